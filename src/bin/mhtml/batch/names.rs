@@ -1,0 +1,56 @@
+//! Where each message's output goes, under OUT. Paths have `/` between their steps on every system.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use mhtml::FileNames;
+
+#[derive(Default)]
+pub struct Names {
+    /// The names in each folder. A folder's path is empty or ends in a slash.
+    taken: HashMap<String, FileNames>,
+    /// The folder that stands for each folder of the input.
+    mirrors: HashMap<PathBuf, String>,
+}
+
+impl Names {
+    /// `kept` are the outputs of earlier runs, which keep their names.
+    pub fn new<'a>(kept: impl Iterator<Item = &'a str>) -> Self {
+        let mut names = Self::default();
+        for path in kept.chain([super::index::FILE, super::manifest::FILE]) {
+            let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+            names.taken.entry(folder.to_owned()).or_default().reserve(name);
+        }
+        names
+    }
+
+    pub fn claim(&mut self, folder: &str, stem: &str, extension: &str) -> String {
+        folder.to_owned() + &self.taken.entry(folder.to_owned()).or_default().claim(stem, extension)
+    }
+
+    pub fn mirror(&mut self, folders: &Path) -> String {
+        let (mut input, mut output) = (PathBuf::new(), String::new());
+        for step in folders {
+            input.push(step);
+            output = self
+                .mirrors
+                .get(&input)
+                .cloned()
+                .unwrap_or_else(|| self.claim(&output, &step.to_string_lossy(), "") + "/");
+            self.mirrors.entry(input.clone()).or_insert_with(|| output.clone());
+        }
+        output
+    }
+}
+
+/// A file's name without its extension, or without the flags that a Maildir adds.
+pub fn stem(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    match (name.split_once(":2,"), name.rsplit_once('.')) {
+        _ if crate::input::is_standard(path) => "stdin",
+        (Some((stem, _)), _) => stem,
+        (None, Some((stem, extension))) if extension.len() <= 5 && !stem.is_empty() => stem,
+        _ => &name,
+    }
+    .to_owned()
+}

@@ -1,0 +1,90 @@
+//! The files under the inputs, in an order that is the same on every run.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::input::{cannot_read, is_standard};
+use crate::terminal::Failure;
+
+pub struct SourceFile {
+    pub path: PathBuf,
+    /// The folders that its output goes under, as the input names them.
+    pub folders: PathBuf,
+    pub len: u64,
+    /// Named on the command line, so it is an error if it is no message.
+    pub is_named: bool,
+}
+
+#[derive(Default)]
+pub struct Listing {
+    pub files: Vec<SourceFile>,
+    /// Devices, pipes, dangling links and the like.
+    pub skipped: usize,
+}
+
+pub fn list(inputs: &[PathBuf], out: &Path) -> Result<Listing, Failure> {
+    let mut listing = Listing::default();
+    // Real paths, so that a loop of symbolic links ends and our own output is not read.
+    let mut seen: HashSet<PathBuf> = out.canonicalize().into_iter().collect();
+    let real_out = seen.iter().next().cloned();
+    for input in inputs {
+        let input: PathBuf = input.components().collect();
+        let real = input.canonicalize();
+        if real.as_ref().is_ok_and(|real| real_out.as_ref() == Some(real)) {
+            return Err(Failure::new(format!("{} cannot be both an input and OUT", input.display())));
+        }
+        match real {
+            Ok(real) if real.is_dir() && !is_standard(&input) => {
+                let folders = real.file_name().filter(|_| inputs.len() > 1).map(PathBuf::from).unwrap_or_default();
+                walk(input, folders, &mut seen, &mut listing);
+            }
+            Err(cause) if inputs.len() == 1 && !is_standard(&input) => return Err(cannot_read(&input)(cause)),
+
+            _ => {
+                let len = fs::metadata(&input).map_or(0, |found| found.len());
+                listing.files.push(SourceFile { path: input, folders: PathBuf::new(), len, is_named: true });
+            }
+        }
+    }
+    Ok(listing)
+}
+
+fn walk(top: PathBuf, folders: PathBuf, seen: &mut HashSet<PathBuf>, listing: &mut Listing) {
+    let mut pending = vec![(top, folders)];
+    while let Some((folder, folders)) = pending.pop() {
+        if !folder.canonicalize().is_ok_and(|real| seen.insert(real)) {
+            continue;
+        }
+        let Ok(entries) = fs::read_dir(&folder) else {
+            // Opening it as a file fails too, and so puts the cause into the manifest.
+            listing.files.push(SourceFile { path: folder, folders, len: 0, is_named: true });
+            continue;
+        };
+        let mut names: Vec<_> = entries.flatten().map(|entry| entry.file_name()).collect();
+        names.sort();
+        let is_maildir = ["cur", "new"].iter().all(|name| folder.join(name).is_dir());
+        let mut inner = Vec::new();
+        for name in names {
+            let path = folder.join(&name);
+            match fs::metadata(&path) {
+                // What is in a Maildir's tmp has not been delivered yet.
+                Ok(found) if found.is_dir() && is_maildir && name == "tmp" => {}
+                Ok(found) if found.is_dir() && is_maildir && (name == "cur" || name == "new") => {
+                    inner.push((path, folders.clone()))
+                }
+                Ok(found) if found.is_dir() => inner.push((path, folders.join(name))),
+                Ok(found) if found.is_file() => {
+                    listing.files.push(SourceFile {
+                        path,
+                        folders: folders.clone(),
+                        len: found.len(),
+                        is_named: false,
+                    });
+                }
+                _ => listing.skipped += 1,
+            }
+        }
+        pending.extend(inner.into_iter().rev());
+    }
+}

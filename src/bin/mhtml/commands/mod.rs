@@ -1,0 +1,9 @@
+//! One function for each command.
+
+pub mod check;
+pub mod convert;
+pub mod inspect;
+pub mod mail;
+pub mod manual;
+pub mod url;
+pub mod write;

@@ -1,0 +1,66 @@
+//! `pack` and `repair`.
+
+use std::io::{self, Write};
+
+use mhtml::{Message, Packer, Repairer};
+
+use crate::input::{self, Bytes};
+use crate::terminal::{self, Failure, counted, visible};
+use crate::{DONE, Status, args};
+
+/// Calls a builder's method if its flag was given.
+pub fn set<B, T>(builder: B, value: Option<T>, method: fn(B, T) -> B) -> B {
+    value.into_iter().fold(builder, method)
+}
+
+pub fn pack(args: &args::Pack) -> Status {
+    let mut packer = args.to.iter().fold(Packer::new().limits(args.limits.get()), Packer::to);
+    packer = set(packer, args.labels, Packer::labels);
+    packer = set(packer, args.base.as_ref(), Packer::base);
+    packer = set(packer, args.root.as_ref(), Packer::root);
+    packer = set(packer, args.from.as_ref(), Packer::from);
+    packer = set(packer, args.subject.as_ref(), Packer::subject);
+    packer = set(packer, args.date, Packer::date);
+    let omissions = args.destination.write(|out| {
+        packer
+            .pack(&args.page, out)
+            .map_err(|error| Failure::between(args.page.display(), args.destination.name(), &error))
+    })?;
+    for omission in omissions {
+        terminal::warn(format!("{}: not included: {omission}", args.page.display()));
+    }
+    Ok(DONE)
+}
+
+pub fn repair(args: &args::Repair) -> Status {
+    let (name, bytes) = (input::name_of(&args.file), Bytes::open(&args.file)?);
+    if mhtml::is_mbox(&bytes) && mhtml::Mbox::new(&bytes[..]).nth(1).is_some() {
+        return Err(Failure::new(format!("{name}: this is an mbox, and repair takes one message")));
+    }
+    let fixes = (!args.fix.is_empty()).then(|| args.fix.clone());
+    let repairer = set(Repairer::new(), fixes, Repairer::fixes).break_signatures(args.break_signatures);
+    let repaired = Message::parse_with(&bytes, args.limits.get()).and_then(|message| repairer.repair(&message));
+    let repaired = repaired.map_err(Failure::in_message(&name))?;
+    bytes.confirm_unchanged()?;
+    if !args.dry_run {
+        args.destination.write_bytes(&repaired.bytes)?;
+    }
+    for line in repaired.changes.iter().map(|change| format!("{name}: {change}")) {
+        match args.dry_run {
+            true => writeln!(io::stdout(), "{}", visible(&line))?,
+            false => terminal::tell(line),
+        }
+    }
+    if repaired.is_withheld {
+        terminal::warn(format!(
+            "{name}: left unchanged, since the repair would break a signature (--break-signatures allows it)"
+        ));
+    } else if repaired.tolerant_links > 0 {
+        let hint = if args.fix == [mhtml::Fix::Labels] { "; try --fix cid" } else { "" };
+        terminal::warn(format!(
+            "{name}: a strict reader still misses {}{hint}",
+            counted(repaired.tolerant_links, "link")
+        ));
+    }
+    Ok(DONE)
+}

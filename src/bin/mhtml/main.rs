@@ -1,0 +1,46 @@
+//! The `mhtml` command: arguments, files, threads and progress around the library.
+
+mod args;
+mod background;
+mod batch;
+mod commands;
+mod input;
+mod json;
+mod output;
+mod signals;
+mod terminal;
+
+use std::process::ExitCode;
+
+use args::{Arguments, Command};
+use clap::Parser;
+use terminal::Failure;
+
+/// How a command ended, if it ran to its end.
+type Status = Result<u8, Failure>;
+
+const DONE: u8 = 0;
+/// `check` found something, or part of a batch failed.
+const FOUND: u8 = 1;
+const UNUSABLE: u8 = 2;
+
+fn main() -> ExitCode {
+    ExitCode::from(run(Arguments::parse()).unwrap_or_else(Failure::report))
+}
+
+fn run(Arguments { command }: Arguments) -> Status {
+    match command {
+        Command::Convert(args) => commands::convert::run(&args),
+        Command::Links(args) => commands::inspect::links(&args),
+        Command::Parts(args) => commands::inspect::parts(&args),
+        Command::Cat(args) => commands::inspect::cat(&args),
+        Command::Check(args) => commands::check::run(&args),
+        Command::Url(args) => commands::url::run(&args),
+        Command::Pack(args) => commands::write::pack(&args),
+        Command::Repair(args) => commands::write::repair(&args),
+        Command::Filter(args) => commands::mail::filter(&args),
+        Command::Milter(args) => commands::mail::milter(&args),
+        Command::Man { command } => commands::manual::man(command.as_deref()),
+        Command::Completions { shell } => commands::manual::completions(shell),
+    }
+}

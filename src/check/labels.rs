@@ -1,0 +1,54 @@
+//! Findings about labels, and about parts that no link reaches.
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Finding, describe};
+use crate::diag::{Code, Severity};
+use crate::mime::{Known, Part};
+use crate::resolve::{Page, Scope, label_base, label_url};
+use crate::uri::label;
+
+pub(super) fn check(page: &Page<'_>, findings: &mut Vec<Finding>) {
+    let message = page.message();
+    let targets: HashSet<usize> = page.links().filter_map(|link| link.other_part()).map(|part| part.index()).collect();
+    let mut first_with: HashMap<(Scope, bool, String), Part<'_>> = HashMap::default();
+    for part in message.parts() {
+        if part.field(Known::Location).is_some_and(|field| !label::is_legal_field(field)) {
+            let problem = format!("the label {} has a space, an 8-bit octet or too long a line", describe(part));
+            // Chromium never folds a label, however long.
+            let is_only_long = part.location_octets().is_some_and(|label| label::is_legal(&label) && label.len() > 900);
+            let severity = if is_only_long && !message.is_mail() { Severity::Note } else { Severity::Warning };
+            findings.push(Finding::in_header(Code::IllegalLabel, severity, part, problem));
+        }
+        let url = label_url(part, &label_base(part)).map(|url| (false, url.into_owned()));
+        for (is_id, label) in url.into_iter().chain(part.content_id().map(|id| (true, id))) {
+            let first = *first_with.entry((Scope::of(part), is_id, label)).or_insert(part);
+            if first != part {
+                // Harmless if the part is a copy, or is reached all the same, as Chromium's frames are by their ids.
+                let is_harmless = targets.contains(&part.index()) || first.raw_body() == part.raw_body();
+                let severity = if is_harmless && !message.is_mail() { Severity::Note } else { Severity::Warning };
+                let problem =
+                    format!("the label of {} is also that of part {}, which wins", describe(part), first.id());
+                findings.push(Finding::in_header(Code::DuplicateLabel, severity, part, problem));
+            }
+        }
+    }
+    let is_from_saver = !message.is_mail() && is_from_known_saver(message.top());
+    for part in page.unused_parts() {
+        let severity = if is_from_saver { Severity::Note } else { Severity::Warning };
+        findings.push(Finding::in_header(
+            Code::UnusedPart,
+            severity,
+            part,
+            format!("nothing links to {}", describe(part)),
+        ));
+    }
+}
+
+/// Browsers save what scripts loaded, and Office what it needs for editing, so their files always have spare parts.
+fn is_from_known_saver(top: Part<'_>) -> bool {
+    let is_browser = top.raw_field("From").is_some_and(|from| !from.contains(&b'@'));
+    let is_office =
+        top.children().last().and_then(|last| last.content_location()).is_some_and(|url| url.ends_with("filelist.xml"));
+    is_browser || is_office
+}

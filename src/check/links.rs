@@ -1,0 +1,128 @@
+//! Findings about links.
+
+use super::{Finding, Position, describe, quoted};
+use crate::diag::{Code, Result, Severity};
+use crate::mime::Part;
+use crate::resolve::{Link, LinkStatus, MatchLevel, Page, Rule, label_base, label_url};
+use crate::scan::{LinkKind, Place};
+use crate::uri::{self, loose};
+
+pub(super) fn check(page: &Page<'_>, findings: &mut Vec<Finding>) -> Result<()> {
+    let has_failed = page.links().any(|link| matches!(link.status(), LinkStatus::Missing | LinkStatus::Remote));
+    let loosely = has_failed.then(|| page.message().resolve_at(MatchLevel::Loose)).transpose()?;
+    let is_mail = page.message().is_mail();
+    for linked in page.documents() {
+        let mut lines = LineCounter { text: linked.document.text(), at: 0, line: 1, column: 1 };
+        let loosely = loosely.as_ref().and_then(|loosely| loosely.document(linked.part));
+        let loosely = loosely.filter(|loosely| loosely.document.sites.len() == linked.document.sites.len());
+        let mut seen = foldhash::HashSet::default();
+        for link in linked.links() {
+            let meant = loosely.and_then(|loosely| loosely.link(link.site_index()).target());
+            let verdict = match link.target() {
+                Some(target) => judge_match(link, target, is_mail),
+                None => judge_failure(link, meant, is_mail),
+            };
+            let Some((code, severity, problem)) = verdict else { continue };
+            if seen.insert((link.text(), severity)) {
+                let (line, column) = lines.advance_to(link.site().range.start);
+                findings.push(Finding {
+                    code,
+                    severity,
+                    part: linked.part.id(),
+                    position: Position::Body { offset: link.span().start, line, column },
+                    message: format!("{} {} {problem}", link.kind(), quoted(link.text())),
+                    suggestion: meant.filter(|_| link.target().is_none()).map(|part| part.id()),
+                });
+            }
+        }
+    }
+    Ok(())
+}
+
+fn warn_if(matters: bool) -> Severity {
+    if matters { Severity::Warning } else { Severity::Note }
+}
+
+fn judge_match(link: Link<'_>, target: Part<'_>, is_mail: bool) -> Option<(Code, Severity, String)> {
+    let rule = link.rule()?;
+    if rule.level() > MatchLevel::Strict {
+        let is_chromium = |part: Part<'_>| {
+            let ids = [part.content_id(), part.content_location()];
+            ids.into_iter().flatten().any(|id| id.ends_with("@mhtml.blink"))
+        };
+        let is_habit = match rule {
+            Rule::CidLocation => is_chromium(target),
+            Rule::OtherBase => is_chromium(link.source()),
+            Rule::LabelFragment | Rule::ImportBesidePage => !is_mail,
+            _ => false,
+        };
+        let problem = format!("reaches part {} only by the rule {rule}", target.id());
+        return Some((Code::TolerantMatch, warn_if(!is_habit), problem));
+    }
+    // Canonical URLs hide this, but a reader that compares the text, as the RFC has it, loses the part.
+    let escapes =
+        |text: &[u8]| memchr::memchr_iter(b'%', text.rsplit(|&byte| byte == b'/').next().unwrap_or_default()).count();
+    let text = uri::split_fragment(link.text()).0;
+    let is_one_sided = rule == Rule::SameUrl && escapes(text.as_bytes()) != escapes(&target.location_octets()?);
+    let problem = || format!("is escaped differently from the label of part {}, {}", target.id(), describe(target));
+    // Browsers label a part with the URL that they asked for, whatever the page says.
+    is_one_sided.then(|| (Code::OneSidedEscape, warn_if(is_mail), problem()))
+}
+
+fn judge_failure(link: Link<'_>, meant: Option<Part<'_>>, is_mail: bool) -> Option<(Code, Severity, String)> {
+    let status = link.status();
+    if !matches!(status, LinkStatus::Missing | LinkStatus::Remote) {
+        return None;
+    }
+    if let Some(meant) = meant {
+        let (url, label) = (link.url(), label_url(meant, &label_base(meant)).unwrap_or_default());
+        let is_escape = loose::undo_escapes(&url) == loose::undo_escapes(&label) && !url.eq_ignore_ascii_case(&label);
+        let problem = format!("reaches no part; did you mean part {}, {}?", meant.id(), describe(meant));
+        return Some((if is_escape { Code::OneSidedEscape } else { Code::MissingPart }, Severity::Warning, problem));
+    }
+    // Browsers save only what the page used, so a rule, candidate or fallback without its part is usual.
+    let site = link.site();
+    let is_needed = !site.is_hidden
+        && site.place == Place::Attribute
+        && matches!(link.kind(), LinkKind::Image | LinkKind::Stylesheet | LinkKind::Frame | LinkKind::Hyperlink)
+        && !has_matched_source(link);
+    Some(match status {
+        LinkStatus::Remote => {
+            (Code::RemoteResource, warn_if(is_needed && !is_mail), "reaches no part, and is on the network only".into())
+        }
+        _ => {
+            let is_cid = uri::has_scheme(uri::trim(link.text()), &["cid:"]);
+            (Code::MissingPart, warn_if(is_needed || is_mail || is_cid), "reaches no part".into())
+        }
+    })
+}
+
+/// Whether an `<img>` is the fallback for candidates just before or after it, of which one was saved.
+fn has_matched_source(link: Link<'_>) -> bool {
+    let (linked, site) = (link.linked(), link.site_index());
+    let is_candidate = |other: &Link<'_>| other.site().place == Place::Candidate;
+    let before = (0..site).rev().map(|other| linked.link(other)).take_while(is_candidate);
+    let after = (site + 1..linked.document.sites.len()).map(|other| linked.link(other)).take_while(is_candidate);
+    before.chain(after).any(|other| other.target().is_some())
+}
+
+/// Counts lines and columns forwards only, so that all links together cost one pass.
+struct LineCounter<'t> {
+    text: &'t str,
+    at: usize,
+    line: usize,
+    column: usize,
+}
+
+impl LineCounter<'_> {
+    fn advance_to(&mut self, offset: usize) -> (usize, usize) {
+        let mut passed = &self.text[self.at..offset];
+        if let Some((lines, last)) = passed.rsplit_once('\n') {
+            self.line += 1 + memchr::memchr_iter(b'\n', lines.as_bytes()).count();
+            (self.column, passed) = (1, last);
+        }
+        self.column += passed.chars().count();
+        self.at = offset;
+        (self.line, self.column)
+    }
+}

@@ -1,0 +1,112 @@
+//! Explains what is wrong with a message.
+
+mod labels;
+mod links;
+
+use std::fmt;
+
+use crate::diag::{Code, PartId, Result, Severity};
+use crate::mime::Part;
+use crate::resolve::Page;
+
+/// Something that [`Page::check`] found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// What kind of thing it is. [`Code::advice`] says what to do.
+    pub code: Code,
+    /// How much it matters here.
+    pub severity: Severity,
+    /// The part that has it.
+    pub part: PartId,
+    /// Where it is.
+    pub position: Position,
+    /// What is wrong, for people. Text from the message is quoted and escaped in it.
+    pub message: String,
+    /// For a link that reaches no part, the part that it probably means.
+    pub suggestion: Option<PartId>,
+}
+
+/// Where a [`Finding`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Position {
+    /// In the message as it is stored.
+    #[non_exhaustive]
+    Message {
+        /// Bytes from the start of the message.
+        offset: usize,
+    },
+    /// In the decoded body of the part.
+    #[non_exhaustive]
+    Body {
+        /// Bytes from the start of [`Part::body`].
+        offset: usize,
+        /// The line, from 1.
+        line: usize,
+        /// The character in that line, from 1.
+        column: usize,
+    },
+}
+
+impl Finding {
+    fn in_header(code: Code, severity: Severity, part: Part<'_>, message: String) -> Self {
+        let position = Position::Message { offset: part.header_span().start };
+        Self { code, severity, part: part.id(), position, message, suggestion: None }
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Message { offset } => write!(formatter, "byte {offset}"),
+            Self::Body { line, column, .. } => write!(formatter, "line {line}, column {column}"),
+        }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "part {}, {}: {} [{}]", self.part, self.position, self.message, self.code)
+    }
+}
+
+impl Page<'_> {
+    /// Defects, links that reach no part or only just, and faults of the labels.
+    ///
+    /// What browsers and Office do as a rule, to no harm, is a [`Severity::Note`].
+    ///
+    /// # Errors
+    /// [`Error::Limit`](crate::Error::Limit), when looking for the parts that failed links probably mean.
+    pub fn check(&self) -> Result<Vec<Finding>> {
+        let defects = self.message().defects().into_iter().map(|defect| Finding {
+            code: defect.code,
+            severity: defect.code.severity(),
+            part: defect.part,
+            position: Position::Message { offset: defect.offset },
+            message: defect.code.summary().to_owned(),
+            suggestion: None,
+        });
+        let mut findings: Vec<Finding> = defects.collect();
+        links::check(self, &mut findings)?;
+        labels::check(self, &mut findings);
+        Ok(findings)
+    }
+}
+
+/// Text from a message, shortened and safe for a terminal or a log.
+pub(crate) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(200) {
+        Some((end, _)) => format!("{:?}…", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
+
+/// A part as people know it: by its location, id or file name.
+fn describe(part: Part<'_>) -> String {
+    let label = part
+        .content_location()
+        .or_else(|| part.content_id().map(|id| format!("cid:{id}")))
+        .or_else(|| part.file_name());
+    label.map_or_else(|| part.media_type().into_owned(), |label| quoted(&label))
+}

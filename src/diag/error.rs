@@ -1,0 +1,73 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::{Limit, PartId};
+
+/// A result whose error is this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why work had to stop. Damage that can be read past is a [`Defect`](crate::Defect) instead.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The input does not begin with a message header.
+    #[error("not a MIME message: it seems to be {seems}")]
+    #[non_exhaustive]
+    NotAMessage {
+        /// What the input seems to be, in words.
+        seems: &'static str,
+    },
+    /// The message is a multipart whose parts cannot be found.
+    #[error("part {part}: the multipart's boundary never occurs, so its parts cannot be found")]
+    #[non_exhaustive]
+    NoParts {
+        /// The multipart.
+        part: PartId,
+    },
+    /// The input is past one of the [`Limits`](crate::Limits).
+    #[error("part {part}: {} is past the limit of {value} (raise it with --{limit})", limit.subject())]
+    #[non_exhaustive]
+    Limit {
+        /// Which limit.
+        limit: Limit,
+        /// Its value.
+        value: u64,
+        /// Where it was passed.
+        part: PartId,
+    },
+    /// The caller gave a value that cannot be used.
+    #[error("invalid {what}: {reason}")]
+    #[non_exhaustive]
+    Invalid {
+        /// What the value is for.
+        what: &'static str,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// A named file could not be read or written.
+    #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The caller's reader or writer failed.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+impl Error {
+    pub(crate) fn invalid(what: &'static str, reason: impl Into<String>) -> Self {
+        Self::Invalid { what, reason: reason.into() }
+    }
+
+    pub(crate) fn limit(limit: Limit, value: usize, part: PartId) -> Self {
+        Self::Limit { limit, value: value as u64, part }
+    }
+
+    pub(crate) fn file(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::File { path: path.to_owned(), cause }
+    }
+}

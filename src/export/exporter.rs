@@ -1,0 +1,172 @@
+//! The state of one output file, and the documents that are written inside it.
+
+use std::io::Write;
+
+use foldhash::HashMap;
+
+use super::Converter;
+use super::markup::{Embedding, Role};
+use super::tabs::Tabs;
+use crate::diag::{Error, Limit, Result};
+use crate::mime::Part;
+use crate::resolve::{Linked, Page};
+use crate::scan::Syntax;
+use crate::show::{Escape, Sink};
+
+/// The URLs of the parts that are stored on their own, by index.
+#[derive(Default)]
+pub(super) struct Addresses {
+    /// For links, which get a page or stylesheet as it is rewritten.
+    pub(super) linked: HashMap<usize, String>,
+    /// For the list of attachments, which gets the sender's own octets.
+    pub(super) attached: HashMap<usize, String>,
+}
+
+pub(super) struct Exporter<'p> {
+    pub(super) options: &'p Converter,
+    pub(super) page: &'p Page<'p>,
+    pub(super) sink: Sink<'p>,
+    /// `None` in a single file, and inside a `data:` URL, from where no file can be reached.
+    pub(super) addresses: Option<&'p Addresses>,
+    /// The documents being written, outermost first.
+    pub(super) open: Vec<usize>,
+    pub(super) tabs: Tabs<'p>,
+    /// Whether each page is small enough for a URL.
+    pub(super) fits_in_url: HashMap<usize, bool>,
+    /// How many bytes hyperlinks have spent on each part.
+    pub(super) downloads: HashMap<usize, usize>,
+}
+
+impl<'p> Exporter<'p> {
+    pub(super) fn new(
+        options: &'p Converter,
+        page: &'p Page<'p>,
+        addresses: Option<&'p Addresses>,
+        out: &'p mut dyn Write,
+    ) -> Self {
+        let (open, tabs, fits_in_url, downloads) = Default::default();
+        Self { options, page, sink: Sink::new(out, page.message()), addresses, open, tabs, fits_in_url, downloads }
+    }
+
+    /// Writes the file that a reader opens. Returns how much of the output limit is left.
+    pub(super) fn write_index(mut self) -> Result<u64> {
+        if self.addresses.is_none() {
+            self.tabs = Tabs::find(self.page);
+        }
+        self.write_message(self.page.message().top(), Embedding::File)?;
+        self.sink.flush()?;
+        Ok(self.sink.left)
+    }
+
+    /// Writes a frame, stylesheet or SVG as a file of its own, within the `left` bytes that earlier files have left.
+    pub(super) fn write_file(mut self, linked: &'p Linked<'p>, left: u64) -> Result<u64> {
+        self.sink.left = left;
+        match linked.document.syntax {
+            Syntax::Css => self.sink.write("@charset \"utf-8\";")?,
+            // A picture can load nothing, not even the file beside it.
+            Syntax::Svg => self.addresses = None,
+            Syntax::Html | Syntax::Xhtml => {}
+        }
+        self.write_document(linked, Embedding::File, &Default::default())?;
+        self.sink.flush()?;
+        Ok(self.sink.left)
+    }
+
+    pub(super) fn address(&self, part: Part<'_>) -> Option<&'p str> {
+        self.addresses?.linked.get(&part.index()).map(String::as_str)
+    }
+
+    /// The document in `part`, unless the part can be copied as it is.
+    pub(super) fn rewritten(page: &'p Page<'p>, part: Part<'_>) -> Option<&'p Linked<'p>> {
+        let needs_work = |linked: &&Linked<'_>| {
+            linked.document.syntax != Syntax::Svg
+                || linked.links().any(|link| link.kind().is_resource() && link.other_part().is_some())
+        };
+        page.document(part).filter(needs_work)
+    }
+
+    /// Runs `write` with `part` marked as open. A part that is open already is a cycle, and writes nothing.
+    pub(super) fn inside(&mut self, part: Part<'_>, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let most = self.page.message().limits().document_nesting();
+        if self.open.contains(&part.index()) {
+            return Ok(());
+        }
+        if self.open.len() > most {
+            return Err(Error::limit(Limit::Nesting, most, part.id()));
+        }
+        // Opening a document is work even if it is empty.
+        self.sink.spend(if self.open.is_empty() { 0 } else { 256 + part.raw_body().len() })?;
+        self.open.push(part.index());
+        write(self)?;
+        self.open.pop();
+        Ok(())
+    }
+
+    pub(super) fn escaped(&mut self, escape: Escape, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let addresses = self.addresses;
+        self.addresses = addresses.filter(|_| escape == Escape::Attribute);
+        self.sink.push(escape);
+        write(self)?;
+        self.sink.pop();
+        self.addresses = addresses;
+        Ok(())
+    }
+
+    /// `shared` is what the page around a stylesheet has defined.
+    pub(super) fn write_document(
+        &mut self,
+        linked: &'p Linked<'p>,
+        embedding: Embedding,
+        shared: &super::links::Shared,
+    ) -> Result<()> {
+        let text = linked.document.text();
+        // The text is UTF-8 now, whatever it says of itself.
+        let skip = |opening: &str, closing: &str| {
+            text.starts_with(opening).then(|| text.find(closing).map(|at| at + closing.len())).flatten()
+        };
+        self.inside(linked.part, |this| match linked.document.syntax {
+            Syntax::Html | Syntax::Xhtml => this.write_page(linked, 0..text.len(), embedding, Role::Frame),
+            Syntax::Css => this.write_spliced(linked, skip("@charset", ";").unwrap_or(0)..text.len(), shared),
+            Syntax::Svg => {
+                this.write_spliced(linked, skip("<?xml ", "?>").unwrap_or(0)..text.len(), &Default::default())
+            }
+        })
+    }
+
+    pub(super) fn write_data_url(
+        &mut self,
+        part: Part<'p>,
+        escape: Escape,
+        shared: &super::links::Shared,
+    ) -> Result<()> {
+        let Some(linked) = Self::rewritten(self.page, part) else {
+            return self.sink.write_data_url(part, &part.detected_media_type());
+        };
+        self.sink.write(match linked.document.syntax {
+            Syntax::Css => "data:text/css;charset=utf-8,",
+            Syntax::Svg => "data:image/svg+xml;charset=utf-8,",
+            Syntax::Html | Syntax::Xhtml => "data:text/html;charset=utf-8,",
+        })?;
+        self.escaped(escape, |this| this.write_document(linked, Embedding::DataUrl, shared))
+    }
+
+    /// Writes the URL of a part between double quotes of ours.
+    pub(super) fn write_part_url(&mut self, part: Part<'p>) -> Result<()> {
+        match self.address(part) {
+            Some(address) => self.sink.write(&crate::codec::escape::html(address)),
+            None => self.write_data_url(part, Escape::QuotedUrl, &Default::default()),
+        }
+    }
+
+    pub(super) fn policy(&self) -> String {
+        let files = if self.addresses.is_some() { " 'self'" } else { "" };
+        let network = if self.options.allow_network { " http: https:" } else { "" };
+        let sources = format!("data:{files}{network}");
+        let scripts =
+            if self.options.allow_scripts { &format!("{sources} 'unsafe-inline' 'unsafe-eval'") } else { "'none'" };
+        let forms = if self.options.allow_network { "" } else { "; form-action 'none'" };
+        format!(
+            "default-src {sources}; style-src {sources} 'unsafe-inline'; script-src {scripts}; base-uri 'none'{forms}"
+        )
+    }
+}

@@ -1,0 +1,90 @@
+//! Pages inside pages.
+//!
+//! `srcdoc` takes any size, but is never in quirks mode and is not defined for `<frame>`. A `data:` URL is both, but
+//! Chromium loads none over 2 MiB. So each is used where it is right.
+
+use super::exporter::Exporter;
+use super::markup::Embedding;
+use crate::codec::escape::html;
+use crate::diag::Result;
+use crate::resolve::{Link, LinkStatus, Linked};
+use crate::scan::tokens::{Token, Tokenizer};
+use crate::show::Escape;
+
+const LONGEST_URL: usize = 1_900_000;
+
+impl<'p> Exporter<'p> {
+    /// Writes the attributes that give a frame its content.
+    pub(super) fn write_frame_source(&mut self, element: &str, link: Link<'p>, has_srcdoc: bool) -> Result<()> {
+        let is_loadable = match link.status() {
+            LinkStatus::Matched => link.target().is_some_and(|target| !self.open.contains(&target.index())),
+            LinkStatus::Remote => self.options.allow_network,
+            status => status == LinkStatus::Inline,
+        };
+        if has_srcdoc || !is_loadable {
+            // A blocked frame would show the browser's error page.
+            return self
+                .sink
+                .write(&format!(" data-mhtml-src=\"{}\"", html(&link.absolute_url().unwrap_or(link.text().into()))));
+        }
+        let framed = link.target().and_then(|target| self.page.document(target));
+        if let Some(framed) =
+            framed.filter(|framed| framed.document.syntax.is_page() && self.address(framed.part).is_none())
+        {
+            let prefers_url = element == "frame" || (self.tabs.is_empty() && !has_doctype(framed));
+            if !(prefers_url && self.fits_in_url(framed)) {
+                self.write_srcdoc(framed)?;
+                // Chromium reads srcdoc on a <frame> too; the browsers that do not have no limit on URLs.
+                if element != "frame" {
+                    return Ok(());
+                }
+            }
+        }
+        self.sink.write(" src=\"")?;
+        self.write_quoted_url(link, Escape::QuotedUrl, &Default::default())?;
+        self.sink.write("\"")
+    }
+
+    pub(super) fn write_srcdoc(&mut self, linked: &'p Linked<'p>) -> Result<()> {
+        self.sink.write(" srcdoc=\"")?;
+        self.escaped(Escape::Attribute, |this| this.write_document(linked, Embedding::Srcdoc, &Default::default()))?;
+        self.sink.write("\"")
+    }
+
+    /// Adds up the page and all that it embeds, until the sum is too large.
+    fn fits_in_url(&mut self, linked: &'p Linked<'p>) -> bool {
+        let page = self.page;
+        *self.fits_in_url.entry(linked.part.index()).or_insert_with(|| {
+            let (mut size, mut pending) = (0, vec![linked.part]);
+            while let Some(part) = pending.pop().filter(|_| size <= LONGEST_URL) {
+                let Some(linked) = Self::rewritten(page, part) else {
+                    size += 64 + part.raw_body().len() * 4 / 3;
+                    continue;
+                };
+                size += 1024 + linked.document.text().len() * 3;
+                pending.extend(
+                    linked.links().filter(|link| link.kind().is_resource()).filter_map(|link| link.other_part()),
+                );
+            }
+            size <= LONGEST_URL
+        })
+    }
+}
+
+/// Whether the page begins with `<!DOCTYPE html>`. Longer doctypes may ask for some of the quirks.
+fn has_doctype(linked: &Linked<'_>) -> bool {
+    let text = linked.document.text();
+    let mut tokens = Tokenizer::new(text, 0..text.len(), false);
+    let first = tokens.find(|(token, _)| !matches!(token, Token::Comment(_) | Token::Text));
+    first.is_some_and(|(token, span)| matches!(token, Token::Doctype) && span.len() < 20)
+}
+
+/// Whether the page has a `<frameset>` in place of a body.
+pub(super) fn is_frameset(linked: &Linked<'_>) -> bool {
+    let text = linked.document.text();
+    let mut starts = Tokenizer::new(text, 0..text.len(), false).filter_map(|(token, _)| match token {
+        Token::Start(tag) => Some(tag.name),
+        _ => None,
+    });
+    starts.find(|name| !super::markup::belongs_in_head(name)).is_some_and(|name| name == "frameset")
+}

@@ -1,0 +1,124 @@
+//! What each link becomes.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::exporter::Exporter;
+use crate::diag::Result;
+use crate::mime::Part;
+use crate::resolve::{Link, LinkStatus, Linked, Rule};
+use crate::rewrite::escape_for;
+use crate::scan::{LinkKind, Place, Syntax};
+use crate::show::{Escape, repeats};
+use crate::uri;
+
+/// The pictures that the page being written holds once, as the custom properties `--mhtml-INDEX`.
+pub(super) type Shared = BTreeSet<usize>;
+
+/// Chromium drops a custom property of more than 2 MiB.
+pub(super) fn fits_in_property(picture: Part<'_>) -> bool {
+    picture.raw_body().len() < 1_400_000
+}
+
+pub(super) enum NewUrl<'p> {
+    Unchanged,
+    Text(String),
+    /// A `data:` URL, with the link's fragment.
+    Embedded(Part<'p>),
+}
+
+impl<'p> Exporter<'p> {
+    pub(super) fn new_url(&mut self, link: Link<'p>) -> NewUrl<'p> {
+        if link.site().is_hidden || link.rule() == Some(Rule::SameDocument) {
+            return NewUrl::Unchanged;
+        }
+        let Some(target) = link.target() else { return self.unmatched(link) };
+        let in_place = |address: &str| NewUrl::Text([address, link.fragment()].concat());
+        let syntax = self.page.document(target).map(|linked| linked.document.syntax);
+        match link.kind() {
+            LinkKind::Reference => absolute(link),
+            LinkKind::Script if !self.options.allow_scripts => self.unmatched(link),
+            LinkKind::Hyperlink => self.hyperlink(link, target),
+            _ if target == link.source() && !link.fragment().is_empty() => in_place(""),
+            // On disk, a framed file has no policy unless it is a page of ours, and a mask may not be a file at all.
+            LinkKind::Frame | LinkKind::Object if !syntax.is_some_and(Syntax::is_page) => NewUrl::Embedded(target),
+            _ if link.site().place == Place::CssMask => NewUrl::Embedded(target),
+            _ => self.address(target).map_or(NewUrl::Embedded(target), in_place),
+        }
+    }
+
+    fn unmatched(&self, link: Link<'p>) -> NewUrl<'p> {
+        let is_local = link.kind().is_resource() && !matches!(link.status(), LinkStatus::Remote | LinkStatus::Inline);
+        // In a folder the policy allows files, and this link must not reach one that is not ours.
+        if is_local && self.addresses.is_some() { NewUrl::Text("data:,".into()) } else { absolute(link) }
+    }
+
+    fn hyperlink(&mut self, link: Link<'p>, target: Part<'p>) -> NewUrl<'p> {
+        if target == link.source() {
+            return NewUrl::Text(format!("#{}", link.fragment().trim_start_matches('#')));
+        }
+        if let Some(address) = self.address(target) {
+            return NewUrl::Text([address, link.fragment()].concat());
+        }
+        if self.page.document(target).is_some_and(|linked| linked.document.syntax != Syntax::Svg) {
+            return absolute(link);
+        }
+        let spent = self.downloads.entry(target.index()).or_default();
+        if *spent > repeats::MODEST && uri::is_remote(&link.url()) || *spent > 8 * repeats::MODEST {
+            return absolute(link);
+        }
+        *spent += target.raw_body().len();
+        NewUrl::Embedded(target)
+    }
+
+    /// Writes `range` of a document with its links replaced where they stand, whatever quotes are around them.
+    pub(super) fn write_spliced(&mut self, linked: &'p Linked<'p>, range: Range<usize>, shared: &Shared) -> Result<()> {
+        let text = linked.document.text();
+        let mut copied = range.start;
+        for link in linked.links_in(&range) {
+            let site = link.site();
+            let picture = repeats::shareable(link)
+                .filter(|&picture| shared.contains(&picture.index()) && fits_in_property(picture));
+            if let Some(picture) = picture.filter(|_| site.is_css())
+                && let Some(function) = url_function(text, copied..range.end, &site.range)
+            {
+                self.sink.write(&text[copied..function.start])?;
+                self.sink.write(&format!("var(--mhtml-{})", picture.index()))?;
+                copied = function.end;
+                continue;
+            }
+            let new_url = self.new_url(link);
+            if matches!(new_url, NewUrl::Unchanged) {
+                continue;
+            }
+            self.sink.write(&text[copied..site.range.start])?;
+            copied = site.range.end;
+            match new_url {
+                NewUrl::Embedded(part) => {
+                    self.write_data_url(part, Escape::BareUrl, shared)?;
+                    self.sink.write(&escape_for(site, link.fragment()))?;
+                }
+                NewUrl::Text(url) => self.sink.write(&escape_for(site, &url))?,
+                NewUrl::Unchanged => {}
+            }
+        }
+        self.sink.write(&text[copied..range.end])
+    }
+}
+
+/// A link beyond the page must work from wherever the page is opened.
+fn absolute(link: Link<'_>) -> NewUrl<'_> {
+    match link.absolute_url() {
+        Some(url) if url != uri::trim(link.text()) => NewUrl::Text(url.into_owned()),
+        _ => NewUrl::Unchanged,
+    }
+}
+
+/// The whole `url(…)` around a link's text, if it is written plainly within `bounds`.
+fn url_function(text: &str, bounds: Range<usize>, link: &Range<usize>) -> Option<Range<usize>> {
+    let is_padding = |padding: &str| matches!(padding.trim(), "" | "\"" | "'" | "&quot;");
+    let (before, opening) = text[bounds.start..link.start].rsplit_once('(')?;
+    let (closing, _) = text[link.end..bounds.end].split_once(')')?;
+    let name = before.len().checked_sub(3).filter(|&name| before.as_bytes()[name..].eq_ignore_ascii_case(b"url"))?;
+    (is_padding(opening) && is_padding(closing)).then(|| bounds.start + name..link.end + closing.len() + 1)
+}

@@ -1,0 +1,252 @@
+//! Walks an HTML document, copying what needs no change and adding what goes into its head and around its body.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use super::exporter::Exporter;
+use super::links::{Shared, fits_in_property};
+use crate::diag::Result;
+use crate::mime::Part;
+use crate::resolve::Linked;
+use crate::scan::tokens::{Token, Tokenizer};
+use crate::show::office::{self, Margins, Vml, VmlPicture};
+use crate::show::{Escape, furniture, repeats};
+
+/// How the browser gets the document.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Embedding {
+    File,
+    Srcdoc,
+    DataUrl,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role<'p> {
+    /// The page of the message that this part heads: its header, other parts and attachments go around the body.
+    Main(Part<'p>),
+    Frame,
+    /// Markup within the body of another page.
+    Inset,
+}
+
+/// One pass over one document.
+pub(super) struct Walk<'p> {
+    pub(super) linked: &'p Linked<'p>,
+    pub(super) embedding: Embedding,
+    pub(super) role: Role<'p>,
+    pub(super) shared: Shared,
+    /// The text before this offset has been written or dropped.
+    pub(super) copied: usize,
+    /// The SVG files that have been inlined for `<use>`, in the page and in each open `<template>`.
+    pub(super) sprites: Vec<HashSet<usize>>,
+    margins: Option<Margins<'p>>,
+    has_begun_body: bool,
+    /// The first site that is not behind the token in hand.
+    next_site: usize,
+}
+
+pub(super) fn belongs_in_head(name: &str) -> bool {
+    matches!(name, "html" | "head" | "meta" | "title" | "link" | "style" | "script" | "base" | "noscript" | "template")
+}
+
+impl<'p> Exporter<'p> {
+    pub(super) fn write_page(
+        &mut self,
+        linked: &'p Linked<'p>,
+        range: Range<usize>,
+        embedding: Embedding,
+        role: Role<'p>,
+    ) -> Result<()> {
+        let text = linked.document.text();
+        let is_whole = range == (0..text.len());
+        let shared =
+            if is_whole && self.addresses.is_none() { repeats::find(self.page, linked) } else { Shared::new() };
+        let margins = (role != Role::Inset).then(|| office::margins(self.page, linked)).flatten();
+        let (copied, sprites, has_begun_body) = (range.start, vec![HashSet::default()], role == Role::Inset);
+        let next_site = linked.document.sites_in(&range).start;
+        let mut walk = Walk { linked, embedding, role, shared, copied, sprites, margins, has_begun_body, next_site };
+        if role != Role::Inset {
+            self.write_head(&mut walk)?;
+        }
+        self.write_shared_pictures(&walk.shared)?;
+
+        let mut tokens = Tokenizer::new(text, walk.copied..range.end, linked.document.syntax.is_xml());
+        let mut vml = Vml::new(linked);
+        let mut has_closing_tags = false;
+        while let Some((token, span)) = tokens.next() {
+            match token {
+                Token::Start(tag) => {
+                    if !walk.has_begun_body && tag.name != "body" && !belongs_in_head(&tag.name) {
+                        self.begin_body(&mut walk, span.start)?;
+                    }
+                    if tag.name.starts_with("v:") {
+                        let picture = vml.at_tag(&tag.name, &tokens, &span);
+                        self.write_vml_pictures(&mut walk, span.start, picture)?;
+                    }
+                    self.write_start_tag(&mut walk, &tag, &tokens, span.clone())?;
+                    if tag.name == "body" {
+                        self.begin_body(&mut walk, span.end)?;
+                    }
+                }
+                Token::End(name) => match &*name {
+                    "template" if walk.sprites.len() > 1 => _ = walk.sprites.pop(),
+                    "noscript" if !self.options.allow_scripts => self.skip(&mut walk, span)?,
+                    // What we add goes before these.
+                    "body" | "html" => {
+                        has_closing_tags = true;
+                        self.skip(&mut walk, span)?;
+                    }
+                    _ => {}
+                },
+                Token::Text | Token::RawText => {
+                    if !walk.has_begun_body
+                        && matches!(token, Token::Text)
+                        && !text[span.clone()].trim_ascii().is_empty()
+                    {
+                        self.begin_body(&mut walk, span.start)?;
+                    }
+                    if walk.has_link_before(span.end) && linked.links_in(&span).next().is_some() {
+                        self.skip(&mut walk, span.clone())?;
+                        self.write_spliced(linked, span, &walk.shared)?;
+                    }
+                }
+                Token::Comment(inner) => {
+                    let pictures = vml.in_comment(inner, span.end);
+                    self.write_vml_pictures(&mut walk, span.end, pictures)?;
+                }
+                Token::Doctype | Token::Unfinished => self.skip(&mut walk, span)?,
+            }
+        }
+        self.copy_to(&mut walk, range.end)?;
+        if let Some(name) = tokens.open_raw_element() {
+            self.sink.write(&format!("</{name}>"))?;
+        }
+        self.sink.write(&"</template>".repeat(walk.sprites.len() - 1))?;
+        walk.sprites.truncate(1);
+        self.begin_body(&mut walk, range.end)?;
+        self.end_body(&walk)?;
+        self.sink.write(if has_closing_tags && role != Role::Inset { "</body></html>\n" } else { "" })
+    }
+
+    pub(super) fn copy_to(&mut self, walk: &mut Walk<'p>, offset: usize) -> Result<()> {
+        let start = std::mem::replace(&mut walk.copied, offset);
+        self.sink.write(&walk.linked.document.text()[start..offset])
+    }
+
+    /// Writes what is before `span`, and leaves `span` out.
+    pub(super) fn skip(&mut self, walk: &mut Walk<'p>, span: Range<usize>) -> Result<()> {
+        self.copy_to(walk, span.start)?;
+        walk.copied = span.end;
+        Ok(())
+    }
+
+    /// The charset must come within 1024 bytes and the policy before anything that loads, so only the doctype and
+    /// plain `<html>` and `<head>` tags stay above them.
+    fn write_head(&mut self, walk: &mut Walk<'p>) -> Result<()> {
+        let text = walk.linked.document.text();
+        let mut tokens = Tokenizer::new(text, 0..text.len(), false);
+        let mut is_early = true;
+        while let Some((token, span)) = tokens.next() {
+            match token {
+                Token::Doctype if walk.copied == 0 => self.sink.write(&text[span])?,
+                Token::Start(tag) if matches!(&*tag.name, "html" | "head") => {
+                    is_early &= span.end < 800 && walk.linked.links_in(&span).next().is_none();
+                    if !is_early {
+                        break;
+                    }
+                    self.copy_prologue(walk, span.end)?;
+                }
+                Token::Text if text[span].trim_ascii().is_empty() => {}
+                Token::Comment(_) => {}
+                _ => break,
+            }
+        }
+        self.sink.write(&furniture::charset_and_policy(&self.policy()))?;
+        if matches!(walk.role, Role::Main(top) if top.parent().is_none()) {
+            self.sink.write(&furniture::provenance(self.page))?;
+            // The first title counts, and a mail's is its subject.
+            if self.page.title() != walk.linked.document.title() {
+                self.sink.write(&furniture::title(self.page))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies up to `end`, without the doctype, which has been written.
+    fn copy_prologue(&mut self, walk: &mut Walk<'p>, end: usize) -> Result<()> {
+        let tokens = Tokenizer::new(walk.linked.document.text(), walk.copied..end, false);
+        tokens.filter(|(token, _)| matches!(token, Token::Doctype)).try_for_each(|(_, span)| self.skip(walk, span))?;
+        self.copy_to(walk, end)
+    }
+
+    fn write_shared_pictures(&mut self, shared: &Shared) -> Result<()> {
+        for picture in shared.iter().map(|&index| self.page.message().part_at(index)) {
+            let index = picture.index();
+            // A custom property reaches into shadow trees and stylesheets; a rule reaches only the page's own pictures.
+            self.sink.write(&match fits_in_property(picture) {
+                true => format!("<style>:root{{--mhtml-{index}:url("),
+                false => format!("<style>img[data-mhtml-picture=\"{index}\"]{{content:url("),
+            })?;
+            self.write_data_url(picture, Escape::BareUrl, &Shared::new())?;
+            self.sink.write(")}</style>")?;
+        }
+        Ok(())
+    }
+
+    fn write_vml_pictures(
+        &mut self,
+        walk: &mut Walk<'p>,
+        at: usize,
+        pictures: impl IntoIterator<Item = VmlPicture<'p>>,
+    ) -> Result<()> {
+        for picture in pictures {
+            self.begin_body(walk, at)?;
+            self.copy_to(walk, at)?;
+            self.sink.write("<img src=\"")?;
+            self.write_part_url(picture.part)?;
+            self.sink.write(&format!("\"{}>", picture.attributes))?;
+        }
+        Ok(())
+    }
+
+    fn begin_body(&mut self, walk: &mut Walk<'p>, at: usize) -> Result<()> {
+        if walk.has_begun_body || walk.sprites.len() > 1 {
+            return Ok(());
+        }
+        walk.has_begun_body = true;
+        self.copy_to(walk, at)?;
+        if let Role::Main(top) = walk.role {
+            self.write_above(top, Some(walk.linked.part), walk.embedding)?;
+        }
+        walk.margins
+            .as_ref()
+            .map_or(Ok(()), |margins| self.write_margin(margins.linked, &margins.headers, walk.embedding))
+    }
+
+    fn end_body(&mut self, walk: &Walk<'p>) -> Result<()> {
+        if let Some(margins) = &walk.margins {
+            self.write_margin(margins.linked, &margins.footers, walk.embedding)?;
+        }
+        match walk.role {
+            Role::Main(top) => self.write_below(top, Some(walk.linked.part), walk.embedding),
+            Role::Frame | Role::Inset => Ok(()),
+        }
+    }
+
+    fn write_margin(&mut self, linked: &'p Linked<'p>, ranges: &[Range<usize>], embedding: Embedding) -> Result<()> {
+        self.inside(linked.part, |this| {
+            ranges.iter().try_for_each(|range| this.write_page(linked, range.clone(), embedding, Role::Inset))
+        })
+    }
+}
+
+impl Walk<'_> {
+    /// A quick test that spares most tokens the search for their links.
+    pub(super) fn has_link_before(&mut self, end: usize) -> bool {
+        let sites = &self.linked.document.sites;
+        let passed = sites[self.next_site..].iter().take_while(|site| site.range.start < end).count();
+        self.next_site += passed;
+        passed > 0
+    }
+}

@@ -1,0 +1,106 @@
+//! A whole message as a page: its header, the parts of its body in order, and its attachments.
+
+use super::exporter::Exporter;
+use super::frames::is_frameset;
+use super::markup::{Embedding, Role};
+use crate::codec::escape::html;
+use crate::diag::Result;
+use crate::mime::{Part, Shape};
+use crate::resolve::Linked;
+use crate::show::{Escape, furniture, text};
+
+const FRAME: &str = r#"<iframe style="display:block;width:100%;height:calc(100vh - 16px);border:0;resize:vertical""#;
+
+impl<'p> Exporter<'p> {
+    fn body(&self, top: Part<'p>) -> impl Iterator<Item = Part<'p>> + use<'p> {
+        let page = self.page;
+        page.contents(top).body.iter().map(move |&index| page.message().part_at(index))
+    }
+
+    fn as_page(&self, part: Part<'_>) -> Option<&'p Linked<'p>> {
+        self.page.document(part).filter(|linked| linked.document.syntax.is_page())
+    }
+
+    /// Writes a document for the message that `top` heads. Its first HTML part is that document, if it can be.
+    pub(super) fn write_message(&mut self, top: Part<'p>, embedding: Embedding) -> Result<()> {
+        let first_page = self.body(top).find_map(|part| self.as_page(part));
+        let is_alone = self.body(top).count() == 1
+            && self.page.contents(top).attachments.is_empty()
+            && self.tabs.is_empty()
+            && !self.shows_header(top);
+        // A frameset has no body to put anything into.
+        if let Some(main) = first_page.filter(|main| is_alone || !is_frameset(main)) {
+            let whole = 0..main.document.text().len();
+            return self.inside(main.part, |this| this.write_page(main, whole, embedding, Role::Main(top)));
+        }
+        self.sink.write(&format!("<!DOCTYPE html>\n<html><head>{}", furniture::charset_and_policy(&self.policy())))?;
+        if top.parent().is_none() {
+            self.sink.write(&(furniture::provenance(self.page) + &furniture::title(self.page)))?;
+        }
+        self.sink.write("</head><body>\n")?;
+        self.write_above(top, None, embedding)?;
+        self.write_below(top, None, embedding)?;
+        self.sink.write("</body></html>\n")
+    }
+
+    fn shows_header(&self, top: Part<'_>) -> bool {
+        top.parent().is_some() || self.options.shows_header(self.page)
+    }
+
+    /// The header block, and the parts of the body before `main`.
+    pub(super) fn write_above(&mut self, top: Part<'p>, main: Option<Part<'p>>, embedding: Embedding) -> Result<()> {
+        if self.shows_header(top) {
+            self.sink.write(&furniture::header_block(top))?;
+        }
+        self.body(top).take_while(|&part| Some(part) != main).try_for_each(|part| self.write_body_part(part, embedding))
+    }
+
+    /// The parts of the body after `main`, and the attachments.
+    pub(super) fn write_below(&mut self, top: Part<'p>, main: Option<Part<'p>>, embedding: Embedding) -> Result<()> {
+        let after = self.body(top).skip_while(|&part| Some(part) != main);
+        after.skip(1).try_for_each(|part| self.write_body_part(part, embedding))?;
+        let addresses = self.addresses;
+        furniture::write_attachments(self.page, top, &mut self.sink, |part, sink| {
+            match addresses.and_then(|addresses| addresses.attached.get(&part.index())) {
+                Some(address) => sink.write(&html(address)),
+                None => sink.write_data_url(part, &part.detected_media_type()),
+            }
+        })?;
+        if top.parent().is_none() { self.write_tabs() } else { Ok(()) }
+    }
+
+    fn write_body_part(&mut self, part: Part<'p>, embedding: Embedding) -> Result<()> {
+        if let Some(top) = part.children().next().filter(|_| part.shape() == Shape::Message) {
+            self.sink.write(furniture::ATTACHED_MESSAGE)?;
+            self.inside(part, |this| this.write_attached_message(top, embedding))?;
+            return self.sink.write("</div>\n");
+        }
+        match self.as_page(part) {
+            Some(_) if self.tabs.is_workbook && self.page.root() == Some(part) => Ok(()),
+            Some(linked) if is_frameset(linked) => {
+                self.sink.write(FRAME)?;
+                self.write_srcdoc(linked)?;
+                self.sink.write("></iframe>\n")
+            }
+            Some(linked) => self
+                .inside(part, |this| this.write_page(linked, 0..linked.document.text().len(), embedding, Role::Inset)),
+            None if part.is_text() => self.sink.write(&text::to_html(&text::read(part))),
+            None => {
+                self.sink.write(furniture::PICTURE)?;
+                self.write_part_url(part)?;
+                self.sink.write(&furniture::picture_end(part))
+            }
+        }
+    }
+
+    /// An attached message with HTML gets a frame, so that its styles and its carrier's stay apart.
+    fn write_attached_message(&mut self, top: Part<'p>, embedding: Embedding) -> Result<()> {
+        if self.body(top).all(|part| self.as_page(part).is_none()) {
+            self.write_above(top, None, embedding)?;
+            return self.write_below(top, None, embedding);
+        }
+        self.sink.write(&format!("{FRAME} srcdoc=\""))?;
+        self.escaped(Escape::Attribute, |this| this.write_message(top, Embedding::Srcdoc))?;
+        self.sink.write("\"></iframe>")
+    }
+}

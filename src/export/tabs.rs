@@ -1,0 +1,98 @@
+//! Pages that only hyperlinks reach, such as the sheets of a workbook, as tabs that work without a script.
+
+use foldhash::HashSet;
+
+use super::exporter::Exporter;
+use crate::codec::escape::html;
+use crate::diag::Result;
+use crate::mime::Part;
+use crate::resolve::{Link, Linked, Page};
+use crate::scan::LinkKind;
+use crate::show::office;
+
+const STYLE: &str = "<style>.mhtml-tab,.mhtml-tabs{all:initial;position:fixed;left:0;bottom:0;width:100%;display:none}\
+    .mhtml-tab{top:0;height:calc(100% - 36px);background:#fff;z-index:2147483646}\
+    .mhtml-tab:target,.mhtml-tab:target~.mhtml-tabs,.mhtml-first,.mhtml-first~.mhtml-tabs{display:block}\
+    .mhtml-first:not(:target){z-index:2147483645}\
+    .mhtml-tabs{height:36px;background:#eaeef2;overflow-x:auto;white-space:nowrap;z-index:2147483647}\
+    .mhtml-tabs a{all:initial;cursor:pointer;display:inline-block;padding:0 16px;white-space:nowrap;\
+    font:14px/36px system-ui,sans-serif;border-right:1px solid #afb8c1}</style>";
+
+#[derive(Default)]
+pub(super) struct Tabs<'p> {
+    pages: Vec<(String, &'p Linked<'p>)>,
+    indices: HashSet<usize>,
+    /// The tabs are all there is to show, so the first is open from the start.
+    pub(super) is_workbook: bool,
+}
+
+impl<'p> Tabs<'p> {
+    pub(super) fn find(page: &'p Page<'p>) -> Self {
+        let Some(root) = page.root().and_then(|root| page.document(root)) else { return Self::default() };
+        let mut tabs = Self { pages: office::sheets(page, root), ..Self::default() };
+        tabs.is_workbook = !tabs.pages.is_empty();
+        tabs.indices = tabs.pages.iter().map(|(_, sheet)| sheet.part.index()).collect();
+        if page.documents().iter().filter(|linked| linked.document.syntax.is_page()).nth(1).is_none() {
+            return tabs;
+        }
+        let mut pending = std::collections::VecDeque::from([root]);
+        let mut seen: HashSet<usize> = HashSet::from_iter([root.part.index()]);
+        let mut framed = seen.clone();
+        while let Some(linked) = pending.pop_front() {
+            for link in linked.links().filter(|link| matches!(link.kind(), LinkKind::Hyperlink | LinkKind::Frame)) {
+                let Some(target) = link.other_part().and_then(|part| page.document(part)) else { continue };
+                let index = target.part.index();
+                if link.kind() == LinkKind::Frame {
+                    framed.insert(index);
+                } else if target.document.syntax.is_page() && target.part != root.part && tabs.indices.insert(index) {
+                    tabs.pages.push((
+                        target.document.title().unwrap_or_else(|| format!("Part {}", target.part.id())),
+                        target,
+                    ));
+                }
+                pending.extend(seen.insert(index).then_some(target));
+            }
+        }
+        // A saved page that links to one of its own frames means the site.
+        if !tabs.is_workbook && page.source_url().is_some_and(|url| crate::uri::is_remote(&url)) {
+            tabs.pages.retain(|(_, tab)| !framed.contains(&tab.part.index()));
+            tabs.indices.retain(|index| !framed.contains(index));
+        }
+        tabs
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.pages.is_empty()
+    }
+
+    /// Where a hyperlink to another page leads in the outermost document.
+    pub(super) fn fragment(&self, page: &Page<'_>, link: Link<'_>, target: Part<'_>) -> Option<String> {
+        if self.indices.contains(&target.index()) {
+            return Some(format!("#mhtml-part-{}", target.id()));
+        }
+        (!self.is_empty() && page.root() == Some(target))
+            .then(|| format!("#{}", link.fragment().trim_start_matches('#')))
+    }
+}
+
+impl Exporter<'_> {
+    pub(super) fn write_tabs(&mut self) -> Result<()> {
+        if self.tabs.is_empty() {
+            return Ok(());
+        }
+        let mut bar = String::from(if self.tabs.is_workbook { "" } else { "<a href=\"#\">Main page</a>" });
+        let mut marks = String::new();
+        self.sink.write(STYLE)?;
+        for (place, (name, linked)) in self.tabs.pages.clone().into_iter().enumerate() {
+            let (id, name) = (format!("mhtml-part-{}", linked.part.id()), html(&name));
+            let first = if place == 0 && self.tabs.is_workbook { " mhtml-first" } else { "" };
+            self.sink.write(&format!("\n<iframe class=\"mhtml-tab{first}\" id=\"{id}\" title=\"{name}\""))?;
+            self.write_srcdoc(linked)?;
+            self.sink.write("></iframe>")?;
+            bar += &format!("<a href=\"#{id}\">{name}</a>");
+            marks += &format!("[id=\"{id}\"]:target~nav [href=\"#{id}\"],");
+        }
+        marks += "body:not(:has(:target)) .mhtml-first~nav a:first-child{background:#fff;font-weight:600}";
+        self.sink.write(&format!("\n<nav class=\"mhtml-tabs\">{bar}</nav><style>{marks}</style>\n"))
+    }
+}

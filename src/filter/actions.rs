@@ -1,0 +1,108 @@
+//! The changes that a policy can make to a message's body.
+
+use super::config::Actions;
+use crate::codec::replace;
+use crate::diag::Result;
+use crate::mime::{Message, Part};
+use crate::render::Renderer;
+use crate::repair::Repairer;
+use crate::repair::edits::Edits;
+use crate::resolve::{LinkStatus, Linked, Page};
+use crate::scan::LinkKind;
+use crate::show::repeats::PLACEHOLDER;
+use crate::{rewrite, uri};
+
+#[derive(Default)]
+pub(super) struct Work {
+    pub(super) changed: Option<Vec<u8>>,
+    /// The actions that changed something.
+    pub(super) done: Vec<&'static str>,
+    /// An action was left undone for the sake of a signature.
+    pub(super) is_withheld: bool,
+    pub(super) error: Option<String>,
+}
+
+type Action = for<'p> fn(&'p Page<'p>, &Actions) -> Result<Edits<'p>>;
+
+pub(super) fn run(actions: &Actions, message: &Message<'_>) -> Result<Work> {
+    let mut work = Work::default();
+    if !actions.repair.is_empty() {
+        let repairer =
+            Repairer::new().fixes(actions.repair.iter().map(|fix| fix.0)).break_signatures(actions.break_signatures);
+        let repaired = repairer.repair(message)?;
+        work.is_withheld = repaired.is_withheld;
+        if !repaired.changes.is_empty() {
+            work.done.push("repair");
+            work.changed = Some(repaired.bytes);
+        }
+    }
+    let steps: [(&str, bool, Action); 2] =
+        [("block-remote", actions.block_remote, block_remote), ("sanitize", actions.sanitize, sanitize)];
+    for (name, _, action) in steps.into_iter().filter(|step| step.1) {
+        let current = Message::parse_with(work.changed.as_deref().unwrap_or(message.original()), *message.limits())?;
+        let page = current.resolve()?;
+        let edits = action(&page, actions)?;
+        if !edits.is_empty() && !actions.break_signatures && edits.breaks_signature() {
+            work.is_withheld = true;
+        } else if !edits.is_empty() {
+            work.changed = Some(edits.apply().0);
+            work.done.push(name);
+        }
+    }
+    Ok(work)
+}
+
+/// The documents but for those that carry encrypted text, which any change could spoil.
+fn open_documents<'p>(page: &'p Page<'p>) -> impl Iterator<Item = &'p Linked<'p>> {
+    let is_encrypted = |linked: &Linked<'_>| {
+        let text = linked.document.text();
+        let is_armour = text.contains("-----BEGIN PGP MESSAGE-----")
+            && linked.document.sites.is_empty()
+            && !has_active_markup(text);
+        is_armour || linked.part.ancestors().any(|outer| outer.media_type() == "multipart/encrypted")
+    };
+    page.documents().iter().filter(move |linked| !is_encrypted(linked))
+}
+
+/// Whether there is more than the few bare elements that mailers wrap armour in. A sender must not get past the
+/// sanitizer by quoting the armour's first line.
+fn has_active_markup(html: &str) -> bool {
+    html.split('<').skip(1).any(|tag| {
+        let name = tag.trim_start_matches('/').split('>').next().unwrap_or_default().trim_end_matches(['/', ' ']);
+        !["html", "head", "body", "div", "p", "pre", "br", "span"].iter().any(|bare| name.eq_ignore_ascii_case(bare))
+    })
+}
+
+fn block_remote<'p>(page: &'p Page<'p>, _: &Actions) -> Result<Edits<'p>> {
+    let mut edits = Edits::new(page.message());
+    for linked in open_documents(page).filter(|linked| linked.links().any(|link| link.status() == LinkStatus::Remote)) {
+        let octets = rewrite::with_urls(&linked.document, |site| {
+            let link = Some(linked.link(site)).filter(|link| link.status() == LinkStatus::Remote)?;
+            Some(if link.kind() == LinkKind::Image { PLACEHOLDER } else { "about:blank" }.to_owned())
+        });
+        edits.set_body(linked.part, &octets);
+    }
+    Ok(edits)
+}
+
+fn sanitize<'p>(page: &'p Page<'p>, actions: &Actions) -> Result<Edits<'p>> {
+    // The view asks only for parts that a link reached, so one of these labels exists.
+    let label = |part: Part<'_>| {
+        let by_id = part.field(crate::mime::Known::Id).map(|id| uri::cid_url(&uri::label::bare_id(id)));
+        let by_name = || part.file_name().map(|name| uri::cid_url(name.as_bytes()));
+        let by_location = || {
+            let url = crate::resolve::label_url(part, &crate::resolve::label_base(part))?;
+            Some(url.strip_prefix("thismessage:/").unwrap_or(&url).to_owned())
+        };
+        by_id.or_else(by_location).or_else(by_name).unwrap_or_default()
+    };
+    let renderer = Renderer::new().part_url(label).remote_url(|url| (!actions.block_remote).then(|| url.to_owned()));
+    let mut edits = Edits::new(page.message());
+    for linked in open_documents(page).filter(|linked| linked.document.syntax.is_page()) {
+        let html = renderer.sanitize_part(page, linked.part)?;
+        let line_end = if page.message().line_end() == "\n" { "\n" } else { "\r\n" };
+        edits.set_content_type(linked.part, Some("text/html"), &[("charset", Some("utf-8"))]);
+        edits.set_body(linked.part, &replace(&html, b"\n", line_end.as_bytes()));
+    }
+    Ok(edits)
+}

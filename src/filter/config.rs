@@ -1,0 +1,167 @@
+//! The policy file.
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
+
+use super::Verdict;
+use crate::diag::{Code, Error, Limits, Result};
+use crate::repair::Fix;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Config {
+    pub(super) actions: Actions,
+    pub(super) limits: LimitOverrides,
+    pub(super) rule: Vec<Rule>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct Actions {
+    pub(super) repair: Vec<Named<Fix>>,
+    pub(super) block_remote: bool,
+    pub(super) sanitize: bool,
+    pub(super) break_signatures: bool,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct LimitOverrides {
+    nesting: Option<usize>,
+    parts: Option<usize>,
+    header_field: Option<usize>,
+    content_field: Option<usize>,
+    element_depth: Option<usize>,
+    output: Option<u64>,
+}
+
+impl LimitOverrides {
+    pub(super) fn over(&self, limits: Limits) -> Limits {
+        Limits {
+            nesting: self.nesting.unwrap_or(limits.nesting),
+            parts: self.parts.unwrap_or(limits.parts),
+            header_field: self.header_field.unwrap_or(limits.header_field),
+            content_field: self.content_field.unwrap_or(limits.content_field),
+            element_depth: self.element_depth.unwrap_or(limits.element_depth),
+            output: self.output.or(limits.output),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Rule {
+    pub(super) on: Vec<Trigger>,
+    pub(super) action: Named<Verdict>,
+    pub(super) text: Option<ReplyText>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Trigger {
+    Finding(Code),
+    Limit,
+}
+
+impl Trigger {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Finding(code) => code.name(),
+            Self::Limit => "limit",
+        }
+    }
+}
+
+/// A public enum read by its name, so that serde stays out of the public API.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Named<T>(pub(super) T);
+
+#[derive(Clone, Debug)]
+pub(super) struct ReplyText(pub(super) String);
+
+fn one_of<'de, D: Deserializer<'de>, T: Copy>(
+    deserializer: D,
+    all: &[T],
+    name_of: fn(T) -> &'static str,
+) -> Result<T, D::Error> {
+    let name = String::deserialize(deserializer)?;
+    all.iter().copied().find(|&value| name_of(value) == name).ok_or_else(|| {
+        let names: Vec<String> = all.iter().map(|&value| format!("`{}`", name_of(value))).collect();
+        D::Error::custom(format!("unknown value `{name}`, expected one of {}", names.join(", ")))
+    })
+}
+
+impl<'de> Deserialize<'de> for Named<Fix> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        one_of(deserializer, Fix::ALL, Fix::name).map(Self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Named<Verdict> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        one_of(deserializer, Verdict::ALL, Verdict::name).map(Self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Trigger {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let all: Vec<Self> = Code::ALL.iter().copied().map(Self::Finding).chain([Self::Limit]).collect();
+        one_of(deserializer, &all, Self::name)
+    }
+}
+
+impl<'de> Deserialize<'de> for ReplyText {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        let is_valid = (1..=200).contains(&text.len()) && text.bytes().all(|byte| matches!(byte, b' '..=b'~'));
+        if is_valid {
+            Ok(Self(text))
+        } else {
+            Err(D::Error::custom("text must be 1 to 200 printable ASCII characters"))
+        }
+    }
+}
+
+pub(super) fn parse(text: &str) -> Result<Config> {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    toml::from_str(text).map_err(|error| {
+        let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start.min(text.len()))];
+        let line = 1 + memchr::memchr_iter(b'\n', before).count();
+        Error::invalid("policy", format!("line {line}: {}", with_nearest_name(error.message())))
+    })
+}
+
+/// Turns "unknown field `a`, expected one of `b`, `c`" into a question about the nearest name.
+fn with_nearest_name(message: &str) -> String {
+    let mut names = message.split('`').skip(1).step_by(2);
+    let unknown = names.next().filter(|_| message.starts_with("unknown "));
+    let nearest = unknown.and_then(|unknown| {
+        names.max_by(|a, b| strsim::jaro_winkler(unknown, a).total_cmp(&strsim::jaro_winkler(unknown, b)))
+    });
+    match (nearest, message.split_once(", expected")) {
+        (Some(nearest), Some((fault, _))) => {
+            format!("{}; did you mean `{nearest}`?", fault.replacen("field", "key", 1))
+        }
+        _ => message.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_fault_is_reported_with_its_line_and_the_nearest_name() {
+        for (text, reason) in [
+            ("\n[actions]\nsanitise = true", "line 3: unknown key `sanitise`; did you mean `sanitize`?"),
+            ("[actions]\nrepair = [\n'lables']", "line 3: unknown value `lables`; did you mean `labels`?"),
+            (
+                "[[rule]]\non = ['missing']\naction = 'mark'",
+                "line 2: unknown value `missing`; did you mean `missing-part`?",
+            ),
+            (
+                "[[rule]]\non = []\naction = 'reject'\ntext = \"a\\nb\"",
+                "line 4: text must be 1 to 200 printable ASCII characters",
+            ),
+        ] {
+            assert_eq!(super::parse(text).unwrap_err().to_string(), format!("invalid policy: {reason}"));
+        }
+    }
+}

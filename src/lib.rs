@@ -1,0 +1,71 @@
+//! Reads MHTML and multipart/related mail, and finds the part that each link means.
+//!
+//! ```
+//! # let (bytes, mut out) = (std::fs::read("samples/encoded-labels.mhtml")?, Vec::new());
+//! let message = mhtml::Message::parse(&bytes)?;
+//! let page = message.resolve()?;
+//! for link in page.links() { println!("{} -> {:?}", link.text(), link.target()); }
+//! page.write_html(&mut out)?;
+//! let view = mhtml::Renderer::new().part_url(|part| format!("/parts/{}", part.id())).render(&page)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Start from |
+//! |---|---|
+//! | read parts, bodies and headers | [`Message`], [`Part`], [`Mbox`] |
+//! | see what each link reaches, and what is wrong | [`Page::links`], [`Page::check`], [`UrlResolver`] |
+//! | show mail safely | [`Renderer`] |
+//! | archive pages and mail | [`Converter`], [`FileNames`], `WarcWriter` (feature `warc`) |
+//! | write or mend a message | [`Packer`], [`Repairer`] |
+//! | filter mail on a server | `filter` and `milter` (features of the same names) |
+//!
+//! The library does not panic on any input, prints nothing, and makes no network request. The default feature `cli`
+//! builds the command; a library user turns it off with `default-features = false`.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs, missing_debug_implementations, unreachable_pub)]
+#![warn(clippy::print_stdout, clippy::print_stderr)]
+#![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
+
+// In the order of the layers: each module uses only those before it.
+mod diag;
+
+mod codec;
+
+mod uri;
+
+mod mime;
+
+mod mailbox;
+mod scan;
+
+mod resolve;
+mod rewrite;
+
+mod check;
+mod show;
+
+mod compose;
+mod render;
+mod repair;
+
+mod export;
+#[cfg(feature = "filter")]
+pub mod filter;
+
+#[cfg(feature = "milter")]
+pub mod milter;
+
+pub use check::{Finding, Position};
+pub use compose::{LabelMethod, Omission, OmissionReason, Packer};
+pub use diag::{Code, Defect, Error, Limit, Limits, PartId, Result, Severity};
+#[cfg(feature = "warc")]
+pub use export::WarcWriter;
+pub use export::{Converter, FileNames};
+pub use mailbox::{Mbox, MboxEntry, is_mbox};
+pub use mime::{Address, Date, Headers, Message, Part};
+pub use render::{Renderer, View};
+pub use repair::{Change, ChangeKind, Fix, Repaired, Repairer};
+pub use resolve::{Attachment, Link, LinkStatus, MatchLevel, Page, Rule};
+pub use scan::LinkKind;
+pub use uri::{UrlContext, UrlResolver};

@@ -1,0 +1,212 @@
+//! Reads an mbox as a stream of messages.
+
+use std::io::{self, Read};
+
+use crate::mime::header::{field_name, fields, is_blank_line, line_end};
+
+/// How far ahead a Content-Length is believed, since all of that must be held to verify it.
+const LONGEST_CONTENT: usize = 128 << 20;
+/// Enough for a `From ` line and the field name below it.
+const LOOKAHEAD: usize = 2048;
+
+/// The messages of an mbox in any of its dialects: mboxo, mboxrd, or with Content-Length. It holds one at a time.
+///
+/// A Content-Length counts if the next message begins where it says. Otherwise a message ends at the next `From `
+/// line that has a header below it, and loses one `>` from each quoted `>From ` line.
+///
+/// ```
+/// for entry in mhtml::Mbox::new(std::fs::File::open("samples/mailbox.mbox")?) {
+///     let entry = entry?;
+///     println!("{}: {:?}", entry.offset, mhtml::Message::parse(&entry.bytes)?.headers().subject);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Mbox<R> {
+    reader: R,
+    buffer: Vec<u8>,
+    /// Where the next message starts in the buffer, and where the buffer starts in the mbox.
+    start: usize,
+    buffer_offset: u64,
+    is_exhausted: bool,
+}
+
+/// One message of an [`Mbox`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MboxEntry {
+    /// Where its `From ` line starts in the mbox.
+    pub offset: u64,
+    /// The message, without that line.
+    pub bytes: Vec<u8>,
+}
+
+/// Whether a file that begins with `start` is an mbox. A few kilobytes are enough to tell.
+pub fn is_mbox(start: &[u8]) -> bool {
+    is_separator(&start[leading_blanks(start)..])
+}
+
+fn leading_blanks(start: &[u8]) -> usize {
+    start.len() - start.strip_prefix(b"\xef\xbb\xbf").unwrap_or(start).trim_ascii_start().len()
+}
+
+/// Whether `text` begins with a `From ` line that has a header field below it.
+fn is_separator(text: &[u8]) -> bool {
+    let text = &text[..text.len().min(LOOKAHEAD)];
+    let (line, below) = text.split_at(line_end(text, 0));
+    line.starts_with(b"From ")
+        && field_name(line).is_none()
+        && (field_name(below).is_some() || below.starts_with(b">From "))
+}
+
+impl<R: Read> Mbox<R> {
+    /// Reads from `reader`, which needs no buffer.
+    pub fn new(reader: R) -> Self {
+        Self { reader, buffer: Vec::new(), start: 0, buffer_offset: 0, is_exhausted: false }
+    }
+
+    /// The unread bytes: at least `len` of them, unless the mbox ends sooner.
+    fn fill(&mut self, len: usize) -> io::Result<&[u8]> {
+        while !self.is_exhausted && self.buffer.len() - self.start < len {
+            let step = 256 << 10;
+            self.is_exhausted = (&mut self.reader).take(step).read_to_end(&mut self.buffer)? < step as usize;
+        }
+        Ok(&self.buffer[self.start..])
+    }
+
+    /// Where the message ends by its Content-Length, if that is true.
+    fn declared_end(&mut self) -> io::Result<Option<usize>> {
+        let rest = self.fill(64 << 10)?;
+        let (top, mut header_end) = (&rest[..rest.len().min(64 << 10)], 0);
+        while !is_blank_line(&top[header_end..line_end(top, header_end)]) {
+            header_end = line_end(top, header_end);
+        }
+        let field = fields(&top[..header_end]).find(|field| field.is("Content-Length"));
+        let length = field.and_then(|field| str::from_utf8(field.value).ok()?.trim().parse::<usize>().ok());
+        let Some(length) = length.filter(|&length| length <= LONGEST_CONTENT) else { return Ok(None) };
+        let end = line_end(top, header_end) + length;
+        let after = self
+            .fill(end + 2 * LOOKAHEAD)?
+            .get(end..)
+            .map(|after| after[..after.len().min(LOOKAHEAD)].trim_ascii_start());
+        Ok(after.is_some_and(|after| after.is_empty() || is_separator(after)).then_some(end))
+    }
+
+    fn next_separator(&mut self) -> io::Result<usize> {
+        let finder = memchr::memmem::Finder::new(b"\nFrom ");
+        let mut searched = 0;
+        loop {
+            let rest = self.fill(searched + LOOKAHEAD)?;
+            match finder.find(&rest[searched..]) {
+                Some(found) => {
+                    searched += found + 1;
+                    let (before, text) = self.fill(searched + LOOKAHEAD)?.split_at(searched);
+                    let line = &text[..line_end(text, 0)];
+                    // Prose can look like this too, but has no time of day and seldom a blank line above.
+                    let has_time = line.windows(3).any(|three| matches!(three, [b'0'..=b'9', b':', b'0'..=b'9']));
+                    let is_bare = (before.ends_with(b"\n\n") || before.ends_with(b"\n\r\n"))
+                        && line.split(|&byte| byte == b' ').count() <= 3;
+                    if (has_time || is_bare) && is_separator(text) {
+                        return Ok(searched);
+                    }
+                }
+                None if rest.len() < searched + LOOKAHEAD => return Ok(rest.len()),
+                None => searched = rest.len() - finder.needle().len(),
+            }
+        }
+    }
+
+    fn read_entry(&mut self) -> io::Result<Option<MboxEntry>> {
+        if self.start > self.buffer.len() / 2 {
+            self.buffer.drain(..self.start);
+            self.buffer_offset += std::mem::take(&mut self.start) as u64;
+        }
+        while let blanks @ 1.. = leading_blanks(self.fill(LOOKAHEAD)?) {
+            self.start += blanks;
+        }
+        if self.start == self.buffer.len() {
+            return Ok(None);
+        }
+        let declared_end = self.declared_end()?;
+        let end = declared_end.map_or_else(|| self.next_separator(), Ok)?;
+        let whole = &self.buffer[self.start..self.start + end];
+        let message = &whole[if whole.starts_with(b"From ") { line_end(whole, 0) } else { 0 }..];
+        let bytes = if declared_end.is_some() { message.to_vec() } else { unquote(without_last_blank_line(message)) };
+        let offset = self.buffer_offset + self.start as u64;
+        self.start += end;
+        Ok(Some(MboxEntry { offset, bytes }))
+    }
+}
+
+fn without_last_blank_line(message: &[u8]) -> &[u8] {
+    match message {
+        [.., b'\n', b'\r', b'\n'] => &message[..message.len() - 2],
+        [.., b'\n', b'\n'] => &message[..message.len() - 1],
+        _ => message,
+    }
+}
+
+fn unquote(message: &[u8]) -> Vec<u8> {
+    let (mut bytes, mut copied) = (Vec::with_capacity(message.len()), 0);
+    for at in memchr::memmem::find_iter(message, b">From ") {
+        if message[..at].iter().rev().find(|&&byte| byte != b'>') == Some(&b'\n') {
+            bytes.extend_from_slice(&message[copied..at]);
+            copied = at + 1;
+        }
+    }
+    bytes.extend_from_slice(&message[copied..]);
+    bytes
+}
+
+impl<R: Read> Iterator for Mbox<R> {
+    type Item = io::Result<MboxEntry>;
+
+    /// After an error there are no more messages.
+    fn next(&mut self) -> Option<Self::Item> {
+        let entry = self.read_entry();
+        if entry.is_err() {
+            (self.is_exhausted, self.start) = (true, self.buffer.len());
+        }
+        entry.transpose()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn messages(mbox: &str) -> Vec<(u64, String)> {
+        Mbox::new(mbox.as_bytes())
+            .map(Result::unwrap)
+            .map(|entry| (entry.offset, String::from_utf8(entry.bytes).unwrap()))
+            .collect()
+    }
+
+    #[test]
+    fn quoted_lines_lose_one_mark_and_prose_splits_nothing() {
+        let found = messages(
+            "From a 1:2\nTo: a\n\n>From x\n>>From y\n\nFrom here on it is\nNote: prose\n\nFrom - \nTo: b\n\nz\n",
+        );
+        assert_eq!(
+            found,
+            [(0, "To: a\n\nFrom x\n>From y\n\nFrom here on it is\nNote: prose\n".into()), (68, "To: b\n\nz\n".into())]
+        );
+    }
+
+    #[test]
+    fn a_content_length_counts_only_if_it_is_true() {
+        let mbox =
+            |length: usize| format!("From a 1:2\nContent-Length: {length}\n\nFrom b 1:2\nTo: b\n\nFrom c 1:2\nTo: c\n");
+        assert_eq!(messages(&mbox(17)).len(), 2);
+        assert_eq!(messages(&mbox(14)).len(), 3);
+        assert_eq!(messages(&mbox(9999)).len(), 3);
+    }
+
+    #[test]
+    fn separators_are_found_wherever_a_read_ends() {
+        for size in (256 << 10) - 40..(256 << 10) - 10 {
+            let found = messages(&format!("From a 1:2\nTo: a\n\n{}\n\nFrom b 1:2\nTo: b\n", "x".repeat(size)));
+            assert_eq!(found[1], (size as u64 + 20, "To: b\n".into()));
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! A [`Policy`] as a milter for Postfix or Sendmail.
+//!
+//! ```no_run
+//! let server = mhtml::milter::Milter::new(mhtml::filter::Policy::default())
+//!     .log(|line| eprintln!("{line}"))
+//!     .bind("inet:127.0.0.1:8891")?;
+//! let control = server.control(); // for another thread to reload or stop it
+//! server.run()?;
+//! # Ok::<(), mhtml::Error>(())
+//! ```
+
+mod connection;
+mod listener;
+mod reply;
+mod session;
+
+use std::fmt;
+use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, PoisonError, RwLock};
+use std::time::Duration;
+
+use listener::Listener;
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+
+use crate::diag::Result;
+use crate::filter::Policy;
+
+/// How long the messages in hand may take after [`Control::stop`].
+const GRACE: Duration = Duration::from_secs(60);
+
+/// The settings of a milter.
+#[must_use]
+pub struct Milter {
+    policy: RwLock<Arc<Policy>>,
+    max_message_size: usize,
+    max_connections: usize,
+    max_buffered: usize,
+    idle_timeout: Duration,
+    socket_mode: Option<u32>,
+    log: Box<dyn Fn(&str) + Send + Sync>,
+}
+
+/// What all connections share.
+struct Shared {
+    settings: Milter,
+    buffered: AtomicUsize,
+    stopping: CancellationToken,
+}
+
+/// A milter that is bound to its socket.
+pub struct Server {
+    shared: Arc<Shared>,
+    listener: Listener,
+}
+
+/// Steers a running [`Server`] from any thread.
+#[derive(Clone)]
+pub struct Control(Arc<Shared>);
+
+impl Milter {
+    /// A milter that applies `policy`.
+    pub fn new(policy: Policy) -> Self {
+        Self {
+            policy: RwLock::new(Arc::new(policy)),
+            max_message_size: 64 << 20,
+            max_connections: 256,
+            max_buffered: 512 << 20,
+            idle_timeout: Duration::from_secs(900),
+            socket_mode: None,
+            log: Box::new(|_| {}),
+        }
+    }
+
+    /// The largest message that is examined: 64 MiB. A larger one is past a limit, and passes unless a rule says not.
+    pub fn max_message_size(self, bytes: usize) -> Self {
+        Self { max_message_size: bytes, ..self }
+    }
+
+    /// The most connections at once: 256. Further ones are closed at once, and the mail server tries again.
+    pub fn max_connections(self, count: usize) -> Self {
+        Self { max_connections: count, ..self }
+    }
+
+    /// The most bytes held for all messages together: 512 MiB. A message that does not fit is past a limit.
+    pub fn max_buffered(self, bytes: usize) -> Self {
+        Self { max_buffered: bytes, ..self }
+    }
+
+    /// How long a connection may be silent: 15 minutes, since Postfix is silent while it receives a message.
+    pub fn idle_timeout(self, idle_timeout: Duration) -> Self {
+        Self { idle_timeout, ..self }
+    }
+
+    /// The permissions of a `unix:` socket, such as `0o660`.
+    pub fn socket_mode(self, mode: u32) -> Self {
+        Self { socket_mode: Some(mode), ..self }
+    }
+
+    /// Receives one line of ASCII for each message, with its queue id, and one for each broken connection.
+    pub fn log(self, log: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self { log: Box::new(log), ..self }
+    }
+
+    /// Binds to `inet:HOST:PORT` or `unix:PATH`. A socket file that nothing listens on is replaced.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`](crate::Error::Invalid) if the address is malformed or cannot be bound.
+    pub fn bind(self, address: &str) -> Result<Server> {
+        let listener = Listener::bind(address, self.socket_mode)?;
+        let shared = Shared { settings: self, buffered: AtomicUsize::new(0), stopping: CancellationToken::new() };
+        Ok(Server { shared: Arc::new(shared), listener })
+    }
+}
+
+impl Server {
+    /// The address that was bound, with the real port in place of port 0.
+    pub fn address(&self) -> &str {
+        &self.listener.address
+    }
+
+    /// A handle that reloads or stops the server.
+    pub fn control(&self) -> Control {
+        Control(self.shared.clone())
+    }
+
+    /// Serves on threads of its own until [`Control::stop`]. Do not call it from an async task.
+    ///
+    /// # Errors
+    /// [`Error::Io`](crate::Error::Io) if the threads cannot be started.
+    pub fn run(self) -> Result<()> {
+        let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+        let outcome = runtime.block_on(self.accept_until_stopped());
+        runtime.shutdown_background();
+        outcome
+    }
+
+    async fn accept_until_stopped(self) -> Result<()> {
+        let Self { shared, listener } = self;
+        let most = shared.settings.max_connections.min(1 << 20);
+        let slots = Arc::new(Semaphore::new(most));
+        let acceptor = listener.into_acceptor()?;
+        while let Some(accepted) = shared.stopping.run_until_cancelled(acceptor.accept()).await {
+            match (accepted, slots.clone().try_acquire_owned()) {
+                (Ok(stream), Ok(slot)) => {
+                    let shared = shared.clone();
+                    tokio::spawn(async move {
+                        connection::serve(stream, shared).await;
+                        drop(slot);
+                    });
+                }
+                (Ok(_), Err(_)) => {
+                    shared.log(&format!("connection closed: past the limit of {most} (--max-connections)"))
+                }
+                // Such as running out of file descriptors, which passes.
+                (Err(error), _) => {
+                    shared.log(&format!("cannot accept a connection: {error}"));
+                    tokio::time::sleep(Duration::from_millis(100)).await;
+                }
+            }
+        }
+        drop(acceptor);
+        let _ = tokio::time::timeout(GRACE, slots.acquire_many(most as u32)).await;
+        Ok(())
+    }
+}
+
+impl Control {
+    /// Applies `policy` to the messages that end from now on.
+    pub fn reload(&self, policy: Policy) {
+        *self.0.settings.policy.write().unwrap_or_else(PoisonError::into_inner) = Arc::new(policy);
+    }
+
+    /// Takes no new connections, and ends [`Server::run`] when the messages in hand are done, or after a minute.
+    pub fn stop(&self) {
+        self.0.stopping.cancel();
+    }
+}
+
+impl Shared {
+    fn policy(&self) -> Arc<Policy> {
+        self.settings.policy.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    fn log(&self, line: &str) {
+        (self.settings.log)(line);
+    }
+}
+
+macro_rules! opaque_debug {
+    ($($name:ident),+) => {$(
+        impl fmt::Debug for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.debug_struct(stringify!($name)).finish_non_exhaustive()
+            }
+        }
+    )+};
+}
+
+opaque_debug!(Milter, Server, Control);

@@ -1,0 +1,65 @@
+//! Lines and fields of a header block.
+
+use std::ops::Range;
+
+/// The offset after the line that `start` is in.
+pub(crate) fn line_end(input: &[u8], start: usize) -> usize {
+    memchr::memchr(b'\n', &input[start..]).map_or(input.len(), |newline| start + newline + 1)
+}
+
+pub(crate) fn is_blank_line(line: &[u8]) -> bool {
+    line.iter().all(|byte| matches!(byte, b'\r' | b'\n'))
+}
+
+/// The name of the field that `line` begins, and where its value starts.
+///
+/// RFC 5322 allows `<`, `"` and the like in a name, but a line with them is markup whose blank line is missing.
+pub(crate) fn field_name(line: &[u8]) -> Option<(&[u8], usize)> {
+    const IN_NAME: [bool; 256] = {
+        let mut table = [false; 256];
+        let mut byte = b'!';
+        while byte <= b'~' {
+            table[byte as usize] = !matches!(byte, b':' | b'<' | b'>' | b'"' | b'{' | b'=' | b';' | b',');
+            byte += 1;
+        }
+        table
+    };
+    let len = line.iter().position(|&byte| !IN_NAME[byte as usize])?;
+    let colon = len + line[len..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    (len > 0 && line.get(colon) == Some(&b':')).then(|| (&line[..len], colon + 1))
+}
+
+pub(crate) struct Field<'a> {
+    pub(crate) name: &'a [u8],
+    /// From after the colon to before the last line end, folds included.
+    pub(crate) value: &'a [u8],
+    /// The whole field with its last line end, in the block.
+    pub(crate) span: Range<usize>,
+}
+
+impl Field<'_> {
+    pub(crate) fn is(&self, name: &str) -> bool {
+        self.name.eq_ignore_ascii_case(name.as_bytes())
+    }
+}
+
+/// The fields of a header block. Lines that are no field are skipped.
+pub(crate) fn fields(block: &[u8]) -> impl Iterator<Item = Field<'_>> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        while at < block.len() {
+            let start = at;
+            at = line_end(block, at);
+            let Some((name, value_start)) = field_name(&block[start..at]) else { continue };
+            while matches!(block.get(at), Some(b' ' | b'\t')) {
+                at = line_end(block, at);
+            }
+            return Some(Field { name, value: without_line_end(&block[start + value_start..at]), span: start..at });
+        }
+        None
+    })
+}
+
+pub(crate) fn without_line_end(line: &[u8]) -> &[u8] {
+    &line[..line.len() - line.iter().rev().take_while(|byte| matches!(byte, b'\r' | b'\n')).count()]
+}

@@ -1,0 +1,122 @@
+//! Media types, their signatures and their file name extensions.
+
+/// The first row of a type has its usual extension, and the first row of an extension its usual type.
+const EXTENSIONS: &[(&str, &str)] = &[
+    ("text/html", "html"),
+    ("text/html", "htm"),
+    ("application/xhtml+xml", "xhtml"),
+    ("text/css", "css"),
+    ("text/javascript", "js"),
+    ("text/javascript", "mjs"),
+    ("application/javascript", "js"),
+    ("application/x-javascript", "js"),
+    ("text/plain", "txt"),
+    ("text/csv", "csv"),
+    ("text/calendar", "ics"),
+    ("text/vcard", "vcf"),
+    ("text/x-vcard", "vcf"),
+    ("text/vtt", "vtt"),
+    ("text/xml", "xml"),
+    ("application/xml", "xml"),
+    ("application/json", "json"),
+    ("image/png", "png"),
+    ("image/jpeg", "jpg"),
+    ("image/jpeg", "jpeg"),
+    ("image/gif", "gif"),
+    ("image/webp", "webp"),
+    ("image/avif", "avif"),
+    ("image/heic", "heic"),
+    ("image/svg+xml", "svg"),
+    ("image/bmp", "bmp"),
+    ("image/tiff", "tif"),
+    ("image/x-icon", "ico"),
+    ("image/vnd.microsoft.icon", "ico"),
+    ("image/x-wmz", "wmz"),
+    ("image/x-emz", "emz"),
+    ("image/x-wmf", "wmf"),
+    ("image/x-emf", "emf"),
+    ("font/woff2", "woff2"),
+    ("font/woff", "woff"),
+    ("application/font-woff", "woff"),
+    ("font/ttf", "ttf"),
+    ("font/otf", "otf"),
+    ("application/vnd.ms-fontobject", "eot"),
+    ("audio/mpeg", "mp3"),
+    ("audio/ogg", "ogg"),
+    ("audio/wav", "wav"),
+    ("audio/x-wav", "wav"),
+    ("video/mp4", "mp4"),
+    ("video/webm", "webm"),
+    ("video/quicktime", "mov"),
+    ("application/pdf", "pdf"),
+    ("application/zip", "zip"),
+    ("application/gzip", "gz"),
+    ("application/rtf", "rtf"),
+    ("application/msword", "doc"),
+    ("application/vnd.ms-excel", "xls"),
+    ("application/vnd.ms-powerpoint", "ppt"),
+    ("application/vnd.openxmlformats-officedocument.wordprocessingml.document", "docx"),
+    ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", "xlsx"),
+    ("application/vnd.openxmlformats-officedocument.presentationml.presentation", "pptx"),
+    ("application/pkcs7-signature", "p7s"),
+    ("application/pgp-signature", "asc"),
+    ("message/rfc822", "eml"),
+];
+
+pub(crate) fn extension(media_type: &str) -> Option<&'static str> {
+    EXTENSIONS.iter().find(|row| row.0 == media_type).map(|row| row.1)
+}
+
+/// The type that the extension of a file name or URL stands for.
+pub(crate) fn from_file_name(name: &str) -> Option<&'static str> {
+    let extension = name.split(['?', '#']).next()?.rsplit_once('.')?.1;
+    EXTENSIONS.iter().find(|row| row.1.eq_ignore_ascii_case(extension)).map(|row| row.0)
+}
+
+/// The type that the first octets of a body prove.
+pub(crate) fn sniff(octets: &[u8]) -> Option<&'static str> {
+    Some(match octets {
+        [0xff, 0xd8, 0xff, ..] => "image/jpeg",
+        [0x89, b'P', b'N', b'G', ..] => "image/png",
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => "image/gif",
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "image/webp",
+        [_, _, _, _, b'f', b't', b'y', b'p', b'a', b'v', b'i', b'f', ..] => "image/avif",
+        [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..] => "image/bmp",
+        [0, 0, 1, 0, _, 0, ..] => "image/x-icon",
+        [b'w', b'O', b'F', b'2', ..] => "font/woff2",
+        [b'w', b'O', b'F', b'F', ..] => "font/woff",
+        [b'%', b'P', b'D', b'F', b'-', ..] => "application/pdf",
+        [b'<', b's', b'v', b'g', b' ', b'x', b'm', b'l', b'n', b's', ..] => "image/svg+xml",
+        _ => return None,
+    })
+}
+
+pub(crate) fn is_generic(media_type: &str) -> bool {
+    matches!(
+        media_type,
+        "application/octet-stream"
+            | "binary/octet-stream"
+            | "application/unknown"
+            | "application/x-unknown"
+            | "image/*"
+    )
+}
+
+/// Only characters that mean nothing in a URL, an attribute or a header, so the type can be written there as it is.
+pub(crate) fn is_well_formed(media_type: &str) -> bool {
+    let is_token = |token: &str| {
+        !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-._*".contains(&byte))
+    };
+    media_type.len() <= 255
+        && media_type.split_once('/').is_some_and(|(kind, subtype)| is_token(kind) && is_token(subtype))
+}
+
+pub(crate) fn is_html(media_type: &str) -> bool {
+    matches!(media_type, "text/html" | "application/xhtml+xml")
+}
+
+/// A picture that browsers can draw.
+pub(crate) fn is_web_picture(media_type: &str) -> bool {
+    let subtype = media_type.strip_prefix("image/").unwrap_or_default();
+    matches!(subtype, "png" | "jpeg" | "gif" | "webp" | "avif" | "svg+xml" | "bmp" | "x-icon")
+}

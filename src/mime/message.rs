@@ -1,0 +1,133 @@
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::OnceLock;
+
+use super::node::Node;
+use super::opening::{Opening, transcribe};
+use super::split::{Damage, split};
+use super::structure::Outline;
+use super::{Headers, Part};
+use crate::diag::{Code, Defect, Error, Limit, Limits, Result};
+
+/// A parsed message: a saved page or a mail. It borrows its input, and decodes a body only when asked.
+pub struct Message<'a> {
+    original: &'a [u8],
+    input: Cow<'a, [u8]>,
+    limits: Limits,
+    line_end: &'static str,
+    pub(super) nodes: Vec<Node>,
+    damage: Vec<Damage>,
+    pub(super) outline: OnceLock<Outline>,
+}
+
+impl<'a> Message<'a> {
+    /// Cuts `input` into its parts, under the default [`Limits`].
+    ///
+    /// # Errors
+    /// [`Error::NotAMessage`] and [`Error::Limit`]. Other damage is read past and listed by [`defects`](Self::defects).
+    pub fn parse(input: &'a [u8]) -> Result<Self> {
+        Self::parse_with(input, Limits::default())
+    }
+
+    /// Like [`parse`](Self::parse). The limits also hold for all later work on the message.
+    pub fn parse_with(input: &'a [u8], limits: Limits) -> Result<Self> {
+        let original = input;
+        let (input, transcription) = transcribe(original);
+        let opening = Opening::read(&input);
+        opening.require_header(&input)?;
+        let (nodes, mut damage) = split(&input, &opening, &limits)?;
+        if let Some(code) = transcription {
+            damage.retain(|damage| damage.0 != Code::LfLineEnds);
+            damage.push((code, 0, 0));
+        }
+        Ok(Self { original, input, limits, line_end: opening.line_end, nodes, damage, outline: OnceLock::new() })
+    }
+
+    /// Every part in the order of the input, containers before their contents. The first is the whole message.
+    pub fn parts(&self) -> impl ExactSizeIterator<Item = Part<'_>> + DoubleEndedIterator + Clone {
+        (0..self.nodes.len()).map(|index| self.part_at(index))
+    }
+
+    /// The part with an IMAP section number such as `2.1`.
+    pub fn part(&self, id: &str) -> Option<Part<'_>> {
+        let mut found: Option<Part<'_>> = None;
+        for step in id.split('.') {
+            let inside = match found {
+                None => self.top(),
+                Some(part) if part.shape() == super::Shape::Message => part.children().next()?,
+                Some(part) => part,
+            };
+            found = Some(match step.parse::<usize>() {
+                Ok(number) if inside.shape().is_multipart() => inside.children().nth(number.checked_sub(1)?)?,
+                _ => inside,
+            });
+        }
+        found.filter(|part| part.id().as_str().eq_ignore_ascii_case(id))
+    }
+
+    /// The fields that a reader is shown, decoded.
+    pub fn headers(&self) -> Headers {
+        self.top().headers()
+    }
+
+    /// Whether this is mail rather than a saved page, to judge by its header.
+    pub fn is_mail(&self) -> bool {
+        self.top().heads_mail()
+    }
+
+    /// The damage that was read past, in the order of the input. This reads any body that has not been read yet.
+    pub fn defects(&self) -> Vec<Defect> {
+        let mut damage = self.damage.clone();
+        for part in self.parts() {
+            damage.extend(part.body_damage().map(|(code, offset)| (code, part.index(), offset)));
+            if part.has_dangling_start() {
+                damage.push((Code::DanglingStart, part.index(), part.header_span().start));
+            }
+        }
+        damage.sort_by_key(|damage| damage.2);
+        damage
+            .into_iter()
+            .map(|(code, index, offset)| Defect { code, part: self.part_at(index).id(), offset })
+            .collect()
+    }
+
+    pub(crate) fn top(&self) -> Part<'_> {
+        self.part_at(0)
+    }
+
+    pub(crate) fn part_at(&self, index: usize) -> Part<'_> {
+        Part::new(self, index)
+    }
+
+    /// What the spans refer to: the input, or its transcript if it was saved as UTF-16 or with CR line ends.
+    pub(crate) fn input(&self) -> &[u8] {
+        &self.input
+    }
+
+    pub(crate) fn original(&self) -> &'a [u8] {
+        self.original
+    }
+
+    pub(crate) fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    pub(crate) fn line_end(&self) -> &'static str {
+        self.line_end
+    }
+
+    pub(crate) fn output_limit(&self) -> u64 {
+        self.limits.output_for(self.input.len())
+    }
+
+    pub(crate) fn output_limit_error(&self) -> Error {
+        let part = self.top().root().unwrap_or(self.top()).id();
+        Error::Limit { limit: Limit::Output, value: self.output_limit(), part }
+    }
+}
+
+impl fmt::Debug for Message<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_list().entries(self.parts()).finish()
+    }
+}

@@ -1,0 +1,18 @@
+//! A message as a flat list of parts, each a span of the input.
+
+mod body;
+mod envelope;
+pub(crate) mod header;
+pub(crate) mod media;
+mod message;
+mod node;
+pub(crate) mod opening;
+pub(crate) mod parameters;
+mod part;
+mod split;
+pub(crate) mod structure;
+
+pub use envelope::{Address, Date, Headers};
+pub use message::Message;
+pub(crate) use node::{Known, Shape, TransferEncoding};
+pub use part::Part;

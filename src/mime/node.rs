@@ -1,0 +1,118 @@
+//! What the splitter records of each part.
+
+use std::ops::Range;
+use std::sync::atomic::AtomicBool;
+
+use crate::diag::PartId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Leaf,
+    /// An attached message, whose one child is that message's header and body.
+    Message,
+    Related,
+    Alternative,
+    Digest,
+    Signed,
+    /// multipart/mixed and every other multipart.
+    Mixed,
+    /// A multipart whose boundary never occurs.
+    Unsplit,
+}
+
+impl Shape {
+    pub(crate) fn is_multipart(self) -> bool {
+        !matches!(self, Self::Leaf | Self::Message | Self::Unsplit)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TransferEncoding {
+    Identity,
+    Base64,
+    QuotedPrintable,
+}
+
+/// The fields whose place is noted in the one pass over the input.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Known {
+    Type,
+    TransferEncoding,
+    Location,
+    Id,
+    Disposition,
+    Base,
+}
+
+impl Known {
+    pub(super) fn from_name(name: &[u8]) -> Option<Self> {
+        let field = match name.len() {
+            10 => Self::Id,
+            12 if name[8].eq_ignore_ascii_case(&b't') => Self::Type,
+            12 => Self::Base,
+            16 => Self::Location,
+            19 => Self::Disposition,
+            25 => Self::TransferEncoding,
+            _ => return None,
+        };
+        (name == field.name().as_bytes() || name.eq_ignore_ascii_case(field.name().as_bytes())).then_some(field)
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Type => "Content-Type",
+            Self::TransferEncoding => "Content-Transfer-Encoding",
+            Self::Location => "Content-Location",
+            Self::Id => "Content-ID",
+            Self::Disposition => "Content-Disposition",
+            Self::Base => "Content-Base",
+        }
+    }
+}
+
+/// Nodes stand in document order, so a node's descendants follow it directly.
+pub(super) struct Node {
+    /// Where the delimiter before the part begins, with the line end that belongs to it.
+    pub(super) delimiter_start: usize,
+    pub(super) header: Range<usize>,
+    pub(super) body: Range<usize>,
+    /// Values of the `Known` fields, from the header's start. An absent field ends at 0.
+    pub(super) fields: [(u32, u32); 6],
+    pub(super) parent: Option<u32>,
+    /// The node that has the header of this part's message.
+    pub(super) message: u32,
+    /// The nearest multipart/related around this part in its own message.
+    pub(super) aggregate: Option<u32>,
+    /// The index after the last descendant.
+    pub(super) subtree_end: u32,
+    /// The place among its siblings, from 1.
+    pub(super) number: u32,
+    pub(super) shape: Shape,
+    pub(super) encoding: TransferEncoding,
+    /// Set once the body was read without finding damage, which spares `Message::defects` a second reading.
+    pub(super) is_known_clean: AtomicBool,
+}
+
+impl Node {
+    pub(super) fn field<'a>(&self, input: &'a [u8], field: Known) -> Option<&'a [u8]> {
+        let (start, end) = self.fields[field as usize];
+        (end > 0).then(|| &input[self.header.start..][start as usize..end as usize])
+    }
+}
+
+pub(super) fn section_number(nodes: &[Node], index: usize) -> PartId {
+    let mut steps = Vec::new();
+    let mut next = Some(index);
+    while let Some(at) = next {
+        let node = &nodes[at];
+        let is_message_body = node.message as usize == at && node.shape.is_multipart();
+        if !is_message_body {
+            steps.push(node.number.to_string());
+        } else if at == index {
+            steps.push("TEXT".to_owned());
+        }
+        next = node.parent.map(|parent| parent as usize);
+    }
+    steps.reverse();
+    PartId(steps.join("."))
+}

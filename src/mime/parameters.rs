@@ -1,0 +1,151 @@
+//! Content-Type and Content-Disposition, read from raw octets so that no value is altered.
+
+use std::borrow::Cow;
+
+use crate::codec::{charset, words};
+use crate::uri::label::comment_len;
+use crate::uri::unescape;
+
+/// The value before the parameters, such as `text/html` or `inline`.
+pub(crate) fn main_value(field: &[u8]) -> &[u8] {
+    let mut field = field.trim_ascii_start();
+    if field.starts_with(b"(") {
+        field = field[comment_len(field).unwrap_or(0)..].trim_ascii_start();
+    }
+    let field = field.strip_prefix(b"\"").unwrap_or(field);
+    &field[..field
+        .iter()
+        .position(|&byte| byte <= b' ' || matches!(byte, b';' | b'(' | b'"' | b','))
+        .unwrap_or(field.len())]
+}
+
+pub(crate) struct Parameter<'a> {
+    pub(crate) name: &'a [u8],
+    pub(crate) value: Cow<'a, [u8]>,
+    /// From the name's start to the value's end, in the field.
+    pub(crate) span: std::ops::Range<usize>,
+}
+
+pub(crate) fn all(field: &[u8]) -> impl Iterator<Item = Parameter<'_>> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let equals = at + memchr::memchr(b'=', &field[at..])?;
+        let before = field[at..equals].trim_ascii_end();
+        let name = before.rsplit(|&byte| byte <= b' ' || matches!(byte, b';' | b')')).next().unwrap_or_default();
+        let start = at + before.len() - name.len();
+        let rest = field[equals + 1..].trim_ascii_start();
+        let (value, len) = if rest.starts_with(b"\"") { quoted(rest) } else { unquoted(rest) };
+        at = field.len() - rest.len() + len;
+        Some(Parameter { name, value, span: start..at })
+    })
+}
+
+fn quoted(text: &[u8]) -> (Cow<'_, [u8]>, usize) {
+    let mut value = Vec::new();
+    let mut at = 1;
+    loop {
+        match text[at..] {
+            [] => return (value.into(), at),
+            [b'"', ..] => return (value.into(), at + 1),
+            // Any other backslash is part of a Windows path.
+            [b'\\', escaped @ (b'"' | b'\\'), ..] => {
+                value.push(escaped);
+                at += 1;
+            }
+            [b'\r' | b'\n', ..] => {}
+            [byte, ..] => value.push(byte),
+        }
+        at += 1;
+    }
+}
+
+/// Writers leave spaces in a bare file name, so a space ends the value only before a comment or another parameter.
+fn unquoted(text: &[u8]) -> (Cow<'_, [u8]>, usize) {
+    let mut value = text[..memchr::memchr3(b';', b'\r', b'\n', text).unwrap_or(text.len())].trim_ascii_end();
+    if let Some(space) = value.iter().position(u8::is_ascii_whitespace) {
+        let after = value[space..].trim_ascii_start();
+        if after.contains(&b'=') || (after.starts_with(b"(") && after.ends_with(b")")) {
+            value = &value[..space];
+        }
+    }
+    (value.into(), value.len())
+}
+
+struct Value<'a> {
+    octets: Cow<'a, [u8]>,
+    charset: Option<Vec<u8>>,
+}
+
+/// Joins the sections of RFC 2231, which outrank a plain parameter of the same name.
+fn find<'a>(field: &'a [u8], name: &str) -> Option<Value<'a>> {
+    let mut plain = None;
+    let mut sections: Vec<(u32, bool, Cow<'a, [u8]>)> = Vec::new();
+    for parameter in all(field).filter(|parameter| crate::codec::starts_with_ignore_case(parameter.name, name)) {
+        match &parameter.name[name.len()..] {
+            [] => _ = plain.get_or_insert(parameter.value),
+            [b'*'] => sections.push((0, true, parameter.value)),
+            [b'*', section @ ..] => {
+                let digits = section.strip_suffix(b"*");
+                if let Ok(number) = String::from_utf8_lossy(digits.unwrap_or(section)).parse() {
+                    sections.push((number, digits.is_some(), parameter.value));
+                }
+            }
+            _ => {}
+        }
+    }
+    if sections.is_empty() {
+        return plain.map(|octets| Value { octets, charset: None });
+    }
+    sections.sort_by_key(|section| section.0);
+    sections.dedup_by_key(|section| section.0);
+    let (mut octets, mut charset) = (Vec::new(), None);
+    for (index, (_, is_escaped, section)) in sections.iter().enumerate() {
+        let pieces: Vec<&[u8]> = section.splitn(3, |&byte| byte == b'\'').collect();
+        match pieces[..] {
+            _ if !is_escaped => octets.extend_from_slice(section),
+            [name, _language, text] if index == 0 => {
+                charset = Some(name.to_vec());
+                octets.extend_from_slice(&unescape(text));
+            }
+            _ => octets.extend_from_slice(&unescape(section)),
+        }
+    }
+    Some(Value { octets: octets.into(), charset })
+}
+
+pub(crate) fn octets<'a>(field: &'a [u8], name: &str) -> Option<Cow<'a, [u8]>> {
+    find(field, name).map(|value| value.octets)
+}
+
+/// A parameter as text. Mailers put RFC 2047 words in file names, although the RFC forbids it.
+pub(crate) fn text(field: &[u8], name: &str) -> Option<String> {
+    find(field, name).map(|value| match value.charset {
+        Some(name) => charset::decode_short(&value.octets, Some(&name)).into_owned(),
+        None => words::to_text(&value.octets),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_come_back_unaltered() {
+        for (field, value) in [
+            ("a/b; X=----=_a.b", "----=_a.b"),
+            ("a/b x=<a@b> (comment); y=1", "<a@b>"),
+            ("a/b; y=\"x=1\"; x=\r\n \"=?utf-8?q?a?=\"", "=?utf-8?q?a?="),
+            (r#"a/b; x="C:\a\"b""#, r#"C:\a"b"#),
+            ("a/b; x=my photo (1).png", "my photo (1).png"),
+        ] {
+            assert_eq!(main_value(field.as_bytes()), b"a/b");
+            assert_eq!(octets(field.as_bytes(), "x").unwrap(), value.as_bytes());
+        }
+    }
+
+    #[test]
+    fn rfc_2231_sections_join_in_order() {
+        let field = b"inline; name=old; name*1*=%A9; name*0*=utf-8'fr'caf%C3; name*2=\" 100%25\"";
+        assert_eq!(text(field, "name").unwrap(), "café 100%25");
+    }
+}

@@ -1,0 +1,192 @@
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Range;
+
+use super::node::{Node, section_number};
+use super::{Known, Message, Shape, header, parameters};
+use crate::codec::{find_ignore_case, words};
+use crate::diag::PartId;
+use crate::uri::{self, label};
+
+/// One part of a [`Message`]: a cheap handle.
+#[derive(Clone, Copy)]
+pub struct Part<'m> {
+    message: &'m Message<'m>,
+    index: usize,
+}
+
+impl<'m> Part<'m> {
+    pub(super) fn new(message: &'m Message<'m>, index: usize) -> Self {
+        Self { message, index }
+    }
+
+    /// The IMAP section number.
+    pub fn id(&self) -> PartId {
+        section_number(&self.message.nodes, self.index)
+    }
+
+    /// The declared media type in lower case, or MIME's default if there is none.
+    pub fn media_type(&self) -> Cow<'m, str> {
+        let declared = self.field(Known::Type).map(parameters::main_value).and_then(|name| str::from_utf8(name).ok());
+        match (self.shape(), declared.filter(|name| super::media::is_well_formed(name))) {
+            (Shape::Unsplit, _) if self.holds_raw_mime() => "application/octet-stream".into(),
+            (Shape::Unsplit, _) | (Shape::Leaf, None) => "text/plain".into(),
+            (_, Some(name)) if name.bytes().any(|byte| byte.is_ascii_uppercase()) => name.to_ascii_lowercase().into(),
+            (_, Some(name)) => name.into(),
+            (Shape::Message, None) => "message/rfc822".into(),
+            (_, None) => "multipart/mixed".into(),
+        }
+    }
+
+    /// A parameter of the Content-Type, such as `charset`, with RFC 2231 reversed.
+    pub fn parameter(&self, name: &str) -> Option<String> {
+        parameters::text(self.field(Known::Type)?, name)
+    }
+
+    /// The Content-Location with RFC 2047 reversed and 8-bit octets escaped. It may be relative.
+    pub fn content_location(&self) -> Option<String> {
+        self.location_octets().map(|octets| uri::from_octets(&octets).into_owned())
+    }
+
+    /// The Content-ID without its angle brackets.
+    pub fn content_id(&self) -> Option<String> {
+        let id = label::bare_id(self.field(Known::Id)?);
+        (!id.is_empty()).then(|| uri::from_octets(&id).into_owned())
+    }
+
+    /// The file name that the sender gave. It is untrusted text: pass it through [`FileNames`](crate::FileNames)
+    /// before using it in a path.
+    pub fn file_name(&self) -> Option<String> {
+        let name = self.field(Known::Disposition).and_then(|field| parameters::text(field, "filename"));
+        name.or_else(|| self.parameter("name")).filter(|name| !name.is_empty())
+    }
+
+    /// The first header field called `name`, as text: unfolded, with RFC 2047 reversed.
+    pub fn header(&self, name: &str) -> Option<String> {
+        self.raw_field(name).map(words::to_text)
+    }
+
+    /// The header block as it stands in the input, without the blank line after it.
+    pub fn raw_header(&self) -> &'m [u8] {
+        &self.message.input()[self.header_span()]
+    }
+
+    /// The body as it stands in the input, still in its transfer encoding.
+    pub fn raw_body(&self) -> &'m [u8] {
+        &self.message.input()[self.body_span()]
+    }
+
+    /// Where the part stands in the input, header and body.
+    pub fn span(&self) -> Range<usize> {
+        self.node().header.start..self.node().body.end
+    }
+
+    /// Whether the part holds other parts: a multipart or an attached message.
+    pub fn is_container(&self) -> bool {
+        !matches!(self.shape(), Shape::Leaf | Shape::Unsplit)
+    }
+
+    /// The container that holds this part.
+    pub fn parent(&self) -> Option<Part<'m>> {
+        self.node().parent.map(|parent| self.at(parent as usize))
+    }
+
+    /// The parts directly inside this one. An attached message has one, which has that message's header.
+    pub fn children(&self) -> impl Iterator<Item = Part<'m>> + Clone + use<'m> {
+        let (this, end) = (*self, self.subtree().end);
+        let within = move |index: usize| (index < end).then(|| this.at(index));
+        std::iter::successors(within(self.index + 1), move |child| within(child.subtree().end))
+    }
+
+    pub(super) fn node(&self) -> &'m Node {
+        &self.message.nodes[self.index]
+    }
+
+    pub(super) fn at(&self, index: usize) -> Self {
+        Self { index, ..*self }
+    }
+
+    pub(crate) fn message(&self) -> &'m Message<'m> {
+        self.message
+    }
+
+    pub(crate) fn index(&self) -> usize {
+        self.index
+    }
+
+    /// The indices of this part and all inside it.
+    pub(crate) fn subtree(&self) -> Range<usize> {
+        self.index..self.node().subtree_end as usize
+    }
+
+    pub(crate) fn shape(&self) -> Shape {
+        self.node().shape
+    }
+
+    pub(crate) fn header_span(&self) -> Range<usize> {
+        self.node().header.clone()
+    }
+
+    pub(crate) fn body_span(&self) -> Range<usize> {
+        self.node().body.clone()
+    }
+
+    /// The part with the delimiter before it.
+    pub(crate) fn delimited_span(&self) -> Range<usize> {
+        self.node().delimiter_start..self.node().body.end
+    }
+
+    pub(crate) fn field(&self, field: Known) -> Option<&'m [u8]> {
+        self.node().field(self.message.input(), field)
+    }
+
+    pub(crate) fn raw_field(&self, name: &str) -> Option<&'m [u8]> {
+        header::fields(self.raw_header()).find(|field| field.is(name)).map(|field| field.value)
+    }
+
+    pub(crate) fn location_octets(&self) -> Option<Cow<'m, [u8]>> {
+        self.field(Known::Location).map(label::location).filter(|octets| !octets.is_empty())
+    }
+
+    pub(crate) fn has_attachment_disposition(&self) -> bool {
+        self.field(Known::Disposition)
+            .is_some_and(|field| parameters::main_value(field).eq_ignore_ascii_case(b"attachment"))
+    }
+
+    pub(crate) fn boundary(&self) -> Option<Cow<'m, [u8]>> {
+        super::split::declared_boundary(self.field(Known::Type)?)
+    }
+
+    pub(crate) fn holds_raw_mime(&self) -> bool {
+        self.shape() == Shape::Unsplit && find_ignore_case(self.raw_body(), "Content-Type:").is_some()
+    }
+
+    /// The part that has the header of this part's message.
+    pub(crate) fn message_top(&self) -> Self {
+        self.at(self.node().message as usize)
+    }
+
+    /// The nearest multipart/related around this part in its own message.
+    pub(crate) fn aggregate(&self) -> Option<Self> {
+        self.node().aggregate.map(|index| self.at(index as usize))
+    }
+
+    /// The containers around this part, innermost first.
+    pub(crate) fn ancestors(&self) -> impl Iterator<Item = Part<'m>> + use<'m> {
+        std::iter::successors(self.parent(), Part::parent)
+    }
+}
+
+impl PartialEq for Part<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.index == other.index && std::ptr::eq(self.message, other.message)
+    }
+}
+
+impl Eq for Part<'_> {}
+
+impl fmt::Debug for Part<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Part({} {})", self.id(), self.media_type())
+    }
+}

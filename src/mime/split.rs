@@ -1,0 +1,387 @@
+//! Cuts a message into parts in one pass, with a stack in place of recursion.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+use std::sync::atomic::AtomicBool;
+
+use memchr::memmem::Finder;
+
+use super::header::{field_name, is_blank_line, line_end, without_line_end};
+use super::node::{Known, Node, Shape, TransferEncoding, section_number};
+use super::opening::Opening;
+use super::parameters;
+use crate::codec::starts_with_ignore_case;
+use crate::diag::{Code, Error, Limit, Limits, Result};
+
+static DASHES: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(b"\n--"));
+
+/// A defect, the index of its part, and its offset.
+pub(super) type Damage = (Code, usize, usize);
+
+/// A part whose end has not been seen.
+struct Open<'a> {
+    node: usize,
+    /// Present while a multipart waits for delimiters.
+    boundary: Option<Cow<'a, [u8]>>,
+    children: u32,
+}
+
+struct Delimiter {
+    /// The multipart's place in the stack.
+    depth: usize,
+    is_closing: bool,
+}
+
+struct Splitter<'a> {
+    input: &'a [u8],
+    limits: &'a Limits,
+    has_doubled_cr: bool,
+    nodes: Vec<Node>,
+    open: Vec<Open<'a>>,
+    damage: Vec<Damage>,
+}
+
+pub(super) fn split(input: &[u8], opening: &Opening, limits: &Limits) -> Result<(Vec<Node>, Vec<Damage>)> {
+    let damage = opening.defects.iter().map(|&(code, offset)| (code, 0, offset)).collect();
+    let has_doubled_cr = opening.line_end.len() == 3;
+    let mut splitter = Splitter { input, limits, has_doubled_cr, nodes: Vec::new(), open: Vec::new(), damage };
+    let mut at = splitter.open_part(0, opening.start)?;
+    while let Some((line, delimiter)) = splitter.next_delimiter(at) {
+        let content_end = splitter.before_line_end(line);
+        splitter.close_down_to(delimiter.depth + 1, content_end);
+        at = line_end(input, line);
+        if delimiter.is_closing {
+            splitter.open[delimiter.depth].boundary = None;
+        } else if splitter.has_part_at(at) {
+            at = splitter.open_part(content_end, at)?;
+        }
+    }
+    splitter.close_down_to(0, input.len());
+    Ok((splitter.nodes, splitter.damage))
+}
+
+impl<'a> Splitter<'a> {
+    fn line(&self, start: usize) -> &'a [u8] {
+        &self.input[start..line_end(self.input, start)]
+    }
+
+    /// Only a whole line is a delimiter, and an outer multipart's ends the inner ones.
+    fn delimiter(&self, line: &[u8]) -> Option<Delimiter> {
+        let text = line.strip_prefix(b"--")?.trim_ascii_end();
+        self.open.iter().enumerate().rev().find_map(|(depth, open)| {
+            let rest = text.strip_prefix(open.boundary.as_deref()?)?;
+            matches!(rest, b"" | b"--").then_some(Delimiter { depth, is_closing: !rest.is_empty() })
+        })
+    }
+
+    fn next_delimiter(&self, mut line: usize) -> Option<(usize, Delimiter)> {
+        if self.open.iter().all(|open| open.boundary.is_none()) {
+            return None;
+        }
+        loop {
+            if self.input[line..].starts_with(b"--")
+                && let Some(delimiter) = self.delimiter(self.line(line))
+            {
+                return Some((line, delimiter));
+            }
+            line += DASHES.find(&self.input[line..])? + 1;
+        }
+    }
+
+    /// The line end before a delimiter belongs to the delimiter.
+    fn before_line_end(&self, line: usize) -> usize {
+        match self.input[..line] {
+            [.., b'\r', b'\r', b'\n'] if self.has_doubled_cr => line - 3,
+            [.., b'\r', b'\n'] => line - 2,
+            [.., b'\n'] => line - 1,
+            _ => line,
+        }
+    }
+
+    /// A doubled delimiter, or one at the very end, begins no part.
+    fn has_part_at(&self, start: usize) -> bool {
+        let rest = &self.input[start..];
+        !(rest.trim_ascii_start().is_empty() || (rest.starts_with(b"--") && self.delimiter(self.line(start)).is_some()))
+    }
+
+    fn close_down_to(&mut self, depth: usize, end: usize) {
+        let subtree_end = self.nodes.len() as u32;
+        for open in self.open.drain(depth..).rev() {
+            let node = &mut self.nodes[open.node];
+            node.subtree_end = subtree_end;
+            // With no body, the line end after the header is the delimiter's too.
+            node.body = node.body.start.min(end.max(node.header.end))..end.max(node.header.end);
+            if node.shape.is_multipart() && open.children == 0 {
+                node.shape = Shape::Unsplit;
+                self.damage.push((Code::NoParts, open.node, node.body.start));
+            } else if open.boundary.is_some() {
+                self.damage.push((Code::UnclosedMultipart, open.node, end));
+            }
+        }
+    }
+
+    /// Reads the header at `start`, and those of the messages that it wraps. Returns where the body starts.
+    fn open_part(&mut self, delimiter_start: usize, mut start: usize) -> Result<usize> {
+        loop {
+            let index = self.push_node(delimiter_start, start)?;
+            self.read_header(index)?;
+            self.classify(index);
+            start = self.nodes[index].body.start;
+            if self.nodes[index].shape != Shape::Message {
+                return Ok(start);
+            }
+            if self.input[start..].starts_with(b"From ") || self.input[start..].starts_with(b">From ") {
+                start = line_end(self.input, start);
+            }
+        }
+    }
+
+    fn push_node(&mut self, delimiter_start: usize, start: usize) -> Result<usize> {
+        let index = self.nodes.len();
+        let (parent, number) = self.open.last_mut().map_or((None, 1), |open| {
+            open.children += 1;
+            (Some(open.node as u32), open.children)
+        });
+        let (message, aggregate) = match parent.map(|parent| &self.nodes[parent as usize]) {
+            Some(outer) if outer.shape == Shape::Related => (outer.message, parent),
+            Some(outer) if outer.shape != Shape::Message => (outer.message, outer.aggregate),
+            _ => (index as u32, None),
+        };
+        self.nodes.push(Node {
+            delimiter_start,
+            header: start..start,
+            body: start..start,
+            fields: Default::default(),
+            parent,
+            message,
+            aggregate,
+            subtree_end: 0,
+            number,
+            shape: Shape::Leaf,
+            encoding: TransferEncoding::Identity,
+            is_known_clean: AtomicBool::new(false),
+        });
+        // The message itself is not one of its parts.
+        self.check(Limit::Parts, index, self.limits.parts.min(u32::MAX as usize - 1))?;
+        self.check(Limit::Nesting, self.open.len(), self.limits.nesting)?;
+        self.open.push(Open { node: index, boundary: None, children: 0 });
+        Ok(index)
+    }
+
+    fn check(&self, limit: Limit, found: usize, most: usize) -> Result<()> {
+        if found <= most {
+            return Ok(());
+        }
+        Err(Error::limit(limit, most, section_number(&self.nodes, self.nodes.len() - 1)))
+    }
+
+    fn read_header(&mut self, index: usize) -> Result<()> {
+        let start = self.nodes[index].header.start;
+        let mut at = start;
+        let body_start = loop {
+            let line = self.line(at);
+            if is_blank_line(line) {
+                break at + line.len();
+            }
+            if self.delimiter(line).is_some() {
+                break at;
+            }
+            let name = field_name(line);
+            if name.is_none() && (at == start || !self.header_goes_on(at)) {
+                self.report(Code::MissingBlankLine, index, at);
+                break at;
+            }
+            let mut end = at + line.len();
+            while matches!(self.input.get(end), Some(b' ' | b'\t')) {
+                end = line_end(self.input, end);
+            }
+            let len = without_line_end(&self.input[at..end]).len();
+            self.check(Limit::HeaderField, len, self.limits.header_field)?;
+            self.check(Limit::HeaderField, end - start, u32::MAX as usize)?;
+            match name {
+                Some((name, value_start)) => self.note_field(index, name, at, value_start..len)?,
+                None => self.report(Code::StrayHeaderLine, index, at),
+            }
+            at = end;
+        };
+        self.nodes[index].header.end = at;
+        self.nodes[index].body = body_start..body_start;
+        Ok(())
+    }
+
+    /// A stray line leaves the header open if a MIME field follows it closely.
+    fn header_goes_on(&self, mut at: usize) -> bool {
+        for _ in 0..16 {
+            let line = self.line(at);
+            if is_blank_line(line) || line.starts_with(b"--") || line.starts_with(b"<") {
+                return false;
+            }
+            if ["Content-", "MIME-Version:"].iter().any(|name| starts_with_ignore_case(line, name)) {
+                return true;
+            }
+            at += line.len();
+        }
+        false
+    }
+
+    fn note_field(&mut self, index: usize, name: &[u8], at: usize, value: std::ops::Range<usize>) -> Result<()> {
+        let Some(field) = Known::from_name(name) else { return Ok(()) };
+        if matches!(field, Known::Type | Known::Disposition) {
+            self.check(Limit::ContentField, value.len(), self.limits.content_field)?;
+        }
+        let node = &mut self.nodes[index];
+        let offset = at - node.header.start;
+        match &mut node.fields[field as usize] {
+            slot @ (_, 0) => *slot = ((offset + value.start) as u32, (offset + value.end) as u32),
+            _ => self.report(Code::DuplicateField, index, at),
+        }
+        Ok(())
+    }
+
+    /// Reports each code once for a part, so that the list cannot outgrow the input.
+    fn report(&mut self, code: Code, index: usize, offset: usize) {
+        if !self.damage.iter().rev().take_while(|damage| damage.1 == index).any(|damage| damage.0 == code) {
+            self.damage.push((code, index, offset));
+        }
+    }
+
+    fn classify(&mut self, index: usize) {
+        let node = &self.nodes[index];
+        let (header_start, body_start) = (node.header.start, node.body.start);
+        let content_type = node.field(self.input, Known::Type);
+        let encoding = transfer_encoding(node.field(self.input, Known::TransferEncoding).unwrap_or_default());
+        let in_digest = node.parent.is_some_and(|parent| self.nodes[parent as usize].shape == Shape::Digest);
+        let mut shape = match content_type {
+            Some(field) => shape_of(parameters::main_value(field)),
+            None if in_digest => Shape::Message,
+            // Without this, a message that lost its Content-Type would show raw MIME as text.
+            None if index == 0 && self.first_boundary(body_start).is_some() => Shape::Mixed,
+            None => Shape::Leaf,
+        };
+        if shape == Shape::Message && encoding.is_some_and(|encoding| encoding != TransferEncoding::Identity) {
+            shape = Shape::Leaf;
+        }
+        if encoding.is_none() {
+            self.report(Code::UnknownTransferEncoding, index, header_start);
+        }
+        self.nodes[index].shape = shape;
+        if !shape.is_multipart() {
+            self.nodes[index].encoding = encoding.unwrap_or(TransferEncoding::Identity);
+            return;
+        }
+        let boundary = content_type.and_then(declared_boundary).or_else(|| {
+            self.report(Code::MissingBoundary, index, header_start);
+            self.first_boundary(body_start).map(Cow::Borrowed)
+        });
+        if let Some(open) = self.open.last_mut() {
+            open.boundary = boundary;
+        }
+    }
+
+    /// The boundary of the first line near `at` that looks like a delimiter with a part's header below it.
+    fn first_boundary(&self, mut at: usize) -> Option<&'a [u8]> {
+        for _ in 0..6 {
+            let line = self.line(at);
+            at += line.len();
+            if self.delimiter(line).is_some() {
+                return None;
+            }
+            if starts_with_ignore_case(&self.input[at..], "Content-") {
+                return line.strip_prefix(b"--").map(<[u8]>::trim_ascii_end).filter(|boundary| !boundary.is_empty());
+            }
+        }
+        None
+    }
+}
+
+pub(super) fn declared_boundary(content_type: &[u8]) -> Option<Cow<'_, [u8]>> {
+    let boundary = parameters::octets(content_type, "boundary")?.trim_ascii_end().to_vec();
+    (!boundary.is_empty()).then_some(boundary.into())
+}
+
+fn shape_of(media_type: &[u8]) -> Shape {
+    if !matches!(media_type.first(), Some(b'm' | b'M')) {
+        return Shape::Leaf;
+    }
+    match media_type.to_ascii_lowercase().as_slice() {
+        b"message/rfc822" | b"message/global" | b"message/news" => Shape::Message,
+        b"multipart/related" => Shape::Related,
+        b"multipart/alternative" => Shape::Alternative,
+        b"multipart/digest" => Shape::Digest,
+        b"multipart/signed" => Shape::Signed,
+        other if other.starts_with(b"multipart/") => Shape::Mixed,
+        _ => Shape::Leaf,
+    }
+}
+
+fn transfer_encoding(field: &[u8]) -> Option<TransferEncoding> {
+    let name = parameters::main_value(field);
+    let is_one_of = |names: &[&str]| names.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()));
+    if is_one_of(&["base64"]) {
+        Some(TransferEncoding::Base64)
+    } else if is_one_of(&["quoted-printable"]) {
+        Some(TransferEncoding::QuotedPrintable)
+    } else {
+        is_one_of(&["", "7bit", "8bit", "binary", "7-bit", "8-bit"]).then_some(TransferEncoding::Identity)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Message;
+
+    /// Each leaf as `id=body`, then each defect as `code@part:offset`.
+    fn outline(input: &str) -> String {
+        let message = Message::parse(input.as_bytes()).unwrap();
+        let leaves = message.parts().filter(|part| !part.is_container());
+        let leaves = leaves.map(|part| format!("{}={}", part.id(), part.body().escape_ascii()));
+        let defects = message.defects().into_iter().filter(|defect| defect.code != crate::Code::LfLineEnds);
+        let defects = defects.map(|defect| format!("{}@{}:{}", defect.code, defect.part, defect.offset));
+        leaves.chain(defects).collect::<Vec<_>>().join(" ")
+    }
+
+    const TOP: &str = "Content-Type: multipart/mixed; boundary=B\n\n";
+
+    #[test]
+    fn only_a_whole_line_is_a_delimiter() {
+        assert_eq!(outline(&format!("{TOP}--B \n\n<!--B-->\n--Bx\n--B\n--B\n\ny\n--B--")), r"1=<!--B-->\n--Bx 2=y");
+    }
+
+    #[test]
+    fn an_outer_delimiter_ends_an_unclosed_multipart() {
+        let input = format!("{TOP}--B\nContent-Type: multipart/mixed; boundary=B2\n\n--B2\n\nx\n--B\n\ny\n--B--");
+        assert_eq!(outline(&input), "1.1=x 2=y unclosed-multipart@1:98");
+    }
+
+    #[test]
+    fn a_missing_blank_line_loses_nothing() {
+        let input = format!("{TOP}--B\nContent-Type: text/html\n<a href=\"http://a\">\n--B--");
+        assert_eq!(outline(&input), r#"1=<a href=\"http://a\"> missing-blank-line@1:71"#);
+    }
+
+    #[test]
+    fn a_stray_line_does_not_end_the_header() {
+        assert_eq!(outline(&format!("Subject: a\nb c\n{TOP}--B\n\nx\n--B--")), "1=x stray-header-line@TEXT:11");
+    }
+
+    #[test]
+    fn a_lost_boundary_is_found_again() {
+        let input = "Subject: a\n\n--B\nContent-Type: text/plain\n\nx\n--B--";
+        assert_eq!(outline(input), "1=x missing-boundary@TEXT:0");
+    }
+
+    #[test]
+    fn digests_and_attached_messages_are_numbered_as_in_imap() {
+        let input = format!(
+            "Content-Type: multipart/digest; boundary=D\n\n--D\n\nTo: a\n\nx\n--D\n\n{TOP}--B\n\ny\n--B--\n--D--"
+        );
+        assert_eq!(outline(&input), "1.1=x 2.1=y");
+    }
+
+    #[test]
+    fn binary_bodies_keep_their_line_ends() {
+        let input = "Content-Type: multipart/mixed; boundary=B\r\n\r\n--B\r\n\r\n\0\n\r\r\n--B--\r\n";
+        assert_eq!(outline(input), r"1=\x00\n\r");
+        assert_eq!(outline(&input.replace('\n', "\r\n")), r"1=\x00\n\r doubled-cr@TEXT:41");
+    }
+}

@@ -1,0 +1,151 @@
+//! Which parts a reader sees: the root (RFC 2387) and the body (RFC 8621, 4.1.4).
+
+use super::{Known, Message, Part, Shape, media, parameters};
+use crate::uri::label;
+
+/// For each part, the leaf that a reader sees first of it.
+pub(super) struct Outline {
+    roots: Vec<Option<Root>>,
+}
+
+#[derive(Clone, Copy)]
+struct Root {
+    index: u32,
+    is_html: bool,
+}
+
+/// Which version of a multipart/alternative to follow.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Version {
+    Html,
+    Text,
+}
+
+impl Outline {
+    /// Children follow their parents, so going backwards needs no recursion.
+    fn new(message: &Message<'_>) -> Self {
+        let mut outline = Self { roots: vec![None; message.parts().len()] };
+        for part in message.parts().rev() {
+            outline.roots[part.index()] = match part.shape() {
+                Shape::Message => None,
+                Shape::Leaf | Shape::Unsplit => {
+                    let media_type = part.media_type();
+                    let is_html = media::is_html(&media_type);
+                    (is_html || media_type == "text/plain").then_some(Root { index: part.index() as u32, is_html })
+                }
+                _ => {
+                    let shown = outline.shown_children(part, Version::Html);
+                    let mut roots = shown.iter().filter_map(|child| outline.root(child));
+                    roots.clone().find(|root| root.is_html).or_else(|| roots.next())
+                }
+            };
+        }
+        outline
+    }
+
+    fn root(&self, part: &Part<'_>) -> Option<Root> {
+        self.roots[part.index()]
+    }
+
+    fn leads_to_html(&self, part: &Part<'_>) -> bool {
+        self.root(part).is_some_and(|root| root.is_html)
+    }
+
+    fn shown_children<'m>(&self, multipart: Part<'m>, version: Version) -> Vec<Part<'m>> {
+        let children = multipart.children();
+        let only = match multipart.shape() {
+            Shape::Related => (multipart.named_start())
+                .or_else(|| children.clone().find(|child| self.leads_to_html(child)))
+                .or_else(|| children.clone().next()),
+            Shape::Alternative => self.best_version(multipart, version),
+            Shape::Signed => children.clone().next(),
+            _ => {
+                return children
+                    .enumerate()
+                    .filter(|&(place, child)| is_inline(child, place))
+                    .map(|pair| pair.1)
+                    .collect();
+            }
+        };
+        only.into_iter().collect()
+    }
+
+    fn best_version<'m>(&self, alternative: Part<'m>, version: Version) -> Option<Part<'m>> {
+        let readable = alternative.children().filter(|child| self.root(child).is_some());
+        let wanted = readable.clone().filter(|child| self.leads_to_html(child) == (version == Version::Html));
+        let (first, last) = (wanted.clone().next(), wanted.last());
+        // Internet Explorer lists a page's frames after it, each under its own location.
+        let locations = (first.and_then(|part| part.location_octets()), last.and_then(|part| part.location_octets()));
+        match locations {
+            (Some(page), Some(frame)) if page != frame => first,
+            _ => last.or_else(|| readable.last()).or_else(|| alternative.children().last()),
+        }
+    }
+}
+
+/// Whether a child of a multipart/mixed belongs to the body. Text with a file name is a file, unless it comes first.
+fn is_inline(part: Part<'_>, place: usize) -> bool {
+    part.is_container()
+        || (!part.has_attachment_disposition() && (place == 0 || !part.is_text() || part.file_name().is_none()))
+}
+
+impl<'m> Part<'m> {
+    fn outline(&self) -> &'m Outline {
+        self.message().outline.get_or_init(|| Outline::new(self.message()))
+    }
+
+    /// The page or text that a reader sees first of this part.
+    pub(crate) fn root(&self) -> Option<Part<'m>> {
+        self.outline().root(self).map(|root| self.at(root.index as usize))
+    }
+
+    /// The child of a multipart/related that is or holds its root.
+    pub(crate) fn start(&self) -> Option<Part<'m>> {
+        self.outline().shown_children(*self, Version::Html).first().copied()
+    }
+
+    fn start_parameter(&self) -> Option<Vec<u8>> {
+        let field = self.field(Known::Type).filter(|_| self.shape() == Shape::Related)?;
+        parameters::octets(field, "start").map(|start| label::bare_id(&start))
+    }
+
+    fn named_start(&self) -> Option<Part<'m>> {
+        let start = self.start_parameter()?;
+        let is_named = |part: &Part<'_>| part.field(Known::Id).is_some_and(|id| label::bare_id(id) == start);
+        // Some writers name the page inside the multipart/alternative that is the true start.
+        let holds_named =
+            |part: &Part<'_>| part.shape() == Shape::Alternative && part.children().any(|inner| is_named(&inner));
+        self.children().find(is_named).or_else(|| self.children().find(holds_named))
+    }
+
+    pub(crate) fn has_dangling_start(&self) -> bool {
+        self.start_parameter().is_some() && self.named_start().is_none()
+    }
+
+    /// HTML, or text that is shown as it is, delivery reports included.
+    pub(crate) fn is_text(&self) -> bool {
+        let media_type = self.media_type();
+        media::is_html(&media_type)
+            || matches!(
+                &*media_type,
+                "text/plain" | "text/rfc822-headers" | "message/delivery-status" | "message/disposition-notification"
+            )
+    }
+
+    /// The texts, pictures and attached messages that a reader sees of the message that this part heads, in order.
+    pub(crate) fn shown_parts(&self, version: Version) -> Vec<Part<'m>> {
+        let mut shown = Vec::new();
+        let mut pending = vec![*self];
+        while let Some(part) = pending.pop() {
+            if part.shape().is_multipart() {
+                pending.extend(self.outline().shown_children(part, version).into_iter().rev());
+            } else if part.shape() == Shape::Message
+                || part.is_text()
+                || media::is_web_picture(&part.detected_media_type())
+            {
+                shown.push(part);
+            }
+        }
+        shown
+    }
+}

@@ -1,0 +1,241 @@
+//! Puts the sanitized pages, texts and pictures of a message together.
+
+use std::collections::VecDeque;
+use std::fmt::Write;
+
+use foldhash::HashSet;
+
+use super::prepare::prepare;
+use super::sanitize::Confinement;
+use super::tickets::Tickets;
+use super::{Renderer, css};
+use crate::codec::escape::html;
+use crate::diag::Result;
+use crate::mime::{Part, Shape};
+use crate::resolve::{Linked, Page};
+use crate::show::{Sink, furniture, office, text};
+
+/// `contain` makes the box the viewport of fixed elements inside it, and clips whatever else would stick out.
+const BOX: &str = "contain:content;isolation:isolate;position:relative;overflow:auto";
+
+enum Piece<'p> {
+    /// Markup of our own, or sanitized markup, with tickets.
+    Markup(String),
+    /// A message's attachments, whose `data:` URLs are too large to hold.
+    Attachments(Part<'p>),
+}
+
+/// What is still to be added, with the next step last.
+enum Step<'p> {
+    Message(Part<'p>),
+    Part(Part<'p>),
+    Piece(Piece<'p>),
+}
+
+struct Assembler<'p> {
+    renderer: &'p Renderer<'p>,
+    page: &'p Page<'p>,
+    tickets: Tickets<'p>,
+    pieces: Vec<Piece<'p>>,
+    css: String,
+    css_left: u64,
+    /// The page whose `<html>` and `<body>` are the document's, and those tags with the doctype.
+    main: Option<Part<'p>>,
+    opening: [String; 2],
+    seen: HashSet<usize>,
+}
+
+pub(super) fn write_view<'p>(
+    renderer: &'p Renderer<'p>,
+    page: &'p Page<'p>,
+    sink: &mut Sink<'_>,
+) -> Result<Vec<String>> {
+    let mut assembler = Assembler::new(renderer, page, page.root());
+    let mut steps = vec![Step::Message(page.message().top())];
+    while let Some(step) = steps.pop() {
+        match step {
+            Step::Message(top) => assembler.plan_message(top, &mut steps),
+            Step::Part(part) if part.shape() == Shape::Message => {
+                assembler.pieces.push(Piece::Markup(furniture::ATTACHED_MESSAGE.into()));
+                steps.push(Step::Piece(Piece::Markup("</div>".into())));
+                steps.extend(part.children().map(Step::Message));
+            }
+            Step::Part(part) => assembler.add_part(part)?,
+            Step::Piece(piece) => assembler.pieces.push(piece),
+        }
+    }
+    let policy = format!(
+        "default-src 'none'; style-src 'unsafe-inline'; form-action 'none'; base-uri 'none'; img-src {0}; font-src {0}; media-src {0}",
+        assembler.tickets.sources()
+    );
+    let head = furniture::charset_and_policy(&policy)
+        + r#"<meta name="referrer" content="no-referrer"><meta http-equiv="x-dns-prefetch-control" content="off">"#
+        + &furniture::title(page)
+        + &furniture::provenance(page);
+    assembler.write(&head, sink)?;
+    Ok(assembler.tickets.blocked)
+}
+
+#[cfg(feature = "filter")]
+pub(super) fn write_part<'p>(
+    renderer: &'p Renderer<'p>,
+    page: &'p Page<'p>,
+    part: Part<'p>,
+    sink: &mut Sink<'_>,
+) -> Result<()> {
+    let mut assembler = Assembler::new(renderer, page, Some(part));
+    if let Some(linked) = page.document(part) {
+        assembler.add_page(linked)?;
+    }
+    assembler.write("<meta charset=\"utf-8\">", sink)
+}
+
+impl<'p> Assembler<'p> {
+    fn new(renderer: &'p Renderer<'p>, page: &'p Page<'p>, main: Option<Part<'p>>) -> Self {
+        Self {
+            renderer,
+            page,
+            tickets: Tickets::new(renderer),
+            pieces: Vec::new(),
+            css: String::new(),
+            css_left: page.message().output_limit() / 4,
+            main: main.filter(|_| renderer.prefix.is_none()),
+            opening: ["<!DOCTYPE html>\n<html>".into(), "<body>".into()],
+            seen: HashSet::default(),
+        }
+    }
+
+    /// The caller shows the header and attachments of the message itself, but cannot those of an attached one.
+    fn plan_message(&mut self, top: Part<'p>, steps: &mut Vec<Step<'p>>) {
+        let is_attached = top.parent().is_some();
+        if is_attached || self.renderer.header_block {
+            self.pieces.push(Piece::Markup(furniture::header_block(top)));
+        }
+        if is_attached || self.renderer.attachment_list {
+            steps.push(Step::Piece(Piece::Attachments(top)));
+        }
+        steps.extend(
+            self.page.contents(top).body.iter().rev().map(|&index| Step::Part(self.page.message().part_at(index))),
+        );
+    }
+
+    fn add_part(&mut self, part: Part<'p>) -> Result<()> {
+        let markup = match self.page.document(part).filter(|linked| linked.document.syntax.is_page()) {
+            Some(linked) => return self.add_page_and_its_frames(linked),
+            None if part.is_text() => text::to_html(&text::read(part)),
+            None => [furniture::PICTURE, &self.tickets.for_part(part, ""), &furniture::picture_end(part)].concat(),
+        };
+        self.pieces.push(Piece::Markup(markup));
+        Ok(())
+    }
+
+    /// The view has no frames: a framed or linked page follows the page that names it, once.
+    fn add_page_and_its_frames(&mut self, first: &'p Linked<'p>) -> Result<()> {
+        let sheets = office::sheets(self.page, first);
+        let mut pending: VecDeque<_> = sheets.into_iter().map(|(name, sheet)| (Some(name), sheet)).collect();
+        if pending.is_empty() {
+            pending.push_back((None, first));
+        }
+        while let Some((name, linked)) = pending.pop_front() {
+            if self.seen.insert(linked.part.index()) {
+                self.pieces.extend(name.map(|name| Piece::Markup(format!("<h2>{}</h2>", html(&name)))));
+                pending.extend(self.add_page(linked)?.into_iter().map(|linked| (None, linked)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the pages that this one frames or links to.
+    fn add_page(&mut self, linked: &'p Linked<'p>) -> Result<Vec<&'p Linked<'p>>> {
+        let prepared = prepare(self.page, linked, &mut self.tickets, &mut self.css_left)?;
+        let prefix = (self.main != Some(linked.part)).then(|| self.renderer.section_name(linked.part));
+        let confinement = Confinement { secret: self.tickets.secret.clone(), prefix };
+        for (sheet, media) in &prepared.sheets {
+            self.css.push_str(&css::stylesheet(sheet, media, &confinement));
+        }
+        let content = confinement.markup(&prepared.html);
+        let [root, body] = &prepared.root_attributes;
+        let (root, body) = (root_tag("html", root, &confinement), root_tag("body", body, &confinement));
+        self.pieces.push(Piece::Markup(match &confinement.prefix {
+            Some(prefix) => format!(
+                "<div id=\"{prefix}\" class=\"{prefix}_view\" style=\"{BOX}\">{root}{body}{content}</div></div></div>"
+            ),
+            None => {
+                self.opening = [format!("{}{root}", prepared.doctype.map_or("", doctype_like)), body];
+                content
+            }
+        }));
+        Ok(prepared.pages)
+    }
+
+    fn write(&mut self, head: &str, sink: &mut Sink<'_>) -> Result<()> {
+        let is_document = self.renderer.prefix.is_none();
+        if is_document {
+            self.tickets.redeem(&self.opening[0], "&amp;", sink)?;
+            sink.write(&format!("<head>{head}"))?;
+        } else {
+            sink.write("<div>")?;
+        }
+        if !self.css.is_empty() {
+            self.tickets.redeem(&format!("<style>{}</style>", self.css), "&", sink)?;
+        }
+        if is_document {
+            self.tickets.redeem(&format!("</head>\n{}", self.opening[1]), "&amp;", sink)?;
+        }
+        for piece in &self.pieces {
+            match piece {
+                Piece::Markup(markup) => self.tickets.redeem(markup, "&amp;", sink)?,
+                Piece::Attachments(top) => furniture::write_attachments(self.page, *top, sink, |part, sink| {
+                    let ticket = self.tickets.for_download(part);
+                    self.tickets.redeem(&ticket, "&amp;", sink)
+                })?,
+            }
+        }
+        sink.write(if is_document { "</body></html>\n" } else { "</div>" })?;
+        sink.flush()
+    }
+}
+
+/// A doctype of our own that gives the same layout mode.
+fn doctype_like(doctype: &str) -> &'static str {
+    let doctype = doctype.to_ascii_lowercase();
+    let is_loose = doctype.contains("transitional") || doctype.contains("frameset");
+    match (is_loose, doctype.contains(".dtd")) {
+        _ if doctype.contains("html 3") || doctype.contains("html 4.0 t") => "",
+        (true, true) => "<!DOCTYPE html PUBLIC \"-//W3C//DTD XHTML 1.0 Transitional//EN\">\n",
+        (true, false) => "",
+        (false, _) => "<!DOCTYPE html>\n",
+    }
+}
+
+/// The start tag of `<html>` or `<body>`, which ammonia does not handle, or of the `<div>` that stands for it.
+fn root_tag(element: &str, attributes: &[(&'static str, String)], confinement: &Confinement) -> String {
+    let value =
+        |name: &str| attributes.iter().find(|attribute| attribute.0 == name).map(|attribute| attribute.1.as_str());
+    let mut kept: Vec<(&str, String)> = Vec::new();
+    for name in ["id", "class", "style", "dir", "lang", "bgcolor", "background", "text", "link", "vlink"] {
+        kept.extend(
+            value(name).and_then(|value| confinement.attribute(element, name, value)).map(|value| (name, value.into())),
+        );
+    }
+    let mut tag = format!("<{element}");
+    if let Some(prefix) = &confinement.prefix {
+        let mut take =
+            |name: &str| kept.iter().position(|attribute| attribute.0 == name).map(|place| kept.remove(place).1);
+        let hints = [
+            ("background-color:", "bgcolor", ";"),
+            ("color:", "text", ";"),
+            ("background-image:url(", "background", ");"),
+        ];
+        let hints: String =
+            hints.iter().filter_map(|(before, name, after)| Some(format!("{before}{}{after}", take(name)?))).collect();
+        let style = css::declarations(&hints, confinement) + &take("style").unwrap_or_default();
+        let class = format!("{prefix}_{element} {}", take("class").unwrap_or_default());
+        kept.extend([("class", class.trim_end().to_owned()), ("style", style)]);
+        tag = "<div".into();
+    }
+    for (name, value) in kept.iter().filter(|attribute| !attribute.1.is_empty()) {
+        let _ = write!(tag, " {name}=\"{}\"", html(value));
+    }
+    tag + ">"
+}

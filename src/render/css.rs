@@ -1,0 +1,275 @@
+//! The CSS filter. It writes the CSS anew from tokens that it knows, so what it does not understand is not passed on.
+
+use cssparser::{Delimiter, ParseError, Parser, ToCss, Token};
+
+use super::sanitize::Confinement;
+use super::{allowed, selectors};
+
+/// An error drops the declaration or rule that it is in.
+pub(super) type Filtered = Result<(), ParseError<()>>;
+
+pub(super) fn refuse() -> Filtered {
+    Err(ParseError::custom(()))
+}
+
+/// Which URLs a value may hold besides tickets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Urls {
+    None,
+    /// `url(#id)`, in the properties that draw with an SVG element.
+    Local,
+    /// In `image-set()` a string is a URL, and `var()` could supply one.
+    Strings,
+}
+
+/// A stylesheet, under each of the media queries.
+pub(super) fn stylesheet(css: &str, media: &[String], confinement: &Confinement) -> String {
+    let mut out = String::with_capacity(css.len());
+    let queries = media.iter().filter(|query| !query.trim().is_empty());
+    for query in queries.clone() {
+        out.push_str("@media ");
+        if value(&mut Parser::new(query), Urls::None, confinement, &mut out).is_err() {
+            return String::new();
+        }
+        out.push('{');
+    }
+    rules(&mut Parser::new(css), confinement, true, &mut out);
+    out + &"}".repeat(queries.count())
+}
+
+/// The value of a `style` attribute.
+pub(super) fn declarations(css: &str, confinement: &Confinement) -> String {
+    let mut out = String::with_capacity(css.len());
+    declaration_list(&mut Parser::new(css), confinement, &mut out);
+    out
+}
+
+/// The value of an SVG attribute such as `fill`.
+pub(super) fn paint(css: &str, confinement: &Confinement) -> Option<String> {
+    let mut out = String::new();
+    value(&mut Parser::new(css), Urls::Local, confinement, &mut out).ok().map(|()| out)
+}
+
+fn rules(parser: &mut Parser<'_>, confinement: &Confinement, has_selectors: bool, out: &mut String) {
+    loop {
+        let (before, start) = (parser.state(), out.len());
+        let kept = match parser.next() {
+            Err(_) => return,
+            Ok(Token::CDO | Token::CDC | Token::Semicolon) => continue,
+            Ok(Token::AtKeyword(name)) => at_rule(&name.to_ascii_lowercase(), parser, confinement, out),
+            Ok(_) => {
+                parser.reset(&before);
+                let prelude = parser.parse_until_before(Delimiter::CurlyBracketBlock, |prelude| match has_selectors {
+                    true => selectors::list(prelude, confinement, out),
+                    false => value(prelude, Urls::None, confinement, out),
+                });
+                block(parser, prelude, out, |block, out| declaration_list(block, confinement, out))
+            }
+        };
+        if kept.is_err() {
+            out.truncate(start);
+        }
+    }
+}
+
+fn at_rule(name: &str, parser: &mut Parser<'_>, confinement: &Confinement, out: &mut String) -> Filtered {
+    let is_known = match name {
+        "media" | "supports" | "container" => true,
+        // Their names are global, so they could restyle the host page.
+        "font-face" | "keyframes" | "layer" => confinement.prefix.is_none(),
+        _ => false,
+    };
+    let prelude = parser.parse_until_before(Delimiter::CurlyBracketBlock | Delimiter::Semicolon, |prelude| {
+        out.extend(["@", name]);
+        if is_known { value(prelude, Urls::None, confinement, out) } else { refuse() }
+    });
+    block(parser, prelude, out, |block, out| match name {
+        "font-face" => declaration_list(block, confinement, out),
+        _ => rules(block, confinement, name != "keyframes", out),
+    })
+}
+
+/// Moves past the block of a rule, and writes it if the rule's prelude was kept.
+fn block(
+    parser: &mut Parser<'_>,
+    prelude: Filtered,
+    out: &mut String,
+    content: impl FnOnce(&mut Parser<'_>, &mut String),
+) -> Filtered {
+    if !matches!(parser.next(), Ok(Token::CurlyBracketBlock)) {
+        return refuse();
+    }
+    parser.parse_nested_block(|block| {
+        prelude?;
+        out.push('{');
+        content(block, out);
+        out.push('}');
+        Ok(())
+    })
+}
+
+fn declaration_list(parser: &mut Parser<'_>, confinement: &Confinement, out: &mut String) {
+    while !parser.is_exhausted() {
+        let start = out.len();
+        if parser.parse_until_after(Delimiter::Semicolon, |one| declaration(one, confinement, out)).is_err() {
+            out.truncate(start);
+        }
+    }
+}
+
+fn declaration(parser: &mut Parser<'_>, confinement: &Confinement, out: &mut String) -> Filtered {
+    let name = parser.expect_ident_cloned()?;
+    parser.expect_colon()?;
+    let is_one_of = |names: &[&str]| names.iter().any(|known| name.eq_ignore_ascii_case(known));
+    // These run code, or give a name that the host page shares.
+    if !is_plain_name(&name)
+        || is_one_of(&["behavior", "-ms-behavior", "-moz-binding", "view-transition-name", "anchor-name"])
+    {
+        return refuse();
+    }
+    out.extend([&name, ":"]);
+    let urls = if is_one_of(&["fill", "stroke", "clip-path"]) { Urls::Local } else { Urls::None };
+    value(parser, urls, confinement, out)?;
+    out.push(';');
+    Ok(())
+}
+
+pub(super) fn is_plain_name(name: &str) -> bool {
+    name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | 0x80..))
+}
+
+fn value(parser: &mut Parser<'_>, urls: Urls, confinement: &Confinement, out: &mut String) -> Filtered {
+    loop {
+        let start = parser.position();
+        let Ok(token) = parser.next_including_whitespace_and_comments().cloned() else { return Ok(()) };
+        let (inner, closing) = match &token {
+            Token::UnquotedUrl(url) => {
+                write_url(url, urls, confinement, out);
+                continue;
+            }
+            Token::QuotedString(url) if urls == Urls::Strings => {
+                write_url(url, urls, confinement, out);
+                continue;
+            }
+            Token::Function(name) if name.eq_ignore_ascii_case("url") => {
+                let url =
+                    parser.parse_nested_block(|argument| Ok::<_, ParseError<()>>(argument.expect_string_cloned()?))?;
+                write_url(&url, urls, confinement, out);
+                continue;
+            }
+            Token::Function(name) => {
+                let name = name.to_ascii_lowercase();
+                let inner = match name.as_str() {
+                    "image-set" | "-webkit-image-set" => Urls::Strings,
+                    "type" => Urls::None,
+                    _ if urls != Urls::Strings && is_plain_name(&name) && allowed::is_harmless_function(&name) => urls,
+                    _ => return refuse(),
+                };
+                out.extend([&name, "("]);
+                (inner, ')')
+            }
+            Token::ParenthesisBlock => {
+                out.push_str(" (");
+                (urls, ')')
+            }
+            Token::SquareBracketBlock => {
+                out.push('[');
+                (urls, ']')
+            }
+            _ => {
+                write_token(&token, parser.slice_from(start), out)?;
+                continue;
+            }
+        };
+        parser.parse_nested_block(|block| value(block, inner, confinement, out))?;
+        out.push(closing);
+    }
+}
+
+/// A URL that may not load becomes `none`, so that the colour beside it in a shorthand stays.
+fn write_url(url: &str, urls: Urls, confinement: &Confinement, out: &mut String) {
+    match url.strip_prefix('#') {
+        Some(id) if urls == Urls::Local && is_plain_name(id) => out.extend(["url(#", &confinement.name(id), ")"]),
+        _ if confinement.secret.is_ticket(url) => out.extend(["url(", url, ")"]),
+        _ => out.push_str("none "),
+    }
+}
+
+/// Writes a token that opens no block. Nothing that it writes can end a `<style>` element or join the next token.
+pub(super) fn write_token(token: &Token<'_>, source: &str, out: &mut String) -> Filtered {
+    match token {
+        Token::WhiteSpace(_) | Token::Comment(_) => out.push_str(if out.ends_with(' ') { "" } else { " " }),
+        Token::QuotedString(_) => out.push_str(&token.to_css_string().replace('<', "\\3c ")),
+        Token::Delim('<') => out.push_str("< "),
+        Token::Delim('\\' | '&' | '@') => return refuse(),
+        Token::Ident(_) | Token::Hash(_) | Token::IDHash(_) | Token::Dimension { .. } if source.contains('\\') => {
+            let escaped = token.to_css_string();
+            if escaped.contains('<') {
+                return refuse();
+            }
+            out.push_str(&escaped);
+            // The space that ends a hex escape must not be taken for the one between two tokens.
+            out.push_str(if escaped.ends_with(' ') { "/**/" } else { "" });
+        }
+        Token::Ident(_)
+        | Token::Hash(_)
+        | Token::IDHash(_)
+        | Token::Dimension { .. }
+        | Token::Number { .. }
+        | Token::Percentage { .. }
+        | Token::Delim(_)
+        | Token::Colon
+        | Token::Comma
+        | Token::IncludeMatch
+        | Token::DashMatch
+        | Token::PrefixMatch
+        | Token::SuffixMatch
+        | Token::SubstringMatch => out.push_str(source),
+        _ => return refuse(),
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::tickets::Secret;
+    use super::*;
+
+    fn filtered(css: &str, prefix: Option<&str>) -> String {
+        stylesheet(css, &[], &Confinement { secret: Secret::new(), prefix: prefix.map(Into::into) })
+    }
+
+    #[test]
+    fn the_look_is_kept() {
+        let css =
+            "<!-- @media (max-width:600px){td[class=a]>b:not(.c){color:rgb(1,2,3) !important;font:12px/1 'A'}} -->";
+        assert_eq!(
+            filtered(css, None),
+            r#"@media  (max-width:600px){td[class="a"]>b:not(.c){color:rgb(1,2,3) !important;font:12px/1 "A";}}"#
+        );
+    }
+
+    #[test]
+    fn nothing_loads() {
+        for css in [
+            r"@import 'evil'; @namespace url(evil); a{background:#fff \75rl(evil)}",
+            "a{b:image-set('evil' 1x); c:src('evil'); d:expression(evil); e:var(--a,url('evil'))}",
+            "a{b:image-set(var(--evil) 1x)} @font-face{src:url(evil)} a{@import 'evil'}",
+            "a{b:url(ev il); & b{c:url(evil)}} @property --a{initial-value:url(evil)}",
+        ] {
+            assert!(!filtered(css, None).contains("evil"), "{}", filtered(css, None));
+        }
+        assert_eq!(filtered("a{b:url/**/(x);content:'</style>'}", None), r#"a{b:url  (x);content:"\3c /style>";}"#);
+    }
+
+    #[test]
+    fn a_prefix_confines_every_selector() {
+        assert_eq!(
+            filtered(
+                "body>.a,#b:not(.c),:root [class~=d]{x:y} ~p{x:y} a,+p{x:y} & p{x:y} @keyframes k{to{x:y}}",
+                Some("m")
+            ),
+            r#".m_view .m_body>.m-a,.m_view #m-b:not(.m-c),.m_view .m_html [class~="m-d"]{x:y;}"#
+        );
+    }
+}

@@ -1,0 +1,98 @@
+//! The step that safety rests on: ammonia for the markup, our filter for the CSS. It trusts nothing of its input.
+
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+
+use super::tickets::Secret;
+use super::{allowed, css};
+use crate::scan::srcset;
+use crate::uri;
+
+/// What one page may refer to.
+#[derive(Clone)]
+pub(super) struct Confinement {
+    pub(super) secret: Secret,
+    /// Set when the page shares its document with others.
+    pub(super) prefix: Option<String>,
+}
+
+impl Confinement {
+    /// An id or class of the page.
+    pub(super) fn name<'n>(&self, name: &'n str) -> Cow<'n, str> {
+        self.prefix.as_ref().map_or(name.into(), |prefix| format!("{prefix}-{name}").into())
+    }
+
+    pub(super) fn names<'n>(&self, names: &'n str) -> Cow<'n, str> {
+        match self.prefix {
+            Some(_) => names.split_ascii_whitespace().map(|name| self.name(name)).collect::<Vec<_>>().join(" ").into(),
+            None => names.into(),
+        }
+    }
+
+    fn local_reference(&self, value: &str) -> Option<Cow<'static, str>> {
+        value.strip_prefix('#').map(|id| format!("#{}", if id.is_empty() { id.into() } else { self.name(id) }).into())
+    }
+
+    /// The value that an allowed attribute keeps, if any.
+    pub(super) fn attribute<'v>(&self, element: &str, name: &str, value: &'v str) -> Option<Cow<'v, str>> {
+        let keep_if = |is_kept: bool| is_kept.then_some(Cow::Borrowed(value));
+        match (name, element) {
+            ("href", "a" | "area") => self.local_reference(value).or_else(|| {
+                keep_if(self.secret.is_ticket(value) || uri::has_scheme(value, &allowed::HYPERLINK_SCHEMES))
+            }),
+            ("href", "use" | "linearGradient" | "radialGradient" | "pattern") | ("usemap", _) => {
+                self.local_reference(value)
+            }
+            ("href" | "src" | "poster" | "background", _) => keep_if(self.secret.is_ticket(value)),
+            ("srcset", _) => {
+                let is_plain =
+                    |descriptor: &str| descriptor.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'.');
+                keep_if(
+                    srcset::candidates(value)
+                        .all(|one| self.secret.is_ticket(&value[one.url]) && is_plain(one.descriptor)),
+                )
+            }
+            ("style", _) => Some(css::declarations(value, self).into()),
+            ("fill" | "stroke" | "clip-path" | "mask", _) => css::paint(value, self).map(Cow::Owned),
+            ("class", _) => Some(self.names(value)),
+            ("id", _) | ("name", "a" | "map") => Some(self.name(value)),
+            ("name", _) => None,
+            ("target", _) => keep_if(value == "_blank"),
+            _ => Some(value.into()),
+        }
+    }
+
+    pub(super) fn markup(&self, html: &str) -> String {
+        let confinement = self.clone();
+        let schemes = allowed::HYPERLINK_SCHEMES.iter().map(|scheme| scheme.trim_end_matches(':'));
+        ammonia::Builder::empty()
+            .tags(allowed::elements().collect())
+            .clean_content_tags(HashSet::from([
+                "script", "style", "title", "iframe", "noembed", "noframes", "template",
+            ]))
+            .tag_attributes(HashMap::new())
+            .generic_attributes(allowed::attributes().collect())
+            .url_schemes(schemes.collect())
+            .link_rel(Some("noopener noreferrer"))
+            .set_tag_attribute_value("area", "rel", "noopener noreferrer")
+            .attribute_filter(move |element, name, value| confinement.attribute(element, name, value))
+            .clean(html)
+            .to_string()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn holds_without_the_preparing_step() {
+        let confinement = Confinement { secret: Secret::new(), prefix: None };
+        let clean = confinement.markup(
+            r#"<img src=//evil srcset="evil 1x" onerror=evil><a href="javascript:evil">a</a><table background=evil>
+            <svg><image xlink:href="http://evil"/><use href="evil#a"/><rect fill="url(evil#a)"/></svg><video poster=evil>
+            <p style="background:u\72l(evil)"><style>evil</style><script>evil</script><form action=evil><base href=evil>"#,
+        );
+        assert!(!clean.contains("evil") && clean.contains(">a</a>"), "{clean}");
+    }
+}

@@ -1,0 +1,160 @@
+//! Stand-ins for the URLs that the view may load.
+
+use std::hash::{BuildHasher, RandomState};
+
+use foldhash::HashSet;
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+
+use super::Renderer;
+use crate::diag::Result;
+use crate::mime::{Part, media};
+use crate::resolve::{Link, LinkStatus};
+use crate::scan::LinkKind;
+use crate::show::Sink;
+use crate::uri;
+
+/// What would end a URL in an attribute, a `srcset` or CSS.
+const DELIMITERS: &AsciiSet =
+    &CONTROLS.add(b' ').add(b'"').add(b'\'').add(b'(').add(b')').add(b'<').add(b'>').add(b'\\');
+
+/// The start of every ticket of one view.
+#[derive(Clone)]
+pub(super) struct Secret(String);
+
+impl Secret {
+    pub(super) fn new() -> Self {
+        Self(format!("t{:016x}", RandomState::new().hash_one(0)))
+    }
+
+    pub(super) fn ticket(&self, number: usize) -> String {
+        format!("{}{number}t", self.0)
+    }
+
+    pub(super) fn is_ticket(&self, text: &str) -> bool {
+        let number = text.strip_prefix(&self.0).and_then(|rest| rest.strip_suffix('t'));
+        number.is_some_and(|number| number.bytes().all(|byte| byte.is_ascii_digit()))
+    }
+}
+
+enum Target<'p> {
+    Url(String),
+    /// A `data:` URL that is written when the ticket is redeemed, with a fragment.
+    Part(Part<'p>, String),
+    Download(Part<'p>),
+}
+
+pub(super) struct Tickets<'p> {
+    renderer: &'p Renderer<'p>,
+    pub(super) secret: Secret,
+    targets: Vec<Target<'p>>,
+    pub(super) blocked: Vec<String>,
+    is_blocked: HashSet<String>,
+}
+
+impl<'p> Tickets<'p> {
+    pub(super) fn new(renderer: &'p Renderer<'p>) -> Self {
+        Self {
+            renderer,
+            secret: Secret::new(),
+            targets: Vec::new(),
+            blocked: Vec::new(),
+            is_blocked: HashSet::default(),
+        }
+    }
+
+    pub(super) fn uses_data_urls(&self) -> bool {
+        self.renderer.part_url.is_none()
+    }
+
+    fn issue(&mut self, target: Target<'p>) -> String {
+        self.targets.push(target);
+        self.secret.ticket(self.targets.len() - 1)
+    }
+
+    pub(super) fn for_url(&mut self, url: &str) -> String {
+        self.issue(Target::Url(utf8_percent_encode(url, DELIMITERS).to_string()))
+    }
+
+    pub(super) fn for_part(&mut self, part: Part<'p>, fragment: &str) -> String {
+        match &self.renderer.part_url {
+            Some(url) => self.for_url(&(url(part) + fragment)),
+            None => self.issue(Target::Part(part, utf8_percent_encode(fragment, DELIMITERS).to_string())),
+        }
+    }
+
+    pub(super) fn for_download(&mut self, part: Part<'p>) -> String {
+        if self.uses_data_urls() { self.issue(Target::Download(part)) } else { self.for_part(part, "") }
+    }
+
+    /// A ticket for a picture, font, audio or video that may be loaded. Anything else that is remote is noted as blocked.
+    pub(super) fn for_resource(&mut self, link: Link<'p>) -> Option<String> {
+        let is_passive = matches!(link.kind(), LinkKind::Image | LinkKind::Font | LinkKind::Media);
+        match link.status() {
+            LinkStatus::Matched if is_passive => {
+                let part = link.other_part().filter(|part| !media::is_html(&part.detected_media_type()))?;
+                Some(self.for_part(part, link.fragment()))
+            }
+            LinkStatus::Inline if is_passive => {
+                let url = uri::trim(link.text()).replace(['\t', '\r', '\n'], "");
+                let kinds = ["data:image/", "data:font/", "data:application/font", "data:application/x-font"];
+                uri::has_scheme(&url, &kinds).then(|| self.for_url(&url))
+            }
+            LinkStatus::Remote => {
+                let url = link.absolute_url()?;
+                let allowed = self.renderer.remote_url.as_ref().filter(|_| is_passive).and_then(|allow| allow(&url));
+                if allowed.is_none() {
+                    self.note_if_remote(link);
+                }
+                allowed.map(|url| self.for_url(&url))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn note_if_remote(&mut self, link: Link<'_>) {
+        let url = link.absolute_url().filter(|_| link.status() == LinkStatus::Remote);
+        self.blocked.extend(url.map(String::from).filter(|url| self.is_blocked.insert(url.clone())));
+    }
+
+    /// A ticket for the place in the view where another page is shown.
+    pub(super) fn for_section(&mut self, page: Part<'_>) -> String {
+        self.for_url(&format!("#{}", self.renderer.section_name(page)))
+    }
+
+    /// The sources that a Content-Security-Policy must allow for the tickets issued so far.
+    pub(super) fn sources(&self) -> String {
+        let mut sources = std::collections::BTreeSet::from(["data:".to_owned()]);
+        for target in &self.targets {
+            let Target::Url(url) = target else { continue };
+            let pieces: Vec<&str> = url.splitn(4, ['/', '?', '#']).collect();
+            let is_plain = |host: &str| host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-:".contains(&byte));
+            sources.insert(match pieces[..] {
+                [scheme @ ("http:" | "https:"), "", host, ..] if is_plain(host) => format!("{scheme}//{host}"),
+                ["", "", host, ..] if is_plain(host) => host.to_owned(),
+                _ if uri::is_absolute(url.as_bytes()) => url.split_inclusive(':').next().unwrap_or_default().to_owned(),
+                _ => "'self'".to_owned(),
+            });
+        }
+        sources.into_iter().collect::<Vec<_>>().join(" ")
+    }
+
+    /// Writes sanitized text with each ticket redeemed. `ampersand` is how a `&` is written in that text.
+    pub(super) fn redeem(&self, text: &str, ampersand: &str, sink: &mut Sink<'_>) -> Result<()> {
+        let mut pieces = text.split(&self.secret.0);
+        sink.write(pieces.next().unwrap_or_default())?;
+        for piece in pieces {
+            let (number, rest) = piece.split_once('t').unwrap_or(("", piece));
+            match number.parse().ok().and_then(|number: usize| self.targets.get(number)) {
+                Some(Target::Url(url)) => sink.write(&url.replace('&', ampersand))?,
+                Some(Target::Part(part, fragment)) => {
+                    sink.write_data_url(*part, &part.detected_media_type())?;
+                    sink.write(&fragment.replace('&', ampersand))?;
+                }
+                Some(Target::Download(part)) => sink.write_data_url(*part, "application/octet-stream")?,
+                None => {}
+            }
+            sink.write(rest)?;
+        }
+        Ok(())
+    }
+}

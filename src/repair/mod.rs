@@ -1,0 +1,186 @@
+//! Puts right what keeps strict readers from a message's parts, and leaves every other byte alone.
+
+mod cid;
+pub(crate) mod edits;
+mod labels;
+mod structure;
+mod verify;
+
+use std::fmt;
+
+use edits::Edits;
+use verify::{Identity, Meaning};
+
+use crate::diag::names::named_enum;
+use crate::diag::{PartId, Result};
+use crate::mime::Message;
+use crate::resolve::Page;
+
+/// Each round makes one kind of change, and a chain of imports needs a round for each link in it.
+const MOST_ROUNDS: usize = 40;
+
+named_enum! {
+    /// What a [`Repairer`] may change.
+    pub enum Fix as "fix" {
+        /// Labels become legal and match at the strict level. No body changes.
+        Labels = "labels",
+        /// Links become `cid:` URLs, and their parts are gathered into a well-formed multipart/related.
+        Cid = "cid",
+    }
+}
+
+named_enum! {
+    /// The kind of a [`Change`].
+    pub enum ChangeKind as "change" {
+        /// A Content-Location was written.
+        Location = "location",
+        /// A Content-ID was written.
+        ContentId = "content-id",
+        /// Links in a document were rewritten.
+        Links = "links",
+        /// A part was moved, or a multipart/related made or corrected.
+        Structure = "structure",
+    }
+}
+
+/// One thing that a repair did.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Change {
+    /// What kind of thing.
+    pub kind: ChangeKind,
+    /// The part, numbered as it was when the change was made.
+    pub part: PartId,
+    /// What was done, for people. Text from the message is quoted and escaped in it.
+    pub message: String,
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "part {}: {} [{}]", self.part, self.message, self.kind)
+    }
+}
+
+/// The result of [`Repairer::repair`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Repaired {
+    /// The message. It equals the input if there are no changes.
+    pub bytes: Vec<u8>,
+    /// What was done.
+    pub changes: Vec<Change>,
+    /// The message needs repair, but was left as it is because that would break a signature.
+    pub is_withheld: bool,
+    /// How many links reach their part at the compatible level but still not at the strict one.
+    pub tolerant_links: usize,
+}
+
+/// Repairs messages. Each change is verified: one that would give any link another target is not made.
+///
+/// ```
+/// # let bytes = std::fs::read("samples/broken.eml")?;
+/// let repaired = mhtml::Repairer::new().repair(&mhtml::Message::parse(&bytes)?)?;
+/// for change in &repaired.changes {
+///     println!("{change}");
+/// }
+/// assert_eq!(repaired.tolerant_links, 0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Repairer {
+    fixes: Vec<Fix>,
+    break_signatures: bool,
+}
+
+type Pass = for<'p> fn(&'p Page<'p>) -> Edits<'p>;
+
+/// In the order in which they are tried, each with the way to recognize a part after it.
+const PASSES: [(Fix, Pass, Identity); 5] = [
+    (Fix::Cid, cid::link_by_id, Identity::Place),
+    (Fix::Cid, structure::gather, Identity::Content),
+    (Fix::Cid, structure::put_root_first, Identity::Content),
+    (Fix::Labels, labels::match_links, Identity::Place),
+    (Fix::Labels, labels::make_legal, Identity::Place),
+];
+
+enum Round {
+    Changed(Vec<u8>, Vec<Change>),
+    Withheld,
+    Done,
+}
+
+impl Default for Repairer {
+    fn default() -> Self {
+        Self { fixes: vec![Fix::Labels, Fix::Cid], break_signatures: false }
+    }
+}
+
+impl Repairer {
+    /// A repairer that applies [`Fix::Cid`] and [`Fix::Labels`], and breaks no signature.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Applies only these fixes.
+    pub fn fixes(self, fixes: impl IntoIterator<Item = Fix>) -> Self {
+        Self { fixes: fixes.into_iter().collect(), ..self }
+    }
+
+    /// Repairs even what an S/MIME, PGP or DKIM signature covers.
+    pub fn break_signatures(self, break_signatures: bool) -> Self {
+        Self { break_signatures, ..self }
+    }
+
+    /// Repairs `message`. A second repair of the result changes nothing.
+    ///
+    /// # Errors
+    /// Those of [`Message::resolve`].
+    pub fn repair(&self, message: &Message<'_>) -> Result<Repaired> {
+        let (mut bytes, mut changes) = (message.original().to_vec(), Vec::new());
+        let mut rounds_left = MOST_ROUNDS;
+        loop {
+            let current = Message::parse_with(&bytes, *message.limits())?;
+            let page = current.resolve()?;
+            match if rounds_left > 0 { self.round(&page) } else { Round::Done } {
+                Round::Changed(changed, more) => {
+                    changes.extend(more);
+                    bytes = changed;
+                    rounds_left -= 1;
+                }
+                Round::Withheld => {
+                    let (bytes, tolerant_links) = (message.original().to_vec(), count_tolerant(&message.resolve()?));
+                    return Ok(Repaired { bytes, changes: Vec::new(), is_withheld: true, tolerant_links });
+                }
+                Round::Done => {
+                    let tolerant_links = count_tolerant(&page);
+                    return Ok(Repaired { bytes, changes, is_withheld: false, tolerant_links });
+                }
+            }
+        }
+    }
+
+    /// Makes the first change that is needed and keeps the message's meaning.
+    fn round(&self, page: &Page<'_>) -> Round {
+        for (_, pass, identity) in PASSES.into_iter().filter(|(fix, ..)| self.fixes.contains(fix)) {
+            let edits = pass(page);
+            if edits.is_empty() {
+                continue;
+            }
+            if !self.break_signatures && edits.breaks_signature() {
+                return Round::Withheld;
+            }
+            let (bytes, changes) = edits.apply();
+            if bytes != page.message().input()
+                && Meaning::of(page, identity).is_kept_in(&bytes, page.message().limits())
+            {
+                return Round::Changed(bytes, changes);
+            }
+        }
+        Round::Done
+    }
+}
+
+fn count_tolerant(page: &Page<'_>) -> usize {
+    page.links().filter(|link| link.target().is_some() && !link.is_strict()).count()
+}

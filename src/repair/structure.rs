@@ -1,0 +1,169 @@
+//! Gathers linked parts into a multipart/related with its root first and its `type` given.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+
+use super::ChangeKind;
+use super::cid::label_holder;
+use super::edits::Edits;
+use crate::codec::{stable_hash, starts_with_ignore_case};
+use crate::mime::structure::Version;
+use crate::mime::{Known, Part, Shape, header};
+use crate::resolve::{Page, Rule};
+
+/// The smallest part that holds both.
+fn common_ancestor<'m>(a: Part<'m>, b: Part<'m>) -> Part<'m> {
+    [a].into_iter().chain(a.ancestors()).find(|outer| outer.subtree().contains(&b.index())).unwrap_or(a)
+}
+
+/// For each part that needs a multipart/related around it, or is one, the parts that move in with it.
+fn plan<'p>(page: &'p Page<'p>) -> BTreeMap<usize, Vec<Part<'p>>> {
+    let message = page.message();
+    let strays = page.links().filter(|link| link.rule() == Some(Rule::WiderScope));
+    let strays: Vec<_> = strays.filter_map(|link| Some((link.source(), label_holder(link)?))).collect();
+    let tops: HashSet<usize> = strays.iter().map(|(source, _)| source.message_top().index()).collect();
+    let texts = tops.into_iter().flat_map(|top| message.part_at(top).shown_parts(Version::Html)).filter(Part::is_text);
+    let stays: HashSet<usize> = texts
+        .filter(|text| text.file_name().is_none() || page.root() == Some(*text))
+        .map(|text| text.index())
+        .collect();
+    let can_move = |source: Part<'_>, holder: Part<'_>| {
+        !stays.contains(&holder.index()) && !holder.subtree().contains(&source.index())
+    };
+    let moving: HashSet<usize> =
+        strays.iter().filter(|pair| can_move(pair.0, pair.1)).map(|pair| pair.1.index()).collect();
+
+    // A stylesheet that moves has its own links seen to in the next round, from its new place.
+    let mut hosts: BTreeMap<usize, Part<'p>> = BTreeMap::new();
+    for &(source, holder) in strays.iter().filter(|(source, _)| !moving.contains(&source.index())) {
+        let host =
+            hosts.entry(holder.index()).or_insert(if moving.contains(&holder.index()) { source } else { holder });
+        *host = common_ancestor(*host, source);
+    }
+    let mut plan: BTreeMap<usize, Vec<Part<'p>>> = BTreeMap::new();
+    for (holder, host) in hosts {
+        let host = std::iter::successors(Some(host), Part::aggregate).last().unwrap_or(host);
+        plan.entry(host.index()).or_default().extend(moving.contains(&holder).then(|| message.part_at(holder)));
+    }
+    plan
+}
+
+pub(super) fn gather<'p>(page: &'p Page<'p>) -> Edits<'p> {
+    let message = page.message();
+    let mut edits = Edits::new(message);
+    let mut removed: Vec<Part<'_>> = Vec::new();
+    // Inner hosts first, since two can end at the same offset.
+    for (host, guests) in plan(page).into_iter().rev() {
+        let host = message.part_at(host);
+        let is_whole_family = |parent: &Part<'_>| {
+            parent.media_type() == "multipart/mixed"
+                && parent.field(Known::Type).is_some()
+                && guests.iter().all(|guest| guest.parent() == Some(*parent))
+                && parent.children().take(guests.len() + 2).count() == guests.len() + 1
+                && guests.iter().all(|guest| guest.root().is_none() || guest.index() > host.index())
+        };
+        match (host.boundary().filter(|_| host.shape() == Shape::Related), host.parent().filter(is_whole_family)) {
+            (Some(boundary), _) => {
+                let end = host.children().last().map_or(host.body_span().end, |last| last.span().end);
+                edits.splices.insert(end, delimited(&guests, &boundary));
+            }
+            (None, Some(parent)) => {
+                edits.set_content_type(parent, Some("multipart/related"), &[("type", Some(&host.media_type()))]);
+                edits.note(ChangeKind::Structure, parent, "multipart/mixed is now multipart/related".into());
+                continue;
+            }
+            (None, None) => wrap(&mut edits, host, &guests),
+        }
+        for &guest in &guests {
+            edits.note(ChangeKind::Structure, guest, format!("moved into a multipart/related with part {}", host.id()));
+        }
+        removed.extend(guests);
+    }
+    remove(&mut edits, removed);
+    edits
+}
+
+/// The parts, each after a delimiter.
+fn delimited(parts: &[Part<'_>], boundary: &[u8]) -> Vec<u8> {
+    let mut octets = Vec::new();
+    for part in parts {
+        let line_end = part.message().line_end().as_bytes();
+        octets.extend([line_end, b"--", boundary, line_end, &part.message().input()[part.span()]].concat());
+    }
+    octets
+}
+
+fn wrap(edits: &mut Edits<'_>, host: Part<'_>, guests: &[Part<'_>]) {
+    let line_end = host.message().line_end();
+    let boundary = format!("=_related_{:016x}", stable_hash(host.raw_body()) ^ host.index() as u64);
+    let media_type = host.media_type();
+    let field =
+        format!("Content-Type: multipart/related; type=\"{media_type}\";{line_end} boundary=\"{boundary}\"{line_end}");
+    let mut opening = format!("{field}{line_end}--{boundary}{line_end}").into_bytes();
+    let header = host.header_span();
+    if host.message_top() == host {
+        // The message keeps its header; only what describes the content moves inside.
+        for field in header::fields(host.raw_header()) {
+            if starts_with_ignore_case(field.name, "Content-") && !field.is("Content-Length") {
+                opening.extend_from_slice(&host.raw_header()[field.span.clone()]);
+                edits.splices.replace(header.start + field.span.start..header.start + field.span.end, "");
+            }
+        }
+        edits.splices.insert(header.end, opening);
+    } else {
+        edits.splices.insert(header.start, opening);
+    }
+    let last_line_end = if host.parent().is_none() { line_end } else { "" };
+    let closing = format!("{line_end}--{boundary}--{last_line_end}");
+    edits.splices.insert(host.span().end, [delimited(guests, boundary.as_bytes()), closing.into_bytes()].concat());
+    edits.note(ChangeKind::Structure, host, "put inside a new multipart/related".into());
+}
+
+/// Cuts parts out, and with them any multipart that they leave empty.
+fn remove(edits: &mut Edits<'_>, mut parts: Vec<Part<'_>>) {
+    let mut children_left: HashMap<usize, usize> = HashMap::default();
+    while let Some(part) = parts.pop() {
+        // A range inside another one does no harm.
+        edits.splices.replace(part.delimited_span(), "");
+        if let Some(parent) = part.parent() {
+            let left = children_left.entry(parent.index()).or_insert_with(|| parent.children().count());
+            *left = left.saturating_sub(1);
+            parts.extend((*left == 0).then_some(parent));
+        }
+    }
+}
+
+pub(super) fn put_root_first<'p>(page: &'p Page<'p>) -> Edits<'p> {
+    let mut edits = Edits::new(page.message());
+    let mut moved = 0..0;
+    for related in
+        page.message().parts().filter(|part| part.shape() == Shape::Related && part.field(Known::Type).is_some())
+    {
+        let (Some(start), Some(first)) = (related.start(), related.children().next()) else { continue };
+        // What moves is copied as it is, so its inside waits for the next round.
+        if moved.contains(&related.index()) {
+            continue;
+        }
+        let media_type = start.media_type();
+        let mut parameters = Vec::new();
+        if !related.parameter("type").is_some_and(|declared| declared.eq_ignore_ascii_case(&media_type)) {
+            parameters.push(("type", Some(&*media_type)));
+            edits.note(ChangeKind::Structure, related, format!("the type parameter is now {media_type}"));
+        }
+        if related.has_dangling_start() {
+            parameters.push(("start", None));
+            edits.note(ChangeKind::Structure, related, "the start parameter, which named no part, is removed".into());
+        }
+        if !parameters.is_empty() {
+            edits.set_content_type(related, None, &parameters);
+        }
+        if start != first && moved.end <= related.index() {
+            edits.splices.insert(first.delimited_span().start, &page.message().input()[start.delimited_span()]);
+            edits.splices.replace(start.delimited_span(), "");
+            edits.note(ChangeKind::Structure, start, "the root is now the first part".into());
+            moved = start.subtree();
+        }
+    }
+    edits
+}

@@ -1,0 +1,139 @@
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Range;
+
+use super::{Linked, Rule};
+use crate::diag::names::named_enum;
+use crate::mime::Part;
+use crate::scan::{LinkKind, Site};
+use crate::uri::{self, is_inline};
+
+named_enum! {
+    /// What became of a link.
+    pub enum LinkStatus as "link status" {
+        /// It reaches a part.
+        Matched = "matched",
+        /// It reaches no part, and its target is not to be had elsewhere.
+        Missing = "missing",
+        /// It reaches no part, and a browser would load its target from the network.
+        Remote = "remote",
+        /// It is a hyperlink or reference that leads out of the message.
+        External = "external",
+        /// It needs no part: a `data:`, `about:` or `javascript:` URL.
+        Inline = "inline",
+    }
+}
+
+/// One URL in an HTML, SVG or CSS part of a [`Page`](crate::Page): a cheap handle.
+#[derive(Clone, Copy)]
+pub struct Link<'p> {
+    linked: &'p Linked<'p>,
+    site: usize,
+}
+
+impl<'p> Link<'p> {
+    pub(super) fn new(linked: &'p Linked<'p>, site: usize) -> Self {
+        Self { linked, site }
+    }
+
+    /// The part that the link stands in.
+    pub fn source(&self) -> Part<'p> {
+        self.linked.part
+    }
+
+    /// The link as written, with HTML or CSS escapes undone.
+    pub fn text(&self) -> &'p str {
+        self.linked.document.link_text(self.site)
+    }
+
+    /// The URL that a browser would ask for: absolute, canonical and without its fragment.
+    pub fn url(&self) -> Cow<'p, str> {
+        uri::without_fragment(self.full_url())
+    }
+
+    /// What the link is for.
+    pub fn kind(&self) -> LinkKind {
+        self.site().kind
+    }
+
+    /// The part that the link reaches.
+    pub fn target(&self) -> Option<Part<'p>> {
+        self.linked.targets[self.site].map(|(index, _)| self.source().message().part_at(index as usize))
+    }
+
+    /// The rule that found the target.
+    pub fn rule(&self) -> Option<Rule> {
+        self.linked.targets[self.site].map(|(_, rule)| rule)
+    }
+
+    /// Whether the link reaches a part, and if not, what that means.
+    pub fn status(&self) -> LinkStatus {
+        if self.rule().is_some() {
+            return LinkStatus::Matched;
+        }
+        if is_inline(self.text()) {
+            return LinkStatus::Inline;
+        }
+        let url = self.full_url();
+        match self.kind() {
+            kind if kind.is_resource() && uri::is_remote(&url) => LinkStatus::Remote,
+            kind if kind.is_resource() => LinkStatus::Missing,
+            LinkKind::Hyperlink if uri::has_scheme(&url, &["cid:"]) => LinkStatus::Missing,
+            _ => LinkStatus::External,
+        }
+    }
+
+    /// Where the link's text stands in [`Part::body`] of its source, in the document's own charset.
+    pub fn span(&self) -> Range<usize> {
+        self.linked.document.source_range(self.site)
+    }
+
+    pub(crate) fn linked(&self) -> &'p Linked<'p> {
+        self.linked
+    }
+
+    pub(crate) fn site_index(&self) -> usize {
+        self.site
+    }
+
+    pub(crate) fn site(&self) -> &'p Site {
+        &self.linked.document.sites[self.site]
+    }
+
+    pub(crate) fn is_strict(&self) -> bool {
+        self.rule().is_some_and(|rule| rule.level() == super::MatchLevel::Strict)
+    }
+
+    /// The fragment as written, with its `#`.
+    pub(crate) fn fragment(&self) -> &'p str {
+        uri::split_fragment(uri::trim(self.text())).1
+    }
+
+    /// The URL with its fragment.
+    pub(crate) fn full_url(&self) -> Cow<'p, str> {
+        if is_inline(self.text()) {
+            return uri::trim(self.text()).into();
+        }
+        self.linked.base.resolve(self.text(), self.linked.document.query_charset(self.site))
+    }
+
+    /// The URL that works from anywhere, if there is one.
+    pub(crate) fn absolute_url(&self) -> Option<Cow<'p, str>> {
+        let url = self.full_url();
+        match url.strip_prefix("thismessage:") {
+            Some(rest) => rest.starts_with("//").then(|| format!("https:{rest}").into()),
+            None => Some(url),
+        }
+    }
+
+    /// The target, unless the link only points into its own document.
+    pub(crate) fn other_part(&self) -> Option<Part<'p>> {
+        self.target().filter(|target| *target != self.source())
+    }
+}
+
+impl fmt::Debug for Link<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Link({:?} in {} -> {:?})", self.text(), self.source().id(), self.target())
+    }
+}

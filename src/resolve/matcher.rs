@@ -1,0 +1,249 @@
+//! The rule list, applied to one link.
+
+use std::borrow::Cow;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use encoding_rs::UTF_8;
+
+use super::bases::Bases;
+use super::index::{Index, Scope, Table, label_url, last_segment, named_id, spelling_key, tidied_id};
+use super::{MatchLevel, Rule};
+use crate::mime::Part;
+use crate::scan::{Document, LinkKind};
+use crate::uri::{self, Base, label, loose};
+
+/// A rule breaks with the part that it found, or with nothing if its guess fits two parts.
+type Step = ControlFlow<Option<(u32, Rule)>>;
+
+/// Matches the links of one document.
+pub(super) struct Matcher<'a, 'm> {
+    index: &'a Index<'m>,
+    level: MatchLevel,
+    part: Part<'m>,
+    document: &'a Document<'m>,
+    bases: &'a Bases,
+    /// The base of the page that a stylesheet serves.
+    page_base: &'a Base,
+    scopes: Vec<Scope>,
+    own_url: Option<Cow<'m, str>>,
+    message_id: Option<Cow<'m, [u8]>>,
+}
+
+/// A link's canonical URLs under one base, without the fragment.
+struct Forms<'t> {
+    wire: Cow<'t, str>,
+    /// Present if it differs from the wire form.
+    source: Option<String>,
+}
+
+impl Forms<'_> {
+    fn iter(&self) -> impl Iterator<Item = &str> + Clone {
+        [Some(&*self.wire), self.source.as_deref()].into_iter().flatten()
+    }
+}
+
+fn before_fragment(octets: &[u8]) -> &[u8] {
+    &octets[..memchr::memchr(b'#', octets).unwrap_or(octets.len())]
+}
+
+impl<'a, 'm> Matcher<'a, 'm> {
+    pub(super) fn new(
+        index: &'a Index<'m>,
+        level: MatchLevel,
+        part: Part<'m>,
+        document: &'a Document<'m>,
+        bases: &'a Bases,
+        page_base: &'a Base,
+    ) -> Self {
+        let own_url = label_url(part, &index.inherited.around(part).strict);
+        let has_mid_link =
+            (0..document.sites.len()).any(|site| uri::has_scheme(uri::trim(document.link_text(site)), &["mid:"]));
+        let message_id =
+            has_mid_link.then(|| label::bracketed_id(part.message_top().raw_field("Message-ID")?)).flatten();
+        Self { index, level, part, document, bases, page_base, scopes: Scope::chain(part), own_url, message_id }
+    }
+
+    /// The index of the part that a site's link means, and the rule that says so.
+    pub(super) fn find(&self, site: usize) -> Option<(u32, Rule)> {
+        let text = uri::trim(self.document.link_text(site));
+        if text.starts_with('#') {
+            return Some((self.part.index() as u32, Rule::SameDocument));
+        }
+        if uri::is_inline(text) {
+            return None;
+        }
+        let step =
+            if uri::has_scheme(text, &["cid:", "mid:"]) { self.by_id(site, text) } else { self.by_url(site, text) };
+        step.break_value().flatten()
+    }
+
+    /// The multipart/related scopes, and the rest of the message.
+    fn split_scopes(&self) -> (&[Scope], &[Scope]) {
+        self.scopes.split_at(self.scopes.len() - 1)
+    }
+
+    fn stop_below(&self, level: MatchLevel) -> Step {
+        if self.level < level { Break(None) } else { Continue(()) }
+    }
+
+    fn probe_in<K: AsRef<[u8]>>(
+        &self,
+        scopes: &[Scope],
+        table: Table,
+        keys: impl Iterator<Item = K> + Clone,
+        rule: Rule,
+    ) -> Step {
+        let in_scope = |&scope: &Scope| keys.clone().find_map(|key| self.index.get(table, scope, key.as_ref()));
+        match scopes.iter().find_map(in_scope) {
+            Some(slot) => Break((!slot.is_ambiguous).then_some((slot.part, rule))),
+            None => Continue(()),
+        }
+    }
+
+    fn probe<K: AsRef<[u8]>>(
+        &self,
+        table: Table,
+        keys: impl IntoIterator<Item = K, IntoIter: Clone>,
+        rule: Rule,
+    ) -> Step {
+        self.probe_in(&self.scopes, table, keys.into_iter(), rule)
+    }
+
+    fn by_id(&self, site: usize, text: &str) -> Step {
+        let octets = self.document.link_octets(site);
+        let mut written: Vec<Vec<u8>> = Vec::new();
+        for url in [text.as_bytes(), octets.trim_ascii()] {
+            let url: Vec<u8> = url.iter().copied().filter(|byte| !b"\t\r\n".contains(byte)).collect();
+            written.push(named_id(&url).map_or_else(|| self.id_in_mid(&url), |id| Continue(id.to_vec()))?);
+        }
+        written.dedup();
+        let ids: Vec<Cow<'_, [u8]>> = written.iter().map(|id| uri::unescape(before_fragment(id))).collect();
+        let (aggregates, rest) = self.split_scopes();
+        self.probe_in(aggregates, Table::Id, ids.iter(), Rule::ContentId)?;
+        self.stop_below(MatchLevel::Compatible)?;
+        self.probe_in(rest, Table::Id, ids.iter(), Rule::WiderScope)?;
+        self.probe(Table::CidLocation, &ids, Rule::CidLocation)?;
+        // Writers do not escape a % or # in an id, so the link's text may be the id as it stands.
+        self.probe(Table::Id, &written, Rule::TidiedId)?;
+        let tidied: Vec<Vec<u8>> =
+            written.iter().flat_map(|id| [tidied_id(before_fragment(id)), tidied_id(id)]).collect();
+        self.probe(Table::TidiedId, &tidied, Rule::TidiedId)?;
+        self.probe(Table::FoldedId, tidied.iter().map(|id| id.to_ascii_lowercase()), Rule::TidiedId)?;
+        self.probe(Table::FileName, &tidied, Rule::FileName)?;
+        self.probe(Table::RelativeName, &tidied, Rule::FileName)
+    }
+
+    /// `mid:MESSAGE-ID/CONTENT-ID` names a part of this message only, and `mid:MESSAGE-ID` all of it.
+    fn id_in_mid(&self, url: &[u8]) -> ControlFlow<Option<(u32, Rule)>, Vec<u8>> {
+        let mut ids = url.get(4..).unwrap_or_default().splitn(2, |&byte| byte == b'/');
+        if ids.next().map(|id| uri::unescape(before_fragment(id))) != self.message_id {
+            return Break(None);
+        }
+        ids.next()
+            .map_or(Break(Some((self.part.message_top().index() as u32, Rule::ContentId))), |id| Continue(id.to_vec()))
+    }
+
+    fn forms<'t>(&self, site: usize, text: &'t str, octets: &[u8], base: &Base) -> Forms<'t> {
+        let wire = uri::without_fragment(base.resolve(text, self.document.query_charset(site)));
+        let source = (!text.is_ascii()).then(|| uri::without_fragment(base.resolve_octets(octets)).into_owned());
+        Forms { source: source.filter(|source| *source != wire), wire }
+    }
+
+    fn by_url(&self, site: usize, text: &str) -> Step {
+        let octets = self.document.link_octets(site);
+        let strict = self.forms(site, text, &octets, &self.bases.strict);
+        let spellings = [before_fragment(octets.trim_ascii()), before_fragment(text.as_bytes())];
+        let (aggregates, rest) = self.split_scopes();
+        if let Some(found) = aggregates.iter().find_map(|&scope| self.equal_url(scope, &strict, spellings)) {
+            return Break(Some(found));
+        }
+        if self.own_url.as_deref() == Some(&strict.wire) {
+            return Break(Some((self.part.index() as u32, Rule::SameUrl)));
+        }
+        self.stop_below(MatchLevel::Compatible)?;
+        if let Some((part, _)) = self.equal_url(rest[0], &strict, spellings) {
+            return Break(Some((part, Rule::WiderScope)));
+        }
+        let meant = (self.bases.meant != self.bases.strict).then(|| self.forms(site, text, &octets, &self.bases.meant));
+        let both = || strict.iter().chain(meant.iter().flat_map(Forms::iter));
+        self.by_tidied_url(site, text, &strict)?;
+        self.probe(Table::OtherBase, both(), Rule::OtherBase)?;
+        if let Some(meant) = &meant {
+            self.probe_any_reading(meant, Rule::OtherBase)?;
+        }
+        self.probe(Table::BesidePage, both(), Rule::LabelBesidePage)?;
+        self.probe(
+            Table::RelativeText,
+            spellings.map(uri::from_octets).iter().map(|text| &**text),
+            Rule::LabelBesidePage,
+        )?;
+        self.by_guess(site, text, &octets)?;
+        self.stop_below(MatchLevel::Loose)?;
+        self.probe(Table::Loose, both().map(loose::key), Rule::LooseUrl)
+    }
+
+    /// The two strict rules for URLs, in one scope.
+    fn equal_url(&self, scope: Scope, forms: &Forms<'_>, spellings: [&[u8]; 2]) -> Option<(u32, Rule)> {
+        let mut found = None;
+        for url in forms.iter().map(str::as_bytes) {
+            let Some(first) = self.index.get(Table::Url, scope, url) else { continue };
+            let label = self.part.message().part_at(first.part as usize).location_octets();
+            if label.is_some_and(|label| spellings.contains(&&*label)) {
+                return Some((first.part, Rule::SameSpelling));
+            }
+            let twin = |spelling: &[u8]| {
+                self.index
+                    .has_equal_urls
+                    .then(|| self.index.get(Table::Spelling, scope, &spelling_key(url, spelling)))?
+            };
+            if let Some(twin) = spellings.into_iter().find_map(twin) {
+                return Some((twin.part, Rule::SameSpelling));
+            }
+            let relative = spellings.into_iter().filter(|spelling| !uri::is_absolute(spelling));
+            found = found.or(relative.map(last_segment).find_map(twin)).or(Some(first));
+        }
+        found.map(|slot| (slot.part, Rule::SameUrl))
+    }
+
+    fn probe_any_reading(&self, forms: &Forms<'_>, rule: Rule) -> Step {
+        [Table::Url, Table::Fragment, Table::TidiedUrl]
+            .into_iter()
+            .try_for_each(|table| self.probe(table, forms.iter(), rule))
+    }
+
+    fn by_tidied_url(&self, site: usize, text: &str, strict: &Forms<'_>) -> Step {
+        if text.contains('#') {
+            let with_fragment = self.bases.strict.resolve(text, self.document.query_charset(site));
+            self.probe(Table::Url, [&*with_fragment], Rule::LabelFragment)?;
+        }
+        self.probe(Table::Fragment, strict.iter(), Rule::LabelFragment)?;
+        self.probe(Table::TidiedUrl, strict.iter(), Rule::TidiedUrl)?;
+        if text.contains('\\') || text.as_bytes().get(1) == Some(&b':') {
+            let slashed = String::from_utf8_lossy(&label::with_slashes(text.as_bytes())).into_owned();
+            let octets =
+                crate::codec::charset::encode(&slashed, self.document.charset).unwrap_or(slashed.as_bytes().into());
+            for base in [&self.bases.strict, &self.bases.meant] {
+                self.probe_any_reading(&self.forms(site, &slashed, &octets, base), Rule::TidiedUrl)?;
+            }
+        }
+        Continue(())
+    }
+
+    fn by_guess(&self, site: usize, text: &str, octets: &[u8]) -> Step {
+        if !text.is_ascii() {
+            for base in [&self.bases.strict, &self.bases.meant] {
+                let forms = Forms { wire: uri::without_fragment(base.resolve(text, UTF_8)), source: None };
+                self.probe_any_reading(&forms, Rule::Utf8Query)?;
+            }
+        }
+        if self.document.sites[site].kind == LinkKind::Stylesheet && *self.page_base != self.bases.meant {
+            self.probe_any_reading(&self.forms(site, text, octets, self.page_base), Rule::ImportBesidePage)?;
+        }
+        let name = before_fragment(text.as_bytes());
+        if !name.iter().any(|byte| b"/\\:?".contains(byte)) && !uri::is_remote(self.bases.meant.as_str()) {
+            self.probe(Table::FileName, [name, &uri::unescape(name)], Rule::FileName)?;
+            self.probe(Table::TidiedId, [name], Rule::FileName)?;
+        }
+        Continue(())
+    }
+}

@@ -1,0 +1,133 @@
+//! Reads every document of a message once, pages before what they link to, and matches its links.
+
+use std::collections::VecDeque;
+
+use super::bases::Inherited;
+use super::index::Index;
+use super::matcher::Matcher;
+use super::{Linked, MatchLevel, Rule};
+use crate::codec::charset::Charset;
+use crate::diag::{Error, Limit, Result};
+use crate::mime::{Message, Part, Shape, media};
+use crate::scan::{Document, LinkKind, Syntax};
+use crate::uri::Base;
+
+/// What a stylesheet or frame inherits from the first page that links to it.
+#[derive(Clone)]
+struct Referrer {
+    charset: Charset,
+    base: Base,
+    page_base: Base,
+}
+
+struct Reader<'m> {
+    index: Index<'m>,
+    level: MatchLevel,
+    pending: VecDeque<(Part<'m>, Syntax, Option<Referrer>)>,
+    is_taken: Vec<bool>,
+    budget: Budget<'m>,
+}
+
+/// Each URL may be as long as its base, so many links under a huge base are output too, even if nobody asks for it.
+struct Budget<'m> {
+    message: &'m Message<'m>,
+    left: u64,
+}
+
+impl Budget<'_> {
+    fn spend(&mut self, bytes: usize) -> Result<()> {
+        self.left = self.left.checked_sub(bytes as u64).ok_or_else(|| self.message.output_limit_error())?;
+        Ok(())
+    }
+}
+
+/// The documents in the order of their parts.
+pub(super) fn read_documents<'m>(message: &'m Message<'m>, level: MatchLevel) -> Result<Vec<Linked<'m>>> {
+    let mut budget = Budget { message, left: message.output_limit() };
+    let index = Index::new(message, Inherited::new(message, |bytes| budget.spend(bytes))?);
+    let mut reader =
+        Reader { index, level, pending: VecDeque::new(), is_taken: vec![false; message.parts().len()], budget };
+    let mut candidates: Vec<_> = message.parts().filter_map(|part| Some((part, declared_syntax(part)?))).collect();
+    let root = message.top().root();
+    candidates.sort_by_key(|&(part, syntax)| (Some(part) != root, !syntax.is_page()));
+    let mut documents = Vec::new();
+    for (part, syntax) in candidates {
+        reader.take(part, syntax, || None);
+        while let Some((part, syntax, referrer)) = reader.pending.pop_front() {
+            documents.push(reader.read(part, syntax, referrer)?);
+        }
+    }
+    documents.sort_by_key(|linked| linked.part.index());
+    Ok(documents)
+}
+
+fn declared_syntax(part: Part<'_>) -> Option<Syntax> {
+    let syntax = Syntax::of(&part.media_type()).filter(|_| part.shape() == Shape::Leaf)?;
+    // A server's error page is sometimes a picture, and the other way round.
+    Syntax::of(&part.detected_media_type()).map(|_| syntax)
+}
+
+/// The syntax of a part whose type says little, by the way it is used.
+fn syntax_by_use(target: Part<'_>, kind: LinkKind) -> Option<Syntax> {
+    let media_type = target.media_type();
+    let is_vague = media::is_generic(&media_type) || media_type == "text/plain";
+    match kind {
+        _ if !is_vague || !kind.is_resource() => declared_syntax(target),
+        LinkKind::Stylesheet => Some(Syntax::Css),
+        _ => Syntax::of(&target.detected_media_type()),
+    }
+}
+
+impl<'m> Reader<'m> {
+    fn take(&mut self, part: Part<'m>, syntax: Syntax, referrer: impl FnOnce() -> Option<Referrer>) {
+        if !std::mem::replace(&mut self.is_taken[part.index()], true) {
+            self.pending.push_back((part, syntax, referrer()));
+        }
+    }
+
+    fn read(&mut self, part: Part<'m>, syntax: Syntax, referrer: Option<Referrer>) -> Result<Linked<'m>> {
+        let nesting = part.message().limits().document_nesting();
+        let inherited_charset = referrer.as_ref().filter(|_| syntax != Syntax::Svg).map(|referrer| referrer.charset);
+        let document = Document::read(part.body(), syntax, part.charset_label(), inherited_charset, nesting)
+            .ok_or_else(|| Error::limit(Limit::Nesting, nesting, part.id()))?;
+
+        let around = self.index.inherited.around(part);
+        let mut bases = around.enter(part);
+        // Chromium moves <style> and srcdoc into parts with no usable location; their links keep the page's base.
+        if let Some(referrer) = referrer.as_ref().filter(|_| bases.meant == around.meant) {
+            let is_located = part.location_octets().is_some_and(|label| super::named_id(&label).is_none());
+            bases.meant = if is_located { bases.meant } else { referrer.base.clone() };
+        }
+        if let Some(href) = &document.base_href {
+            bases = bases.with_base_element(href);
+        }
+        let page_base =
+            referrer.filter(|_| syntax == Syntax::Css).map_or(bases.meant.clone(), |referrer| referrer.page_base);
+        let longest = [&bases.strict, &bases.meant, &page_base].map(|base| base.as_str().len()).into_iter().max();
+        self.budget.spend(longest.unwrap_or(0).saturating_mul(document.sites.len() + 1))?;
+
+        let matcher = Matcher::new(&self.index, self.level, part, &document, &bases, &page_base);
+        let targets: Vec<_> = (0..document.sites.len()).map(|site| to_leaf(part, matcher.find(site)?)).collect();
+        let base = if self.level == MatchLevel::Strict { bases.strict.clone() } else { bases.meant.clone() };
+        for (site, &(target, _)) in
+            document.sites.iter().zip(&targets).filter_map(|(site, found)| Some((site, found.as_ref()?)))
+        {
+            let target = part.message().part_at(target as usize);
+            if site.kind.is_resource()
+                && let Some(syntax) = syntax_by_use(target, site.kind)
+            {
+                let referrer =
+                    || Referrer { charset: document.charset, base: bases.meant.clone(), page_base: page_base.clone() };
+                self.take(target, syntax, || Some(referrer()));
+            }
+        }
+        Ok(Linked { part, document, base, strict_base: bases.strict, targets })
+    }
+}
+
+/// A link to a multipart reaches its root.
+fn to_leaf(from: Part<'_>, (target, rule): (u32, Rule)) -> Option<(u32, Rule)> {
+    let part = from.message().part_at(target as usize);
+    let leaf = if part.shape().is_multipart() { part.root().or_else(|| part.start())? } else { part };
+    Some((leaf.index() as u32, rule))
+}

@@ -1,0 +1,121 @@
+//! Splices: new URLs into a document, and new octets into a message. What is not replaced stays as it is.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use encoding_rs::{UTF_16BE, UTF_16LE};
+
+use crate::codec::escape;
+use crate::scan::{Document, Place, Site};
+
+/// Replacements for ranges of some octets. The ranges must not overlap.
+#[derive(Default)]
+pub(crate) struct Splices(Vec<(Range<usize>, Vec<u8>)>);
+
+impl Splices {
+    pub(crate) fn replace(&mut self, range: Range<usize>, new: impl Into<Vec<u8>>) {
+        self.0.push((range, new.into()));
+    }
+
+    /// Insertions at one offset come out in the order that they were made.
+    pub(crate) fn insert(&mut self, at: usize, new: impl Into<Vec<u8>>) {
+        self.replace(at..at, new);
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn ranges(&self) -> impl Iterator<Item = &Range<usize>> {
+        self.0.iter().map(|splice| &splice.0)
+    }
+
+    pub(crate) fn apply(mut self, source: &[u8]) -> Vec<u8> {
+        self.0.sort_by_key(|(range, _)| (range.start, range.end));
+        let mut spliced = Vec::with_capacity(source.len() + self.0.iter().map(|splice| splice.1.len()).sum::<usize>());
+        let mut copied = 0;
+        for (range, new) in self.0 {
+            spliced.extend_from_slice(&source[copied..range.start.max(copied)]);
+            spliced.extend_from_slice(&new);
+            copied = range.end.max(copied);
+        }
+        spliced.extend_from_slice(&source[copied..]);
+        spliced
+    }
+}
+
+/// `url` as it must be written at `site`, whichever quotes stand around it, or none.
+pub(crate) fn escape_for(site: &Site, url: &str) -> String {
+    let mut text = match site.place {
+        Place::Css | Place::CssMask => escape::css_url(url),
+        _ if url.contains(|character: char| character <= ' ') => Cow::Owned(
+            percent_encoding::utf8_percent_encode(url, const { &percent_encoding::CONTROLS.add(b' ') }).collect(),
+        ),
+        _ => url.into(),
+    }
+    .into_owned();
+    for _ in 0..site.html_depth {
+        text = escape::html(&text).into_owned();
+    }
+    text
+}
+
+/// The document in its own charset, with the URL that `new_url` gives for a site's index in place of the old one.
+pub(crate) fn with_urls(document: &Document<'_>, mut new_url: impl FnMut(usize) -> Option<String>) -> Vec<u8> {
+    let mut splices = Splices::default();
+    for (index, site) in document.sites.iter().enumerate() {
+        let Some(url) = new_url(index) else { continue };
+        // ASCII is the same in every charset but UTF-16.
+        let text = escape_for(site, &crate::uri::from_octets(url.as_bytes()));
+        let octets = match document.charset {
+            charset if charset == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            charset if charset == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            _ => text.into_bytes(),
+        };
+        splices.replace(document.source_range(index), octets);
+    }
+    splices.apply(document.source())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scan::Syntax;
+
+    fn read<'a>(octets: &'a [u8], charset: &str) -> Document<'a> {
+        Document::read(octets.into(), Syntax::Html, Some(charset.as_bytes().into()), None, 9).unwrap()
+    }
+
+    #[test]
+    fn links_change_and_nothing_else_does_in_any_charset() {
+        const PIECES: [&str; 8] = [
+            "表示 ",
+            "<img src=\"写.png\">",
+            "<a href=表&amp;示>",
+            "<img srcset='示 1x,b 2x'>",
+            "<p style=\"a:url(&quot;表&quot;)\">",
+            "<style>@import '写';a{b:url(示)}</style>",
+            "<iframe srcdoc=\"<img src='表'>\"></iframe>",
+            "<!--[if mso]><v:fill src=写><![endif]-->",
+        ];
+        const URL: &str = "http://a.example/(a)&'b\"";
+        let mut random = fastrand::Rng::with_seed(7);
+        for round in 0..600 {
+            let html: String =
+                ["<p>"].into_iter().chain((0..random.usize(..8)).map(|_| PIECES[random.usize(..8)])).collect();
+            let label = ["utf-8", "shift_jis", "iso-2022-jp", "gbk", "utf-16be"][round % 5];
+            let octets = match label {
+                "utf-16be" => html.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+                _ => encoding_rs::Encoding::for_label(label.as_bytes()).unwrap().encode(&html).0.into_owned(),
+            };
+            let document = read(&octets, label);
+            assert_eq!(with_urls(&document, |_| None), octets);
+
+            let rewritten = with_urls(&document, |_| Some(URL.into()));
+            let again = read(&rewritten, label);
+            assert_eq!(again.sites.len(), document.sites.len());
+            assert!((0..again.sites.len()).all(|site| again.link_text(site) == URL), "{}", again.text());
+            assert_eq!(again.text().matches("表示 ").count(), html.matches("表示 ").count());
+        }
+    }
+}

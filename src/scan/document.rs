@@ -1,0 +1,162 @@
+//! A decoded HTML, SVG or CSS text with its link sites, each of which can be traced to its source octets.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use encoding_rs::{Encoding, UTF_8};
+
+use super::{Site, css, declared, html};
+use crate::codec::charset::{self, Charset};
+use crate::codec::offsets::SourceCursor;
+use crate::codec::replace;
+use crate::mime::media;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Syntax {
+    Html,
+    Xhtml,
+    Svg,
+    Css,
+}
+
+impl Syntax {
+    pub(crate) fn of(media_type: &str) -> Option<Self> {
+        match media_type {
+            "application/xhtml+xml" => Some(Self::Xhtml),
+            "image/svg+xml" => Some(Self::Svg),
+            "text/css" => Some(Self::Css),
+            _ => media::is_html(media_type).then_some(Self::Html),
+        }
+    }
+
+    pub(crate) fn is_page(self) -> bool {
+        matches!(self, Self::Html | Self::Xhtml)
+    }
+
+    pub(crate) fn is_xml(self) -> bool {
+        matches!(self, Self::Xhtml | Self::Svg)
+    }
+}
+
+pub(crate) struct Document<'a> {
+    pub(crate) syntax: Syntax,
+    pub(crate) charset: Charset,
+    /// In the order of the text, without overlap.
+    pub(crate) sites: Vec<Site>,
+    pub(crate) base_href: Option<String>,
+    title: Option<Range<usize>>,
+    text: Cow<'a, str>,
+    /// `None` when the text is its own source.
+    source: Option<Cow<'a, [u8]>>,
+    source_ranges: OnceLock<Vec<Range<usize>>>,
+}
+
+impl<'a> Document<'a> {
+    /// Decodes and scans `octets`. `label` is the charset parameter, and `inherited` the linking page's charset.
+    /// Returns `None` if `srcdoc` frames nest deeper than `nesting`.
+    pub(crate) fn read(
+        mut octets: Cow<'a, [u8]>,
+        syntax: Syntax,
+        label: Option<Cow<'_, [u8]>>,
+        inherited: Option<Charset>,
+        nesting: usize,
+    ) -> Option<Self> {
+        let declared = std::iter::once_with(|| declared::charset(&octets, syntax).map(Cow::Owned)).flatten();
+        let inherited = inherited.filter(|&charset| !charset::is_utf16(charset));
+        let labels = label.into_iter().chain(declared).chain(inherited.map(|charset| charset.name().as_bytes().into()));
+        let charset = charset::choose(&octets, labels);
+        if charset::is_utf16(charset) && has_widened_line_ends(&octets) {
+            octets = replace(&octets, b"\r\n", b"\n").into();
+        }
+        let (text, source) = decode(octets, charset);
+        let mut found = html::Scanned::default();
+        match syntax {
+            Syntax::Css => css::scan(&text, &mut found.sites),
+            _ => found = html::scan(&text, syntax.is_xml(), nesting).ok()?,
+        }
+        let html::Scanned { sites, base: base_href, title } = found;
+        Some(Self { syntax, charset, sites, base_href, title, text, source, source_ranges: OnceLock::new() })
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The octets that the text was decoded from.
+    pub(crate) fn source(&self) -> &[u8] {
+        self.source.as_deref().unwrap_or(self.text.as_bytes())
+    }
+
+    pub(crate) fn title(&self) -> Option<String> {
+        let title = htmlize::unescape(&self.text[self.title.clone()?]);
+        Some(title.split_ascii_whitespace().collect::<Vec<_>>().join(" ")).filter(|title| !title.is_empty())
+    }
+
+    pub(crate) fn link_text(&self, site: usize) -> &str {
+        self.sites[site].text(&self.text)
+    }
+
+    /// The charset of a link's query on the wire.
+    pub(crate) fn query_charset(&self, site: usize) -> Charset {
+        if self.sites[site].has_utf8_query { UTF_8 } else { self.charset }
+    }
+
+    /// The sites that begin in `range` of the text.
+    pub(crate) fn sites_in(&self, range: &Range<usize>) -> Range<usize> {
+        let first_from = |offset: usize| self.sites.partition_point(|site| site.range.start < offset);
+        first_from(range.start)..first_from(range.end)
+    }
+
+    /// Where a site stands in `source`.
+    pub(crate) fn source_range(&self, site: usize) -> Range<usize> {
+        let Some(source) = &self.source else { return self.sites[site].range.clone() };
+        let ranges = self.source_ranges.get_or_init(|| {
+            let mut cursor = SourceCursor::new(source, Encoding::for_bom(source).map_or(0, |bom| bom.1), self.charset);
+            self.sites.iter().map(|site| cursor.range(&site.range)).collect()
+        });
+        ranges[site].clone()
+    }
+
+    /// A link's octets in the document's charset, with escapes undone. UTF-16 counts as UTF-8.
+    pub(crate) fn link_octets(&self, site: usize) -> Cow<'_, [u8]> {
+        let text = self.link_text(site);
+        if text.is_ascii() || self.source.is_none() || charset::is_utf16(self.charset) {
+            return text.as_bytes().into();
+        }
+        let source = &self.source()[self.source_range(site)];
+        if self.sites[site].unescaped.is_none() {
+            source.into()
+        } else if text.contains(char::REPLACEMENT_CHARACTER) {
+            htmlize::unescape_bytes_in(source, htmlize::Context::Attribute)
+        } else {
+            charset::encode(text, self.charset).unwrap_or(text.as_bytes().into())
+        }
+    }
+}
+
+/// Chromium saves UTF-16 with each 0A octet turned into 0D 0A, which shifts all that follows by one.
+fn has_widened_line_ends(octets: &[u8]) -> bool {
+    let mut line_feeds = memchr::memchr_iter(b'\n', octets).peekable();
+    Encoding::for_bom(octets).is_none()
+        && line_feeds.peek().is_some()
+        && line_feeds.all(|at| octets[..at].ends_with(b"\r"))
+}
+
+/// The text, and the source too if they differ.
+fn decode(octets: Cow<'_, [u8]>, charset: Charset) -> (Cow<'_, str>, Option<Cow<'_, [u8]>>) {
+    let may_be_text = Encoding::for_bom(&octets).is_none()
+        && (charset == UTF_8 || (charset.is_ascii_compatible() && octets.is_ascii()));
+    let source = match octets {
+        Cow::Borrowed(octets) if may_be_text => match simdutf8::basic::from_utf8(octets) {
+            Ok(text) => return (text.into(), None),
+            Err(_) => octets.into(),
+        },
+        Cow::Owned(octets) if may_be_text => match String::from_utf8(octets) {
+            Ok(text) => return (text.into(), None),
+            Err(error) => error.into_bytes().into(),
+        },
+        octets => octets,
+    };
+    (charset.decode(&source).0.into_owned().into(), Some(source))
+}

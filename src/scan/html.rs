@@ -1,0 +1,208 @@
+//! Where links stand in HTML and SVG.
+
+use std::ops::Range;
+
+use super::entities::Unescaped;
+use super::tokens::{Attribute, Tag, Token, Tokenizer};
+use super::{LinkKind, Place, Site, css, srcset};
+use crate::codec::starts_with_ignore_case;
+use crate::uri;
+
+#[derive(Default)]
+pub(super) struct Scanned {
+    pub(super) sites: Vec<Site>,
+    /// The first `<base href>`, which is no link itself.
+    pub(super) base: Option<String>,
+    pub(super) title: Option<Range<usize>>,
+}
+
+/// `srcdoc` attributes are nested past the limit.
+pub(super) struct TooDeep;
+
+/// What an attribute's value holds.
+#[derive(Clone, Copy)]
+enum Content {
+    Url(LinkKind),
+    Candidates,
+    Css,
+    Html,
+}
+
+struct Scanner {
+    found: Scanned,
+    levels_left: usize,
+    /// Each level of `srcdoc` is a copy of the next, so their total is bounded too.
+    bytes_left: usize,
+}
+
+pub(super) fn scan(text: &str, is_xml: bool, nesting: usize) -> Result<Scanned, TooDeep> {
+    let mut scanner =
+        Scanner { found: Scanned::default(), levels_left: nesting, bytes_left: text.len() * 4 + (64 << 20) };
+    scanner.markup(text, 0..text.len(), is_xml)?;
+    Ok(scanner.found)
+}
+
+impl Scanner {
+    fn markup(&mut self, text: &str, range: Range<usize>, is_xml: bool) -> Result<(), TooDeep> {
+        let mut tokens = Tokenizer::new(text, range, is_xml);
+        let (mut in_style, mut in_title) = (false, false);
+        while let Some((token, span)) = tokens.next() {
+            match token {
+                Token::Start(tag) => {
+                    in_style = tag.name == "style" && !tag.is_self_closed;
+                    in_title = tag.name == "title" && !tag.is_foreign;
+                    self.tag(text, &tag, &tokens)?;
+                }
+                Token::End(_) => (in_style, in_title) = (false, false),
+                Token::RawText if in_title => _ = self.found.title.get_or_insert(span),
+                Token::RawText if in_style => self.style_element(text, span),
+                Token::Text if in_style => self.escaped(text, span, Content::Css)?,
+                // A comment cannot hold a whole comment, so this recurses once.
+                Token::Comment(inner) if starts_with_ignore_case(&text[inner.clone()], "[if") => {
+                    for site in self.apart(|scanner| scanner.markup(text, inner, false))? {
+                        site.is_hidden = true;
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Scans markup whose base and title are not the document's. Returns the sites found in it.
+    fn apart(&mut self, scan: impl FnOnce(&mut Self) -> Result<(), TooDeep>) -> Result<&mut [Site], TooDeep> {
+        let (first, base, title) = (self.found.sites.len(), self.found.base.take(), self.found.title.take());
+        scan(self)?;
+        (self.found.base, self.found.title) = (base, title);
+        Ok(&mut self.found.sites[first..])
+    }
+
+    fn style_element(&mut self, text: &str, mut span: Range<usize>) {
+        if text[span.clone()].starts_with("<![CDATA[") {
+            span.start += "<![CDATA[".len();
+        }
+        let first = self.found.sites.len();
+        css::scan(&text[span.clone()], &mut self.found.sites);
+        for site in &mut self.found.sites[first..] {
+            site.range = span.start + site.range.start..span.start + site.range.end;
+        }
+    }
+
+    fn tag(&mut self, text: &str, tag: &Tag<'_>, tokens: &Tokenizer<'_>) -> Result<(), TooDeep> {
+        if tag.name == "base" {
+            self.found.base = self.found.base.take().or_else(|| tokens.attribute("href").map(Into::into));
+            return Ok(());
+        }
+        for (place, attribute) in tokens.attributes().iter().enumerate() {
+            let Some(content) = content_of(tag, attribute) else { continue };
+            // Browsers ignore all but the first of a name. Looking backwards finds a twin soonest.
+            if tokens.attributes()[..place].iter().rev().any(|earlier| earlier.name == attribute.name) {
+                continue;
+            }
+            let content = match content {
+                Content::Url(_) if tag.name == "link" => Content::Url(kind_of_link_element(tokens)),
+                content => content,
+            };
+            let first = self.found.sites.len();
+            self.escaped(text, attribute.value.clone(), content)?;
+            if matches!(content, Content::Css) {
+                self.found.sites[first..].iter_mut().for_each(|site| site.has_utf8_query = true);
+            }
+        }
+        Ok(())
+    }
+
+    /// Scans text in which character references count, and maps the sites back to it.
+    fn escaped(&mut self, text: &str, range: Range<usize>, content: Content) -> Result<(), TooDeep> {
+        let value = Unescaped::new(&text[range.clone()]);
+        let inner: &str = &value.text;
+        let first = self.found.sites.len();
+        match content {
+            Content::Url(_) if uri::trim(inner).is_empty() => {}
+            Content::Url(kind) => self.found.sites.push(Site::new(0..inner.len(), kind, Place::Attribute)),
+            Content::Candidates => {
+                let sites = srcset::candidates(inner).map(|one| Site::new(one.url, LinkKind::Image, Place::Candidate));
+                self.found.sites.extend(sites);
+            }
+            Content::Css => css::scan(inner, &mut self.found.sites),
+            Content::Html => {
+                self.levels_left = self.levels_left.checked_sub(1).ok_or(TooDeep)?;
+                self.bytes_left = self.bytes_left.checked_sub(inner.len()).ok_or(TooDeep)?;
+                self.apart(|scanner| scanner.markup(inner, 0..inner.len(), false))?;
+                self.levels_left += 1;
+            }
+        }
+        for site in &mut self.found.sites[first..] {
+            let inner_range = site.range.clone();
+            site.range = range.start + value.source_offset(inner_range.start)
+                ..range.start + value.source_offset(inner_range.end);
+            site.html_depth += 1;
+            if site.unescaped.is_none() && text[site.range.clone()] != inner[inner_range.clone()] {
+                site.unescaped = Some(inner[inner_range].into());
+            }
+        }
+        Ok(())
+    }
+}
+
+fn content_of(tag: &Tag<'_>, attribute: &Attribute<'_>) -> Option<Content> {
+    let kind = match (&*attribute.name, &*tag.name) {
+        ("style", _) => return Some(Content::Css),
+        ("src", "script") => LinkKind::Script,
+        ("src", "iframe" | "frame") => LinkKind::Frame,
+        ("src", "embed") | ("data", "object") => LinkKind::Object,
+        ("src", "video" | "audio" | "source" | "track" | "bgsound") => LinkKind::Media,
+        ("src", "img" | "image" | "input") | ("poster", "video") => LinkKind::Image,
+        ("src", vml) if vml.starts_with("v:") => LinkKind::Image,
+        ("background", "body" | "table" | "thead" | "tbody" | "tfoot" | "tr" | "td" | "th") => LinkKind::Image,
+        ("href" | "xlink:href", "a" | "area") => LinkKind::Hyperlink,
+        ("href" | "xlink:href", "image" | "feimage") => LinkKind::Image,
+        ("href" | "xlink:href", "use") => LinkKind::Symbol,
+        ("href" | "xlink:href", "script") => LinkKind::Script,
+        ("href" | "xlink:href" | "src" | "o:href", _)
+        | ("action", "form")
+        | ("formaction", "button" | "input")
+        | ("cite", "blockquote" | "q" | "ins" | "del")
+        | ("longdesc", "img" | "iframe" | "frame") => LinkKind::Reference,
+        ("srcset", "img" | "source") => return Some(Content::Candidates),
+        ("srcdoc", "iframe") => return Some(Content::Html),
+        (
+            "fill" | "stroke" | "filter" | "mask" | "clip-path" | "marker-start" | "marker-mid" | "marker-end"
+            | "cursor",
+            _,
+        ) if tag.is_foreign => {
+            return Some(Content::Css);
+        }
+        _ => return None,
+    };
+    Some(Content::Url(kind))
+}
+
+fn kind_of_link_element(tokens: &Tokenizer<'_>) -> LinkKind {
+    if tokens.has_word("rel", "stylesheet") {
+        LinkKind::Stylesheet
+    } else if tokens.has_word("rel", "icon") {
+        LinkKind::Icon
+    } else {
+        LinkKind::Reference
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_keeps_its_place_through_every_layer_of_escapes() {
+        let html = r#"<iframe srcdoc="<p style=&quot;a:url(&amp;quot;x&amp;amp;\79&amp;quot;)&quot;>"></iframe>"#;
+        let site = &scan(html, false, 9).ok().unwrap().sites[0];
+        assert_eq!((site.text(html), &html[site.range.clone()], site.html_depth), ("x&y", r"x&amp;amp;\79", 2));
+    }
+
+    #[test]
+    fn only_the_first_of_two_attributes_counts() {
+        let html = "<img src=a SRC=b><svg><style>a{fill:url(c&amp;d)}</style></svg>";
+        let sites = scan(html, false, 9).ok().unwrap().sites;
+        assert_eq!(sites.iter().map(|site| site.text(html)).collect::<Vec<_>>(), ["a", "c&d"]);
+    }
+}

@@ -1,0 +1,82 @@
+use std::ops::Range;
+
+use crate::diag::names::named_enum;
+
+named_enum! {
+    /// What a link is for.
+    pub enum LinkKind as "link kind" {
+        /// A picture, in HTML or CSS.
+        Image = "image",
+        /// A stylesheet, linked or imported.
+        Stylesheet = "stylesheet",
+        /// A script.
+        Script = "script",
+        /// The page in a frame.
+        Frame = "frame",
+        /// The content of `<object>` or `<embed>`.
+        Object = "object",
+        /// A web font.
+        Font = "font",
+        /// Audio, video or subtitles.
+        Media = "media",
+        /// The page's icon.
+        Icon = "icon",
+        /// An element that SVG's `<use>` draws.
+        Symbol = "symbol",
+        /// A link that the reader follows.
+        Hyperlink = "hyperlink",
+        /// Any other mention, such as a form's action or `<link rel=canonical>`.
+        Reference = "reference",
+    }
+}
+
+impl LinkKind {
+    /// Whether a browser loads the target in order to show the page.
+    pub fn is_resource(self) -> bool {
+        !matches!(self, Self::Hyperlink | Self::Reference)
+    }
+}
+
+/// The innermost syntax around a URL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    Attribute,
+    /// One candidate of a `srcset`.
+    Candidate,
+    Css,
+    /// A mask or a custom property, which browsers refuse to load from another file on disk.
+    CssMask,
+}
+
+/// A place where a URL stands.
+#[derive(Clone, Debug)]
+pub(crate) struct Site {
+    /// The URL's text in the decoded document, inside any quotes.
+    pub(crate) range: Range<usize>,
+    /// The text with escapes undone, if it has any.
+    pub(super) unescaped: Option<Box<str>>,
+    pub(crate) kind: LinkKind,
+    pub(crate) place: Place,
+    /// How many times character references are undone before the URL is read: once in an attribute, and once more
+    /// for each `srcdoc` around it.
+    pub(crate) html_depth: u16,
+    /// In a conditional comment, which only Office reads.
+    pub(crate) is_hidden: bool,
+    /// In a `style=` attribute, whose queries are UTF-8 whatever the page's charset.
+    pub(crate) has_utf8_query: bool,
+}
+
+impl Site {
+    pub(super) fn new(range: Range<usize>, kind: LinkKind, place: Place) -> Self {
+        Self { range, unescaped: None, kind, place, html_depth: 0, is_hidden: false, has_utf8_query: false }
+    }
+
+    pub(crate) fn is_css(&self) -> bool {
+        matches!(self.place, Place::Css | Place::CssMask)
+    }
+
+    /// The link as written, with escapes undone. `document` is the text that was scanned.
+    pub(crate) fn text<'s>(&'s self, document: &'s str) -> &'s str {
+        self.unescaped.as_deref().unwrap_or_else(|| &document[self.range.clone()])
+    }
+}

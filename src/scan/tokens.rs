@@ -1,0 +1,410 @@
+//! An HTML tokenizer that yields spans of the text and copies nothing.
+//!
+//! It is ours because scanning and writing each make a pass, nested ones for `srcdoc` and conditional comments, and
+//! lol_html is several times slower (see docs/benchmark.md). A test holds the two to the same attribute spans.
+//! Scripts count as disabled, so the content of `<noscript>` is markup.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use memchr::{memchr, memmem};
+
+use crate::codec::starts_with_ignore_case;
+
+#[derive(Debug)]
+pub(crate) enum Token<'t> {
+    /// Text in which character references count.
+    Text,
+    /// The content of the element just opened, such as `<script>`, or a CDATA section with its marks.
+    RawText,
+    Start(Tag<'t>),
+    End(Cow<'t, str>),
+    /// With the span between the marks. `<![if !vml]>` and `<?xml …?>` are comments too.
+    Comment(Range<usize>),
+    Doctype,
+    /// A tag that the end of the text cuts short.
+    Unfinished,
+}
+
+#[derive(Debug)]
+pub(crate) struct Tag<'t> {
+    /// In lower case.
+    pub(crate) name: Cow<'t, str>,
+    /// Closed by `/>` where that counts: in SVG, MathML and XML.
+    pub(crate) is_self_closed: bool,
+    /// An element of SVG or MathML.
+    pub(crate) is_foreign: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Attribute<'t> {
+    /// In lower case.
+    pub(crate) name: Cow<'t, str>,
+    /// Inside the quotes.
+    pub(crate) value: Range<usize>,
+    /// From the name to the closing quote.
+    pub(crate) span: Range<usize>,
+}
+
+pub(crate) struct Tokenizer<'t> {
+    text: &'t str,
+    at: usize,
+    is_xml: bool,
+    attributes: Vec<Attribute<'t>>,
+    /// The open element whose content is not markup.
+    raw_element: Option<Cow<'t, str>>,
+    /// The open elements that switch between HTML and foreign content, and whether each holds foreign content.
+    switches: Vec<(Cow<'t, str>, bool)>,
+}
+
+pub(crate) fn is_void(name: &str) -> bool {
+    matches!(
+        name,
+        "area"
+            | "base"
+            | "basefont"
+            | "bgsound"
+            | "br"
+            | "col"
+            | "embed"
+            | "frame"
+            | "hr"
+            | "img"
+            | "input"
+            | "keygen"
+            | "link"
+            | "meta"
+            | "param"
+            | "source"
+            | "track"
+            | "wbr"
+    )
+}
+
+fn has_raw_content(name: &str) -> bool {
+    matches!(name, "script" | "style" | "textarea" | "title" | "xmp" | "iframe" | "noembed" | "noframes" | "plaintext")
+}
+
+/// The start tags that end SVG or MathML.
+fn leaves_foreign_content(name: &str) -> bool {
+    matches!(
+        name,
+        "b" | "big"
+            | "blockquote"
+            | "body"
+            | "br"
+            | "center"
+            | "code"
+            | "dd"
+            | "div"
+            | "dl"
+            | "dt"
+            | "em"
+            | "embed"
+            | "h1"
+            | "h2"
+            | "h3"
+            | "h4"
+            | "h5"
+            | "h6"
+            | "head"
+            | "hr"
+            | "i"
+            | "img"
+            | "li"
+            | "listing"
+            | "menu"
+            | "meta"
+            | "nobr"
+            | "ol"
+            | "p"
+            | "pre"
+            | "ruby"
+            | "s"
+            | "small"
+            | "span"
+            | "strong"
+            | "strike"
+            | "sub"
+            | "sup"
+            | "table"
+            | "tt"
+            | "u"
+            | "ul"
+            | "var"
+    )
+}
+
+fn lower_case(name: &str) -> Cow<'_, str> {
+    if name.bytes().any(|byte| byte.is_ascii_uppercase()) { name.to_ascii_lowercase().into() } else { name.into() }
+}
+
+fn ends_name(byte: u8) -> bool {
+    byte <= b'>' && (byte.is_ascii_whitespace() || byte == b'/' || byte == b'>')
+}
+
+impl<'t> Tokenizer<'t> {
+    /// Reads `range` of `text`. All spans are offsets in `text`.
+    pub(crate) fn new(text: &'t str, range: Range<usize>, is_xml: bool) -> Self {
+        let text = &text[..range.end];
+        Self { text, at: range.start, is_xml, attributes: Vec::new(), raw_element: None, switches: Vec::new() }
+    }
+
+    /// The attributes of the start tag just read, duplicates included.
+    pub(crate) fn attributes(&self) -> &[Attribute<'t>] {
+        &self.attributes
+    }
+
+    /// The value of an attribute of the start tag just read, with character references undone.
+    pub(crate) fn attribute(&self, name: &str) -> Option<Cow<'t, str>> {
+        self.attributes.iter().find(|attribute| attribute.name == name).map(|attribute| self.value(attribute))
+    }
+
+    pub(crate) fn value(&self, attribute: &Attribute<'_>) -> Cow<'t, str> {
+        htmlize::unescape_attribute(&self.text[attribute.value.clone()])
+    }
+
+    /// Whether an attribute that is a list of words, like `rel`, has `word`.
+    pub(crate) fn has_word(&self, name: &str, word: &str) -> bool {
+        let value = self.attribute(name).unwrap_or_default();
+        value.split_ascii_whitespace().any(|found| found.eq_ignore_ascii_case(word))
+    }
+
+    /// The element with raw content that has not been closed.
+    pub(crate) fn open_raw_element(&self) -> Option<&str> {
+        self.raw_element.as_deref()
+    }
+
+    fn rest(&self) -> &'t [u8] {
+        &self.text.as_bytes()[self.at..]
+    }
+
+    fn skip_until(&mut self, stop: impl Fn(u8) -> bool) {
+        self.at += self.rest().iter().position(|&byte| stop(byte)).unwrap_or(self.rest().len());
+    }
+
+    fn in_foreign_content(&self) -> bool {
+        self.switches.last().is_some_and(|switch| switch.1)
+    }
+
+    fn read_token(&mut self) -> Token<'t> {
+        match self.rest() {
+            [b'<', first, ..] if first.is_ascii_alphabetic() => self.start_tag(),
+            [b'<', b'/', first, ..] if first.is_ascii_alphabetic() => self.end_tag(),
+            [b'<', b'!', b'-', b'-', ..] => self.comment(),
+            rest if rest.starts_with(b"<![CDATA[") && (self.is_xml || self.in_foreign_content()) => {
+                self.at += memmem::find(rest, b"]]>").map_or(rest.len(), |end| end + 3);
+                Token::RawText
+            }
+            rest @ [b'<', b'!' | b'?' | b'/', ..] => {
+                let Some(len) = memchr(b'>', rest) else { return self.unfinished() };
+                let inner = self.at + 2..self.at + len;
+                self.at += len + 1;
+                if starts_with_ignore_case(rest, "<!doctype") { Token::Doctype } else { Token::Comment(inner) }
+            }
+            rest => {
+                self.at += 1 + memchr(b'<', &rest[1..]).unwrap_or(rest.len() - 1);
+                Token::Text
+            }
+        }
+    }
+
+    fn unfinished(&mut self) -> Token<'t> {
+        self.at = self.text.len();
+        Token::Unfinished
+    }
+
+    fn comment(&mut self) -> Token<'t> {
+        let start = self.at + 4;
+        for close in memchr::memchr_iter(b'>', &self.text.as_bytes()[start..]).map(|close| start + close) {
+            let marks = match self.text.as_bytes()[start..close] {
+                [] => 0,
+                [b'-'] => 1,
+                [.., b'-', b'-'] => 2,
+                [.., b'-', b'-', b'!'] => 3,
+                _ => continue,
+            };
+            self.at = close + 1;
+            return Token::Comment(start..close - marks);
+        }
+        self.unfinished()
+    }
+
+    /// Reads from the tag's name to its `>`. Returns the name, and whether a `/` stood last.
+    fn tag(&mut self, name_start: usize) -> Option<(Cow<'t, str>, bool)> {
+        self.at = name_start;
+        self.skip_until(ends_name);
+        let name = lower_case(&self.text[name_start..self.at]);
+        self.attributes.clear();
+        loop {
+            match self.rest() {
+                [] => return None,
+                [b'>', ..] | [b'/', b'>', ..] => {
+                    let has_slash = self.rest()[0] == b'/';
+                    self.at += 1 + usize::from(has_slash);
+                    return Some((name, has_slash));
+                }
+                [byte, ..] if ends_name(*byte) => self.at += 1,
+                _ => self.read_attribute()?,
+            }
+        }
+    }
+
+    fn read_attribute(&mut self) -> Option<()> {
+        let start = self.at;
+        self.at += 1;
+        self.skip_until(|byte| ends_name(byte) || byte == b'=');
+        let name = lower_case(&self.text[start..self.at]);
+        let (mut value, mut end) = (self.at..self.at, self.at);
+        self.skip_until(|byte| !byte.is_ascii_whitespace());
+        if self.rest().starts_with(b"=") {
+            self.at += 1;
+            self.skip_until(|byte| !byte.is_ascii_whitespace());
+            if let [quote @ (b'"' | b'\''), inside @ ..] = self.rest() {
+                value = self.at + 1..self.at + 1 + memchr(*quote, inside)?;
+                self.at = value.end + 1;
+            } else {
+                value.start = self.at;
+                self.skip_until(|byte| byte.is_ascii_whitespace() || byte == b'>');
+                value.end = self.at;
+            }
+            end = self.at;
+        }
+        self.attributes.push(Attribute { name, value, span: start..end });
+        Some(())
+    }
+
+    fn start_tag(&mut self) -> Token<'t> {
+        let Some((name, has_slash)) = self.tag(self.at + 1) else { return self.unfinished() };
+        while self.in_foreign_content() && leaves_foreign_content(&name) {
+            self.switches.pop();
+        }
+        let is_foreign = self.in_foreign_content() || matches!(&*name, "svg" | "math");
+        let is_self_closed = has_slash && (is_foreign || self.is_xml);
+        match &*name {
+            _ if is_self_closed => {}
+            "svg" | "math" => self.switches.push((name.clone(), true)),
+            "foreignobject" | "desc" | "title" | "mtext" if is_foreign => self.switches.push((name.clone(), false)),
+            _ if !is_foreign && has_raw_content(&name) => self.raw_element = Some(name.clone()),
+            _ => {}
+        }
+        Token::Start(Tag { name, is_self_closed, is_foreign })
+    }
+
+    fn end_tag(&mut self) -> Token<'t> {
+        let Some((name, _)) = self.tag(self.at + 2) else { return self.unfinished() };
+        self.raw_element = None;
+        if self.switches.last().is_some_and(|switch| switch.0 == name) {
+            self.switches.pop();
+        }
+        Token::End(name)
+    }
+
+    /// The length of the raw content that starts here.
+    fn raw_len(&self, name: &str) -> usize {
+        let rest = self.rest();
+        let is_tag = |text: &[u8]| {
+            starts_with_ignore_case(text, name) && text.get(name.len()).is_some_and(|&byte| ends_name(byte))
+        };
+        // In a script, `<!--` and then `<script>` make the next `</script>` plain text.
+        let (mut in_comment, mut in_inner_script) = (false, false);
+        for at in memchr::memchr2_iter(b'<', b'>', rest).filter(|_| name != "plaintext") {
+            match &rest[at..] {
+                [b'>', ..] if rest[..at].ends_with(b"--") => (in_comment, in_inner_script) = (false, false),
+                [b'<', b'/', tag @ ..] if is_tag(tag) && !in_inner_script => return at,
+                [b'<', b'/', tag @ ..] if is_tag(tag) => in_inner_script = false,
+                [b'<', b'!', b'-', b'-', ..] => in_comment = name == "script",
+                [b'<', tag @ ..] if in_comment && is_tag(tag) => in_inner_script = true,
+                _ => {}
+            }
+        }
+        rest.len()
+    }
+}
+
+impl<'t> Iterator for Tokenizer<'t> {
+    type Item = (Token<'t>, Range<usize>);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let start = self.at;
+        if start >= self.text.len() {
+            return None;
+        }
+        self.at += self.raw_element.as_ref().map_or(0, |name| self.raw_len(name));
+        let token = if self.at > start { Token::RawText } else { self.read_token() };
+        Some((token, start..self.at))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn our_values(html: &str) -> Vec<Range<usize>> {
+        let mut tokens = Tokenizer::new(html, 0..html.len(), false);
+        let mut values = Vec::new();
+        while let Some((token, _)) = tokens.next() {
+            if matches!(token, Token::Start(_)) {
+                values.extend(tokens.attributes().iter().map(|attribute| attribute.value.clone()));
+            }
+        }
+        values.retain(|value| !value.is_empty());
+        values
+    }
+
+    fn lol_html_values(html: &str) -> Vec<Range<usize>> {
+        let mut values = Vec::new();
+        let settings =
+            lol_html::RewriteStrSettings::new().append_element_content_handler(lol_html::element!("*", |element| {
+                let spans = element.attributes().iter().filter_map(|attribute| attribute.value_source_location());
+                values.extend(spans.map(|span| span.bytes()).filter(|span| !span.is_empty()));
+                Ok(())
+            }));
+        lol_html::rewrite_str(html, settings).unwrap();
+        values
+    }
+
+    #[test]
+    fn attribute_values_stand_where_lol_html_finds_them() {
+        const PIECES: [&str; 28] = [
+            "<img src=a>",
+            "<A HREF = 'b c' x",
+            "<p q=\"é>\"",
+            ">",
+            "/>",
+            " y=z",
+            "<",
+            "</",
+            "<!--",
+            "-->",
+            "--!>",
+            "-",
+            "<script>",
+            "</script>",
+            "</SCRIPT ",
+            "<style>",
+            "</style>",
+            "<textarea>",
+            "</textarea>",
+            "<?x",
+            "<!x",
+            "\"",
+            "'",
+            "=",
+            " ",
+            "é",
+            "<title>",
+            "</title>",
+        ];
+        let mut random = fastrand::Rng::with_seed(6);
+        for _ in 0..5000 {
+            let html: String = (0..random.usize(..12)).map(|_| PIECES[random.usize(..28)]).collect();
+            assert_eq!(our_values(&html), lol_html_values(&html), "{html}");
+        }
+    }
+
+    #[test]
+    fn svg_has_no_raw_text() {
+        assert_eq!(our_values("<svg><style><a b=c></style></svg><style><a b=d></style>"), vec![17..18]);
+    }
+}

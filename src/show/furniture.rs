@@ -1,0 +1,91 @@
+//! The markup that we put around a message. It is styled inline, so that the message's own CSS has little hold on it.
+
+use std::fmt::Write;
+
+use super::Sink;
+use crate::codec::escape::html;
+use crate::diag::Result;
+use crate::mime::{Address, Part};
+use crate::resolve::{Attachment, Page};
+
+const PANEL: &str = "all:initial;display:block;clear:both;font:14px/1.5 system-ui,sans-serif;color:#1f2328;\
+    background:#f6f8fa;border:1px solid #d0d7de;border-radius:6px;padding:8px 12px;margin:12px 0;overflow-wrap:anywhere";
+
+/// Opens the box around an attached message.
+pub(crate) const ATTACHED_MESSAGE: &str =
+    r#"<div class="mhtml-message" style="clear:both;margin:16px 0;padding-left:12px;border-left:3px solid #d0d7de">"#;
+
+/// Opens a picture that stands on its own, up to its URL.
+pub(crate) const PICTURE: &str = r#"<p class="mhtml-picture"><img style="max-width:100%" src=""#;
+
+/// What follows the URL of such a picture.
+pub(crate) fn picture_end(part: Part<'_>) -> String {
+    format!("\" alt=\"{}\"></p>\n", html(&part.file_name().unwrap_or_default()))
+}
+
+pub(crate) fn header_block(top: Part<'_>) -> String {
+    let headers = top.headers();
+    let list = |addresses: &[Address]| addresses.iter().map(Address::to_string).collect::<Vec<_>>().join(", ");
+    let rows = [
+        ("From", list(&headers.from)),
+        ("To", list(&headers.to)),
+        ("Cc", list(&headers.cc)),
+        ("Date", top.header("Date").unwrap_or_default()),
+        ("Subject", headers.subject.unwrap_or_default()),
+    ];
+    let mut block = String::new();
+    for (name, value) in rows.iter().filter(|row| !row.1.is_empty()) {
+        let _ = write!(
+            block,
+            "<div><b style=\"display:inline-block;width:5em\">{name}:</b> <bdi>{}</bdi></div>",
+            html(value)
+        );
+    }
+    if block.is_empty() { block } else { format!("<div class=\"mhtml-header\" style=\"{PANEL}\">{block}</div>\n") }
+}
+
+/// Lists the attachments of the message that `top` heads. `write_url` writes the URL that saves one.
+pub(crate) fn write_attachments<'p>(
+    page: &Page<'p>,
+    top: Part<'_>,
+    sink: &mut Sink<'_>,
+    mut write_url: impl FnMut(Part<'p>, &mut Sink<'_>) -> Result<()>,
+) -> Result<()> {
+    let attachments = &page.contents(top).attachments;
+    if attachments.is_empty() {
+        return Ok(());
+    }
+    sink.write(&format!("<div class=\"mhtml-attachments\" style=\"{PANEL}\"><b>Attachments</b>"))?;
+    for part in attachments.iter().map(|&index| page.message().part_at(index)) {
+        let Attachment { name, media_type, size, .. } = Attachment::new(part);
+        sink.write(&format!("\n<div><a style=\"color:#0969da\" download=\"{}\" href=\"", html(&name)))?;
+        write_url(part, sink)?;
+        sink.write(&format!("\"><bdi>{}</bdi></a> ({media_type}, {})</div>", html(&name), human_size(size)))?;
+    }
+    sink.write("</div>\n")
+}
+
+fn human_size(bytes: usize) -> String {
+    match bytes {
+        ..1000 => format!("{bytes} bytes"),
+        1000..1_000_000 => format!("{:.1} kB", bytes as f64 / 1e3),
+        _ => format!("{:.1} MB", bytes as f64 / 1e6),
+    }
+}
+
+/// The elements for `<head>` that keep where and when the page was saved.
+pub(crate) fn provenance(page: &Page<'_>) -> String {
+    let date = page.message().top().header("Date").filter(|date| !date.is_empty());
+    let facts = [("source", page.source_url()), ("date", date)];
+    let present = facts.iter().filter_map(|(name, value)| Some((name, value.as_deref()?)));
+    present.map(|(name, value)| format!("<meta name=\"mhtml-{name}\" content=\"{}\">", html(value))).collect()
+}
+
+pub(crate) fn title(page: &Page<'_>) -> String {
+    page.title().map(|title| format!("<title>{}</title>", html(&title))).unwrap_or_default()
+}
+
+/// The charset and the Content-Security-Policy, which go first in `<head>`.
+pub(crate) fn charset_and_policy(policy: &str) -> String {
+    format!("<meta charset=\"utf-8\"><meta http-equiv=\"Content-Security-Policy\" content=\"{policy}\">")
+}

@@ -1,0 +1,10 @@
+//! What every output that shows a page has in common.
+
+pub(crate) mod furniture;
+pub(crate) mod office;
+pub(crate) mod plain;
+pub(crate) mod repeats;
+mod sink;
+pub(crate) mod text;
+
+pub(crate) use sink::{Escape, Sink};

@@ -1,0 +1,163 @@
+//! What only Office shows of its own files: VML pictures, page headers and footers, and the sheets of a workbook.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use super::plain;
+use crate::codec::escape::html;
+use crate::codec::find_ignore_case;
+use crate::mime::{Part, media};
+use crate::resolve::{Link, Linked, Page};
+use crate::scan::LinkKind;
+use crate::scan::tokens::{Token, Tokenizer};
+
+/// A VML picture that has no `<img>` to stand in for it.
+pub(crate) struct VmlPicture<'p> {
+    pub(crate) part: Part<'p>,
+    /// The `style` and `alt` of an `<img>` for it.
+    pub(crate) attributes: String,
+}
+
+/// Finds the VML pictures of one document, token by token.
+pub(crate) struct Vml<'p> {
+    linked: &'p Linked<'p>,
+    /// The ids that `<img v:shapes>` elements stand in for.
+    replaced: OnceCell<HashSet<String>>,
+    /// The id and `<img>` attributes of the last shape.
+    shape: (String, String),
+}
+
+impl<'p> Vml<'p> {
+    pub(crate) fn new(linked: &'p Linked<'p>) -> Self {
+        Self { linked, replaced: OnceCell::new(), shape: Default::default() }
+    }
+
+    /// The picture of the start tag just read, if it is a `<v:imagedata>` that needs an `<img>`.
+    pub(crate) fn at_tag(&mut self, name: &str, tokens: &Tokenizer<'_>, span: &Range<usize>) -> Option<VmlPicture<'p>> {
+        if matches!(name, "v:shape" | "v:image" | "v:rect") {
+            let style = tokens.attribute("style").unwrap_or_default();
+            // Inside a group, sizes have no unit and mean nothing on their own.
+            let is_size = |rule: &&str| {
+                rule.split_once(':').is_some_and(|(name, value)| {
+                    matches!(name.trim(), "width" | "height")
+                        && value.ends_with(|last: char| last.is_ascii_alphabetic())
+                })
+            };
+            let size = style.split(';').filter(is_size).collect::<Vec<_>>().join(";");
+            let alt = tokens.attribute("alt").unwrap_or_default();
+            let attributes = format!(" style=\"{}\" alt=\"{}\"", html(&size), html(&alt));
+            self.shape = (tokens.attribute("id").unwrap_or_default().into_owned(), attributes);
+        }
+        if !matches!(name, "v:imagedata" | "v:image") {
+            return None;
+        }
+        let (id, attributes) = std::mem::take(&mut self.shape);
+        let part =
+            self.linked.links_in(span).filter(|link| link.kind() == LinkKind::Image).find_map(|link| link.target())?;
+        let is_needed = !self.replaced().contains(&id) && media::is_web_picture(&part.detected_media_type());
+        is_needed.then_some(VmlPicture { part, attributes })
+    }
+
+    /// The pictures in a comment that need an `<img>`. `inner` is the comment's content and `end` its end.
+    pub(crate) fn in_comment(&mut self, inner: Range<usize>, end: usize) -> Vec<VmlPicture<'p>> {
+        let text = self.linked.document.text();
+        let condition = text[inner.clone()].split(']').next().unwrap_or_default();
+        if !condition.starts_with("[if") || !condition.contains("vml") || self.linked.links_in(&inner).next().is_none()
+        {
+            return Vec::new();
+        }
+        let after = text[end..].trim_ascii_start();
+        if after.starts_with("<![if !vml]") || after.starts_with("<!--[if !vml]") {
+            return Vec::new();
+        }
+        let mut tokens = Tokenizer::new(text, inner, false);
+        let mut pictures = Vec::new();
+        while let Some((token, span)) = tokens.next() {
+            if let Token::Start(tag) = token {
+                pictures.extend(self.at_tag(&tag.name, &tokens, &span));
+            }
+        }
+        pictures
+    }
+
+    fn replaced(&self) -> &HashSet<String> {
+        self.replaced.get_or_init(|| {
+            let text = self.linked.document.text();
+            let mut tokens = Tokenizer::new(text, 0..text.len(), false);
+            let mut ids = HashSet::default();
+            while let Some((token, _)) = tokens.next() {
+                if matches!(token, Token::Start(tag) if tag.name == "img") {
+                    let shapes = tokens.attribute("v:shapes").unwrap_or_default();
+                    ids.extend(shapes.split([' ', ',', '\r', '\n']).filter(|id| !id.is_empty()).map(String::from));
+                }
+            }
+            ids
+        })
+    }
+}
+
+/// The page headers and footers of a Word document, as ranges of the part that holds them.
+pub(crate) struct Margins<'p> {
+    pub(crate) linked: &'p Linked<'p>,
+    pub(crate) headers: Vec<Range<usize>>,
+    pub(crate) footers: Vec<Range<usize>>,
+}
+
+/// Word names that part in its `@page` rules.
+pub(crate) fn margins<'p>(page: &'p Page<'p>, main: &'p Linked<'p>) -> Option<Margins<'p>> {
+    let is_page_rule = |link: &Link<'_>| link.kind() == LinkKind::Reference && link.site().is_css();
+    let linked = main.links().filter(is_page_rule).find_map(|link| page.document(link.other_part()?))?;
+    let text = linked.document.text();
+    let mut margins = Margins { linked, headers: Vec::new(), footers: Vec::new() };
+    let mut tokens = Tokenizer::new(text, 0..text.len(), false);
+    let (mut depth, mut start, mut style) = (0_usize, 0, String::new());
+    while let Some((token, span)) = tokens.next() {
+        match token {
+            Token::Start(tag) if tag.name == "div" => {
+                if depth == 0 {
+                    (start, style) = (span.start, tokens.attribute("style").unwrap_or_default().into_owned());
+                }
+                depth += 1;
+            }
+            Token::End(name) if name == "div" && depth > 0 => {
+                depth -= 1;
+                let range = start..span.end;
+                let has_content = || {
+                    linked.links_in(&range).next().is_some()
+                        || !plain::from_html(&linked.document, range.clone(), false).is_empty()
+                };
+                if depth == 0 && style.contains("mso-element:header") && has_content() {
+                    margins.headers.push(range);
+                } else if depth == 0 && style.contains("mso-element:footer") && has_content() {
+                    margins.footers.push(range);
+                }
+            }
+            _ => {}
+        }
+    }
+    Some(margins)
+}
+
+/// The sheets of an Excel workbook with their names, or nothing if `main` is no workbook.
+pub(crate) fn sheets<'p>(page: &'p Page<'p>, main: &'p Linked<'p>) -> Vec<(String, &'p Linked<'p>)> {
+    let text = main.document.text();
+    if find_ignore_case(&text.as_bytes()[..text.len().min(4096)], "Excel Workbook Frameset").is_none() {
+        return Vec::new();
+    }
+    let mut tokens = Tokenizer::new(text, 0..text.len(), false);
+    let mut names = text.split("<x:ExcelWorksheet>").skip(1).map(|sheet| {
+        let name = sheet.split_once("<x:Name>").and_then(|(_, rest)| rest.split_once('<'));
+        name.map(|(name, _)| htmlize::unescape(name).into_owned())
+    });
+    let mut sheets = Vec::new();
+    while let Some((token, span)) = tokens.next() {
+        if matches!(token, Token::Start(tag) if tag.name == "link") && tokens.has_word("id", "shLink") {
+            let name = names.next().flatten().unwrap_or_else(|| format!("Sheet {}", sheets.len() + 1));
+            let sheet = main.links_in(&span).find_map(|link| page.document(link.other_part()?));
+            sheets.extend(sheet.filter(|sheet| sheet.document.syntax.is_page()).map(|sheet| (name, sheet)));
+        }
+    }
+    sheets
+}

@@ -1,0 +1,97 @@
+//! Plain text as HTML, with its links and quotes marked and format=flowed (RFC 3676) undone.
+
+use std::fmt::Write;
+
+use linkify::{LinkFinder, LinkKind};
+
+use crate::codec::escape::html;
+use crate::mime::Part;
+use crate::uri;
+
+const QUOTE: &str =
+    r#"<blockquote type="cite" style="margin:0;padding-left:1ex;border-left:2px solid #8c959f;color:#57606a">"#;
+const DEEPEST_QUOTE: usize = 20;
+
+/// The text of a part with LF line ends, and flowed lines joined.
+pub(crate) fn read(part: Part<'_>) -> String {
+    let has = |name: &str, value: &str| part.parameter(name).is_some_and(|found| found.eq_ignore_ascii_case(value));
+    let text = part.plain_text().replace("\r\n", "\n");
+    if has("format", "flowed") { unflow(&text, has("delsp", "yes")) } else { text }
+}
+
+fn unflow(text: &str, deletes_space: bool) -> String {
+    let mut joined = String::with_capacity(text.len());
+    let mut open_depth = None;
+    for line in text.lines() {
+        let content = line.trim_start_matches('>');
+        let depth = line.len() - content.len();
+        let content = content.strip_prefix(' ').unwrap_or(content);
+        if open_depth != Some(depth) || content == "-- " {
+            joined.push_str(if open_depth.is_some() { "\n" } else { "" });
+            joined.push_str(&line[..depth]);
+            // Stuffing stays where it keeps a line from looking quoted.
+            joined.push_str(if depth > 0 || content.starts_with('>') { " " } else { "" });
+        }
+        let is_flowed = content.ends_with(' ') && content != "-- ";
+        joined.push_str(&content[..content.len() - usize::from(is_flowed && deletes_space)]);
+        joined.push_str(if is_flowed { "" } else { "\n" });
+        open_depth = is_flowed.then_some(depth);
+    }
+    joined
+}
+
+/// The depth of a line's quoting, and the line without the marks.
+pub(crate) fn unquote(mut line: &str) -> (usize, &str) {
+    let mut depth = 0;
+    while let Some(rest) = line.strip_prefix('>').filter(|_| depth < DEEPEST_QUOTE) {
+        line = rest.strip_prefix(' ').unwrap_or(rest);
+        depth += 1;
+    }
+    (depth, line)
+}
+
+pub(crate) fn to_html(text: &str) -> String {
+    let mut out = String::from(
+        r#"<div class="mhtml-text" dir="auto" style="white-space:pre-wrap;overflow-wrap:anywhere;font-family:monospace">"#,
+    );
+    let finder = LinkFinder::new();
+    let mut open = 0;
+    for (depth, line) in text.lines().map(unquote) {
+        out.push_str(&QUOTE.repeat(depth.saturating_sub(open)));
+        out.push_str(&"</blockquote>".repeat(open.saturating_sub(depth)));
+        open = depth;
+        for span in finder.spans(line) {
+            let text = html(span.as_str());
+            let scheme = match span.kind() {
+                Some(LinkKind::Email) => Some("mailto:"),
+                Some(LinkKind::Url) if uri::has_scheme(&text, &["http:", "https:", "ftp:"]) => Some(""),
+                _ => None,
+            };
+            match scheme {
+                Some(scheme) => _ = write!(out, "<a href=\"{scheme}{text}\" rel=\"noopener noreferrer\">{text}</a>"),
+                None => out.push_str(&text),
+            }
+        }
+        out.push('\n');
+    }
+    out + &"</blockquote>".repeat(open) + "</div>\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn flowed_lines_join_within_one_quote_depth() {
+        assert_eq!(unflow("a \nb\n>c \n>d \n>>e\n From\n-- \nf", false), "a b\n> c d \n>> e\nFrom\n-- \nf\n");
+        assert_eq!(unflow("日本 \n語", true), "日本語\n");
+    }
+
+    #[test]
+    fn only_web_and_mail_addresses_become_links() {
+        let html = to_html("<b> (https://example.org/?a&b). javascript://x/y\n> a@example.org");
+        assert!(html.contains(r#"&lt;b&gt; (<a href="https://example.org/?a&amp;b" "#), "{html}");
+        assert!(html.contains(r#"57606a"><a href="mailto:a@example.org""#));
+        assert_eq!(html.matches("<a ").count(), 2);
+    }
+}

@@ -1,0 +1,175 @@
+//! Resolving and canonicalizing by the WHATWG URL Standard.
+
+use std::borrow::Cow;
+use std::sync::{Arc, LazyLock};
+
+use encoding_rs::{EncoderResult, UTF_8};
+use url::{Position, Url};
+
+use super::from_octets;
+use crate::codec::charset::Charset;
+
+/// A URL that others are resolved against. `None` inside is no base at all, under which only absolute URLs parse.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Base(Option<Arc<Url>>);
+
+impl Base {
+    /// The base of last resort (RFC 2557, 5).
+    pub(crate) fn this_message() -> Self {
+        static BASE: LazyLock<Base> = LazyLock::new(|| Base::new("thismessage:/").unwrap_or_default());
+        BASE.clone()
+    }
+
+    /// `url` as a base, even one like `mailto:a` that takes only fragments.
+    pub(crate) fn any(url: &str) -> Option<Self> {
+        Url::parse(url).ok().map(|url| Self(Some(Arc::new(url))))
+    }
+
+    /// `url` as a base, if it is absolute and has a path to resolve against.
+    pub(crate) fn new(url: &str) -> Option<Self> {
+        Self::any(url).filter(|base| base.0.as_ref().is_some_and(|url| !url.cannot_be_a_base()))
+    }
+
+    /// The base that `text` gives when it is resolved against this one.
+    pub(crate) fn rebase(&self, text: &str) -> Option<Self> {
+        Self::new(&self.parse(text, UTF_8)?)
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        self.0.as_ref().map_or("", |url| url.as_str())
+    }
+
+    /// The URL up to the last slash of its path.
+    pub(crate) fn folder(&self) -> &str {
+        let path = self.0.as_ref().map_or("", |url| &url[..Position::AfterPath]);
+        &path[..path.rfind('/').map_or(0, |slash| slash + 1)]
+    }
+
+    /// The canonical URL of `text`, with its query in `charset`; `None` if it is no URL.
+    pub(crate) fn parse<'t>(&self, text: &'t str, charset: Charset) -> Option<Cow<'t, str>> {
+        self.parse_plain(text).or_else(|| self.parse_fully(text, charset).map(Cow::Owned))
+    }
+
+    /// Like `parse`, but what is no URL is returned as it stands, to be compared as such.
+    pub(crate) fn resolve<'t>(&self, text: &'t str, charset: Charset) -> Cow<'t, str> {
+        self.parse(text, charset).unwrap_or_else(|| from_octets(super::trim(text).as_bytes()))
+    }
+
+    /// The canonical URL of a label, or of a link's source octets.
+    pub(crate) fn resolve_octets<'t>(&self, octets: &'t [u8]) -> Cow<'t, str> {
+        match from_octets(octets) {
+            Cow::Borrowed(text) => self.resolve(text, UTF_8),
+            Cow::Owned(text) => self.resolve(&text, UTF_8).into_owned().into(),
+        }
+    }
+
+    fn parse_fully(&self, text: &str, charset: Charset) -> Option<String> {
+        let encode: &dyn Fn(&str) -> Cow<'_, [u8]> = &|query| encode_query(query, charset).into();
+        let is_legacy = charset.output_encoding() != UTF_8;
+        let options = Url::options().base_url(self.0.as_deref()).encoding_override(is_legacy.then_some(encode));
+        options.parse(text).ok().map(String::from)
+    }
+
+    /// Most URLs need no change, or only the base in front. Seeing that costs a tenth of parsing them.
+    fn parse_plain<'t>(&self, text: &'t str) -> Option<Cow<'t, str>> {
+        if !is_plain(text) {
+            return None;
+        }
+        if let Some(rest) = text.strip_prefix("https://").or_else(|| text.strip_prefix("http://")) {
+            return is_plain_host(rest.split_once('/')?.0).then_some(text.into());
+        }
+        let base = self.0.as_ref().filter(|url| matches!(url.scheme(), "http" | "https"))?;
+        let front = match text.as_bytes() {
+            [b'/', b'/', ..] | [b'?' | b'#' | b'.' | b'%', ..] | [] => return None,
+            [b'/', ..] => &base[..Position::BeforePath],
+            _ if text.contains(':') => return None,
+            _ => self.folder(),
+        };
+        Some([front, text].concat().into())
+    }
+}
+
+/// No character that any component escapes, and nothing like a dot segment.
+fn is_plain(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    let is_special = |byte: u8| {
+        !(b'!'..=b'z').contains(&byte)
+            | (byte == b'"')
+            | (byte == b'\'')
+            | (byte == b'<')
+            | (byte == b'>')
+            | (b'['..=b'^').contains(&byte)
+            | (byte == b'`')
+    };
+    // Folds without early exits, which the compiler turns into vector instructions.
+    let has_special = bytes.iter().fold(false, |found, &byte| found | is_special(byte));
+    let pairs = bytes.iter().zip(bytes.iter().skip(1));
+    !has_special && !pairs.fold(false, |found, (&a, &b)| found | ((a == b'/') & ((b == b'.') | (b == b'%'))))
+}
+
+/// Lower-case ASCII, no port, no Punycode to verify, and no number that could be an IPv4 address.
+fn is_plain_host(host: &str) -> bool {
+    let last_label = host.rsplit('.').next().unwrap_or_default();
+    last_label.starts_with(|first: char| first.is_ascii_lowercase())
+        && host.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-'))
+        && !host.contains("--")
+}
+
+/// A character that the charset lacks goes out as an escaped `&#N;`.
+fn encode_query(mut query: &str, charset: Charset) -> Vec<u8> {
+    let mut encoder = charset.output_encoding().new_encoder();
+    let mut octets = Vec::new();
+    let mut scratch = [0; 256];
+    loop {
+        let (result, read, written) = encoder.encode_from_utf8_without_replacement(query, &mut scratch, true);
+        octets.extend_from_slice(&scratch[..written]);
+        query = &query[read..];
+        match result {
+            EncoderResult::InputEmpty => return octets,
+            EncoderResult::OutputFull => {}
+            EncoderResult::Unmappable(character) => octets.extend(format!("%26%23{}%3B", character as u32).bytes()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn random_urls() -> impl Iterator<Item = String> {
+        const STARTS: [&str; 5] = ["", "/", "http://a.example/", "https://", "http://"];
+        const PIECES: [&str; 32] = [
+            "a", "b.png", "/", "/", "//", ".", "..", "%2e", "%20", "?", "#", ":", "@", "&", "=", " ", "\\", "é", "1",
+            "0x1", "-", "xn--", "A", "'", "_", "[", "|", "~", ";", "(", "*", "$",
+        ];
+        let mut random = fastrand::Rng::with_seed(4);
+        (0..40_000).map(move |_| {
+            let start = STARTS[random.usize(..5)];
+            [start].into_iter().chain((0..random.usize(..6)).map(|_| PIECES[random.usize(..32)])).collect()
+        })
+    }
+
+    #[test]
+    fn the_shortcut_agrees_with_the_parser() {
+        let base = Base::new("https://u@example.org:8/x/y.html?q=/z#f").unwrap();
+        let mut taken = 0;
+        for text in random_urls() {
+            if let Some(url) = base.parse_plain(&text) {
+                assert_eq!(Some(url.into_owned()), base.parse_fully(&text, UTF_8), "{text}");
+                taken += 1;
+            }
+        }
+        assert!(taken > 5000);
+    }
+
+    #[test]
+    fn canonicalizing_twice_changes_nothing() {
+        for base in [Base::new("http://example.org/x/").unwrap(), Base::this_message()] {
+            for text in random_urls() {
+                if let Some(once) = base.parse(&text, encoding_rs::WINDOWS_1251) {
+                    assert_eq!(base.resolve(&once, encoding_rs::WINDOWS_1251), once, "{text}");
+                }
+            }
+        }
+    }
+}
