@@ -1,17 +1,25 @@
-//! Resolving and canonicalizing by the WHATWG URL Standard.
+//! Resolving against a base, with a shortcut for the URLs that need no work.
 
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
-use encoding_rs::{EncoderResult, UTF_8};
-use url::{Position, Url};
+use encoding_rs::UTF_8;
 
 use super::from_octets;
+use super::standard::Url;
 use crate::codec::charset::Charset;
 
 /// A URL that others are resolved against. `None` inside is no base at all, under which only absolute URLs parse.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Base(Option<Arc<Url>>);
+pub(crate) struct Base(Option<Arc<Parsed>>);
+
+#[derive(Debug, PartialEq, Eq)]
+struct Parsed {
+    url: Url,
+    text: String,
+    /// Where the last slash of the path ends.
+    folder_len: usize,
+}
 
 impl Base {
     /// The base of last resort (RFC 2557, 5).
@@ -22,12 +30,15 @@ impl Base {
 
     /// `url` as a base, even one like `mailto:a` that takes only fragments.
     pub(crate) fn any(url: &str) -> Option<Self> {
-        Url::parse(url).ok().map(|url| Self(Some(Arc::new(url))))
+        let url = Url::parse(url, None, UTF_8)?;
+        let text = url.to_string();
+        let folder_len = text.split(['?', '#']).next().and_then(|path| path.rfind('/')).map_or(0, |slash| slash + 1);
+        Some(Self(Some(Arc::new(Parsed { url, text, folder_len }))))
     }
 
     /// `url` as a base, if it is absolute and has a path to resolve against.
     pub(crate) fn new(url: &str) -> Option<Self> {
-        Self::any(url).filter(|base| base.0.as_ref().is_some_and(|url| !url.cannot_be_a_base()))
+        Self::any(url).filter(|base| base.0.as_ref().is_some_and(|parsed| !parsed.url.is_opaque))
     }
 
     /// The base that `text` gives when it is resolved against this one.
@@ -36,13 +47,12 @@ impl Base {
     }
 
     pub(crate) fn as_str(&self) -> &str {
-        self.0.as_ref().map_or("", |url| url.as_str())
+        self.0.as_ref().map_or("", |parsed| &parsed.text)
     }
 
     /// The URL up to the last slash of its path.
     pub(crate) fn folder(&self) -> &str {
-        let path = self.0.as_ref().map_or("", |url| &url[..Position::AfterPath]);
-        &path[..path.rfind('/').map_or(0, |slash| slash + 1)]
+        self.0.as_ref().map_or("", |parsed| &parsed.text[..parsed.folder_len])
     }
 
     /// The canonical URL of `text`, with its query in `charset`; `None` if it is no URL.
@@ -64,10 +74,7 @@ impl Base {
     }
 
     fn parse_fully(&self, text: &str, charset: Charset) -> Option<String> {
-        let encode: &dyn Fn(&str) -> Cow<'_, [u8]> = &|query| encode_query(query, charset).into();
-        let is_legacy = charset.output_encoding() != UTF_8;
-        let options = Url::options().base_url(self.0.as_deref()).encoding_override(is_legacy.then_some(encode));
-        options.parse(text).ok().map(String::from)
+        Url::parse(text, self.0.as_ref().map(|parsed| &parsed.url), charset).map(|url| url.to_string())
     }
 
     /// Most URLs need no change, or only the base in front. Seeing that costs a tenth of parsing them.
@@ -78,10 +85,10 @@ impl Base {
         if let Some(rest) = text.strip_prefix("https://").or_else(|| text.strip_prefix("http://")) {
             return is_plain_host(rest.split_once('/')?.0).then_some(text.into());
         }
-        let base = self.0.as_ref().filter(|url| matches!(url.scheme(), "http" | "https"))?;
+        let base = self.0.as_ref().filter(|parsed| matches!(&*parsed.url.scheme, "http" | "https"))?;
         let front = match text.as_bytes() {
             [b'/', b'/', ..] | [b'?' | b'#' | b'.' | b'%', ..] | [] => return None,
-            [b'/', ..] => &base[..Position::BeforePath],
+            [b'/', ..] => &base.text[..base.url.scheme.len() + "://".len() + base.url.authority.as_ref()?.len()],
             _ if text.contains(':') => return None,
             _ => self.folder(),
         };
@@ -107,29 +114,11 @@ fn is_plain(text: &str) -> bool {
     !has_special && !pairs.fold(false, |found, (&a, &b)| found | ((a == b'/') & ((b == b'.') | (b == b'%'))))
 }
 
-/// Lower-case ASCII, no port, no Punycode to verify, and no number that could be an IPv4 address.
+/// Lower-case ASCII, no port and no number that could be an IPv4 address.
 fn is_plain_host(host: &str) -> bool {
     let last_label = host.rsplit('.').next().unwrap_or_default();
     last_label.starts_with(|first: char| first.is_ascii_lowercase())
         && host.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-'))
-        && !host.contains("--")
-}
-
-/// A character that the charset lacks goes out as an escaped `&#N;`.
-fn encode_query(mut query: &str, charset: Charset) -> Vec<u8> {
-    let mut encoder = charset.output_encoding().new_encoder();
-    let mut octets = Vec::new();
-    let mut scratch = [0; 256];
-    loop {
-        let (result, read, written) = encoder.encode_from_utf8_without_replacement(query, &mut scratch, true);
-        octets.extend_from_slice(&scratch[..written]);
-        query = &query[read..];
-        match result {
-            EncoderResult::InputEmpty => return octets,
-            EncoderResult::OutputFull => {}
-            EncoderResult::Unmappable(character) => octets.extend(format!("%26%23{}%3B", character as u32).bytes()),
-        }
-    }
 }
 
 #[cfg(test)]

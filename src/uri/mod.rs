@@ -3,6 +3,7 @@
 mod base;
 pub(crate) mod label;
 pub(crate) mod loose;
+mod standard;
 mod wire;
 
 use std::borrow::Cow;
