@@ -20,7 +20,8 @@ fn every_url_of_the_web_platform_tests() {
     let cases = wpt_cases("urltestdata.json");
     let wrong = cases.iter().filter(|case| {
         let resolver = case["base"].as_str().map_or(Ok(UrlResolver::new()), |base| UrlResolver::new().base(base));
-        let url = resolver.and_then(|resolver| resolver.resolve(case["input"].as_str().unwrap(), UrlContext::HtmlAttribute));
+        let url =
+            resolver.and_then(|resolver| resolver.resolve(case["input"].as_str().unwrap(), UrlContext::HtmlAttribute));
         url.ok().as_deref() != case["href"].as_str()
     });
     assert_eq!(wrong.map(|case| format!("{} {}", case["input"], case["base"])).collect::<Vec<_>>(), [""; 0]);
@@ -33,7 +34,10 @@ fn every_query_encoding_of_the_web_platform_tests() {
     for case in wpt_cases("percent-encoding.json") {
         let input = case["input"].as_str().unwrap();
         for (charset, query) in case["output"].as_object().unwrap() {
-            let url = UrlResolver::new().charset(charset).unwrap().resolve(&format!("https://a.example/?{input}#{input}"), UrlContext::HtmlAttribute);
+            let url = UrlResolver::new()
+                .charset(charset)
+                .unwrap()
+                .resolve(&format!("https://a.example/?{input}#{input}"), UrlContext::HtmlAttribute);
             let fragment = case["output"]["utf-8"].as_str().unwrap();
             assert_eq!(url.unwrap(), format!("https://a.example/?{}#{fragment}", query.as_str().unwrap()));
         }

@@ -26,7 +26,7 @@ pub(super) fn check(page: &Page<'_>, findings: &mut Vec<Finding>) {
             if first != part {
                 // Harmless if the part is a copy, or can be reached all the same, as Chromium's frames can by their ids.
                 let has_own_id = !is_id && part.content_id().is_some_and(|id| Some(id) != first.content_id());
-let is_harmless = has_own_id || targets.contains(&part.index()) || first.raw_body() == part.raw_body();
+                let is_harmless = has_own_id || targets.contains(&part.index()) || first.raw_body() == part.raw_body();
                 let severity = if is_harmless && !message.is_mail() { Severity::Note } else { Severity::Warning };
                 let problem =
                     format!("the label of {} is also that of part {}, which wins", describe(part), first.id());

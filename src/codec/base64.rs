@@ -80,6 +80,7 @@ pub(crate) fn take_clean_lines(encoded: &mut &[u8], most: usize, out: &mut Vec<u
             (width, stride) if width > 0 && width % 4 == 0 => copy_lines(block, width, stride, out),
             _ => 0,
         },
+        None if block.len() < 128 => 0,
         None => {
             out.extend_from_slice(&block[..block.len() / 4 * 4]);
             out.len() - start
@@ -106,6 +107,17 @@ fn copy_lines(block: &[u8], width: usize, stride: usize, out: &mut Vec<u8>) -> u
         taken += stride;
     }
     taken
+}
+
+/// Appends `encoded` as it is, if it is one clean, padded line.
+pub(crate) fn take_last_line(encoded: &[u8], out: &mut Vec<u8>) -> bool {
+    let line = encoded.trim_ascii();
+    let symbols = line.strip_suffix(b"==").or_else(|| line.strip_suffix(b"=")).unwrap_or(line);
+    let is_clean = line.len().is_multiple_of(4) && line.len() <= 1024 && all_symbols(symbols);
+    if is_clean {
+        out.extend_from_slice(line);
+    }
+    is_clean
 }
 
 /// The first damage in `encoded`, and its offset.
@@ -174,6 +186,9 @@ mod tests {
             while take_clean_lines(&mut rest, 200, &mut passed) {}
             assert!(passed.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(byte)));
             assert_eq!([decoded(&passed), decoded(rest)].concat(), expected);
+            if take_last_line(rest, &mut passed) {
+                assert_eq!(ENGINE.decode(&passed).unwrap(), expected);
+            }
         }
     }
 }

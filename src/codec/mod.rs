@@ -9,6 +9,24 @@ pub(crate) mod words;
 
 use memchr::memmem;
 
+/// A constant array with the value of an expression for each byte.
+macro_rules! byte_table {
+    (|$byte:ident| $value:expr) => {{
+        let $byte = 0_u8;
+        let mut table = [$value; 256];
+        let mut index = 1;
+        while index < 256 {
+            let $byte = index as u8;
+            table[index] = $value;
+            index += 1;
+        }
+        table
+    }};
+}
+
+pub(crate) use byte_table;
+
+#[inline]
 pub(crate) fn starts_with_ignore_case(text: impl AsRef<[u8]>, prefix: &str) -> bool {
     text.as_ref().get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()))
 }

@@ -1,18 +1,12 @@
 //! Quoted-printable. The decoder is ours because the crates' decoders drop 8-bit octets, ESC or a bare CR.
 
-use super::replace;
+use super::{byte_table, replace};
 
 const NOT_HEX: u8 = 0xff;
-const HEX: [u8; 256] = {
-    let mut table = [NOT_HEX; 256];
-    let mut value = 0;
-    while value < 16 {
-        table[b"0123456789ABCDEF"[value] as usize] = value as u8;
-        table[b"0123456789abcdef"[value] as usize] = value as u8;
-        value += 1;
-    }
-    table
-};
+const HEX: [u8; 256] = byte_table!(|byte| match (byte as char).to_digit(16) {
+    Some(digit) => digit as u8,
+    None => NOT_HEX,
+});
 
 /// The octets of `encoded`, and the offset of the first `=` that begins no escape and so stands for itself.
 pub(crate) fn decode(encoded: &[u8]) -> (Vec<u8>, Option<usize>) {

@@ -74,7 +74,11 @@ impl Code {
     /// The usual severity. A [`Finding`](crate::Finding) may have another, since it knows the context.
     pub fn severity(self) -> Severity {
         match self {
-            Self::ByteOrderMark | Self::LeadingBlankLines | Self::LfLineEnds | Self::QuotedPrintableBadEscape | Self::RemoteResource => Severity::Note,
+            Self::ByteOrderMark
+            | Self::LeadingBlankLines
+            | Self::LfLineEnds
+            | Self::QuotedPrintableBadEscape
+            | Self::RemoteResource => Severity::Note,
             _ => Severity::Warning,
         }
     }

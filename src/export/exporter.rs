@@ -126,7 +126,7 @@ impl<'p> Exporter<'p> {
         };
         self.inside(linked.part, |this| match linked.document.syntax {
             Syntax::Html | Syntax::Xhtml => this.write_page(linked, 0..text.len(), embedding, Role::Frame),
-            Syntax::Css => this.write_spliced(linked, skip("@charset", ";").unwrap_or(0)..text.len(), shared),
+            Syntax::Css => this.write_stylesheet(linked, skip("@charset", ";").unwrap_or(0), shared),
             Syntax::Svg => {
                 this.write_spliced(linked, skip("<?xml ", "?>").unwrap_or(0)..text.len(), &Default::default())
             }

@@ -71,14 +71,28 @@ impl<'p> Exporter<'p> {
         NewUrl::Embedded(target)
     }
 
+    /// Writes a stylesheet from `start`. An optional font is used only if it is ready at once, which one in a `data:` URL
+    /// is not, although it is as near as a font can be.
+    pub(super) fn write_stylesheet(&mut self, linked: &'p Linked<'p>, mut start: usize, shared: &Shared) -> Result<()> {
+        const OPTIONAL: &str = "font-display: optional";
+        let text = linked.document.text();
+        for at in memchr::memmem::find_iter(text.as_bytes(), OPTIONAL) {
+            if at >= start && linked.links_in(&(start..at)).next_back().is_none_or(|link| link.site().range.end <= at) {
+                self.write_spliced(linked, start..at, shared)?;
+                self.sink.write("font-display: block")?;
+                start = at + OPTIONAL.len();
+            }
+        }
+        self.write_spliced(linked, start..text.len(), shared)
+    }
+
     /// Writes `range` of a document with its links replaced where they stand, whatever quotes are around them.
     pub(super) fn write_spliced(&mut self, linked: &'p Linked<'p>, range: Range<usize>, shared: &Shared) -> Result<()> {
         let text = linked.document.text();
         let mut copied = range.start;
         for link in linked.links_in(&range) {
             let site = link.site();
-            let picture = repeats::shareable(link)
-                .filter(|&picture| shared.contains(&picture.index()) && fits_in_property(picture));
+            let picture = repeats::shared_picture(link, shared).filter(|&picture| fits_in_property(picture));
             if let Some(picture) = picture.filter(|_| site.is_css())
                 && let Some(function) = url_function(text, copied..range.end, &site.range)
             {

@@ -108,7 +108,7 @@ impl<'p> Exporter<'p> {
             additions.attributes.push_str(&attributes);
             additions.replaced.extend(replaced);
         };
-        if let Some(picture) = repeats::shareable(link).filter(|picture| walk.shared.contains(&picture.index())) {
+        if let Some(picture) = repeats::shared_picture(link, &walk.shared) {
             let (index, placeholder) = (picture.index(), repeats::PLACEHOLDER);
             match (&*tag.name, fits_in_property(picture)) {
                 ("img", true) => {
@@ -196,7 +196,7 @@ impl<'p> Exporter<'p> {
         style: &mut String,
     ) -> Result<()> {
         let (linked, text) = (walk.linked, walk.linked.document.text());
-        let first_link = linked.links_in(&attribute.value).next();
+        let first_link = (!attribute.value.is_empty()).then(|| linked.links_in(&attribute.value).next()).flatten();
         match (&*attribute.name, first_link) {
             ("srcset", Some(_)) => self.write_srcset(walk, tokens, attribute),
             ("src", Some(link)) if link.kind() == LinkKind::Frame => {
@@ -213,13 +213,18 @@ impl<'p> Exporter<'p> {
                     self.sink.write(&std::mem::take(style))?;
                     return self.write_spliced(linked, attribute.value.start..attribute.span.end, &walk.shared);
                 }
-                self.write_spliced(linked, attribute.span.clone(), &Default::default())
+                match first_link {
+                    Some(_) => self.write_spliced(linked, attribute.span.clone(), &Default::default()),
+                    None => self.sink.write(&text[attribute.span.clone()]),
+                }
             }
         }
     }
 
     pub(super) fn write_url_attribute(&mut self, walk: &Walk<'p>, name: &str, link: Link<'p>) -> Result<()> {
-        [" ", name, "=\""].into_iter().try_for_each(|piece| self.sink.write(piece))?;
+        self.sink.write(" ")?;
+        self.sink.write(name)?;
+        self.sink.write("=\"")?;
         self.write_quoted_url(link, Escape::QuotedUrl, &walk.shared)?;
         self.sink.write("\"")
     }

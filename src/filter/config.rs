@@ -124,7 +124,11 @@ impl<'de> Deserialize<'de> for ReplyText {
 pub(super) fn parse(text: &str) -> Result<Config> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     toml::from_str(text).map_err(|error| {
-        let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start.min(text.len()))];
+        // For a bad value in a list the span is the whole list, which may have several lines.
+        let span = error.span().unwrap_or(0..0);
+        let name = error.message().split('`').nth(1).unwrap_or_default();
+        let offset = span.start + text.get(span).and_then(|faulty| faulty.find(name)).unwrap_or(0);
+        let before = &text.as_bytes()[..offset.min(text.len())];
         let line = 1 + memchr::memchr_iter(b'\n', before).count();
         Error::invalid("policy", format!("line {line}: {}", with_nearest_name(error.message())))
     })

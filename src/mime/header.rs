@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::codec::byte_table;
+
 /// The offset after the line that `start` is in.
 pub(crate) fn line_end(input: &[u8], start: usize) -> usize {
     memchr::memchr(b'\n', &input[start..]).map_or(input.len(), |newline| start + newline + 1)
@@ -15,15 +17,9 @@ pub(crate) fn is_blank_line(line: &[u8]) -> bool {
 ///
 /// RFC 5322 allows `<`, `"` and the like in a name, but a line with them is markup whose blank line is missing.
 pub(crate) fn field_name(line: &[u8]) -> Option<(&[u8], usize)> {
-    const IN_NAME: [bool; 256] = {
-        let mut table = [false; 256];
-        let mut byte = b'!';
-        while byte <= b'~' {
-            table[byte as usize] = !matches!(byte, b':' | b'<' | b'>' | b'"' | b'{' | b'=' | b';' | b',');
-            byte += 1;
-        }
-        table
-    };
+    const IN_NAME: [bool; 256] = byte_table!(
+        |byte| byte.is_ascii_graphic() && !matches!(byte, b':' | b'<' | b'>' | b'"' | b'{' | b'=' | b';' | b',')
+    );
     let len = line.iter().position(|&byte| !IN_NAME[byte as usize])?;
     let colon = len + line[len..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
     (len > 0 && line.get(colon) == Some(&b':')).then(|| (&line[..len], colon + 1))

@@ -63,6 +63,10 @@ const EXTENSIONS: &[(&str, &str)] = &[
     ("message/rfc822", "eml"),
 ];
 
+pub(super) fn common(media_type: &[u8]) -> Option<&'static &'static str> {
+    ["image/jpeg", "image/png", "image/gif", "text/html", "text/css"].iter().find(|name| name.as_bytes() == media_type)
+}
+
 pub(crate) fn extension(media_type: &str) -> Option<&'static str> {
     EXTENSIONS.iter().find(|row| row.0 == media_type).map(|row| row.1)
 }
@@ -89,6 +93,15 @@ pub(crate) fn sniff(octets: &[u8]) -> Option<&'static str> {
         [b'<', b's', b'v', b'g', b' ', b'x', b'm', b'l', b'n', b's', ..] => "image/svg+xml",
         _ => return None,
     })
+}
+
+/// A shortcut for the usual case: whether a base64 body plainly begins with the signature of its declared type.
+pub(super) fn is_confirmed_by_base64(media_type: &str, encoded: &[u8]) -> bool {
+    match media_type {
+        "image/jpeg" => encoded.starts_with(b"/9j/"),
+        "image/png" => encoded.starts_with(b"iVBORw0K"),
+        _ => false,
+    }
 }
 
 pub(crate) fn is_generic(media_type: &str) -> bool {

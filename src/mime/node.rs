@@ -88,6 +88,8 @@ pub(super) struct Node {
     /// The place among its siblings, from 1.
     pub(super) number: u32,
     pub(super) shape: Shape,
+    /// The declared media type, if it is a common one. It is asked for many times.
+    pub(super) common_type: Option<&'static &'static str>,
     pub(super) encoding: TransferEncoding,
     /// Set once the body was read without finding damage, which spares `Message::defects` a second reading.
     pub(super) is_known_clean: AtomicBool,

@@ -27,6 +27,9 @@ impl<'m> Part<'m> {
 
     /// The declared media type in lower case, or MIME's default if there is none.
     pub fn media_type(&self) -> Cow<'m, str> {
+        if let Some(&common) = self.node().common_type {
+            return common.into();
+        }
         let declared = self.field(Known::Type).map(parameters::main_value).and_then(|name| str::from_utf8(name).ok());
         match (self.shape(), declared.filter(|name| super::media::is_well_formed(name))) {
             (Shape::Unsplit, _) if self.holds_raw_mime() => "application/octet-stream".into(),

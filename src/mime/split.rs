@@ -158,6 +158,7 @@ impl<'a> Splitter<'a> {
             subtree_end: 0,
             number,
             shape: Shape::Leaf,
+            common_type: None,
             encoding: TransferEncoding::Identity,
             is_known_clean: AtomicBool::new(false),
         });
@@ -251,8 +252,9 @@ impl<'a> Splitter<'a> {
         let content_type = node.field(self.input, Known::Type);
         let encoding = transfer_encoding(node.field(self.input, Known::TransferEncoding).unwrap_or_default());
         let in_digest = node.parent.is_some_and(|parent| self.nodes[parent as usize].shape == Shape::Digest);
-        let mut shape = match content_type {
-            Some(field) => shape_of(parameters::main_value(field)),
+        let media_type = content_type.map(parameters::main_value);
+        let mut shape = match media_type {
+            Some(media_type) => shape_of(media_type),
             None if in_digest => Shape::Message,
             // Without this, a message that lost its Content-Type would show raw MIME as text.
             None if index == 0 && self.first_boundary(body_start).is_some() => Shape::Mixed,
@@ -265,6 +267,7 @@ impl<'a> Splitter<'a> {
             self.report(Code::UnknownTransferEncoding, index, header_start);
         }
         self.nodes[index].shape = shape;
+        self.nodes[index].common_type = media_type.and_then(super::media::common);
         if !shape.is_multipart() {
             self.nodes[index].encoding = encoding.unwrap_or(TransferEncoding::Identity);
             return;
@@ -317,7 +320,7 @@ fn shape_of(media_type: &[u8]) -> Shape {
 fn transfer_encoding(field: &[u8]) -> Option<TransferEncoding> {
     let name = parameters::main_value(field);
     let is_one_of = |names: &[&str]| names.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()));
-    if is_one_of(&["base64"]) {
+    if name == b"base64" || is_one_of(&["base64"]) {
         Some(TransferEncoding::Base64)
     } else if is_one_of(&["quoted-printable"]) {
         Some(TransferEncoding::QuotedPrintable)

@@ -183,9 +183,7 @@ impl<'p> Preparer<'_, 'p> {
 
     fn write_attribute(&mut self, linked: &'p Linked<'p>, element: &str, attribute: &Attribute<'_>) -> bool {
         let link = linked.links_in(&attribute.value).next().filter(|_| matches!(&*attribute.name, "src" | "href"));
-        let picture = link
-            .and_then(repeats::shareable)
-            .filter(|picture| element == "img" && self.shared.contains(&picture.index()));
+        let picture = link.filter(|_| element == "img").and_then(|link| repeats::shared_picture(link, &self.shared));
         if let Some(picture) = picture {
             let placeholder = self.tickets.for_url(repeats::PLACEHOLDER);
             let _ = write!(self.out.html, " src={placeholder} data-mhtml-picture={}", picture.index());

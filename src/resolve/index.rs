@@ -1,10 +1,9 @@
 //! Every label under every key that a rule may look for, so that a lookup is a hash probe.
 
+use foldhash::HashMap;
+use indexmap::map::{Entry, IndexMap};
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::collections::hash_map::Entry;
-
-use foldhash::HashMap;
 
 use super::bases::Inherited;
 use crate::codec::stable_hash;
@@ -60,8 +59,9 @@ pub(super) struct Slot {
     identity: u64,
 }
 
+/// Links mostly come in the order of their parts, and an `IndexMap` keeps that order in memory.
 #[derive(Default)]
-struct Slots<'m>(HashMap<(Table, Scope, Cow<'m, [u8]>), Slot>);
+struct Slots<'m>(IndexMap<(Table, Scope, Cow<'m, [u8]>), Slot, foldhash::fast::RandomState>);
 
 impl<'m> Slots<'m> {
     /// The first part under a key keeps it. Returns that part if it is another.

@@ -33,7 +33,7 @@ impl<'m> Linked<'m> {
     pub(crate) fn links_in(
         &self,
         range: &std::ops::Range<usize>,
-    ) -> impl Iterator<Item = Link<'_>> + Clone + use<'_, 'm> {
+    ) -> impl DoubleEndedIterator<Item = Link<'_>> + Clone + use<'_, 'm> {
         self.document.sites_in(range).map(|site| self.link(site))
     }
 }

@@ -8,7 +8,9 @@ use crate::codec::find_ignore_case;
 const WINDOW: usize = 32 << 10;
 
 pub(super) fn charset(octets: &[u8], syntax: Syntax) -> Option<Vec<u8>> {
-    let top = String::from_utf8_lossy(&octets[..octets.len().min(WINDOW)]);
+    // Any charset that keeps ASCII as it is will do, and this one is quick.
+    let window = if syntax == Syntax::Css { 128 } else { WINDOW };
+    let top = encoding_rs::WINDOWS_1252.decode_without_bom_handling(&octets[..octets.len().min(window)]).0;
     let label = match syntax {
         Syntax::Css => value_after(top.strip_prefix("@charset")?),
         _ => in_xml_declaration(&top).or_else(|| in_meta(&top)),

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use encoding_rs::{Encoding, UTF_8};
 
@@ -50,6 +51,7 @@ pub(crate) struct Document<'a> {
     /// `None` when the text is its own source.
     source: Option<Cow<'a, [u8]>>,
     source_ranges: OnceLock<Vec<Range<usize>>>,
+    last_found: AtomicUsize,
 }
 
 impl<'a> Document<'a> {
@@ -76,7 +78,8 @@ impl<'a> Document<'a> {
             _ => found = html::scan(&text, syntax.is_xml(), nesting).ok()?,
         }
         let html::Scanned { sites, base: base_href, title } = found;
-        Some(Self { syntax, charset, sites, base_href, title, text, source, source_ranges: OnceLock::new() })
+        let (source_ranges, last_found) = Default::default();
+        Some(Self { syntax, charset, sites, base_href, title, text, source, source_ranges, last_found })
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -104,8 +107,18 @@ impl<'a> Document<'a> {
 
     /// The sites that begin in `range` of the text.
     pub(crate) fn sites_in(&self, range: &Range<usize>) -> Range<usize> {
-        let first_from = |offset: usize| self.sites.partition_point(|site| site.range.start < offset);
-        first_from(range.start)..first_from(range.end)
+        let first = self.first_site_from(range.start, self.last_found.load(Relaxed));
+        self.last_found.store(first, Relaxed);
+        first..self.first_site_from(range.end, first)
+    }
+
+    /// Documents are walked from front to back, so the answer is nearly always at `guess` or just after it.
+    fn first_site_from(&self, offset: usize, guess: usize) -> usize {
+        let is_before = |site: &Site| site.range.start < offset;
+        let is_answer = |&place: &usize| {
+            self.sites[..place].last().is_none_or(is_before) && !self.sites.get(place).is_some_and(is_before)
+        };
+        (guess..=self.sites.len()).take(3).find(is_answer).unwrap_or_else(|| self.sites.partition_point(is_before))
     }
 
     /// Where a site stands in `source`.

@@ -10,7 +10,7 @@ pub(super) struct Unescaped<'t> {
 
 impl<'t> Unescaped<'t> {
     pub(super) fn new(source: &'t str) -> Self {
-        if !source.contains('&') {
+        if memchr::memchr(b'&', source.as_bytes()).is_none() {
             return Self { text: source.into(), ends: Vec::new() };
         }
         let (mut text, mut ends, mut start) = (String::with_capacity(source.len()), Vec::new(), 0);
@@ -20,6 +20,10 @@ impl<'t> Unescaped<'t> {
             start = end;
         }
         Self { text: text.into(), ends }
+    }
+
+    pub(super) fn has_references(&self) -> bool {
+        !self.ends.is_empty()
     }
 
     /// A stretch is one reference and then plain text, so an offset keeps its distance from the stretch's end.

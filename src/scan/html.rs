@@ -137,7 +137,10 @@ impl Scanner {
             site.range = range.start + value.source_offset(inner_range.start)
                 ..range.start + value.source_offset(inner_range.end);
             site.html_depth += 1;
-            if site.unescaped.is_none() && text[site.range.clone()] != inner[inner_range.clone()] {
+            if site.unescaped.is_none()
+                && value.has_references()
+                && text[site.range.clone()] != inner[inner_range.clone()]
+            {
                 site.unescaped = Some(inner[inner_range].into());
             }
         }

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use memchr::{memchr, memmem};
 
-use crate::codec::starts_with_ignore_case;
+use crate::codec::{byte_table, starts_with_ignore_case};
 
 #[derive(Debug)]
 pub(crate) enum Token<'t> {
@@ -135,12 +135,55 @@ fn leaves_foreign_content(name: &str) -> bool {
     )
 }
 
-fn lower_case(name: &str) -> Cow<'_, str> {
-    if name.bytes().any(|byte| byte.is_ascii_uppercase()) { name.to_ascii_lowercase().into() } else { name.into() }
+/// What a byte means inside a tag.
+const SPACE: u8 = 1;
+const SLASH: u8 = 2;
+const CLOSE: u8 = 4;
+const EQUALS: u8 = 8;
+const UPPER_CASE: u8 = 16;
+const NAME_END: u8 = SPACE | SLASH | CLOSE;
+
+fn class(byte: u8) -> u8 {
+    const CLASSES: [u8; 256] = byte_table!(|byte| match byte {
+        b' ' | b'\t' | b'\n' | b'\r' | b'\x0c' => SPACE,
+        b'/' => SLASH,
+        b'>' => CLOSE,
+        b'=' => EQUALS,
+        b'A'..=b'Z' => UPPER_CASE,
+        _ => 0,
+    });
+    CLASSES[usize::from(byte)]
 }
 
-fn ends_name(byte: u8) -> bool {
-    byte <= b'>' && (byte.is_ascii_whitespace() || byte == b'/' || byte == b'>')
+/// The offset of the first byte from `at` on that `is_wanted`, or the end.
+#[inline(always)]
+fn seek(bytes: &[u8], mut at: usize, mut is_wanted: impl FnMut(u8) -> bool) -> usize {
+    while at < bytes.len() && !is_wanted(bytes[at]) {
+        at += 1;
+    }
+    at
+}
+
+/// Like `memchr`, which takes longer to start than a short value or text takes to read.
+#[inline(always)]
+fn find(bytes: &[u8], at: usize, wanted: u8) -> Option<usize> {
+    let near = bytes.len().min(at + 6);
+    match seek(&bytes[..near], at, |byte| byte == wanted) {
+        found if found < near => Some(found),
+        _ => memchr(wanted, &bytes[near..]).map(|found| near + found),
+    }
+}
+
+/// The name at `start` in lower case, and its end. Its first byte belongs to it, whatever it is.
+#[inline(always)]
+fn read_name(text: &str, start: usize, stops: u8) -> (Cow<'_, str>, usize) {
+    let mut seen = class(text.as_bytes()[start]);
+    let end = seek(text.as_bytes(), start + 1, |byte| {
+        seen |= class(byte);
+        class(byte) & stops != 0
+    });
+    let name = &text[start..end];
+    (if seen & UPPER_CASE == 0 { name.into() } else { name.to_ascii_lowercase().into() }, end)
 }
 
 impl<'t> Tokenizer<'t> {
@@ -179,10 +222,6 @@ impl<'t> Tokenizer<'t> {
         &self.text.as_bytes()[self.at..]
     }
 
-    fn skip_until(&mut self, stop: impl Fn(u8) -> bool) {
-        self.at += self.rest().iter().position(|&byte| stop(byte)).unwrap_or(self.rest().len());
-    }
-
     fn in_foreign_content(&self) -> bool {
         self.switches.last().is_some_and(|switch| switch.1)
     }
@@ -202,8 +241,8 @@ impl<'t> Tokenizer<'t> {
                 self.at += len + 1;
                 if starts_with_ignore_case(rest, "<!doctype") { Token::Doctype } else { Token::Comment(inner) }
             }
-            rest => {
-                self.at += 1 + memchr(b'<', &rest[1..]).unwrap_or(rest.len() - 1);
+            _ => {
+                self.at = find(self.text.as_bytes(), self.at + 1, b'<').unwrap_or(self.text.len());
                 Token::Text
             }
         }
@@ -231,47 +270,40 @@ impl<'t> Tokenizer<'t> {
     }
 
     /// Reads from the tag's name to its `>`. Returns the name, and whether a `/` stood last.
+    #[inline(always)]
     fn tag(&mut self, name_start: usize) -> Option<(Cow<'t, str>, bool)> {
-        self.at = name_start;
-        self.skip_until(ends_name);
-        let name = lower_case(&self.text[name_start..self.at]);
+        let bytes = self.text.as_bytes();
+        let (name, mut at) = read_name(self.text, name_start, NAME_END);
         self.attributes.clear();
         loop {
-            match self.rest() {
-                [] => return None,
-                [b'>', ..] | [b'/', b'>', ..] => {
-                    let has_slash = self.rest()[0] == b'/';
-                    self.at += 1 + usize::from(has_slash);
-                    return Some((name, has_slash));
-                }
-                [byte, ..] if ends_name(*byte) => self.at += 1,
-                _ => self.read_attribute()?,
+            let next = seek(bytes, at, |byte| class(byte) & (SPACE | SLASH) == 0);
+            if *bytes.get(next)? == b'>' {
+                self.at = next + 1;
+                return Some((name, next > at && bytes[next - 1] == b'/'));
             }
+            at = self.read_attribute(next)?;
         }
     }
 
-    fn read_attribute(&mut self) -> Option<()> {
-        let start = self.at;
-        self.at += 1;
-        self.skip_until(|byte| ends_name(byte) || byte == b'=');
-        let name = lower_case(&self.text[start..self.at]);
-        let (mut value, mut end) = (self.at..self.at, self.at);
-        self.skip_until(|byte| !byte.is_ascii_whitespace());
-        if self.rest().starts_with(b"=") {
-            self.at += 1;
-            self.skip_until(|byte| !byte.is_ascii_whitespace());
-            if let [quote @ (b'"' | b'\''), inside @ ..] = self.rest() {
-                value = self.at + 1..self.at + 1 + memchr(*quote, inside)?;
-                self.at = value.end + 1;
+    /// Returns the attribute's end.
+    #[inline(always)]
+    fn read_attribute(&mut self, start: usize) -> Option<usize> {
+        let bytes = self.text.as_bytes();
+        let skip_spaces = |at: usize| seek(bytes, at, |byte| class(byte) != SPACE);
+        let (name, mut end) = read_name(self.text, start, NAME_END | EQUALS);
+        let (mut value, equals) = (end..end, skip_spaces(end));
+        if bytes.get(equals) == Some(&b'=') {
+            let first = skip_spaces(equals + 1);
+            if let quote @ (b'"' | b'\'') = *bytes.get(first)? {
+                value = first + 1..find(bytes, first + 1, quote)?;
+                end = value.end + 1;
             } else {
-                value.start = self.at;
-                self.skip_until(|byte| byte.is_ascii_whitespace() || byte == b'>');
-                value.end = self.at;
+                end = seek(bytes, first, |byte| class(byte) & (SPACE | CLOSE) != 0);
+                value = first..end;
             }
-            end = self.at;
         }
         self.attributes.push(Attribute { name, value, span: start..end });
-        Some(())
+        Some(end)
     }
 
     fn start_tag(&mut self) -> Token<'t> {
@@ -304,7 +336,7 @@ impl<'t> Tokenizer<'t> {
     fn raw_len(&self, name: &str) -> usize {
         let rest = self.rest();
         let is_tag = |text: &[u8]| {
-            starts_with_ignore_case(text, name) && text.get(name.len()).is_some_and(|&byte| ends_name(byte))
+            starts_with_ignore_case(text, name) && text.get(name.len()).is_some_and(|&byte| class(byte) & NAME_END != 0)
         };
         // In a script, `<!--` and then `<script>` make the next `</script>` plain text.
         let (mut in_comment, mut in_inner_script) = (false, false);

@@ -73,7 +73,7 @@ pub(crate) struct Sink<'w> {
     out: &'w mut dyn Write,
     message: &'w Message<'w>,
     buffer: Vec<u8>,
-    scratch: Vec<u8>,
+
     /// The first `depth` are in force. The others are kept, since the next document mostly needs the same.
     layers: Vec<Layer>,
     depth: usize,
@@ -84,7 +84,7 @@ pub(crate) struct Sink<'w> {
 impl<'w> Sink<'w> {
     pub(crate) fn new(out: &'w mut dyn Write, message: &'w Message<'w>) -> Self {
         let buffer = Vec::with_capacity(message.input().len().min(2 * CHUNK));
-        Self { out, message, buffer, scratch: Vec::new(), layers: Vec::new(), depth: 0, left: message.output_limit() }
+        Self { out, message, buffer, layers: Vec::new(), depth: 0, left: message.output_limit() }
     }
 
     /// Counts work against the output limit, so that a document that is read often but writes little ends too.
@@ -117,8 +117,17 @@ impl<'w> Sink<'w> {
     }
 
     /// Writes markup or CSS. Line ends become LF, as they do in a browser, so the input's make no difference.
+    #[inline]
     pub(crate) fn write(&mut self, text: &str) -> Result<()> {
-        let mut rest = text.as_bytes();
+        // Most calls are for a few bytes of our own, for which the compiler works this out in advance.
+        if text.len() <= 8 && self.depth == 0 && !text.bytes().any(|byte| byte == b'\r') && self.buffer.len() < CHUNK {
+            self.buffer.extend_from_slice(text.as_bytes());
+            return Ok(());
+        }
+        self.write_lines(text.as_bytes())
+    }
+
+    fn write_lines(&mut self, mut rest: &[u8]) -> Result<()> {
         while !rest.is_empty() {
             let block = &rest[..rest.len().min(CHUNK)];
             let len = memchr::memchr(b'\r', block).unwrap_or(block.len());
@@ -135,6 +144,7 @@ impl<'w> Sink<'w> {
         Ok(())
     }
 
+    #[inline]
     fn write_escaped(&mut self, text: &[u8]) {
         match self.depth.checked_sub(1) {
             Some(innermost) => self.layers[innermost].write(text, &mut self.buffer),
@@ -158,15 +168,13 @@ impl<'w> Sink<'w> {
         while base64::take_clean_lines(&mut rest, 32 << 10, &mut self.buffer) {
             self.flush_if_full()?;
         }
-        if base64::find_damage(rest).is_none() {
+        if base64::take_last_line(rest, &mut self.buffer) {
             part.mark_clean();
+            return Ok(());
         }
-        let mut octets = std::mem::take(&mut self.scratch);
-        octets.clear();
+        let mut octets = Vec::new();
         base64::decode(rest, &mut octets);
-        self.write_base64(&octets)?;
-        self.scratch = octets;
-        Ok(())
+        self.write_base64(&octets)
     }
 
     fn write_base64(&mut self, octets: &[u8]) -> Result<()> {

@@ -7,6 +7,7 @@ use encoding_rs::UTF_8;
 
 use super::from_octets;
 use super::standard::Url;
+use crate::codec::byte_table;
 use crate::codec::charset::Charset;
 
 /// A URL that others are resolved against. `None` inside is no base at all, under which only absolute URLs parse.
@@ -83,7 +84,8 @@ impl Base {
             return None;
         }
         if let Some(rest) = text.strip_prefix("https://").or_else(|| text.strip_prefix("http://")) {
-            return is_plain_host(rest.split_once('/')?.0).then_some(text.into());
+            let host_len = rest.bytes().position(|byte| byte == b'/')?;
+            return is_plain_host(&rest.as_bytes()[..host_len]).then_some(text.into());
         }
         let base = self.0.as_ref().filter(|parsed| matches!(&*parsed.url.scheme, "http" | "https"))?;
         let front = match text.as_bytes() {
@@ -98,27 +100,29 @@ impl Base {
 
 /// No character that any component escapes, and nothing like a dot segment.
 fn is_plain(text: &str) -> bool {
-    let bytes = text.as_bytes();
-    let is_special = |byte: u8| {
-        !(b'!'..=b'z').contains(&byte)
-            | (byte == b'"')
-            | (byte == b'\'')
-            | (byte == b'<')
-            | (byte == b'>')
-            | (b'['..=b'^').contains(&byte)
-            | (byte == b'`')
-    };
-    // Folds without early exits, which the compiler turns into vector instructions.
-    let has_special = bytes.iter().fold(false, |found, &byte| found | is_special(byte));
-    let pairs = bytes.iter().zip(bytes.iter().skip(1));
-    !has_special && !pairs.fold(false, |found, (&a, &b)| found | ((a == b'/') & ((b == b'.') | (b == b'%'))))
+    const SPECIAL: u8 = 1;
+    const SLASH: u8 = 2;
+    const DOT: u8 = 4;
+    const CLASSES: [u8; 256] = byte_table!(|byte| match byte {
+        b'/' => SLASH,
+        b'.' | b'%' => DOT,
+        ..=b' ' | b'"' | b'\'' | b'<' | b'>' | b'['..=b'^' | b'`' | b'{'..=b'}' | 0x7f.. => SPECIAL,
+        _ => 0,
+    });
+    let (mut found, mut previous) = (0, 0);
+    for class in text.bytes().map(|byte| CLASSES[usize::from(byte)]) {
+        // Shifted by one, a slash lines up with a dot after it.
+        found |= class & (SPECIAL | previous << 1);
+        previous = class & SLASH;
+    }
+    found == 0
 }
 
 /// Lower-case ASCII, no port and no number that could be an IPv4 address.
-fn is_plain_host(host: &str) -> bool {
-    let last_label = host.rsplit('.').next().unwrap_or_default();
-    last_label.starts_with(|first: char| first.is_ascii_lowercase())
-        && host.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-'))
+fn is_plain_host(host: &[u8]) -> bool {
+    let last_label = host.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
+    last_label.first().is_some_and(u8::is_ascii_lowercase)
+        && host.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-'))
 }
 
 #[cfg(test)]

@@ -21,7 +21,7 @@ pub(crate) const SEGMENT: &AsciiSet =
 /// Octets as URL text: each 8-bit octet is escaped by itself, so none is lost.
 pub(crate) fn from_octets(octets: &[u8]) -> Cow<'_, str> {
     match std::str::from_utf8(octets) {
-        Ok(text) if text.is_ascii() => text.into(),
+        Ok(text) if octets.is_ascii() => text.into(),
         // URL parsers drop tabs and line breaks, so these must stay visible to them.
         _ => {
             Cow::Owned(percent_encode(octets, const { &CONTROLS.remove(b'\t').remove(b'\r').remove(b'\n') }).collect())
@@ -35,7 +35,10 @@ pub(crate) fn unescape(text: &[u8]) -> Cow<'_, [u8]> {
 
 /// A link without the spaces and control characters that browsers ignore around it.
 pub(crate) fn trim(text: &str) -> &str {
-    text.trim_matches(|character| character <= ' ')
+    match text.as_bytes() {
+        [b'!'..=0xff, .., b'!'..=0xff] => text,
+        _ => text.trim_matches(|character| character <= ' '),
+    }
 }
 
 /// The URL before its fragment, and the fragment with its `#`.
@@ -54,6 +57,7 @@ pub(crate) fn without_fragment(url: Cow<'_, str>) -> Cow<'_, str> {
 }
 
 /// Whether `url` begins with one of `prefixes`, such as `cid:`, in any case.
+#[inline]
 pub(crate) fn has_scheme(url: &str, prefixes: &[&str]) -> bool {
     prefixes.iter().any(|prefix| starts_with_ignore_case(url, prefix))
 }

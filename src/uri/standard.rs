@@ -16,7 +16,8 @@ const FRAGMENT: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').ad
 const QUERY: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'#').add(b'<').add(b'>');
 const SPECIAL_QUERY: &AsciiSet = &QUERY.add(b'\'');
 const PATH: &AsciiSet = &QUERY.add(b'?').add(b'^').add(b'`').add(b'{').add(b'}');
-const USER: &AsciiSet = &PATH.add(b'/').add(b':').add(b';').add(b'=').add(b'@').add(b'[').add(b'\\').add(b']').add(b'|');
+const USER: &AsciiSet =
+    &PATH.add(b'/').add(b':').add(b';').add(b'=').add(b'@').add(b'[').add(b'\\').add(b']').add(b'|');
 
 /// Each component is held as it is written, escapes included.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -97,13 +98,16 @@ impl Url {
                 self.read_authority_and_path(rest.trim_start_matches(slashes))?;
             }
             (Some(rest), ..) => {
-                let drive = base.and_then(|base| base.path.split('/').nth(1)).filter(|first| is_file && is_drive(first));
+                let drive =
+                    base.and_then(|base| base.path.split('/').nth(1)).filter(|first| is_file && is_drive(first));
                 if let Some(drive) = drive.filter(|_| !starts_with_drive(rest)) {
                     self.path = format!("/{drive}");
                 }
                 self.push_segments(rest);
             }
-            (None, _, Some(base)) if rest.is_empty() => (self.path, self.query) = (base.path.clone(), base.query.clone()),
+            (None, _, Some(base)) if rest.is_empty() => {
+                (self.path, self.query) = (base.path.clone(), base.query.clone())
+            }
             (None, _, Some(base)) if !(is_file && starts_with_drive(rest)) => {
                 self.path.clone_from(&base.path);
                 self.pop_segment();
@@ -169,7 +173,9 @@ impl Url {
                     }
                     self.path += if segments.peek().is_none() { "/" } else { "" };
                 }
-                _ if self.scheme == "file" && self.path.is_empty() && is_drive(segment) => self.path = format!("/{}:", &segment[..1]),
+                _ if self.scheme == "file" && self.path.is_empty() && is_drive(segment) => {
+                    self.path = format!("/{}:", &segment[..1])
+                }
                 _ => self.path.extend(["/"].into_iter().chain(utf8_percent_encode(segment, PATH))),
             }
         }
@@ -211,7 +217,9 @@ fn domain_or_address(host: &str) -> Option<String> {
     Host::parse(host).ok().map(|host| host.to_string()).or_else(|| {
         // An ASCII name is taken as it is, even if it is not valid Punycode.
         let lower = host.to_ascii_lowercase();
-        Host::parse(&lower.replace("xn--", "xx--")).is_ok_and(|_| lower.is_ascii() && !lower.contains('%')).then_some(lower)
+        Host::parse(&lower.replace("xn--", "xx--"))
+            .is_ok_and(|_| lower.is_ascii() && !lower.contains('%'))
+            .then_some(lower)
     })
 }
 
@@ -257,7 +265,11 @@ mod tests {
             ("cid:a", "CID:b c #d", Some("cid:b c%20#d")),
         ] {
             let base = Url::parse(base, None, UTF_8);
-            assert_eq!(Url::parse(text, base.as_ref(), UTF_8).map(|url| url.to_string()).as_deref(), expected, "{text}");
+            assert_eq!(
+                Url::parse(text, base.as_ref(), UTF_8).map(|url| url.to_string()).as_deref(),
+                expected,
+                "{text}"
+            );
         }
     }
 }
