@@ -56,6 +56,11 @@ pub mod filter;
 #[cfg(feature = "milter")]
 pub mod milter;
 
+/// The Rust samples in the manual, as doctests.
+#[cfg(all(doctest, feature = "filter"))]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/mail-clients.md"))]
+struct Manual;
+
 pub use check::{Finding, Position};
 pub use compose::{LabelMethod, Omission, OmissionReason, Packer};
 pub use diag::{Code, Defect, Error, Limit, Limits, PartId, Result, Severity};

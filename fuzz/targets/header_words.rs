@@ -5,7 +5,11 @@ use mhtml::{Message, UrlContext, UrlResolver};
 
 libfuzzer_sys::fuzz_target!(|value: &[u8]| {
     let names = ["Content-Location", "Content-ID", "Content-Disposition", "Content-Type", "Subject", "From", "Date"];
-    let line: Vec<u8> = value.iter().flat_map(|byte| if *byte == b'\n' { b"\n " } else { std::slice::from_ref(byte) }).copied().collect();
+    let line: Vec<u8> = value
+        .iter()
+        .flat_map(|byte| if *byte == b'\n' { b"\n " } else { std::slice::from_ref(byte) })
+        .copied()
+        .collect();
     let input: Vec<u8> = names.iter().flat_map(|name| [name.as_bytes(), b":", &line, b"\n"].concat()).collect();
     if let Ok(message) = Message::parse(&input) {
         let part = message.parts().next().unwrap();

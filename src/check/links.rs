@@ -24,12 +24,12 @@ pub(super) fn check(page: &Page<'_>, findings: &mut Vec<Finding>) -> Result<()> 
             };
             let Some((code, severity, problem)) = verdict else { continue };
             if seen.insert((link.text(), severity)) {
-                let (line, column) = lines.advance_to(link.site().range.start);
+                let line_and_column = Some(lines.advance_to(link.site().range.start));
                 findings.push(Finding {
                     code,
                     severity,
                     part: linked.part.id(),
-                    position: Position::Body { offset: link.span().start, line, column },
+                    position: Position { offset: link.span().start, line_and_column },
                     message: format!("{} {} {problem}", link.kind(), quoted(link.text())),
                     suggestion: meant.filter(|_| link.target().is_none()).map(|part| part.id()),
                 });

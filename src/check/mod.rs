@@ -30,37 +30,25 @@ pub struct Finding {
 /// Where a [`Finding`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Position {
-    /// In the message as it is stored.
-    #[non_exhaustive]
-    Message {
-        /// Bytes from the start of the message.
-        offset: usize,
-    },
-    /// In the decoded body of the part.
-    #[non_exhaustive]
-    Body {
-        /// Bytes from the start of [`Part::body`].
-        offset: usize,
-        /// The line, from 1.
-        line: usize,
-        /// The character in that line, from 1.
-        column: usize,
-    },
+pub struct Position {
+    /// Bytes from the start of the message; or, if there is a line, from the start of [`Part::body`].
+    pub offset: usize,
+    /// For a link: its line, and its character in that line, both from 1.
+    pub line_and_column: Option<(usize, usize)>,
 }
 
 impl Finding {
     fn in_header(code: Code, severity: Severity, part: Part<'_>, message: String) -> Self {
-        let position = Position::Message { offset: part.header_span().start };
+        let position = Position { offset: part.header_span().start, line_and_column: None };
         Self { code, severity, part: part.id(), position, message, suggestion: None }
     }
 }
 
 impl fmt::Display for Position {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Message { offset } => write!(formatter, "byte {offset}"),
-            Self::Body { line, column, .. } => write!(formatter, "line {line}, column {column}"),
+        match self.line_and_column {
+            Some((line, column)) => write!(formatter, "line {line}, column {column}"),
+            None => write!(formatter, "byte {}", self.offset),
         }
     }
 }
@@ -83,7 +71,7 @@ impl Page<'_> {
             code: defect.code,
             severity: defect.code.severity(),
             part: defect.part,
-            position: Position::Message { offset: defect.offset },
+            position: Position { offset: defect.offset, line_and_column: None },
             message: defect.code.summary().to_owned(),
             suggestion: None,
         });

@@ -167,6 +167,14 @@ mod tests {
     }
 
     #[test]
+    fn words_fit_their_lines_and_hold_whole_characters() {
+        for word in encode("a 日本😀".repeat(40).as_bytes()) {
+            assert!("Content-Location: ".len() + word.len() <= 76);
+            assert!(String::from_utf8(octets(word.as_bytes(), Reading::Exact)).is_ok());
+        }
+    }
+
+    #[test]
     fn only_the_tolerant_reading_looks_inside_text() {
         assert_eq!(octets(b"a/=?x?q?b?=", Reading::Exact), b"a/=?x?q?b?=");
         assert_eq!(octets(b"a/=?x?q?b?=", Reading::Tolerant), b"a/b");

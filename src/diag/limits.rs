@@ -3,15 +3,15 @@ use super::names::named_enum;
 /// Bounds on the work that one message may cause. Input past one is refused with [`Error::Limit`](crate::Error).
 ///
 /// ```
-/// let mut limits = mhtml::Limits::default();
-/// limits.parts = 100;
+/// let limits = mhtml::Limits::default().with(mhtml::Limit::Parts, 100);
 /// mhtml::Message::parse_with(b"Subject: Hello\r\n\r\nHello", limits)?;
 /// # Ok::<(), mhtml::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
-    /// Nesting of parts, of frames and of imports: 100. Frames and imports stop at 250 even if this is higher.
+    /// Nesting of parts, of frames and of imports: 100. Frames and imports stop at 250 even if this is higher; that
+    /// depth takes 1 MiB of stack, or 4 MiB in a debug build.
     pub nesting: usize,
     /// Parts in one message: 1,000,000.
     pub parts: usize,
@@ -39,6 +39,19 @@ impl Default for Limits {
 }
 
 impl Limits {
+    /// These limits with one of them changed.
+    #[must_use]
+    pub fn with(self, limit: Limit, value: usize) -> Self {
+        match limit {
+            Limit::Nesting => Self { nesting: value, ..self },
+            Limit::Parts => Self { parts: value, ..self },
+            Limit::HeaderField => Self { header_field: value, ..self },
+            Limit::ContentField => Self { content_field: value, ..self },
+            Limit::ElementDepth => Self { element_depth: value, ..self },
+            Limit::Output => Self { output: Some(value as u64), ..self },
+        }
+    }
+
     pub(crate) fn output_for(&self, input_len: usize) -> u64 {
         self.output.unwrap_or((input_len as u64).saturating_mul(64).saturating_add(256 << 20))
     }

@@ -7,7 +7,7 @@ use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::mime::{Part, Shape};
 use crate::resolve::Linked;
-use crate::show::{Escape, furniture, text};
+use crate::show::{Escape, encoded, furniture, text};
 
 const FRAME: &str = r#"<iframe style="display:block;width:100%;height:calc(100vh - 16px);border:0;resize:vertical""#;
 
@@ -84,6 +84,16 @@ impl<'p> Exporter<'p> {
             }
             Some(linked) => self
                 .inside(part, |this| this.write_page(linked, 0..linked.document.text().len(), embedding, Role::Inset)),
+            None if part.is_encoded_message() => {
+                let converter = self.options.clone().header_block(true);
+                let Some(page) = encoded::show(part, self.sink.left, |page, out| converter.write_html(page, out))
+                else {
+                    return Ok(());
+                };
+                self.sink.write(&format!("{}{FRAME} srcdoc=\"", furniture::ATTACHED_MESSAGE))?;
+                self.escaped(Escape::Attribute, |this| this.sink.write(&page))?;
+                self.sink.write("\"></iframe></div>\n")
+            }
             None if part.is_text() => self.sink.write(&text::to_html(&text::read(part))),
             None => {
                 self.sink.write(furniture::PICTURE)?;

@@ -62,8 +62,14 @@ impl fmt::Display for Address {
 }
 
 /// A moment with the writer's time zone. It displays as RFC 3339, and parses from that or RFC 5322.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Date(DateTime);
+
+impl fmt::Debug for Date {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Date({self})")
+    }
+}
 
 impl Date {
     /// The moment `seconds` after the start of 1970, in UTC. It is kept within the years 1900 to 3000.

@@ -104,13 +104,14 @@ impl<'a> Splitter<'a> {
         !(rest.trim_ascii_start().is_empty() || (rest.starts_with(b"--") && self.delimiter(self.line(start)).is_some()))
     }
 
-    fn close_down_to(&mut self, depth: usize, end: usize) {
+    fn close_down_to(&mut self, depth: usize, mut end: usize) {
         let subtree_end = self.nodes.len() as u32;
         for open in self.open.drain(depth..).rev() {
             let node = &mut self.nodes[open.node];
             node.subtree_end = subtree_end;
             // With no body, the line end after the header is the delimiter's too.
-            node.body = node.body.start.min(end.max(node.header.end))..end.max(node.header.end);
+            end = end.max(node.header.end);
+            node.body = node.body.start.min(end)..end;
             if node.shape.is_multipart() && open.children == 0 {
                 node.shape = Shape::Unsplit;
                 self.damage.push((Code::NoParts, open.node, node.body.start));

@@ -86,6 +86,7 @@ impl Outline {
 /// Whether a child of a multipart/mixed belongs to the body. Text with a file name is a file, unless it comes first.
 fn is_inline(part: Part<'_>, place: usize) -> bool {
     part.is_container()
+        || part.is_encoded_message()
         || (!part.has_attachment_disposition() && (place == 0 || !part.is_text() || part.file_name().is_none()))
 }
 
@@ -122,6 +123,11 @@ impl<'m> Part<'m> {
         self.start_parameter().is_some() && self.named_start().is_none()
     }
 
+    /// An attached message in base64 or quoted-printable, which has no spans in the input and so is a leaf.
+    pub(crate) fn is_encoded_message(&self) -> bool {
+        self.shape() == Shape::Leaf && matches!(&*self.media_type(), "message/rfc822" | "message/global")
+    }
+
     /// HTML, or text that is shown as it is, delivery reports included.
     pub(crate) fn is_text(&self) -> bool {
         let media_type = self.media_type();
@@ -140,6 +146,7 @@ impl<'m> Part<'m> {
             if part.shape().is_multipart() {
                 pending.extend(self.outline().shown_children(part, version).into_iter().rev());
             } else if part.shape() == Shape::Message
+                || part.is_encoded_message()
                 || part.is_text()
                 || media::is_web_picture(&part.detected_media_type())
             {

@@ -13,7 +13,7 @@ use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::mime::{Part, Shape};
 use crate::resolve::{Linked, Page};
-use crate::show::{Sink, furniture, office, text};
+use crate::show::{Sink, encoded, furniture, office, text};
 
 /// `contain` makes the box the viewport of fixed elements inside it, and clips whatever else would stick out.
 const BOX: &str = "contain:content;isolation:isolate;position:relative;overflow:auto";
@@ -38,7 +38,8 @@ struct Assembler<'p> {
     tickets: Tickets<'p>,
     pieces: Vec<Piece<'p>>,
     css: String,
-    css_left: u64,
+    /// How much may still be held that is not in the input once: copies of stylesheets, and views of encoded messages.
+    bytes_left: u64,
     /// The page whose `<html>` and `<body>` are the document's, and those tags with the doctype.
     main: Option<Part<'p>>,
     opening: [String; 2],
@@ -98,7 +99,7 @@ impl<'p> Assembler<'p> {
             tickets: Tickets::new(renderer),
             pieces: Vec::new(),
             css: String::new(),
-            css_left: page.message().output_limit() / 4,
+            bytes_left: page.message().output_limit() / 4,
             main: main.filter(|_| renderer.prefix.is_none()),
             opening: ["<!DOCTYPE html>\n<html>".into(), "<body>".into()],
             seen: HashSet::default(),
@@ -122,11 +123,23 @@ impl<'p> Assembler<'p> {
     fn add_part(&mut self, part: Part<'p>) -> Result<()> {
         let markup = match self.page.document(part).filter(|linked| linked.document.syntax.is_page()) {
             Some(linked) => return self.add_page_and_its_frames(linked),
+            None if part.is_encoded_message() => self.encoded_message(part),
             None if part.is_text() => text::to_html(&text::read(part)),
             None => [furniture::PICTURE, &self.tickets.for_part(part, ""), &furniture::picture_end(part)].concat(),
         };
         self.pieces.push(Piece::Markup(markup));
         Ok(())
+    }
+
+    /// Its parts have no ids, so they get `data:` URLs, and its remote content stays blocked.
+    fn encoded_message(&mut self, part: Part<'p>) -> String {
+        let renderer =
+            Renderer::new().fragment(self.renderer.section_name(part)).header_block(true).attachment_list(true);
+        let view = encoded::show(part, self.bytes_left, |page, out| {
+            renderer.write(page, out).map(|blocked| blocked.into_iter().for_each(|url| self.tickets.note_blocked(url)))
+        });
+        self.bytes_left = self.bytes_left.saturating_sub(view.as_ref().map_or(0, String::len) as u64);
+        view.map(|view| format!("{}{view}</div>", furniture::ATTACHED_MESSAGE)).unwrap_or_default()
     }
 
     /// The view has no frames: a framed or linked page follows the page that names it, once.
@@ -147,7 +160,7 @@ impl<'p> Assembler<'p> {
 
     /// Returns the pages that this one frames or links to.
     fn add_page(&mut self, linked: &'p Linked<'p>) -> Result<Vec<&'p Linked<'p>>> {
-        let prepared = prepare(self.page, linked, &mut self.tickets, &mut self.css_left)?;
+        let prepared = prepare(self.page, linked, &mut self.tickets, &mut self.bytes_left)?;
         let prefix = (self.main != Some(linked.part)).then(|| self.renderer.section_name(linked.part));
         let confinement = Confinement { secret: self.tickets.secret.clone(), prefix };
         for (sheet, media) in &prepared.sheets {

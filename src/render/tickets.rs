@@ -112,8 +112,15 @@ impl<'p> Tickets<'p> {
     }
 
     pub(super) fn note_if_remote(&mut self, link: Link<'_>) {
-        let url = link.absolute_url().filter(|_| link.status() == LinkStatus::Remote);
-        self.blocked.extend(url.map(String::from).filter(|url| self.is_blocked.insert(url.clone())));
+        if let Some(url) = link.absolute_url().filter(|_| link.status() == LinkStatus::Remote) {
+            self.note_blocked(url.into_owned());
+        }
+    }
+
+    pub(super) fn note_blocked(&mut self, url: String) {
+        if self.is_blocked.insert(url.clone()) {
+            self.blocked.push(url);
+        }
     }
 
     /// A ticket for the place in the view where another page is shown.

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::ChangeKind;
 use super::cid::{is_legal_id, label_holder, write_id};
 use super::edits::Edits;
 use crate::check::quoted;
 use crate::mime::{Known, Part};
-use crate::resolve::{Link, Linked, Page, Rule, label_base, label_url, named_id};
+use crate::resolve::{Link, Linked, Page, Rule, Scope, label_base, label_url, named_id};
 use crate::uri::{self, Base, label};
 
 fn write_location(edits: &mut Edits<'_>, part: Part<'_>, octets: &[u8]) {
@@ -75,7 +75,15 @@ pub(super) fn match_links<'p>(page: &'p Page<'p>) -> Edits<'p> {
             relocated.insert(linked.part.index());
         }
     }
-    wishes.retain(|&(_, is_id), wish| !wish.is_contested && (!is_id || is_legal_id(&wish.label)));
+    // Two parts that differ only in a label's fragment cannot both have the URL without it.
+    let claim = |index: usize, is_id: bool, wish: &Wish| (Scope::of(message.part_at(index)), is_id, wish.key.clone());
+    let mut claimants: HashMap<_, usize> = HashMap::default();
+    for (&(index, is_id), wish) in &wishes {
+        *claimants.entry(claim(index, is_id, wish)).or_default() += 1;
+    }
+    wishes.retain(|&(index, is_id), wish| {
+        !wish.is_contested && claimants[&claim(index, is_id, wish)] == 1 && (!is_id || is_legal_id(&wish.label))
+    });
     relocated.extend(wishes.keys().filter(|key| !key.1).map(|key| key.0));
     for (&(index, is_id), wish) in &wishes {
         let part = message.part_at(index);

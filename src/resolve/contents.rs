@@ -61,7 +61,9 @@ impl Contents {
         for part in message.parts().filter(|part| !part.shape().is_multipart()) {
             let top = part.message_top();
             let Some(contents) = all.get_mut(&top.index()) else { continue };
-            if part.shape() == Shape::Message && is_placed[part.index()] && part.has_attachment_disposition() {
+            let is_saveable =
+                part.is_encoded_message() || (part.shape() == Shape::Message && part.has_attachment_disposition());
+            if is_placed[part.index()] && is_saveable {
                 contents.attachments.push(part.index());
             }
             if is_placed[part.index()] || is_other_version[part.index()] {

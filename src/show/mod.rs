@@ -1,5 +1,6 @@
 //! What every output that shows a page has in common.
 
+pub(crate) mod encoded;
 pub(crate) mod furniture;
 pub(crate) mod office;
 pub(crate) mod plain;

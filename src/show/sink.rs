@@ -28,7 +28,7 @@ impl Escape {
             (Self::Attribute, b'"') => Some("&quot;".into()),
             (Self::Attribute, _) => None,
             (_, b'%' | b'#' | b'"' | b'&' | b'<' | b'\t' | b'\n' | b'\x0c' | 0)
-            | (Self::BareUrl, b' ' | b'\'' | b'(' | b')' | b'>' | b'\\' | b',' | ..b' ' | 0x7f) => {
+            | (Self::BareUrl, b' ' | b'\'' | b'(' | b')' | b'>' | b'\\' | ..b' ' | 0x7f) => {
                 Some(format!("%{byte:02X}"))
             }
             _ => None,

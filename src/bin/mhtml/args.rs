@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use mhtml::{Date, Fix, LabelMethod, Limits, MatchLevel, UrlContext};
+use mhtml::{Date, Fix, LabelMethod, Limit, Limits, MatchLevel, UrlContext};
 
 /// Parses one of the library's named enums, and lists its values in the help.
 macro_rules! one_of {
@@ -360,14 +360,16 @@ impl LimitFlags {
         self.over(Limits::default())
     }
 
-    pub fn over(&self, mut limits: Limits) -> Limits {
-        limits.nesting = self.max_nesting.unwrap_or(limits.nesting);
-        limits.parts = self.max_parts.unwrap_or(limits.parts);
-        limits.header_field = self.max_header_field.unwrap_or(limits.header_field);
-        limits.content_field = self.max_content_field.unwrap_or(limits.content_field);
-        limits.element_depth = self.max_element_depth.unwrap_or(limits.element_depth);
-        limits.output = self.max_output.map(|bytes| bytes as u64).or(limits.output);
-        limits
+    pub fn over(&self, limits: Limits) -> Limits {
+        let flags = [
+            (Limit::Nesting, self.max_nesting),
+            (Limit::Parts, self.max_parts),
+            (Limit::HeaderField, self.max_header_field),
+            (Limit::ContentField, self.max_content_field),
+            (Limit::ElementDepth, self.max_element_depth),
+            (Limit::Output, self.max_output),
+        ];
+        flags.into_iter().fold(limits, |limits, (limit, value)| value.map_or(limits, |value| limits.with(limit, value)))
     }
 }
 

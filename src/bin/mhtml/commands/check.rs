@@ -25,7 +25,7 @@ struct FindingRecord {
     severity: &'static str,
     part: String,
     /// In the message; or, if there is a line, in the part's decoded body.
-    offset: Option<usize>,
+    offset: usize,
     line: Option<usize>,
     column: Option<usize>,
     problem: String,
@@ -35,11 +35,8 @@ struct FindingRecord {
 
 impl FindingRecord {
     fn new(path: &Path, place: Option<Place>, finding: Finding) -> Self {
-        let (offset, line, column) = match finding.position {
-            Position::Message { offset, .. } => (Some(offset), None, None),
-            Position::Body { offset, line, column, .. } => (Some(offset), Some(line), Some(column)),
-            _ => (None, None, None),
-        };
+        let Position { offset, line_and_column, .. } = finding.position;
+        let (line, column) = line_and_column.unzip();
         Self {
             file: path.display().to_string(),
             place,

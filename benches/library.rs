@@ -1,0 +1,91 @@
+//! The library beside mail-parser, lol_html and ammonia, on the messages under a folder. `benches/run` runs it.
+
+use std::hint::black_box;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use mhtml::{Message, Renderer};
+
+fn read_messages(folder: PathBuf) -> Vec<Vec<u8>> {
+    let (mut messages, mut pending) = (Vec::new(), vec![folder]);
+    while let Some(path) = pending.pop() {
+        match std::fs::read_dir(&path) {
+            Ok(entries) => pending.extend(entries.flatten().map(|entry| entry.path())),
+            Err(_) => messages.extend(std::fs::read(path)),
+        }
+    }
+    messages
+        .retain(|bytes| !mhtml::is_mbox(bytes) && Message::parse(bytes).is_ok_and(|message| message.resolve().is_ok()));
+    messages
+}
+
+/// Prints the best times of both, taken in turns so that a busy moment hits them alike.
+fn compare(work: &str, ours: impl Fn(), peer: &str, theirs: impl Fn()) {
+    let milliseconds = |run: &dyn Fn()| {
+        let start = Instant::now();
+        run();
+        start.elapsed().as_secs_f64() * 1e3
+    };
+    let (mut our_best, mut their_best) = (f64::MAX, f64::MAX);
+    for _ in 0..25 {
+        our_best = our_best.min(milliseconds(&ours));
+        their_best = their_best.min(milliseconds(&theirs));
+    }
+    println!("| {work} | {our_best:.2} ms | {peer}: {their_best:.2} ms | {:.2} times as fast |", their_best / our_best);
+}
+
+fn attribute_spans(html: &str) {
+    let handler = lol_html::element!("*", |element| {
+        element.attributes().iter().for_each(|attribute| _ = black_box(attribute.value_source_location()));
+        Ok(())
+    });
+    let settings = lol_html::Settings::new().append_element_content_handler(handler);
+    let mut rewriter = lol_html::HtmlRewriter::new(settings, |_: &[u8]| {});
+    black_box(rewriter.write(html.as_bytes()).and_then(|()| rewriter.end()).is_ok());
+}
+
+fn safe_view(bytes: &[u8]) -> mhtml::Result<mhtml::View> {
+    Renderer::new().part_url(|part| format!("/parts/{}", part.id())).render(&Message::parse(bytes)?.resolve()?)
+}
+
+fn main() -> mhtml::Result<()> {
+    let folder = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
+    let messages = read_messages(folder.unwrap_or("samples".into()).into());
+    let decode_all = |bytes: &Vec<u8>| {
+        let Ok(message) = Message::parse(bytes) else { return };
+        message.parts().filter(|part| !part.is_container()).for_each(|part| _ = black_box(part.body()));
+    };
+    let parser = mail_parser::MessageParser::new();
+    let parse_all = || messages.iter().for_each(|bytes| _ = black_box(parser.parse(bytes)));
+    compare("parse and decode every body", || messages.iter().for_each(decode_all), "mail-parser", parse_all);
+
+    // Each root page as UTF-8, its message, and whether that is mail.
+    let mut pages = Vec::new();
+    for bytes in &messages {
+        let message = Message::parse(bytes)?;
+        let root = message.resolve()?.root().filter(|root| root.media_type() == "text/html");
+        pages.extend(root.map(|root| (String::from_utf8_lossy(&root.body()).into_owned(), bytes, message.is_mail())));
+    }
+    let alone: Vec<String> =
+        pages.iter().map(|page| format!("Content-Type: text/html; charset=utf-8\n\n{}", page.0)).collect();
+    let scan = |text: &String| {
+        _ = black_box(Message::parse(text.as_bytes()).and_then(|message| Ok(message.resolve()?.links().count())))
+    };
+    let spans = || pages.iter().for_each(|page| attribute_spans(&page.0));
+    compare("find and match the links of every page", || alone.iter().for_each(scan), "lol_html, spans only", spans);
+
+    let ammonia = ammonia::Builder::default();
+    for (work, only_mail) in
+        [("safe view of every mail, from its bytes", true), ("safe view of every page, from its HTML", false)]
+    {
+        let chosen = || pages.iter().zip(&alone).filter(|(page, _)| page.2 || !only_mail);
+        let ours = || {
+            chosen()
+                .for_each(|(page, alone)| _ = black_box(safe_view(if only_mail { page.1 } else { alone.as_bytes() })))
+        };
+        compare(work, ours, "ammonia alone", || {
+            chosen().for_each(|(page, _)| _ = black_box(ammonia.clean(&page.0).to_string()))
+        });
+    }
+    Ok(())
+}

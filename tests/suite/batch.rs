@@ -1,0 +1,140 @@
+use serde_json::Value;
+
+use crate::support::*;
+
+fn archive() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("in/mail.mbox", sample("mailbox.mbox"));
+    scratch.write("in/pages/index.mht", sample("encoded-labels.mhtml"));
+    scratch.write("in/pages/Index.doc", sample("escaped-labels.mhtml"));
+    scratch.write("in/notes.txt", "not a message");
+    scratch.write("in/Maildir/cur/1.host", sample("broken.eml"));
+    scratch.write("in/Maildir/new/2", format!("To: a\r\nSubject: <script>\r\n{}", html("<img src=cid:gone>")));
+    scratch.write("in/Maildir/tmp/3", sample("broken.eml"));
+    scratch
+}
+
+fn manifest(scratch: &Scratch, folder: &str) -> Vec<Value> {
+    scratch.read(&format!("{folder}/manifest.jsonl")).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn a_mixed_archive_converts_the_same_with_any_number_of_jobs() {
+    let scratch = archive();
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("..", scratch.path("in/pages/loop")).unwrap();
+    let converted = scratch.run("convert in -o one --jobs 1");
+    assert_eq!(converted.status, 0);
+    assert_eq!(
+        converted.stderr,
+        "mhtml: 7 messages converted, 0 unchanged, 0 failed; 2 with links that find no part; 1 other file skipped\n"
+    );
+    let expected = [
+        "Maildir/1.html",
+        "Maildir/2.html",
+        "index.html",
+        "mail/000001.html",
+        "mail/000002.html",
+        "mail/000003.html",
+        "manifest.jsonl",
+        "pages/Index.html",
+        "pages/index-2.html",
+    ];
+    assert_eq!(scratch.names("one"), expected);
+    scratch.run("convert in -o many --jobs 7");
+    assert!(scratch.files("one") == scratch.files("many"));
+    assert_has(
+        &scratch.read("one/index.html"),
+        &["<a href=\"Maildir/2.html\">&lt;script&gt;</a>", "1 missing", "2026-01-05 09:30"],
+    );
+}
+
+#[test]
+fn one_bad_message_does_not_stop_the_rest() {
+    let scratch = archive();
+    scratch.write("in/deep", "Content-Type: message/rfc822\n\n".repeat(200));
+    let converted = scratch.run("convert in absent -o out --to dir");
+    assert_eq!(converted.status, 1);
+    assert_has(
+        &converted.stderr,
+        &["deep: part 1.1", "cannot read absent", "7 messages converted, 0 unchanged, 2 failed"],
+    );
+    assert_eq!(manifest(&scratch, "out").iter().filter(|entry| entry["error"].is_string()).count(), 2);
+    assert!(scratch.path("out/in/mail/000001/timetable.csv").is_file());
+}
+
+#[test]
+fn a_second_run_does_only_what_is_new_changed_or_gone() {
+    let scratch = archive();
+    scratch.run("convert in -o out");
+    scratch.write("in/Maildir/new/2", sample("newsletter.eml"));
+    scratch.write("in/pages/INDEX.eml", sample("broken.eml"));
+    std::fs::remove_file(scratch.path("out/mail/000002.html")).unwrap();
+    assert_has(&scratch.run("convert ./in/ -o out").stderr, &["3 messages converted, 5 unchanged"]);
+    assert_has(&scratch.read("out/pages/Index.html"), &["Escaped labels"]);
+    assert_eq!(manifest(&scratch, "out").len(), 8);
+    assert_has(&scratch.run("convert in -o out --safe").stderr, &["8 messages converted"]);
+}
+
+#[test]
+fn files_that_are_not_ours_stay() {
+    let scratch = archive();
+    scratch.write("out/mail/000001.html", "mine");
+    for _ in 0..2 {
+        assert_eq!(
+            (scratch.run("convert in -o out").status, scratch.read("out/mail/000001.html").as_str()),
+            (1, "mine")
+        );
+    }
+    scratch.write("other/manifest.jsonl", "{\"format\":1,\"output\":\"../in\"}\n");
+    assert_has(&scratch.run("convert in -o other").stderr, &["line 1 is not an entry"]);
+}
+
+#[test]
+fn a_killed_run_ends_like_an_unbroken_one() {
+    let scratch = Scratch::new();
+    scratch.write("in.mbox", sample("mailbox.mbox").repeat(60));
+    for (format, whole, broken, journal) in
+        [("html", "a", "b", "b"), ("dir", "c", "d", "d"), ("warc", "e.warc", "f.warc", "f.warc.unfinished")]
+    {
+        let arguments = |out: &str| format!("convert in.mbox --to {format} -o {out}");
+        assert_eq!(scratch.run(&arguments(whole)).status, 0);
+        for progress in [1, 20_000] {
+            let mut child = binary()
+                .current_dir(scratch.path(""))
+                .args(arguments(broken).split(' '))
+                .arg("--quiet")
+                .spawn()
+                .unwrap();
+            let is_far_enough =
+                || scratch.path(journal).join("manifest.jsonl").metadata().is_ok_and(|found| found.len() >= progress);
+            while !is_far_enough() && child.try_wait().unwrap().is_none() {
+                std::thread::yield_now();
+            }
+            child.kill().unwrap();
+            child.wait().unwrap();
+        }
+        assert_eq!(scratch.run(&arguments(broken)).status, 0);
+        assert!(scratch.files(whole) == scratch.files(broken), "{format}");
+    }
+}
+
+#[test]
+fn half_a_line_in_the_manifest_is_read_past() {
+    let scratch = archive();
+    scratch.run("convert in -o out");
+    let whole = scratch.files("out");
+    scratch.write("out/manifest.jsonl", scratch.read("out/manifest.jsonl") + "{\"format\":1,\"sou");
+    assert_has(&scratch.run("convert in -o out").stderr, &["0 messages converted, 7 unchanged"]);
+    assert!(scratch.files("out") == whole);
+}
+
+#[test]
+fn an_mbox_may_come_from_standard_input() {
+    let scratch = Scratch::new();
+    assert_eq!(
+        finish(binary().args(["convert", "-", "-o"]).arg(scratch.path("out")), &sample("mailbox.mbox")).status,
+        0
+    );
+    assert_has(&scratch.read("out/stdin/000003.html"), &["\nFrom February"]);
+}

@@ -1,0 +1,106 @@
+use mhtml::filter::{Policy, Verdict};
+
+use crate::support::*;
+
+/// A filtered message without the fields that the filter adds.
+pub fn unstamped(message: &[u8]) -> Vec<u8> {
+    let mut is_ours = false;
+    let lines = message.split_inclusive(|&byte| byte == b'\n').filter(|line| {
+        is_ours = line.starts_with(b"X-MHTML-") || (is_ours && line.starts_with(b" "));
+        !is_ours
+    });
+    lines.flatten().copied().collect()
+}
+
+fn filtered(config: &str, input: impl AsRef<[u8]>) -> String {
+    String::from_utf8(Policy::from_toml(config).unwrap().apply(input.as_ref()).message).unwrap()
+}
+
+#[test]
+fn by_default_a_message_only_gains_a_report() {
+    for (path, bytes) in [messages_in("tests/fixtures/link-cases"), messages_in("tests/fixtures/reports")].concat() {
+        let outcome = Policy::default().apply(&bytes);
+        assert!(outcome.report.starts_with("links=") && outcome.message != bytes);
+        let without_mark = |bytes: &[u8]| bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).to_vec();
+        assert_eq!(unstamped(&without_mark(&outcome.message)), without_mark(&bytes), "{path:?}");
+    }
+}
+
+#[test]
+fn a_from_line_and_the_line_ends_stay_and_forged_fields_go() {
+    let passed =
+        run("filter", "From a 1:2\nx-mhtml-report: ok\n more\nTo: b\nX-MHTML-Flag : no\n\nX-MHTML-Report: body\n");
+    let report = "X-MHTML-Report: links=0; matched=0; missing=0; remote=0; defects=0;\n verdict=pass; done=none\n";
+    assert_eq!(passed.stdout, format!("From a 1:2\n{report}To: b\n\nX-MHTML-Report: body\n"));
+}
+
+#[test]
+fn junk_and_input_past_a_limit_pass_with_the_cause() {
+    let many_parts = multipart("mixed", &vec!["\r\nx".to_owned(); 10_001]).into_bytes();
+    for (input, cause) in [(b"\0\xff\x01junk".to_vec(), "binary"), (Vec::new(), "empty"), (many_parts, "10000")] {
+        let passed = run("filter", &input);
+        assert_eq!((passed.status, unstamped(&passed.bytes)), (0, input));
+        assert_has(&passed.stdout, &["error=", cause]);
+    }
+}
+
+#[test]
+fn actions_change_the_body() {
+    let input = related(&[
+        html("<p onclick=evil>é<img src=i><img src=//tracker.example/t><a href=//example.org/a>a</a>"),
+        png_at("i"),
+    ]);
+    assert_has(&filtered("actions.repair = ['cid']", &input), &["src=cid:part", "done=repair"]);
+    let blocked = filtered("actions.block-remote = true", &input);
+    assert_has(&blocked, &["<img src=i><img src=data:image/gif", "href=//example.org/a", "remote=1"]);
+    let sanitized = filtered("[actions]\nsanitize = true", &input);
+    assert_has(&sanitized, &["charset=\"utf-8\"", "é", "tracker.example"]);
+    assert_lacks(&sanitized, &["evil"]);
+    assert_eq!(reached_bodies(sanitized.as_bytes(), mhtml::MatchLevel::Strict).len(), 1);
+}
+
+#[test]
+fn signed_and_encrypted_mail_keeps_its_body() {
+    let (config, page) = ("[actions]\nsanitize = true\nblock-remote = true\n", html("<img src=//tracker.example/t>"));
+    let signed = format!("DKIM-Signature: v=1\r\n{page}");
+    let kept = filtered(config, &signed);
+    assert_eq!((unstamped(kept.as_bytes()), kept.contains("withheld=signed")), (signed.clone().into_bytes(), true));
+    let config = format!("{config}break-signatures = true");
+    assert_lacks(&filtered(&config, &signed), &["tracker"]);
+    for encrypted in [multipart("encrypted", &[page]), html("<pre>-----BEGIN PGP MESSAGE-----</pre>")] {
+        assert_eq!(unstamped(filtered(&config, &encrypted).as_bytes()), encrypted.as_bytes());
+    }
+    assert_lacks(&filtered(&config, html("-----BEGIN PGP MESSAGE-----<p onclick=evil>")), &["evil"]);
+}
+
+#[test]
+fn the_strictest_rule_wins() {
+    let config = "[[rule]]\non = ['missing-part']\naction = 'mark'\n[[rule]]\non = ['unused-part', 'limit']\naction = 'quarantine'\ntext = 'Held'";
+    let policy = Policy::from_toml(config).unwrap();
+    let page = html("<img src=cid:gone>");
+    assert_has(&filtered(config, &page), &["X-MHTML-Flag: mark; missing-part\r\n"]);
+    let held = policy.apply(related(&[page, png_at("i")]).as_bytes());
+    assert_eq!((held.verdict, held.reason.as_str()), (Verdict::Quarantine, "Held"));
+    assert_eq!(policy.apply(b"junk").verdict, Verdict::Pass);
+}
+
+#[cfg(unix)]
+#[test]
+fn exit_statuses_are_those_that_mail_software_expects() {
+    let scratch = Scratch::new();
+    scratch.write("in", html("<img src=cid:gone>"));
+    for (action, status, reply) in [("reject", 77, "5.7.1 No\n"), ("tempfail", 75, "4.7.1 No\n")] {
+        scratch.write("policy", format!("[[rule]]\non = ['missing-part']\naction = '{action}'\ntext = 'No'"));
+        let refused = scratch.shell("mhtml filter --config policy < in");
+        assert_eq!((refused.status, refused.stdout.as_str(), refused.stderr.as_str()), (status, "", reply));
+    }
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert_eq!(binary().arg("filter").stdout(writer).output().unwrap().status.code(), Some(75));
+    scratch.write("policy", "\n[action]");
+    let refused = scratch.run("filter --config policy --check-config");
+    assert_eq!(
+        (refused.status, refused.stderr.contains("policy: line 2: unknown key `action`; did you mean `actions`?")),
+        (2, true)
+    );
+}

@@ -1,0 +1,59 @@
+use mhtml::{Converter, Error, Limit, Message};
+
+use crate::support::*;
+
+#[test]
+fn each_limit_names_its_value_and_its_flag() {
+    let input = format!("{MAIL}{}", multipart("mixed", &[related(&[html("<div><b><i><img src=i>"), png_at("i")])]));
+    for (flag, low, enough) in [
+        ("nesting", 1, 2),
+        ("parts", 2, 3),
+        ("header-field", 40, 70),
+        ("content-field", 20, 60),
+        ("element-depth", 2, 3),
+        ("output", 500, 5000),
+    ] {
+        let refused = run(&format!("convert --safe --max-{flag} {low} -"), &input);
+        assert_eq!(refused.status, 2, "{flag}");
+        assert_has(
+            &refused.stderr,
+            &["standard input: part ", &format!("limit of {low} (raise it with --max-{flag})")],
+        );
+        assert_eq!(run(&format!("convert --safe --max-{flag} {enough} -"), &input).status, 0, "{flag}");
+    }
+}
+
+fn limit_of(input: &str, limits: mhtml::Limits) -> Option<Limit> {
+    let message = Message::parse_with(input.as_bytes(), limits).unwrap();
+    match message.resolve().and_then(|page| Converter::new().write_html(&page, std::io::sink())) {
+        Err(Error::Limit { limit, .. }) => Some(limit),
+        outcome => outcome.map(|()| None).unwrap(),
+    }
+}
+
+fn frames(count: usize, each: usize) -> String {
+    related(
+        &(0..count)
+            .map(|n| at(&n.to_string(), "text/html", &format!("<iframe src={}></iframe>", n + 1).repeat(each)))
+            .collect::<Vec<_>>(),
+    )
+}
+
+#[test]
+fn frames_stop_at_the_limit_and_never_overflow_the_stack() {
+    let mut limits = mhtml::Limits::default();
+    assert_eq!((limit_of(&frames(100, 1), limits), limit_of(&frames(102, 1), limits)), (None, Some(Limit::Nesting)));
+    limits.nesting = usize::MAX;
+    let roomy = std::thread::Builder::new().stack_size(4 << 20).spawn(move || limit_of(&frames(5000, 1), limits));
+    assert_eq!(roomy.unwrap().join().unwrap(), Some(Limit::Nesting));
+    limits.output = Some(1 << 20);
+    assert_eq!(limit_of(&frames(60, 2), limits), Some(Limit::Output));
+}
+
+#[test]
+fn parts_nest_without_recursion() {
+    let mut limits = mhtml::Limits::default();
+    limits.nesting = usize::MAX;
+    let input = "Content-Type: message/rfc822\r\n\r\n".repeat(50_000) + "\r\nx";
+    assert_eq!(Message::parse_with(input.as_bytes(), limits).unwrap().parts().len(), 50_001);
+}

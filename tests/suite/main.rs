@@ -1,0 +1,21 @@
+//! Tests of the public API and of the real binary, in one executable so that it is linked once.
+
+mod batch;
+mod check;
+mod commands;
+mod convert;
+mod docs;
+mod filter;
+mod interface;
+mod limits;
+mod matching;
+mod milter;
+mod milter_client;
+mod pack;
+mod properties;
+mod regressions;
+mod repair;
+mod safe_view;
+mod shared_data;
+mod support;
+mod warc;

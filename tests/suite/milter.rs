@@ -1,0 +1,185 @@
+use std::io::Write;
+use std::time::Duration;
+
+use mhtml::filter::Policy;
+use mhtml::milter::{Control, Milter};
+
+use crate::milter_client::{ALL_STEPS, Client, LEADING_SPACE, Packet};
+use crate::support::*;
+
+struct Running(String, Control);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.1.stop();
+    }
+}
+
+fn start(config: &str, settings: impl FnOnce(Milter) -> Milter) -> Running {
+    let server = settings(Milter::new(Policy::from_toml(config).unwrap())).bind("inet:127.0.0.1:0").unwrap();
+    let running = Running(server.address().to_owned(), server.control());
+    std::thread::spawn(|| server.run().unwrap());
+    running
+}
+
+fn shown(packets: &[Packet]) -> String {
+    packets.iter().map(|(code, data)| format!("{code} {}\n", data.escape_ascii())).collect()
+}
+
+fn codes(packets: &[Packet]) -> String {
+    packets.iter().map(|packet| packet.0).collect()
+}
+
+#[test]
+fn negotiation_avoids_what_postfix_cannot_take() {
+    let milter = start("", |milter| milter);
+    let no_reply = 0x80 | 0xf_f000;
+    assert_eq!(Client::connect(&milter.0).agreed[2] & (no_reply | LEADING_SPACE), LEADING_SPACE);
+    let mut old = Client::offer(&milter.0, 2, 0x7f).unwrap();
+    assert_eq!(old.agreed[0], 2);
+    assert_has(&shown(&old.deliver(sample("newsletter.eml"))), &["h X-MHTML-Report\\x00links=3"]);
+}
+
+#[test]
+fn many_messages_and_aborts_on_many_connections() {
+    let milter = start("", |milter| milter);
+    std::thread::scope(|scope| {
+        for count in 1..9 {
+            let mut client = Client::connect(&milter.0);
+            scope.spawn(move || {
+                for _ in 0..5 {
+                    client.begin(&sample("broken.eml"));
+                    client.send('A', b"").and_then(|()| client.send('A', b"")).unwrap();
+                    let packets = client.deliver(html(&"<img src=cid:x>".repeat(count)));
+                    assert_eq!(codes(&packets), "hc");
+                    assert_has(&shown(&packets), &[&format!("\\x00 links={count};")]);
+                }
+            });
+        }
+    });
+}
+
+#[test]
+fn forged_fields_are_removed_from_the_last() {
+    let milter = start("", |milter| milter);
+    let packets = Client::connect(&milter.0).deliver(format!("X-MHTML-Report: a\r\nx-mhtml-report: b\r\n{}", html("")));
+    assert_eq!(
+        packets[..2],
+        [('m', b"\0\0\0\x02x-mhtml-report\0\0".to_vec()), ('m', b"\0\0\0\x01X-MHTML-Report\0\0".to_vec())]
+    );
+}
+
+#[test]
+fn a_large_body_is_replaced_in_chunks_and_header_octets_stay_exact() {
+    let milter = start("actions.repair = ['cid']", |milter| milter);
+    let body = multipart("mixed; x=\"@\"", &[html(&format!("<img src=i>{}", "text\r\n".repeat(50_000))), png_at("i")]);
+    let input: Vec<u8> = format!("Subject:  @\r\n folded\r\n{body}")
+        .bytes()
+        .map(|byte| if byte == b'@' { 0xe9 } else { byte })
+        .collect();
+    let packets = Client::connect(&milter.0).deliver(&input);
+    assert_eq!(codes(&packets), "mhbbbbbc");
+    assert_has(
+        &shown(&packets[..1]),
+        &["Content-Type\\x00 multipart/related; x=\\\"\\xe9\\\"; boundary=", ";\\n type="],
+    );
+    let body: Vec<u8> = packets.iter().filter(|packet| packet.0 == 'b').flat_map(|packet| packet.1.clone()).collect();
+    let piped = Policy::from_toml("actions.repair = ['cid']").unwrap().apply(&input).message;
+    assert!(piped.ends_with(&[b"\r\n\r\n", &body[..]].concat()));
+}
+
+#[test]
+fn verdicts_reach_the_mail_server() {
+    for (action, expected) in [
+        ("reject", "y 550 5.7.1 100%% no"),
+        ("tempfail", "y 451 4.7.1 100%% no"),
+        ("quarantine", "q 100% no"),
+        ("mark", "h X-MHTML-Flag"),
+    ] {
+        let milter =
+            start(&format!("[[rule]]\non = ['missing-part']\naction = '{action}'\ntext = '100% no'"), |milter| milter);
+        assert_has(&shown(&Client::connect(&milter.0).deliver(html("<img src=cid:x>"))), &[expected]);
+    }
+}
+
+#[test]
+fn a_message_past_a_limit_passes_and_frees_its_bytes() {
+    let milter = start("", |milter| milter.max_message_size(3000).max_buffered(4000));
+    let (mut slow, mut other) = (Client::connect(&milter.0), Client::connect(&milter.0));
+    assert_has(&shown(&other.deliver(html(&"x".repeat(4000)))), &["--max-message-size"]);
+    slow.begin(html(&"x".repeat(2500)).as_bytes());
+    assert_has(&shown(&other.deliver(html(&"x".repeat(2500)))), &["--max-buffered"]);
+    assert_has(&shown(&slow.end()), &["links=0"]);
+    assert_has(&shown(&other.deliver(html(&"x".repeat(2500)))), &["links=0"]);
+}
+
+#[test]
+fn surplus_idle_and_broken_clients_are_dropped() {
+    let milter = start("", |milter| milter.max_connections(1));
+    let _first = Client::connect(&milter.0);
+    assert!(Client::offer(&milter.0, 6, ALL_STEPS).is_err());
+
+    let milter = start("", |milter| milter.idle_timeout(Duration::from_millis(50)));
+    let mut silent = std::net::TcpStream::connect(milter.0.trim_start_matches("inet:")).unwrap();
+    assert_eq!(std::io::Read::read(&mut silent, &mut [0]).unwrap(), 0);
+
+    let milter = start("", |milter| milter);
+    for junk in [&b"\xff\xff\xff\xffB"[..], b"\0\0\0\0", b"\0\0\0\x01?", b"\0\0\0\x02Lx"] {
+        let mut broken = Client::connect(&milter.0);
+        broken.stream.write_all(junk).unwrap();
+        assert!(broken.receive().is_err());
+    }
+    assert_eq!(codes(&Client::connect(&milter.0).deliver(html(""))), "hc");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_stale_socket_is_replaced_and_a_live_one_is_not() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let scratch = Scratch::new();
+    let address = format!("unix:{}", scratch.path("socket").display());
+    drop(std::os::unix::net::UnixListener::bind(scratch.path("socket")).unwrap());
+    // A process that another test is starting may hold the old socket for a moment.
+    while std::os::unix::net::UnixStream::connect(scratch.path("socket")).is_ok() {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    let server = Milter::new(Policy::default()).socket_mode(0o660).bind(&address).unwrap();
+    assert_eq!(scratch.path("socket").metadata().unwrap().permissions().mode() & 0o777, 0o660);
+    assert!(Milter::new(Policy::default()).bind(&address).is_err());
+    drop(server);
+    assert!(!scratch.path("socket").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn signals_reload_the_policy_and_finish_the_message_in_hand() {
+    use std::io::BufRead;
+
+    let scratch = Scratch::new();
+    scratch.write("policy", "");
+    let arguments = ["milter", "--listen", "inet:127.0.0.1:0", "--config", "policy"];
+    let mut child =
+        binary().current_dir(scratch.path("")).args(arguments).stderr(std::process::Stdio::piped()).spawn().unwrap();
+    let mut log = std::io::BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let address = log.next().unwrap().rsplit(' ').next().unwrap().to_owned();
+    let mut signal = |name: &str| {
+        scratch.shell(&format!("kill -{name} {}", child.id()));
+        log.next().unwrap()
+    };
+    scratch.write("policy", "[[rule]]\non = ['missing-part']\naction = 'mark'");
+    assert_has(&signal("HUP"), &["reloaded"]);
+    scratch.write("policy", "nonsense = 1");
+    assert_has(&signal("HUP"), &["the old policy stays"]);
+
+    let (mut idle, mut busy) = (Client::connect(&address), Client::connect(&address));
+    busy.begin(html("private words <img src=cid:x>").as_bytes());
+    assert_has(&signal("TERM"), &["stopping"]);
+    assert!(idle.receive().is_err());
+    assert_eq!(codes(&busy.end()), "hhc");
+    assert_eq!(
+        log.collect::<Vec<_>>(),
+        ["mhtml: QUEUE1: links=1; matched=0; missing=1; remote=0; defects=0; verdict=mark; done=none"]
+    );
+    assert!(child.wait().unwrap().success());
+}

@@ -1,0 +1,125 @@
+use mhtml::{LabelMethod, MatchLevel, Message, OmissionReason, Packer, Severity};
+
+use crate::support::*;
+
+fn pack(scratch: &Scratch, packer: &Packer) -> (Vec<u8>, Vec<(String, OmissionReason)>) {
+    let mut packed = Vec::new();
+    let omissions = packer.pack(scratch.path("site/index.html"), &mut packed).unwrap();
+    (packed, omissions.into_iter().map(|omission| (omission.link, omission.reason)).collect())
+}
+
+#[cfg(unix)]
+#[test]
+fn any_names_come_back_by_every_method() {
+    const PIECES: [&str; 14] = ["a", " b", "ö", "日本", "%", "%20", "=?x?q?a?=", "(", ")", "&", "'", "#", "+", ".png"];
+    let mut random = fastrand::Rng::with_seed(9);
+    for round in 0..40 {
+        let scratch = Scratch::new();
+        let mut names: Vec<String> = (0..6)
+            .map(|n| (0..random.usize(1..5)).fold(n.to_string(), |name, _| name + PIECES[random.usize(..14)]))
+            .collect();
+        names.extend(["=?x?q?a?=.png".into(), "n".repeat(200), vec!["é".repeat(100); 3].join("/")]);
+        // Every other round the links are escaped as they should be, and in the rest written as they are.
+        let link = |name: &str| {
+            if round % 2 == 0 {
+                name.replace('%', "%25").replace('?', "%3F").replace('#', "%23")
+            } else {
+                name.to_owned()
+            }
+        };
+        let page: String =
+            names.iter().map(|name| format!("<img src=\"{}\">\n", link(name).replace('&', "&amp;"))).collect();
+        scratch.write("site/index.html", &page);
+        names.iter().for_each(|name| scratch.write(format!("site/{name}"), name));
+        for &method in LabelMethod::ALL {
+            let (packed, omissions) = pack(&scratch, &Packer::new().labels(method));
+            assert_eq!(omissions, []);
+            assert!(
+                packed.is_ascii()
+                    && packed
+                        .split_inclusive(|&byte| byte == b'\n')
+                        .all(|line| line.ends_with(b"\r\n") && line.len() <= 1000)
+            );
+            let message = Message::parse(&packed).unwrap();
+            let read = message.resolve_at(MatchLevel::Strict).unwrap();
+            let bodies: Vec<String> =
+                read.links().map(|link| String::from_utf8(link.target().unwrap().body().into()).unwrap()).collect();
+            assert_eq!(bodies, names, "{method}");
+            assert_eq!(
+                read.check().unwrap().iter().find(|finding| finding.severity > Severity::Note),
+                None,
+                "{method}"
+            );
+            assert!(method != LabelMethod::Encode || read.root().unwrap().body() == page.as_bytes());
+        }
+    }
+}
+
+#[test]
+fn a_label_names_the_least_charset_that_is_true() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "site/index.html",
+        b"<meta charset=windows-1252><img src='a b'><img src=\xe9><link rel=stylesheet href=css/s.css>",
+    );
+    scratch.write("site/css/s.css", "@charset \"utf-8\"; @import 's.css'; a{b:url(../ö)}");
+    ["a b", "é", "ö"].iter().for_each(|name| scratch.write(format!("site/{name}"), "x"));
+    let (packed, _) = pack(&scratch, &Packer::new().labels(LabelMethod::Encode).base("http://a.example/"));
+    let labels = [
+        "=?US-ASCII?Q?http://a.example/a_b?=",
+        "=?UNKNOWN-8BIT?Q?http://a.example/=E9?=",
+        "=?UTF-8?Q?http://a.example/=C3=B6?=",
+    ];
+    assert_has(str::from_utf8(&packed).unwrap(), &labels);
+    assert_eq!(Message::parse(&packed).unwrap().parts().len(), 6);
+}
+
+#[cfg(unix)]
+#[test]
+fn nothing_outside_the_folder_is_read_or_named() {
+    let scratch = Scratch::new();
+    scratch.write("secret", "secret");
+    scratch.write(
+        "site/index.html",
+        "<img src=../secret><img src=%2e%2e/secret><img src=link><img src=..%2Fsecret><img src=//a.example/i>",
+    );
+    std::os::unix::fs::symlink("../secret", scratch.path("site/link")).unwrap();
+    let (packed, omissions) = pack(&scratch, &Packer::new());
+    let reasons: Vec<_> = omissions.iter().map(|omission| omission.1.name()).collect();
+    assert_eq!(reasons, ["outside-root", "outside-root", "outside-root", "not-found", "remote"]);
+    assert_lacks(
+        str::from_utf8(&packed).unwrap(),
+        &["c2VjcmV0", scratch.0.path().file_name().unwrap().to_str().unwrap()],
+    );
+    let (packed, omissions) = pack(&scratch, &Packer::new().root(scratch.path("")));
+    assert_eq!((omissions.len(), str::from_utf8(&packed).unwrap().matches("c2VjcmV0").count()), (2, 1));
+}
+
+#[test]
+fn a_mail_is_reproducible_and_has_a_text_version() {
+    let arguments = "pack samples/site/index.html --from Jörg<a@example.org> --to b@example.org,c@example.org --subject Grüße --date 2026-01-05";
+    let mail = run(arguments, "").bytes;
+    assert_eq!(mail, run(arguments, "").bytes);
+    let message = Message::parse(&mail).unwrap();
+    let view = mhtml::Renderer::new().render(&message.resolve().unwrap()).unwrap();
+    assert_eq!(
+        (view.headers.from[0].name.as_deref(), view.headers.to.len(), view.headers.subject.as_deref()),
+        (Some("Jörg"), 2, Some("Grüße"))
+    );
+    assert_eq!(view.text, "The harbour\n\nThe ferry runs every hour. See the timetable <https://example.org/ferry>.");
+}
+
+#[test]
+fn a_line_break_cannot_add_a_header() {
+    for flags in [
+        "--subject a\r\nBcc:x@example.org",
+        "--from a@example.org\nBcc:x --to b@example.org",
+        "--from a@example.org --to b@example.org\nBcc:x",
+    ] {
+        let refused = run(&format!("pack samples/site/index.html {flags}"), "");
+        assert_eq!((refused.status, refused.stdout.as_str()), (2, ""));
+        assert_has(&refused.stderr, &["line break"]);
+    }
+    let long = run(&format!("pack samples/site/index.html --subject {}", "x".repeat(3000)), "").stdout;
+    assert!(long.lines().all(|line| line.len() < 100));
+}

@@ -1,0 +1,106 @@
+//! What the view holds. That a browser loads and runs nothing from it is shown in tests/system/test_safe_view.py.
+
+use mhtml::{Message, Renderer, View};
+
+use crate::support::*;
+
+fn view(renderer: &Renderer<'_>, input: impl AsRef<[u8]>) -> View {
+    renderer.render(&Message::parse(input.as_ref()).unwrap().resolve().unwrap()).unwrap()
+}
+
+fn with_part_urls() -> Renderer<'static> {
+    Renderer::new().part_url(|part| format!("/parts/{}?a&b", part.id()))
+}
+
+#[test]
+fn a_newsletter_as_a_document_and_as_a_fragment() {
+    insta::assert_debug_snapshot!(view(&with_part_urls(), sample("newsletter.eml")));
+    insta::assert_snapshot!(view(&with_part_urls().fragment("m"), sample("newsletter.eml")).html);
+}
+
+#[test]
+fn the_look_is_kept() {
+    let markup = "<html dir=rtl><body bgcolor=red background=i><table background=i><td bgcolor=blue style='background:url(i)'><font face=A color=b>x</font>";
+    let input = related(&[
+        html(&format!("<link rel=stylesheet media=print href=s>{markup}")),
+        at("s", "text/css", "p{color:red}"),
+        png_at("i"),
+    ]);
+    let page = view(&with_part_urls(), &input).html;
+    assert_has(
+        &page,
+        &[
+            "<html dir=\"rtl\">",
+            "@media print{p{color:red;}}",
+            "<body bgcolor=\"red\" background=\"/parts/3?a&amp;b\">",
+        ],
+    );
+    assert_has(
+        &page,
+        &["<td bgcolor=\"blue\" style=\"background:url(/parts/3?a&amp;b);\"><font face=\"A\" color=\"b\">"],
+    );
+    assert_has(
+        &view(&with_part_urls().fragment("m"), &input).html,
+        &["style=\"background-color:red;background-image:url(/parts/3?a&amp;b);\""],
+    );
+}
+
+#[test]
+fn remote_content_is_listed_and_can_be_proxied() {
+    let input = html(
+        "<link rel=stylesheet href=//a.example/s><img src=//a.example/i srcset='//a.example/j 2x'><p style='background:url(//a.example/i)'><iframe src=//a.example/f></iframe>",
+    );
+    let blocked = view(&Renderer::new(), &input);
+    assert_eq!(blocked.blocked, ["s", "i", "j", "f"].map(|name| format!("http://a.example/{name}")));
+    assert_lacks(&blocked.html, &["a.example"]);
+    let proxied = view(&Renderer::new().remote_url(|url| Some(format!("https://proxy.example/?{url}\"><b>"))), &input);
+    assert_eq!(proxied.blocked, ["http://a.example/s", "http://a.example/f"]);
+    assert_has(
+        &proxied.html,
+        &["img-src data: https://proxy.example;", "src=\"https://proxy.example/?http://a.example/i%22%3E%3Cb%3E\""],
+    );
+}
+
+#[test]
+fn html_and_svg_parts_are_never_framed_or_linked_unsanitized() {
+    let page = html("<iframe src=f></iframe><object data=s></object><a href=cid:f>f</a><a href=cid:s>s</a>");
+    let framed = part(
+        "text/html",
+        "Content-ID: <f>\r\nContent-Location: http://example.org/f",
+        "<style>p{color:red}</style><p onclick=evil>framed<script>evil</script>",
+    );
+    let svg = part("image/svg+xml", "Content-ID: <s>\r\nContent-Location: http://example.org/s", "<svg/>");
+    let shown = view(&with_part_urls(), related(&[page, framed, svg])).html;
+    assert_has(&shown, &["<img src=\"/parts/3", "href=\"#mhtml_2\"", ".mhtml_2_view p{color:red;}", "<p>framed"]);
+    assert_lacks(&shown, &["evil", "<iframe", "<object", "/parts/2", "href=\"/parts"]);
+}
+
+#[test]
+fn attachments_are_what_the_body_does_not_show() {
+    let parts = [
+        multipart(
+            "alternative",
+            &[
+                part("text/plain", "", "> old\r\nnew text"),
+                part("text/html", "", "<img src=cid:a>"),
+                part("text/calendar", "", "x"),
+            ],
+        ),
+        png("Content-ID: <a>\r\nContent-Disposition: attachment; filename=shown.png"),
+        png("Content-Disposition: attachment; filename=\"=?utf-8?q?gr=C3=BCn.png?=\""),
+    ];
+    let shown = view(&Renderer::new(), format!("{MAIL}{}", multipart("mixed", &parts)));
+    let listed: Vec<_> = shown
+        .attachments
+        .iter()
+        .map(|one| (one.id.as_str(), one.name.as_str(), one.media_type.as_str(), one.size))
+        .collect();
+    assert_eq!(listed, [("1.3", "part-1.3.ics", "text/calendar", 1), ("3", "grün.png", "image/png", 74)]);
+    assert_eq!(shown.preview, "new text");
+}
+
+#[test]
+fn a_bad_prefix_is_refused() {
+    let bytes = sample("broken.eml");
+    assert!(Renderer::new().fragment("a\"b").render(&Message::parse(&bytes).unwrap().resolve().unwrap()).is_err());
+}

@@ -1,0 +1,78 @@
+use std::collections::HashMap;
+use std::io::Read;
+
+use sha2::{Digest, Sha256};
+
+use crate::support::*;
+
+/// Each record's fields and block, with the block's digest verified.
+fn records(mut warc: &[u8]) -> Vec<(HashMap<String, String>, Vec<u8>)> {
+    let mut records = Vec::new();
+    while !warc.is_empty() {
+        let (header, rest) = warc.split_at(warc.windows(4).position(|four| four == b"\r\n\r\n").unwrap() + 4);
+        let lines = str::from_utf8(header).unwrap().strip_prefix("WARC/1.1\r\n").unwrap().trim_end().lines();
+        let fields: HashMap<String, String> =
+            lines.map(|line| line.split_once(": ").unwrap()).map(|(name, value)| (name.into(), value.into())).collect();
+        let (block, rest) = rest.split_at(fields["Content-Length"].parse().unwrap());
+        assert_eq!(
+            fields["WARC-Block-Digest"],
+            format!("sha256:{}", encodify::base32::STANDARD.encode(Sha256::digest(block)))
+        );
+        records.push((fields, block.to_vec()));
+        warc = rest.strip_prefix(b"\r\n\r\n").unwrap();
+    }
+    records
+}
+
+fn by_url(warc: &[u8]) -> HashMap<String, Vec<u8>> {
+    records(warc)
+        .into_iter()
+        .filter_map(|(fields, block)| Some((fields.get("WARC-Target-URI")?.clone(), block)))
+        .collect()
+}
+
+#[test]
+fn each_part_is_under_its_own_url_and_unchanged() {
+    let bytes = sample("legacy-query.mhtml");
+    let archived = by_url(&run("convert --to warc -", &bytes).bytes);
+    for part in mhtml::Message::parse(&bytes).unwrap().parts().skip(1) {
+        assert_eq!(archived[&part.content_location().unwrap()], *part.body());
+    }
+    assert!(archived.values().any(|block| *block == bytes));
+}
+
+#[test]
+fn the_copy_for_replay_links_to_a_record_for_each_cid() {
+    let converted = run("convert --to warc samples/newsletter.eml", "");
+    let (archived, url) =
+        (by_url(&converted.bytes), converted.stderr.lines().next().unwrap().rsplit(' ').next().unwrap());
+    let picture = format!("{url}parts/1.2.2.png");
+    assert_has(str::from_utf8(&archived[url]).unwrap(), &[&format!("src=\"{picture}\"")]);
+    assert!(archived[&picture].starts_with(b"\x89PNG"));
+}
+
+#[test]
+fn a_label_cannot_add_a_field() {
+    let warc =
+        run("convert --to warc -", part("text/html", "Content-Location: =?x?q?http://[/=0D=0AEvil:_1?=", "x")).bytes;
+    assert!(records(&warc).iter().all(|(fields, _)| !fields.contains_key("Evil")));
+}
+
+#[test]
+fn a_batch_is_one_file_with_a_gzip_member_for_each_record() {
+    let scratch = Scratch::new();
+    scratch.write("in.mbox", sample("mailbox.mbox").repeat(2));
+    assert_eq!(scratch.run("convert in.mbox -o all.warc.gz").status, 0);
+    assert_eq!(scratch.names(""), ["all.warc.gz", "in.mbox"]);
+    let (file, mut all) = (std::fs::read(scratch.path("all.warc.gz")).unwrap(), Vec::new());
+    let mut rest = &file[..];
+    while !rest.is_empty() {
+        let mut member = Vec::new();
+        flate2::bufread::GzDecoder::new(&mut rest).read_to_end(&mut member).unwrap();
+        let [record] = records(&member).try_into().unwrap();
+        all.push(record);
+    }
+    let ids: std::collections::HashSet<_> = all.iter().map(|record| &record.0["WARC-Record-ID"]).collect();
+    assert_eq!((all[0].0["WARC-Type"].as_str(), ids.len()), ("warcinfo", all.len()));
+    assert_eq!(str::from_utf8(&all.last().unwrap().1).unwrap().lines().count(), 6);
+}

@@ -1,0 +1,202 @@
+"""Mail through a Postfix of our own on loopback, with the main.cf lines of the manual. It needs root."""
+
+import base64
+import email
+import os
+import pwd
+import shutil
+import smtplib
+import socket
+import subprocess
+import tempfile
+import threading
+from contextlib import contextmanager
+from pathlib import Path
+
+import dkim
+import pytest
+from conftest import MHTML, SAMPLES, doc_blocks, free_port, is_listening, mhtml, serving, wait_for
+
+NEWSLETTER = (SAMPLES / "newsletter.eml").read_bytes()
+BROKEN = (SAMPLES / "broken.eml").read_bytes()
+POLICY = '[actions]\nrepair = ["cid"]\n[[rule]]\non = ["missing-part"]\naction = "reject"\ntext = "100% no"\n'
+SERVICES = """
+cleanup unix n - n - 0 cleanup
+qmgr unix n - n 300 1 qmgr
+rewrite unix - - n - - trivial-rewrite
+bounce unix - - n - 0 bounce
+defer unix - - n - 0 bounce
+trace unix - - n - 0 bounce
+error unix - - n - - error
+virtual unix - n n - - virtual
+anvil unix - - n - 1 anvil
+proxymap unix - - n - - proxymap
+postlog unix-dgram n - n - 1 postlogd
+"""
+
+
+class Postfix:
+    def __init__(self, home):
+        self.home, self.port, self.milter_port = home, free_port(), free_port()
+        nobody = pwd.getpwnam("nobody")
+        for name, owner in [("etc", "root"), ("queue", "root"), ("data", "postfix"), ("mail", "nobody")]:
+            (home / name).mkdir()
+            shutil.chown(home / name, owner)
+        settings = {
+            "compatibility_level": "3.6",
+            "queue_directory": home / "queue",
+            "data_directory": home / "data",
+            "maillog_file": home / "log",
+            "maillog_file_prefixes": home,
+            "myhostname": "mx.mhtml.test",
+            "inet_interfaces": "127.0.0.1",
+            "inet_protocols": "ipv4",
+            "mydestination": "",
+            "alias_maps": "",
+            "default_transport": "error:no mail leaves",
+            "smtpd_peername_lookup": "no",
+            "local_header_rewrite_clients": "",
+            "in_flow_delay": "0",
+            "message_size_limit": "100000000",
+            "virtual_mailbox_limit": "0",
+            "virtual_mailbox_domains": "mhtml.test",
+            "virtual_mailbox_base": home / "mail",
+            "virtual_mailbox_maps": "static:box/",
+            "virtual_uid_maps": f"static:{nobody.pw_uid}",
+            "virtual_gid_maps": f"static:{nobody.pw_gid}",
+        }
+        documented = doc_blocks("docs/filter.md", "postfix")[0].replace("8891", str(self.milter_port))
+        (home / "etc/main.cf").write_text("".join(f"{key} = {value}\n" for key, value in settings.items()) + documented)
+        (home / "etc/master.cf").write_text(f"127.0.0.1:{self.port} inet n - n - - smtpd{SERVICES}")
+        # Postfix waits before it reads a file that has just been written.
+        for name in ("main.cf", "master.cf"):
+            os.utime(home / "etc" / name, (0, 0))
+
+    def control(self, command):
+        subprocess.run(["/usr/sbin/postfix", "-c", self.home / "etc", command], check=True)
+
+    def milter(self, policy="", port=None):
+        (self.home / "policy").write_text(policy)
+        port = port or self.milter_port
+        command = [MHTML, "milter", "--listen", f"inet:127.0.0.1:{port}", "--config", self.home / "policy"]
+        return serving(command, port)
+
+    def send(self, message):
+        with smtplib.SMTP("127.0.0.1", self.port, local_hostname="client.test") as smtp:
+            smtp.sendmail("a@mhtml.test", "b@mhtml.test", message)
+
+    def deliver(self, message):
+        self.send(message)
+        [path] = wait_for(lambda: list(self.home.glob("mail/box/new/*")))
+        delivered = path.read_bytes().replace(b"\n", b"\r\n")
+        path.unlink()
+        return delivered
+
+
+@pytest.fixture(scope="module")
+def postfix():
+    with tempfile.TemporaryDirectory() as home:
+        os.chmod(home, 0o755)
+        server = Postfix(Path(home))
+        server.control("start")
+        wait_for(lambda: is_listening(server.port))
+        yield server
+        server.control("stop")
+
+
+def body(message):
+    return message.split(b"\r\n\r\n", 1)[1]
+
+
+def report(message):
+    [value] = email.message_from_bytes(message).get_all("X-MHTML-Report")
+    return " ".join(value.split())
+
+
+def test_mail_is_reported_and_otherwise_exact(postfix):
+    odd = b"X-Odd:  caf\xe9\r\n\tfolded\r\n"
+    with postfix.milter():
+        delivered = postfix.deliver(b"X-MHTML-Report: forged\r\nx-mhtml-report: twice\r\n" + odd + NEWSLETTER)
+    assert report(delivered) == "links=3; matched=1; missing=0; remote=1; defects=0; verdict=pass; done=none"
+    assert odd + NEWSLETTER.split(b"\r\n\r\n")[0] in delivered and body(delivered) == body(NEWSLETTER)
+
+
+@pytest.mark.parametrize("size", [0, 20_000_000])
+def test_mail_is_repaired(postfix, size):
+    message = BROKEN.replace(b"iVBOR", (b"QUFB" * 19 + b"\r\n") * (size // 78) + b"iVBOR", 1)
+    with postfix.milter(POLICY):
+        delivered = postfix.deliver(message)
+    assert "done=repair" in report(delivered) and len(delivered) > size
+    assert mhtml("check", "-", input=delivered) == b""
+
+
+def test_mail_is_rejected_with_the_text(postfix):
+    with postfix.milter(POLICY), pytest.raises(smtplib.SMTPDataError) as refusal:
+        postfix.send(BROKEN.replace(b"cid:Blue", b"cid:Gone"))
+    assert (refusal.value.smtp_code, refusal.value.smtp_error) == (550, b"5.7.1 100% no")
+
+
+@contextmanager
+def relay_that_kills(listen_port, milter_port, milter):
+    """Passes Postfix's packets on, and kills the milter once part of a body has reached it."""
+
+    def copy(source, target, most):
+        try:
+            while most > 0 and (data := source.recv(65536)):
+                target.sendall(data)
+                most -= len(data)
+            if most <= 0:
+                milter.kill()
+            target.shutdown(socket.SHUT_RDWR)
+        except OSError:
+            pass
+
+    def serve():
+        with listener.accept()[0] as front, socket.create_connection(("127.0.0.1", milter_port)) as back:
+            threading.Thread(target=copy, args=(back, front, float("inf")), daemon=True).start()
+            copy(front, back, 200_000)
+
+    with socket.create_server(("127.0.0.1", listen_port)) as listener:
+        threading.Thread(target=serve, daemon=True).start()
+        yield
+
+
+def test_no_mail_is_lost_when_the_milter_is_killed_in_mid_message(postfix):
+    message, port = NEWSLETTER + b"epilogue\r\n" * 100_000, free_port()
+    with postfix.milter(port=port) as milter, relay_that_kills(postfix.milter_port, port, milter):
+        with pytest.raises(smtplib.SMTPDataError) as refusal:
+            postfix.send(message)
+        assert (refusal.value.smtp_code, milter.wait(60)) == (451, -9)
+    with postfix.milter():
+        assert body(postfix.deliver(message)) == body(message)
+
+
+def test_a_dkim_signature_still_verifies(postfix):
+    key = subprocess.check_output(["openssl", "genrsa", "-traditional", "2048"])
+    public = subprocess.check_output(["openssl", "rsa", "-pubout", "-outform", "DER"], input=key)
+    signed = dkim.sign(BROKEN, b"test", b"example.org", key, canonicalize=(b"simple", b"simple")) + BROKEN
+
+    def verifies(message):
+        return dkim.verify(message, dnsfunc=lambda *_, **__: b"v=DKIM1; p=" + base64.b64encode(public))
+
+    assert verifies(mhtml("filter", input=signed))
+    for policy, holds in [("", True), (POLICY, True), (POLICY.replace("\n", "\nbreak-signatures = true\n", 1), False)]:
+        with postfix.milter(policy):
+            assert verifies(postfix.deliver(signed)) == holds
+
+
+def test_miltertest_speaks_to_it_on_a_unix_socket(tmp_path):
+    script = f"""
+        local c = mt.connect("unix:{tmp_path}/socket", 100, 0.1)
+        assert(c ~= nil and mt.negotiate(c, nil, nil, nil) == nil)
+        assert(mt.mailfrom(c, "a@example.org") == nil and mt.header(c, "Content-Type", "text/html") == nil)
+        assert(mt.bodystring(c, "<img src=cid:gone>") == nil and mt.eom(c) == nil)
+        assert(mt.getreply(c) == SMFIR_CONTINUE)
+        mt.echo(mt.getheader(c, "X-MHTML-Report", 0))
+        mt.disconnect(c)
+    """
+    with subprocess.Popen([MHTML, "milter", "--listen", f"unix:{tmp_path}/socket"]) as milter:
+        try:
+            assert b"missing=1" in subprocess.check_output(["miltertest"], input=script.encode())
+        finally:
+            milter.terminate()

@@ -1,0 +1,109 @@
+"""Chromium loads and runs nothing from the safe view, even without its Content-Security-Policy."""
+
+import html
+import re
+import subprocess
+
+import pytest
+from conftest import PNG, PROJECT, SAMPLES, free_port, mhtml, pictures, serving, wait_for
+from vectors import VECTORS
+
+VIEWER = PROJECT / "target/release/examples/viewer"
+SHOWN = '<img id="picture" src="cid:picture"><p id="styled" style="color:rgb(1,2,3)">text</p>'
+POLICY = re.compile(r"(<|%3C)meta http-equiv=(\"|%22|&quot;)Content-Security-Policy[^>]*>")
+
+
+def mail(markup, part=None):
+    extra = f"--b\nContent-Type: {part[0]}\nContent-ID: <part>\n\n{part[1]}\n" if part else ""
+    return (
+        f"To: a@example.org\nContent-Type: multipart/related; boundary=b\n\n--b\nContent-Type: text/html\n\n{markup}\n"
+        f"--b\nContent-Type: image/png\nContent-ID: <picture>\nContent-Transfer-Encoding: base64\n\n{PNG}\n"
+        f"{extra}--b--\n"
+    )
+
+
+def aimed(text, name, tracker):
+    url = f"{tracker.url}/{name}"
+    text = text.replace("RUN", "void fetch('URL')").replace("URL", url).replace("REST", url.removeprefix("http:"))
+    return text.replace("HOST", tracker.url.removeprefix("http://")).replace("PATH", name)
+
+
+def show(page, tmp_path, document):
+    (tmp_path / "page.html").write_text(document)
+    page.goto((tmp_path / "page.html").as_uri())
+    for target in page.locator("[title=click]").all():
+        target.dispatch_event("click")
+    page.wait_for_timeout(60)
+
+
+def converted(name, tracker, *flags):
+    markup, part = VECTORS[name]
+    return mhtml("convert", "-", *flags, input=aimed(mail(SHOWN + markup, part), name, tracker).encode()).decode()
+
+
+def test_nothing_loads_or_runs_and_the_mail_still_shows(page, tracker, tmp_path):
+    assert len(VECTORS) >= 50
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    for name in VECTORS:
+        document, removed = POLICY.subn("", converted(name, tracker, "--safe"))
+        assert removed == 1
+        show(page, tmp_path, document)
+        assert page.evaluate("picture.naturalWidth") == 11, name
+        assert page.evaluate("getComputedStyle(styled).color") == "rgb(1, 2, 3)", name
+    assert tracker.seen == []
+    assert [url for url in requests if not url.startswith("data:") and not url.endswith("/page.html")] == []
+
+
+@pytest.mark.parametrize("name", VECTORS)
+def test_each_way_works_without_the_sanitizer(name, page, tracker, tmp_path):
+    markup, part = VECTORS[name]
+    document = converted(name, tracker, "--allow-scripts", "--allow-network") if part else aimed(markup, name, tracker)
+    show(page, tmp_path, POLICY.sub("", document))
+    wait_for(lambda: page.wait_for_timeout(10) or tracker.seen)
+    assert tracker.seen[0].startswith(f"/{name}")
+
+
+def test_the_policy_of_a_plain_conversion_stops_them_too(page, tracker, tmp_path):
+    for name in VECTORS:
+        show(page, tmp_path, converted(name, tracker))
+    assert tracker.seen == []
+
+
+@pytest.fixture
+def viewer(tmp_path):
+    subprocess.run(["cargo", "build", "--release", "--quiet", "--example", "viewer"], cwd=PROJECT, check=True)
+    port = free_port()
+    return lambda path: serving([VIEWER, path, str(port)], port), f"http://127.0.0.1:{port}"
+
+
+def test_the_viewer_lists_shows_and_downloads(page, viewer):
+    start, url = viewer
+    with start(SAMPLES / "mailbox.mbox"):
+        page.goto(url)
+        assert page.locator("#list tr").count() == 3
+        page.click("text='Harbour news for January'")
+        page.wait_for_load_state()
+        assert pictures(page) == [520, 0]
+        with page.expect_download() as download:
+            page.click("text=timetable.csv")
+        assert download.value.path().read_text().startswith("departs")
+
+
+def test_a_fragment_stays_in_its_box_and_loads_remote_pictures_on_request(page, viewer, tracker, tmp_path):
+    style = "*,body,html,:root,h1,#notice,div~*{color:red!important}body~*,~*{display:none}"
+    cover = "position:fixed;inset:-999px;z-index:99999;background:red"
+    markup = (
+        f'<style>{style}</style></div></div></div><h1>in</h1><div style="{cover}"></div><img src="{tracker.url}/t">'
+    )
+    (tmp_path / "mail").write_text(f"Subject: {html.unescape('&lt;i&gt;')}\n{mail(markup)}")
+    start, url = viewer
+    with start(tmp_path):
+        page.goto(f"{url}/messages/0")
+        colours = page.evaluate(
+            "[...document.querySelectorAll('h1')].map(h => [h.innerText, getComputedStyle(h).color])"
+        )
+        assert colours == [["<i>", "rgb(0, 0, 0)"], ["in", "rgb(255, 0, 0)"]]
+        assert tracker.seen == []
+        page.click("text=Load remote pictures", timeout=5000)
+        assert wait_for(lambda: page.wait_for_timeout(10) or tracker.seen) == ["/t"]
