@@ -58,12 +58,12 @@ pub mod milter;
 
 /// The Rust samples in the manual, as doctests.
 #[cfg(all(doctest, feature = "filter"))]
-#[doc = concat!(include_str!("../README.md"), include_str!("../docs/mail-clients.md"))]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/mail-clients.md"), include_str!("../docs/filter.md"))]
 struct Manual;
 
 pub use check::{Finding, Position};
 pub use compose::{LabelMethod, Omission, OmissionReason, Packer};
-pub use diag::{Code, Defect, Error, Limit, Limits, PartId, Result, Severity};
+pub use diag::{Defect, Error, FindingCode, Limit, Limits, PartId, Result, Severity};
 #[cfg(feature = "warc")]
 pub use export::WarcWriter;
 pub use export::{Converter, FileNames};
@@ -71,6 +71,6 @@ pub use mailbox::{Mbox, MboxEntry, is_mbox};
 pub use mime::{Address, Date, Headers, Message, Part};
 pub use render::{Renderer, View};
 pub use repair::{Change, ChangeKind, Fix, Repaired, Repairer};
-pub use resolve::{Attachment, Link, LinkStatus, MatchLevel, Page, Rule};
+pub use resolve::{Attachment, Link, LinkStatus, MatchLevel, MatchRule, Page};
 pub use scan::LinkKind;
 pub use uri::{UrlContext, UrlResolver};

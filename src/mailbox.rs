@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use crate::mime::header::{field_name, fields, is_blank_line, line_end};
+use crate::mime::header::{field_name, fields, header_len, line_end};
 
 /// How far ahead a Content-Length is believed, since all of that must be held to verify it.
 const LONGEST_CONTENT: usize = 128 << 20;
@@ -35,7 +35,7 @@ pub struct Mbox<R> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MboxEntry {
-    /// Where its `From ` line starts in the mbox.
+    /// Where its `From ` line starts, counted from where the reader began.
     pub offset: u64,
     /// The message, without that line.
     pub bytes: Vec<u8>,
@@ -77,10 +77,8 @@ impl<R: Read> Mbox<R> {
     /// Where the message ends by its Content-Length, if that is true.
     fn declared_end(&mut self) -> io::Result<Option<usize>> {
         let rest = self.fill(64 << 10)?;
-        let (top, mut header_end) = (&rest[..rest.len().min(64 << 10)], 0);
-        while !is_blank_line(&top[header_end..line_end(top, header_end)]) {
-            header_end = line_end(top, header_end);
-        }
+        let top = &rest[..rest.len().min(64 << 10)];
+        let header_end = header_len(top);
         let field = fields(&top[..header_end]).find(|field| field.is("Content-Length"));
         let length = field.and_then(|field| str::from_utf8(field.value).ok()?.trim().parse::<usize>().ok());
         let Some(length) = length.filter(|&length| length <= LONGEST_CONTENT) else { return Ok(None) };

@@ -8,8 +8,8 @@ use encoding_rs::{UTF_16BE, UTF_16LE};
 use crate::codec::escape;
 use crate::scan::{Document, Place, Site};
 
-/// Replacements for ranges of some octets. The ranges must not overlap.
-#[derive(Default)]
+/// Replacements for ranges of some octets. Where ranges overlap, all that any of them covers is replaced.
+#[derive(Clone, Default)]
 pub(crate) struct Splices(Vec<(Range<usize>, Vec<u8>)>);
 
 impl Splices {
@@ -30,11 +30,15 @@ impl Splices {
         self.0.iter().map(|splice| &splice.0)
     }
 
-    pub(crate) fn apply(mut self, source: &[u8]) -> Vec<u8> {
+    pub(crate) fn into_sorted(mut self) -> Vec<(Range<usize>, Vec<u8>)> {
         self.0.sort_by_key(|(range, _)| (range.start, range.end));
+        self.0
+    }
+
+    pub(crate) fn apply(self, source: &[u8]) -> Vec<u8> {
         let mut spliced = Vec::with_capacity(source.len() + self.0.iter().map(|splice| splice.1.len()).sum::<usize>());
         let mut copied = 0;
-        for (range, new) in self.0 {
+        for (range, new) in self.into_sorted() {
             spliced.extend_from_slice(&source[copied..range.start.max(copied)]);
             spliced.extend_from_slice(&new);
             copied = range.end.max(copied);
@@ -61,7 +65,12 @@ pub(crate) fn escape_for(site: &Site, url: &str) -> String {
 }
 
 /// The document in its own charset, with the URL that `new_url` gives for a site's index in place of the old one.
-pub(crate) fn with_urls(document: &Document<'_>, mut new_url: impl FnMut(usize) -> Option<String>) -> Vec<u8> {
+pub(crate) fn with_urls(document: &Document<'_>, new_url: impl FnMut(usize) -> Option<String>) -> Vec<u8> {
+    url_splices(document, new_url).apply(document.source())
+}
+
+/// The same as changes to the document's source.
+pub(crate) fn url_splices(document: &Document<'_>, mut new_url: impl FnMut(usize) -> Option<String>) -> Splices {
     let mut splices = Splices::default();
     for (index, site) in document.sites.iter().enumerate() {
         let Some(url) = new_url(index) else { continue };
@@ -74,7 +83,7 @@ pub(crate) fn with_urls(document: &Document<'_>, mut new_url: impl FnMut(usize) 
         };
         splices.replace(document.source_range(index), octets);
     }
-    splices.apply(document.source())
+    splices
 }
 
 #[cfg(test)]

@@ -53,7 +53,7 @@ pub fn message(message: &Message<'_>, number: usize, loads_remote: bool) -> mhtm
     }
     body += &format!("<hr>{}<hr>", view.html);
     for attachment in &view.attachments {
-        let (id, name, size) = (&attachment.id, escape(&attachment.name), attachment.size);
+        let (id, name, size) = (&attachment.part, escape(&attachment.name), attachment.size);
         body += &format!("<p><a download=\"{name}\" href=\"/messages/{number}/parts/{id}\">{name}</a> ({size} bytes)");
     }
     Ok(page(subject, &body, if loads_remote { "'self' data: http: https:" } else { "'self' data:" }))

@@ -7,7 +7,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let mut limits = Limits::default();
     limits.output = Some(1 << 20);
     let policy = mhtml::filter::Policy::from_toml("[actions]\nblock-remote = true\nsanitize = true").unwrap();
-    assert!(!policy.with_limits(limits).apply(input).report.contains("internal error"));
+    assert!(
+        !policy.with_limit(mhtml::Limit::Output, 1 << 20).apply(input).report.to_string().contains("internal error")
+    );
     let Ok(message) = Message::parse_with(input, limits) else { return };
     let Ok(page) = message.resolve() else { return };
     let _ = page.check();

@@ -3,8 +3,8 @@
 use foldhash::{HashMap, HashSet};
 
 use super::{Finding, describe};
-use crate::diag::{Code, Severity};
-use crate::mime::{Known, Part};
+use crate::diag::{FindingCode, Severity};
+use crate::mime::{Known, Part, Shape};
 use crate::resolve::{Page, Scope, label_base, label_url};
 use crate::uri::label;
 
@@ -18,7 +18,13 @@ pub(super) fn check(page: &Page<'_>, findings: &mut Vec<Finding>) {
             // Chromium never folds a label, however long.
             let is_only_long = part.location_octets().is_some_and(|label| label::is_legal(&label) && label.len() > 900);
             let severity = if is_only_long && !message.is_mail() { Severity::Note } else { Severity::Warning };
-            findings.push(Finding::in_header(Code::IllegalLabel, severity, part, problem));
+            findings.push(Finding::in_header(FindingCode::IllegalLabel, severity, part, problem));
+        }
+        if part.shape() == Shape::Related
+            && (part.parameter("type").is_none() || part.start() != part.children().next())
+        {
+            let code = FindingCode::RelatedStructure;
+            findings.push(Finding::in_header(code, code.severity(), part, code.summary().into()));
         }
         let url = label_url(part, &label_base(part)).map(|url| (false, url.into_owned()));
         for (is_id, label) in url.into_iter().chain(part.content_id().map(|id| (true, id))) {
@@ -30,7 +36,7 @@ pub(super) fn check(page: &Page<'_>, findings: &mut Vec<Finding>) {
                 let severity = if is_harmless && !message.is_mail() { Severity::Note } else { Severity::Warning };
                 let problem =
                     format!("the label of {} is also that of part {}, which wins", describe(part), first.id());
-                findings.push(Finding::in_header(Code::DuplicateLabel, severity, part, problem));
+                findings.push(Finding::in_header(FindingCode::DuplicateLabel, severity, part, problem));
             }
         }
     }
@@ -38,7 +44,7 @@ pub(super) fn check(page: &Page<'_>, findings: &mut Vec<Finding>) {
     for part in page.unused_parts() {
         let severity = if is_from_saver { Severity::Note } else { Severity::Warning };
         findings.push(Finding::in_header(
-            Code::UnusedPart,
+            FindingCode::UnusedPart,
             severity,
             part,
             format!("nothing links to {}", describe(part)),

@@ -1,9 +1,9 @@
 //! Findings about links.
 
-use super::{Finding, Position, describe, quoted};
-use crate::diag::{Code, Result, Severity};
+use super::{Finding, Position, describe};
+use crate::diag::{FindingCode, Result, Severity, quoted};
 use crate::mime::Part;
-use crate::resolve::{Link, LinkStatus, MatchLevel, Page, Rule, label_base, label_url};
+use crate::resolve::{Link, LinkStatus, MatchLevel, MatchRule, Page, label_base, label_url};
 use crate::scan::{LinkKind, Place};
 use crate::uri::{self, loose};
 
@@ -17,20 +17,24 @@ pub(super) fn check(page: &Page<'_>, findings: &mut Vec<Finding>) -> Result<()> 
         let loosely = loosely.filter(|loosely| loosely.document.sites.len() == linked.document.sites.len());
         let mut seen = foldhash::HashSet::default();
         for link in linked.links() {
+            // Each is judged and reported once, however often it stands in the document.
+            let site = link.site();
+            if !seen.insert((uri::split_fragment(link.text()).0, site.kind, site.place, site.is_hidden)) {
+                continue;
+            }
             let meant = loosely.and_then(|loosely| loosely.link(link.site_index()).target());
             let verdict = match link.target() {
                 Some(target) => judge_match(link, target, is_mail),
                 None => judge_failure(link, meant, is_mail),
             };
-            let Some((code, severity, problem)) = verdict else { continue };
-            if seen.insert((link.text(), severity)) {
+            if let Some((code, severity, problem)) = verdict {
                 let line_and_column = Some(lines.advance_to(link.site().range.start));
                 findings.push(Finding {
                     code,
                     severity,
                     part: linked.part.id(),
                     position: Position { offset: link.span().start, line_and_column },
-                    message: format!("{} {} {problem}", link.kind(), quoted(link.text())),
+                    problem: format!("{} {} {problem}", link.kind(), quoted(link.text())),
                     suggestion: meant.filter(|_| link.target().is_none()).map(|part| part.id()),
                 });
             }
@@ -43,7 +47,7 @@ fn warn_if(matters: bool) -> Severity {
     if matters { Severity::Warning } else { Severity::Note }
 }
 
-fn judge_match(link: Link<'_>, target: Part<'_>, is_mail: bool) -> Option<(Code, Severity, String)> {
+fn judge_match(link: Link<'_>, target: Part<'_>, is_mail: bool) -> Option<(FindingCode, Severity, String)> {
     let rule = link.rule()?;
     if rule.level() > MatchLevel::Strict {
         let is_chromium = |part: Part<'_>| {
@@ -51,25 +55,25 @@ fn judge_match(link: Link<'_>, target: Part<'_>, is_mail: bool) -> Option<(Code,
             ids.into_iter().flatten().any(|id| id.ends_with("@mhtml.blink"))
         };
         let is_habit = match rule {
-            Rule::CidLocation => is_chromium(target),
-            Rule::OtherBase => is_chromium(link.source()),
-            Rule::LabelFragment | Rule::ImportBesidePage => !is_mail,
+            MatchRule::CidLocation => is_chromium(target),
+            MatchRule::OtherBase => is_chromium(link.source()),
+            MatchRule::LabelFragment | MatchRule::ImportBesidePage => !is_mail,
             _ => false,
         };
         let problem = format!("reaches part {} only by the rule {rule}", target.id());
-        return Some((Code::TolerantMatch, warn_if(!is_habit), problem));
+        return Some((FindingCode::TolerantMatch, warn_if(!is_habit), problem));
     }
     // Canonical URLs hide this, but a reader that compares the text, as the RFC has it, loses the part.
     let escapes =
         |text: &[u8]| memchr::memchr_iter(b'%', text.rsplit(|&byte| byte == b'/').next().unwrap_or_default()).count();
     let text = uri::split_fragment(link.text()).0;
-    let is_one_sided = rule == Rule::SameUrl && escapes(text.as_bytes()) != escapes(&target.location_octets()?);
+    let is_one_sided = rule == MatchRule::SameUrl && escapes(text.as_bytes()) != escapes(&target.location_octets()?);
     let problem = || format!("is escaped differently from the label of part {}, {}", target.id(), describe(target));
     // Browsers label a part with the URL that they asked for, whatever the page says.
-    is_one_sided.then(|| (Code::OneSidedEscape, warn_if(is_mail), problem()))
+    is_one_sided.then(|| (FindingCode::OneSidedEscape, warn_if(is_mail), problem()))
 }
 
-fn judge_failure(link: Link<'_>, meant: Option<Part<'_>>, is_mail: bool) -> Option<(Code, Severity, String)> {
+fn judge_failure(link: Link<'_>, meant: Option<Part<'_>>, is_mail: bool) -> Option<(FindingCode, Severity, String)> {
     let status = link.status();
     if !matches!(status, LinkStatus::Missing | LinkStatus::Remote) {
         return None;
@@ -78,7 +82,11 @@ fn judge_failure(link: Link<'_>, meant: Option<Part<'_>>, is_mail: bool) -> Opti
         let (url, label) = (link.url(), label_url(meant, &label_base(meant)).unwrap_or_default());
         let is_escape = loose::undo_escapes(&url) == loose::undo_escapes(&label) && !url.eq_ignore_ascii_case(&label);
         let problem = format!("reaches no part; did you mean part {}, {}?", meant.id(), describe(meant));
-        return Some((if is_escape { Code::OneSidedEscape } else { Code::MissingPart }, Severity::Warning, problem));
+        return Some((
+            if is_escape { FindingCode::OneSidedEscape } else { FindingCode::MissingPart },
+            Severity::Warning,
+            problem,
+        ));
     }
     // Browsers save only what the page used, so a rule, candidate or fallback without its part is usual.
     let site = link.site();
@@ -87,12 +95,14 @@ fn judge_failure(link: Link<'_>, meant: Option<Part<'_>>, is_mail: bool) -> Opti
         && matches!(link.kind(), LinkKind::Image | LinkKind::Stylesheet | LinkKind::Frame | LinkKind::Hyperlink)
         && !has_matched_source(link);
     Some(match status {
-        LinkStatus::Remote => {
-            (Code::RemoteResource, warn_if(is_needed && !is_mail), "reaches no part, and is on the network only".into())
-        }
+        LinkStatus::Remote => (
+            FindingCode::RemoteResource,
+            warn_if(is_needed && !is_mail),
+            "reaches no part, and is on the network only".into(),
+        ),
         _ => {
             let is_cid = uri::has_scheme(uri::trim(link.text()), &["cid:"]);
-            (Code::MissingPart, warn_if(is_needed || is_mail || is_cid), "reaches no part".into())
+            (FindingCode::MissingPart, warn_if(is_needed || is_mail || is_cid), "reaches no part".into())
         }
     })
 }

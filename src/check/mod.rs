@@ -5,7 +5,7 @@ mod links;
 
 use std::fmt;
 
-use crate::diag::{Code, PartId, Result, Severity};
+use crate::diag::{FindingCode, PartId, Result, Severity, quoted};
 use crate::mime::Part;
 use crate::resolve::Page;
 
@@ -13,8 +13,8 @@ use crate::resolve::Page;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Finding {
-    /// What kind of thing it is. [`Code::advice`] says what to do.
-    pub code: Code,
+    /// What kind of thing it is. [`FindingCode::advice`] says what to do.
+    pub code: FindingCode,
     /// How much it matters here.
     pub severity: Severity,
     /// The part that has it.
@@ -22,7 +22,7 @@ pub struct Finding {
     /// Where it is.
     pub position: Position,
     /// What is wrong, for people. Text from the message is quoted and escaped in it.
-    pub message: String,
+    pub problem: String,
     /// For a link that reaches no part, the part that it probably means.
     pub suggestion: Option<PartId>,
 }
@@ -38,9 +38,9 @@ pub struct Position {
 }
 
 impl Finding {
-    fn in_header(code: Code, severity: Severity, part: Part<'_>, message: String) -> Self {
+    fn in_header(code: FindingCode, severity: Severity, part: Part<'_>, problem: String) -> Self {
         let position = Position { offset: part.header_span().start, line_and_column: None };
-        Self { code, severity, part: part.id(), position, message, suggestion: None }
+        Self { code, severity, part: part.id(), position, problem, suggestion: None }
     }
 }
 
@@ -55,12 +55,12 @@ impl fmt::Display for Position {
 
 impl fmt::Display for Finding {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "part {}, {}: {} [{}]", self.part, self.position, self.message, self.code)
+        write!(formatter, "part {}, {}: {} [{}]", self.part, self.position, self.problem, self.code)
     }
 }
 
 impl Page<'_> {
-    /// Defects, links that reach no part or only just, and faults of the labels.
+    /// Defects, links that reach no part or reach it only by a tolerant rule, and faults of the labels.
     ///
     /// What browsers and Office do as a rule, to no harm, is a [`Severity::Note`].
     ///
@@ -72,21 +72,13 @@ impl Page<'_> {
             severity: defect.code.severity(),
             part: defect.part,
             position: Position { offset: defect.offset, line_and_column: None },
-            message: defect.code.summary().to_owned(),
+            problem: defect.code.summary().to_owned(),
             suggestion: None,
         });
         let mut findings: Vec<Finding> = defects.collect();
         links::check(self, &mut findings)?;
         labels::check(self, &mut findings);
         Ok(findings)
-    }
-}
-
-/// Text from a message, shortened and safe for a terminal or a log.
-pub(crate) fn quoted(text: &str) -> String {
-    match text.char_indices().nth(200) {
-        Some((end, _)) => format!("{:?}…", &text[..end]),
-        None => format!("{text:?}"),
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurposeConfig};
 
-use crate::diag::Code;
+use crate::diag::FindingCode;
 
 const CONFIG: GeneralPurposeConfig = GeneralPurposeConfig::new()
     .with_decode_allow_trailing_bits(true)
@@ -121,7 +121,7 @@ pub(crate) fn take_last_line(encoded: &[u8], out: &mut Vec<u8>) -> bool {
 }
 
 /// The first damage in `encoded`, and its offset.
-pub(crate) fn find_damage(encoded: &[u8]) -> Option<(Code, usize)> {
+pub(crate) fn find_damage(encoded: &[u8]) -> Option<(FindingCode, usize)> {
     let mut rest = encoded;
     let mut scratch = Vec::new();
     while rest.len() > 256 && take_clean_lines(&mut rest, 16 << 10, &mut scratch) {
@@ -131,17 +131,17 @@ pub(crate) fn find_damage(encoded: &[u8]) -> Option<(Code, usize)> {
     for (&byte, offset) in rest.iter().zip(encoded.len() - rest.len()..) {
         if is_symbol(byte) {
             if padded {
-                return Some((Code::Base64InnerPadding, offset));
+                return Some((FindingCode::Base64InnerPadding, offset));
             }
             symbols += 1;
             last_symbol = offset;
         } else if byte == b'=' {
             padded = true;
         } else if !byte.is_ascii_whitespace() {
-            return Some((Code::Base64StrayCharacter, offset));
+            return Some((FindingCode::Base64StrayCharacter, offset));
         }
     }
-    (symbols % 4 == 1).then_some((Code::Base64Truncated, last_symbol))
+    (symbols % 4 == 1).then_some((FindingCode::Base64Truncated, last_symbol))
 }
 
 #[cfg(test)]
@@ -159,9 +159,9 @@ mod tests {
         for (encoded, octets, damage) in [
             ("QUJD\r\nRA==\r\n", "ABCD", None),
             ("QUJDRA", "ABCD", None),
-            ("QU*JD", "ABC", Some((Code::Base64StrayCharacter, 2))),
-            ("QQ==\nQg==", "AB", Some((Code::Base64InnerPadding, 5))),
-            ("QUJDR", "ABC", Some((Code::Base64Truncated, 4))),
+            ("QU*JD", "ABC", Some((FindingCode::Base64StrayCharacter, 2))),
+            ("QQ==\nQg==", "AB", Some((FindingCode::Base64InnerPadding, 5))),
+            ("QUJDR", "ABC", Some((FindingCode::Base64Truncated, 4))),
         ] {
             assert_eq!(decoded(encoded.as_bytes()), octets.as_bytes());
             assert_eq!(find_damage(encoded.as_bytes()), damage, "{encoded}");

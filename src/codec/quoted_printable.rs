@@ -1,6 +1,10 @@
 //! Quoted-printable. The decoder is ours because the crates' decoders drop 8-bit octets, ESC or a bare CR.
 
-use super::{byte_table, replace};
+use std::ops::Range;
+
+use quoted_printable::{InputMode, Options};
+
+use super::byte_table;
 
 const NOT_HEX: u8 = 0xff;
 const HEX: [u8; 256] = byte_table!(|byte| match (byte as char).to_digit(16) {
@@ -47,11 +51,51 @@ pub(crate) fn encode(octets: &[u8], line_end: &str) -> Vec<u8> {
     let mut lines = Vec::new();
     let mut start = 0;
     for end in memchr::memmem::find_iter(octets, line_end).chain([octets.len()]) {
-        let line = quoted_printable::encode_binary(&octets[start..end]);
-        lines.push(replace(&line, b"\r\n", line_end.as_bytes()));
+        let options = Options::default().input_mode(InputMode::Binary).line_length_limit(74);
+        let line = quoted_printable::encode_with_options(&octets[start..end], options);
+        lines.extend(line.split("\r\n").map(guard_start));
         start = end + line_end.len();
     }
-    lines.join(line_end.as_bytes())
+    lines.join(line_end).into_bytes()
+}
+
+/// No line may look like a delimiter, an mbox separator or the end of an SMTP message.
+fn guard_start(line: &str) -> String {
+    match line.as_bytes() {
+        [first @ b'-', b'-', ..] | [first @ b'.'] | [first @ b'F', b'r', b'o', b'm', b' ', ..] => {
+            format!("={first:02X}{}", &line[1..])
+        }
+        _ => line.into(),
+    }
+}
+
+/// Replaces ranges of the decoded text, given in order, and encodes again only the lines that they touch.
+pub(crate) fn splice(encoded: &[u8], splices: &[(Range<usize>, Vec<u8>)], line_end: &str) -> Vec<u8> {
+    let (mut out, mut splices) = (Vec::with_capacity(encoded.len()), splices.iter().peekable());
+    // The new text of the touched lines so far, and the decoded offset up to which it has taken the old.
+    let (mut touched, mut taken, mut start) = (Vec::new(), 0, 0);
+    for line in encoded.split_inclusive(|&byte| byte == b'\n') {
+        let text = decode(line).0;
+        let end = start + text.len();
+        if taken <= start && splices.peek().is_none_or(|(range, _)| range.start >= end) {
+            out.extend_from_slice(line);
+        } else {
+            taken = taken.max(start);
+            while let Some((range, new)) = splices.next_if(|(range, _)| range.start < end) {
+                touched.extend([&text[taken.min(range.start) - start..range.start - start], new].concat());
+                taken = range.end;
+            }
+            if taken <= end {
+                touched.extend_from_slice(&text[taken - start..]);
+                out.extend(encode(&std::mem::take(&mut touched), line_end));
+                if line.ends_with(b"\n") && !out.ends_with(b"\n") {
+                    out.extend(["=", line_end].concat().bytes());
+                }
+            }
+        }
+        start = end;
+    }
+    out
 }
 
 #[cfg(test)]
@@ -62,6 +106,22 @@ mod tests {
     fn no_octet_is_lost() {
         assert_eq!(decode(b"a=3Db=\r\n=e9\xff\x1b\r \n=  \r\r\nc="), (b"a=b\xe9\xff\x1b\r \nc".to_vec(), None));
         assert_eq!(decode(b"a=zz==41"), (b"a=zz=A".to_vec(), Some(1)));
+    }
+
+    #[test]
+    fn a_splice_leaves_the_other_lines_alone() {
+        let spliced = splice(b"a=\nb =2E\nc=\nde\n=46", &[(6..8, b"\n--".to_vec())], "\n");
+        assert_eq!(spliced.escape_ascii().to_string(), r"a=\nb =2E\nc=\n\n=2D-\n=46");
+        let mut random = fastrand::Rng::with_seed(10);
+        for _ in 0..3000 {
+            let octets: Vec<u8> = (0..random.usize(1..300)).map(|_| b"aaaaa-=\r\n\xe9"[random.usize(..10)]).collect();
+            let mut cuts = [(); 4].map(|()| random.usize(..octets.len()));
+            cuts.sort_unstable();
+            let splices = [(cuts[0]..cuts[1], b"x".repeat(random.usize(..90))), (cuts[2]..cuts[3], b"y".to_vec())];
+            let expected =
+                [&octets[..cuts[0]], &splices[0].1, &octets[cuts[1]..cuts[2]], b"y", &octets[cuts[3]..]].concat();
+            assert_eq!(decode(&splice(&encode(&octets, "\r\n"), &splices, "\r\n")), (expected, None));
+        }
     }
 
     #[test]

@@ -8,8 +8,8 @@ use std::fmt;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::check::quoted;
 use crate::diag::names::named_enum;
+use crate::diag::quoted;
 use crate::diag::{Limits, Result};
 use crate::mime::Date;
 
@@ -140,7 +140,7 @@ impl Packer {
     /// # Errors
     /// [`Error::File`](crate::Error::File) if the page cannot be read, [`Error::Invalid`](crate::Error::Invalid) for a
     /// bad base, root, address or subject, [`Error::Limit`](crate::Error::Limit) and [`Error::Io`](crate::Error::Io).
-    /// Nothing is written before the last.
+    /// Nothing is written unless the whole message could be made.
     pub fn pack(&self, page: impl AsRef<Path>, mut out: impl Write) -> Result<Vec<Omission>> {
         let (items, omissions) = gather::gather(self, page.as_ref())?;
         out.write_all(&write::message(self, &items)?)?;

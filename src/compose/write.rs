@@ -97,9 +97,11 @@ fn part(packer: &Packer, items: &[Item], index: usize, unique: &str) -> MimePart
             .last()
             .map(|name| charset::decode_short(name, None).replace(char::is_control, "_"))
             .unwrap_or_default();
+        // Escaped, the name must fit in a line; its end has the extension.
+        let name = &name[name.ceil_char_boundary(name.len().saturating_sub(300))..];
         let is_plain =
             name.len() < 60 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" .-_".contains(&byte));
-        let escaped = percent_encoding::utf8_percent_encode(&name, const { &uri::SEGMENT.add(b'@') });
+        let escaped = percent_encoding::utf8_percent_encode(name, const { &uri::SEGMENT.add(b'@') });
         let parameter = if is_plain { format!("filename=\"{name}\"") } else { format!("filename*=utf-8''{escaped}") };
         part = part.header("Content-Disposition", Raw::new(format!("inline; {parameter}")));
     }
@@ -140,7 +142,9 @@ fn one_line<'v>(field: &'static str, value: &'v str) -> Result<&'v str> {
 }
 
 fn unstructured(text: &str) -> String {
-    let is_plain = text.is_ascii() && !words::has_word(text.as_bytes()) && text.split(' ').all(|word| word.len() < 70);
+    let is_plain = text.is_ascii()
+        && !words::has_word(text.as_bytes())
+        && text.split(' ').all(|word| (1..70).contains(&word.len()));
     if is_plain { text.into() } else { words::encode(text.as_bytes()).join("\r\n ") }
 }
 

@@ -5,7 +5,8 @@ use super::names::named_enum;
 
 named_enum! {
     /// The stable code of a [`Defect`] or a [`Finding`](crate::Finding).
-    pub enum Code as "finding code" {
+    #[derive(PartialOrd, Ord)]
+    pub enum FindingCode as "finding code" {
         /// A byte order mark stands above the header.
         ByteOrderMark = "byte-order-mark",
         /// Blank lines stand above the header.
@@ -56,6 +57,8 @@ named_enum! {
         DuplicateLabel = "duplicate-label",
         /// A label has octets that may not stand in a header.
         IllegalLabel = "illegal-label",
+        /// A multipart/related has no `type` parameter, or its root is not its first part.
+        RelatedStructure = "related-structure",
     }
 }
 
@@ -70,7 +73,7 @@ named_enum! {
     }
 }
 
-impl Code {
+impl FindingCode {
     /// The usual severity. A [`Finding`](crate::Finding) may have another, since it knows the context.
     pub fn severity(self) -> Severity {
         match self {
@@ -78,7 +81,8 @@ impl Code {
             | Self::LeadingBlankLines
             | Self::LfLineEnds
             | Self::QuotedPrintableBadEscape
-            | Self::RemoteResource => Severity::Note,
+            | Self::RemoteResource
+            | Self::RelatedStructure => Severity::Note,
             _ => Severity::Warning,
         }
     }
@@ -125,6 +129,9 @@ impl Code {
             Self::OneSidedEscape => {
                 ("a URL is escaped on one side only", "spell it alike in the link and in Content-Location")
             }
+            Self::RelatedStructure => {
+                ("the multipart/related lacks its type, or its root is not first", "run `mhtml repair --fix cid`")
+            }
             Self::UnusedPart => ("nothing links to the part", "link to it, make it an attachment or remove it"),
             Self::DuplicateLabel => ("two parts have one label, and the first wins", "give each its own"),
             Self::IllegalLabel => ("the label may not stand in a header as it is", "run `mhtml repair --fix labels`"),
@@ -137,7 +144,7 @@ impl Code {
 #[non_exhaustive]
 pub struct Defect {
     /// What is wrong.
-    pub code: Code,
+    pub code: FindingCode,
     /// The part that has it.
     pub part: PartId,
     /// Where, in bytes from the start of the message.

@@ -25,3 +25,9 @@ impl PartialEq<&str> for PartId {
         self.0 == *other
     }
 }
+
+impl AsRef<str> for PartId {
+    fn as_ref(&self) -> &str {
+        &self.0
+    }
+}

@@ -55,12 +55,12 @@ impl<'p> Exporter<'p> {
         }
         self.write_message(self.page.message().top(), Embedding::File)?;
         self.sink.flush()?;
-        Ok(self.sink.left)
+        Ok(self.sink.budget.left)
     }
 
     /// Writes a frame, stylesheet or SVG as a file of its own, within the `left` bytes that earlier files have left.
     pub(super) fn write_file(mut self, linked: &'p Linked<'p>, left: u64) -> Result<u64> {
-        self.sink.left = left;
+        self.sink.budget.left = left;
         match linked.document.syntax {
             Syntax::Css => self.sink.write("@charset \"utf-8\";")?,
             // A picture can load nothing, not even the file beside it.
@@ -69,7 +69,7 @@ impl<'p> Exporter<'p> {
         }
         self.write_document(linked, Embedding::File, &Default::default())?;
         self.sink.flush()?;
-        Ok(self.sink.left)
+        Ok(self.sink.budget.left)
     }
 
     pub(super) fn address(&self, part: Part<'_>) -> Option<&'p str> {
@@ -87,15 +87,22 @@ impl<'p> Exporter<'p> {
 
     /// Runs `write` with `part` marked as open. A part that is open already is a cycle, and writes nothing.
     pub(super) fn inside(&mut self, part: Part<'_>, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        if self.open.contains(&part.index()) { Ok(()) } else { self.deeper(part, part.raw_body().len(), write) }
+    }
+
+    /// Runs `write` on `len` bytes of `part`, one level further in.
+    pub(super) fn deeper(
+        &mut self,
+        part: Part<'_>,
+        len: usize,
+        write: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         let most = self.page.message().limits().document_nesting();
-        if self.open.contains(&part.index()) {
-            return Ok(());
-        }
         if self.open.len() > most {
             return Err(Error::limit(Limit::Nesting, most, part.id()));
         }
         // Opening a document is work even if it is empty.
-        self.sink.spend(if self.open.is_empty() { 0 } else { 256 + part.raw_body().len() })?;
+        self.sink.budget.spend(if self.open.is_empty() { 0 } else { 256 + len })?;
         self.open.push(part.index());
         write(self)?;
         self.open.pop();

@@ -1,22 +1,19 @@
 //! `index.html` with its resources and attachments as files beside it.
 
-use std::cell::RefCell;
 use std::fs::{self, File};
 use std::hash::BuildHasher;
 use std::io::Write;
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
-use percent_encoding::utf8_percent_encode;
 
 use super::exporter::{Addresses, Exporter};
+use super::stored::{document_extension, linked_parts, stem_and_extension, url_of};
 use super::{Converter, FileNames};
 use crate::diag::{Error, Result};
-use crate::mime::{Part, media};
-use crate::resolve::{Linked, Page};
-use crate::scan::{LinkKind, Syntax};
-use crate::show::office;
-use crate::uri;
+use crate::mime::Part;
+use crate::resolve::Page;
 
 pub(super) fn write(options: &Converter, page: &Page<'_>, folder: &Path) -> Result<()> {
     fs::create_dir_all(folder).map_err(Error::file(folder))?;
@@ -62,76 +59,18 @@ pub(super) fn write(options: &Converter, page: &Page<'_>, folder: &Path) -> Resu
 
 /// The safe view asks for the parts that it needs.
 fn write_safe(options: &Converter, page: &Page<'_>, store: Store<'_>) -> Result<()> {
-    let state = RefCell::new((store, HashMap::<usize, String>::default(), Ok(())));
+    let state = Mutex::new((store, HashMap::<usize, String>::default(), Ok(())));
     let renderer = options.renderer(page).part_url(|part| {
-        let (store, addresses, outcome) = &mut *state.borrow_mut();
+        let (store, addresses, outcome) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
         let save = || store.save(part).map_err(|error| *outcome = Err(error)).unwrap_or_default();
         addresses.entry(part.index()).or_insert_with(save).clone()
     });
     let mut html = Vec::new();
     renderer.write(page, &mut html)?;
     drop(renderer);
-    let (store, _, outcome) = state.into_inner();
+    let (store, _, outcome) = state.into_inner().unwrap_or_else(PoisonError::into_inner);
     outcome?;
     store.create("index.html", |file| Ok(file.write_all(&html)?))
-}
-
-pub(super) fn document_extension(linked: &Linked<'_>) -> &'static str {
-    match linked.document.syntax {
-        Syntax::Html | Syntax::Xhtml => "html",
-        Syntax::Css => "css",
-        Syntax::Svg => "svg",
-    }
-}
-
-/// The parts that need an address: those that the bodies show or link to, at any remove, in the order of the input.
-pub(super) fn linked_parts<'p>(options: &Converter, page: &'p Page<'p>) -> Vec<Part<'p>> {
-    let message = page.message();
-    let tops = message.parts().filter(|part| part.message_top() == *part);
-    let mut pending: Vec<Part<'p>> =
-        tops.flat_map(|top| &page.contents(top).body).map(|&index| message.part_at(index)).collect();
-    let mut is_needed = vec![false; message.parts().len()];
-    let mut is_seen = is_needed.clone();
-    for part in pending.iter().filter(|part| !part.is_container() && !part.is_text()) {
-        is_needed[part.index()] = true;
-    }
-    while let Some(part) = pending.pop() {
-        let Some(linked) = page.document(part).filter(|_| !std::mem::replace(&mut is_seen[part.index()], true)) else {
-            continue;
-        };
-        pending.extend(office::margins(page, linked).map(|margins| margins.linked.part));
-        for link in linked.links() {
-            let is_used =
-                link.kind() != LinkKind::Reference && (link.kind() != LinkKind::Script || options.allow_scripts);
-            if let Some(target) = link.other_part().filter(|_| is_used) {
-                is_needed[target.index()] = true;
-                pending.push(target);
-            }
-        }
-    }
-    message.parts().filter(|part| is_needed[part.index()]).collect()
-}
-
-/// The extension is that of the media type, so that browsers and file managers take the file for what it is.
-pub(super) fn stem_and_extension(part: Part<'_>) -> (String, String) {
-    let from_location = || {
-        let location = part.content_location().filter(|location| !uri::has_scheme(location, &["cid:"]))?;
-        let segment = location.split(['?', '#']).next()?.rsplit(['/', '\\']).next()?;
-        Some(crate::codec::charset::decode_short(&uri::unescape(segment.as_bytes()), None).into_owned())
-    };
-    let name = part.file_name().or_else(from_location).unwrap_or_default();
-    let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
-    let (stem, own) = name.rsplit_once('.').filter(|(_, own)| own.len() <= 8).unwrap_or((name, ""));
-    let media_type = part.detected_media_type();
-    // text/plain is what mailers call any text that they do not know, such as a patch.
-    let keeps_own = media_type == "text/plain" && !own.is_empty() && media::from_file_name(name).is_none();
-    let extension =
-        media::extension(&media_type).filter(|_| !keeps_own).unwrap_or(if own.is_empty() { "bin" } else { own });
-    (if stem.is_empty() { format!("part-{}", part.id()) } else { stem.to_owned() }, extension.to_owned())
-}
-
-pub(super) fn url_of(name: &str) -> String {
-    utf8_percent_encode(name, uri::SEGMENT).to_string()
 }
 
 struct Store<'a> {

@@ -4,7 +4,7 @@
 //! Chromium loads none over 2 MiB. So each is used where it is right.
 
 use super::exporter::Exporter;
-use super::markup::Embedding;
+use super::markup::{Embedding, Role};
 use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::resolve::{Link, LinkStatus, Linked};
@@ -48,6 +48,16 @@ impl<'p> Exporter<'p> {
     pub(super) fn write_srcdoc(&mut self, linked: &'p Linked<'p>) -> Result<()> {
         self.sink.write(" srcdoc=\"")?;
         self.escaped(Escape::Attribute, |this| this.write_document(linked, Embedding::Srcdoc, &Default::default()))?;
+        self.sink.write("\"")
+    }
+
+    /// Writes a `srcdoc` of the page's own again, with the changes that any page gets.
+    pub(super) fn write_inline_frame(&mut self, linked: &'p Linked<'p>) -> Result<()> {
+        let whole = 0..linked.document.text().len();
+        self.sink.write(" srcdoc=\"")?;
+        self.deeper(linked.part, whole.len(), |this| {
+            this.escaped(Escape::Attribute, |this| this.write_page(linked, whole, Embedding::Srcdoc, Role::Frame))
+        })?;
         self.sink.write("\"")
     }
 

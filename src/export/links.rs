@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::exporter::Exporter;
 use crate::diag::Result;
 use crate::mime::Part;
-use crate::resolve::{Link, LinkStatus, Linked, Rule};
+use crate::resolve::{Link, LinkStatus, Linked, MatchRule};
 use crate::rewrite::escape_for;
 use crate::scan::{LinkKind, Place, Syntax};
 use crate::show::{Escape, repeats};
@@ -14,11 +14,6 @@ use crate::uri;
 
 /// The pictures that the page being written holds once, as the custom properties `--mhtml-INDEX`.
 pub(super) type Shared = BTreeSet<usize>;
-
-/// Chromium drops a custom property of more than 2 MiB.
-pub(super) fn fits_in_property(picture: Part<'_>) -> bool {
-    picture.raw_body().len() < 1_400_000
-}
 
 pub(super) enum NewUrl<'p> {
     Unchanged,
@@ -29,7 +24,7 @@ pub(super) enum NewUrl<'p> {
 
 impl<'p> Exporter<'p> {
     pub(super) fn new_url(&mut self, link: Link<'p>) -> NewUrl<'p> {
-        if link.site().is_hidden || link.rule() == Some(Rule::SameDocument) {
+        if link.site().is_hidden || link.rule() == Some(MatchRule::SameDocument) {
             return NewUrl::Unchanged;
         }
         let Some(target) = link.target() else { return self.unmatched(link) };
@@ -90,14 +85,11 @@ impl<'p> Exporter<'p> {
     pub(super) fn write_spliced(&mut self, linked: &'p Linked<'p>, range: Range<usize>, shared: &Shared) -> Result<()> {
         let text = linked.document.text();
         let mut copied = range.start;
-        for link in linked.links_in(&range) {
+        for link in linked.links_in(&range).filter(|link| link.site().range.end <= range.end) {
             let site = link.site();
-            let picture = repeats::shared_picture(link, shared).filter(|&picture| fits_in_property(picture));
-            if let Some(picture) = picture.filter(|_| site.is_css())
-                && let Some(function) = url_function(text, copied..range.end, &site.range)
-            {
+            if let Some((function, property)) = repeats::as_property(link, copied..range.end, shared) {
                 self.sink.write(&text[copied..function.start])?;
-                self.sink.write(&format!("var(--mhtml-{})", picture.index()))?;
+                self.sink.write(&property)?;
                 copied = function.end;
                 continue;
             }
@@ -126,13 +118,4 @@ fn absolute(link: Link<'_>) -> NewUrl<'_> {
         Some(url) if url != uri::trim(link.text()) => NewUrl::Text(url.into_owned()),
         _ => NewUrl::Unchanged,
     }
-}
-
-/// The whole `url(…)` around a link's text, if it is written plainly within `bounds`.
-fn url_function(text: &str, bounds: Range<usize>, link: &Range<usize>) -> Option<Range<usize>> {
-    let is_padding = |padding: &str| matches!(padding.trim(), "" | "\"" | "'" | "&quot;");
-    let (before, opening) = text[bounds.start..link.start].rsplit_once('(')?;
-    let (closing, _) = text[link.end..bounds.end].split_once(')')?;
-    let name = before.len().checked_sub(3).filter(|&name| before.as_bytes()[name..].eq_ignore_ascii_case(b"url"))?;
-    (is_padding(opening) && is_padding(closing)).then(|| bounds.start + name..link.end + closing.len() + 1)
 }

@@ -5,11 +5,13 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::exporter::Exporter;
-use super::links::{Shared, fits_in_property};
+use super::links::Shared;
+use super::unclosed::Unclosed;
+use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::mime::Part;
 use crate::resolve::Linked;
-use crate::scan::tokens::{Token, Tokenizer};
+use crate::scan::tokens::{Token, Tokenizer, without_cdata};
 use crate::show::office::{self, Margins, Vml, VmlPicture};
 use crate::show::{Escape, furniture, repeats};
 
@@ -62,7 +64,8 @@ impl<'p> Exporter<'p> {
         let is_whole = range == (0..text.len());
         let shared =
             if is_whole && self.addresses.is_none() { repeats::find(self.page, linked) } else { Shared::new() };
-        let margins = (role != Role::Inset).then(|| office::margins(self.page, linked)).flatten();
+        let margins =
+            if role == Role::Inset { None } else { office::margins(self.page, linked, &mut self.sink.budget)? };
         let (copied, sprites, has_begun_body) = (range.start, vec![HashSet::default()], role == Role::Inset);
         let next_site = linked.document.sites_in(&range).start;
         let mut walk = Walk { linked, embedding, role, shared, copied, sprites, margins, has_begun_body, next_site };
@@ -74,7 +77,11 @@ impl<'p> Exporter<'p> {
         let mut tokens = Tokenizer::new(text, walk.copied..range.end, linked.document.syntax.is_xml());
         let mut vml = Vml::new(linked);
         let mut has_closing_tags = false;
+        let mut unclosed = self.has_more_below(role).then(Unclosed::default);
         while let Some((token, span)) = tokens.next() {
+            if let Some(unclosed) = &mut unclosed {
+                unclosed.note(&token);
+            }
             match token {
                 Token::Start(tag) => {
                     if !walk.has_begun_body && tag.name != "body" && !belongs_in_head(&tag.name) {
@@ -99,18 +106,20 @@ impl<'p> Exporter<'p> {
                     }
                     _ => {}
                 },
-                Token::Text | Token::RawText => {
-                    if !walk.has_begun_body
-                        && matches!(token, Token::Text)
-                        && !text[span.clone()].trim_ascii().is_empty()
-                    {
-                        self.begin_body(&mut walk, span.start)?;
-                    }
-                    if walk.has_link_before(span.end) && linked.links_in(&span).next().is_some() {
-                        self.skip(&mut walk, span.clone())?;
-                        self.write_spliced(linked, span, &walk.shared)?;
+                Token::Text => self.write_text(&mut walk, span)?,
+                Token::RawText if linked.document.syntax.is_xml() => {
+                    // HTML takes a CDATA section for a comment.
+                    let inner = without_cdata(text, span.clone());
+                    self.skip(&mut walk, span)?;
+                    match tokens.open_raw_element() {
+                        Some(_) => self.write_spliced(linked, inner, &walk.shared)?,
+                        None if linked.links_in(&inner).next().is_some() => {
+                            self.write_spliced(linked, inner, &walk.shared)?
+                        }
+                        None => self.sink.write(&html(&text[inner]))?,
                     }
                 }
+                Token::RawText => self.write_links_in(&mut walk, span)?,
                 Token::Comment(inner) => {
                     let pictures = vml.in_comment(inner, span.end);
                     self.write_vml_pictures(&mut walk, span.end, pictures)?;
@@ -123,13 +132,46 @@ impl<'p> Exporter<'p> {
             self.sink.write(&format!("</{name}>"))?;
         }
         self.sink.write(&"</template>".repeat(walk.sprites.len() - 1))?;
+        self.sink.write(&unclosed.map(Unclosed::end_tags).unwrap_or_default())?;
         walk.sprites.truncate(1);
         self.begin_body(&mut walk, range.end)?;
         self.end_body(&walk)?;
         self.sink.write(if has_closing_tags && role != Role::Inset { "</body></html>\n" } else { "" })
     }
 
-    pub(super) fn copy_to(&mut self, walk: &mut Walk<'p>, offset: usize) -> Result<()> {
+    fn write_text(&mut self, walk: &mut Walk<'p>, span: Range<usize>) -> Result<()> {
+        let text = &walk.linked.document.text()[span.clone()];
+        if !walk.has_begun_body && !text.trim_ascii().is_empty() {
+            self.begin_body(walk, span.start)?;
+        }
+        // Once a tag after it is dropped, a lone `<` could join the next text into a tag.
+        if text == "<" {
+            self.skip(walk, span)?;
+            return self.sink.write("&lt;");
+        }
+        self.write_links_in(walk, span)
+    }
+
+    /// Only the text of a `<style>` has any.
+    fn write_links_in(&mut self, walk: &mut Walk<'p>, span: Range<usize>) -> Result<()> {
+        if walk.has_link_before(span.end) && walk.linked.links_in(&span).next().is_some() {
+            self.skip(walk, span.clone())?;
+            self.write_spliced(walk.linked, span, &walk.shared)?;
+        }
+        Ok(())
+    }
+
+    fn has_more_below(&self, role: Role<'_>) -> bool {
+        match role {
+            Role::Main(top) => {
+                let contents = self.page.contents(top);
+                contents.body.len() > 1 || !contents.attachments.is_empty() || !self.tabs.is_empty()
+            }
+            role => role == Role::Inset,
+        }
+    }
+
+    fn copy_to(&mut self, walk: &mut Walk<'p>, offset: usize) -> Result<()> {
         let start = std::mem::replace(&mut walk.copied, offset);
         self.sink.write(&walk.linked.document.text()[start..offset])
     }
@@ -145,14 +187,12 @@ impl<'p> Exporter<'p> {
     /// plain `<html>` and `<head>` tags stay above them.
     fn write_head(&mut self, walk: &mut Walk<'p>) -> Result<()> {
         let text = walk.linked.document.text();
-        let mut tokens = Tokenizer::new(text, 0..text.len(), false);
-        let mut is_early = true;
-        while let Some((token, span)) = tokens.next() {
+        let tokens = Tokenizer::new(text, 0..text.len(), false);
+        for (token, span) in tokens {
             match token {
                 Token::Doctype if walk.copied == 0 => self.sink.write(&text[span])?,
                 Token::Start(tag) if matches!(&*tag.name, "html" | "head") => {
-                    is_early &= span.end < 800 && walk.linked.links_in(&span).next().is_none();
-                    if !is_early {
+                    if span.end >= 800 || walk.linked.links_in(&span).next().is_some() {
                         break;
                     }
                     self.copy_prologue(walk, span.end)?;
@@ -182,12 +222,7 @@ impl<'p> Exporter<'p> {
 
     fn write_shared_pictures(&mut self, shared: &Shared) -> Result<()> {
         for picture in shared.iter().map(|&index| self.page.message().part_at(index)) {
-            let index = picture.index();
-            // A custom property reaches into shadow trees and stylesheets; a rule reaches only the page's own pictures.
-            self.sink.write(&match fits_in_property(picture) {
-                true => format!("<style>:root{{--mhtml-{index}:url("),
-                false => format!("<style>img[data-mhtml-picture=\"{index}\"]{{content:url("),
-            })?;
+            self.sink.write(&format!("<style>{}", repeats::definition_start(picture)))?;
             self.write_data_url(picture, Escape::BareUrl, &Shared::new())?;
             self.sink.write(")}</style>")?;
         }

@@ -6,7 +6,6 @@ use super::markup::{Embedding, Role};
 use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::mime::{Part, Shape};
-use crate::resolve::Linked;
 use crate::show::{Escape, encoded, furniture, text};
 
 const FRAME: &str = r#"<iframe style="display:block;width:100%;height:calc(100vh - 16px);border:0;resize:vertical""#;
@@ -17,13 +16,9 @@ impl<'p> Exporter<'p> {
         page.contents(top).body.iter().map(move |&index| page.message().part_at(index))
     }
 
-    fn as_page(&self, part: Part<'_>) -> Option<&'p Linked<'p>> {
-        self.page.document(part).filter(|linked| linked.document.syntax.is_page())
-    }
-
     /// Writes a document for the message that `top` heads. Its first HTML part is that document, if it can be.
     pub(super) fn write_message(&mut self, top: Part<'p>, embedding: Embedding) -> Result<()> {
-        let first_page = self.body(top).find_map(|part| self.as_page(part));
+        let first_page = self.body(top).find_map(|part| self.page.html_document(part));
         let is_alone = self.body(top).count() == 1
             && self.page.contents(top).attachments.is_empty()
             && self.tabs.is_empty()
@@ -75,7 +70,7 @@ impl<'p> Exporter<'p> {
             self.inside(part, |this| this.write_attached_message(top, embedding))?;
             return self.sink.write("</div>\n");
         }
-        match self.as_page(part) {
+        match self.page.html_document(part) {
             Some(_) if self.tabs.is_workbook && self.page.root() == Some(part) => Ok(()),
             Some(linked) if is_frameset(linked) => {
                 self.sink.write(FRAME)?;
@@ -86,7 +81,8 @@ impl<'p> Exporter<'p> {
                 .inside(part, |this| this.write_page(linked, 0..linked.document.text().len(), embedding, Role::Inset)),
             None if part.is_encoded_message() => {
                 let converter = self.options.clone().header_block(true);
-                let Some(page) = encoded::show(part, self.sink.left, |page, out| converter.write_html(page, out))
+                let Some(page) =
+                    encoded::show(part, self.sink.budget.left, |page, out| converter.write_html(page, out))
                 else {
                     return Ok(());
                 };
@@ -94,7 +90,7 @@ impl<'p> Exporter<'p> {
                 self.escaped(Escape::Attribute, |this| this.sink.write(&page))?;
                 self.sink.write("\"></iframe></div>\n")
             }
-            None if part.is_text() => self.sink.write(&text::to_html(&text::read(part))),
+            None if part.is_text() => text::write_html(part, &mut self.sink),
             None => {
                 self.sink.write(furniture::PICTURE)?;
                 self.write_part_url(part)?;
@@ -105,7 +101,7 @@ impl<'p> Exporter<'p> {
 
     /// An attached message with HTML gets a frame, so that its styles and its carrier's stay apart.
     fn write_attached_message(&mut self, top: Part<'p>, embedding: Embedding) -> Result<()> {
-        if self.body(top).all(|part| self.as_page(part).is_none()) {
+        if self.body(top).all(|part| self.page.html_document(part).is_none()) {
             self.write_above(top, None, embedding)?;
             return self.write_below(top, None, embedding);
         }

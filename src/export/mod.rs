@@ -7,8 +7,11 @@ mod links;
 mod markup;
 mod message;
 mod names;
+mod sprites;
+mod stored;
 mod tabs;
 mod tags;
+mod unclosed;
 #[cfg(feature = "warc")]
 mod warc;
 

@@ -13,6 +13,7 @@ const LONGEST_STEM: usize = 80;
 /// let mut names = mhtml::FileNames::new();
 /// assert_eq!(names.claim("../Logo", "png"), "Logo.png");
 /// assert_eq!(names.claim("logo", "png"), "logo-2.png");
+/// assert_eq!(names.claim_whole("LOGO.png"), "LOGO-3.png");
 /// assert_eq!(names.claim("nul", ""), "_nul");
 /// ```
 #[derive(Clone, Debug, Default)]
@@ -51,6 +52,12 @@ impl FileNames {
     /// Marks `name` as taken.
     pub fn reserve(&mut self, name: &str) {
         self.taken.entry(folded(name)).or_insert(1);
+    }
+
+    /// Like [`claim`](Self::claim), for a name with its extension, such as an attachment's.
+    pub fn claim_whole(&mut self, name: &str) -> String {
+        let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+        self.claim(stem, extension)
     }
 
     /// Takes a free name that is as close as it can be to `stem` and `extension`, which may be empty.

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::exporter::Exporter;
-use super::links::{NewUrl, fits_in_property};
+use super::links::NewUrl;
 use super::markup::{Embedding, Role, Walk};
 use crate::codec::escape::html;
 use crate::diag::Result;
-use crate::resolve::{Attachment, Link, LinkStatus, Rule};
-use crate::scan::tokens::{Attribute, Tag, Token, Tokenizer, is_void};
+use crate::resolve::{Attachment, Link, LinkStatus};
+use crate::scan::tokens::{Attribute, Tag, Tokenizer, is_void};
 use crate::scan::{LinkKind, Place, Syntax, srcset};
 use crate::show::{Escape, repeats};
 
@@ -40,13 +40,13 @@ impl<'p> Exporter<'p> {
         }
         // HTML has no empty-element tags, which XHTML uses even for <script/> and <title/>.
         let needs_end_tag = tag.is_self_closed && !tag.is_foreign && !is_void(&tag.name);
-        if !has_links && !needs_end_tag && tag.name != "template" {
+        if !has_links && !needs_end_tag && !matches!(&*tag.name, "template" | "iframe") {
             return Ok(());
         }
         self.skip(walk, span.clone())?;
         let linked = walk.linked;
         let links = linked.links_in(&span);
-        let mut additions = Additions::default();
+        let (mut additions, has_match) = (Additions::default(), links.clone().any(|link| link.target().is_some()));
         for link in links.clone().filter(|link| link.site().place == Place::Attribute && link.site().html_depth == 1) {
             self.plan_link(walk, tag, link, &mut additions)?;
         }
@@ -56,8 +56,14 @@ impl<'p> Exporter<'p> {
         for attribute in tokens.attributes() {
             match &*attribute.name {
                 name if additions.replaced.contains(&name) => {}
+                "srcdoc" => {
+                    // Browsers ignore any second one.
+                    if let Some(framed) = linked.inline_frame(&attribute.value) {
+                        self.write_inline_frame(framed)?;
+                    }
+                }
                 // The hash was of the text before its links were replaced, and CORS fails for data: and file: URLs.
-                "integrity" | "crossorigin" if links.clone().any(|link| link.target().is_some()) => {}
+                "integrity" | "crossorigin" if has_match => {}
                 // Chromium saves shadow roots under names that it reads only in MHTML.
                 "shadowmode" => self.sink.write(&format!(" shadowrootmode=\"{}\"", html(&tokens.value(attribute))))?,
                 "shadowdelegatesfocus" => self.sink.write(" shadowrootdelegatesfocus")?,
@@ -110,13 +116,13 @@ impl<'p> Exporter<'p> {
         };
         if let Some(picture) = repeats::shared_picture(link, &walk.shared) {
             let (index, placeholder) = (picture.index(), repeats::PLACEHOLDER);
-            match (&*tag.name, fits_in_property(picture)) {
+            match (&*tag.name, repeats::fits_in_property(picture)) {
                 ("img", true) => {
-                    add(format!(" src=\"{placeholder}\""), &["src"]);
+                    add(format!(" src=\"{placeholder}\""), &["src", "srcset"]);
                     additions.style = format!("content:var(--mhtml-{index});");
                 }
                 ("img", false) if walk.sprites.len() == 1 => {
-                    add(format!(" src=\"{placeholder}\" data-mhtml-picture=\"{index}\""), &["src"])
+                    add(format!(" src=\"{placeholder}\" data-mhtml-picture=\"{index}\""), &["src", "srcset"])
                 }
                 ("body" | "table" | "tr" | "td" | "th", true) => {
                     add(String::new(), &["background"]);
@@ -129,10 +135,15 @@ impl<'p> Exporter<'p> {
         let Some(target) = link.target() else { return Ok(()) };
         match link.kind() {
             LinkKind::Symbol if target != link.source() => {
-                if self.write_sprite(walk, target)? {
-                    let id = format!("mhtml-{}-{}", target.index(), link.fragment().trim_start_matches('#'));
-                    add(format!(" href=\"#{}\"", html(&id)), &["href", "xlink:href"]);
+                let Some(sprite) = self.page.document(target).filter(|linked| linked.document.syntax == Syntax::Svg)
+                else {
+                    return Ok(());
+                };
+                if walk.sprites.last_mut().is_some_and(|inlined| inlined.insert(target.index())) {
+                    self.write_sprite(sprite)?;
                 }
+                let id = super::sprites::id_prefix(target) + link.fragment().trim_start_matches('#');
+                add(format!(" href=\"#{}\"", html(&id)), &["href", "xlink:href"]);
             }
             // In a srcdoc frame a bare fragment would load the outer page.
             LinkKind::Hyperlink if target == link.source() && walk.embedding == Embedding::Srcdoc => {
@@ -143,48 +154,13 @@ impl<'p> Exporter<'p> {
                     self.tabs.fragment(self.page, link, target).filter(|_| walk.embedding != Embedding::DataUrl)
                 {
                     add(format!(" href=\"{}\" target=\"_top\"", html(&fragment)), &["href", "target"]);
-                } else if self.page.document(target).is_none_or(|linked| !linked.document.syntax.is_page()) {
+                } else if self.page.html_document(target).is_none() {
                     add(format!(" download=\"{}\"", html(&Attachment::name_of(target))), &["download"]);
                 }
             }
             _ => {}
         }
         Ok(())
-    }
-
-    /// Browsers let `<use>` draw only from its own document, so the other file is copied in, with its ids prefixed.
-    fn write_sprite(&mut self, walk: &mut Walk<'p>, part: crate::mime::Part<'p>) -> Result<bool> {
-        let Some(sprite) = self.page.document(part).filter(|linked| linked.document.syntax == Syntax::Svg) else {
-            return Ok(false);
-        };
-        if !walk.sprites.last_mut().is_some_and(|inlined| inlined.insert(part.index())) {
-            return Ok(true);
-        }
-        let (text, prefix) = (sprite.document.text(), format!("mhtml-{}-", part.index()));
-        let mut tokens = Tokenizer::new(text, 0..text.len(), true);
-        let (mut start, mut insertions) = (None, Vec::new());
-        while let Some((token, span)) = tokens.next() {
-            if let Token::Start(_) = token {
-                start.get_or_insert(span.start);
-                insertions.extend(tokens.attributes().iter().filter(|one| one.name == "id").map(|id| id.value.start));
-            }
-        }
-        let local_links =
-            sprite.links().filter(|link| link.rule() == Some(Rule::SameDocument)).map(|link| link.site().range.start);
-        insertions.extend(local_links.filter(|&at| text[at..].starts_with('#')).map(|at| at + 1));
-        insertions.sort_unstable();
-        self.inside(part, |this| {
-            let mut copied = start.unwrap_or(text.len());
-            this.sink.write("<defs>")?;
-            for at in insertions.into_iter().filter(|&at| Some(at) > start) {
-                this.write_spliced(sprite, copied..at, &Default::default())?;
-                this.sink.write(&prefix)?;
-                copied = at;
-            }
-            this.write_spliced(sprite, copied..text.len(), &Default::default())?;
-            this.sink.write("</defs>")
-        })?;
-        Ok(true)
     }
 
     fn write_attribute(
@@ -221,7 +197,7 @@ impl<'p> Exporter<'p> {
         }
     }
 
-    pub(super) fn write_url_attribute(&mut self, walk: &Walk<'p>, name: &str, link: Link<'p>) -> Result<()> {
+    fn write_url_attribute(&mut self, walk: &Walk<'p>, name: &str, link: Link<'p>) -> Result<()> {
         self.sink.write(" ")?;
         self.sink.write(name)?;
         self.sink.write("=\"")?;

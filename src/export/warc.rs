@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::Converter;
 use super::exporter::{Addresses, Exporter};
-use super::folder::{document_extension, linked_parts, stem_and_extension};
+use super::stored::{document_extension, linked_parts, stem_and_extension, url_of};
 use crate::diag::{Error, Result};
 use crate::mime::{Date, Part, Shape};
 use crate::resolve::{Page, label_base, label_url};
@@ -68,17 +68,17 @@ impl<W: Write> WarcWriter<W> {
         Self { fallback_date: Some(date), ..self }
     }
 
-    /// How the copies for replay are written. [`Converter::safe`] has no effect on them.
+    /// How the copies for replay are written. [`Converter::safe`] is refused, since a WARC keeps every part as it is.
     pub fn converter(self, converter: Converter) -> Self {
         Self { converter, ..self }
     }
 
     /// Names where the messages come from. Record ids depend on it, so that equal messages from two writers differ.
-    pub fn origin(self, origin: impl Into<String>) -> Self {
-        Self { salt: origin.into(), ..self }
+    pub fn source_name(self, name: impl Into<String>) -> Self {
+        Self { salt: name.into(), ..self }
     }
 
-    /// The output.
+    /// The output. Each message has been flushed to it.
     pub fn into_inner(self) -> W {
         self.out
     }
@@ -88,6 +88,9 @@ impl<W: Write> WarcWriter<W> {
     /// # Errors
     /// [`Error::Io`] and [`Error::Limit`]; some records may have been written.
     pub fn write(&mut self, page: &Page<'_>) -> Result<String> {
+        if self.converter.safe {
+            return Err(Error::invalid("converter", "a WARC keeps every part unchanged, so it cannot be safe"));
+        }
         let message = page.message();
         let hash = hex(&Sha256::digest(message.original()));
         let site = format!("http://{}.mhtml.invalid/", &hash[..24]);
@@ -107,7 +110,7 @@ impl<W: Write> WarcWriter<W> {
             .parts()
             .filter(|part| !part.is_container() || (part.shape() == Shape::Message && needed.contains(&part.index())))
         {
-            let made_up = format!("{site}parts/{}.{}", part.id(), super::folder::url_of(&stem_and_extension(part).1));
+            let made_up = format!("{site}parts/{}.{}", part.id(), url_of(&stem_and_extension(part).1));
             // Replay tools compare URLs without case, and would take a later part for an earlier one.
             let own = own_url(part).filter(|url| own_urls.insert(url.to_lowercase()));
             let is_replayable = own.as_ref().is_some_and(|url| uri::has_scheme(url, &["http:", "https:"]));

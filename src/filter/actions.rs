@@ -1,5 +1,6 @@
 //! The changes that a policy can make to a message's body.
 
+use super::Action;
 use super::config::Actions;
 use crate::codec::replace;
 use crate::diag::Result;
@@ -16,28 +17,31 @@ use crate::{rewrite, uri};
 pub(super) struct Work {
     pub(super) changed: Option<Vec<u8>>,
     /// The actions that changed something.
-    pub(super) done: Vec<&'static str>,
+    pub(super) done: Vec<Action>,
     /// An action was left undone for the sake of a signature.
     pub(super) is_withheld: bool,
-    pub(super) error: Option<String>,
 }
 
-type Action = for<'p> fn(&'p Page<'p>, &Actions) -> Result<Edits<'p>>;
+type Step = for<'p> fn(&'p Page<'p>, &Actions) -> Result<Edits<'p>>;
 
 pub(super) fn run(actions: &Actions, message: &Message<'_>) -> Result<Work> {
     let mut work = Work::default();
+    // Mail is never UTF-16 or CR-only in transit, and the next reader would not take it as we do.
+    if !std::ptr::eq(message.input(), message.original()) {
+        return Ok(work);
+    }
     if !actions.repair.is_empty() {
         let repairer =
             Repairer::new().fixes(actions.repair.iter().map(|fix| fix.0)).break_signatures(actions.break_signatures);
         let repaired = repairer.repair(message)?;
         work.is_withheld = repaired.is_withheld;
         if !repaired.changes.is_empty() {
-            work.done.push("repair");
+            work.done.push(Action::Repair);
             work.changed = Some(repaired.bytes);
         }
     }
-    let steps: [(&str, bool, Action); 2] =
-        [("block-remote", actions.block_remote, block_remote), ("sanitize", actions.sanitize, sanitize)];
+    let steps: [(Action, bool, Step); 2] =
+        [(Action::BlockRemote, actions.block_remote, block_remote), (Action::Sanitize, actions.sanitize, sanitize)];
     for (name, _, action) in steps.into_iter().filter(|step| step.1) {
         let current = Message::parse_with(work.changed.as_deref().unwrap_or(message.original()), *message.limits())?;
         let page = current.resolve()?;
@@ -76,11 +80,11 @@ fn has_active_markup(html: &str) -> bool {
 fn block_remote<'p>(page: &'p Page<'p>, _: &Actions) -> Result<Edits<'p>> {
     let mut edits = Edits::new(page.message());
     for linked in open_documents(page).filter(|linked| linked.links().any(|link| link.status() == LinkStatus::Remote)) {
-        let octets = rewrite::with_urls(&linked.document, |site| {
+        let splices = rewrite::url_splices(&linked.document, |site| {
             let link = Some(linked.link(site)).filter(|link| link.status() == LinkStatus::Remote)?;
             Some(if link.kind() == LinkKind::Image { PLACEHOLDER } else { "about:blank" }.to_owned())
         });
-        edits.set_body(linked.part, &octets);
+        edits.splice_body(linked.part, linked.document.source(), splices);
     }
     Ok(edits)
 }
@@ -97,8 +101,13 @@ fn sanitize<'p>(page: &'p Page<'p>, actions: &Actions) -> Result<Edits<'p>> {
         by_id.or_else(by_location).or_else(by_name).unwrap_or_default()
     };
     let renderer = Renderer::new().part_url(label).remote_url(|url| (!actions.block_remote).then(|| url.to_owned()));
+    // An attached file, such as a form with ciphertext, is not shown by the client and would be ruined.
+    let attachments: foldhash::HashSet<_> =
+        page.all_attachments().into_iter().filter(Part::has_attachment_disposition).collect();
     let mut edits = Edits::new(page.message());
-    for linked in open_documents(page).filter(|linked| linked.document.syntax.is_page()) {
+    for linked in
+        open_documents(page).filter(|linked| linked.document.syntax.is_page() && !attachments.contains(&linked.part))
+    {
         let html = renderer.sanitize_part(page, linked.part)?;
         let line_end = if page.message().line_end() == "\n" { "\n" } else { "\r\n" };
         edits.set_content_type(linked.part, Some("text/html"), &[("charset", Some("utf-8"))]);

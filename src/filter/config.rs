@@ -4,7 +4,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
 use super::Verdict;
-use crate::diag::{Code, Error, Limits, Result};
+use crate::diag::{Error, FindingCode, Limit, Limits, Result};
 use crate::repair::Fix;
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -32,19 +32,14 @@ pub(super) struct LimitOverrides {
     header_field: Option<usize>,
     content_field: Option<usize>,
     element_depth: Option<usize>,
-    output: Option<u64>,
+    output: Option<usize>,
 }
 
 impl LimitOverrides {
     pub(super) fn over(&self, limits: Limits) -> Limits {
-        Limits {
-            nesting: self.nesting.unwrap_or(limits.nesting),
-            parts: self.parts.unwrap_or(limits.parts),
-            header_field: self.header_field.unwrap_or(limits.header_field),
-            content_field: self.content_field.unwrap_or(limits.content_field),
-            element_depth: self.element_depth.unwrap_or(limits.element_depth),
-            output: self.output.or(limits.output),
-        }
+        let values = [self.nesting, self.parts, self.header_field, self.content_field, self.element_depth, self.output];
+        let given = Limit::ALL.iter().zip(values).filter_map(|(&limit, value)| Some((limit, value?)));
+        given.fold(limits, |limits, (limit, value)| limits.with(limit, value))
     }
 }
 
@@ -58,8 +53,10 @@ pub(super) struct Rule {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Trigger {
-    Finding(Code),
+    Finding(FindingCode),
     Limit,
+    /// The message could not be examined or changed, for any reason.
+    Error,
 }
 
 impl Trigger {
@@ -67,6 +64,7 @@ impl Trigger {
         match self {
             Self::Finding(code) => code.name(),
             Self::Limit => "limit",
+            Self::Error => "error",
         }
     }
 }
@@ -104,7 +102,8 @@ impl<'de> Deserialize<'de> for Named<Verdict> {
 
 impl<'de> Deserialize<'de> for Trigger {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let all: Vec<Self> = Code::ALL.iter().copied().map(Self::Finding).chain([Self::Limit]).collect();
+        let all: Vec<Self> =
+            FindingCode::ALL.iter().copied().map(Self::Finding).chain([Self::Limit, Self::Error]).collect();
         one_of(deserializer, &all, Self::name)
     }
 }
@@ -137,7 +136,7 @@ pub(super) fn parse(text: &str) -> Result<Config> {
 /// Turns "unknown field `a`, expected one of `b`, `c`" into a question about the nearest name.
 fn with_nearest_name(message: &str) -> String {
     let mut names = message.split('`').skip(1).step_by(2);
-    let unknown = names.next().filter(|_| message.starts_with("unknown "));
+    let unknown = names.next().filter(|_| message.starts_with("unknown ")).map(|name| name.trim_start_matches("max-"));
     let nearest = unknown.and_then(|unknown| {
         names.max_by(|a, b| strsim::jaro_winkler(unknown, a).total_cmp(&strsim::jaro_winkler(unknown, b)))
     });
@@ -145,7 +144,7 @@ fn with_nearest_name(message: &str) -> String {
         (Some(nearest), Some((fault, _))) => {
             format!("{}; did you mean `{nearest}`?", fault.replacen("field", "key", 1))
         }
-        _ => message.to_owned(),
+        _ => message.replace("usize", "a whole number").replace("a sequence", "a list, as in [\"…\"]"),
     }
 }
 

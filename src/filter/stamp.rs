@@ -1,8 +1,8 @@
 //! Our `X-MHTML-*` header fields: forged ones out, true ones in.
 
-use super::{Decision, Verdict};
+use super::{Report, Verdict};
 use crate::codec::starts_with_ignore_case;
-use crate::mime::header::{field_name, fields, is_blank_line, line_end};
+use crate::mime::header::{field_name, is_blank_line};
 use crate::mime::opening::Opening;
 use crate::rewrite::Splices;
 
@@ -19,10 +19,10 @@ pub(crate) fn printable(text: &str) -> String {
 }
 
 /// The fields to add. Each value is folded with `line_end`, and has its leading space.
-pub(crate) fn our_fields(decision: &Decision, line_end: &str) -> Vec<(&'static str, String)> {
-    let mut fields = vec![("X-MHTML-Report", decision.report.join("; "))];
-    if matches!(decision.verdict, Verdict::Mark | Verdict::Quarantine) {
-        fields.push(("X-MHTML-Flag", format!("{}; {}", decision.verdict, decision.reason)));
+pub(crate) fn our_fields(report: &Report, line_end: &str) -> Vec<(&'static str, String)> {
+    let mut fields = vec![("X-MHTML-Report", report.to_string())];
+    if matches!(report.verdict, Verdict::Mark | Verdict::Quarantine) {
+        fields.push(("X-MHTML-Flag", format!("{}; {}", report.verdict, report.reason)));
     }
     fields.into_iter().map(|(name, value)| (name, fold(name.len() + 1, &value, line_end))).collect()
 }
@@ -41,27 +41,49 @@ fn fold(mut column: usize, value: &str, line_end: &str) -> String {
 }
 
 /// The message with our fields at the top of its header, below an mbox `From ` line if it has one.
-pub(super) fn stamped(message: &[u8], decision: &Decision) -> Vec<u8> {
+pub(super) fn stamped(message: &[u8], report: &Report) -> Vec<u8> {
     let opening = Opening::read(message);
-    let mut start = opening.start;
-    // Whatever has no header gets one at the very top. An indented line there must not continue our field.
-    if field_name(&message[start..]).is_none() {
-        let first_line = line_end(message, 0);
-        start = if message.starts_with(b"From ") && message[..first_line].ends_with(b"\n") { first_line } else { 0 };
-        while matches!(message.get(start), Some(b' ' | b'\t')) && message[start..].contains(&b'\n') {
-            start = line_end(message, start);
-        }
-    }
-    let mut end = start;
-    while !is_blank_line(&message[end..line_end(message, end)]) {
-        end = line_end(message, end);
-    }
+    let start = header_start(message, &opening);
     let mut splices = Splices::default();
-    for (name, value) in our_fields(decision, opening.line_end) {
+    for (name, value) in our_fields(report, opening.line_end) {
         splices.insert(start, [name, ":", &value, opening.line_end].concat());
     }
-    for forged in fields(&message[start..end]).filter(|field| is_ours(field.name)) {
-        splices.replace(start + forged.span.start..start + forged.span.end, "");
+    let (mut at, mut is_forged) = (start, false);
+    for line in lines(&message[start..]).take_while(|line| !is_blank_line(line)) {
+        is_forged = if matches!(line, [b' ' | b'\t', ..]) {
+            is_forged
+        } else {
+            field_name(line).is_some_and(|(name, _)| is_ours(name))
+        };
+        if is_forged {
+            // After a bare CR, the LF is still needed to end the field before.
+            let keeps_line_feed = message[..at].ends_with(b"\r") && line.ends_with(b"\n");
+            splices.replace(at..at + line.len() - usize::from(keeps_line_feed), "");
+        }
+        at += line.len();
     }
     splices.apply(message)
+}
+
+fn header_start(message: &[u8], opening: &Opening) -> usize {
+    let is_line_start = matches!(message[..opening.start], [] | [.., b'\n'] | [0xef, 0xbb, 0xbf]);
+    if is_line_start && opening.require_header(message).is_ok() {
+        return opening.start;
+    }
+    // Whatever has no header gets one at the very top. An indented line there must not continue our field.
+    let is_above =
+        |line: &&[u8]| line.ends_with(b"\n") && (line.starts_with(b"From ") || matches!(line, [b' ' | b'\t', ..]));
+    message.split_inclusive(|&byte| byte == b'\n').take_while(is_above).map(<[u8]>::len).sum()
+}
+
+/// Some readers end a line at a bare CR too, so a forged field could hide behind one.
+fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let end = memchr::memchr2(b'\r', b'\n', text).map_or(text.len(), |end| match text[end..] {
+            [b'\r', b'\r', b'\n', ..] => end + 3,
+            [b'\r', b'\n', ..] => end + 2,
+            _ => end + 1,
+        });
+        text.split_off(..end).filter(|line| !line.is_empty())
+    })
 }

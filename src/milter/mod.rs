@@ -82,7 +82,8 @@ impl Milter {
         Self { max_connections: count, ..self }
     }
 
-    /// The most bytes held for all messages together: 512 MiB. A message that does not fit is past a limit.
+    /// The most bytes held for all messages together: 512 MiB. A message that does not fit is past a limit,
+    /// but a rule that would reject it only fails it temporarily.
     pub fn max_buffered(self, bytes: usize) -> Self {
         Self { max_buffered: bytes, ..self }
     }

@@ -10,8 +10,8 @@ use miltr_common::modifications::{ModificationResponse, ModificationResponseBuil
 
 use crate::codec::replace;
 use crate::filter::stamp::{is_ours, our_fields};
-use crate::filter::{Decision, Verdict};
-use crate::mime::header::fields;
+use crate::filter::{Report, Verdict};
+use crate::mime::header::{fields, header_len, line_end};
 
 /// A longer piece of a body ends the connection.
 const LONGEST_CHUNK: usize = 65_535;
@@ -26,11 +26,16 @@ pub(super) struct Received {
     pub(super) forged: Vec<Vec<u8>>,
 }
 
-pub(super) fn reply(received: &Received, decision: &Decision, keeps_leading_space: bool) -> ModificationResponse {
+pub(super) fn reply(
+    received: &Received,
+    report: &Report,
+    changed: Option<&[u8]>,
+    keeps_leading_space: bool,
+) -> ModificationResponse {
     let mut reply = Reply { builder: ModificationResponse::builder(), keeps_leading_space };
     // Mail servers read a reply as a format string.
-    let text = decision.reason.replace('%', "%%");
-    match decision.verdict {
+    let text = report.reason.replace('%', "%%");
+    match report.verdict {
         Verdict::Reject => return reply.builder.build(Replycode::new([5, 5, 0], [5, 7, 1], &text)),
         Verdict::TempFail => return reply.builder.build(Replycode::new([4, 5, 1], [4, 7, 1], &text)),
         Verdict::Pass | Verdict::Mark | Verdict::Quarantine => {}
@@ -40,21 +45,20 @@ pub(super) fn reply(received: &Received, decision: &Decision, keeps_leading_spac
         forged.entry(name.to_ascii_lowercase()).or_default().push((name, b""));
     }
     reply.change_fields(&forged, &Values::new());
-    let new_body = decision.changed.as_ref().and_then(|changed| {
+    let new_body = changed.and_then(|changed| {
         let (old_header, old_body) = received.bytes.split_at(received.header_len?);
-        let blank_line = if changed.starts_with(b"\r\n") { 0 } else { memchr::memmem::find(changed, b"\r\n\r\n")? + 2 };
-        let (header, body) = changed.split_at(blank_line + 2);
+        let (header, body) = changed.split_at(line_end(changed, header_len(changed)));
         reply.change_fields(&values(old_header), &values(header));
         (body != old_body).then_some(body)
     });
-    for (name, value) in our_fields(decision, "\n") {
+    for (name, value) in our_fields(report, "\n") {
         reply.builder.push(AddHeader::new(name.as_bytes(), &reply.on_the_wire(value.as_bytes())));
     }
     for chunk in new_body.unwrap_or_default().chunks(LONGEST_CHUNK) {
         reply.builder.push(ReplaceBody::new(chunk));
     }
-    if decision.verdict == Verdict::Quarantine {
-        reply.builder.push(Quarantine::new(decision.reason.as_bytes()));
+    if report.verdict == Verdict::Quarantine {
+        reply.builder.push(Quarantine::new(report.reason.as_bytes()));
     }
     reply.builder.contin()
 }

@@ -15,8 +15,9 @@ use super::Shared;
 use super::reply::{Received, reply};
 use crate::codec::replace;
 use crate::filter::stamp::{is_ours, printable};
+use crate::filter::{Report, Verdict};
 
-/// Forged fields are counted even in a message that is too large to hold, but not without end.
+/// Forged fields are counted even in a message that is too large to hold, but not without end: past this it is refused.
 const MOST_FORGED_FIELDS: usize = 10_000;
 
 pub(super) struct Session {
@@ -29,8 +30,8 @@ pub(super) struct Session {
     received: Received,
     /// The message's share of the bytes that all connections may hold.
     held: usize,
-    /// Why the message is not being held.
-    overflow: Option<String>,
+    /// Why the message is not being held, and the most severe verdict that this may bring.
+    overflow: Option<(String, Verdict)>,
 }
 
 impl Session {
@@ -57,16 +58,13 @@ impl Session {
         let (total, settings) =
             (self.shared.buffered.fetch_add(bytes.len(), Relaxed) + bytes.len(), &self.shared.settings);
         // Waiting for room would let one slow client hold up all the others.
+        let past = |what: &str, most: usize, flag: &str| {
+            format!("{what} past the limit of {most} bytes (raise it with {flag})")
+        };
         self.overflow = if self.held > settings.max_message_size {
-            Some(format!(
-                "the message is past the limit of {} bytes (raise it with --max-message-size)",
-                settings.max_message_size
-            ))
+            Some((past("the message is", settings.max_message_size, "--max-message-size"), Verdict::Reject))
         } else if total > settings.max_buffered {
-            Some(format!(
-                "the messages in hand are past the limit of {} bytes (raise it with --max-buffered)",
-                settings.max_buffered
-            ))
+            Some((past("the messages in hand are", settings.max_buffered, "--max-buffered"), Verdict::TempFail))
         } else {
             return self.received.bytes.extend_from_slice(bytes);
         };
@@ -146,7 +144,7 @@ impl miltr_server::Milter for Session {
         header.write(&mut packet);
         let mut pieces = packet[..].split(|&byte| byte == 0);
         let (name, value) = (pieces.next().unwrap_or_default(), pieces.next().unwrap_or_default());
-        if is_ours(name) && name.len() < 1000 && self.received.forged.len() < MOST_FORGED_FIELDS {
+        if is_ours(name) && name.len() < 1000 && self.received.forged.len() <= MOST_FORGED_FIELDS {
             self.received.forged.push(name.to_vec());
         }
         // Folds arrive as bare LF.
@@ -164,21 +162,28 @@ impl miltr_server::Milter for Session {
     async fn end_of_body(&mut self) -> Result<ModificationResponse, Infallible> {
         self.end_header();
         let (policy, received) = (self.shared.policy(), Arc::new(std::mem::take(&mut self.received)));
-        let mut decision = match &self.overflow {
-            Some(cause) => policy.give_up(cause, true),
+        let (mut report, mut changed) = match self.overflow.take() {
+            // The load is no fault of this message, so it must not be refused for good.
+            Some((cause, most_severe)) => {
+                let report = policy.judge_past_limit(cause);
+                (Report { verdict: report.verdict.min(most_severe), ..report }, None)
+            }
             None => {
                 // A thread of its own keeps a costly message from holding up the other connections.
                 let (own_policy, own_message) = (policy.clone(), received.clone());
                 let work = tokio::task::spawn_blocking(move || own_policy.decide(&own_message.bytes));
-                work.await.unwrap_or_else(|_| policy.give_up("internal error", false))
+                work.await.unwrap_or_else(|_| policy.decide(b""))
             }
         };
-        if !self.can_change_body && decision.changed.take().is_some() {
-            decision.report.push("error=\"the mail server allows no changes, so none was made\"".into());
+        if !self.can_change_body && changed.take().is_some() {
+            report = Report { done: Vec::new(), error: Some("the mail server allows no changes".into()), ..report };
         }
-        self.shared.log(&format!("{}: {}", self.queue_id.as_deref().unwrap_or("NOQUEUE"), decision.report.join("; ")));
+        if received.forged.len() > MOST_FORGED_FIELDS {
+            report = Report { verdict: Verdict::Reject, reason: "Too many X-MHTML fields".into(), ..report };
+        }
+        self.shared.log(&format!("{}: {report}", self.queue_id.as_deref().unwrap_or("NOQUEUE")));
         self.forget_message();
-        Ok(reply(&received, &decision, self.keeps_leading_space))
+        Ok(reply(&received, &report, changed.as_deref(), self.keeps_leading_space))
     }
 
     async fn abort(&mut self) -> Result<(), Infallible> {

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Known, Part, TransferEncoding, media, parameters};
 use crate::codec::{base64, charset, quoted_printable, replace};
-use crate::diag::Code;
+use crate::diag::FindingCode;
 
 impl<'m> Part<'m> {
     /// The body's octets with the transfer encoding undone. Text stays in its charset.
@@ -36,6 +36,18 @@ impl<'m> Part<'m> {
     /// The media type to serve the body under: the declared one, unless the octets or the file name show that it is
     /// wrong or generic.
     pub fn detected_media_type(&self) -> Cow<'m, str> {
+        // Every link to the part asks, and the answer may take reading long fields.
+        match self.node().detected_type.load(Relaxed) {
+            0 => {
+                let detected = self.detect_media_type();
+                self.node().detected_type.store(media::number(&detected), Relaxed);
+                detected
+            }
+            number => media::from_number(number).map_or_else(|| self.media_type(), Cow::Borrowed),
+        }
+    }
+
+    fn detect_media_type(&self) -> Cow<'m, str> {
         let declared = self.media_type();
         if self.transfer_encoding() == TransferEncoding::Base64
             && media::is_confirmed_by_base64(&declared, self.raw_body())
@@ -73,8 +85,8 @@ impl<'m> Part<'m> {
         counted.flatten().unwrap_or_else(|| self.body().len())
     }
 
-    /// The body of a text part that declares no charset within itself.
-    pub(crate) fn plain_text(&self) -> String {
+    /// The body as text, in the charset of its byte order mark, of its `charset` parameter, or that it seems to have.
+    pub fn text(&self) -> String {
         let octets = self.body();
         charset::choose(&octets, self.charset_label()).decode(&octets).0.into_owned()
     }
@@ -91,14 +103,14 @@ impl<'m> Part<'m> {
         self.node().is_known_clean.store(true, Relaxed);
     }
 
-    pub(super) fn body_damage(&self) -> Option<(Code, usize)> {
+    pub(super) fn body_damage(&self) -> Option<(FindingCode, usize)> {
         let damage = match self.transfer_encoding() {
             _ if self.node().is_known_clean.load(Relaxed) => None,
             TransferEncoding::Identity => None,
             TransferEncoding::Base64 => base64::find_damage(self.raw_body()),
-            TransferEncoding::QuotedPrintable => {
-                quoted_printable::decode(self.raw_body()).1.map(|offset| (Code::QuotedPrintableBadEscape, offset))
-            }
+            TransferEncoding::QuotedPrintable => quoted_printable::decode(self.raw_body())
+                .1
+                .map(|offset| (FindingCode::QuotedPrintableBadEscape, offset)),
         };
         if damage.is_none() {
             self.mark_clean();

@@ -1,5 +1,6 @@
 //! The header fields that people read. This is the only module that uses mail-parser.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
@@ -29,7 +30,7 @@ pub struct Headers {
     pub message_id: Option<String>,
 }
 
-/// A mailbox. It displays as `Name <address>`.
+/// A mailbox. It displays as `Name <address>`, with the name in quotes where a header needs them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Address {
@@ -54,6 +55,9 @@ impl Address {
 impl fmt::Display for Address {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.name, &self.address) {
+            (Some(name), Some(address)) if name.contains([',', ';', ':', '<', '>', '@', '"', '\\', '(', ')']) => {
+                write!(formatter, "\"{}\" <{address}>", name.replace('\\', "\\\\").replace('"', "\\\""))
+            }
             (Some(name), Some(address)) => write!(formatter, "{name} <{address}>"),
             (Some(text), None) | (None, Some(text)) => formatter.write_str(text),
             (None, None) => Ok(()),
@@ -62,8 +66,30 @@ impl fmt::Display for Address {
 }
 
 /// A moment with the writer's time zone. It displays as RFC 3339, and parses from that or RFC 5322.
-#[derive(Clone, Copy, PartialEq, Eq)]
+///
+/// Dates compare by the moment alone.
+#[derive(Clone, Copy)]
 pub struct Date(DateTime);
+
+impl Ord for Date {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.timestamp().cmp(&other.timestamp())
+    }
+}
+
+impl PartialOrd for Date {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Date {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Date {}
 
 impl fmt::Debug for Date {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -13,13 +13,16 @@ pub(crate) fn is_blank_line(line: &[u8]) -> bool {
     line.iter().all(|byte| matches!(byte, b'\r' | b'\n'))
 }
 
+/// The length of the lines before the first blank one.
+pub(crate) fn header_len(message: &[u8]) -> usize {
+    message.split_inclusive(|&byte| byte == b'\n').take_while(|line| !is_blank_line(line)).map(<[u8]>::len).sum()
+}
+
 /// The name of the field that `line` begins, and where its value starts.
 ///
-/// RFC 5322 allows `<`, `"` and the like in a name, but a line with them is markup whose blank line is missing.
+/// RFC 5322 allows `<` and `{` in a name, but a line with them is markup or CSS whose blank line is missing.
 pub(crate) fn field_name(line: &[u8]) -> Option<(&[u8], usize)> {
-    const IN_NAME: [bool; 256] = byte_table!(
-        |byte| byte.is_ascii_graphic() && !matches!(byte, b':' | b'<' | b'>' | b'"' | b'{' | b'=' | b';' | b',')
-    );
+    const IN_NAME: [bool; 256] = byte_table!(|byte| byte.is_ascii_graphic() && !matches!(byte, b':' | b'<' | b'{'));
     let len = line.iter().position(|&byte| !IN_NAME[byte as usize])?;
     let colon = len + line[len..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
     (len > 0 && line.get(colon) == Some(&b':')).then(|| (&line[..len], colon + 1))

@@ -63,6 +63,15 @@ const EXTENSIONS: &[(&str, &str)] = &[
     ("message/rfc822", "eml"),
 ];
 
+/// A number from 2 for a type in the table, and 1 for any other.
+pub(super) fn number(media_type: &str) -> u8 {
+    EXTENSIONS.iter().position(|row| row.0 == media_type).map_or(1, |row| row as u8 + 2)
+}
+
+pub(super) fn from_number(number: u8) -> Option<&'static str> {
+    EXTENSIONS.get(usize::from(number).checked_sub(2)?).map(|row| row.0)
+}
+
 pub(super) fn common(media_type: &[u8]) -> Option<&'static &'static str> {
     ["image/jpeg", "image/png", "image/gif", "text/html", "text/css"].iter().find(|name| name.as_bytes() == media_type)
 }

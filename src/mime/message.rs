@@ -7,12 +7,12 @@ use super::opening::{Opening, transcribe};
 use super::split::{Damage, split};
 use super::structure::Outline;
 use super::{Headers, Part};
-use crate::diag::{Code, Defect, Error, Limit, Limits, Result};
+use crate::diag::{Defect, FindingCode, Limits, Result};
 
 /// A parsed message: a saved page or a mail. It borrows its input, and decodes a body only when asked.
 pub struct Message<'a> {
-    original: &'a [u8],
-    input: Cow<'a, [u8]>,
+    original: Cow<'a, [u8]>,
+    transcript: Option<Vec<u8>>,
     limits: Limits,
     line_end: &'static str,
     pub(super) nodes: Vec<Node>,
@@ -24,23 +24,33 @@ impl<'a> Message<'a> {
     /// Cuts `input` into its parts, under the default [`Limits`].
     ///
     /// # Errors
-    /// [`Error::NotAMessage`] and [`Error::Limit`]. Other damage is read past and listed by [`defects`](Self::defects).
+    /// [`Error::NotAMessage`](crate::Error::NotAMessage) and [`Error::Limit`](crate::Error::Limit).
+    /// Other damage is read past and listed by [`defects`](Self::defects).
     pub fn parse(input: &'a [u8]) -> Result<Self> {
         Self::parse_with(input, Limits::default())
     }
 
     /// Like [`parse`](Self::parse). The limits also hold for all later work on the message.
     pub fn parse_with(input: &'a [u8], limits: Limits) -> Result<Self> {
-        let original = input;
-        let (input, transcription) = transcribe(original);
-        let opening = Opening::read(&input);
-        opening.require_header(&input)?;
-        let (nodes, mut damage) = split(&input, &opening, &limits)?;
+        Self::new(input.into(), limits)
+    }
+
+    /// Like [`parse_with`](Self::parse_with), for a message that owns its input and so can be kept.
+    pub fn parse_owned(input: Vec<u8>, limits: Limits) -> Result<Self> {
+        Self::new(input.into(), limits)
+    }
+
+    fn new(original: Cow<'a, [u8]>, limits: Limits) -> Result<Self> {
+        let (transcript, transcription) = transcribe(&original).unzip();
+        let input = transcript.as_deref().unwrap_or(&original);
+        let opening = Opening::read(input);
+        opening.require_header(input)?;
+        let (nodes, mut damage) = split(input, &opening, &limits)?;
         if let Some(code) = transcription {
-            damage.retain(|damage| damage.0 != Code::LfLineEnds);
+            damage.retain(|damage| damage.0 != FindingCode::LfLineEnds);
             damage.push((code, 0, 0));
         }
-        Ok(Self { original, input, limits, line_end: opening.line_end, nodes, damage, outline: OnceLock::new() })
+        Ok(Self { original, transcript, limits, line_end: opening.line_end, nodes, damage, outline: OnceLock::new() })
     }
 
     /// Every part in the order of the input, containers before their contents. The first is the whole message.
@@ -49,7 +59,8 @@ impl<'a> Message<'a> {
     }
 
     /// The part with an IMAP section number such as `2.1`.
-    pub fn part(&self, id: &str) -> Option<Part<'_>> {
+    pub fn part(&self, id: impl AsRef<str>) -> Option<Part<'_>> {
+        let id = id.as_ref();
         let mut found: Option<Part<'_>> = None;
         for step in id.split('.') {
             let inside = match found {
@@ -70,6 +81,11 @@ impl<'a> Message<'a> {
         self.top().headers()
     }
 
+    /// The first field of the message's header that is called `name`, as text.
+    pub fn header(&self, name: &str) -> Option<String> {
+        self.top().header(name)
+    }
+
     /// Whether this is mail rather than a saved page, to judge by its header.
     pub fn is_mail(&self) -> bool {
         self.top().heads_mail()
@@ -81,7 +97,7 @@ impl<'a> Message<'a> {
         for part in self.parts() {
             damage.extend(part.body_damage().map(|(code, offset)| (code, part.index(), offset)));
             if part.has_dangling_start() {
-                damage.push((Code::DanglingStart, part.index(), part.header_span().start));
+                damage.push((FindingCode::DanglingStart, part.index(), part.header_span().start));
             }
         }
         damage.sort_by_key(|damage| damage.2);
@@ -101,11 +117,11 @@ impl<'a> Message<'a> {
 
     /// What the spans refer to: the input, or its transcript if it was saved as UTF-16 or with CR line ends.
     pub(crate) fn input(&self) -> &[u8] {
-        &self.input
+        self.transcript.as_deref().unwrap_or(&self.original)
     }
 
-    pub(crate) fn original(&self) -> &'a [u8] {
-        self.original
+    pub(crate) fn original(&self) -> &[u8] {
+        &self.original
     }
 
     pub(crate) fn limits(&self) -> &Limits {
@@ -114,15 +130,6 @@ impl<'a> Message<'a> {
 
     pub(crate) fn line_end(&self) -> &'static str {
         self.line_end
-    }
-
-    pub(crate) fn output_limit(&self) -> u64 {
-        self.limits.output_for(self.input.len())
-    }
-
-    pub(crate) fn output_limit_error(&self) -> Error {
-        let part = self.top().root().unwrap_or(self.top()).id();
-        Error::Limit { limit: Limit::Output, value: self.output_limit(), part }
     }
 }
 

@@ -1,6 +1,7 @@
 //! A message as a flat list of parts, each a span of the input.
 
 mod body;
+mod budget;
 mod envelope;
 pub(crate) mod header;
 pub(crate) mod media;
@@ -12,6 +13,7 @@ mod part;
 mod split;
 pub(crate) mod structure;
 
+pub(crate) use budget::Budget;
 pub use envelope::{Address, Date, Headers};
 pub use message::Message;
 pub(crate) use node::{Known, Shape, TransferEncoding};

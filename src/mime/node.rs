@@ -1,7 +1,7 @@
 //! What the splitter records of each part.
 
 use std::ops::Range;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU8};
 
 use crate::diag::PartId;
 
@@ -93,6 +93,8 @@ pub(super) struct Node {
     pub(super) encoding: TransferEncoding,
     /// Set once the body was read without finding damage, which spares `Message::defects` a second reading.
     pub(super) is_known_clean: AtomicBool,
+    /// The detected media type once it is known, as `media::number` gives it; 0 before.
+    pub(super) detected_type: AtomicU8,
 }
 
 impl Node {

@@ -57,8 +57,8 @@ impl<'m> Part<'m> {
         (!id.is_empty()).then(|| uri::from_octets(&id).into_owned())
     }
 
-    /// The file name that the sender gave. It is untrusted text: pass it through [`FileNames`](crate::FileNames)
-    /// before using it in a path.
+    /// The file name that the sender gave. It is untrusted text: pass it through
+    /// [`FileNames::claim_whole`](crate::FileNames::claim_whole) before using it in a path.
     pub fn file_name(&self) -> Option<String> {
         let name = self.field(Known::Disposition).and_then(|field| parameters::text(field, "filename"));
         name.or_else(|| self.parameter("name")).filter(|name| !name.is_empty())
@@ -187,6 +187,12 @@ impl PartialEq for Part<'_> {
 }
 
 impl Eq for Part<'_> {}
+
+impl std::hash::Hash for Part<'_> {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        self.index.hash(hasher);
+    }
+}
 
 impl fmt::Debug for Part<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

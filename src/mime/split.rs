@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
-use std::sync::atomic::AtomicBool;
 
 use memchr::memmem::Finder;
 
@@ -11,12 +10,12 @@ use super::node::{Known, Node, Shape, TransferEncoding, section_number};
 use super::opening::Opening;
 use super::parameters;
 use crate::codec::starts_with_ignore_case;
-use crate::diag::{Code, Error, Limit, Limits, Result};
+use crate::diag::{Error, FindingCode, Limit, Limits, Result};
 
 static DASHES: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(b"\n--"));
 
 /// A defect, the index of its part, and its offset.
-pub(super) type Damage = (Code, usize, usize);
+pub(super) type Damage = (FindingCode, usize, usize);
 
 /// A part whose end has not been seen.
 struct Open<'a> {
@@ -114,9 +113,9 @@ impl<'a> Splitter<'a> {
             node.body = node.body.start.min(end)..end;
             if node.shape.is_multipart() && open.children == 0 {
                 node.shape = Shape::Unsplit;
-                self.damage.push((Code::NoParts, open.node, node.body.start));
+                self.damage.push((FindingCode::NoParts, open.node, node.body.start));
             } else if open.boundary.is_some() {
-                self.damage.push((Code::UnclosedMultipart, open.node, end));
+                self.damage.push((FindingCode::UnclosedMultipart, open.node, end));
             }
         }
     }
@@ -161,7 +160,8 @@ impl<'a> Splitter<'a> {
             shape: Shape::Leaf,
             common_type: None,
             encoding: TransferEncoding::Identity,
-            is_known_clean: AtomicBool::new(false),
+            is_known_clean: false.into(),
+            detected_type: 0.into(),
         });
         // The message itself is not one of its parts.
         self.check(Limit::Parts, index, self.limits.parts.min(u32::MAX as usize - 1))?;
@@ -190,7 +190,7 @@ impl<'a> Splitter<'a> {
             }
             let name = field_name(line);
             if name.is_none() && (at == start || !self.header_goes_on(at)) {
-                self.report(Code::MissingBlankLine, index, at);
+                self.report(FindingCode::MissingBlankLine, index, at);
                 break at;
             }
             let mut end = at + line.len();
@@ -202,7 +202,7 @@ impl<'a> Splitter<'a> {
             self.check(Limit::HeaderField, end - start, u32::MAX as usize)?;
             match name {
                 Some((name, value_start)) => self.note_field(index, name, at, value_start..len)?,
-                None => self.report(Code::StrayHeaderLine, index, at),
+                None => self.report(FindingCode::StrayHeaderLine, index, at),
             }
             at = end;
         };
@@ -235,13 +235,13 @@ impl<'a> Splitter<'a> {
         let offset = at - node.header.start;
         match &mut node.fields[field as usize] {
             slot @ (_, 0) => *slot = ((offset + value.start) as u32, (offset + value.end) as u32),
-            _ => self.report(Code::DuplicateField, index, at),
+            _ => self.report(FindingCode::DuplicateField, index, at),
         }
         Ok(())
     }
 
     /// Reports each code once for a part, so that the list cannot outgrow the input.
-    fn report(&mut self, code: Code, index: usize, offset: usize) {
+    fn report(&mut self, code: FindingCode, index: usize, offset: usize) {
         if !self.damage.iter().rev().take_while(|damage| damage.1 == index).any(|damage| damage.0 == code) {
             self.damage.push((code, index, offset));
         }
@@ -265,7 +265,7 @@ impl<'a> Splitter<'a> {
             shape = Shape::Leaf;
         }
         if encoding.is_none() {
-            self.report(Code::UnknownTransferEncoding, index, header_start);
+            self.report(FindingCode::UnknownTransferEncoding, index, header_start);
         }
         self.nodes[index].shape = shape;
         self.nodes[index].common_type = media_type.and_then(super::media::common);
@@ -274,7 +274,7 @@ impl<'a> Splitter<'a> {
             return;
         }
         let boundary = content_type.and_then(declared_boundary).or_else(|| {
-            self.report(Code::MissingBoundary, index, header_start);
+            self.report(FindingCode::MissingBoundary, index, header_start);
             self.first_boundary(body_start).map(Cow::Borrowed)
         });
         if let Some(open) = self.open.last_mut() {
@@ -339,7 +339,7 @@ mod tests {
         let message = Message::parse(input.as_bytes()).unwrap();
         let leaves = message.parts().filter(|part| !part.is_container());
         let leaves = leaves.map(|part| format!("{}={}", part.id(), part.body().escape_ascii()));
-        let defects = message.defects().into_iter().filter(|defect| defect.code != crate::Code::LfLineEnds);
+        let defects = message.defects().into_iter().filter(|defect| defect.code != crate::FindingCode::LfLineEnds);
         let defects = defects.map(|defect| format!("{}@{}:{}", defect.code, defect.part, defect.offset));
         leaves.chain(defects).collect::<Vec<_>>().join(" ")
     }

@@ -11,18 +11,16 @@ use super::tickets::Tickets;
 use super::{Renderer, css};
 use crate::codec::escape::html;
 use crate::diag::Result;
-use crate::mime::{Part, Shape};
+use crate::mime::{Budget, Part, Shape};
 use crate::resolve::{Linked, Page};
 use crate::show::{Sink, encoded, furniture, office, text};
-
-/// `contain` makes the box the viewport of fixed elements inside it, and clips whatever else would stick out.
-const BOX: &str = "contain:content;isolation:isolate;position:relative;overflow:auto";
 
 enum Piece<'p> {
     /// Markup of our own, or sanitized markup, with tickets.
     Markup(String),
     /// A message's attachments, whose `data:` URLs are too large to hold.
     Attachments(Part<'p>),
+    Text(Part<'p>),
 }
 
 /// What is still to be added, with the next step last.
@@ -38,8 +36,8 @@ struct Assembler<'p> {
     tickets: Tickets<'p>,
     pieces: Vec<Piece<'p>>,
     css: String,
-    /// How much may still be held that is not in the input once: copies of stylesheets, and views of encoded messages.
-    bytes_left: u64,
+    /// For what is held more often than the input has it.
+    budget: Budget<'p>,
     /// The page whose `<html>` and `<body>` are the document's, and those tags with the doctype.
     main: Option<Part<'p>>,
     opening: [String; 2],
@@ -99,7 +97,7 @@ impl<'p> Assembler<'p> {
             tickets: Tickets::new(renderer),
             pieces: Vec::new(),
             css: String::new(),
-            bytes_left: page.message().output_limit() / 4,
+            budget: Budget::for_memory(page.message()),
             main: main.filter(|_| renderer.prefix.is_none()),
             opening: ["<!DOCTYPE html>\n<html>".into(), "<body>".into()],
             seen: HashSet::default(),
@@ -121,10 +119,13 @@ impl<'p> Assembler<'p> {
     }
 
     fn add_part(&mut self, part: Part<'p>) -> Result<()> {
-        let markup = match self.page.document(part).filter(|linked| linked.document.syntax.is_page()) {
+        let markup = match self.page.html_document(part) {
             Some(linked) => return self.add_page_and_its_frames(linked),
             None if part.is_encoded_message() => self.encoded_message(part),
-            None if part.is_text() => text::to_html(&text::read(part)),
+            None if part.is_text() => {
+                self.pieces.push(Piece::Text(part));
+                return Ok(());
+            }
             None => [furniture::PICTURE, &self.tickets.for_part(part, ""), &furniture::picture_end(part)].concat(),
         };
         self.pieces.push(Piece::Markup(markup));
@@ -135,10 +136,10 @@ impl<'p> Assembler<'p> {
     fn encoded_message(&mut self, part: Part<'p>) -> String {
         let renderer =
             Renderer::new().fragment(self.renderer.section_name(part)).header_block(true).attachment_list(true);
-        let view = encoded::show(part, self.bytes_left, |page, out| {
+        let view = encoded::show(part, self.budget.left, |page, out| {
             renderer.write(page, out).map(|blocked| blocked.into_iter().for_each(|url| self.tickets.note_blocked(url)))
         });
-        self.bytes_left = self.bytes_left.saturating_sub(view.as_ref().map_or(0, String::len) as u64);
+        self.budget.left = self.budget.left.saturating_sub(view.as_ref().map_or(0, String::len) as u64);
         view.map(|view| format!("{}{view}</div>", furniture::ATTACHED_MESSAGE)).unwrap_or_default()
     }
 
@@ -160,19 +161,17 @@ impl<'p> Assembler<'p> {
 
     /// Returns the pages that this one frames or links to.
     fn add_page(&mut self, linked: &'p Linked<'p>) -> Result<Vec<&'p Linked<'p>>> {
-        let prepared = prepare(self.page, linked, &mut self.tickets, &mut self.bytes_left)?;
+        let prepared = prepare(self.page, linked, &mut self.tickets, &mut self.budget)?;
         let prefix = (self.main != Some(linked.part)).then(|| self.renderer.section_name(linked.part));
         let confinement = Confinement { secret: self.tickets.secret.clone(), prefix };
         for (sheet, media) in &prepared.sheets {
             self.css.push_str(&css::stylesheet(sheet, media, &confinement));
         }
-        let content = confinement.markup(&prepared.html);
+        let content = confinement.markup(&prepared.html).ok_or_else(|| self.budget.exhausted())?;
         let [root, body] = &prepared.root_attributes;
         let (root, body) = (root_tag("html", root, &confinement), root_tag("body", body, &confinement));
         self.pieces.push(Piece::Markup(match &confinement.prefix {
-            Some(prefix) => format!(
-                "<div id=\"{prefix}\" class=\"{prefix}_view\" style=\"{BOX}\">{root}{body}{content}</div></div></div>"
-            ),
+            Some(prefix) => boxed(prefix, &format!("{root}{body}{content}</div></div>")),
             None => {
                 self.opening = [format!("{}{root}", prepared.doctype.map_or("", doctype_like)), body];
                 content
@@ -198,6 +197,7 @@ impl<'p> Assembler<'p> {
         for piece in &self.pieces {
             match piece {
                 Piece::Markup(markup) => self.tickets.redeem(markup, "&amp;", sink)?,
+                Piece::Text(part) => text::write_html(*part, sink)?,
                 Piece::Attachments(top) => furniture::write_attachments(self.page, *top, sink, |part, sink| {
                     let ticket = self.tickets.for_download(part);
                     self.tickets.redeem(&ticket, "&amp;", sink)
@@ -207,6 +207,19 @@ impl<'p> Assembler<'p> {
         sink.write(if is_document { "</body></html>\n" } else { "</div>" })?;
         sink.flush()
     }
+}
+
+/// `contain` makes the box the viewport of fixed elements inside it, and clips whatever else would stick out.
+///
+/// Sanitized markup can nest differently when a browser parses it again, which leaves end tags over. No end tag closes
+/// anything beyond a table cell, so the box and the page around it stay whole.
+fn boxed(prefix: &str, content: &str) -> String {
+    const PLAIN: &str = r#"style="all:unset;display:block""#;
+    format!(
+        "<div style=\"contain:content;isolation:isolate;position:relative;overflow:auto\">\
+         <table role=\"presentation\" {PLAIN}><tbody {PLAIN}><tr {PLAIN}><td id=\"{prefix}\" class=\"{prefix}_view\" {PLAIN}>\
+         {content}</td></tr></tbody></table></div>"
+    )
 }
 
 /// A doctype of our own that gives the same layout mode.

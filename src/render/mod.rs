@@ -11,19 +11,20 @@ mod nesting;
 mod prepare;
 mod sanitize;
 mod selectors;
+mod stylesheets;
 mod tickets;
 
 use std::fmt;
 use std::io::Write;
+use std::sync::Arc;
 
 use crate::diag::{Error, Result};
-use crate::mime::structure::Version;
-use crate::mime::{Headers, Part, Shape};
+use crate::mime::{Headers, Part};
 use crate::resolve::{Attachment, Page};
-use crate::show::{Sink, plain, text};
+use crate::show::{Sink, plain};
 
-type PartUrl<'r> = Box<dyn Fn(Part<'_>) -> String + 'r>;
-type RemoteUrl<'r> = Box<dyn Fn(&str) -> Option<String> + 'r>;
+type PartUrl<'r> = Arc<dyn Fn(Part<'_>) -> String + Send + Sync + 'r>;
+type RemoteUrl<'r> = Arc<dyn Fn(&str) -> Option<String> + Send + Sync + 'r>;
 
 /// Makes the [`View`] that a mail client shows.
 ///
@@ -35,7 +36,7 @@ type RemoteUrl<'r> = Box<dyn Fn(&str) -> Option<String> + 'r>;
 /// assert_eq!(view.blocked, ["https://tracker.example.com/open.gif"]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Default)]
+#[derive(Clone, Default)]
 #[must_use]
 pub struct Renderer<'r> {
     part_url: Option<PartUrl<'r>>,
@@ -57,7 +58,7 @@ pub struct View {
     pub preview: String,
     /// The header fields.
     pub headers: Headers,
-    /// The files that the body does not show.
+    /// The files that the body does not show, followed by those of the attached messages.
     pub attachments: Vec<Attachment>,
     /// The remote URLs that the message wanted to load and the view does not, each once.
     pub blocked: Vec<String>,
@@ -73,14 +74,14 @@ impl<'r> Renderer<'r> {
     ///
     /// A part is the sender's own file. Serve it under [`Part::detected_media_type`] with
     /// `Content-Security-Policy: sandbox; default-src 'none'` and `X-Content-Type-Options: nosniff`.
-    pub fn part_url(self, url: impl Fn(Part<'_>) -> String + 'r) -> Self {
-        Self { part_url: Some(Box::new(url)), ..self }
+    pub fn part_url(self, url: impl Fn(Part<'_>) -> String + Send + Sync + 'r) -> Self {
+        Self { part_url: Some(Arc::new(url)), ..self }
     }
 
     /// Asks `url` about each remote picture, font, audio and video: `None` blocks it, and `Some` loads it from the
     /// URL given, which may be a proxy's. Remote stylesheets and frames cannot be sanitized, and stay blocked.
-    pub fn remote_url(self, url: impl Fn(&str) -> Option<String> + 'r) -> Self {
-        Self { remote_url: Some(Box::new(url)), ..self }
+    pub fn remote_url(self, url: impl Fn(&str) -> Option<String> + Send + Sync + 'r) -> Self {
+        Self { remote_url: Some(Arc::new(url)), ..self }
     }
 
     /// Makes a `<div>` to embed in a page, which the message can neither style nor cover.
@@ -110,9 +111,9 @@ impl<'r> Renderer<'r> {
         let blocked = self.write(page, &mut html)?;
         let html =
             String::from_utf8(html).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-        let text = plain_version(page);
+        let text = page.text();
         let (headers, attachments) = (page.message().headers(), page.attachments());
-        Ok(View { html, preview: preview(&text), text, headers, attachments, blocked })
+        Ok(View { html, preview: plain::preview(&text), text, headers, attachments, blocked })
     }
 
     /// Streams the HTML alone, and returns what was blocked.
@@ -152,25 +153,4 @@ impl fmt::Debug for Renderer<'_> {
 fn is_valid_prefix(prefix: &str) -> bool {
     prefix.starts_with(|first: char| first.is_ascii_alphabetic())
         && prefix.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
-}
-
-fn plain_version(page: &Page<'_>) -> String {
-    let join = |version: Version| {
-        let parts = page.message().top().shown_parts(version).into_iter();
-        let texts = parts.filter(|part| part.shape() != Shape::Message && part.is_text()).map(|part| {
-            match page.document(part) {
-                Some(linked) => plain::from_html(&linked.document, 0..linked.document.text().len(), true),
-                None => text::read(part),
-            }
-        });
-        texts.collect::<Vec<_>>().join("\n")
-    };
-    Some(join(Version::Text)).filter(|text| !text.trim().is_empty()).unwrap_or_else(|| join(Version::Html))
-}
-
-fn preview(text: &str) -> String {
-    let words = text.lines().filter(|line| !line.starts_with('>')).flat_map(str::split_whitespace);
-    let words = words.filter(|word| !word.starts_with("<http") && !word.starts_with("[cid:"));
-    let preview: String = words.flat_map(|word| word.chars().chain([' '])).take(200).collect();
-    preview.trim_end().to_owned()
 }

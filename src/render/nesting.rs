@@ -1,7 +1,7 @@
 //! Keeps the depth of elements known before ammonia sees them, since its time grows with the square of the depth.
 //!
-//! This is a rough model of HTML's tree builder. It writes an end tag for whatever it takes to be closed, so where the
-//! model is wrong the real tree is shallower, not deeper.
+//! This is a rough model of HTML's tree builder. It writes an end tag for whatever it takes to be closed, so that the
+//! real tree is at most a few times as deep as the model's.
 
 use crate::scan::tokens::is_void;
 
@@ -12,6 +12,9 @@ const MOST_LEFT_OPEN: usize = 12;
 pub(super) struct Nesting {
     open: Vec<&'static str>,
     left_open: Vec<&'static str>,
+    /// Some formatting element has had a start tag too long to be copied again and again.
+    has_long_formatting: bool,
+    is_last_formatting: bool,
 }
 
 fn is_formatting(name: &str) -> bool {
@@ -67,13 +70,19 @@ impl Nesting {
         self.open.len()
     }
 
+    /// Notes the length of the start tag just written.
+    pub(super) fn note_tag_len(&mut self, len: usize) {
+        self.has_long_formatting |= self.is_last_formatting && len > 200;
+    }
+
     /// The innermost open element that is `wanted`, if no `barrier` stands inside it.
     fn find(&self, wanted: impl Fn(&str) -> bool, barrier: impl Fn(&str) -> bool) -> Option<usize> {
         self.open.iter().rposition(|name| wanted(name) || barrier(name)).filter(|&place| wanted(self.open[place]))
     }
 
     fn close_from(&mut self, place: usize, out: &mut String) {
-        let may_leave_open = !is_table_part(self.open[place]) && !is_formatting(self.open[place]);
+        let may_leave_open =
+            !self.has_long_formatting && !is_table_part(self.open[place]) && !is_formatting(self.open[place]);
         for name in self.open.drain(place..).rev() {
             if may_leave_open && is_formatting(name) && self.left_open.len() < MOST_LEFT_OPEN {
                 self.left_open.push(name);
@@ -100,9 +109,19 @@ impl Nesting {
             _ => None,
         };
         let paragraph = || self.find(|open| open == "p", |open| is_block(open) || is_table_part(open));
-        if let Some(place) = implied.or_else(|| is_block(name).then(paragraph).flatten()) {
+        if let Some(place) = implied.or_else(|| (is_block(name) || name == "table").then(paragraph).flatten()) {
             self.close_from(place, out);
         }
+        // What stands in a table but in no cell ends at the table's next part.
+        let innermost = (is_table_part(name) || name == "col")
+            .then(|| self.open.iter().rposition(|open| is_table_part(open)))
+            .flatten();
+        if let Some(place) =
+            innermost.filter(|&place| name != "table" || !matches!(self.open[place], "td" | "th" | "caption"))
+        {
+            self.open.drain(place + 1..).rev().for_each(|open| out.extend(["</", open, ">"]));
+        }
+        self.is_last_formatting = is_formatting(name);
         if !is_self_closed && !is_void(name) {
             self.open.push(name);
         }
@@ -123,7 +142,12 @@ impl Nesting {
             }
             Some(_) => {}
             None if matches!(name, "p" | "br") => out.extend(["</", name, ">"]),
-            None if self.left_open.contains(&name) => out.extend(["</", name, ">"]),
+            // From inside a cell, the end tag would not reach it.
+            None if !self.open.iter().any(|open| is_table_part(open)) => {
+                if let Some(place) = self.left_open.iter().rposition(|open| *open == name) {
+                    out.extend(["</", self.left_open.remove(place), ">"]);
+                }
+            }
             None => {}
         }
     }

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::tickets::Secret;
 use super::{allowed, css};
@@ -62,10 +64,13 @@ impl Confinement {
         }
     }
 
-    pub(super) fn markup(&self, html: &str) -> String {
-        let confinement = self.clone();
+    /// Returns `None` if the parser, which copies unclosed formatting into each block, multiplies the attributes.
+    pub(super) fn markup(&self, html: &str) -> Option<String> {
+        let (confinement, most) = (self.clone(), 8 * html.len() + (1 << 20));
+        let seen = Arc::new(AtomicUsize::new(0));
+        let counter = seen.clone();
         let schemes = allowed::HYPERLINK_SCHEMES.iter().map(|scheme| scheme.trim_end_matches(':'));
-        ammonia::Builder::empty()
+        let clean = ammonia::Builder::empty()
             .tags(allowed::elements().collect())
             .clean_content_tags(HashSet::from([
                 "script", "style", "title", "iframe", "noembed", "noframes", "template",
@@ -75,9 +80,12 @@ impl Confinement {
             .url_schemes(schemes.collect())
             .link_rel(Some("noopener noreferrer"))
             .set_tag_attribute_value("area", "rel", "noopener noreferrer")
-            .attribute_filter(move |element, name, value| confinement.attribute(element, name, value))
-            .clean(html)
-            .to_string()
+            .attribute_filter(move |element, name, value| {
+                let is_affordable = counter.fetch_add(value.len(), Relaxed) <= most;
+                is_affordable.then(|| confinement.attribute(element, name, value)).flatten()
+            })
+            .clean(html);
+        (seen.load(Relaxed) <= most).then(|| clean.to_string())
     }
 }
 
@@ -92,7 +100,7 @@ mod tests {
             r#"<img src=//evil srcset="evil 1x" onerror=evil><a href="javascript:evil">a</a><table background=evil>
             <svg><image xlink:href="http://evil"/><use href="evil#a"/><rect fill="url(evil#a)"/></svg><video poster=evil>
             <p style="background:u\72l(evil)"><style>evil</style><script>evil</script><form action=evil><base href=evil>"#,
-        );
+        ).unwrap();
         assert!(!clean.contains("evil") && clean.contains(">a</a>"), "{clean}");
     }
 }

@@ -4,10 +4,10 @@ use foldhash::HashMap;
 
 use super::ChangeKind;
 use super::edits::Edits;
-use crate::check::quoted;
 use crate::codec::stable_hash;
+use crate::diag::quoted;
 use crate::mime::{Known, Part};
-use crate::resolve::{Link, Page, Rule, named_id};
+use crate::resolve::{Link, MatchRule, Page, named_id};
 use crate::rewrite;
 use crate::uri::{self, label};
 
@@ -41,7 +41,7 @@ fn present_id(part: Part<'_>) -> Option<Vec<u8>> {
 }
 
 fn is_exact_cid(link: Link<'_>) -> bool {
-    matches!(link.rule(), Some(Rule::ContentId | Rule::WiderScope))
+    matches!(link.rule(), Some(MatchRule::ContentId | MatchRule::WiderScope))
         && named_id(uri::trim(link.text()).as_bytes()).is_some()
 }
 
@@ -79,7 +79,7 @@ pub(super) fn link_by_id<'p>(page: &'p Page<'p>) -> Edits<'p> {
     }
     for linked in page.documents() {
         let mut count = 0;
-        let octets = rewrite::with_urls(&linked.document, |site| {
+        let splices = rewrite::url_splices(&linked.document, |site| {
             let link = linked.link(site);
             let id = ids.get(&label_holder(link)?.index()).filter(|_| needs_cid(link) || is_exact_cid(link))?;
             let url = uri::cid_url(id)
@@ -87,8 +87,8 @@ pub(super) fn link_by_id<'p>(page: &'p Page<'p>) -> Edits<'p> {
             (url != link.text()).then_some(url).inspect(|_| count += 1)
         });
         if count > 0 {
-            edits.set_body(linked.part, &octets);
-            edits.note(ChangeKind::Links, linked.part, format!("{count} link(s) rewritten to cid:"));
+            edits.splice_body(linked.part, linked.document.source(), splices);
+            edits.note(ChangeKind::Links, linked.part, format!("links rewritten to cid: URLs ({count})"));
         }
     }
     edits

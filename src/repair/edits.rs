@@ -23,8 +23,8 @@ impl<'m> Edits<'m> {
         self.splices.is_empty()
     }
 
-    pub(super) fn note(&mut self, kind: ChangeKind, part: Part<'_>, message: String) {
-        self.changes.push(Change { kind, part: part.id(), message });
+    pub(super) fn note(&mut self, kind: ChangeKind, part: Part<'_>, description: String) {
+        self.changes.push(Change { kind, part: part.id(), description });
     }
 
     /// Where the fields called `name` stand in the message, and where each one's value starts.
@@ -67,21 +67,38 @@ impl<'m> Edits<'m> {
             splices.replace(start..start + old.len(), media_type);
         }
         for (name, value) in changes {
-            let old = parameters::all(field).find(|parameter| parameter.name.eq_ignore_ascii_case(name.as_bytes()));
-            match (old, value) {
-                (Some(old), Some(value)) => splices.replace(old.span, format!("{name}=\"{value}\"")),
-                (Some(old), None) => splices.replace(
+            let mut olds =
+                parameters::all(field).filter(|parameter| parameter.name.eq_ignore_ascii_case(name.as_bytes()));
+            let kept = value.and_then(|_| olds.next());
+            for old in olds {
+                splices.replace(
                     memchr::memrchr(b';', &field[..old.span.start]).unwrap_or(old.span.start)..old.span.end,
                     "",
-                ),
+                );
+            }
+            match (kept, value) {
+                (Some(old), Some(value)) => splices.replace(old.span, format!("{name}=\"{value}\"")),
                 (None, Some(value)) => {
                     let separator = if field.ends_with(b";") { "" } else { ";" };
                     splices.insert(field.len(), format!("{separator}{} {name}=\"{value}\"", self.message.line_end()));
                 }
-                (None, None) => {}
+                (_, None) => {}
             }
         }
         self.set_field(part, Known::Type.name(), splices.apply(field));
+    }
+
+    /// Makes changes to the source of the document in `part`.
+    pub(crate) fn splice_body(&mut self, part: Part<'_>, source: &[u8], splices: Splices) {
+        let line_end = self.message.line_end();
+        if part.transfer_encoding() == TransferEncoding::QuotedPrintable
+            && line_end != "\r\r\n"
+            && *part.body() == *source
+        {
+            self.replace_body(part, quoted_printable::splice(part.raw_body(), &splices.into_sorted(), line_end));
+        } else {
+            self.set_body(part, &splices.apply(source));
+        }
     }
 
     /// Replaces a part's body, in its old transfer encoding if that can carry it.
@@ -91,7 +108,9 @@ impl<'m> Edits<'m> {
         let is_too_long = |text: &[u8]| text.split(|&byte| byte == b'\n').any(|line| line.len() > 998);
         let mut encoding = part.transfer_encoding();
         if encoding == TransferEncoding::Identity
-            && ((raw.is_ascii() && !octets.is_ascii()) || (is_too_long(octets) && !is_too_long(raw)))
+            && ((raw.is_ascii() && !octets.is_ascii())
+                || (is_too_long(octets) && !is_too_long(raw))
+                || may_have_delimiter(part, octets))
         {
             encoding = TransferEncoding::QuotedPrintable;
             self.set_field(part, Known::TransferEncoding.name(), "quoted-printable");
@@ -107,6 +126,10 @@ impl<'m> Edits<'m> {
         if encoding == TransferEncoding::Base64 {
             body.extend_from_slice(&raw[raw.trim_ascii_end().len()..]);
         }
+        self.replace_body(part, body);
+    }
+
+    fn replace_body(&mut self, part: Part<'_>, body: Vec<u8>) {
         self.splices.replace(part.body_span(), body);
         for (span, _) in Self::fields(part, "Content-MD5") {
             self.splices.replace(span, "");
@@ -135,6 +158,14 @@ impl<'m> Edits<'m> {
     pub(crate) fn apply(self) -> (Vec<u8>, Vec<Change>) {
         (with_true_length(self.splices.apply(self.message.input()), self.message), self.changes)
     }
+}
+
+/// Whether a line of `body` could end `part` early. Some readers take a delimiter by its start alone.
+fn may_have_delimiter(part: Part<'_>, body: &[u8]) -> bool {
+    let multiparts = part.ancestors().filter(|outer| outer.shape().is_multipart());
+    let boundaries: Vec<_> = multiparts.map(|outer| outer.boundary().unwrap_or_default()).collect();
+    let mut candidates = body.split(|byte| b"\r\n".contains(byte)).filter_map(|line| line.strip_prefix(b"--"));
+    candidates.any(|rest| boundaries.iter().any(|boundary| rest.starts_with(boundary)))
 }
 
 /// An mbox reader that believes a stale Content-Length cuts the message short.

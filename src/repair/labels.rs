@@ -7,9 +7,9 @@ use foldhash::{HashMap, HashSet};
 use super::ChangeKind;
 use super::cid::{is_legal_id, label_holder, write_id};
 use super::edits::Edits;
-use crate::check::quoted;
+use crate::diag::quoted;
 use crate::mime::{Known, Part};
-use crate::resolve::{Link, Linked, Page, Rule, Scope, label_base, label_url, named_id};
+use crate::resolve::{Link, Linked, MatchRule, Page, Scope, label_base, label_url, named_id};
 use crate::uri::{self, Base, label};
 
 fn write_location(edits: &mut Edits<'_>, part: Part<'_>, octets: &[u8]) {
@@ -29,7 +29,7 @@ struct Wish {
 
 fn wish_of(link: Link<'_>, holder: Part<'_>) -> (bool, Wish) {
     let (linked, site) = (link.linked(), link.site_index());
-    let is_contested = link.is_strict() || link.rule() == Some(Rule::WiderScope);
+    let is_contested = link.is_strict() || link.rule() == Some(MatchRule::WiderScope);
     let wish = |label: Vec<u8>, key: Vec<u8>| Wish { label, key, source: linked.part.index(), is_contested };
     if uri::has_scheme(uri::trim(link.text()), &["cid:", "mid:"]) {
         let text = uri::split_fragment(uri::trim(link.text())).0;
@@ -46,7 +46,8 @@ fn wish_of(link: Link<'_>, holder: Part<'_>) -> (bool, Wish) {
 
 /// A location that gives a document, by the standard, the base that its writer meant.
 fn location_for_base(linked: &Linked<'_>) -> Option<Vec<u8>> {
-    let needs_it = linked.base != linked.strict_base && linked.links().any(|link| link.rule() == Some(Rule::OtherBase));
+    let needs_it =
+        linked.base != linked.strict_base && linked.links().any(|link| link.rule() == Some(MatchRule::OtherBase));
     let url = linked.base.as_str();
     let is_own = label_url(linked.part, &label_base(linked.part)).is_some_and(|own| own == url);
     let is_usable =

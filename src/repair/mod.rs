@@ -12,12 +12,9 @@ use edits::Edits;
 use verify::{Identity, Meaning};
 
 use crate::diag::names::named_enum;
-use crate::diag::{PartId, Result};
+use crate::diag::{Error, Limit, PartId, Result};
 use crate::mime::Message;
 use crate::resolve::Page;
-
-/// Each round makes one kind of change, and a chain of imports needs a round for each link in it.
-const MOST_ROUNDS: usize = 40;
 
 named_enum! {
     /// What a [`Repairer`] may change.
@@ -52,12 +49,12 @@ pub struct Change {
     /// The part, numbered as it was when the change was made.
     pub part: PartId,
     /// What was done, for people. Text from the message is quoted and escaped in it.
-    pub message: String,
+    pub description: String,
 }
 
 impl fmt::Display for Change {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "part {}: {} [{}]", self.part, self.message, self.kind)
+        write!(formatter, "part {}: {} [{}]", self.part, self.description, self.kind)
     }
 }
 
@@ -72,7 +69,7 @@ pub struct Repaired {
     /// The message needs repair, but was left as it is because that would break a signature.
     pub is_withheld: bool,
     /// How many links reach their part at the compatible level but still not at the strict one.
-    pub tolerant_links: usize,
+    pub tolerant_link_count: usize,
 }
 
 /// Repairs messages. Each change is verified: one that would give any link another target is not made.
@@ -83,7 +80,7 @@ pub struct Repaired {
 /// for change in &repaired.changes {
 ///     println!("{change}");
 /// }
-/// assert_eq!(repaired.tolerant_links, 0);
+/// assert_eq!(repaired.tolerant_link_count, 0);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -138,23 +135,29 @@ impl Repairer {
     /// Those of [`Message::resolve`].
     pub fn repair(&self, message: &Message<'_>) -> Result<Repaired> {
         let (mut bytes, mut changes) = (message.original().to_vec(), Vec::new());
-        let mut rounds_left = MOST_ROUNDS;
+        // Each round makes one kind of change, and a chain of imports needs a round for each link in it.
+        let nesting = message.limits().document_nesting();
+        let mut rounds_left = nesting + 2 * PASSES.len();
         loop {
             let current = Message::parse_with(&bytes, *message.limits())?;
             let page = current.resolve()?;
-            match if rounds_left > 0 { self.round(&page) } else { Round::Done } {
+            match self.round(&page) {
+                Round::Changed(..) if rounds_left == 0 => {
+                    return Err(Error::limit(Limit::Nesting, nesting, message.top().id()));
+                }
                 Round::Changed(changed, more) => {
                     changes.extend(more);
                     bytes = changed;
                     rounds_left -= 1;
                 }
                 Round::Withheld => {
-                    let (bytes, tolerant_links) = (message.original().to_vec(), count_tolerant(&message.resolve()?));
-                    return Ok(Repaired { bytes, changes: Vec::new(), is_withheld: true, tolerant_links });
+                    let (bytes, tolerant_link_count) =
+                        (message.original().to_vec(), count_tolerant(&message.resolve()?));
+                    return Ok(Repaired { bytes, changes: Vec::new(), is_withheld: true, tolerant_link_count });
                 }
                 Round::Done => {
-                    let tolerant_links = count_tolerant(&page);
-                    return Ok(Repaired { bytes, changes, is_withheld: false, tolerant_links });
+                    let tolerant_link_count = count_tolerant(&page);
+                    return Ok(Repaired { bytes, changes, is_withheld: false, tolerant_link_count });
                 }
             }
         }

@@ -10,7 +10,7 @@ use super::edits::Edits;
 use crate::codec::{stable_hash, starts_with_ignore_case};
 use crate::mime::structure::Version;
 use crate::mime::{Known, Part, Shape, header};
-use crate::resolve::{Page, Rule};
+use crate::resolve::{MatchRule, Page};
 
 /// The smallest part that holds both.
 fn common_ancestor<'m>(a: Part<'m>, b: Part<'m>) -> Part<'m> {
@@ -20,7 +20,7 @@ fn common_ancestor<'m>(a: Part<'m>, b: Part<'m>) -> Part<'m> {
 /// For each part that needs a multipart/related around it, or is one, the parts that move in with it.
 fn plan<'p>(page: &'p Page<'p>) -> BTreeMap<usize, Vec<Part<'p>>> {
     let message = page.message();
-    let strays = page.links().filter(|link| link.rule() == Some(Rule::WiderScope));
+    let strays = page.links().filter(|link| link.rule() == Some(MatchRule::WiderScope));
     let strays: Vec<_> = strays.filter_map(|link| Some((link.source(), label_holder(link)?))).collect();
     let tops: HashSet<usize> = strays.iter().map(|(source, _)| source.message_top().index()).collect();
     let texts = tops.into_iter().flat_map(|top| message.part_at(top).shown_parts(Version::Html)).filter(Part::is_text);

@@ -13,7 +13,7 @@ use crate::scan::LinkKind;
 #[non_exhaustive]
 pub struct Attachment {
     /// The part, for [`Message::part`](crate::Message::part) or an IMAP fetch.
-    pub id: PartId,
+    pub part: PartId,
     /// The sender's name for the file, or one made from the id and the type. It is untrusted text.
     pub name: String,
     /// As [`Part::detected_media_type`] gives it.
@@ -25,7 +25,7 @@ pub struct Attachment {
 impl Attachment {
     pub(crate) fn new(part: Part<'_>) -> Self {
         let media_type = part.detected_media_type().into_owned();
-        Self { id: part.id(), name: Self::name_of(part), media_type, size: part.size() }
+        Self { part: part.id(), name: Self::name_of(part), media_type, size: part.size() }
     }
 
     pub(crate) fn name_of(part: Part<'_>) -> String {
@@ -93,15 +93,18 @@ fn embedded_parts<'p>(page: &'p Page<'_>, mut pending: Vec<Part<'p>>) -> Vec<boo
             let is_linked_page = || {
                 link.kind() == LinkKind::Hyperlink
                     && target.aggregate().is_some()
-                    && page.document(target).is_some_and(|linked| linked.document.syntax.is_page())
+                    && page.html_document(target).is_some()
             };
-            // What no browser can draw stays an attachment, even if an <img> or <object> names it.
-            let is_drawn = || match link.kind() {
-                LinkKind::Image | LinkKind::Object | LinkKind::Frame if !link.site().is_hidden => {
-                    page.document(target).is_some() || media::is_web_picture(&target.detected_media_type())
+            // What no browser draws stays an attachment, even if an <img> or <object> names it.
+            let is_drawn = || match (link.kind(), link.site().is_hidden) {
+                (LinkKind::Hyperlink | LinkKind::Reference | LinkKind::Media | LinkKind::Script, _) => false,
+                (LinkKind::Icon, _) | (_, true) => {
+                    !target.has_attachment_disposition() && target.detected_media_type().starts_with("image/")
                 }
-                LinkKind::Media | LinkKind::Script => false,
-                kind => kind.is_resource(),
+                (LinkKind::Font, _) => {
+                    !target.has_attachment_disposition() && target.detected_media_type().contains("font")
+                }
+                _ => page.document(target).is_some() || media::is_web_picture(&target.detected_media_type()),
             };
             if !is_embedded[target.index()] && (is_drawn() || is_linked_page()) {
                 is_embedded[target.index()] = true;

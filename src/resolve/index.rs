@@ -6,7 +6,6 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use super::bases::Inherited;
-use crate::codec::stable_hash;
 use crate::mime::{Known, Message, Part, Shape};
 use crate::uri::{self, Base, label, loose};
 
@@ -59,6 +58,17 @@ pub(super) struct Slot {
     identity: u64,
 }
 
+impl Slot {
+    /// Of a slot in `Table::Url`: whether its label has exactly these octets.
+    pub(super) fn is_spelled(&self, spelling: &[u8]) -> bool {
+        self.identity == fingerprint(spelling)
+    }
+}
+
+fn fingerprint(octets: &[u8]) -> u64 {
+    std::hash::BuildHasher::hash_one(&foldhash::quality::FixedState::default(), octets)
+}
+
 /// Links mostly come in the order of their parts, and an `IndexMap` keeps that order in memory.
 #[derive(Default)]
 struct Slots<'m>(IndexMap<(Table, Scope, Cow<'m, [u8]>), Slot, foldhash::fast::RandomState>);
@@ -73,7 +83,8 @@ impl<'m> Slots<'m> {
             }
             Entry::Occupied(mut entry) => {
                 let slot = entry.get_mut();
-                slot.is_ambiguous |= slot.identity != identity && slot.part as usize != part.index();
+                slot.is_ambiguous |=
+                    table != Table::Url && slot.identity != identity && slot.part as usize != part.index();
                 Some(slot.part)
             }
         }
@@ -99,10 +110,14 @@ fn octets(text: Cow<'_, str>) -> Cow<'_, [u8]> {
 
 /// The canonical URL of a part's Content-Location.
 pub(crate) fn label_url<'m>(part: Part<'m>, base: &Base) -> Option<Cow<'m, str>> {
-    Some(match part.location_octets()? {
+    part.location_octets().map(|label| resolve_label(label, base))
+}
+
+fn resolve_label<'m>(label: Cow<'m, [u8]>, base: &Base) -> Cow<'m, str> {
+    match label {
         Cow::Borrowed(label) => base.resolve_octets(label),
         Cow::Owned(label) => base.resolve_octets(&label).into_owned().into(),
-    })
+    }
 }
 
 /// The id in a `cid:` URL, still escaped.
@@ -133,10 +148,11 @@ impl<'m> Index<'m> {
             if let Some(id) = part.field(Known::Id).and_then(label::bracketed_id) {
                 exact.insert(Table::Id, part, id, 0);
             }
-            let Some(url) = label_url(part, &inherited.around(part).strict).map(octets) else { continue };
+            let Some(spelling) = part.location_octets() else { continue };
+            let url = octets(resolve_label(spelling.clone(), &inherited.around(part).strict));
             if let Some(id) = named_id(&url) {
                 exact.insert(Table::CidLocation, part, uri::unescape(id).into_owned(), 0);
-            } else if let Some(first) = exact.insert(Table::Url, part, url.clone(), 0) {
+            } else if let Some(first) = exact.insert(Table::Url, part, url.clone(), fingerprint(&spelling)) {
                 has_equal_urls = true;
                 for twin in
                     [message.part_at(first as usize), part].into_iter().filter(|twin| spelled.insert(twin.index()))
@@ -165,7 +181,7 @@ impl<'m> Index<'m> {
         for part in self.message.parts() {
             let own_identity = part.index() as u64;
             if let Some(field) = part.field(Known::Id) {
-                let (id, identity) = (tidied_id(&label::bare_id(field)), stable_hash(field.trim_ascii()));
+                let (id, identity) = (tidied_id(&label::bare_id(field)), fingerprint(field.trim_ascii()));
                 slots.insert(Table::FoldedId, part, id.to_ascii_lowercase(), identity);
                 slots.insert(Table::TidiedId, part, id, identity);
             }
@@ -187,7 +203,7 @@ impl<'m> Index<'m> {
         let around = self.inherited.around(part);
         let Some(exact) = label_url(part, &around.strict) else { return };
         let (bare, fragment) = uri::split_fragment(&exact);
-        let identity = stable_hash(bare.as_bytes());
+        let identity = fingerprint(bare.as_bytes());
         if !fragment.is_empty() {
             slots.insert(Table::Fragment, part, bare.as_bytes().to_vec(), identity);
         }
@@ -226,7 +242,7 @@ impl<'m> Index<'m> {
         for ((_, _, url), slot) in urls {
             let (part, url) = (self.message.part_at(slot.part as usize), String::from_utf8_lossy(url));
             let exact = label_url(part, &self.inherited.around(part).strict).unwrap_or_default();
-            let identity = stable_hash(uri::split_fragment(&exact).0.as_bytes());
+            let identity = fingerprint(uri::split_fragment(&exact).0.as_bytes());
             slots.insert(Table::Loose, part, loose::key(uri::split_fragment(&url).0), identity);
         }
         slots

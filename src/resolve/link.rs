@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
-use super::{Linked, Rule};
+use super::{Linked, MatchRule};
 use crate::diag::names::named_enum;
 use crate::mime::Part;
 use crate::scan::{LinkKind, Site};
@@ -62,7 +62,7 @@ impl<'p> Link<'p> {
     }
 
     /// The rule that found the target.
-    pub fn rule(&self) -> Option<Rule> {
+    pub fn rule(&self) -> Option<MatchRule> {
         self.linked.targets[self.site].map(|(_, rule)| rule)
     }
 

@@ -7,13 +7,13 @@ use encoding_rs::UTF_8;
 
 use super::bases::Bases;
 use super::index::{Index, Scope, Table, label_url, last_segment, named_id, spelling_key, tidied_id};
-use super::{MatchLevel, Rule};
+use super::{MatchLevel, MatchRule};
 use crate::mime::Part;
 use crate::scan::{Document, LinkKind};
-use crate::uri::{self, Base, label, loose};
+use crate::uri::{self, Base, before_fragment, label, loose};
 
 /// A rule breaks with the part that it found, or with nothing if its guess fits two parts.
-type Step = ControlFlow<Option<(u32, Rule)>>;
+type Step = ControlFlow<Option<(u32, MatchRule)>>;
 
 /// Matches the links of one document.
 pub(super) struct Matcher<'a, 'm> {
@@ -42,10 +42,6 @@ impl Forms<'_> {
     }
 }
 
-fn before_fragment(octets: &[u8]) -> &[u8] {
-    &octets[..memchr::memchr(b'#', octets).unwrap_or(octets.len())]
-}
-
 impl<'a, 'm> Matcher<'a, 'm> {
     pub(super) fn new(
         index: &'a Index<'m>,
@@ -64,10 +60,10 @@ impl<'a, 'm> Matcher<'a, 'm> {
     }
 
     /// The index of the part that a site's link means, and the rule that says so.
-    pub(super) fn find(&self, site: usize) -> Option<(u32, Rule)> {
+    pub(super) fn find(&self, site: usize) -> Option<(u32, MatchRule)> {
         let text = uri::trim(self.document.link_text(site));
         if text.starts_with('#') {
-            return Some((self.part.index() as u32, Rule::SameDocument));
+            return Some((self.part.index() as u32, MatchRule::SameDocument));
         }
         if uri::is_inline(text) {
             return None;
@@ -91,7 +87,7 @@ impl<'a, 'm> Matcher<'a, 'm> {
         scopes: &[Scope],
         table: Table,
         keys: impl Iterator<Item = K> + Clone,
-        rule: Rule,
+        rule: MatchRule,
     ) -> Step {
         let in_scope = |&scope: &Scope| keys.clone().find_map(|key| self.index.get(table, scope, key.as_ref()));
         match scopes.iter().find_map(in_scope) {
@@ -104,7 +100,7 @@ impl<'a, 'm> Matcher<'a, 'm> {
         &self,
         table: Table,
         keys: impl IntoIterator<Item = K, IntoIter: Clone>,
-        rule: Rule,
+        rule: MatchRule,
     ) -> Step {
         self.probe_in(&self.scopes, table, keys.into_iter(), rule)
     }
@@ -119,28 +115,29 @@ impl<'a, 'm> Matcher<'a, 'm> {
         written.dedup();
         let ids: Vec<Cow<'_, [u8]>> = written.iter().map(|id| uri::unescape(before_fragment(id))).collect();
         let (aggregates, rest) = self.split_scopes();
-        self.probe_in(aggregates, Table::Id, ids.iter(), Rule::ContentId)?;
+        self.probe_in(aggregates, Table::Id, ids.iter(), MatchRule::ContentId)?;
         self.stop_below(MatchLevel::Compatible)?;
-        self.probe_in(rest, Table::Id, ids.iter(), Rule::WiderScope)?;
-        self.probe(Table::CidLocation, &ids, Rule::CidLocation)?;
+        self.probe_in(rest, Table::Id, ids.iter(), MatchRule::WiderScope)?;
+        self.probe(Table::CidLocation, &ids, MatchRule::CidLocation)?;
         // Writers do not escape a % or # in an id, so the link's text may be the id as it stands.
-        self.probe(Table::Id, &written, Rule::TidiedId)?;
+        self.probe(Table::Id, &written, MatchRule::TidiedId)?;
         let tidied: Vec<Vec<u8>> =
             written.iter().flat_map(|id| [tidied_id(before_fragment(id)), tidied_id(id)]).collect();
-        self.probe(Table::TidiedId, &tidied, Rule::TidiedId)?;
-        self.probe(Table::FoldedId, tidied.iter().map(|id| id.to_ascii_lowercase()), Rule::TidiedId)?;
-        self.probe(Table::FileName, &tidied, Rule::FileName)?;
-        self.probe(Table::RelativeName, &tidied, Rule::FileName)
+        self.probe(Table::TidiedId, &tidied, MatchRule::TidiedId)?;
+        self.probe(Table::FoldedId, tidied.iter().map(|id| id.to_ascii_lowercase()), MatchRule::TidiedId)?;
+        self.probe(Table::FileName, &tidied, MatchRule::FileName)?;
+        self.probe(Table::RelativeName, &tidied, MatchRule::FileName)
     }
 
     /// `mid:MESSAGE-ID/CONTENT-ID` names a part of this message only, and `mid:MESSAGE-ID` all of it.
-    fn id_in_mid(&self, url: &[u8]) -> ControlFlow<Option<(u32, Rule)>, Vec<u8>> {
+    fn id_in_mid(&self, url: &[u8]) -> ControlFlow<Option<(u32, MatchRule)>, Vec<u8>> {
         let mut ids = url.get(4..).unwrap_or_default().splitn(2, |&byte| byte == b'/');
         if ids.next().map(|id| uri::unescape(before_fragment(id))) != self.message_id {
             return Break(None);
         }
-        ids.next()
-            .map_or(Break(Some((self.part.message_top().index() as u32, Rule::ContentId))), |id| Continue(id.to_vec()))
+        ids.next().map_or(Break(Some((self.part.message_top().index() as u32, MatchRule::ContentId))), |id| {
+            Continue(id.to_vec())
+        })
     }
 
     fn forms<'t>(&self, site: usize, text: &'t str, octets: &[u8], base: &Base) -> Forms<'t> {
@@ -158,38 +155,37 @@ impl<'a, 'm> Matcher<'a, 'm> {
             return Break(Some(found));
         }
         if self.own_url.as_deref() == Some(&strict.wire) {
-            return Break(Some((self.part.index() as u32, Rule::SameUrl)));
+            return Break(Some((self.part.index() as u32, MatchRule::SameUrl)));
         }
         self.stop_below(MatchLevel::Compatible)?;
         if let Some((part, _)) = self.equal_url(rest[0], &strict, spellings) {
-            return Break(Some((part, Rule::WiderScope)));
+            return Break(Some((part, MatchRule::WiderScope)));
         }
         let meant = (self.bases.meant != self.bases.strict).then(|| self.forms(site, text, &octets, &self.bases.meant));
         let both = || strict.iter().chain(meant.iter().flat_map(Forms::iter));
         self.by_tidied_url(site, text, &strict)?;
-        self.probe(Table::OtherBase, both(), Rule::OtherBase)?;
+        self.probe(Table::OtherBase, both(), MatchRule::OtherBase)?;
         if let Some(meant) = &meant {
-            self.probe_any_reading(meant, Rule::OtherBase)?;
+            self.probe_any_reading(meant, MatchRule::OtherBase)?;
         }
-        self.probe(Table::BesidePage, both(), Rule::LabelBesidePage)?;
+        self.probe(Table::BesidePage, both(), MatchRule::LabelBesidePage)?;
         self.probe(
             Table::RelativeText,
             spellings.map(uri::from_octets).iter().map(|text| &**text),
-            Rule::LabelBesidePage,
+            MatchRule::LabelBesidePage,
         )?;
         self.by_guess(site, text, &octets)?;
         self.stop_below(MatchLevel::Loose)?;
-        self.probe(Table::Loose, both().map(loose::key), Rule::LooseUrl)
+        self.probe(Table::Loose, both().map(loose::key), MatchRule::LooseUrl)
     }
 
     /// The two strict rules for URLs, in one scope.
-    fn equal_url(&self, scope: Scope, forms: &Forms<'_>, spellings: [&[u8]; 2]) -> Option<(u32, Rule)> {
+    fn equal_url(&self, scope: Scope, forms: &Forms<'_>, spellings: [&[u8]; 2]) -> Option<(u32, MatchRule)> {
         let mut found = None;
         for url in forms.iter().map(str::as_bytes) {
             let Some(first) = self.index.get(Table::Url, scope, url) else { continue };
-            let label = self.part.message().part_at(first.part as usize).location_octets();
-            if label.is_some_and(|label| spellings.contains(&&*label)) {
-                return Some((first.part, Rule::SameSpelling));
+            if spellings.iter().any(|spelling| first.is_spelled(spelling)) {
+                return Some((first.part, MatchRule::SameSpelling));
             }
             let twin = |spelling: &[u8]| {
                 self.index
@@ -197,15 +193,15 @@ impl<'a, 'm> Matcher<'a, 'm> {
                     .then(|| self.index.get(Table::Spelling, scope, &spelling_key(url, spelling)))?
             };
             if let Some(twin) = spellings.into_iter().find_map(twin) {
-                return Some((twin.part, Rule::SameSpelling));
+                return Some((twin.part, MatchRule::SameSpelling));
             }
             let relative = spellings.into_iter().filter(|spelling| !uri::is_absolute(spelling));
             found = found.or(relative.map(last_segment).find_map(twin)).or(Some(first));
         }
-        found.map(|slot| (slot.part, Rule::SameUrl))
+        found.map(|slot| (slot.part, MatchRule::SameUrl))
     }
 
-    fn probe_any_reading(&self, forms: &Forms<'_>, rule: Rule) -> Step {
+    fn probe_any_reading(&self, forms: &Forms<'_>, rule: MatchRule) -> Step {
         [Table::Url, Table::Fragment, Table::TidiedUrl]
             .into_iter()
             .try_for_each(|table| self.probe(table, forms.iter(), rule))
@@ -214,16 +210,16 @@ impl<'a, 'm> Matcher<'a, 'm> {
     fn by_tidied_url(&self, site: usize, text: &str, strict: &Forms<'_>) -> Step {
         if text.contains('#') {
             let with_fragment = self.bases.strict.resolve(text, self.document.query_charset(site));
-            self.probe(Table::Url, [&*with_fragment], Rule::LabelFragment)?;
+            self.probe(Table::Url, [&*with_fragment], MatchRule::LabelFragment)?;
         }
-        self.probe(Table::Fragment, strict.iter(), Rule::LabelFragment)?;
-        self.probe(Table::TidiedUrl, strict.iter(), Rule::TidiedUrl)?;
+        self.probe(Table::Fragment, strict.iter(), MatchRule::LabelFragment)?;
+        self.probe(Table::TidiedUrl, strict.iter(), MatchRule::TidiedUrl)?;
         if text.contains('\\') || text.as_bytes().get(1) == Some(&b':') {
             let slashed = String::from_utf8_lossy(&label::with_slashes(text.as_bytes())).into_owned();
             let octets =
                 crate::codec::charset::encode(&slashed, self.document.charset).unwrap_or(slashed.as_bytes().into());
             for base in [&self.bases.strict, &self.bases.meant] {
-                self.probe_any_reading(&self.forms(site, &slashed, &octets, base), Rule::TidiedUrl)?;
+                self.probe_any_reading(&self.forms(site, &slashed, &octets, base), MatchRule::TidiedUrl)?;
             }
         }
         Continue(())
@@ -233,16 +229,16 @@ impl<'a, 'm> Matcher<'a, 'm> {
         if !text.is_ascii() {
             for base in [&self.bases.strict, &self.bases.meant] {
                 let forms = Forms { wire: uri::without_fragment(base.resolve(text, UTF_8)), source: None };
-                self.probe_any_reading(&forms, Rule::Utf8Query)?;
+                self.probe_any_reading(&forms, MatchRule::Utf8Query)?;
             }
         }
         if self.document.sites[site].kind == LinkKind::Stylesheet && *self.page_base != self.bases.meant {
-            self.probe_any_reading(&self.forms(site, text, octets, self.page_base), Rule::ImportBesidePage)?;
+            self.probe_any_reading(&self.forms(site, text, octets, self.page_base), MatchRule::ImportBesidePage)?;
         }
         let name = before_fragment(text.as_bytes());
         if !name.iter().any(|byte| b"/\\:?".contains(byte)) && !uri::is_remote(self.bases.meant.as_str()) {
-            self.probe(Table::FileName, [name, &uri::unescape(name)], Rule::FileName)?;
-            self.probe(Table::TidiedId, [name], Rule::FileName)?;
+            self.probe(Table::FileName, [name, &uri::unescape(name)], MatchRule::FileName)?;
+            self.probe(Table::TidiedId, [name], MatchRule::FileName)?;
         }
         Continue(())
     }

@@ -16,4 +16,4 @@ pub(crate) use index::{Scope, label_url, named_id};
 pub use link::{Link, LinkStatus};
 pub(crate) use page::Linked;
 pub use page::Page;
-pub use rules::{MatchLevel, Rule};
+pub use rules::{MatchLevel, MatchRule};

@@ -3,7 +3,7 @@ use std::sync::OnceLock;
 
 use super::contents::Contents;
 use super::reader::read_documents;
-use super::{Attachment, Link, MatchLevel, Rule, label_base, label_url};
+use super::{Attachment, Link, MatchLevel, MatchRule, label_base, label_url};
 use crate::diag::{Error, Result};
 use crate::mime::{Message, Part};
 use crate::scan::Document;
@@ -17,7 +17,9 @@ pub(crate) struct Linked<'m> {
     pub(crate) base: Base,
     pub(crate) strict_base: Base,
     /// One for each of the document's sites.
-    pub(super) targets: Vec<Option<(u32, Rule)>>,
+    pub(super) targets: Vec<Option<(u32, MatchRule)>>,
+    /// The pages in its `srcdoc` attributes, by offset.
+    pub(super) inline_frames: Vec<(usize, Linked<'m>)>,
 }
 
 impl<'m> Linked<'m> {
@@ -27,6 +29,13 @@ impl<'m> Linked<'m> {
 
     pub(crate) fn links(&self) -> impl Iterator<Item = Link<'_>> + Clone {
         (0..self.targets.len()).map(|site| self.link(site))
+    }
+
+    /// The page in the `srcdoc` that begins within `range`, its end included.
+    pub(crate) fn inline_frame(&self, range: &std::ops::Range<usize>) -> Option<&Self> {
+        let (offset, frame) =
+            self.inline_frames.get(self.inline_frames.partition_point(|frame| frame.0 < range.start))?;
+        (*offset <= range.end).then_some(frame)
     }
 
     /// The links that begin in `range` of the text.
@@ -99,16 +108,12 @@ impl<'m> Page<'m> {
         (!uri::has_scheme(&url, &["thismessage:", "cid:"])).then(|| url.into_owned())
     }
 
-    /// The true attachments: the files that the body does not show.
+    /// The true attachments: the files that the body does not show, followed by those of the attached messages.
     pub fn attachments(&self) -> Vec<Attachment> {
-        self.contents(self.message.top())
-            .attachments
-            .iter()
-            .map(|&index| Attachment::new(self.message.part_at(index)))
-            .collect()
+        self.all_attachments().into_iter().map(Attachment::new).collect()
     }
 
-    /// The parts of a multipart/related that are not its root, no attachment, and that no link reaches.
+    /// The parts of a multipart/related that no link reaches, other than its root and attachments.
     pub fn unused_parts(&self) -> Vec<Part<'m>> {
         super::contents::unused_parts(self)
     }
@@ -146,6 +151,10 @@ impl<'m> Page<'m> {
     pub(crate) fn document(&self, part: Part<'_>) -> Option<&Linked<'m>> {
         let place = self.documents.binary_search_by_key(&part.index(), |linked| linked.part.index());
         self.documents.get(place.ok()?)
+    }
+
+    pub(crate) fn html_document(&self, part: Part<'_>) -> Option<&Linked<'m>> {
+        self.document(part).filter(|linked| linked.document.syntax.is_page())
     }
 
     /// What a reader sees of the message that `top` heads.

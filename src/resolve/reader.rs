@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use super::bases::Inherited;
 use super::index::Index;
 use super::matcher::Matcher;
-use super::{Linked, MatchLevel, Rule};
+use super::{Linked, MatchLevel, MatchRule};
 use crate::codec::charset::Charset;
 use crate::diag::{Error, Limit, Result};
-use crate::mime::{Message, Part, Shape, media};
+use crate::mime::{Budget, Message, Part, Shape, media};
 use crate::scan::{Document, LinkKind, Syntax};
 use crate::uri::Base;
 
@@ -25,25 +25,13 @@ struct Reader<'m> {
     level: MatchLevel,
     pending: VecDeque<(Part<'m>, Syntax, Option<Referrer>)>,
     is_taken: Vec<bool>,
+    /// Each URL may be as long as its base, so many links under a huge base are output too, even if nobody asks.
     budget: Budget<'m>,
-}
-
-/// Each URL may be as long as its base, so many links under a huge base are output too, even if nobody asks for it.
-struct Budget<'m> {
-    message: &'m Message<'m>,
-    left: u64,
-}
-
-impl Budget<'_> {
-    fn spend(&mut self, bytes: usize) -> Result<()> {
-        self.left = self.left.checked_sub(bytes as u64).ok_or_else(|| self.message.output_limit_error())?;
-        Ok(())
-    }
 }
 
 /// The documents in the order of their parts.
 pub(super) fn read_documents<'m>(message: &'m Message<'m>, level: MatchLevel) -> Result<Vec<Linked<'m>>> {
-    let mut budget = Budget { message, left: message.output_limit() };
+    let mut budget = Budget::new(message);
     let index = Index::new(message, Inherited::new(message, |bytes| budget.spend(bytes))?);
     let mut reader =
         Reader { index, level, pending: VecDeque::new(), is_taken: vec![false; message.parts().len()], budget };
@@ -121,13 +109,32 @@ impl<'m> Reader<'m> {
                 self.take(target, syntax, || Some(referrer()));
             }
         }
-        Ok(Linked { part, document, base, strict_base: bases.strict, targets })
+        let linked = Linked { part, document, base, strict_base: bases.strict, targets, inline_frames: Vec::new() };
+        self.with_inline_frames(linked, 1)
+    }
+
+    /// Gives each `srcdoc` a document of its own, which shares the outer one's matches.
+    fn with_inline_frames(&mut self, mut outer: Linked<'m>, depth: usize) -> Result<Linked<'m>> {
+        for srcdoc in &outer.document.srcdocs {
+            // Each level around this one has scanned it too.
+            self.budget.spend((srcdoc.len() + 512).saturating_mul(depth))?;
+            let targets = outer.targets[outer.document.sites_in(srcdoc)].to_vec();
+            if let Some(document) =
+                outer.document.inline_frame(srcdoc).filter(|inner| inner.sites.len() == targets.len())
+            {
+                let (base, strict_base) = (outer.base.clone(), outer.strict_base.clone());
+                let inner =
+                    Linked { part: outer.part, document, base, strict_base, targets, inline_frames: Vec::new() };
+                outer.inline_frames.push((srcdoc.start, self.with_inline_frames(inner, depth + 1)?));
+            }
+        }
+        Ok(outer)
     }
 }
 
 /// A link to a multipart reaches its root.
-fn to_leaf(from: Part<'_>, (target, rule): (u32, Rule)) -> Option<(u32, Rule)> {
+fn to_leaf(from: Part<'_>, (target, rule): (u32, MatchRule)) -> Option<(u32, MatchRule)> {
     let part = from.message().part_at(target as usize);
-    let leaf = if part.shape().is_multipart() { part.root().or_else(|| part.start())? } else { part };
+    let leaf = if part.shape().is_multipart() { part.root().or_else(|| part.children().next())? } else { part };
     Some((leaf.index() as u32, rule))
 }

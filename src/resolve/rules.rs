@@ -1,7 +1,7 @@
 use crate::diag::names::named_enum;
 
 named_enum! {
-    /// How far down the list of [`Rule`]s matching goes.
+    /// How far down the list of [`MatchRule`]s matching goes.
     #[derive(Default, PartialOrd, Ord)]
     pub enum MatchLevel as "match level" {
         /// Only what RFC 2557 and RFC 2392 prescribe.
@@ -16,7 +16,7 @@ named_enum! {
 
 named_enum! {
     /// The rule that found a link's part. They are tried in this order.
-    pub enum Rule as "rule" {
+    pub enum MatchRule as "rule" {
         /// The link is only a fragment, so it means its own document.
         SameDocument = "same-document",
         /// A `cid:` or `mid:` URL equals the Content-ID.
@@ -50,7 +50,7 @@ named_enum! {
     }
 }
 
-impl Rule {
+impl MatchRule {
     /// The lowest level that has this rule.
     pub fn level(self) -> MatchLevel {
         match self {

@@ -46,6 +46,7 @@ pub(crate) struct Document<'a> {
     /// In the order of the text, without overlap.
     pub(crate) sites: Vec<Site>,
     pub(crate) base_href: Option<String>,
+    pub(crate) srcdocs: Vec<Range<usize>>,
     title: Option<Range<usize>>,
     text: Cow<'a, str>,
     /// `None` when the text is its own source.
@@ -72,14 +73,30 @@ impl<'a> Document<'a> {
             octets = replace(&octets, b"\r\n", b"\n").into();
         }
         let (text, source) = decode(octets, charset);
+        Self::scan(text, source, syntax, charset, nesting)
+    }
+
+    /// The page in one of this one's `srcdocs`. Its sites are those that this one has there, in the same order.
+    pub(crate) fn inline_frame(&self, srcdoc: &Range<usize>) -> Option<Self> {
+        let text = htmlize::unescape_attribute(&self.text[srcdoc.clone()]).into_owned();
+        Self::scan(text.into(), None, Syntax::Html, self.charset, usize::MAX)
+    }
+
+    fn scan(
+        text: Cow<'a, str>,
+        source: Option<Cow<'a, [u8]>>,
+        syntax: Syntax,
+        charset: Charset,
+        nesting: usize,
+    ) -> Option<Self> {
         let mut found = html::Scanned::default();
         match syntax {
             Syntax::Css => css::scan(&text, &mut found.sites),
             _ => found = html::scan(&text, syntax.is_xml(), nesting).ok()?,
         }
-        let html::Scanned { sites, base: base_href, title } = found;
+        let html::Scanned { sites, base: base_href, title, srcdocs } = found;
         let (source_ranges, last_found) = Default::default();
-        Some(Self { syntax, charset, sites, base_href, title, text, source, source_ranges, last_found })
+        Some(Self { syntax, charset, sites, base_href, srcdocs, title, text, source, source_ranges, last_found })
     }
 
     pub(crate) fn text(&self) -> &str {

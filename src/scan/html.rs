@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::entities::Unescaped;
-use super::tokens::{Attribute, Tag, Token, Tokenizer};
+use super::tokens::{Attribute, Tag, Token, Tokenizer, without_cdata};
 use super::{LinkKind, Place, Site, css, srcset};
 use crate::codec::starts_with_ignore_case;
 use crate::uri;
@@ -14,6 +14,8 @@ pub(super) struct Scanned {
     /// The first `<base href>`, which is no link itself.
     pub(super) base: Option<String>,
     pub(super) title: Option<Range<usize>>,
+    /// The values of its `srcdoc` attributes.
+    pub(super) srcdocs: Vec<Range<usize>>,
 }
 
 /// `srcdoc` attributes are nested past the limit.
@@ -55,9 +57,9 @@ impl Scanner {
                 }
                 Token::End(_) => (in_style, in_title) = (false, false),
                 Token::RawText if in_title => _ = self.found.title.get_or_insert(span),
-                Token::RawText if in_style => self.style_element(text, span),
+                Token::RawText if in_style => self.style_element(text, without_cdata(text, span)),
                 Token::Text if in_style => self.escaped(text, span, Content::Css)?,
-                // A comment cannot hold a whole comment, so this recurses once.
+                // A comment can hold only `<![if …]>`, and that holds no markup, so this recursion is shallow.
                 Token::Comment(inner) if starts_with_ignore_case(&text[inner.clone()], "[if") => {
                     for site in self.apart(|scanner| scanner.markup(text, inner, false))? {
                         site.is_hidden = true;
@@ -72,15 +74,14 @@ impl Scanner {
     /// Scans markup whose base and title are not the document's. Returns the sites found in it.
     fn apart(&mut self, scan: impl FnOnce(&mut Self) -> Result<(), TooDeep>) -> Result<&mut [Site], TooDeep> {
         let (first, base, title) = (self.found.sites.len(), self.found.base.take(), self.found.title.take());
+        let srcdocs = self.found.srcdocs.len();
         scan(self)?;
+        self.found.srcdocs.truncate(srcdocs);
         (self.found.base, self.found.title) = (base, title);
         Ok(&mut self.found.sites[first..])
     }
 
-    fn style_element(&mut self, text: &str, mut span: Range<usize>) {
-        if text[span.clone()].starts_with("<![CDATA[") {
-            span.start += "<![CDATA[".len();
-        }
+    fn style_element(&mut self, text: &str, span: Range<usize>) {
         let first = self.found.sites.len();
         css::scan(&text[span.clone()], &mut self.found.sites);
         for site in &mut self.found.sites[first..] {
@@ -130,6 +131,7 @@ impl Scanner {
                 self.bytes_left = self.bytes_left.checked_sub(inner.len()).ok_or(TooDeep)?;
                 self.apart(|scanner| scanner.markup(inner, 0..inner.len(), false))?;
                 self.levels_left += 1;
+                self.found.srcdocs.push(range.clone());
             }
         }
         for site in &mut self.found.sites[first..] {

@@ -38,7 +38,7 @@ impl LinkKind {
 }
 
 /// The innermost syntax around a URL.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Place {
     Attribute,
     /// One candidate of a `srcset`.

@@ -81,6 +81,13 @@ pub(crate) fn is_void(name: &str) -> bool {
     )
 }
 
+/// The text in `span` without the marks of a CDATA section around it.
+pub(crate) fn without_cdata(text: &str, span: Range<usize>) -> Range<usize> {
+    let Some(inner) = text[span.clone()].trim_ascii_start().strip_prefix("<![CDATA[") else { return span };
+    let start = span.end - inner.len();
+    start..start + inner.trim_ascii_end().strip_suffix("]]>").unwrap_or(inner).len()
+}
+
 fn has_raw_content(name: &str) -> bool {
     matches!(name, "script" | "style" | "textarea" | "title" | "xmp" | "iframe" | "noembed" | "noframes" | "plaintext")
 }

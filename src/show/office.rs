@@ -8,7 +8,8 @@ use foldhash::HashSet;
 use super::plain;
 use crate::codec::escape::html;
 use crate::codec::find_ignore_case;
-use crate::mime::{Part, media};
+use crate::diag::Result;
+use crate::mime::{Budget, Part, media};
 use crate::resolve::{Link, Linked, Page};
 use crate::scan::LinkKind;
 use crate::scan::tokens::{Token, Tokenizer};
@@ -106,9 +107,18 @@ pub(crate) struct Margins<'p> {
 }
 
 /// Word names that part in its `@page` rules.
-pub(crate) fn margins<'p>(page: &'p Page<'p>, main: &'p Linked<'p>) -> Option<Margins<'p>> {
+pub(crate) fn margins_part<'p>(page: &'p Page<'p>, main: &'p Linked<'p>) -> Option<&'p Linked<'p>> {
     let is_page_rule = |link: &Link<'_>| link.kind() == LinkKind::Reference && link.site().is_css();
-    let linked = main.links().filter(is_page_rule).find_map(|link| page.document(link.other_part()?))?;
+    main.links().filter(is_page_rule).find_map(|link| page.document(link.other_part()?))
+}
+
+pub(crate) fn margins<'p>(
+    page: &'p Page<'p>,
+    main: &'p Linked<'p>,
+    budget: &mut Budget<'_>,
+) -> Result<Option<Margins<'p>>> {
+    let Some(linked) = margins_part(page, main) else { return Ok(None) };
+    budget.spend(linked.document.text().len())?;
     let text = linked.document.text();
     let mut margins = Margins { linked, headers: Vec::new(), footers: Vec::new() };
     let mut tokens = Tokenizer::new(text, 0..text.len(), false);
@@ -137,7 +147,7 @@ pub(crate) fn margins<'p>(page: &'p Page<'p>, main: &'p Linked<'p>) -> Option<Ma
             _ => {}
         }
     }
-    Some(margins)
+    Ok(Some(margins))
 }
 
 /// The sheets of an Excel workbook with their names, or nothing if `main` is no workbook.

@@ -1,6 +1,7 @@
 //! Pictures that are used so often that a `data:` URL for each use would bloat the page.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use foldhash::HashSet;
 
@@ -47,4 +48,38 @@ pub(crate) fn find<'p>(page: &'p Page<'p>, linked: &'p Linked<'p>) -> BTreeSet<u
     let repeated =
         uses.chunk_by(|a, b| a == b).filter(|same| same.len() > 2 && repeated_size(same[0], same.len()) > MODEST);
     repeated.map(|same| same[0]).collect()
+}
+
+/// Chromium drops a custom property of more than 2 MiB.
+pub(crate) fn fits_in_property(picture: Part<'_>) -> bool {
+    picture.raw_body().len() < 1_400_000
+}
+
+/// The CSS that holds a picture once, up to its URL; `)}` follows that. A custom property reaches into shadow trees and
+/// stylesheets. A rule reaches only the page's own `<img>` elements.
+pub(crate) fn definition_start(picture: Part<'_>) -> String {
+    match fits_in_property(picture) {
+        true => format!(":root{{--mhtml-{}:url(", picture.index()),
+        false => format!("img[data-mhtml-picture=\"{}\"]{{content:url(", picture.index()),
+    }
+}
+
+/// For a link in CSS to a shared picture: the `url(…)` within `bounds`, and the `var(…)` to put in its place.
+pub(crate) fn as_property(
+    link: Link<'_>,
+    bounds: Range<usize>,
+    shared: &BTreeSet<usize>,
+) -> Option<(Range<usize>, String)> {
+    let picture = shared_picture(link, shared).filter(|&picture| link.site().is_css() && fits_in_property(picture))?;
+    let function = url_function(link.linked().document.text(), bounds, &link.site().range)?;
+    Some((function, format!("var(--mhtml-{})", picture.index())))
+}
+
+/// The whole `url(…)` around a link's text, if it is written plainly within `bounds`.
+fn url_function(text: &str, bounds: Range<usize>, link: &Range<usize>) -> Option<Range<usize>> {
+    let is_padding = |padding: &str| matches!(padding.trim(), "" | "\"" | "'" | "&quot;");
+    let (before, opening) = text[bounds.start..link.start].rsplit_once('(')?;
+    let (closing, _) = text.get(link.end..bounds.end)?.split_once(')')?;
+    let name = before.len().checked_sub(3).filter(|&name| before.as_bytes()[name..].eq_ignore_ascii_case(b"url"))?;
+    (is_padding(opening) && is_padding(closing)).then(|| bounds.start + name..link.end + closing.len() + 1)
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use crate::codec::base64;
 use crate::diag::Result;
-use crate::mime::{Message, Part, TransferEncoding};
+use crate::mime::{Budget, Message, Part, TransferEncoding};
 
 /// Large enough for few writes, small enough to stay in the processor's cache.
 const CHUNK: usize = 128 << 10;
@@ -71,30 +71,22 @@ impl Layer {
 
 pub(crate) struct Sink<'w> {
     out: &'w mut dyn Write,
-    message: &'w Message<'w>,
     buffer: Vec<u8>,
 
     /// The first `depth` are in force. The others are kept, since the next document mostly needs the same.
     layers: Vec<Layer>,
     depth: usize,
-    /// What may still be written or worked through.
-    pub(crate) left: u64,
+    pub(crate) budget: Budget<'w>,
 }
 
 impl<'w> Sink<'w> {
     pub(crate) fn new(out: &'w mut dyn Write, message: &'w Message<'w>) -> Self {
         let buffer = Vec::with_capacity(message.input().len().min(2 * CHUNK));
-        Self { out, message, buffer, layers: Vec::new(), depth: 0, left: message.output_limit() }
-    }
-
-    /// Counts work against the output limit, so that a document that is read often but writes little ends too.
-    pub(crate) fn spend(&mut self, bytes: usize) -> Result<()> {
-        self.left = self.left.checked_sub(bytes as u64).ok_or_else(|| self.message.output_limit_error())?;
-        Ok(())
+        Self { out, buffer, layers: Vec::new(), depth: 0, budget: Budget::new(message) }
     }
 
     pub(crate) fn flush(&mut self) -> Result<()> {
-        self.spend(self.buffer.len())?;
+        self.budget.spend(self.buffer.len())?;
         self.out.write_all(&self.buffer)?;
         self.buffer.clear();
         Ok(())
@@ -164,6 +156,8 @@ impl<'w> Sink<'w> {
         if part.transfer_encoding() != TransferEncoding::Base64 {
             return self.write_base64(&part.body());
         }
+        // A body of white space writes nothing, but takes its time.
+        self.budget.spend(part.raw_body().len() / 16)?;
         let mut rest = part.raw_body().trim_ascii_start();
         while base64::take_clean_lines(&mut rest, 32 << 10, &mut self.buffer) {
             self.flush_if_full()?;

@@ -4,7 +4,9 @@ use std::fmt::Write;
 
 use linkify::{LinkFinder, LinkKind};
 
+use super::Sink;
 use crate::codec::escape::html;
+use crate::diag::Result;
 use crate::mime::Part;
 use crate::uri;
 
@@ -15,7 +17,7 @@ const DEEPEST_QUOTE: usize = 20;
 /// The text of a part with LF line ends, and flowed lines joined.
 pub(crate) fn read(part: Part<'_>) -> String {
     let has = |name: &str, value: &str| part.parameter(name).is_some_and(|found| found.eq_ignore_ascii_case(value));
-    let text = part.plain_text().replace("\r\n", "\n");
+    let text = part.text().replace("\r\n", "\n");
     if has("format", "flowed") { unflow(&text, has("delsp", "yes")) } else { text }
 }
 
@@ -41,7 +43,7 @@ fn unflow(text: &str, deletes_space: bool) -> String {
 }
 
 /// The depth of a line's quoting, and the line without the marks.
-pub(crate) fn unquote(mut line: &str) -> (usize, &str) {
+fn unquote(mut line: &str) -> (usize, &str) {
     let mut depth = 0;
     while let Some(rest) = line.strip_prefix('>').filter(|_| depth < DEEPEST_QUOTE) {
         line = rest.strip_prefix(' ').unwrap_or(rest);
@@ -50,10 +52,10 @@ pub(crate) fn unquote(mut line: &str) -> (usize, &str) {
     (depth, line)
 }
 
-pub(crate) fn to_html(text: &str) -> String {
-    let mut out = String::from(
-        r#"<div class="mhtml-text" dir="auto" style="white-space:pre-wrap;overflow-wrap:anywhere;font-family:monospace">"#,
-    );
+/// Streams, since deep quotations make the markup many times as large as the text.
+pub(crate) fn write_html(part: Part<'_>, sink: &mut Sink<'_>) -> Result<()> {
+    sink.write(r#"<div class="mhtml-text" dir="auto" style="white-space:pre-wrap;overflow-wrap:anywhere;font-family:monospace">"#)?;
+    let (text, mut out) = (read(part), String::new());
     let finder = LinkFinder::new();
     let mut open = 0;
     for (depth, line) in text.lines().map(unquote) {
@@ -73,8 +75,10 @@ pub(crate) fn to_html(text: &str) -> String {
             }
         }
         out.push('\n');
+        sink.write(&out)?;
+        out.clear();
     }
-    out + &"</blockquote>".repeat(open) + "</div>\n"
+    sink.write(&("</blockquote>".repeat(open) + "</div>\n"))
 }
 
 #[cfg(test)]
@@ -89,7 +93,13 @@ mod tests {
 
     #[test]
     fn only_web_and_mail_addresses_become_links() {
-        let html = to_html("<b> (https://example.org/?a&b). javascript://x/y\n> a@example.org");
+        let message =
+            crate::Message::parse(b"To: a\n\n<b> (https://example.org/?a&b). javascript://x/y\n> a@example.org")
+                .unwrap();
+        let mut html = Vec::new();
+        let mut sink = Sink::new(&mut html, &message);
+        write_html(message.top(), &mut sink).and_then(|()| sink.flush()).unwrap();
+        let html = String::from_utf8(html).unwrap();
         assert!(html.contains(r#"&lt;b&gt; (<a href="https://example.org/?a&amp;b" "#), "{html}");
         assert!(html.contains(r#"57606a"><a href="mailto:a@example.org""#));
         assert_eq!(html.matches("<a ").count(), 2);

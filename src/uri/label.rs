@@ -159,7 +159,7 @@ pub(crate) fn to_field(octets: &[u8], line_end: &str) -> String {
 ///
 /// `link` is the link's octets and `wire` its URL under `link_base`; the label will be read under `label_base`.
 pub(crate) fn spell_like(link: &[u8], wire: &str, link_base: &Base, label_base: &Base) -> Vec<u8> {
-    let link = link.split(|&byte| byte == b'#').next().unwrap_or_default().trim_ascii();
+    let link = super::before_fragment(link).trim_ascii();
     let (wire, source) = (split_fragment(wire).0, link_base.resolve_octets(link));
     let dots = link.split_inclusive(|&byte| byte == b'/').take_while(|step| matches!(*step, b"./" | b"../" | b"/"));
     let (steps, name) = link.split_at(if is_absolute(link) { 0 } else { dots.map(<[u8]>::len).sum() });

@@ -46,6 +46,10 @@ pub(crate) fn split_fragment(url: &str) -> (&str, &str) {
     url.split_at(memchr::memchr(b'#', url.as_bytes()).unwrap_or(url.len()))
 }
 
+pub(crate) fn before_fragment(octets: &[u8]) -> &[u8] {
+    &octets[..memchr::memchr(b'#', octets).unwrap_or(octets.len())]
+}
+
 pub(crate) fn without_fragment(url: Cow<'_, str>) -> Cow<'_, str> {
     match url {
         Cow::Borrowed(url) => split_fragment(url).0.into(),

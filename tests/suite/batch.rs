@@ -27,7 +27,7 @@ fn a_mixed_archive_converts_the_same_with_any_number_of_jobs() {
     assert_eq!(converted.status, 0);
     assert_eq!(
         converted.stderr,
-        "mhtml: 7 messages converted, 0 unchanged, 0 failed; 2 with links that find no part; 1 other file skipped\n"
+        "mhtml: in/notes.txt: skipped, since it is no message\nmhtml: 7 messages converted, 0 unchanged, 0 failed; 2 with links that find no part; 1 other file skipped\n"
     );
     let expected = [
         "Maildir/1.html",
@@ -137,4 +137,32 @@ fn an_mbox_may_come_from_standard_input() {
         0
     );
     assert_has(&scratch.read("out/stdin/000003.html"), &["\nFrom February"]);
+}
+
+#[test]
+fn another_source_of_the_same_name_replaces_nothing() {
+    let scratch = Scratch::new();
+    for (year, name) in [("2019", "broken.eml"), ("2020", "newsletter.eml")] {
+        scratch.write(format!("{year}/1.eml"), sample(name));
+        assert_eq!(
+            finish(binary().current_dir(scratch.path(year)).args(["convert", ".", "-o", "../out"]), b"").status,
+            0
+        );
+    }
+    assert_eq!(scratch.names("out"), ["1-2.html", "1.html", "index.html", "manifest.jsonl"]);
+    assert_has(&scratch.run("convert 2019 2020 -o out").stderr, &["0 messages converted, 2 unchanged"]);
+    let pipe = |mbox: &[u8]| finish(binary().args(["convert", "-", "-o"]).arg(scratch.path("piped")), mbox).status;
+    assert_eq!((pipe(&sample("mailbox.mbox")), pipe(b"From a 1:2\nTo: a\n\nFrom a 1:2\nTo: b\n")), (0, 1));
+}
+
+#[test]
+fn a_changed_message_leaves_the_users_files_and_other_outputs_alone() {
+    let scratch = Scratch::new();
+    scratch.write("in/a/x.eml", sample("broken.eml"));
+    scratch.run("convert in -o out --to dir");
+    scratch.write("out/a/x/notes.txt", "mine");
+    scratch.write("in/a/x.eml", sample("newsletter.eml"));
+    scratch.write("in/a.eml", sample("broken.eml"));
+    assert_eq!(scratch.run("convert in -o out --to dir").status, 0);
+    assert_has(&scratch.names("out").join(" "), &["a-2/index.html", "a/x/notes.txt", "a/x/timetable.csv"]);
 }

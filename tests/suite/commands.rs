@@ -22,6 +22,7 @@ fn cat_finds_a_part_by_id_url_or_link() {
         assert_eq!(run(&format!("cat samples/escaped-labels.mhtml {name}"), "").bytes, by_id);
     }
     assert_eq!(run("cat - cid:harbour@example.org", sample("newsletter.eml")).bytes, by_id);
+    assert_eq!(run("cat samples/mailbox.mbox --message 1 1.2.2", "").bytes, by_id);
     let absent = run("cat samples/newsletter.eml 1.9", "");
     assert_eq!((absent.status, absent.stderr.contains("no part is \"1.9\"")), (2, true));
 }

@@ -236,7 +236,7 @@ fn mail_shows_header_body_pictures_attached_messages_and_attachments() {
         &page,
         &[
             "From:",
-            "&lt;b&gt; &lt;a@example.org&gt;",
+            "&lt;b&gt;&quot; &lt;a@example.org&gt;",
             "first",
             "base64,PNG",
             "second part",
@@ -307,4 +307,33 @@ fn a_folder_holds_each_content_once_under_a_safe_name() {
     assert_has(&scratch.run("convert in --to dir -o out").stderr, &["--force"]);
     assert_eq!(scratch.run("convert in --safe --to dir -o safe").status, 0);
     assert_eq!(scratch.names("safe"), ["_con.pdf", "copy.png", "index.html"]);
+}
+
+#[test]
+fn dropping_a_tag_turns_no_text_into_markup_and_nested_markup_is_cleaned_too() {
+    let refresh = "meta http-equiv=refresh content=0;url=a>";
+    let page = convert(related(&[
+        html(&format!(
+            "a<<base>{refresh}<iframe srcdoc='<{refresh}<img srcset=\"gone, i 2x\">'></iframe><svg><use href=s#a /></svg>"
+        )),
+        at("s", "image/svg+xml", &format!("<svg><{refresh}</svg>")),
+        png_at("i"),
+    ]));
+    assert_has(&page, &["a&lt;meta", "srcset=&quot;data:image/png;base64,PNG 2x"]);
+    assert_eq!(page.matches("refresh").count(), 1);
+}
+
+#[test]
+fn attachments_are_neither_swallowed_nor_taken_for_shown() {
+    let pdf = part("application/pdf", "Content-ID: <d>\r\nContent-Disposition: attachment; filename=d.pdf", "%PDF-");
+    let page = html("<link rel=icon href=cid:d><!--[if mso]><img src=cid:d><![endif]--><div hidden><table><td>");
+    assert_in_order(&convert(format!("{MAIL}{}", related(&[page, pdf]))), &["<td></table></div>", ">d.pdf<"]);
+}
+
+#[test]
+fn cdata_in_xhtml_is_text() {
+    let input = part("application/xhtml+xml", "", "<style><![CDATA[p{color:red}]]></style><p><![CDATA[a<b]]></p>");
+    for converter in [Converter::new(), Converter::new().safe(true)] {
+        assert_has(&convert_with(&converter, &input), &["<style>p{color:red", "a&lt;b"]);
+    }
 }

@@ -54,8 +54,8 @@ fn every_policy_sample_is_valid() {
 fn every_code_rule_and_limit_is_described() {
     let named = |names: Vec<&str>| names.iter().map(|name| format!("{name}`")).collect::<Vec<_>>();
     for (name, wanted) in [
-        ("findings.md", named(mhtml::Code::ALL.iter().map(|code| code.name()).collect())),
-        ("matching.md", named(mhtml::Rule::ALL.iter().map(|rule| rule.name()).collect())),
+        ("findings.md", named(mhtml::FindingCode::ALL.iter().map(|code| code.name()).collect())),
+        ("matching.md", named(mhtml::MatchRule::ALL.iter().map(|rule| rule.name()).collect())),
         ("security.md", named(mhtml::Limit::ALL.iter().map(|limit| limit.name()).collect())),
     ] {
         assert_has(&page(name), &wanted.iter().map(String::as_str).collect::<Vec<_>>());

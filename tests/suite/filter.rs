@@ -13,16 +13,16 @@ pub fn unstamped(message: &[u8]) -> Vec<u8> {
 }
 
 fn filtered(config: &str, input: impl AsRef<[u8]>) -> String {
-    String::from_utf8(Policy::from_toml(config).unwrap().apply(input.as_ref()).message).unwrap()
+    String::from_utf8(Policy::from_toml(config).unwrap().apply(input.as_ref()).bytes).unwrap()
 }
 
 #[test]
 fn by_default_a_message_only_gains_a_report() {
     for (path, bytes) in [messages_in("tests/fixtures/link-cases"), messages_in("tests/fixtures/reports")].concat() {
         let outcome = Policy::default().apply(&bytes);
-        assert!(outcome.report.starts_with("links=") && outcome.message != bytes);
+        assert!(outcome.report.counts.is_some() && outcome.bytes != bytes);
         let without_mark = |bytes: &[u8]| bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).to_vec();
-        assert_eq!(unstamped(&without_mark(&outcome.message)), without_mark(&bytes), "{path:?}");
+        assert_eq!(unstamped(&without_mark(&outcome.bytes)), without_mark(&bytes), "{path:?}");
     }
 }
 
@@ -80,8 +80,8 @@ fn the_strictest_rule_wins() {
     let page = html("<img src=cid:gone>");
     assert_has(&filtered(config, &page), &["X-MHTML-Flag: mark; missing-part\r\n"]);
     let held = policy.apply(related(&[page, png_at("i")]).as_bytes());
-    assert_eq!((held.verdict, held.reason.as_str()), (Verdict::Quarantine, "Held"));
-    assert_eq!(policy.apply(b"junk").verdict, Verdict::Pass);
+    assert_eq!((held.report.verdict, held.report.reason.as_str()), (Verdict::Quarantine, "Held"));
+    assert_eq!(policy.apply(b"junk").report.verdict, Verdict::Pass);
 }
 
 #[cfg(unix)]
@@ -103,4 +103,44 @@ fn exit_statuses_are_those_that_mail_software_expects() {
         (refused.status, refused.stderr.contains("policy: line 2: unknown key `action`; did you mean `actions`?")),
         (2, true)
     );
+}
+
+#[test]
+fn a_rewritten_body_cannot_gain_a_delimiter() {
+    let with_page = |page: &str| {
+        format!(
+            "Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/html\n{page}\n--b\n\nlast\n--b--\n"
+        )
+    };
+    for page in
+        ["\n<p>\n&#45;-b--\n", "Content-Transfer-Encoding: quoted-printable\n\n=2D-b--\n<img src=3D//a.example/>"]
+    {
+        let outcome = filtered("[actions]\nsanitize = true\nblock-remote = true", with_page(page));
+        assert_eq!(mhtml::Message::parse(outcome.as_bytes()).unwrap().part("2").unwrap().body(), &b"last"[..]);
+    }
+}
+
+#[test]
+fn odd_headers_hide_no_forgery_and_lose_no_text() {
+    let passed = |input: &str| String::from_utf8(unstamped(filtered("", input).as_bytes())).unwrap();
+    assert_eq!(passed("Subject: a\rX-MHTML-Flag: forged\nTo: b\n\nx"), "Subject: a\r\nTo: b\n\nx");
+    assert_eq!(passed("X-MHTML-A: b\rTo: b\r\rbody\r"), "To: b\r\rbody\r");
+    for unchanged in ["\nNote: body\nX-MHTML: text\n\nx", " From: a\n\nx"] {
+        assert_eq!(passed(unchanged), unchanged);
+    }
+    assert_has(&filtered("", format!("X-A=b: c\r\rd\r\n{}", html("<img src=cid:a>"))), &["missing=1"]);
+}
+
+#[test]
+fn a_policy_can_fail_closed() {
+    let verdict = |on: &str, input: &[u8]| {
+        Policy::from_toml(&format!("rule = [{{on = ['{on}'], action = 'reject'}}]"))
+            .unwrap()
+            .apply(input)
+            .report
+            .verdict
+    };
+    assert_eq!(verdict("error", b"junk"), Verdict::Reject);
+    assert_eq!(verdict("no-parts", b"Content-Type: multipart/mixed; boundary=b\n\nContent-Type: a/b"), Verdict::Reject);
+    assert_eq!(verdict("error", &sample("broken.eml")), Verdict::Pass);
 }

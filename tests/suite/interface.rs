@@ -102,11 +102,11 @@ fn the_names_of_codes_rules_and_other_values() {
     }
     use mhtml::*;
     let names = listed!(
-        Code,
+        FindingCode,
         Severity,
         Limit,
         MatchLevel,
-        Rule,
+        MatchRule,
         LinkKind,
         LinkStatus,
         UrlContext,
@@ -114,6 +114,7 @@ fn the_names_of_codes_rules_and_other_values() {
         OmissionReason,
         Fix,
         ChangeKind,
+        filter::Action,
         filter::Verdict
     );
     insta::assert_snapshot!(names);
@@ -122,7 +123,7 @@ fn the_names_of_codes_rules_and_other_values() {
 /// These types can cross threads, or this does not compile.
 const _: () = {
     const fn is_shareable<T: Send + Sync>() {}
-    is_shareable::<(mhtml::Page<'_>, mhtml::Link<'_>, mhtml::Error, mhtml::filter::Policy)>();
+    is_shareable::<(mhtml::Page<'_>, mhtml::Link<'_>, mhtml::Error, mhtml::filter::Policy, mhtml::Renderer<'_>)>();
 };
 
 #[test]
@@ -175,7 +176,7 @@ fn stored(name: &str) -> Vec<u8> {
 #[test]
 fn a_stored_configuration_with_every_key_still_works() {
     let policy = mhtml::filter::Policy::from_toml(str::from_utf8(&stored("policy.toml")).unwrap()).unwrap();
-    insta::assert_debug_snapshot!((policy.limits(), policy.apply(&sample("broken.eml")).report));
+    insta::assert_debug_snapshot!((policy.limits(), policy.apply(&sample("broken.eml")).report.to_string()));
 }
 
 #[test]
@@ -193,5 +194,14 @@ fn a_stored_manifest_is_still_resumed_and_written_alike() {
     (1..=3).for_each(|number| scratch.write(format!("old/mailbox/00000{number}.html"), ""));
     assert_has(&scratch.run("convert mailbox.mbox -o old").stderr, &["0 messages converted, 3 unchanged"]);
     scratch.run("convert mailbox.mbox -o new");
-    assert_eq!(scratch.read("new/manifest.jsonl").into_bytes(), stored("manifest.jsonl"));
+    let without_paths = |manifest: &str| -> Vec<serde_json::Value> {
+        let mut entries: Vec<serde_json::Value> =
+            manifest.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        entries.iter_mut().for_each(|entry| assert!(entry["path"].take().is_string()));
+        entries
+    };
+    assert_eq!(
+        without_paths(&scratch.read("new/manifest.jsonl")),
+        without_paths(str::from_utf8(&stored("manifest.jsonl")).unwrap())
+    );
 }

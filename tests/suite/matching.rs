@@ -1,4 +1,4 @@
-use mhtml::{MatchLevel, Message, Rule};
+use mhtml::{MatchLevel, MatchRule, Message};
 use serde_json::Value;
 
 use crate::support::*;
@@ -25,7 +25,7 @@ fn every_link_case_holds_at_every_level() {
     }
 }
 
-fn outcomes(input: &str) -> Vec<Option<(String, Rule)>> {
+fn outcomes(input: &str) -> Vec<Option<(String, MatchRule)>> {
     let message = Message::parse(input.as_bytes()).unwrap();
     message.resolve().unwrap().links().map(|link| Some((link.target()?.id().to_string(), link.rule()?))).collect()
 }
@@ -49,7 +49,7 @@ fn each_rule_is_reported_by_its_name() {
 fn a_relative_link_prefers_the_label_that_is_spelled_like_it() {
     let input =
         related(&[html("<img src='c d.png'><img src=c%20d.png><a href=#a>"), png_at("c%20d.png"), png_at("c d.png")]);
-    let expected = [("3", Rule::SameSpelling), ("2", Rule::SameSpelling), ("1", Rule::SameDocument)];
+    let expected = [("3", MatchRule::SameSpelling), ("2", MatchRule::SameSpelling), ("1", MatchRule::SameDocument)];
     assert_eq!(outcomes(&input), expected.map(|(id, rule)| Some((id.to_owned(), rule))));
 }
 
@@ -57,7 +57,7 @@ fn a_relative_link_prefers_the_label_that_is_spelled_like_it() {
 fn ids_that_differ_only_in_case_are_not_guessed_between() {
     let input =
         related(&[html("<img src=cid:AB><img src='cid:<aB>'>"), png("Content-ID: <Ab>"), png("Content-ID: <aB>")]);
-    assert_eq!(outcomes(&input), [None, Some(("3".into(), Rule::TidiedId))]);
+    assert_eq!(outcomes(&input), [None, Some(("3".into(), MatchRule::TidiedId))]);
 }
 
 #[test]

@@ -84,7 +84,7 @@ fn a_large_body_is_replaced_in_chunks_and_header_octets_stay_exact() {
         &["Content-Type\\x00 multipart/related; x=\\\"\\xe9\\\"; boundary=", ";\\n type="],
     );
     let body: Vec<u8> = packets.iter().filter(|packet| packet.0 == 'b').flat_map(|packet| packet.1.clone()).collect();
-    let piped = Policy::from_toml("actions.repair = ['cid']").unwrap().apply(&input).message;
+    let piped = Policy::from_toml("actions.repair = ['cid']").unwrap().apply(&input).bytes;
     assert!(piped.ends_with(&[b"\r\n\r\n", &body[..]].concat()));
 }
 
@@ -182,4 +182,10 @@ fn signals_reload_the_policy_and_finish_the_message_in_hand() {
         ["mhtml: QUEUE1: links=1; matched=0; missing=1; remote=0; defects=0; verdict=mark; done=none"]
     );
     assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn load_never_rejects_a_message_for_good() {
+    let milter = start("rule = [{on = ['limit'], action = 'reject'}]", |milter| milter.max_buffered(10));
+    assert_has(&shown(&Client::connect(&milter.0).deliver(html(""))), &["y 451"]);
 }

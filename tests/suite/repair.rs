@@ -37,8 +37,8 @@ fn labels_become_legal_and_strict_with_no_body_changed() {
         let repaired = repair(Fix::Labels, &bytes);
         assert_eq!(bodies(&repaired.bytes), bodies(&bytes));
         let findings = Message::parse(&repaired.bytes).unwrap().resolve().unwrap().check().unwrap();
-        assert!(findings.iter().all(|finding| finding.code != mhtml::Code::IllegalLabel), "{path:?}");
-        beyond_labels.extend((repaired.tolerant_links > 0).then(|| path.file_stem().unwrap().to_owned()));
+        assert!(findings.iter().all(|finding| finding.code != mhtml::FindingCode::IllegalLabel), "{path:?}");
+        beyond_labels.extend((repaired.tolerant_link_count > 0).then(|| path.file_stem().unwrap().to_owned()));
     }
     // No legal id holds a bracket or a space, and no label moves a part.
     assert_eq!(beyond_labels, ["cid-brackets-in-link", "cid-literal-percent", "scope-mixed"]);
@@ -105,4 +105,12 @@ fn a_content_length_stays_true() {
 #[test]
 fn a_dry_run_only_reports() {
     insta::assert_snapshot!(run("repair --dry-run samples/broken.eml", "").stdout);
+}
+
+#[test]
+fn a_long_chain_of_imports_is_repaired_in_one_go() {
+    let sheets = (0..60).map(|n| part("text/css", &format!("Content-ID: <{n}>"), &format!("@import 'cid:{}';", n + 1)));
+    let parts: Vec<String> =
+        [html("<link rel=stylesheet href=cid:0>"), part("application/pdf", "", "")].into_iter().chain(sheets).collect();
+    assert_eq!(repair(Fix::Cid, multipart("mixed", &parts)).tolerant_link_count, 0);
 }

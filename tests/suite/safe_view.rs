@@ -93,7 +93,7 @@ fn attachments_are_what_the_body_does_not_show() {
     let listed: Vec<_> = shown
         .attachments
         .iter()
-        .map(|one| (one.id.as_str(), one.name.as_str(), one.media_type.as_str(), one.size))
+        .map(|one| (one.part.as_str(), one.name.as_str(), one.media_type.as_str(), one.size))
         .collect();
     assert_eq!(listed, [("1.3", "part-1.3.ics", "text/calendar", 1), ("3", "grün.png", "image/png", 74)]);
     assert_eq!(shown.preview, "new text");
@@ -103,4 +103,45 @@ fn attachments_are_what_the_body_does_not_show() {
 fn a_bad_prefix_is_refused() {
     let bytes = sample("broken.eml");
     assert!(Renderer::new().fragment("a\"b").render(&Message::parse(&bytes).unwrap().resolve().unwrap()).is_err());
+}
+
+#[test]
+fn inline_frames_custom_elements_and_a_sheet_for_two_media_are_kept() {
+    let page = html(
+        "<link rel=stylesheet media=print href=s><link rel=stylesheet media=screen href=s><a-b dir=rtl>x</a-b><iframe srcdoc='<img src=i>in'></iframe>",
+    );
+    let shown =
+        view(&with_part_urls(), related(&[page, at("s", "text/css", "@import 's' tv;p{a:b}"), png_at("i")])).html;
+    assert_has(
+        &shown,
+        &[
+            "@media print{p{a:b;}}@media screen{p{a:b;}}",
+            "<span dir=\"rtl\">x</span>",
+            "<img src=\"/parts/3?a&amp;b\">in",
+        ],
+    );
+}
+
+#[test]
+fn a_picture_used_often_is_held_once() {
+    let big = part(
+        "image/png",
+        "Content-Transfer-Encoding: base64\r\nContent-Location: http://example.org/i",
+        &"QUFB".repeat(10_000),
+    );
+    let uses = "<table><td background=i style='background:url(i)'><img src=i srcset='i 2x'></table>".repeat(50);
+    let shown = view(&Renderer::new(), related(&[html(&uses), big])).html;
+    assert_eq!((shown.matches("data:image/png").count(), shown.matches("var(--mhtml-2)").count()), (1, 52));
+}
+
+#[test]
+fn markup_cannot_multiply_itself_in_memory() {
+    let (long, limits) = ("a".repeat(30_000), mhtml::Limits::default().with(mhtml::Limit::Output, 4 << 20));
+    let render =
+        |markup: String| Renderer::new().render(&Message::parse_with(html(&markup).as_bytes(), limits)?.resolve()?);
+    for opening in [format!("<p><b title={long}></p>"), format!("<table><b title={long}><tr>")] {
+        assert!(render(opening + &"<tr><p>x</p>".repeat(2000)).unwrap().html.len() < 100_000);
+    }
+    let copied_media = format!("<svg><style media={long}>{}", "a<!>".repeat(2000));
+    assert!(matches!(render(copied_media), Err(mhtml::Error::Limit { .. })));
 }

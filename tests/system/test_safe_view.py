@@ -93,9 +93,9 @@ def test_the_viewer_lists_shows_and_downloads(page, viewer):
 def test_a_fragment_stays_in_its_box_and_loads_remote_pictures_on_request(page, viewer, tracker, tmp_path):
     style = "*,body,html,:root,h1,#notice,div~*{color:red!important}body~*,~*{display:none}"
     cover = "position:fixed;inset:-999px;z-index:99999;background:red"
-    markup = (
-        f'<style>{style}</style></div></div></div><h1>in</h1><div style="{cover}"></div><img src="{tracker.url}/t">'
-    )
+    # A browser nests this differently from the sanitizer, which leaves five </div> over.
+    spare_end_tags = f"<li>{'<div>' * 5}<table><li>x</li></table>{'</div>' * 5}</li>"
+    markup = f'<style>{style}</style>{spare_end_tags}<h1>in</h1><div style="{cover}"></div><img src="{tracker.url}/t">'
     (tmp_path / "mail").write_text(f"Subject: {html.unescape('&lt;i&gt;')}\n{mail(markup)}")
     start, url = viewer
     with start(tmp_path):

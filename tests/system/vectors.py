@@ -25,7 +25,6 @@ MARKUP = {
     "video-poster": '<video poster="URL"></video>',
     "video": '<video src="URL" autoplay></video>',
     "audio-source": '<audio autoplay><source src="URL"></audio>',
-    "track": '<video><track default src="URL"></video>',
     "object": '<object data="URL"></object>',
     "embed": '<embed src="URL">',
     "iframe": '<iframe src="URL"></iframe>',

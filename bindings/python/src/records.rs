@@ -33,16 +33,16 @@ records! {
     /// Something that is wrong. The offset is in the message or, if there is a line, in the part's body.
     Finding {
         code: &'static str, severity: &'static str, part: String, offset: usize, line: Option<usize>,
-        column: Option<usize>, message: String, suggestion: Option<String>, advice: &'static str
+        column: Option<usize>, problem: String, suggestion: Option<String>, advice: &'static str
     }
     /// A file that the body does not show. Its name is untrusted text.
-    Attachment { id: String, name: String, media_type: String, size: usize }
+    Attachment { part: String, name: String, media_type: String, size: usize }
     /// A message made safe to show. Only `html` is escaped.
     View { html: String, text: String, preview: String, headers: Headers, attachments: Vec<Attachment>, blocked: Vec<String> }
     /// One thing that a repair did.
-    Change { kind: &'static str, part: String, message: String }
+    Change { kind: &'static str, part: String, description: String }
     /// A repaired message. If a signature kept it from being changed, `is_withheld` is true.
-    Repaired { data: Vec<u8>, changes: Vec<Change>, is_withheld: bool, tolerant_links: usize }
+    Repaired { data: Vec<u8>, changes: Vec<Change>, is_withheld: bool, tolerant_link_count: usize }
 }
 
 impl From<mhtml::Headers> for Headers {
@@ -80,7 +80,7 @@ impl From<mhtml::Link<'_>> for Link {
             text: link.text().into(),
             url: link.url().into_owned(),
             target: link.target().map(|part| part.id().to_string()),
-            rule: link.rule().map(mhtml::Rule::name),
+            rule: link.rule().map(mhtml::MatchRule::name),
             kind: link.kind().name(),
             status: link.status().name(),
         }
@@ -102,7 +102,7 @@ impl From<mhtml::Finding> for Finding {
             offset: finding.position.offset,
             line: finding.position.line_and_column.map(|place| place.0),
             column: finding.position.line_and_column.map(|place| place.1),
-            message: finding.message,
+            problem: finding.problem,
             suggestion: finding.suggestion.map(|part| part.to_string()),
             advice: finding.code.advice(),
         }
@@ -111,8 +111,8 @@ impl From<mhtml::Finding> for Finding {
 
 impl From<mhtml::View> for View {
     fn from(mhtml::View { html, text, preview, headers, attachments, blocked, .. }: mhtml::View) -> Self {
-        let attachment = |mhtml::Attachment { id, name, media_type, size, .. }| Attachment {
-            id: id.to_string(),
+        let attachment = |mhtml::Attachment { part, name, media_type, size, .. }| Attachment {
+            part: part.to_string(),
             name,
             media_type,
             size,
@@ -129,9 +129,12 @@ impl From<mhtml::View> for View {
 }
 
 impl From<mhtml::Repaired> for Repaired {
-    fn from(mhtml::Repaired { bytes, changes, is_withheld, tolerant_links, .. }: mhtml::Repaired) -> Self {
-        let change =
-            |mhtml::Change { kind, part, message, .. }| Change { kind: kind.name(), part: part.to_string(), message };
-        Self { data: bytes, changes: changes.into_iter().map(change).collect(), is_withheld, tolerant_links }
+    fn from(mhtml::Repaired { bytes, changes, is_withheld, tolerant_link_count, .. }: mhtml::Repaired) -> Self {
+        let change = |mhtml::Change { kind, part, description, .. }| Change {
+            kind: kind.name(),
+            part: part.to_string(),
+            description,
+        };
+        Self { data: bytes, changes: changes.into_iter().map(change).collect(), is_withheld, tolerant_link_count }
     }
 }

@@ -196,11 +196,14 @@ pub struct Parts {
 
 #[derive(Args)]
 pub struct Cat {
-    /// A message
+    /// A message or an mbox
     pub file: PathBuf,
     /// A part's id as `mhtml parts` shows it, a cid: URL, a label or a link
     #[arg(value_name = "PART-ID|URL")]
     pub part: String,
+    /// Which message of an mbox, from 1
+    #[arg(long, value_name = "N")]
+    pub message: Option<NonZeroUsize>,
     #[command(flatten)]
     pub matching: Matching,
     #[command(flatten)]
@@ -357,10 +360,10 @@ pub struct LimitFlags {
 
 impl LimitFlags {
     pub fn get(&self) -> Limits {
-        self.over(Limits::default())
+        self.given().fold(Limits::default(), |limits, (limit, value)| limits.with(limit, value))
     }
 
-    pub fn over(&self, limits: Limits) -> Limits {
+    pub fn given(&self) -> impl Iterator<Item = (Limit, usize)> {
         let flags = [
             (Limit::Nesting, self.max_nesting),
             (Limit::Parts, self.max_parts),
@@ -369,7 +372,7 @@ impl LimitFlags {
             (Limit::ElementDepth, self.max_element_depth),
             (Limit::Output, self.max_output),
         ];
-        flags.into_iter().fold(limits, |limits, (limit, value)| value.map_or(limits, |value| limits.with(limit, value)))
+        flags.into_iter().filter_map(|(limit, value)| Some((limit, value?)))
     }
 }
 
@@ -384,4 +387,9 @@ fn size(text: &str) -> Result<usize, &'static str> {
 
 fn octal_mode(text: &str) -> Result<u32, &'static str> {
     u32::from_str_radix(text, 8).ok().filter(|&mode| mode <= 0o777).ok_or("expected an octal mode, such as 660")
+}
+
+/// Calls a builder's method if its flag was given.
+pub fn set<B, T>(builder: B, value: Option<T>, method: fn(B, T) -> B) -> B {
+    value.into_iter().fold(builder, method)
 }

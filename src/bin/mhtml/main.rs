@@ -4,6 +4,7 @@ mod args;
 mod background;
 mod batch;
 mod commands;
+mod conversion;
 mod input;
 mod json;
 mod output;

@@ -103,15 +103,15 @@ impl Drop for Staged {
 }
 
 /// Writes `path` through a temporary file beside it.
-pub fn write_file<T>(
-    path: &Path,
-    force: bool,
-    write: impl FnOnce(&mut File) -> Result<T, Failure>,
-) -> Result<T, Failure> {
+fn write_file<T>(path: &Path, force: bool, write: impl FnOnce(&mut File) -> Result<T, Failure>) -> Result<T, Failure> {
     if !force && exists(path) {
         return Err(refuse_existing(path));
     }
     let (staged, mut file) = Staged::file(folder_of(path)).map_err(cannot_write(path))?;
+    // What replaces a private file is private too.
+    if let Some(old) = fs::metadata(path).ok().filter(fs::Metadata::is_file) {
+        file.set_permissions(old.permissions()).map_err(cannot_write(path))?;
+    }
     let value = write(&mut file)?;
     drop(file);
     staged.publish_file(path, force).map(|()| value)
@@ -135,8 +135,16 @@ impl<W: Write> Write for Harmless<W> {
 }
 
 /// Standard output for octets that come from a message.
-pub fn raw_stdout() -> Box<dyn Write + Send> {
-    if io::stdout().is_terminal() { Box::new(Harmless(io::stdout())) } else { Box::new(io::stdout()) }
+pub fn raw_stdout() -> io::Result<Box<dyn Write + Send>> {
+    if io::stdout().is_terminal() {
+        return Ok(Box::new(Harmless(io::stdout())));
+    }
+    // `Stdout` looks for line ends in all that it is given, and takes a descriptor that is not open for writing as success.
+    #[cfg(unix)]
+    let out = File::from(std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?);
+    #[cfg(not(unix))]
+    let out = io::stdout();
+    Ok(Box::new(out))
 }
 
 impl Destination {
@@ -151,7 +159,7 @@ impl Destination {
 
     pub fn write<T>(&self, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T, Failure>) -> Result<T, Failure> {
         let Some(path) = self.path() else {
-            let mut out = raw_stdout();
+            let mut out = raw_stdout()?;
             let value = write(&mut out)?;
             return Ok(out.flush().map(|()| value)?);
         };

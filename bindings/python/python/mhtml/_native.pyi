@@ -50,13 +50,13 @@ class Finding:
     offset: int
     line: int | None
     column: int | None
-    message: str
+    problem: str
     suggestion: str | None
     advice: str
 
 @final
 class Attachment:
-    id: str
+    part: str
     name: str
     media_type: str
     size: int
@@ -74,14 +74,14 @@ class View:
 class Change:
     kind: str
     part: str
-    message: str
+    description: str
 
 @final
 class Repaired:
     data: bytes
     changes: list[Change]
     is_withheld: bool
-    tolerant_links: int
+    tolerant_link_count: int
 
 @final
 class Message:

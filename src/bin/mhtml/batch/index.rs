@@ -42,7 +42,7 @@ pub fn write(folder: &Path, workshop: &Path, entries: &[Entry]) -> Result<(), Fa
     );
     let mut newest_first: Vec<&Entry> = entries.iter().collect();
     newest_first.sort_by_cached_key(|entry| {
-        std::cmp::Reverse(entry.date.as_ref().and_then(|date| Some(date.parse::<mhtml::Date>().ok()?.timestamp())))
+        std::cmp::Reverse(entry.date.as_ref().and_then(|date| date.parse::<mhtml::Date>().ok()))
     });
     newest_first.into_iter().for_each(|entry| write_row(&mut page, entry));
     page.push_str("</table></body></html>\n");
@@ -77,7 +77,7 @@ fn write_row(page: &mut String, entry: &Entry) {
             .join("\n")
     };
     let date = entry.date.as_deref().and_then(|date| date.get(..16)).unwrap_or_default().replace('T', " ");
-    let from = entry.from.as_deref().or(entry.location.as_deref()).unwrap_or_default();
+    let from = entry.from.as_deref().or(entry.source_url.as_deref()).unwrap_or_default();
     let _ = writeln!(
         page,
         "<tr class=\"{class}\"><td>{}<td><bdi>{}</bdi><td title=\"{}\"><bdi>{title}</bdi><td title=\"{}\">{mark}",

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use super::Batch;
 use super::manifest::{Entry, FORMAT, MissingLink, source_name};
 use crate::args::Format;
-use crate::commands::convert::lacking;
+use crate::conversion::lacking;
 use crate::input::{self, Bytes, Opened, Place};
 use crate::json;
 use crate::output::{self, Staged, cannot_write};
@@ -28,6 +28,7 @@ pub struct Job {
     pub content: Content,
     /// Relative to OUT.
     pub output: String,
+    pub entry: Entry,
     pub earlier: Option<Entry>,
 }
 
@@ -38,10 +39,6 @@ pub enum Outcome {
 }
 
 impl Batch<'_> {
-    pub(super) fn format_name(&self) -> String {
-        self.args.format().to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
-    }
-
     /// The flags that change an output. With others than last time, a message is converted again.
     fn options(&self) -> Vec<String> {
         let args = self.args;
@@ -56,20 +53,27 @@ impl Batch<'_> {
         given.chain([format!("match={}", args.matching.level)]).collect()
     }
 
-    /// Fails only if the manifest cannot be written. A message that fails is an outcome.
-    pub(super) fn run_job(&self, job: Job) -> Result<Outcome, Failure> {
-        let Job { path, place, content, output, earlier } = job;
-        let mut entry = Entry {
+    /// The entry for a message before anything is known of its content. `real` is the real path of its file.
+    pub(super) fn new_entry(&self, path: &Path, real: &Path, place: Option<Place>) -> Entry {
+        Entry {
             format: FORMAT,
-            source: source_name(&path),
+            source: source_name(path),
+            path: source_name(real),
             message: place.map(|place| place.number),
             offset: place.map_or(0, |place| place.offset),
-            to: self.format_name(),
+            to: self.args.format().to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default(),
             options: self.options(),
             ..Entry::default()
-        };
+        }
+    }
+
+    /// Fails only if the manifest cannot be written. A message that fails is an outcome.
+    pub(super) fn run_job(&self, job: Job) -> Result<Outcome, Failure> {
+        let Job { path, place, content, output, mut entry, earlier } = job;
         let target = self.folder.join(&output);
-        let own = earlier.filter(|earlier| earlier.output.as_ref() == Some(&output));
+        let is_there = || {
+            output::exists(&if self.args.format() == Format::Dir { target.join("index.html") } else { target.clone() })
+        };
         let bytes = match content {
             Content::Read(bytes) => Ok(Bytes::Read(bytes)),
             Content::Opened(opened) => opened.into_bytes(&path),
@@ -79,11 +83,18 @@ impl Batch<'_> {
             .as_ref()
             .ok()
             .map(|bytes| Sha256::digest(&bytes[..]).iter().map(|byte| format!("{byte:02x}")).collect());
+        // What comes from a pipe, or from another place under the same name, is the earlier message only if it is equal.
+        let is_certain = |earlier: &Entry| {
+            earlier.sha256 == entry.sha256 || (earlier.path == entry.path && !input::is_standard(&path))
+        };
+        let earlier = earlier.filter(|earlier| earlier.output.as_ref() == Some(&output));
+        if earlier.as_ref().is_some_and(|earlier| !is_certain(earlier)) && is_there() && !self.args.destination.force {
+            return Ok(Outcome::Failed(output::refuse_existing(&target).into_text()));
+        }
+        let own = earlier;
         let is_same = |own: &&Entry| own.error.is_none() && own.sha256 == entry.sha256 && own.options == entry.options;
-        if let Some(own) =
-            own.as_ref().filter(is_same).filter(|_| output::exists(&target) && !self.args.destination.force)
-        {
-            self.manifest.keep(Entry { source: entry.source, offset: entry.offset, ..own.clone() });
+        if let Some(own) = own.as_ref().filter(is_same).filter(|_| is_there() && !self.args.destination.force) {
+            self.manifest.keep(Entry { source: entry.source, path: entry.path, offset: entry.offset, ..own.clone() });
             return Ok(Outcome::Unchanged { lacks_parts: !own.missing.is_empty() });
         }
         let name = input::name_in(&path, place);
@@ -98,10 +109,13 @@ impl Batch<'_> {
         let failure = match staged {
             Ok(staged) => {
                 if own.is_some() {
-                    let _ = fs::remove_file(&target).or_else(|_| fs::remove_dir_all(&target));
+                    // Of a folder only the page goes, since the user may keep files of their own in it.
+                    let _ = fs::remove_file(&target).or_else(|_| {
+                        if target.is_symlink() { Ok(()) } else { fs::remove_file(target.join("index.html")) }
+                    });
                 }
                 self.manifest.record(Entry { output: Some(output.clone()), ..entry.clone() })?;
-                match self.publish(staged, &target) {
+                match self.publish(staged, &target, own.is_some() || self.args.destination.force) {
                     Ok(()) => return Ok(Outcome::Converted { lacks_parts: !entry.missing.is_empty() }),
                     Err(failure) => failure,
                 }
@@ -131,7 +145,7 @@ impl Batch<'_> {
                         self.args
                             .warc_writer(file, path)
                             .gzip(self.is_gzipped)
-                            .origin(name)
+                            .source_name(name)
                             .write(&page)
                             .map_err(failed)?,
                     )
@@ -144,7 +158,7 @@ impl Batch<'_> {
         bytes.confirm_unchanged().map(|()| staged)
     }
 
-    fn publish(&self, staged: Staged, target: &Path) -> Result<(), Failure> {
+    fn publish(&self, staged: Staged, target: &Path, overwrites: bool) -> Result<(), Failure> {
         let folder = output::folder_of(target);
         // A symbolic link in OUT must not lead our writing out of it.
         let inside = folder.ancestors().take_while(|step| *step != self.folder && step.starts_with(self.folder));
@@ -157,8 +171,8 @@ impl Batch<'_> {
             fs::create_dir_all(folder).map_err(cannot_write(folder))?;
         }
         match self.args.format() {
-            Format::Dir => staged.publish_folder(target, self.args.destination.force),
-            _ => staged.publish_file(target, self.args.destination.force),
+            Format::Dir => staged.publish_folder(target, overwrites),
+            _ => staged.publish_file(target, overwrites),
         }
     }
 }
@@ -167,7 +181,7 @@ fn describe(page: &Page<'_>, entry: &mut Entry) {
     let (message, headers) = (page.message(), page.message().headers());
     entry.subject = page.title();
     entry.from = if message.is_mail() { headers.from.first().map(ToString::to_string) } else { None };
-    entry.location = page.source_url();
+    entry.source_url = page.source_url();
     entry.date = headers.date.map(|date| date.to_string());
     entry.missing = lacking(page).into_iter().map(MissingLink::from).collect();
     entry.unused = page.unused_parts().iter().map(|part| part.id().to_string()).collect();

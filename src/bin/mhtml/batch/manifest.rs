@@ -23,6 +23,7 @@ pub const FORMAT: u32 = 1;
 pub struct Entry {
     pub format: u32,
     pub source: String,
+    pub path: String,
     pub message: Option<usize>,
     pub offset: u64,
     pub sha256: Option<String>,
@@ -32,7 +33,7 @@ pub struct Entry {
     pub url: Option<String>,
     pub subject: Option<String>,
     pub from: Option<String>,
-    pub location: Option<String>,
+    pub source_url: Option<String>,
     pub date: Option<String>,
     pub missing: Vec<MissingLink>,
     pub unused: Vec<String>,
@@ -59,33 +60,51 @@ impl From<Link<'_>> for MissingLink {
     }
 }
 
-/// A path as text, with octets that are not UTF-8 as `\xNN`, so that no two paths come out alike.
+/// A path as text. Octets that are not UTF-8 become `\xNN`.
 pub fn source_name(path: &Path) -> String {
     let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
     chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
 }
 
-/// A message, whichever way its file's path was spelled.
-type Key = (PathBuf, Option<usize>);
+/// An output's origin: a file by its real path, the message in it, and the format.
+type Key = (String, Option<usize>, String);
+
+impl Entry {
+    fn key(&self) -> Key {
+        // A mail client moves a Maildir's message from new to cur, and adds flags to its name.
+        let path = match self.path.rsplit_once("/cur/").filter(|(_, name)| !name.contains('/')) {
+            Some((maildir, name)) => format!("{maildir}/new/{}", name.split(':').next().unwrap_or(name)),
+            None => self.path.clone(),
+        };
+        (path, self.message, self.to.clone())
+    }
+}
 
 pub struct Manifest {
     path: PathBuf,
     workshop: PathBuf,
     earlier: BTreeMap<Key, Entry>,
-    real_paths: Mutex<HashMap<String, PathBuf>>,
+    /// For the earlier entries whose file is no longer where it was: the key of each, by its source as it was given.
+    moved: HashMap<Key, Key>,
     journal: Mutex<(Option<File>, BTreeMap<Key, Entry>)>,
 }
 
 impl Manifest {
     pub fn open(folder: &Path, workshop: &Path, force: bool) -> Result<Self, Failure> {
-        let (earlier, real_paths, journal) = Default::default();
-        let mut manifest = Self { path: folder.join(FILE), workshop: workshop.into(), earlier, real_paths, journal };
+        let (earlier, moved, journal) = Default::default();
+        let mut manifest = Self { path: folder.join(FILE), workshop: workshop.into(), earlier, moved, journal };
         let index = folder.join(super::index::FILE);
         match File::open(&manifest.path) {
             Ok(file) => manifest.read(file, force)?,
             Err(_) if output::exists(&index) && !force => return Err(output::refuse_existing(&index)),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
             Err(cause) => return Err(cannot_read(&manifest.path)(cause)),
+        }
+        let mut is_gone = HashMap::new();
+        for (key, entry) in &manifest.earlier {
+            if *is_gone.entry(&entry.path).or_insert_with(|| !output::exists(Path::new(&entry.path))) {
+                manifest.moved.insert((entry.source.clone(), entry.message, entry.to.clone()), key.clone());
+            }
         }
         // Written afresh, since a killed run may have left half a line.
         let file = manifest.replace(manifest.earlier.values())?;
@@ -103,7 +122,7 @@ impl Manifest {
             let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&line).trim_ascii();
             let problem = match serde_json::from_slice::<Entry>(line) {
                 Ok(entry) if entry.format == FORMAT && entry.output.iter().all(is_inside) => {
-                    self.earlier.insert(self.key(&entry.source, entry.message), entry);
+                    self.earlier.insert(entry.key(), entry);
                     continue;
                 }
                 Ok(entry) if entry.format > FORMAT => "is of a newer format",
@@ -120,16 +139,10 @@ impl Manifest {
         Ok(())
     }
 
-    fn key(&self, source: &str, message: Option<usize>) -> Key {
-        let mut real_paths = self.real_paths.lock().unwrap_or_else(PoisonError::into_inner);
-        let real = real_paths
-            .entry(source.to_owned())
-            .or_insert_with(|| Path::new(source).canonicalize().unwrap_or_else(|_| source.into()));
-        (real.clone(), message)
-    }
-
-    pub fn earlier(&self, source: &str, message: Option<usize>) -> Option<&Entry> {
-        self.earlier.get(&self.key(source, message))
+    /// What an earlier run made of the message that `entry` is for.
+    pub fn earlier(&self, entry: &Entry) -> Option<&Entry> {
+        let moved = || self.earlier.get(self.moved.get(&(entry.source.clone(), entry.message, entry.to.clone()))?);
+        self.earlier.get(&entry.key()).or_else(moved)
     }
 
     pub fn earlier_outputs(&self) -> impl Iterator<Item = &str> {
@@ -138,8 +151,7 @@ impl Manifest {
 
     /// Notes an entry that the file has already.
     pub fn keep(&self, entry: Entry) {
-        let key = self.key(&entry.source, entry.message);
-        self.journal.lock().unwrap_or_else(PoisonError::into_inner).1.insert(key, entry);
+        self.journal.lock().unwrap_or_else(PoisonError::into_inner).1.insert(entry.key(), entry);
     }
 
     pub fn record(&self, entry: Entry) -> Result<(), Failure> {
@@ -157,10 +169,14 @@ impl Manifest {
 
     /// Writes one line for each message, by source, and returns them. Those of earlier runs stay.
     pub fn finish(mut self) -> Result<Vec<Entry>, Failure> {
+        let mut new = std::mem::take(self.journal.get_mut().unwrap_or_else(PoisonError::into_inner)).1;
         let mut all = std::mem::take(&mut self.earlier);
-        all.append(&mut std::mem::take(self.journal.get_mut().unwrap_or_else(PoisonError::into_inner)).1);
+        // An entry whose source has moved has handed its output on.
+        let outputs: std::collections::HashSet<_> = new.values().filter_map(|entry| entry.output.as_ref()).collect();
+        all.retain(|_, entry| entry.output.as_ref().is_none_or(|output| !outputs.contains(output)));
+        all.append(&mut new);
         let mut entries: Vec<Entry> = all.into_values().collect();
-        entries.sort_by(|a, b| (&a.source, a.message).cmp(&(&b.source, b.message)));
+        entries.sort_by(|a, b| (&a.source, &a.path, a.message).cmp(&(&b.source, &b.path, b.message)));
         self.replace(entries.iter()).map(|_| entries)
     }
 

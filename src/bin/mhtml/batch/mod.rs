@@ -52,6 +52,12 @@ pub fn run(args: &Convert, opened: Option<Entries>) -> Status {
     if args.format() == Format::Warc && args.names_warc_file() {
         return warc_file::run(args, out, opened);
     }
+    if (args.output_ends_with(".html") || args.output_ends_with(".htm")) && !out.is_dir() {
+        return Err(Failure::new(format!(
+            "there is more than one message, so OUT must be a folder, not {}",
+            out.display()
+        )));
+    }
     convert_into(args, out, true, opened).map(|(status, _)| status)
 }
 
@@ -79,6 +85,9 @@ fn convert_into(
 
 /// Locks the folder against a second run, and clears away what a killed one left.
 fn open_workshop(folder: &Path, workshop: &Path) -> Result<File, Failure> {
+    if workshop.is_symlink() || workshop.join("lock").is_symlink() {
+        return Err(Failure::new(format!("cannot write into {}: it is or holds a symbolic link", workshop.display())));
+    }
     let lock = fs::create_dir_all(workshop)
         .and_then(|()| File::create(workshop.join("lock")))
         .map_err(cannot_write(folder))?;
@@ -126,11 +135,14 @@ impl Batch<'_> {
         let skipped = queue.into_inner().unwrap_or_else(PoisonError::into_inner).skipped;
         let [converted, unchanged, incomplete, failed] =
             [tally.converted, tally.unchanged, tally.incomplete, tally.failed].map(AtomicUsize::into_inner);
+        for path in skipped.iter().take(if self.args.quiet { 0 } else { 100 }) {
+            terminal::tell(format!("{}: skipped, since it is no message", path.display()));
+        }
         if !self.args.quiet || failed > 0 {
             terminal::tell(format!(
                 "{} converted, {unchanged} unchanged, {failed} failed; {incomplete} with links that find no part; {} skipped",
                 counted(converted, "message"),
-                counted(skipped, "other file"),
+                counted(skipped.len(), "other file"),
             ));
         }
         Ok(if failed > 0 { FOUND } else { DONE })

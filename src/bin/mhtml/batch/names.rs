@@ -1,6 +1,6 @@
 //! Where each message's output goes, under OUT. Paths have `/` between their steps on every system.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use mhtml::FileNames;
@@ -11,6 +11,8 @@ pub struct Names {
     taken: HashMap<String, FileNames>,
     /// The folder that stands for each folder of the input.
     mirrors: HashMap<PathBuf, String>,
+    /// The folders that hold earlier outputs, in lower case. One may be a mirror again, but no message's output.
+    earlier_folders: HashSet<String>,
 }
 
 impl Names {
@@ -20,11 +22,21 @@ impl Names {
         for path in kept.chain([super::index::FILE, super::manifest::FILE]) {
             let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
             names.taken.entry(folder.to_owned()).or_default().reserve(name);
+            names.earlier_folders.extend(folder.match_indices('/').map(|(end, _)| folder[..end].to_lowercase()));
         }
         names
     }
 
-    pub fn claim(&mut self, folder: &str, stem: &str, extension: &str) -> String {
+    pub fn claim_output(&mut self, folder: &str, stem: &str, extension: &str) -> String {
+        loop {
+            let path = self.claim(folder, stem, extension);
+            if !self.earlier_folders.contains(&path.to_lowercase()) {
+                return path;
+            }
+        }
+    }
+
+    fn claim(&mut self, folder: &str, stem: &str, extension: &str) -> String {
         folder.to_owned() + &self.taken.entry(folder.to_owned()).or_default().claim(stem, extension)
     }
 

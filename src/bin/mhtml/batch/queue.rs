@@ -8,7 +8,6 @@ use mhtml::Message;
 
 use super::Batch;
 use super::job::{Content, Job};
-use super::manifest::source_name;
 use super::names::{self, Names};
 use super::sources::{Listing, SourceFile};
 use crate::args::Format;
@@ -29,16 +28,28 @@ pub struct Queue<'b> {
     opened: Option<Entries>,
     mbox: Option<OpenMbox>,
     names: Names,
+    /// The real path of the file in hand, and of those before it.
+    real_path: PathBuf,
     seen: HashSet<PathBuf>,
     progress: ProgressBar,
-    pub skipped: usize,
+    pub skipped: Vec<PathBuf>,
 }
 
 impl<'b> Queue<'b> {
     pub fn new(batch: &'b Batch<'b>, listing: Listing, opened: Option<Entries>, progress: ProgressBar) -> Self {
         let names = Names::new(batch.manifest.earlier_outputs());
         let (files, skipped) = (listing.files.into_iter(), listing.skipped);
-        Self { batch, files, opened, mbox: None, names, seen: HashSet::new(), progress, skipped }
+        Self {
+            batch,
+            files,
+            opened,
+            mbox: None,
+            names,
+            real_path: PathBuf::new(),
+            seen: HashSet::new(),
+            progress,
+            skipped,
+        }
     }
 
     fn job(&mut self, path: PathBuf, place: Option<Place>, folder: &str, content: Content) -> Job {
@@ -48,16 +59,14 @@ impl<'b> Queue<'b> {
             Format::Warc if self.batch.is_gzipped => "warc.gz",
             Format::Warc => "warc",
         };
-        let earlier = self.batch.manifest.earlier(&source_name(&path), place.map(|place| place.number)).cloned();
-        let kept = earlier
-            .as_ref()
-            .filter(|earlier| earlier.to == self.batch.format_name())
-            .and_then(|earlier| earlier.output.clone());
+        let entry = self.batch.new_entry(&path, &self.real_path, place);
+        let earlier = self.batch.manifest.earlier(&entry).cloned();
+        let kept = earlier.as_ref().and_then(|earlier| earlier.output.clone());
         let output = kept.unwrap_or_else(|| {
             let stem = place.map_or_else(|| names::stem(&path), |place| format!("{:06}", place.number));
-            self.names.claim(folder, &stem, extension)
+            self.names.claim_output(folder, &stem, extension)
         });
-        Job { path, place, content, output, earlier }
+        Job { path, place, content, output, entry, earlier }
     }
 
     fn next_in_mbox(&mut self) -> Option<Job> {
@@ -91,7 +100,7 @@ impl<'b> Queue<'b> {
                 let is_other =
                     |opened: &Opened| matches!(Message::parse(&opened.start), Err(mhtml::Error::NotAMessage { .. }));
                 if !file.is_named && opened.as_ref().is_ok_and(is_other) {
-                    self.skipped += 1;
+                    self.skipped.push(file.path);
                     return None;
                 }
                 let folder = self.names.mirror(&file.folders);
@@ -119,7 +128,8 @@ impl Iterator for Queue<'_> {
             }
             let file = self.files.next()?;
             // Inputs may overlap, and links may lead to one file twice.
-            if self.seen.insert(file.path.canonicalize().unwrap_or_else(|_| file.path.clone()))
+            self.real_path = file.path.canonicalize().unwrap_or_else(|_| file.path.clone());
+            if self.seen.insert(self.real_path.clone())
                 && let Some(job) = self.open(file)
             {
                 return Some(job);

@@ -20,7 +20,7 @@ pub struct SourceFile {
 pub struct Listing {
     pub files: Vec<SourceFile>,
     /// Devices, pipes, dangling links and the like.
-    pub skipped: usize,
+    pub skipped: Vec<PathBuf>,
 }
 
 pub fn list(inputs: &[PathBuf], out: &Path) -> Result<Listing, Failure> {
@@ -82,7 +82,7 @@ fn walk(top: PathBuf, folders: PathBuf, seen: &mut HashSet<PathBuf>, listing: &m
                         is_named: false,
                     });
                 }
-                _ => listing.skipped += 1,
+                _ => listing.skipped.push(path),
             }
         }
         pending.extend(inner.into_iter().rev());

@@ -10,10 +10,22 @@ use super::manifest::Entry;
 use crate::args::Convert;
 use crate::input::Entries;
 use crate::output::{self, Staged, cannot_write};
+use crate::terminal::Failure;
 use crate::{Status, json};
 
 pub fn run(args: &Convert, out: &Path, opened: Option<Entries>) -> Status {
     let folder = out.with_added_extension("unfinished");
+    // The folder is removed at the end, so it must be one of ours.
+    let is_ours = |name: &str| output::exists(&folder.join(name)) && !folder.is_symlink();
+    if fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_some())
+        && !is_ours(super::manifest::FILE)
+        && !is_ours(super::WORKSHOP)
+    {
+        return Err(Failure::new(format!("{} is in the way; move it", folder.display())));
+    }
+    if output::exists(out) && !args.destination.force && !may_be_ours(out) {
+        return Err(output::refuse_existing(out));
+    }
     let (status, entries) = super::convert_into(args, &folder, args.is_gzipped(), opened)?;
     let (staged, file) = Staged::file(&folder).map_err(cannot_write(out))?;
     join(&folder, entries, &file, args.is_gzipped()).map_err(cannot_write(out))?;
@@ -22,6 +34,13 @@ pub fn run(args: &Convert, out: &Path, opened: Option<Entries>) -> Status {
     let published = if is_done { Ok(()) } else { staged.publish_file(out, args.destination.force) };
     let _ = fs::remove_dir_all(&folder);
     published.map(|()| status)
+}
+
+/// Whether a file begins as a WARC or gzip file does.
+fn may_be_ours(path: &Path) -> bool {
+    let mut start = [0; 2];
+    File::open(path).and_then(|mut file| io::Read::read_exact(&mut file, &mut start)).is_ok()
+        && matches!(&start, b"WA" | b"\x1f\x8b")
 }
 
 /// The manifest becomes the last record.

@@ -46,7 +46,7 @@ impl FindingRecord {
             offset,
             line,
             column,
-            problem: finding.message,
+            problem: finding.problem,
             suggestion: finding.suggestion.map(|part| part.to_string()),
             advice: finding.code.advice(),
         }

@@ -141,11 +141,19 @@ pub fn parts(args: &args::Parts) -> Status {
 
 pub fn cat(args: &args::Cat) -> Status {
     let name = input::name_of(&args.file);
-    let Source::One(bytes) = Source::open(&args.file)? else {
-        return Err(Failure::new(format!(
-            "{name}: this is an mbox, and cat reads one message; try `mhtml convert --to dir`"
-        )));
+    let bytes = match (Source::open(&args.file)?, args.message.map(usize::from)) {
+        (Source::One(bytes), None | Some(1)) => Some(bytes),
+        (Source::One(_), Some(_)) => None,
+        (Source::Mbox(_), None) => {
+            return Err(Failure::new(format!("{name}: this is an mbox; choose a message with --message N")));
+        }
+        (Source::Mbox(mut entries), Some(number)) => entries
+            .nth(number - 1)
+            .transpose()
+            .map_err(input::cannot_read(&args.file))?
+            .map(|entry| input::Bytes::Read(entry.bytes)),
     };
+    let bytes = bytes.ok_or_else(|| Failure::new(format!("{name}: there are not that many messages")))?;
     let message = Message::parse_with(&bytes, args.limits.get()).map_err(Failure::in_message(&name))?;
     let part = match message.part(&args.part) {
         Some(part) => Some(part),
@@ -153,7 +161,7 @@ pub fn cat(args: &args::Cat) -> Status {
     };
     let part =
         part.ok_or_else(|| Failure::new(format!("{name}: no part is {:?}; `mhtml parts` lists them", args.part)))?;
-    let mut out = output::raw_stdout();
+    let mut out = output::raw_stdout()?;
     out.write_all(&part.body())?;
     out.flush()?;
     bytes.confirm_unchanged().map(|()| DONE)

@@ -6,7 +6,7 @@ use std::time::Duration;
 use mhtml::filter::{Policy, Verdict};
 use mhtml::milter::{Control, Milter};
 
-use super::write::set;
+use crate::args::set;
 use crate::input::cannot_read;
 use crate::terminal::{self, Failure};
 use crate::{DONE, Status, args};
@@ -21,8 +21,7 @@ fn load_policy(args: &args::Filter) -> Result<Policy, Failure> {
             .map_err(|error| Failure::new(format!("{}: {error}", path.display())))?,
         None => Policy::default(),
     };
-    let limits = args.limits.over(policy.limits());
-    Ok(policy.with_limits(limits))
+    Ok(args.limits.given().fold(policy, |policy, (limit, value)| policy.with_limit(limit, value)))
 }
 
 fn confirm_valid() -> Status {
@@ -47,15 +46,15 @@ fn pass_through(policy: &Policy) -> io::Result<u8> {
     io::stdin().read_to_end(&mut message)?;
     let outcome = policy.apply(&message);
     // Postfix takes an enhanced status code at the start of the text.
-    let (status, code) = match outcome.verdict {
+    let (status, code) = match outcome.report.verdict {
         Verdict::Reject => (EX_NOPERM, "5.7.1"),
         Verdict::TempFail => (EX_TEMPFAIL, "4.7.1"),
         _ => {
-            let mut out = crate::output::raw_stdout();
-            return out.write_all(&outcome.message).and_then(|()| out.flush()).map(|()| DONE);
+            let mut out = crate::output::raw_stdout()?;
+            return out.write_all(&outcome.bytes).and_then(|()| out.flush()).map(|()| DONE);
         }
     };
-    let _ = writeln!(io::stderr(), "{code} {}", outcome.reason);
+    let _ = writeln!(io::stderr(), "{code} {}", outcome.report.reason);
     Ok(status)
 }
 

@@ -4,14 +4,10 @@ use std::io::{self, Write};
 
 use mhtml::{Message, Packer, Repairer};
 
+use crate::args::set;
 use crate::input::{self, Bytes};
 use crate::terminal::{self, Failure, counted, visible};
 use crate::{DONE, Status, args};
-
-/// Calls a builder's method if its flag was given.
-pub fn set<B, T>(builder: B, value: Option<T>, method: fn(B, T) -> B) -> B {
-    value.into_iter().fold(builder, method)
-}
 
 pub fn pack(args: &args::Pack) -> Status {
     let mut packer = args.to.iter().fold(Packer::new().limits(args.limits.get()), Packer::to);
@@ -55,11 +51,11 @@ pub fn repair(args: &args::Repair) -> Status {
         terminal::warn(format!(
             "{name}: left unchanged, since the repair would break a signature (--break-signatures allows it)"
         ));
-    } else if repaired.tolerant_links > 0 {
+    } else if repaired.tolerant_link_count > 0 {
         let hint = if args.fix == [mhtml::Fix::Labels] { "; try --fix cid" } else { "" };
         terminal::warn(format!(
             "{name}: a strict reader still misses {}{hint}",
-            counted(repaired.tolerant_links, "link")
+            counted(repaired.tolerant_link_count, "link")
         ));
     }
     Ok(DONE)

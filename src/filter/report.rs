@@ -1,0 +1,81 @@
+//! What the filter found and did, as it goes into `X-MHTML-Report`.
+
+use std::fmt;
+
+use super::Verdict;
+use super::stamp::printable;
+use crate::diag::Severity;
+use crate::diag::names::named_enum;
+use crate::resolve::{LinkStatus, Page};
+
+named_enum! {
+    /// A change that a policy can make to a message.
+    pub enum Action as "action" {
+        /// Mending labels, links and structure.
+        Repair = "repair",
+        /// Replacing the URLs of remote resources.
+        BlockRemote = "block-remote",
+        /// Replacing HTML parts by their safe view.
+        Sanitize = "sanitize",
+    }
+}
+
+/// What a [`Policy`](super::Policy) found and did. It displays as the value of `X-MHTML-Report`, in ASCII on one line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// What to do with the message.
+    pub verdict: Verdict,
+    /// Why, in printable ASCII for an SMTP reply or a log. Empty if the verdict is [`Verdict::Pass`].
+    pub reason: String,
+    /// Of the message as it arrived, unless it could not be examined.
+    pub counts: Option<Counts>,
+    /// The actions that changed something.
+    pub done: Vec<Action>,
+    /// An action was left undone because it would break a signature.
+    pub is_withheld: bool,
+    /// Why the message could not be examined, or the actions not be carried out.
+    pub error: Option<String>,
+}
+
+/// The links of a message by [`LinkStatus`], and its defects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// All links, hyperlinks included.
+    pub links: usize,
+    /// Those that reach a part.
+    pub matched: usize,
+    /// Those whose target is nowhere to be had.
+    pub missing: usize,
+    /// Those that load from the network.
+    pub remote: usize,
+    /// The defects that are warnings.
+    pub defects: usize,
+}
+
+impl Counts {
+    pub(super) fn of(page: &Page<'_>) -> Self {
+        let statuses: Vec<LinkStatus> = page.links().map(|link| link.status()).collect();
+        let [matched, missing, remote] = [LinkStatus::Matched, LinkStatus::Missing, LinkStatus::Remote]
+            .map(|wanted| statuses.iter().filter(|&&status| status == wanted).count());
+        // A pipe delivers LF line ends, which are no fault of the sender.
+        let defects = page.message().defects().iter().filter(|defect| defect.code.severity() > Severity::Note).count();
+        Self { links: statuses.len(), matched, missing, remote, defects }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(Counts { links, matched, missing, remote, defects }) = self.counts {
+            write!(
+                formatter,
+                "links={links}; matched={matched}; missing={missing}; remote={remote}; defects={defects}; "
+            )?;
+        }
+        let done = self.done.iter().map(|action| action.name()).collect::<Vec<_>>().join(",");
+        write!(formatter, "verdict={}; done={}", self.verdict, if done.is_empty() { "none" } else { &done })?;
+        formatter.write_str(if self.is_withheld { "; withheld=signed" } else { "" })?;
+        self.error.iter().try_for_each(|error| write!(formatter, "; error=\"{}\"", printable(error)))
+    }
+}
