@@ -31,7 +31,7 @@ fn compare(work: &str, ours: impl Fn(), peer: &str, theirs: impl Fn()) {
         our_best = our_best.min(milliseconds(&ours));
         their_best = their_best.min(milliseconds(&theirs));
     }
-    println!("| {work} | {our_best:.2} ms | {peer}: {their_best:.2} ms | {:.2} times as fast |", their_best / our_best);
+    println!("| {work} | {our_best:.2} ms | {peer}: {their_best:.2} ms | {:.2} |", our_best / their_best);
 }
 
 fn attribute_spans(html: &str) {
@@ -42,10 +42,6 @@ fn attribute_spans(html: &str) {
     let settings = lol_html::Settings::new().append_element_content_handler(handler);
     let mut rewriter = lol_html::HtmlRewriter::new(settings, |_: &[u8]| {});
     black_box(rewriter.write(html.as_bytes()).and_then(|()| rewriter.end()).is_ok());
-}
-
-fn safe_view(bytes: &[u8]) -> mhtml::Result<mhtml::View> {
-    Renderer::new().part_url(|part| format!("/parts/{}", part.id())).render(&Message::parse(bytes)?.resolve()?)
 }
 
 fn main() -> mhtml::Result<()> {
@@ -74,17 +70,18 @@ fn main() -> mhtml::Result<()> {
     let spans = || pages.iter().for_each(|page| attribute_spans(&page.0));
     compare("find and match the links of every page", || alone.iter().for_each(scan), "lol_html, spans only", spans);
 
-    let ammonia = ammonia::Builder::default();
-    for (work, only_mail) in
-        [("safe view of every mail, from its bytes", true), ("safe view of every page, from its HTML", false)]
-    {
-        let chosen = || pages.iter().zip(&alone).filter(|(page, _)| page.2 || !only_mail);
-        let ours = || {
-            chosen()
-                .for_each(|(page, alone)| _ = black_box(safe_view(if only_mail { page.1 } else { alone.as_bytes() })))
-        };
+    let (ammonia, renderer) =
+        (ammonia::Builder::default(), Renderer::new().part_url(|part| format!("/parts/{}", part.id())));
+    for (work, is_mail) in [("safe view of every mail", true), ("safe view of every saved page", false)] {
+        let chosen = || pages.iter().filter(|page| page.2 == is_mail);
+        let parsed = chosen().map(|page| Message::parse(page.1)).collect::<mhtml::Result<Vec<_>>>()?;
+        let resolved = parsed.iter().map(Message::resolve).collect::<mhtml::Result<Vec<_>>>()?;
+        // The view also shows a page's frames and a mail's attached messages, so ammonia gets every HTML part.
+        let parts = parsed.iter().flat_map(Message::parts).filter(|part| part.media_type() == "text/html");
+        let html: Vec<String> = parts.map(|part| part.text()).collect();
+        let ours = || resolved.iter().for_each(|page| _ = black_box(renderer.render(page)));
         compare(work, ours, "ammonia alone", || {
-            chosen().for_each(|(page, _)| _ = black_box(ammonia.clean(&page.0).to_string()))
+            html.iter().for_each(|html| _ = black_box(ammonia.clean(html).to_string()))
         });
     }
     Ok(())

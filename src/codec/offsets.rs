@@ -58,8 +58,8 @@ mod tests {
 
     #[test]
     fn quoted_text_is_found_in_its_source() {
-        let cases: [(Charset, &[u8], &[u8], &[u8]); 5] = [
-            (SHIFT_JIS, b"\x95\\ \"", b"\x95\\\xfa\x40", b"\""),
+        let cases = [
+            (SHIFT_JIS, &b"\x95\\ \""[..], &b"\x95\\\xfa\x40"[..], &b"\""[..]),
             (SHIFT_JIS, b"\"", b"a\x95", b"\""),
             (ISO_2022_JP, b"\x1b$B<L\x1b(B\"", b"\x1b$B<L\x1b(B", b"\""),
             (UTF_16LE, b"\xe9\0\"\0", b"\x3d\xd8\x00\xde", b"\"\0"),

@@ -103,10 +103,10 @@ fn sanitize<'p>(page: &'p Page<'p>, actions: &Actions) -> Result<Edits<'p>> {
     let renderer = Renderer::new().part_url(label).remote_url(|url| (!actions.block_remote).then(|| url.to_owned()));
     // An attached file, such as a form with ciphertext, is not shown by the client and would be ruined.
     let attachments: foldhash::HashSet<_> =
-        page.all_attachments().into_iter().filter(Part::has_attachment_disposition).collect();
+        page.all_attachments().into_iter().filter(Part::has_attachment_disposition).map(|part| part.index()).collect();
     let mut edits = Edits::new(page.message());
-    for linked in
-        open_documents(page).filter(|linked| linked.document.syntax.is_page() && !attachments.contains(&linked.part))
+    for linked in open_documents(page)
+        .filter(|linked| linked.document.syntax.is_page() && !attachments.contains(&linked.part.index()))
     {
         let html = renderer.sanitize_part(page, linked.part)?;
         let line_end = if page.message().line_end() == "\n" { "\n" } else { "\r\n" };

@@ -1,9 +1,9 @@
 //! The step that safety rests on: ammonia for the markup, our filter for the CSS. It trusts nothing of its input.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::LazyLock;
 
 use super::tickets::Secret;
 use super::{allowed, css};
@@ -66,28 +66,37 @@ impl Confinement {
 
     /// Returns `None` if the parser, which copies unclosed formatting into each block, multiplies the attributes.
     pub(super) fn markup(&self, html: &str) -> Option<String> {
-        let (confinement, most) = (self.clone(), 8 * html.len() + (1 << 20));
-        let seen = Arc::new(AtomicUsize::new(0));
-        let counter = seen.clone();
-        let schemes = allowed::HYPERLINK_SCHEMES.iter().map(|scheme| scheme.trim_end_matches(':'));
-        let clean = ammonia::Builder::empty()
-            .tags(allowed::elements().collect())
-            .clean_content_tags(HashSet::from([
-                "script", "style", "title", "iframe", "noembed", "noframes", "template",
-            ]))
-            .tag_attributes(HashMap::new())
-            .generic_attributes(allowed::attributes().collect())
-            .url_schemes(schemes.collect())
-            .link_rel(Some("noopener noreferrer"))
-            .set_tag_attribute_value("area", "rel", "noopener noreferrer")
-            .attribute_filter(move |element, name, value| {
-                let is_affordable = counter.fetch_add(value.len(), Relaxed) <= most;
-                is_affordable.then(|| confinement.attribute(element, name, value)).flatten()
-            })
-            .clean(html);
-        (seen.load(Relaxed) <= most).then(|| clean.to_string())
+        IN_HAND.set(Some((self.clone(), 8 * html.len() + (1 << 20))));
+        let clean = AMMONIA.clean(html);
+        IN_HAND.take().filter(|(_, bytes_left)| *bytes_left > 0).map(|_| clean.to_string())
     }
 }
+
+// Setting ammonia up takes as long as cleaning a short mail, so it is done once, and its filter finds the page here.
+thread_local! {
+    /// The page's confinement, and how many more bytes of attributes it may have.
+    static IN_HAND: RefCell<Option<(Confinement, usize)>> = const { RefCell::new(None) };
+}
+
+static AMMONIA: LazyLock<ammonia::Builder<'static>> = LazyLock::new(|| {
+    let mut builder = ammonia::Builder::empty();
+    builder
+        .tags(allowed::elements().collect())
+        .clean_content_tags(HashSet::from(["script", "style", "title", "iframe", "noembed", "noframes", "template"]))
+        .tag_attributes(HashMap::new())
+        .generic_attributes(allowed::attributes().collect())
+        .url_schemes(allowed::HYPERLINK_SCHEMES.iter().map(|scheme| scheme.trim_end_matches(':')).collect())
+        .link_rel(Some("noopener noreferrer"))
+        .set_tag_attribute_value("area", "rel", "noopener noreferrer")
+        .attribute_filter(|element, name, value| {
+            IN_HAND.with_borrow_mut(|in_hand| {
+                let (confinement, bytes_left) = in_hand.as_mut()?;
+                *bytes_left = bytes_left.saturating_sub(value.len());
+                (*bytes_left > 0).then(|| confinement.attribute(element, name, value))?
+            })
+        });
+    builder
+});
 
 #[cfg(test)]
 mod tests {

@@ -1,7 +1,8 @@
 //! An HTML tokenizer that yields spans of the text and copies nothing.
 //!
 //! It is ours because scanning and writing each make a pass, nested ones for `srcdoc` and conditional comments, and
-//! lol_html is several times slower (see docs/benchmark.md). A test holds the two to the same attribute spans.
+//! one pass of lol_html takes longer than all our scanning and matching (see docs/benchmark.md).
+//! A test holds the two to the same attribute spans.
 //! Scripts count as disabled, so the content of `<noscript>` is markup.
 
 use std::borrow::Cow;
