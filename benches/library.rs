@@ -72,8 +72,8 @@ fn main() -> mhtml::Result<()> {
 
     let (ammonia, renderer) =
         (ammonia::Builder::default(), Renderer::new().part_url(|part| format!("/parts/{}", part.id())));
-    for (work, is_mail) in [("safe view of every mail", true), ("safe view of every saved page", false)] {
-        let chosen = || pages.iter().filter(|page| page.2 == is_mail);
+    for (work, is_mail) in [("safe view of every message", None), ("safe view of the mails alone", Some(true))] {
+        let chosen = || pages.iter().filter(|page| is_mail.is_none_or(|is_mail| page.2 == is_mail));
         let parsed = chosen().map(|page| Message::parse(page.1)).collect::<mhtml::Result<Vec<_>>>()?;
         let resolved = parsed.iter().map(Message::resolve).collect::<mhtml::Result<Vec<_>>>()?;
         // The view also shows a page's frames and a mail's attached messages, so ammonia gets every HTML part.

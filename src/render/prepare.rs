@@ -90,11 +90,7 @@ impl<'p> Preparer<'_, 'p> {
                     self.css.add(linked, without_cdata(text, span), media.clone())?
                 }
                 Token::Text | Token::RawText if last_start == "script" => {}
-                // Once a tag after it is dropped, a lone `<` could join the next text into a tag.
-                Token::Text => match text[span.clone()].strip_prefix('<') {
-                    Some(rest) => self.out.html.extend(["&lt;", rest]),
-                    None => self.out.html.push_str(&text[span]),
-                },
+                Token::Text => write_text(&text[span], &mut self.out.html),
                 Token::RawText if matches!(&*last_start, "xmp" | "plaintext" | "textarea") => {
                     self.out.html.extend(["<pre>", &html(&text[span]), "</pre>"]);
                 }
@@ -279,6 +275,27 @@ impl<'p> Preparer<'_, 'p> {
     }
 }
 
+/// Writes text in the spelling that ammonia reads fastest: LF line ends, and no character reference that it can do
+/// without. A lone `<` or `&` is escaped, since it could join the next text once a tag between them is dropped.
+fn write_text(source: &str, out: &mut String) {
+    let is_plain = memchr::memchr3(b'&', b'<', b'\r', source.as_bytes()).is_none();
+    if is_plain {
+        return out.push_str(source);
+    }
+    let (text, mut written) = (htmlize::unescape(source), 0);
+    for at in memchr::memchr3_iter(b'&', b'<', b'\r', text.as_bytes()) {
+        let replacement = match text.as_bytes()[at..] {
+            [b'&', ..] => "&amp;",
+            [b'<', ..] => "&lt;",
+            [_, b'\n', ..] => "",
+            _ => "\n",
+        };
+        out.extend([&text[written..at], replacement]);
+        written = at + 1;
+    }
+    out.push_str(&text[written..]);
+}
+
 fn media_of(tokens: &Tokenizer<'_>) -> Vec<String> {
     tokens.attribute("media").into_iter().map(Into::into).collect()
 }
@@ -289,5 +306,17 @@ fn element_for(name: &str) -> Option<&'static str> {
         "form" | "fieldset" | "marquee" | "dialog" => Some("div"),
         "button" | "legend" => Some("span"),
         _ => allowed::element(name).or_else(|| name.contains('-').then_some("span")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_keeps_its_meaning_and_cannot_become_markup() {
+        let mut out = String::new();
+        write_text("<a\r\nb\rc&eacute;&lt;i&gt;&amp;lt; &am", &mut out);
+        assert_eq!(out, "&lt;a\nb\ncé&lt;i>&amp;lt; &amp;am");
     }
 }

@@ -147,9 +147,10 @@ impl<'p> Tickets<'p> {
 
     /// Writes sanitized text with each ticket redeemed. `ampersand` is how a `&` is written in that text.
     pub(super) fn redeem(&self, text: &str, ampersand: &str, sink: &mut Sink<'_>) -> Result<()> {
-        let mut pieces = text.split(&self.secret.0);
-        sink.write(pieces.next().unwrap_or_default())?;
-        for piece in pieces {
+        let mut starts = memchr::memmem::find_iter(text.as_bytes(), &self.secret.0).peekable();
+        sink.write(&text[..starts.peek().map_or(text.len(), |&first| first)])?;
+        while let Some(start) = starts.next() {
+            let piece = &text[start + self.secret.0.len()..starts.peek().map_or(text.len(), |&next| next)];
             let (number, rest) = piece.split_once('t').unwrap_or(("", piece));
             match number.parse().ok().and_then(|number: usize| self.targets.get(number)) {
                 Some(Target::Url(url)) => sink.write(&url.replace('&', ampersand))?,

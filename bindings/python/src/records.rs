@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 macro_rules! records {
     ($($(#[$meta:meta])* $name:ident { $($field:ident: $kind:ty),+ })+) => {$(
         $(#[$meta])*
-        #[pyclass(frozen, get_all, eq, skip_from_py_object, module = "mhtml")]
+        #[pyclass(frozen, get_all, eq, module = "mhtml")]
         #[derive(Clone, PartialEq)]
         pub struct $name {
             $($field: $kind),+
