@@ -94,6 +94,21 @@ pub(crate) fn reverse(value: &[u8], reading: Reading) -> Vec<Run<'_>> {
     runs
 }
 
+/// Escapes the raw 8-bit octets that some mailers leave in a Q word, so that they stay in the word's charset.
+pub(crate) fn escape_raw_octets(value: &[u8]) -> Vec<u8> {
+    let (mut escaped, mut word_end) = (Vec::with_capacity(value.len()), 0);
+    for (at, &octet) in value.iter().enumerate() {
+        if at >= word_end {
+            word_end = at + Word::parse(&value[at..], Reading::Tolerant).map_or(0, |word| word.len);
+        }
+        match octet {
+            0x80.. if at < word_end => escaped.extend(format!("={octet:02X}").bytes()),
+            _ => escaped.push(octet),
+        }
+    }
+    escaped
+}
+
 /// Whether some reader would take a piece of `value` for a word.
 pub(crate) fn has_word(value: &[u8]) -> bool {
     memchr::memmem::find_iter(value, b"=?").any(|at| Word::parse(&value[at..], Reading::Tolerant).is_some())

@@ -8,7 +8,7 @@ use mail_parser::parsers::MessageStream;
 use mail_parser::{DateTime, HeaderValue};
 
 use super::Part;
-use crate::codec::charset;
+use crate::codec::{charset, words};
 use crate::diag::{Error, Result};
 use crate::uri::{self, label};
 
@@ -44,7 +44,7 @@ impl Address {
     /// The mailboxes in an address field's value, with groups flattened.
     pub(crate) fn parse_list(value: &[u8]) -> Vec<Self> {
         // mail-parser reads raw 8-bit octets as UTF-8, and needs the line end.
-        let line = format!("{}\n", charset::decode_short(value, None));
+        let line = format!("{}\n", charset::decode_short(&words::escape_raw_octets(value), None));
         let HeaderValue::Address(list) = MessageStream::new(line.as_bytes()).parse_address() else { return Vec::new() };
         list.iter()
             .map(|one| Self { name: one.name().map(Into::into), address: one.address().map(Into::into) })
@@ -175,10 +175,11 @@ mod tests {
     #[test]
     fn fields_are_decoded() {
         let input = b"From: =?iso-8859-1?q?J=F6rg?= <j@example.org>\nTo: a@example.org, Ren\xe9e <r@example.org>\n\
-            Date: Sat, 3 Jan 2026 10:00:00 +0100\n\nx";
+            Cc: =?iso-8859-1?Q?M\xfcller?= <m@example.org>\nDate: Sat, 3 Jan 2026 10:00:00 +0100\n\nx";
         let headers = Message::parse(input).unwrap().headers();
         assert_eq!(headers.from[0].to_string(), "Jörg <j@example.org>");
         assert_eq!(headers.to[1].to_string(), "Renée <r@example.org>");
+        assert_eq!(headers.cc[0].to_string(), "Müller <m@example.org>");
         assert_eq!(headers.date.unwrap().to_string(), "2026-01-03T10:00:00+01:00");
     }
 }

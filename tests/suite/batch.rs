@@ -19,6 +19,16 @@ fn manifest(scratch: &Scratch, folder: &str) -> Vec<Value> {
 }
 
 #[test]
+fn a_page_in_an_mbox_is_listed_as_mail() {
+    let scratch = Scratch::new();
+    let header = "From a\nFrom: a@example.org\nSubject: Look\nContent-Location: https://example.org/\n";
+    scratch.write("in.mbox", format!("{header}{}\n\n", html("<title>Page</title>")).repeat(2));
+    assert_eq!(scratch.run("convert in.mbox -o out").status, 0);
+    let entry = &manifest(&scratch, "out")[1];
+    assert_eq!([&entry["subject"], &entry["from"]], ["Look", "a@example.org"]);
+}
+
+#[test]
 fn a_mixed_archive_converts_the_same_with_any_number_of_jobs() {
     let scratch = archive();
     #[cfg(unix)]

@@ -34,7 +34,7 @@ pub fn write(folder: &Path, workshop: &Path, entries: &[Entry]) -> Result<(), Fa
     let mut page = format!(
         "{HEAD}<p>{}: {} with links that find no part, {} failed. <a href=\"{}\">The manifest</a> has the details.</p>\n\
          <input type=\"checkbox\" id=\"only\"> <label for=\"only\">Show only those</label>\n<table>\n\
-         <tr><th style=\"width:9em\">Date<th style=\"width:28%\">From<th>Subject or title<th style=\"width:13em\">Lacks\n",
+         <tr><th style=\"width:10.5em\">Date<th style=\"width:28%\">From<th>Subject or title<th style=\"width:13em\">Lacks\n",
         counted(entries.len(), "message"),
         entries.iter().filter(|entry| !entry.missing.is_empty()).count(),
         entries.iter().filter(|entry| entry.error.is_some()).count(),

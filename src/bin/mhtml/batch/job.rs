@@ -179,8 +179,10 @@ impl Batch<'_> {
 
 fn describe(page: &Page<'_>, entry: &mut Entry) {
     let (message, headers) = (page.message(), page.message().headers());
-    entry.subject = page.title();
-    entry.from = if message.is_mail() { headers.from.first().map(ToString::to_string) } else { None };
+    // What lies in an mbox is mail, even if its header looks like a saved page's.
+    let is_mail = entry.message.is_some() || message.is_mail();
+    entry.subject = headers.subject.filter(|_| is_mail).or_else(|| page.title());
+    entry.from = headers.from.first().filter(|_| is_mail).map(ToString::to_string);
     entry.source_url = page.source_url();
     entry.date = headers.date.map(|date| date.to_string());
     entry.missing = lacking(page).into_iter().map(MissingLink::from).collect();
