@@ -10,6 +10,7 @@ pub struct Reply {
 
 const STYLE: &str = "body{font:15px/1.5 system-ui,sans-serif;max-width:900px;margin:24px auto;padding:0 16px}\
     #list{width:100%;border-collapse:collapse}#list td{padding:6px;border-bottom:1px solid #ddd}\
+    #list td:first-child{white-space:nowrap}\
     #notice{background:#fff8c5;padding:8px 12px;border-radius:6px}";
 
 fn page(title: &str, body: &str, picture_sources: &str) -> Reply {
