@@ -116,11 +116,7 @@ fn shadow_roots_srcset_and_sprites_work_outside_mhtml() {
 
 #[test]
 fn a_picture_used_often_is_held_once() {
-    let big = part(
-        "image/png",
-        "Content-Transfer-Encoding: base64\r\nContent-Location: http://example.org/i",
-        &"QUFB".repeat(10_000),
-    );
+    let big = big_png_at("i");
     let with_uses = |count: usize| {
         convert(related(&[
             html(&"<img src=i style='a:b'><p style='background:url(&quot;i&quot;)'>".repeat(count)),

@@ -124,11 +124,7 @@ fn inline_frames_custom_elements_and_a_sheet_for_two_media_are_kept() {
 
 #[test]
 fn a_picture_used_often_is_held_once() {
-    let big = part(
-        "image/png",
-        "Content-Transfer-Encoding: base64\r\nContent-Location: http://example.org/i",
-        &"QUFB".repeat(10_000),
-    );
+    let big = big_png_at("i");
     let uses = "<table><td background=i style='background:url(i)'><img src=i srcset='i 2x'></table>".repeat(50);
     let shown = view(&Renderer::new(), related(&[html(&uses), big])).html;
     assert_eq!((shown.matches("data:image/png").count(), shown.matches("var(--mhtml-2)").count()), (1, 52));

@@ -54,6 +54,12 @@ pub fn png_at(name: &str) -> String {
     png(&format!("Content-Location: http://example.org/{name}"))
 }
 
+/// A picture of 30 KB, large enough for repeats of it to be shared.
+pub fn big_png_at(name: &str) -> String {
+    let headers = format!("Content-Transfer-Encoding: base64\r\nContent-Location: http://example.org/{name}");
+    part("image/png", &headers, &"QUFB".repeat(10_000))
+}
+
 pub fn multipart(subtype: &str, parts: &[String]) -> String {
     let boundary = format!("b{}", parts.concat().len());
     let body: String = parts.iter().map(|part| format!("--{boundary}\r\n{part}\r\n")).collect();

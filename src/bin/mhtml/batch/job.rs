@@ -87,11 +87,10 @@ impl Batch<'_> {
         let is_certain = |earlier: &Entry| {
             earlier.sha256 == entry.sha256 || (earlier.path == entry.path && !input::is_standard(&path))
         };
-        let earlier = earlier.filter(|earlier| earlier.output.as_ref() == Some(&output));
-        if earlier.as_ref().is_some_and(|earlier| !is_certain(earlier)) && is_there() && !self.args.destination.force {
+        let own = earlier.filter(|earlier| earlier.output.as_ref() == Some(&output));
+        if own.as_ref().is_some_and(|own| !is_certain(own)) && is_there() && !self.args.destination.force {
             return Ok(Outcome::Failed(output::refuse_existing(&target).into_text()));
         }
-        let own = earlier;
         let is_same = |own: &&Entry| own.error.is_none() && own.sha256 == entry.sha256 && own.options == entry.options;
         if let Some(own) = own.as_ref().filter(is_same).filter(|_| is_there() && !self.args.destination.force) {
             self.manifest.keep(Entry { source: entry.source, path: entry.path, offset: entry.offset, ..own.clone() });
