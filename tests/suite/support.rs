@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use mhtml::{Converter, MatchLevel, Message};
+use mhtml::{Converter, MatchLevel, Message, Part};
 
 pub const PNG: &str =
     "iVBORw0KGgoAAAANSUhEUgAAAAsAAAAICAIAAACgWpLfAAAAEUlEQVR4nGOYHnUCP2IYUSoAfaiXmV8chQ8AAAAASUVORK5CYII=";
@@ -81,14 +81,19 @@ pub fn convert(input: impl AsRef<[u8]>) -> String {
     convert_with(&Converter::new(), input).replace(PNG, "PNG")
 }
 
-/// For each link that reaches a part that is no document, that part's body.
+/// For each link that reaches a part, that part's body without the text of its own links, which a repair may rewrite.
 pub fn reached_bodies(input: &[u8], level: MatchLevel) -> Vec<Vec<u8>> {
     let message = Message::parse(input).unwrap();
     let page = message.resolve_at(level).unwrap();
-    let targets = page.links().filter_map(|link| link.target());
-    let mut bodies: Vec<_> = targets
-        .map(|part| if part.media_type().starts_with("text/") { Vec::new() } else { part.body().into_owned() })
-        .collect();
+    let without_links = |part: Part<'_>| {
+        let spans: Vec<_> = page.links().filter(|link| link.source() == part).map(|link| link.span()).collect();
+        let mut body = part.body().into_owned();
+        for span in spans.into_iter().rev() {
+            body.drain(span);
+        }
+        body
+    };
+    let mut bodies: Vec<_> = page.links().filter_map(|link| link.target()).map(without_links).collect();
     bodies.sort();
     bodies
 }
@@ -195,4 +200,14 @@ pub fn assert_in_order(mut text: &str, pieces: &[&str]) {
     for piece in pieces {
         text = text.split_once(piece).unwrap_or_else(|| panic!("{piece:?} is not in the rest:\n{text}")).1;
     }
+}
+
+#[test]
+fn a_swapped_stylesheet_is_noticed() {
+    let reached = |name: &str| {
+        let sheets = [at("red", "text/css", "a{color:red}"), at("blue", "text/css", "a{color:blue}")];
+        let input = related(&[&[html(&format!("<link rel=stylesheet href={name}>"))], &sheets[..]].concat());
+        reached_bodies(input.as_bytes(), MatchLevel::Strict)
+    };
+    assert_ne!(reached("red"), reached("blue"));
 }
