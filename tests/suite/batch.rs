@@ -1,3 +1,6 @@
+use std::io::Write;
+use std::process::Stdio;
+
 use serde_json::Value;
 
 use crate::support::*;
@@ -102,29 +105,33 @@ fn files_that_are_not_ours_stay() {
 
 #[test]
 fn a_killed_run_ends_like_an_unbroken_one() {
-    let scratch = Scratch::new();
-    scratch.write("in.mbox", sample("mailbox.mbox").repeat(60));
+    let (scratch, mbox) = (Scratch::new(), sample("mailbox.mbox").repeat(60));
     for (format, whole, broken, journal) in
         [("html", "a", "b", "b"), ("dir", "c", "d", "d"), ("warc", "e.warc", "f.warc", "f.warc.unfinished")]
     {
-        let arguments = |out: &str| format!("convert in.mbox --to {format} -o {out}");
-        assert_eq!(scratch.run(&arguments(whole)).status, 0);
+        let command = |out: &str| {
+            let mut command = binary();
+            command.current_dir(scratch.path("")).args(["convert", "-", "--quiet", "--to", format, "-o", out]);
+            command
+        };
+        assert_eq!(finish(&mut command(whole), &mbox).status, 0);
         for progress in [1, 20_000] {
-            let mut child = binary()
-                .current_dir(scratch.path(""))
-                .args(arguments(broken).split(' '))
-                .arg("--quiet")
-                .spawn()
-                .unwrap();
-            let is_far_enough =
-                || scratch.path(journal).join("manifest.jsonl").metadata().is_ok_and(|found| found.len() >= progress);
-            while !is_far_enough() && child.try_wait().unwrap().is_none() {
-                std::thread::yield_now();
-            }
-            child.kill().unwrap();
-            child.wait().unwrap();
+            let mut child = command(broken).stdin(Stdio::piped()).spawn().unwrap();
+            // The pipe stays open, so the run cannot end by itself.
+            let pipe = child.stdin.take().unwrap();
+            let manifest = scratch.path(journal).join("manifest.jsonl");
+            std::thread::scope(|scope| {
+                scope.spawn(|| (&pipe).write_all(&mbox));
+                while !manifest.metadata().is_ok_and(|found| found.len() >= progress) {
+                    assert_eq!(child.try_wait().unwrap(), None);
+                    std::thread::yield_now();
+                }
+                child.kill().unwrap();
+                assert!(!child.wait().unwrap().success());
+            });
+            assert!(!scratch.path(journal).join("index.html").exists());
         }
-        assert_eq!(scratch.run(&arguments(broken)).status, 0);
+        assert_eq!(finish(&mut command(broken), &mbox).status, 0);
         assert!(scratch.files(whole) == scratch.files(broken), "{format}");
     }
 }
