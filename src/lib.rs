@@ -45,11 +45,11 @@ mod rewrite;
 mod check;
 mod show;
 
-mod compose;
-mod render;
+mod pack;
 mod repair;
+mod safe_view;
 
-mod export;
+mod convert;
 #[cfg(feature = "filter")]
 pub mod filter;
 
@@ -62,15 +62,15 @@ pub mod milter;
 struct Manual;
 
 pub use check::{Finding, Position};
-pub use compose::{LabelMethod, Omission, OmissionReason, Packer};
-pub use diag::{Defect, Error, FindingCode, Limit, Limits, PartId, Result, Severity};
 #[cfg(feature = "warc")]
-pub use export::WarcWriter;
-pub use export::{Converter, FileNames};
+pub use convert::WarcWriter;
+pub use convert::{Converter, FileNames};
+pub use diag::{Defect, Error, FindingCode, Limit, Limits, PartId, Result, Severity};
 pub use mailbox::{Mbox, MboxEntry, is_mbox};
 pub use mime::{Address, Date, Headers, Message, Part};
-pub use render::{Renderer, View};
+pub use pack::{LabelMethod, Omission, OmissionReason, Packer};
 pub use repair::{Change, ChangeKind, Fix, Repaired, Repairer};
 pub use resolve::{Attachment, Link, LinkStatus, MatchLevel, MatchRule, Page};
+pub use safe_view::{Renderer, View};
 pub use scan::LinkKind;
 pub use uri::{UrlContext, UrlResolver};

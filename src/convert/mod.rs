@@ -24,8 +24,8 @@ pub use names::FileNames;
 pub use warc::WarcWriter;
 
 use crate::diag::Result;
-use crate::render::Renderer;
 use crate::resolve::Page;
+use crate::safe_view::Renderer;
 
 /// Writes a [`Page`] so that a browser shows it as it was saved or sent.
 ///
