@@ -11,12 +11,12 @@ pub(super) fn check(page: &Page<'_>, findings: &mut Vec<Finding>) -> Result<()> 
     let has_failed = page.links().any(|link| matches!(link.status(), LinkStatus::Missing | LinkStatus::Remote));
     let loosely = has_failed.then(|| page.message().resolve_at(MatchLevel::Loose)).transpose()?;
     let is_mail = page.message().is_mail();
-    for linked in page.documents() {
-        let mut lines = LineCounter { text: linked.document.text(), at: 0, line: 1, column: 1 };
-        let loosely = loosely.as_ref().and_then(|loosely| loosely.document(linked.part));
-        let loosely = loosely.filter(|loosely| loosely.document.sites.len() == linked.document.sites.len());
+    for resolved in page.documents() {
+        let mut lines = LineCounter { text: resolved.document.text(), at: 0, line: 1, column: 1 };
+        let loosely = loosely.as_ref().and_then(|loosely| loosely.document(resolved.part));
+        let loosely = loosely.filter(|loosely| loosely.document.sites.len() == resolved.document.sites.len());
         let mut seen = foldhash::HashSet::default();
-        for link in linked.links() {
+        for link in resolved.links() {
             // Each is judged and reported once, however often it stands in the document.
             let site = link.site();
             if !seen.insert((uri::split_fragment(link.text()).0, site.kind, site.place, site.is_hidden)) {
@@ -32,7 +32,7 @@ pub(super) fn check(page: &Page<'_>, findings: &mut Vec<Finding>) -> Result<()> 
                 findings.push(Finding {
                     code,
                     severity,
-                    part: linked.part.id(),
+                    part: resolved.part.id(),
                     position: Position { offset: link.span().start, line_and_column },
                     problem: format!("{} {} {problem}", link.kind(), quoted(link.text())),
                     suggestion: meant.filter(|_| link.target().is_none()).map(|part| part.id()),
@@ -109,10 +109,10 @@ fn judge_failure(link: Link<'_>, meant: Option<Part<'_>>, is_mail: bool) -> Opti
 
 /// Whether an `<img>` is the fallback for candidates just before or after it, of which one was saved.
 fn has_matched_source(link: Link<'_>) -> bool {
-    let (linked, site) = (link.linked(), link.site_index());
+    let (resolved, site) = (link.resolved(), link.site_index());
     let is_candidate = |other: &Link<'_>| other.site().place == Place::Candidate;
-    let before = (0..site).rev().map(|other| linked.link(other)).take_while(is_candidate);
-    let after = (site + 1..linked.document.sites.len()).map(|other| linked.link(other)).take_while(is_candidate);
+    let before = (0..site).rev().map(|other| resolved.link(other)).take_while(is_candidate);
+    let after = (site + 1..resolved.document.sites.len()).map(|other| resolved.link(other)).take_while(is_candidate);
     before.chain(after).any(|other| other.target().is_some())
 }
 

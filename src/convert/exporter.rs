@@ -9,7 +9,7 @@ use super::markup::{Embedding, Role};
 use super::tabs::Tabs;
 use crate::diag::{Error, Limit, Result};
 use crate::mime::Part;
-use crate::resolve::{Linked, Page};
+use crate::resolve::{Page, ResolvedDocument};
 use crate::scan::Syntax;
 use crate::show::{Escape, Sink};
 
@@ -59,15 +59,15 @@ impl<'p> Exporter<'p> {
     }
 
     /// Writes a frame, stylesheet or SVG as a file of its own, within the `left` bytes that earlier files have left.
-    pub(super) fn write_file(mut self, linked: &'p Linked<'p>, left: u64) -> Result<u64> {
+    pub(super) fn write_file(mut self, resolved: &'p ResolvedDocument<'p>, left: u64) -> Result<u64> {
         self.sink.budget.left = left;
-        match linked.document.syntax {
+        match resolved.document.syntax {
             Syntax::Css => self.sink.write("@charset \"utf-8\";")?,
             // A picture can load nothing, not even the file beside it.
             Syntax::Svg => self.addresses = None,
             Syntax::Html | Syntax::Xhtml => {}
         }
-        self.write_document(linked, Embedding::File, &Default::default())?;
+        self.write_document(resolved, Embedding::File, &Default::default())?;
         self.sink.flush()?;
         Ok(self.sink.budget.left)
     }
@@ -77,10 +77,10 @@ impl<'p> Exporter<'p> {
     }
 
     /// The document in `part`, unless the part can be copied as it is.
-    pub(super) fn rewritten(page: &'p Page<'p>, part: Part<'_>) -> Option<&'p Linked<'p>> {
-        let needs_work = |linked: &&Linked<'_>| {
-            linked.document.syntax != Syntax::Svg
-                || linked.links().any(|link| link.kind().is_resource() && link.other_part().is_some())
+    pub(super) fn rewritten(page: &'p Page<'p>, part: Part<'_>) -> Option<&'p ResolvedDocument<'p>> {
+        let needs_work = |resolved: &&ResolvedDocument<'_>| {
+            resolved.document.syntax != Syntax::Svg
+                || resolved.links().any(|link| link.kind().is_resource() && link.other_part().is_some())
         };
         page.document(part).filter(needs_work)
     }
@@ -122,20 +122,20 @@ impl<'p> Exporter<'p> {
     /// `shared` is what the page around a stylesheet has defined.
     pub(super) fn write_document(
         &mut self,
-        linked: &'p Linked<'p>,
+        resolved: &'p ResolvedDocument<'p>,
         embedding: Embedding,
         shared: &super::links::Shared,
     ) -> Result<()> {
-        let text = linked.document.text();
+        let text = resolved.document.text();
         // The text is UTF-8 now, whatever it says of itself.
         let skip = |opening: &str, closing: &str| {
             text.starts_with(opening).then(|| text.find(closing).map(|at| at + closing.len())).flatten()
         };
-        self.inside(linked.part, |this| match linked.document.syntax {
-            Syntax::Html | Syntax::Xhtml => this.write_page(linked, 0..text.len(), embedding, Role::Frame),
-            Syntax::Css => this.write_stylesheet(linked, skip("@charset", ";").unwrap_or(0), shared),
+        self.inside(resolved.part, |this| match resolved.document.syntax {
+            Syntax::Html | Syntax::Xhtml => this.write_page(resolved, 0..text.len(), embedding, Role::Frame),
+            Syntax::Css => this.write_stylesheet(resolved, skip("@charset", ";").unwrap_or(0), shared),
             Syntax::Svg => {
-                this.write_spliced(linked, skip("<?xml ", "?>").unwrap_or(0)..text.len(), &Default::default())
+                this.write_spliced(resolved, skip("<?xml ", "?>").unwrap_or(0)..text.len(), &Default::default())
             }
         })
     }
@@ -146,15 +146,15 @@ impl<'p> Exporter<'p> {
         escape: Escape,
         shared: &super::links::Shared,
     ) -> Result<()> {
-        let Some(linked) = Self::rewritten(self.page, part) else {
+        let Some(resolved) = Self::rewritten(self.page, part) else {
             return self.sink.write_data_url(part, &part.detected_media_type());
         };
-        self.sink.write(match linked.document.syntax {
+        self.sink.write(match resolved.document.syntax {
             Syntax::Css => "data:text/css;charset=utf-8,",
             Syntax::Svg => "data:image/svg+xml;charset=utf-8,",
             Syntax::Html | Syntax::Xhtml => "data:text/html;charset=utf-8,",
         })?;
-        self.escaped(escape, |this| this.write_document(linked, Embedding::DataUrl, shared))
+        self.escaped(escape, |this| this.write_document(resolved, Embedding::DataUrl, shared))
     }
 
     /// Writes the URL of a part between double quotes of ours.

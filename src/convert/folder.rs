@@ -29,14 +29,14 @@ pub(super) fn write(options: &Converter, page: &Page<'_>, folder: &Path) -> Resu
     for part in linked_parts(options, page) {
         let address = match Exporter::rewritten(page, part) {
             Some(_) if page.root() == Some(part) => "index.html".to_owned(),
-            Some(linked) => {
-                let targets: Vec<_> = linked
+            Some(resolved) => {
+                let targets: Vec<_> = resolved
                     .links()
                     .map(|link| link.target().map(|part| part.index()).ok_or_else(|| link.full_url()))
                     .collect();
-                let name = equal_documents.entry((linked.document.text(), targets)).or_insert_with(|| {
-                    let name = store.names.claim(&stem_and_extension(part).0, document_extension(linked));
-                    documents.push((name.clone(), linked));
+                let name = equal_documents.entry((resolved.document.text(), targets)).or_insert_with(|| {
+                    let name = store.names.claim(&stem_and_extension(part).0, document_extension(resolved));
+                    documents.push((name.clone(), resolved));
                     name
                 });
                 url_of(name)
@@ -50,9 +50,9 @@ pub(super) fn write(options: &Converter, page: &Page<'_>, folder: &Path) -> Resu
     }
     let mut left =
         store.create("index.html", |file| Exporter::new(options, page, Some(&addresses), file).write_index())?;
-    for (name, linked) in documents {
+    for (name, resolved) in documents {
         left = store
-            .create(&name, |file| Exporter::new(options, page, Some(&addresses), file).write_file(linked, left))?;
+            .create(&name, |file| Exporter::new(options, page, Some(&addresses), file).write_file(resolved, left))?;
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use super::exporter::Exporter;
 use super::markup::{Embedding, Role};
 use crate::codec::escape::html;
 use crate::diag::Result;
-use crate::resolve::{Link, LinkStatus, Linked};
+use crate::resolve::{Link, LinkStatus, ResolvedDocument};
 use crate::scan::tokens::{Token, Tokenizer};
 use crate::show::Escape;
 
@@ -45,35 +45,35 @@ impl<'p> Exporter<'p> {
         self.sink.write("\"")
     }
 
-    pub(super) fn write_srcdoc(&mut self, linked: &'p Linked<'p>) -> Result<()> {
+    pub(super) fn write_srcdoc(&mut self, resolved: &'p ResolvedDocument<'p>) -> Result<()> {
         self.sink.write(" srcdoc=\"")?;
-        self.escaped(Escape::Attribute, |this| this.write_document(linked, Embedding::Srcdoc, &Default::default()))?;
+        self.escaped(Escape::Attribute, |this| this.write_document(resolved, Embedding::Srcdoc, &Default::default()))?;
         self.sink.write("\"")
     }
 
     /// Writes a `srcdoc` of the page's own again, with the changes that any page gets.
-    pub(super) fn write_inline_frame(&mut self, linked: &'p Linked<'p>) -> Result<()> {
-        let whole = 0..linked.document.text().len();
+    pub(super) fn write_inline_frame(&mut self, resolved: &'p ResolvedDocument<'p>) -> Result<()> {
+        let whole = 0..resolved.document.text().len();
         self.sink.write(" srcdoc=\"")?;
-        self.deeper(linked.part, whole.len(), |this| {
-            this.escaped(Escape::Attribute, |this| this.write_page(linked, whole, Embedding::Srcdoc, Role::Frame))
+        self.deeper(resolved.part, whole.len(), |this| {
+            this.escaped(Escape::Attribute, |this| this.write_page(resolved, whole, Embedding::Srcdoc, Role::Frame))
         })?;
         self.sink.write("\"")
     }
 
     /// Adds up the page and all that it embeds, until the sum is too large.
-    fn fits_in_url(&mut self, linked: &'p Linked<'p>) -> bool {
+    fn fits_in_url(&mut self, resolved: &'p ResolvedDocument<'p>) -> bool {
         let page = self.page;
-        *self.fits_in_url.entry(linked.part.index()).or_insert_with(|| {
-            let (mut size, mut pending) = (0, vec![linked.part]);
+        *self.fits_in_url.entry(resolved.part.index()).or_insert_with(|| {
+            let (mut size, mut pending) = (0, vec![resolved.part]);
             while let Some(part) = pending.pop().filter(|_| size <= LONGEST_URL) {
-                let Some(linked) = Self::rewritten(page, part) else {
+                let Some(resolved) = Self::rewritten(page, part) else {
                     size += 64 + part.raw_body().len() * 4 / 3;
                     continue;
                 };
-                size += 1024 + linked.document.text().len() * 3;
+                size += 1024 + resolved.document.text().len() * 3;
                 pending.extend(
-                    linked.links().filter(|link| link.kind().is_resource()).filter_map(|link| link.other_part()),
+                    resolved.links().filter(|link| link.kind().is_resource()).filter_map(|link| link.other_part()),
                 );
             }
             size <= LONGEST_URL
@@ -82,16 +82,16 @@ impl<'p> Exporter<'p> {
 }
 
 /// Whether the page begins with `<!DOCTYPE html>`. Longer doctypes may ask for some of the quirks.
-fn has_doctype(linked: &Linked<'_>) -> bool {
-    let text = linked.document.text();
+fn has_doctype(resolved: &ResolvedDocument<'_>) -> bool {
+    let text = resolved.document.text();
     let mut tokens = Tokenizer::new(text, 0..text.len(), false);
     let first = tokens.find(|(token, _)| !matches!(token, Token::Comment(_) | Token::Text));
     first.is_some_and(|(token, span)| matches!(token, Token::Doctype) && span.len() < 20)
 }
 
 /// Whether the page has a `<frameset>` in place of a body.
-pub(super) fn is_frameset(linked: &Linked<'_>) -> bool {
-    let text = linked.document.text();
+pub(super) fn is_frameset(resolved: &ResolvedDocument<'_>) -> bool {
+    let text = resolved.document.text();
     let mut starts = Tokenizer::new(text, 0..text.len(), false).filter_map(|(token, _)| match token {
         Token::Start(tag) => Some(tag.name),
         _ => None,

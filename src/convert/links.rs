@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::exporter::Exporter;
 use crate::diag::Result;
 use crate::mime::Part;
-use crate::resolve::{Link, LinkStatus, Linked, MatchRule};
+use crate::resolve::{Link, LinkStatus, MatchRule, ResolvedDocument};
 use crate::rewrite::escape_for;
 use crate::scan::{LinkKind, Place, Syntax};
 use crate::show::{Escape, repeats};
@@ -29,7 +29,7 @@ impl<'p> Exporter<'p> {
         }
         let Some(target) = link.target() else { return self.unmatched(link) };
         let in_place = |address: &str| NewUrl::Text([address, link.fragment()].concat());
-        let syntax = self.page.document(target).map(|linked| linked.document.syntax);
+        let syntax = self.page.document(target).map(|resolved| resolved.document.syntax);
         match link.kind() {
             LinkKind::Reference => absolute(link),
             LinkKind::Script if !self.options.allow_scripts => self.unmatched(link),
@@ -55,7 +55,7 @@ impl<'p> Exporter<'p> {
         if let Some(address) = self.address(target) {
             return NewUrl::Text([address, link.fragment()].concat());
         }
-        if self.page.document(target).is_some_and(|linked| linked.document.syntax != Syntax::Svg) {
+        if self.page.document(target).is_some_and(|resolved| resolved.document.syntax != Syntax::Svg) {
             return absolute(link);
         }
         let spent = self.downloads.entry(target.index()).or_default();
@@ -68,24 +68,35 @@ impl<'p> Exporter<'p> {
 
     /// Writes a stylesheet from `start`. An optional font is used only if it is ready at once, which one in a `data:` URL
     /// is not, although it is as near as a font can be.
-    pub(super) fn write_stylesheet(&mut self, linked: &'p Linked<'p>, mut start: usize, shared: &Shared) -> Result<()> {
+    pub(super) fn write_stylesheet(
+        &mut self,
+        resolved: &'p ResolvedDocument<'p>,
+        mut start: usize,
+        shared: &Shared,
+    ) -> Result<()> {
         const OPTIONAL: &str = "font-display: optional";
-        let text = linked.document.text();
+        let text = resolved.document.text();
         for at in memchr::memmem::find_iter(text.as_bytes(), OPTIONAL) {
-            if at >= start && linked.links_in(&(start..at)).next_back().is_none_or(|link| link.site().range.end <= at) {
-                self.write_spliced(linked, start..at, shared)?;
+            if at >= start && resolved.links_in(&(start..at)).next_back().is_none_or(|link| link.site().range.end <= at)
+            {
+                self.write_spliced(resolved, start..at, shared)?;
                 self.sink.write("font-display: block")?;
                 start = at + OPTIONAL.len();
             }
         }
-        self.write_spliced(linked, start..text.len(), shared)
+        self.write_spliced(resolved, start..text.len(), shared)
     }
 
     /// Writes `range` of a document with its links replaced where they stand, whatever quotes are around them.
-    pub(super) fn write_spliced(&mut self, linked: &'p Linked<'p>, range: Range<usize>, shared: &Shared) -> Result<()> {
-        let text = linked.document.text();
+    pub(super) fn write_spliced(
+        &mut self,
+        resolved: &'p ResolvedDocument<'p>,
+        range: Range<usize>,
+        shared: &Shared,
+    ) -> Result<()> {
+        let text = resolved.document.text();
         let mut copied = range.start;
-        for link in linked.links_in(&range).filter(|link| link.site().range.end <= range.end) {
+        for link in resolved.links_in(&range).filter(|link| link.site().range.end <= range.end) {
             let site = link.site();
             if let Some((function, property)) = repeats::as_property(link, copied..range.end, shared) {
                 self.sink.write(&text[copied..function.start])?;

@@ -10,7 +10,7 @@ use super::unclosed::Unclosed;
 use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::mime::Part;
-use crate::resolve::Linked;
+use crate::resolve::ResolvedDocument;
 use crate::scan::tokens::{Token, Tokenizer, without_cdata};
 use crate::show::office::{self, Margins, Vml, VmlPicture};
 use crate::show::{Escape, furniture, repeats};
@@ -34,7 +34,7 @@ pub(super) enum Role<'p> {
 
 /// One pass over one document.
 pub(super) struct Walk<'p> {
-    pub(super) linked: &'p Linked<'p>,
+    pub(super) resolved: &'p ResolvedDocument<'p>,
     pub(super) embedding: Embedding,
     pub(super) role: Role<'p>,
     pub(super) shared: Shared,
@@ -55,27 +55,27 @@ pub(super) fn belongs_in_head(name: &str) -> bool {
 impl<'p> Exporter<'p> {
     pub(super) fn write_page(
         &mut self,
-        linked: &'p Linked<'p>,
+        resolved: &'p ResolvedDocument<'p>,
         range: Range<usize>,
         embedding: Embedding,
         role: Role<'p>,
     ) -> Result<()> {
-        let text = linked.document.text();
+        let text = resolved.document.text();
         let is_whole = range == (0..text.len());
         let shared =
-            if is_whole && self.addresses.is_none() { repeats::find(self.page, linked) } else { Shared::new() };
+            if is_whole && self.addresses.is_none() { repeats::find(self.page, resolved) } else { Shared::new() };
         let margins =
-            if role == Role::Inset { None } else { office::margins(self.page, linked, &mut self.sink.budget)? };
+            if role == Role::Inset { None } else { office::margins(self.page, resolved, &mut self.sink.budget)? };
         let (copied, sprites, has_begun_body) = (range.start, vec![HashSet::default()], role == Role::Inset);
-        let next_site = linked.document.sites_in(&range).start;
-        let mut walk = Walk { linked, embedding, role, shared, copied, sprites, margins, has_begun_body, next_site };
+        let next_site = resolved.document.sites_in(&range).start;
+        let mut walk = Walk { resolved, embedding, role, shared, copied, sprites, margins, has_begun_body, next_site };
         if role != Role::Inset {
             self.write_head(&mut walk)?;
         }
         self.write_shared_pictures(&walk.shared)?;
 
-        let mut tokens = Tokenizer::new(text, walk.copied..range.end, linked.document.syntax.is_xml());
-        let mut vml = Vml::new(linked);
+        let mut tokens = Tokenizer::new(text, walk.copied..range.end, resolved.document.syntax.is_xml());
+        let mut vml = Vml::new(resolved);
         let mut has_closing_tags = false;
         let mut unclosed = self.has_more_below(role).then(Unclosed::default);
         while let Some((token, span)) = tokens.next() {
@@ -107,14 +107,14 @@ impl<'p> Exporter<'p> {
                     _ => {}
                 },
                 Token::Text => self.write_text(&mut walk, span)?,
-                Token::RawText if linked.document.syntax.is_xml() => {
+                Token::RawText if resolved.document.syntax.is_xml() => {
                     // HTML takes a CDATA section for a comment.
                     let inner = without_cdata(text, span.clone());
                     self.skip(&mut walk, span)?;
                     match tokens.open_raw_element() {
-                        Some(_) => self.write_spliced(linked, inner, &walk.shared)?,
-                        None if linked.links_in(&inner).next().is_some() => {
-                            self.write_spliced(linked, inner, &walk.shared)?
+                        Some(_) => self.write_spliced(resolved, inner, &walk.shared)?,
+                        None if resolved.links_in(&inner).next().is_some() => {
+                            self.write_spliced(resolved, inner, &walk.shared)?
                         }
                         None => self.sink.write(&html(&text[inner]))?,
                     }
@@ -140,7 +140,7 @@ impl<'p> Exporter<'p> {
     }
 
     fn write_text(&mut self, walk: &mut Walk<'p>, span: Range<usize>) -> Result<()> {
-        let text = &walk.linked.document.text()[span.clone()];
+        let text = &walk.resolved.document.text()[span.clone()];
         if !walk.has_begun_body && !text.trim_ascii().is_empty() {
             self.begin_body(walk, span.start)?;
         }
@@ -154,9 +154,9 @@ impl<'p> Exporter<'p> {
 
     /// Only the text of a `<style>` has any.
     fn write_links_in(&mut self, walk: &mut Walk<'p>, span: Range<usize>) -> Result<()> {
-        if walk.has_link_before(span.end) && walk.linked.links_in(&span).next().is_some() {
+        if walk.has_link_before(span.end) && walk.resolved.links_in(&span).next().is_some() {
             self.skip(walk, span.clone())?;
-            self.write_spliced(walk.linked, span, &walk.shared)?;
+            self.write_spliced(walk.resolved, span, &walk.shared)?;
         }
         Ok(())
     }
@@ -173,7 +173,7 @@ impl<'p> Exporter<'p> {
 
     fn copy_to(&mut self, walk: &mut Walk<'p>, offset: usize) -> Result<()> {
         let start = std::mem::replace(&mut walk.copied, offset);
-        self.sink.write(&walk.linked.document.text()[start..offset])
+        self.sink.write(&walk.resolved.document.text()[start..offset])
     }
 
     /// Writes what is before `span`, and leaves `span` out.
@@ -186,13 +186,13 @@ impl<'p> Exporter<'p> {
     /// The charset must come within 1024 bytes and the policy before anything that loads, so only the doctype and
     /// plain `<html>` and `<head>` tags stay above them.
     fn write_head(&mut self, walk: &mut Walk<'p>) -> Result<()> {
-        let text = walk.linked.document.text();
+        let text = walk.resolved.document.text();
         let tokens = Tokenizer::new(text, 0..text.len(), false);
         for (token, span) in tokens {
             match token {
                 Token::Doctype if walk.copied == 0 => self.sink.write(&text[span])?,
                 Token::Start(tag) if matches!(&*tag.name, "html" | "head") => {
-                    if span.end >= 800 || walk.linked.links_in(&span).next().is_some() {
+                    if span.end >= 800 || walk.resolved.links_in(&span).next().is_some() {
                         break;
                     }
                     self.copy_prologue(walk, span.end)?;
@@ -206,7 +206,7 @@ impl<'p> Exporter<'p> {
         if matches!(walk.role, Role::Main(top) if top.parent().is_none()) {
             self.sink.write(&furniture::provenance(self.page))?;
             // The first title counts, and a mail's is its subject.
-            if self.page.title() != walk.linked.document.title() {
+            if self.page.title() != walk.resolved.document.title() {
                 self.sink.write(&furniture::title(self.page))?;
             }
         }
@@ -215,7 +215,7 @@ impl<'p> Exporter<'p> {
 
     /// Copies up to `end`, without the doctype, which has been written.
     fn copy_prologue(&mut self, walk: &mut Walk<'p>, end: usize) -> Result<()> {
-        let tokens = Tokenizer::new(walk.linked.document.text(), walk.copied..end, false);
+        let tokens = Tokenizer::new(walk.resolved.document.text(), walk.copied..end, false);
         tokens.filter(|(token, _)| matches!(token, Token::Doctype)).try_for_each(|(_, span)| self.skip(walk, span))?;
         self.copy_to(walk, end)
     }
@@ -252,26 +252,31 @@ impl<'p> Exporter<'p> {
         walk.has_begun_body = true;
         self.copy_to(walk, at)?;
         if let Role::Main(top) = walk.role {
-            self.write_above(top, Some(walk.linked.part), walk.embedding)?;
+            self.write_above(top, Some(walk.resolved.part), walk.embedding)?;
         }
         walk.margins
             .as_ref()
-            .map_or(Ok(()), |margins| self.write_margin(margins.linked, &margins.headers, walk.embedding))
+            .map_or(Ok(()), |margins| self.write_margin(margins.resolved, &margins.headers, walk.embedding))
     }
 
     fn end_body(&mut self, walk: &Walk<'p>) -> Result<()> {
         if let Some(margins) = &walk.margins {
-            self.write_margin(margins.linked, &margins.footers, walk.embedding)?;
+            self.write_margin(margins.resolved, &margins.footers, walk.embedding)?;
         }
         match walk.role {
-            Role::Main(top) => self.write_below(top, Some(walk.linked.part), walk.embedding),
+            Role::Main(top) => self.write_below(top, Some(walk.resolved.part), walk.embedding),
             Role::Frame | Role::Inset => Ok(()),
         }
     }
 
-    fn write_margin(&mut self, linked: &'p Linked<'p>, ranges: &[Range<usize>], embedding: Embedding) -> Result<()> {
-        self.inside(linked.part, |this| {
-            ranges.iter().try_for_each(|range| this.write_page(linked, range.clone(), embedding, Role::Inset))
+    fn write_margin(
+        &mut self,
+        resolved: &'p ResolvedDocument<'p>,
+        ranges: &[Range<usize>],
+        embedding: Embedding,
+    ) -> Result<()> {
+        self.inside(resolved.part, |this| {
+            ranges.iter().try_for_each(|range| this.write_page(resolved, range.clone(), embedding, Role::Inset))
         })
     }
 }
@@ -279,7 +284,7 @@ impl<'p> Exporter<'p> {
 impl Walk<'_> {
     /// A quick test that spares most tokens the search for their links.
     pub(super) fn has_link_before(&mut self, end: usize) -> bool {
-        let sites = &self.linked.document.sites;
+        let sites = &self.resolved.document.sites;
         let passed = sites[self.next_site..].iter().take_while(|site| site.range.start < end).count();
         self.next_site += passed;
         passed > 0

@@ -72,13 +72,14 @@ impl<'p> Exporter<'p> {
         }
         match self.page.html_document(part) {
             Some(_) if self.tabs.is_workbook && self.page.root() == Some(part) => Ok(()),
-            Some(linked) if is_frameset(linked) => {
+            Some(resolved) if is_frameset(resolved) => {
                 self.sink.write(FRAME)?;
-                self.write_srcdoc(linked)?;
+                self.write_srcdoc(resolved)?;
                 self.sink.write("></iframe>\n")
             }
-            Some(linked) => self
-                .inside(part, |this| this.write_page(linked, 0..linked.document.text().len(), embedding, Role::Inset)),
+            Some(resolved) => self.inside(part, |this| {
+                this.write_page(resolved, 0..resolved.document.text().len(), embedding, Role::Inset)
+            }),
             None if part.is_encoded_message() => {
                 let converter = self.options.clone().header_block(true);
                 let Some(page) =

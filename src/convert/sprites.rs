@@ -3,7 +3,7 @@
 use super::exporter::Exporter;
 use crate::diag::Result;
 use crate::mime::Part;
-use crate::resolve::{Linked, MatchRule};
+use crate::resolve::{MatchRule, ResolvedDocument};
 use crate::scan::tokens::{Token, Tokenizer};
 
 pub(super) fn id_prefix(sprite: Part<'_>) -> String {
@@ -11,7 +11,7 @@ pub(super) fn id_prefix(sprite: Part<'_>) -> String {
 }
 
 impl<'p> Exporter<'p> {
-    pub(super) fn write_sprite(&mut self, sprite: &'p Linked<'p>) -> Result<()> {
+    pub(super) fn write_sprite(&mut self, sprite: &'p ResolvedDocument<'p>) -> Result<()> {
         let (text, prefix) = (sprite.document.text(), id_prefix(sprite.part));
         let mut tokens = Tokenizer::new(text, 0..text.len(), true);
         let mut edits = Vec::new();

@@ -4,12 +4,12 @@ use percent_encoding::utf8_percent_encode;
 
 use super::Converter;
 use crate::mime::{Part, media};
-use crate::resolve::{Linked, Page};
+use crate::resolve::{Page, ResolvedDocument};
 use crate::scan::{LinkKind, Syntax};
 use crate::uri;
 
-pub(super) fn document_extension(linked: &Linked<'_>) -> &'static str {
-    match linked.document.syntax {
+pub(super) fn document_extension(resolved: &ResolvedDocument<'_>) -> &'static str {
+    match resolved.document.syntax {
         Syntax::Html | Syntax::Xhtml => "html",
         Syntax::Css => "css",
         Syntax::Svg => "svg",
@@ -28,11 +28,12 @@ pub(super) fn linked_parts<'p>(options: &Converter, page: &'p Page<'p>) -> Vec<P
         is_needed[part.index()] = true;
     }
     while let Some(part) = pending.pop() {
-        let Some(linked) = page.document(part).filter(|_| !std::mem::replace(&mut is_seen[part.index()], true)) else {
+        let Some(resolved) = page.document(part).filter(|_| !std::mem::replace(&mut is_seen[part.index()], true))
+        else {
             continue;
         };
-        pending.extend(crate::show::office::margins_part(page, linked).map(|margins| margins.part));
-        for link in linked.links() {
+        pending.extend(crate::show::office::margins_part(page, resolved).map(|margins| margins.part));
+        for link in resolved.links() {
             let is_used =
                 link.kind() != LinkKind::Reference && (link.kind() != LinkKind::Script || options.allow_scripts);
             if let Some(target) = link.other_part().filter(|_| is_used) {

@@ -6,7 +6,7 @@ use super::exporter::Exporter;
 use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::mime::Part;
-use crate::resolve::{Link, Linked, Page};
+use crate::resolve::{Link, Page, ResolvedDocument};
 use crate::scan::LinkKind;
 use crate::show::office;
 
@@ -20,7 +20,7 @@ const STYLE: &str = "<style>.mhtml-tab,.mhtml-tabs{all:initial;position:fixed;le
 
 #[derive(Default)]
 pub(super) struct Tabs<'p> {
-    pages: Vec<(String, &'p Linked<'p>)>,
+    pages: Vec<(String, &'p ResolvedDocument<'p>)>,
     indices: HashSet<usize>,
     /// The tabs are all there is to show, so the first is open from the start.
     pub(super) is_workbook: bool,
@@ -32,14 +32,14 @@ impl<'p> Tabs<'p> {
         let mut tabs = Self { pages: office::sheets(page, root), ..Self::default() };
         tabs.is_workbook = !tabs.pages.is_empty();
         tabs.indices = tabs.pages.iter().map(|(_, sheet)| sheet.part.index()).collect();
-        if page.documents().iter().filter(|linked| linked.document.syntax.is_page()).nth(1).is_none() {
+        if page.documents().iter().filter(|resolved| resolved.document.syntax.is_page()).nth(1).is_none() {
             return tabs;
         }
         let mut pending = std::collections::VecDeque::from([root]);
         let mut seen: HashSet<usize> = HashSet::from_iter([root.part.index()]);
         let mut framed = seen.clone();
-        while let Some(linked) = pending.pop_front() {
-            for link in linked.links().filter(|link| matches!(link.kind(), LinkKind::Hyperlink | LinkKind::Frame)) {
+        while let Some(resolved) = pending.pop_front() {
+            for link in resolved.links().filter(|link| matches!(link.kind(), LinkKind::Hyperlink | LinkKind::Frame)) {
                 let Some(target) = link.other_part().and_then(|part| page.document(part)) else { continue };
                 let index = target.part.index();
                 if link.kind() == LinkKind::Frame {
@@ -83,11 +83,11 @@ impl Exporter<'_> {
         let mut bar = String::from(if self.tabs.is_workbook { "" } else { "<a href=\"#\">Main page</a>" });
         let mut marks = String::new();
         self.sink.write(STYLE)?;
-        for (place, (name, linked)) in self.tabs.pages.clone().into_iter().enumerate() {
-            let (id, name) = (format!("mhtml-part-{}", linked.part.id()), html(&name));
+        for (place, (name, resolved)) in self.tabs.pages.clone().into_iter().enumerate() {
+            let (id, name) = (format!("mhtml-part-{}", resolved.part.id()), html(&name));
             let first = if place == 0 && self.tabs.is_workbook { " mhtml-first" } else { "" };
             self.sink.write(&format!("\n<iframe class=\"mhtml-tab{first}\" id=\"{id}\" title=\"{name}\""))?;
-            self.write_srcdoc(linked)?;
+            self.write_srcdoc(resolved)?;
             self.sink.write("></iframe>")?;
             bar += &format!("<a href=\"#{id}\">{name}</a>");
             marks += &format!("[id=\"{id}\"]:target~nav [href=\"#{id}\"],");

@@ -44,13 +44,13 @@ impl<'p> Exporter<'p> {
             return Ok(());
         }
         self.skip(walk, span.clone())?;
-        let linked = walk.linked;
-        let links = linked.links_in(&span);
+        let resolved = walk.resolved;
+        let links = resolved.links_in(&span);
         let (mut additions, has_match) = (Additions::default(), links.clone().any(|link| link.target().is_some()));
         for link in links.clone().filter(|link| link.site().place == Place::Attribute && link.site().html_depth == 1) {
             self.plan_link(walk, tag, link, &mut additions)?;
         }
-        let text = linked.document.text();
+        let text = resolved.document.text();
         self.sink.write(&text[span.start..span.start + 1 + tag.name.len()])?;
         self.sink.write(&additions.attributes)?;
         for attribute in tokens.attributes() {
@@ -58,7 +58,7 @@ impl<'p> Exporter<'p> {
                 name if additions.replaced.contains(&name) => {}
                 "srcdoc" => {
                     // Browsers ignore any second one.
-                    if let Some(framed) = linked.inline_frame(&attribute.value) {
+                    if let Some(framed) = resolved.inline_frame(&attribute.value) {
                         self.write_inline_frame(framed)?;
                     }
                 }
@@ -135,7 +135,8 @@ impl<'p> Exporter<'p> {
         let Some(target) = link.target() else { return Ok(()) };
         match link.kind() {
             LinkKind::Symbol if target != link.source() => {
-                let Some(sprite) = self.page.document(target).filter(|linked| linked.document.syntax == Syntax::Svg)
+                let Some(sprite) =
+                    self.page.document(target).filter(|resolved| resolved.document.syntax == Syntax::Svg)
                 else {
                     return Ok(());
                 };
@@ -171,8 +172,8 @@ impl<'p> Exporter<'p> {
         attribute: &Attribute<'p>,
         style: &mut String,
     ) -> Result<()> {
-        let (linked, text) = (walk.linked, walk.linked.document.text());
-        let first_link = (!attribute.value.is_empty()).then(|| linked.links_in(&attribute.value).next()).flatten();
+        let (resolved, text) = (walk.resolved, walk.resolved.document.text());
+        let first_link = (!attribute.value.is_empty()).then(|| resolved.links_in(&attribute.value).next()).flatten();
         match (&*attribute.name, first_link) {
             ("srcset", Some(_)) => self.write_srcset(walk, tokens, attribute),
             ("src", Some(link)) if link.kind() == LinkKind::Frame => {
@@ -187,10 +188,10 @@ impl<'p> Exporter<'p> {
                 if name == "style" && has_value {
                     self.sink.write(&text[attribute.span.start..attribute.value.start])?;
                     self.sink.write(&std::mem::take(style))?;
-                    return self.write_spliced(linked, attribute.value.start..attribute.span.end, &walk.shared);
+                    return self.write_spliced(resolved, attribute.value.start..attribute.span.end, &walk.shared);
                 }
                 match first_link {
-                    Some(_) => self.write_spliced(linked, attribute.span.clone(), &Default::default()),
+                    Some(_) => self.write_spliced(resolved, attribute.span.clone(), &Default::default()),
                     None => self.sink.write(&text[attribute.span.clone()]),
                 }
             }
@@ -224,7 +225,7 @@ impl<'p> Exporter<'p> {
     /// Browsers save only the candidate that they chose. On another screen they would choose one that is missing.
     fn write_srcset(&mut self, walk: &Walk<'p>, tokens: &Tokenizer<'p>, attribute: &Attribute<'p>) -> Result<()> {
         let value = tokens.value(attribute);
-        let candidates = srcset::candidates(&value).zip(walk.linked.links_in(&attribute.value));
+        let candidates = srcset::candidates(&value).zip(walk.resolved.links_in(&attribute.value));
         let mut separator = " srcset=\"";
         for (candidate, link) in candidates {
             let is_available = match link.status() {

@@ -7,7 +7,7 @@ use crate::diag::Result;
 use crate::mime::{Message, Part};
 use crate::repair::Repairer;
 use crate::repair::edits::Edits;
-use crate::resolve::{LinkStatus, Linked, Page};
+use crate::resolve::{LinkStatus, Page, ResolvedDocument};
 use crate::safe_view::Renderer;
 use crate::scan::LinkKind;
 use crate::show::repeats::PLACEHOLDER;
@@ -57,15 +57,15 @@ pub(super) fn run(actions: &Actions, message: &Message<'_>) -> Result<Work> {
 }
 
 /// The documents but for those that carry encrypted text, which any change could spoil.
-fn open_documents<'p>(page: &'p Page<'p>) -> impl Iterator<Item = &'p Linked<'p>> {
-    let is_encrypted = |linked: &Linked<'_>| {
-        let text = linked.document.text();
+fn open_documents<'p>(page: &'p Page<'p>) -> impl Iterator<Item = &'p ResolvedDocument<'p>> {
+    let is_encrypted = |resolved: &ResolvedDocument<'_>| {
+        let text = resolved.document.text();
         let is_armour = text.contains("-----BEGIN PGP MESSAGE-----")
-            && linked.document.sites.is_empty()
+            && resolved.document.sites.is_empty()
             && !has_active_markup(text);
-        is_armour || linked.part.ancestors().any(|outer| outer.media_type() == "multipart/encrypted")
+        is_armour || resolved.part.ancestors().any(|outer| outer.media_type() == "multipart/encrypted")
     };
-    page.documents().iter().filter(move |linked| !is_encrypted(linked))
+    page.documents().iter().filter(move |resolved| !is_encrypted(resolved))
 }
 
 /// Whether there is more than the few bare elements that mailers wrap armour in. A sender must not get past the
@@ -79,12 +79,14 @@ fn has_active_markup(html: &str) -> bool {
 
 fn block_remote<'p>(page: &'p Page<'p>, _: &Actions) -> Result<Edits<'p>> {
     let mut edits = Edits::new(page.message());
-    for linked in open_documents(page).filter(|linked| linked.links().any(|link| link.status() == LinkStatus::Remote)) {
-        let splices = rewrite::url_splices(&linked.document, |site| {
-            let link = Some(linked.link(site)).filter(|link| link.status() == LinkStatus::Remote)?;
+    for resolved in
+        open_documents(page).filter(|resolved| resolved.links().any(|link| link.status() == LinkStatus::Remote))
+    {
+        let splices = rewrite::url_splices(&resolved.document, |site| {
+            let link = Some(resolved.link(site)).filter(|link| link.status() == LinkStatus::Remote)?;
             Some(if link.kind() == LinkKind::Image { PLACEHOLDER } else { "about:blank" }.to_owned())
         });
-        edits.splice_body(linked.part, linked.document.source(), splices);
+        edits.splice_body(resolved.part, resolved.document.source(), splices);
     }
     Ok(edits)
 }
@@ -105,13 +107,13 @@ fn sanitize<'p>(page: &'p Page<'p>, actions: &Actions) -> Result<Edits<'p>> {
     let attachments: foldhash::HashSet<_> =
         page.all_attachments().into_iter().filter(Part::has_attachment_disposition).map(|part| part.index()).collect();
     let mut edits = Edits::new(page.message());
-    for linked in open_documents(page)
-        .filter(|linked| linked.document.syntax.is_page() && !attachments.contains(&linked.part.index()))
+    for resolved in open_documents(page)
+        .filter(|resolved| resolved.document.syntax.is_page() && !attachments.contains(&resolved.part.index()))
     {
-        let html = renderer.sanitize_part(page, linked.part)?;
+        let html = renderer.sanitize_part(page, resolved.part)?;
         let line_end = if page.message().line_end() == "\n" { "\n" } else { "\r\n" };
-        edits.set_content_type(linked.part, Some("text/html"), &[("charset", Some("utf-8"))]);
-        edits.set_body(linked.part, &replace(&html, b"\n", line_end.as_bytes()));
+        edits.set_content_type(resolved.part, Some("text/html"), &[("charset", Some("utf-8"))]);
+        edits.set_body(resolved.part, &replace(&html, b"\n", line_end.as_bytes()));
     }
     Ok(edits)
 }

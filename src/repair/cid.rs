@@ -77,18 +77,18 @@ pub(super) fn link_by_id<'p>(page: &'p Page<'p>) -> Edits<'p> {
             id
         });
     }
-    for linked in page.documents() {
+    for resolved in page.documents() {
         let mut count = 0;
-        let splices = rewrite::url_splices(&linked.document, |site| {
-            let link = linked.link(site);
+        let splices = rewrite::url_splices(&resolved.document, |site| {
+            let link = resolved.link(site);
             let id = ids.get(&label_holder(link)?.index()).filter(|_| needs_cid(link) || is_exact_cid(link))?;
             let url = uri::cid_url(id)
                 + if is_exact_cid(link) || named_id(link.text().as_bytes()).is_none() { link.fragment() } else { "" };
             (url != link.text()).then_some(url).inspect(|_| count += 1)
         });
         if count > 0 {
-            edits.splice_body(linked.part, linked.document.source(), splices);
-            edits.note(ChangeKind::Links, linked.part, format!("links rewritten to cid: URLs ({count})"));
+            edits.splice_body(resolved.part, resolved.document.source(), splices);
+            edits.note(ChangeKind::Links, resolved.part, format!("links rewritten to cid: URLs ({count})"));
         }
     }
     edits

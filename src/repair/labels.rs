@@ -9,7 +9,7 @@ use super::cid::{is_legal_id, label_holder, write_id};
 use super::edits::Edits;
 use crate::diag::quoted;
 use crate::mime::{Known, Part};
-use crate::resolve::{Link, Linked, MatchRule, Page, Scope, label_base, label_url, named_id};
+use crate::resolve::{Link, MatchRule, Page, ResolvedDocument, Scope, label_base, label_url, named_id};
 use crate::uri::{self, Base, label};
 
 fn write_location(edits: &mut Edits<'_>, part: Part<'_>, octets: &[u8]) {
@@ -28,9 +28,9 @@ struct Wish {
 }
 
 fn wish_of(link: Link<'_>, holder: Part<'_>) -> (bool, Wish) {
-    let (linked, site) = (link.linked(), link.site_index());
+    let (resolved, site) = (link.resolved(), link.site_index());
     let is_contested = link.is_strict() || link.rule() == Some(MatchRule::WiderScope);
-    let wish = |label: Vec<u8>, key: Vec<u8>| Wish { label, key, source: linked.part.index(), is_contested };
+    let wish = |label: Vec<u8>, key: Vec<u8>| Wish { label, key, source: resolved.part.index(), is_contested };
     if uri::has_scheme(uri::trim(link.text()), &["cid:", "mid:"]) {
         let text = uri::split_fragment(uri::trim(link.text())).0;
         let id = named_id(text.as_bytes())
@@ -39,22 +39,23 @@ fn wish_of(link: Link<'_>, holder: Part<'_>) -> (bool, Wish) {
             .unwrap_or_default();
         return (true, wish(id.to_vec(), id.to_vec()));
     }
-    let wire = uri::without_fragment(linked.strict_base.resolve(link.text(), linked.document.query_charset(site)));
-    let label = label::spell_like(&linked.document.link_octets(site), &wire, &linked.strict_base, &label_base(holder));
+    let wire = uri::without_fragment(resolved.strict_base.resolve(link.text(), resolved.document.query_charset(site)));
+    let label =
+        label::spell_like(&resolved.document.link_octets(site), &wire, &resolved.strict_base, &label_base(holder));
     (false, wish(label, wire.as_bytes().to_vec()))
 }
 
 /// A location that gives a document, by the standard, the base that its writer meant.
-fn location_for_base(linked: &Linked<'_>) -> Option<Vec<u8>> {
+fn location_for_base(resolved: &ResolvedDocument<'_>) -> Option<Vec<u8>> {
     let needs_it =
-        linked.base != linked.strict_base && linked.links().any(|link| link.rule() == Some(MatchRule::OtherBase));
-    let url = linked.base.as_str();
-    let is_own = label_url(linked.part, &label_base(linked.part)).is_some_and(|own| own == url);
+        resolved.base != resolved.strict_base && resolved.links().any(|link| link.rule() == Some(MatchRule::OtherBase));
+    let url = resolved.base.as_str();
+    let is_own = label_url(resolved.part, &label_base(resolved.part)).is_some_and(|own| own == url);
     let is_usable =
-        needs_it && !is_own && linked.document.base_href.is_none() && !uri::has_scheme(url, &["thismessage:"]);
+        needs_it && !is_own && resolved.document.base_href.is_none() && !uri::has_scheme(url, &["thismessage:"]);
     // The base may be another part's location, which a query sets it apart from.
     let url = url.split(['?', '#']).next().filter(|_| is_usable)?;
-    Some(format!("{url}?part={}", linked.part.id()).into_bytes())
+    Some(format!("{url}?part={}", resolved.part.id()).into_bytes())
 }
 
 pub(super) fn match_links<'p>(page: &'p Page<'p>) -> Edits<'p> {
@@ -70,10 +71,10 @@ pub(super) fn match_links<'p>(page: &'p Page<'p>) -> Edits<'p> {
     }
     let mut edits = Edits::new(message);
     let mut relocated = HashSet::default();
-    for linked in page.documents().iter().filter(|linked| !wishes.contains_key(&(linked.part.index(), false))) {
-        if let Some(location) = location_for_base(linked) {
-            write_location(&mut edits, linked.part, &location);
-            relocated.insert(linked.part.index());
+    for resolved in page.documents().iter().filter(|resolved| !wishes.contains_key(&(resolved.part.index(), false))) {
+        if let Some(location) = location_for_base(resolved) {
+            write_location(&mut edits, resolved.part, &location);
+            relocated.insert(resolved.part.index());
         }
     }
     // Two parts that differ only in a label's fragment cannot both have the URL without it.

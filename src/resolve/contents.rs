@@ -88,7 +88,7 @@ impl Contents {
 fn embedded_parts<'p>(page: &'p Page<'_>, mut pending: Vec<Part<'p>>) -> Vec<bool> {
     let mut is_embedded = vec![false; page.message().parts().len()];
     while let Some(part) = pending.pop() {
-        for link in page.document(part).into_iter().flat_map(|linked| linked.links()) {
+        for link in page.document(part).into_iter().flat_map(|resolved| resolved.links()) {
             let Some(target) = link.other_part() else { continue };
             let is_linked_page = || {
                 link.kind() == LinkKind::Hyperlink

@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
-use super::{Linked, MatchRule};
+use super::{MatchRule, ResolvedDocument};
 use crate::diag::names::named_enum;
 use crate::mime::Part;
 use crate::scan::{LinkKind, Site};
@@ -27,23 +27,23 @@ named_enum! {
 /// One URL in an HTML, SVG or CSS part of a [`Page`](crate::Page): a cheap handle.
 #[derive(Clone, Copy)]
 pub struct Link<'p> {
-    linked: &'p Linked<'p>,
+    resolved: &'p ResolvedDocument<'p>,
     site: usize,
 }
 
 impl<'p> Link<'p> {
-    pub(super) fn new(linked: &'p Linked<'p>, site: usize) -> Self {
-        Self { linked, site }
+    pub(super) fn new(resolved: &'p ResolvedDocument<'p>, site: usize) -> Self {
+        Self { resolved, site }
     }
 
     /// The part that the link stands in.
     pub fn source(&self) -> Part<'p> {
-        self.linked.part
+        self.resolved.part
     }
 
     /// The link as written, with HTML or CSS escapes undone.
     pub fn text(&self) -> &'p str {
-        self.linked.document.link_text(self.site)
+        self.resolved.document.link_text(self.site)
     }
 
     /// The URL that a browser would ask for: absolute, canonical and without its fragment.
@@ -58,12 +58,12 @@ impl<'p> Link<'p> {
 
     /// The part that the link reaches.
     pub fn target(&self) -> Option<Part<'p>> {
-        self.linked.targets[self.site].map(|(index, _)| self.source().message().part_at(index as usize))
+        self.resolved.targets[self.site].map(|(index, _)| self.source().message().part_at(index as usize))
     }
 
     /// The rule that found the target.
     pub fn rule(&self) -> Option<MatchRule> {
-        self.linked.targets[self.site].map(|(_, rule)| rule)
+        self.resolved.targets[self.site].map(|(_, rule)| rule)
     }
 
     /// Whether the link reaches a part, and if not, what that means.
@@ -85,11 +85,11 @@ impl<'p> Link<'p> {
 
     /// Where the link's text stands in [`Part::body`] of its source, in the document's own charset.
     pub fn span(&self) -> Range<usize> {
-        self.linked.document.source_range(self.site)
+        self.resolved.document.source_range(self.site)
     }
 
-    pub(crate) fn linked(&self) -> &'p Linked<'p> {
-        self.linked
+    pub(crate) fn resolved(&self) -> &'p ResolvedDocument<'p> {
+        self.resolved
     }
 
     pub(crate) fn site_index(&self) -> usize {
@@ -97,7 +97,7 @@ impl<'p> Link<'p> {
     }
 
     pub(crate) fn site(&self) -> &'p Site {
-        &self.linked.document.sites[self.site]
+        &self.resolved.document.sites[self.site]
     }
 
     pub(crate) fn is_strict(&self) -> bool {
@@ -114,7 +114,7 @@ impl<'p> Link<'p> {
         if is_inline(self.text()) {
             return uri::trim(self.text()).into();
         }
-        self.linked.base.resolve(self.text(), self.linked.document.query_charset(self.site))
+        self.resolved.base.resolve(self.text(), self.resolved.document.query_charset(self.site))
     }
 
     /// The URL that works from anywhere, if there is one.

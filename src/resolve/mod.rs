@@ -14,6 +14,6 @@ pub use contents::Attachment;
 
 pub(crate) use index::{Scope, label_url, named_id};
 pub use link::{Link, LinkStatus};
-pub(crate) use page::Linked;
 pub use page::Page;
+pub(crate) use page::ResolvedDocument;
 pub use rules::{MatchLevel, MatchRule};

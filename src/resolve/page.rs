@@ -10,7 +10,7 @@ use crate::scan::Document;
 use crate::uri::{self, Base};
 
 /// A document with the part that each of its links reaches.
-pub(crate) struct Linked<'m> {
+pub(crate) struct ResolvedDocument<'m> {
     pub(crate) part: Part<'m>,
     pub(crate) document: Document<'m>,
     /// The base at the level of matching.
@@ -19,10 +19,10 @@ pub(crate) struct Linked<'m> {
     /// One for each of the document's sites.
     pub(super) targets: Vec<Option<(u32, MatchRule)>>,
     /// The pages in its `srcdoc` attributes, by offset.
-    pub(super) inline_frames: Vec<(usize, Linked<'m>)>,
+    pub(super) inline_frames: Vec<(usize, ResolvedDocument<'m>)>,
 }
 
-impl<'m> Linked<'m> {
+impl<'m> ResolvedDocument<'m> {
     pub(crate) fn link(&self, site: usize) -> Link<'_> {
         Link::new(self, site)
     }
@@ -51,7 +51,7 @@ impl<'m> Linked<'m> {
 pub struct Page<'m> {
     message: &'m Message<'m>,
     level: MatchLevel,
-    documents: Vec<Linked<'m>>,
+    documents: Vec<ResolvedDocument<'m>>,
     contents: OnceLock<foldhash::HashMap<usize, Contents>>,
 }
 
@@ -91,7 +91,7 @@ impl<'m> Page<'m> {
 
     /// Every link in every HTML, SVG and CSS part, attached messages included, in the order of the input.
     pub fn links(&self) -> impl Iterator<Item = Link<'_>> + Clone {
-        self.documents.iter().flat_map(Linked::links)
+        self.documents.iter().flat_map(ResolvedDocument::links)
     }
 
     /// The subject of a mail, or the title of a saved page.
@@ -144,17 +144,17 @@ impl<'m> Page<'m> {
         tops.flat_map(|top| &self.contents(top).attachments).map(|&index| self.message.part_at(index)).collect()
     }
 
-    pub(crate) fn documents(&self) -> &[Linked<'m>] {
+    pub(crate) fn documents(&self) -> &[ResolvedDocument<'m>] {
         &self.documents
     }
 
-    pub(crate) fn document(&self, part: Part<'_>) -> Option<&Linked<'m>> {
-        let place = self.documents.binary_search_by_key(&part.index(), |linked| linked.part.index());
+    pub(crate) fn document(&self, part: Part<'_>) -> Option<&ResolvedDocument<'m>> {
+        let place = self.documents.binary_search_by_key(&part.index(), |resolved| resolved.part.index());
         self.documents.get(place.ok()?)
     }
 
-    pub(crate) fn html_document(&self, part: Part<'_>) -> Option<&Linked<'m>> {
-        self.document(part).filter(|linked| linked.document.syntax.is_page())
+    pub(crate) fn html_document(&self, part: Part<'_>) -> Option<&ResolvedDocument<'m>> {
+        self.document(part).filter(|resolved| resolved.document.syntax.is_page())
     }
 
     /// What a reader sees of the message that `top` heads.

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::bases::Inherited;
 use super::index::Index;
 use super::matcher::Matcher;
-use super::{Linked, MatchLevel, MatchRule};
+use super::{MatchLevel, MatchRule, ResolvedDocument};
 use crate::codec::charset::Charset;
 use crate::diag::{Error, Limit, Result};
 use crate::mime::{Budget, Message, Part, Shape, media};
@@ -30,7 +30,7 @@ struct Reader<'m> {
 }
 
 /// The documents in the order of their parts.
-pub(super) fn read_documents<'m>(message: &'m Message<'m>, level: MatchLevel) -> Result<Vec<Linked<'m>>> {
+pub(super) fn read_documents<'m>(message: &'m Message<'m>, level: MatchLevel) -> Result<Vec<ResolvedDocument<'m>>> {
     let mut budget = Budget::new(message);
     let index = Index::new(message, Inherited::new(message, |bytes| budget.spend(bytes))?);
     let mut reader =
@@ -45,7 +45,7 @@ pub(super) fn read_documents<'m>(message: &'m Message<'m>, level: MatchLevel) ->
             documents.push(reader.read(part, syntax, referrer)?);
         }
     }
-    documents.sort_by_key(|linked| linked.part.index());
+    documents.sort_by_key(|resolved| resolved.part.index());
     Ok(documents)
 }
 
@@ -73,7 +73,7 @@ impl<'m> Reader<'m> {
         }
     }
 
-    fn read(&mut self, part: Part<'m>, syntax: Syntax, referrer: Option<Referrer>) -> Result<Linked<'m>> {
+    fn read(&mut self, part: Part<'m>, syntax: Syntax, referrer: Option<Referrer>) -> Result<ResolvedDocument<'m>> {
         let nesting = part.message().limits().document_nesting();
         let inherited_charset = referrer.as_ref().filter(|_| syntax != Syntax::Svg).map(|referrer| referrer.charset);
         let document = Document::read(part.body(), syntax, part.charset_label(), inherited_charset, nesting)
@@ -109,12 +109,13 @@ impl<'m> Reader<'m> {
                 self.take(target, syntax, || Some(referrer()));
             }
         }
-        let linked = Linked { part, document, base, strict_base: bases.strict, targets, inline_frames: Vec::new() };
-        self.with_inline_frames(linked, 1)
+        let resolved =
+            ResolvedDocument { part, document, base, strict_base: bases.strict, targets, inline_frames: Vec::new() };
+        self.with_inline_frames(resolved, 1)
     }
 
     /// Gives each `srcdoc` a document of its own, which shares the outer one's matches.
-    fn with_inline_frames(&mut self, mut outer: Linked<'m>, depth: usize) -> Result<Linked<'m>> {
+    fn with_inline_frames(&mut self, mut outer: ResolvedDocument<'m>, depth: usize) -> Result<ResolvedDocument<'m>> {
         for srcdoc in &outer.document.srcdocs {
             // Each level around this one has scanned it too.
             self.budget.spend((srcdoc.len() + 512).saturating_mul(depth))?;
@@ -123,8 +124,14 @@ impl<'m> Reader<'m> {
                 outer.document.inline_frame(srcdoc).filter(|inner| inner.sites.len() == targets.len())
             {
                 let (base, strict_base) = (outer.base.clone(), outer.strict_base.clone());
-                let inner =
-                    Linked { part: outer.part, document, base, strict_base, targets, inline_frames: Vec::new() };
+                let inner = ResolvedDocument {
+                    part: outer.part,
+                    document,
+                    base,
+                    strict_base,
+                    targets,
+                    inline_frames: Vec::new(),
+                };
                 outer.inline_frames.push((srcdoc.start, self.with_inline_frames(inner, depth + 1)?));
             }
         }

@@ -12,7 +12,7 @@ use super::{Renderer, css};
 use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::mime::{Budget, Part, Shape};
-use crate::resolve::{Linked, Page};
+use crate::resolve::{Page, ResolvedDocument};
 use crate::show::{Sink, encoded, furniture, office, text};
 
 enum Piece<'p> {
@@ -83,8 +83,8 @@ pub(super) fn write_part<'p>(
     sink: &mut Sink<'_>,
 ) -> Result<()> {
     let mut assembler = Assembler::new(renderer, page, Some(part));
-    if let Some(linked) = page.document(part) {
-        assembler.add_page(linked)?;
+    if let Some(resolved) = page.document(part) {
+        assembler.add_page(resolved)?;
     }
     assembler.write("<meta charset=\"utf-8\">", sink)
 }
@@ -120,7 +120,7 @@ impl<'p> Assembler<'p> {
 
     fn add_part(&mut self, part: Part<'p>) -> Result<()> {
         let markup = match self.page.html_document(part) {
-            Some(linked) => return self.add_page_and_its_frames(linked),
+            Some(resolved) => return self.add_page_and_its_frames(resolved),
             None if part.is_encoded_message() => self.encoded_message(part),
             None if part.is_text() => {
                 self.pieces.push(Piece::Text(part));
@@ -144,25 +144,25 @@ impl<'p> Assembler<'p> {
     }
 
     /// The view has no frames: a framed or linked page follows the page that names it, once.
-    fn add_page_and_its_frames(&mut self, first: &'p Linked<'p>) -> Result<()> {
+    fn add_page_and_its_frames(&mut self, first: &'p ResolvedDocument<'p>) -> Result<()> {
         let sheets = office::sheets(self.page, first);
         let mut pending: VecDeque<_> = sheets.into_iter().map(|(name, sheet)| (Some(name), sheet)).collect();
         if pending.is_empty() {
             pending.push_back((None, first));
         }
-        while let Some((name, linked)) = pending.pop_front() {
-            if self.seen.insert(linked.part.index()) {
+        while let Some((name, resolved)) = pending.pop_front() {
+            if self.seen.insert(resolved.part.index()) {
                 self.pieces.extend(name.map(|name| Piece::Markup(format!("<h2>{}</h2>", html(&name)))));
-                pending.extend(self.add_page(linked)?.into_iter().map(|linked| (None, linked)));
+                pending.extend(self.add_page(resolved)?.into_iter().map(|resolved| (None, resolved)));
             }
         }
         Ok(())
     }
 
     /// Returns the pages that this one frames or links to.
-    fn add_page(&mut self, linked: &'p Linked<'p>) -> Result<Vec<&'p Linked<'p>>> {
-        let prepared = prepare(self.page, linked, &mut self.tickets, &mut self.budget)?;
-        let prefix = (self.main != Some(linked.part)).then(|| self.renderer.section_name(linked.part));
+    fn add_page(&mut self, resolved: &'p ResolvedDocument<'p>) -> Result<Vec<&'p ResolvedDocument<'p>>> {
+        let prepared = prepare(self.page, resolved, &mut self.tickets, &mut self.budget)?;
+        let prefix = (self.main != Some(resolved.part)).then(|| self.renderer.section_name(resolved.part));
         let confinement = Confinement { secret: self.tickets.secret.clone(), prefix };
         for (sheet, media) in &prepared.sheets {
             self.css.push_str(&css::stylesheet(sheet, media, &confinement));

@@ -11,7 +11,7 @@ use super::tickets::Tickets;
 use crate::codec::escape::html;
 use crate::diag::{Error, Limit, Result};
 use crate::mime::{Budget, media};
-use crate::resolve::{Link, Linked, MatchRule, Page};
+use crate::resolve::{Link, MatchRule, Page, ResolvedDocument};
 use crate::scan::tokens::{Attribute, Tag, Token, Tokenizer, is_void, without_cdata};
 use crate::scan::{LinkKind, Place, srcset};
 use crate::show::office::{self, Vml, VmlPicture};
@@ -30,7 +30,7 @@ pub(super) struct Prepared<'p> {
     pub(super) root_attributes: [Vec<(&'static str, String)>; 2],
     pub(super) doctype: Option<&'p str>,
     /// The pages that it frames or links to.
-    pub(super) pages: Vec<&'p Linked<'p>>,
+    pub(super) pages: Vec<&'p ResolvedDocument<'p>>,
 }
 
 struct Preparer<'a, 'p> {
@@ -42,27 +42,27 @@ struct Preparer<'a, 'p> {
 
 pub(super) fn prepare<'p>(
     page: &'p Page<'p>,
-    linked: &'p Linked<'p>,
+    resolved: &'p ResolvedDocument<'p>,
     tickets: &mut Tickets<'p>,
     budget: &mut Budget<'p>,
 ) -> Result<Prepared<'p>> {
-    let css = Stylesheets::new(page, linked, tickets, budget);
+    let css = Stylesheets::new(page, resolved, tickets, budget);
     let mut preparer = Preparer { page, css, out: Prepared::default(), nesting: Nesting::default() };
-    let margins = office::margins(page, linked, preparer.css.budget)?;
-    let whole = 0..linked.document.text().len();
-    let above = margins.iter().map(|margins| (margins.linked, &margins.headers[..]));
-    let below = margins.iter().map(|margins| (margins.linked, &margins.footers[..]));
-    for (linked, ranges) in above.chain([(linked, std::slice::from_ref(&whole))]).chain(below) {
-        ranges.iter().try_for_each(|range| preparer.markup(linked, range.clone()))?;
+    let margins = office::margins(page, resolved, preparer.css.budget)?;
+    let whole = 0..resolved.document.text().len();
+    let above = margins.iter().map(|margins| (margins.resolved, &margins.headers[..]));
+    let below = margins.iter().map(|margins| (margins.resolved, &margins.footers[..]));
+    for (resolved, ranges) in above.chain([(resolved, std::slice::from_ref(&whole))]).chain(below) {
+        ranges.iter().try_for_each(|range| preparer.markup(resolved, range.clone()))?;
     }
     Ok(Prepared { sheets: preparer.css.sheets, ..preparer.out })
 }
 
 impl<'p> Preparer<'_, 'p> {
-    fn markup(&mut self, linked: &'p Linked<'p>, range: Range<usize>) -> Result<()> {
-        let text = linked.document.text();
-        let mut tokens = Tokenizer::new(text, range, linked.document.syntax.is_xml());
-        let mut vml = Vml::new(linked);
+    fn markup(&mut self, resolved: &'p ResolvedDocument<'p>, range: Range<usize>) -> Result<()> {
+        let text = resolved.document.text();
+        let mut tokens = Tokenizer::new(text, range, resolved.document.syntax.is_xml());
+        let mut vml = Vml::new(resolved);
         let (mut inert_templates, mut last_start, mut media) = (0_usize, "".into(), Vec::new());
         while let Some((token, span)) = tokens.next() {
             match token {
@@ -77,7 +77,7 @@ impl<'p> Preparer<'_, 'p> {
                         media = media_of(&tokens);
                     }
                     vml.at_tag(&tag.name, &tokens, &span).into_iter().for_each(|picture| self.vml_picture(picture));
-                    self.start_tag(linked, &tag, &tokens, &span)?;
+                    self.start_tag(resolved, &tag, &tokens, &span)?;
                     last_start = if tag.is_self_closed { "".into() } else { tag.name };
                 }
                 Token::End(name) => {
@@ -87,7 +87,7 @@ impl<'p> Preparer<'_, 'p> {
                     }
                 }
                 Token::Text | Token::RawText if last_start == "style" => {
-                    self.css.add(linked, without_cdata(text, span), media.clone())?
+                    self.css.add(resolved, without_cdata(text, span), media.clone())?
                 }
                 Token::Text | Token::RawText if last_start == "script" => {}
                 Token::Text => write_text(&text[span], &mut self.out.html),
@@ -114,25 +114,25 @@ impl<'p> Preparer<'_, 'p> {
 
     fn start_tag(
         &mut self,
-        linked: &'p Linked<'p>,
+        resolved: &'p ResolvedDocument<'p>,
         tag: &Tag<'_>,
         tokens: &Tokenizer<'_>,
         span: &Range<usize>,
     ) -> Result<()> {
         if let Some(root) = ["html", "body"].iter().position(|name| *name == tag.name) {
             for attribute in tokens.attributes().iter().take(MOST_ATTRIBUTES) {
-                let Some((name, value)) = self.attribute(linked, attribute) else { continue };
+                let Some((name, value)) = self.attribute(resolved, attribute) else { continue };
                 if self.out.root_attributes[root].iter().all(|(known, _)| *known != name) {
                     self.out.root_attributes[root].push((name, htmlize::unescape_attribute(value).into_owned()));
                 }
             }
             return Ok(());
         }
-        let Some(name) = element_for(&tag.name) else { return self.dropped_tag(linked, tokens, span) };
+        let Some(name) = element_for(&tag.name) else { return self.dropped_tag(resolved, tokens, span) };
         self.nesting.start(name, tag.is_self_closed, &mut self.out.html);
         let most = self.page.message().limits().element_depth;
         if self.nesting.depth() > most {
-            return Err(Error::limit(Limit::ElementDepth, most, linked.part.id()));
+            return Err(Error::limit(Limit::ElementDepth, most, resolved.part.id()));
         }
         let start = self.out.html.len();
         self.out.html.extend([
@@ -140,10 +140,10 @@ impl<'p> Preparer<'_, 'p> {
             name,
             if tag.name == "dialog" && tokens.attribute("open").is_none() { " hidden" } else { "" },
         ]);
-        let replaced = self.write_shared_picture(linked, name, span);
+        let replaced = self.write_shared_picture(resolved, name, span);
         let mut kept = 0;
         for attribute in tokens.attributes().iter().filter(|attribute| !replaced.contains(&&*attribute.name)) {
-            if kept < MOST_ATTRIBUTES && self.write_attribute(linked, name, attribute) {
+            if kept < MOST_ATTRIBUTES && self.write_attribute(resolved, name, attribute) {
                 kept += 1;
             }
         }
@@ -159,14 +159,14 @@ impl<'p> Preparer<'_, 'p> {
     /// Marks an element whose picture CSS supplies. Returns the attributes that this replaces.
     fn write_shared_picture(
         &mut self,
-        linked: &'p Linked<'p>,
+        resolved: &'p ResolvedDocument<'p>,
         element: &str,
         span: &Range<usize>,
     ) -> &'static [&'static str] {
         if self.css.shared.is_empty() {
             return &[];
         }
-        let mut links = linked.links_in(span).filter(|link| link.site().place == Place::Attribute);
+        let mut links = resolved.links_in(span).filter(|link| link.site().place == Place::Attribute);
         let Some(picture) = links.find_map(|link| repeats::shared_picture(link, &self.css.shared)) else { return &[] };
         let replaced: &[&str] = match element {
             "img" => &["src", "srcset"],
@@ -183,15 +183,20 @@ impl<'p> Preparer<'_, 'p> {
     }
 
     /// An element that goes may still name a stylesheet, a page or a picture.
-    fn dropped_tag(&mut self, linked: &'p Linked<'p>, tokens: &Tokenizer<'_>, span: &Range<usize>) -> Result<()> {
-        if let Some(framed) = linked.inline_frame(span) {
+    fn dropped_tag(
+        &mut self,
+        resolved: &'p ResolvedDocument<'p>,
+        tokens: &Tokenizer<'_>,
+        span: &Range<usize>,
+    ) -> Result<()> {
+        if let Some(framed) = resolved.inline_frame(span) {
             self.nesting.start("div", false, &mut self.out.html);
             self.out.html.push_str("<div>");
             self.markup(framed, 0..framed.document.text().len())?;
             self.nesting.end("div", &mut self.out.html);
             return Ok(());
         }
-        for link in linked.links_in(span).filter(|link| link.kind().is_resource()) {
+        for link in resolved.links_in(span).filter(|link| link.kind().is_resource()) {
             let Some(target) = link.other_part().filter(|_| link.site().place == Place::Attribute) else {
                 self.css.tickets.note_if_remote(link);
                 continue;
@@ -210,12 +215,17 @@ impl<'p> Preparer<'_, 'p> {
         Ok(())
     }
 
-    fn write_attribute(&mut self, linked: &'p Linked<'p>, element: &str, attribute: &Attribute<'_>) -> bool {
-        let Some((name, value)) = self.attribute(linked, attribute).filter(|(name, _)| *name != "target") else {
+    fn write_attribute(
+        &mut self,
+        resolved: &'p ResolvedDocument<'p>,
+        element: &str,
+        attribute: &Attribute<'_>,
+    ) -> bool {
+        let Some((name, value)) = self.attribute(resolved, attribute).filter(|(name, _)| *name != "target") else {
             return false;
         };
         let is_to_page = || {
-            linked
+            resolved
                 .links_in(&attribute.value)
                 .any(|link| link.target().is_some_and(|part| self.page.html_document(part).is_some()))
         };
@@ -233,10 +243,14 @@ impl<'p> Preparer<'_, 'p> {
     }
 
     /// An allowed attribute with its links replaced, still with its character references.
-    fn attribute(&mut self, linked: &'p Linked<'p>, attribute: &Attribute<'_>) -> Option<(&'static str, Cow<'p, str>)> {
+    fn attribute(
+        &mut self,
+        resolved: &'p ResolvedDocument<'p>,
+        attribute: &Attribute<'_>,
+    ) -> Option<(&'static str, Cow<'p, str>)> {
         let name = allowed::attribute(&attribute.name)?;
-        let raw = &linked.document.text()[attribute.value.clone()];
-        let mut links = linked.links_in(&attribute.value);
+        let raw = &resolved.document.text()[attribute.value.clone()];
+        let mut links = resolved.links_in(&attribute.value);
         let value = match (name, links.clone().next()) {
             ("href" | "src" | "srcset" | "poster" | "background", None) => return None,
             (_, None) => return Some((name, raw.into())),
@@ -248,7 +262,7 @@ impl<'p> Preparer<'_, 'p> {
                 });
                 Some(html(&kept.collect::<Vec<_>>().join(", ")).into_owned()).filter(|kept| !kept.is_empty())?
             }
-            (_, Some(link)) if link.site().is_css() => self.css.with_tickets(linked, attribute.value.clone()),
+            (_, Some(link)) if link.site().is_css() => self.css.with_tickets(resolved, attribute.value.clone()),
             (_, Some(link)) if link.kind().is_resource() && link.rule() != Some(MatchRule::SameDocument) => {
                 self.css.tickets.for_resource(link)?
             }

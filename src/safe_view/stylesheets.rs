@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::tickets::Tickets;
 use crate::diag::{Error, Limit, Result};
 use crate::mime::Budget;
-use crate::resolve::{Link, Linked, Page};
+use crate::resolve::{Link, Page, ResolvedDocument};
 use crate::scan::{LinkKind, Syntax};
 use crate::show::repeats;
 
@@ -30,11 +30,11 @@ pub(super) struct Stylesheets<'a, 'p> {
 impl<'a, 'p> Stylesheets<'a, 'p> {
     pub(super) fn new(
         page: &'p Page<'p>,
-        linked: &'p Linked<'p>,
+        resolved: &'p ResolvedDocument<'p>,
         tickets: &'a mut Tickets<'p>,
         budget: &'a mut Budget<'p>,
     ) -> Self {
-        let shared = if tickets.uses_data_urls() { repeats::find(page, linked) } else { BTreeSet::new() };
+        let shared = if tickets.uses_data_urls() { repeats::find(page, resolved) } else { BTreeSet::new() };
         let define = |&index: &usize| {
             let picture = page.message().part_at(index);
             let (url, marked) = (tickets.for_part(picture, ""), format!("[data-mhtml-picture=\"{index}\"]"));
@@ -51,9 +51,9 @@ impl<'a, 'p> Stylesheets<'a, 'p> {
     }
 
     /// The CSS in `range` with its tickets. The filter drops the other URLs.
-    pub(super) fn with_tickets(&mut self, linked: &'p Linked<'p>, range: Range<usize>) -> String {
-        let (text, mut css, mut copied) = (linked.document.text(), String::new(), range.start);
-        for link in linked.links_in(&range) {
+    pub(super) fn with_tickets(&mut self, resolved: &'p ResolvedDocument<'p>, range: Range<usize>) -> String {
+        let (text, mut css, mut copied) = (resolved.document.text(), String::new(), range.start);
+        for link in resolved.links_in(&range) {
             let ticket = || Some((link.site().range.clone(), self.tickets.for_resource(link)?));
             if let Some((replaced, new)) = repeats::as_property(link, copied..range.end, &self.shared).or_else(ticket) {
                 css.extend([&text[copied..replaced.start], &new]);
@@ -83,19 +83,24 @@ impl<'a, 'p> Stylesheets<'a, 'p> {
     }
 
     /// Adds the stylesheet in `range`, after those that it imports.
-    pub(super) fn add(&mut self, linked: &'p Linked<'p>, range: Range<usize>, media: Vec<String>) -> Result<()> {
+    pub(super) fn add(
+        &mut self,
+        resolved: &'p ResolvedDocument<'p>,
+        range: Range<usize>,
+        media: Vec<String>,
+    ) -> Result<()> {
         self.budget.spend(size_of_media(&media))?;
         for import in
-            linked.links_in(&range).filter(|link| link.kind() == LinkKind::Stylesheet && link.other_part().is_some())
+            resolved.links_in(&range).filter(|link| link.kind() == LinkKind::Stylesheet && link.other_part().is_some())
         {
-            let after = linked.document.text().get(import.site().range.end..range.end).unwrap_or_default();
+            let after = resolved.document.text().get(import.site().range.end..range.end).unwrap_or_default();
             let condition: String = after.chars().take(200).take_while(|&character| character != ';').collect();
             let condition = condition.trim_start_matches(['"', '\'', ')', ' ']).trim();
             let is_media =
                 !condition.is_empty() && !condition.starts_with("layer") && !condition.starts_with("supports");
             self.add_linked(import, media.iter().cloned().chain(is_media.then(|| condition.to_owned())).collect())?;
         }
-        let css = self.with_tickets(linked, range);
+        let css = self.with_tickets(resolved, range);
         self.sheets.push((css, media));
         Ok(())
     }

@@ -10,7 +10,7 @@ use crate::codec::escape::html;
 use crate::codec::find_ignore_case;
 use crate::diag::Result;
 use crate::mime::{Budget, Part, media};
-use crate::resolve::{Link, Linked, Page};
+use crate::resolve::{Link, Page, ResolvedDocument};
 use crate::scan::LinkKind;
 use crate::scan::tokens::{Token, Tokenizer};
 
@@ -23,7 +23,7 @@ pub(crate) struct VmlPicture<'p> {
 
 /// Finds the VML pictures of one document, token by token.
 pub(crate) struct Vml<'p> {
-    linked: &'p Linked<'p>,
+    resolved: &'p ResolvedDocument<'p>,
     /// The ids that `<img v:shapes>` elements stand in for.
     replaced: OnceCell<HashSet<String>>,
     /// The id and `<img>` attributes of the last shape.
@@ -31,8 +31,8 @@ pub(crate) struct Vml<'p> {
 }
 
 impl<'p> Vml<'p> {
-    pub(crate) fn new(linked: &'p Linked<'p>) -> Self {
-        Self { linked, replaced: OnceCell::new(), shape: Default::default() }
+    pub(crate) fn new(resolved: &'p ResolvedDocument<'p>) -> Self {
+        Self { resolved, replaced: OnceCell::new(), shape: Default::default() }
     }
 
     /// The picture of the start tag just read, if it is a `<v:imagedata>` that needs an `<img>`.
@@ -55,17 +55,22 @@ impl<'p> Vml<'p> {
             return None;
         }
         let (id, attributes) = std::mem::take(&mut self.shape);
-        let part =
-            self.linked.links_in(span).filter(|link| link.kind() == LinkKind::Image).find_map(|link| link.target())?;
+        let part = self
+            .resolved
+            .links_in(span)
+            .filter(|link| link.kind() == LinkKind::Image)
+            .find_map(|link| link.target())?;
         let is_needed = !self.replaced().contains(&id) && media::is_web_picture(&part.detected_media_type());
         is_needed.then_some(VmlPicture { part, attributes })
     }
 
     /// The pictures in a comment that need an `<img>`. `inner` is the comment's content and `end` its end.
     pub(crate) fn in_comment(&mut self, inner: Range<usize>, end: usize) -> Vec<VmlPicture<'p>> {
-        let text = self.linked.document.text();
+        let text = self.resolved.document.text();
         let condition = text[inner.clone()].split(']').next().unwrap_or_default();
-        if !condition.starts_with("[if") || !condition.contains("vml") || self.linked.links_in(&inner).next().is_none()
+        if !condition.starts_with("[if")
+            || !condition.contains("vml")
+            || self.resolved.links_in(&inner).next().is_none()
         {
             return Vec::new();
         }
@@ -85,7 +90,7 @@ impl<'p> Vml<'p> {
 
     fn replaced(&self) -> &HashSet<String> {
         self.replaced.get_or_init(|| {
-            let text = self.linked.document.text();
+            let text = self.resolved.document.text();
             let mut tokens = Tokenizer::new(text, 0..text.len(), false);
             let mut ids = HashSet::default();
             while let Some((token, _)) = tokens.next() {
@@ -101,26 +106,26 @@ impl<'p> Vml<'p> {
 
 /// The page headers and footers of a Word document, as ranges of the part that holds them.
 pub(crate) struct Margins<'p> {
-    pub(crate) linked: &'p Linked<'p>,
+    pub(crate) resolved: &'p ResolvedDocument<'p>,
     pub(crate) headers: Vec<Range<usize>>,
     pub(crate) footers: Vec<Range<usize>>,
 }
 
 /// Word names that part in its `@page` rules.
-pub(crate) fn margins_part<'p>(page: &'p Page<'p>, main: &'p Linked<'p>) -> Option<&'p Linked<'p>> {
+pub(crate) fn margins_part<'p>(page: &'p Page<'p>, main: &'p ResolvedDocument<'p>) -> Option<&'p ResolvedDocument<'p>> {
     let is_page_rule = |link: &Link<'_>| link.kind() == LinkKind::Reference && link.site().is_css();
     main.links().filter(is_page_rule).find_map(|link| page.document(link.other_part()?))
 }
 
 pub(crate) fn margins<'p>(
     page: &'p Page<'p>,
-    main: &'p Linked<'p>,
+    main: &'p ResolvedDocument<'p>,
     budget: &mut Budget<'_>,
 ) -> Result<Option<Margins<'p>>> {
-    let Some(linked) = margins_part(page, main) else { return Ok(None) };
-    budget.spend(linked.document.text().len())?;
-    let text = linked.document.text();
-    let mut margins = Margins { linked, headers: Vec::new(), footers: Vec::new() };
+    let Some(resolved) = margins_part(page, main) else { return Ok(None) };
+    budget.spend(resolved.document.text().len())?;
+    let text = resolved.document.text();
+    let mut margins = Margins { resolved, headers: Vec::new(), footers: Vec::new() };
     let mut tokens = Tokenizer::new(text, 0..text.len(), false);
     let (mut depth, mut start, mut style) = (0_usize, 0, String::new());
     while let Some((token, span)) = tokens.next() {
@@ -135,8 +140,8 @@ pub(crate) fn margins<'p>(
                 depth -= 1;
                 let range = start..span.end;
                 let has_content = || {
-                    linked.links_in(&range).next().is_some()
-                        || !plain::from_html(&linked.document, range.clone(), false).is_empty()
+                    resolved.links_in(&range).next().is_some()
+                        || !plain::from_html(&resolved.document, range.clone(), false).is_empty()
                 };
                 if depth == 0 && style.contains("mso-element:header") && has_content() {
                     margins.headers.push(range);
@@ -151,7 +156,10 @@ pub(crate) fn margins<'p>(
 }
 
 /// The sheets of an Excel workbook with their names, or nothing if `main` is no workbook.
-pub(crate) fn sheets<'p>(page: &'p Page<'p>, main: &'p Linked<'p>) -> Vec<(String, &'p Linked<'p>)> {
+pub(crate) fn sheets<'p>(
+    page: &'p Page<'p>,
+    main: &'p ResolvedDocument<'p>,
+) -> Vec<(String, &'p ResolvedDocument<'p>)> {
     let text = main.document.text();
     if find_ignore_case(&text.as_bytes()[..text.len().min(4096)], "Excel Workbook Frameset").is_none() {
         return Vec::new();

@@ -128,7 +128,7 @@ fn plain_version(page: &Page<'_>) -> String {
         let parts = page.message().top().shown_parts(version).into_iter();
         let texts = parts.filter(|part| part.shape() != Shape::Message && part.is_text()).map(|part| {
             match page.document(part) {
-                Some(linked) => from_html(&linked.document, 0..linked.document.text().len(), true),
+                Some(resolved) => from_html(&resolved.document, 0..resolved.document.text().len(), true),
                 None => text::read(part),
             }
         });

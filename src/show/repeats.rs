@@ -6,7 +6,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use crate::mime::Part;
-use crate::resolve::{Link, Linked, Page};
+use crate::resolve::{Link, Page, ResolvedDocument};
 use crate::scan::LinkKind;
 
 /// Repeats of one picture up to this size stay plain `<img src="data:…">`, which every tool understands.
@@ -29,12 +29,12 @@ pub(crate) fn shared_picture<'p>(link: Link<'p>, shared: &BTreeSet<usize>) -> Op
 }
 
 /// The indices of the pictures that a page and its stylesheets should hold once.
-pub(crate) fn find<'p>(page: &'p Page<'p>, linked: &'p Linked<'p>) -> BTreeSet<usize> {
+pub(crate) fn find<'p>(page: &'p Page<'p>, resolved: &'p ResolvedDocument<'p>) -> BTreeSet<usize> {
     let mut uses = Vec::new();
     let mut seen = HashSet::default();
-    let mut pending = vec![linked];
-    while let Some(linked) = pending.pop() {
-        for link in linked.links() {
+    let mut pending = vec![resolved];
+    while let Some(resolved) = pending.pop() {
+        for link in resolved.links() {
             if let Some(picture) = shareable(link) {
                 uses.push(picture.index());
             } else if let Some(sheet) = link.other_part().filter(|_| link.kind() == LinkKind::Stylesheet) {
@@ -71,7 +71,7 @@ pub(crate) fn as_property(
     shared: &BTreeSet<usize>,
 ) -> Option<(Range<usize>, String)> {
     let picture = shared_picture(link, shared).filter(|&picture| link.site().is_css() && fits_in_property(picture))?;
-    let function = url_function(link.linked().document.text(), bounds, &link.site().range)?;
+    let function = url_function(link.resolved().document.text(), bounds, &link.site().range)?;
     Some((function, format!("var(--mhtml-{})", picture.index())))
 }
 
