@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Finding, describe};
 use crate::diag::{FindingCode, Severity};
-use crate::mime::{Known, Part, Shape};
+use crate::mime::{ContentField, Part, PartKind};
 use crate::resolve::{Page, Scope, label_base, label_url};
 use crate::uri::label;
 
@@ -13,14 +13,14 @@ pub(super) fn check(page: &Page<'_>, findings: &mut Vec<Finding>) {
     let targets: HashSet<usize> = page.links().filter_map(|link| link.other_part()).map(|part| part.index()).collect();
     let mut first_with: HashMap<(Scope, bool, String), Part<'_>> = HashMap::default();
     for part in message.parts() {
-        if part.field(Known::Location).is_some_and(|field| !label::is_legal_field(field)) {
+        if part.field(ContentField::Location).is_some_and(|field| !label::is_legal_field(field)) {
             let problem = format!("the label {} has a space, an 8-bit octet or too long a line", describe(part));
             // Chromium never folds a label, however long.
             let is_only_long = part.location_octets().is_some_and(|label| label::is_legal(&label) && label.len() > 900);
             let severity = if is_only_long && !message.is_mail() { Severity::Note } else { Severity::Warning };
             findings.push(Finding::in_header(FindingCode::IllegalLabel, severity, part, problem));
         }
-        if part.shape() == Shape::Related
+        if part.kind() == PartKind::Related
             && (part.parameter("type").is_none() || part.start() != part.children().next())
         {
             let code = FindingCode::RelatedStructure;

@@ -5,7 +5,7 @@ use super::frames::is_frameset;
 use super::markup::{Embedding, Role};
 use crate::codec::escape::html;
 use crate::diag::Result;
-use crate::mime::{Part, Shape};
+use crate::mime::{Part, PartKind};
 use crate::show::{Escape, encoded, furniture, text};
 
 const FRAME: &str = r#"<iframe style="display:block;width:100%;height:calc(100vh - 16px);border:0;resize:vertical""#;
@@ -65,7 +65,7 @@ impl<'p> Exporter<'p> {
     }
 
     fn write_body_part(&mut self, part: Part<'p>, embedding: Embedding) -> Result<()> {
-        if let Some(top) = part.children().next().filter(|_| part.shape() == Shape::Message) {
+        if let Some(top) = part.children().next().filter(|_| part.kind() == PartKind::Message) {
             self.sink.write(furniture::ATTACHED_MESSAGE)?;
             self.inside(part, |this| this.write_attached_message(top, embedding))?;
             return self.sink.write("</div>\n");

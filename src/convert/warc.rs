@@ -11,7 +11,7 @@ use super::Converter;
 use super::exporter::{Addresses, Exporter};
 use super::stored::{document_extension, linked_parts, stem_and_extension, url_of};
 use crate::diag::{Error, Result};
-use crate::mime::{Date, Part, Shape};
+use crate::mime::{Date, Part, PartKind};
 use crate::resolve::{Page, label_base, label_url};
 use crate::uri;
 
@@ -108,7 +108,7 @@ impl<W: Write> WarcWriter<W> {
         let mut originals = Vec::new();
         for part in message
             .parts()
-            .filter(|part| !part.is_container() || (part.shape() == Shape::Message && needed.contains(&part.index())))
+            .filter(|part| !part.is_container() || (part.kind() == PartKind::Message && needed.contains(&part.index())))
         {
             let made_up = format!("{site}parts/{}.{}", part.id(), url_of(&stem_and_extension(part).1));
             // Replay tools compare URLs without case, and would take a later part for an earlier one.

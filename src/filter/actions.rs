@@ -94,7 +94,7 @@ fn block_remote<'p>(page: &'p Page<'p>, _: &Actions) -> Result<Edits<'p>> {
 fn sanitize<'p>(page: &'p Page<'p>, actions: &Actions) -> Result<Edits<'p>> {
     // The view asks only for parts that a link reached, so one of these labels exists.
     let label = |part: Part<'_>| {
-        let by_id = part.field(crate::mime::Known::Id).map(|id| uri::cid_url(&uri::label::bare_id(id)));
+        let by_id = part.field(crate::mime::ContentField::Id).map(|id| uri::cid_url(&uri::label::bare_id(id)));
         let by_name = || part.file_name().map(|name| uri::cid_url(name.as_bytes()));
         let by_location = || {
             let url = crate::resolve::label_url(part, &crate::resolve::label_base(part))?;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Known, Part, TransferEncoding, media, parameters};
+use super::{ContentField, Part, TransferEncoding, media, parameters};
 use crate::codec::{base64, charset, quoted_printable, replace};
 use crate::diag::FindingCode;
 
@@ -55,7 +55,7 @@ impl<'m> Part<'m> {
             return declared;
         }
         let is_generic = media::is_generic(&declared);
-        let is_doubtful = is_generic || declared.starts_with("image/") || self.field(Known::Type).is_none();
+        let is_doubtful = is_generic || declared.starts_with("image/") || self.field(ContentField::Type).is_none();
         let sniffed = self.with_first_octets(media::sniff);
         // A signature outranks the label of a picture or of text, but an .ai or .docx file keeps its own type.
         if let Some(sniffed) = sniffed.filter(|_| is_doubtful || declared.starts_with("text/")) {
@@ -92,7 +92,7 @@ impl<'m> Part<'m> {
     }
 
     pub(crate) fn charset_label(&self) -> Option<Cow<'m, [u8]>> {
-        parameters::octets(self.field(Known::Type)?, "charset")
+        parameters::octets(self.field(ContentField::Type)?, "charset")
     }
 
     pub(crate) fn transfer_encoding(&self) -> TransferEncoding {

@@ -65,11 +65,11 @@ impl<'a> Message<'a> {
         for step in id.split('.') {
             let inside = match found {
                 None => self.top(),
-                Some(part) if part.shape() == super::Shape::Message => part.children().next()?,
+                Some(part) if part.kind() == super::PartKind::Message => part.children().next()?,
                 Some(part) => part,
             };
             found = Some(match step.parse::<usize>() {
-                Ok(number) if inside.shape().is_multipart() => inside.children().nth(number.checked_sub(1)?)?,
+                Ok(number) if inside.kind().is_multipart() => inside.children().nth(number.checked_sub(1)?)?,
                 _ => inside,
             });
         }

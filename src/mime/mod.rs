@@ -16,5 +16,5 @@ pub(crate) mod structure;
 pub(crate) use budget::Budget;
 pub use envelope::{Address, Date, Headers};
 pub use message::Message;
-pub(crate) use node::{Known, Shape, TransferEncoding};
+pub(crate) use node::{ContentField, PartKind, TransferEncoding};
 pub use part::Part;

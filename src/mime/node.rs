@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU8};
 use crate::diag::PartId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Shape {
+pub(crate) enum PartKind {
     Leaf,
     /// An attached message, whose one child is that message's header and body.
     Message,
@@ -20,7 +20,7 @@ pub(crate) enum Shape {
     Unsplit,
 }
 
-impl Shape {
+impl PartKind {
     pub(crate) fn is_multipart(self) -> bool {
         !matches!(self, Self::Leaf | Self::Message | Self::Unsplit)
     }
@@ -35,7 +35,7 @@ pub(crate) enum TransferEncoding {
 
 /// The fields whose place is noted in the one pass over the input.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Known {
+pub(crate) enum ContentField {
     Type,
     TransferEncoding,
     Location,
@@ -44,7 +44,7 @@ pub(crate) enum Known {
     Base,
 }
 
-impl Known {
+impl ContentField {
     pub(super) fn from_name(name: &[u8]) -> Option<Self> {
         let field = match name.len() {
             10 => Self::Id,
@@ -76,7 +76,7 @@ pub(super) struct Node {
     pub(super) delimiter_start: usize,
     pub(super) header: Range<usize>,
     pub(super) body: Range<usize>,
-    /// Values of the `Known` fields, from the header's start. An absent field ends at 0.
+    /// Values of the `ContentField` fields, from the header's start. An absent field ends at 0.
     pub(super) fields: [(u32, u32); 6],
     pub(super) parent: Option<u32>,
     /// The node that has the header of this part's message.
@@ -87,7 +87,7 @@ pub(super) struct Node {
     pub(super) subtree_end: u32,
     /// The place among its siblings, from 1.
     pub(super) number: u32,
-    pub(super) shape: Shape,
+    pub(super) kind: PartKind,
     /// The declared media type, if it is a common one. It is asked for many times.
     pub(super) common_type: Option<&'static &'static str>,
     pub(super) encoding: TransferEncoding,
@@ -98,7 +98,7 @@ pub(super) struct Node {
 }
 
 impl Node {
-    pub(super) fn field<'a>(&self, input: &'a [u8], field: Known) -> Option<&'a [u8]> {
+    pub(super) fn field<'a>(&self, input: &'a [u8], field: ContentField) -> Option<&'a [u8]> {
         let (start, end) = self.fields[field as usize];
         (end > 0).then(|| &input[self.header.start..][start as usize..end as usize])
     }
@@ -109,7 +109,7 @@ pub(super) fn section_number(nodes: &[Node], index: usize) -> PartId {
     let mut next = Some(index);
     while let Some(at) = next {
         let node = &nodes[at];
-        let is_message_body = node.message as usize == at && node.shape.is_multipart();
+        let is_message_body = node.message as usize == at && node.kind.is_multipart();
         if !is_message_body {
             steps.push(node.number.to_string());
         } else if at == index {

@@ -3,7 +3,7 @@ use std::fmt;
 use std::ops::Range;
 
 use super::node::{Node, section_number};
-use super::{Known, Message, Shape, header, parameters};
+use super::{ContentField, Message, PartKind, header, parameters};
 use crate::codec::{find_ignore_case, words};
 use crate::diag::PartId;
 use crate::uri::{self, label};
@@ -30,20 +30,21 @@ impl<'m> Part<'m> {
         if let Some(&common) = self.node().common_type {
             return common.into();
         }
-        let declared = self.field(Known::Type).map(parameters::main_value).and_then(|name| str::from_utf8(name).ok());
-        match (self.shape(), declared.filter(|name| super::media::is_well_formed(name))) {
-            (Shape::Unsplit, _) if self.holds_raw_mime() => "application/octet-stream".into(),
-            (Shape::Unsplit, _) | (Shape::Leaf, None) => "text/plain".into(),
+        let declared =
+            self.field(ContentField::Type).map(parameters::main_value).and_then(|name| str::from_utf8(name).ok());
+        match (self.kind(), declared.filter(|name| super::media::is_well_formed(name))) {
+            (PartKind::Unsplit, _) if self.holds_raw_mime() => "application/octet-stream".into(),
+            (PartKind::Unsplit, _) | (PartKind::Leaf, None) => "text/plain".into(),
             (_, Some(name)) if name.bytes().any(|byte| byte.is_ascii_uppercase()) => name.to_ascii_lowercase().into(),
             (_, Some(name)) => name.into(),
-            (Shape::Message, None) => "message/rfc822".into(),
+            (PartKind::Message, None) => "message/rfc822".into(),
             (_, None) => "multipart/mixed".into(),
         }
     }
 
     /// A parameter of the Content-Type, such as `charset`, with RFC 2231 reversed.
     pub fn parameter(&self, name: &str) -> Option<String> {
-        parameters::text(self.field(Known::Type)?, name)
+        parameters::text(self.field(ContentField::Type)?, name)
     }
 
     /// The Content-Location with RFC 2047 reversed and 8-bit octets escaped. It may be relative.
@@ -53,14 +54,14 @@ impl<'m> Part<'m> {
 
     /// The Content-ID without its angle brackets.
     pub fn content_id(&self) -> Option<String> {
-        let id = label::bare_id(self.field(Known::Id)?);
+        let id = label::bare_id(self.field(ContentField::Id)?);
         (!id.is_empty()).then(|| uri::from_octets(&id).into_owned())
     }
 
     /// The file name that the sender gave. It is untrusted text: pass it through
     /// [`FileNames::claim_whole`](crate::FileNames::claim_whole) before using it in a path.
     pub fn file_name(&self) -> Option<String> {
-        let name = self.field(Known::Disposition).and_then(|field| parameters::text(field, "filename"));
+        let name = self.field(ContentField::Disposition).and_then(|field| parameters::text(field, "filename"));
         name.or_else(|| self.parameter("name")).filter(|name| !name.is_empty())
     }
 
@@ -86,7 +87,7 @@ impl<'m> Part<'m> {
 
     /// Whether the part holds other parts: a multipart or an attached message.
     pub fn is_container(&self) -> bool {
-        !matches!(self.shape(), Shape::Leaf | Shape::Unsplit)
+        !matches!(self.kind(), PartKind::Leaf | PartKind::Unsplit)
     }
 
     /// The container that holds this part.
@@ -122,8 +123,8 @@ impl<'m> Part<'m> {
         self.index..self.node().subtree_end as usize
     }
 
-    pub(crate) fn shape(&self) -> Shape {
-        self.node().shape
+    pub(crate) fn kind(&self) -> PartKind {
+        self.node().kind
     }
 
     pub(crate) fn header_span(&self) -> Range<usize> {
@@ -139,7 +140,7 @@ impl<'m> Part<'m> {
         self.node().delimiter_start..self.node().body.end
     }
 
-    pub(crate) fn field(&self, field: Known) -> Option<&'m [u8]> {
+    pub(crate) fn field(&self, field: ContentField) -> Option<&'m [u8]> {
         self.node().field(self.message.input(), field)
     }
 
@@ -148,20 +149,20 @@ impl<'m> Part<'m> {
     }
 
     pub(crate) fn location_octets(&self) -> Option<Cow<'m, [u8]>> {
-        self.field(Known::Location).map(label::location).filter(|octets| !octets.is_empty())
+        self.field(ContentField::Location).map(label::location).filter(|octets| !octets.is_empty())
     }
 
     pub(crate) fn has_attachment_disposition(&self) -> bool {
-        self.field(Known::Disposition)
+        self.field(ContentField::Disposition)
             .is_some_and(|field| parameters::main_value(field).eq_ignore_ascii_case(b"attachment"))
     }
 
     pub(crate) fn boundary(&self) -> Option<Cow<'m, [u8]>> {
-        super::split::declared_boundary(self.field(Known::Type)?)
+        super::split::declared_boundary(self.field(ContentField::Type)?)
     }
 
     pub(crate) fn holds_raw_mime(&self) -> bool {
-        self.shape() == Shape::Unsplit && find_ignore_case(self.raw_body(), "Content-Type:").is_some()
+        self.kind() == PartKind::Unsplit && find_ignore_case(self.raw_body(), "Content-Type:").is_some()
     }
 
     /// The part that has the header of this part's message.

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::header::{field_name, is_blank_line, line_end, without_line_end};
-use super::node::{Known, Node, Shape, TransferEncoding, section_number};
+use super::node::{ContentField, Node, PartKind, TransferEncoding, section_number};
 use super::opening::Opening;
 use super::parameters;
 use crate::codec::starts_with_ignore_case;
@@ -111,8 +111,8 @@ impl<'a> Splitter<'a> {
             // With no body, the line end after the header is the delimiter's too.
             end = end.max(node.header.end);
             node.body = node.body.start.min(end)..end;
-            if node.shape.is_multipart() && open.children == 0 {
-                node.shape = Shape::Unsplit;
+            if node.kind.is_multipart() && open.children == 0 {
+                node.kind = PartKind::Unsplit;
                 self.damage.push((FindingCode::NoParts, open.node, node.body.start));
             } else if open.boundary.is_some() {
                 self.damage.push((FindingCode::UnclosedMultipart, open.node, end));
@@ -127,7 +127,7 @@ impl<'a> Splitter<'a> {
             self.read_header(index)?;
             self.classify(index);
             start = self.nodes[index].body.start;
-            if self.nodes[index].shape != Shape::Message {
+            if self.nodes[index].kind != PartKind::Message {
                 return Ok(start);
             }
             if self.input[start..].starts_with(b"From ") || self.input[start..].starts_with(b">From ") {
@@ -143,8 +143,8 @@ impl<'a> Splitter<'a> {
             (Some(open.node as u32), open.children)
         });
         let (message, aggregate) = match parent.map(|parent| &self.nodes[parent as usize]) {
-            Some(outer) if outer.shape == Shape::Related => (outer.message, parent),
-            Some(outer) if outer.shape != Shape::Message => (outer.message, outer.aggregate),
+            Some(outer) if outer.kind == PartKind::Related => (outer.message, parent),
+            Some(outer) if outer.kind != PartKind::Message => (outer.message, outer.aggregate),
             _ => (index as u32, None),
         };
         self.nodes.push(Node {
@@ -157,7 +157,7 @@ impl<'a> Splitter<'a> {
             aggregate,
             subtree_end: 0,
             number,
-            shape: Shape::Leaf,
+            kind: PartKind::Leaf,
             common_type: None,
             encoding: TransferEncoding::Identity,
             is_known_clean: false.into(),
@@ -227,8 +227,8 @@ impl<'a> Splitter<'a> {
     }
 
     fn note_field(&mut self, index: usize, name: &[u8], at: usize, value: std::ops::Range<usize>) -> Result<()> {
-        let Some(field) = Known::from_name(name) else { return Ok(()) };
-        if matches!(field, Known::Type | Known::Disposition) {
+        let Some(field) = ContentField::from_name(name) else { return Ok(()) };
+        if matches!(field, ContentField::Type | ContentField::Disposition) {
             self.check(Limit::ContentField, value.len(), self.limits.content_field)?;
         }
         let node = &mut self.nodes[index];
@@ -250,26 +250,26 @@ impl<'a> Splitter<'a> {
     fn classify(&mut self, index: usize) {
         let node = &self.nodes[index];
         let (header_start, body_start) = (node.header.start, node.body.start);
-        let content_type = node.field(self.input, Known::Type);
-        let encoding = transfer_encoding(node.field(self.input, Known::TransferEncoding).unwrap_or_default());
-        let in_digest = node.parent.is_some_and(|parent| self.nodes[parent as usize].shape == Shape::Digest);
+        let content_type = node.field(self.input, ContentField::Type);
+        let encoding = transfer_encoding(node.field(self.input, ContentField::TransferEncoding).unwrap_or_default());
+        let in_digest = node.parent.is_some_and(|parent| self.nodes[parent as usize].kind == PartKind::Digest);
         let media_type = content_type.map(parameters::main_value);
-        let mut shape = match media_type {
-            Some(media_type) => shape_of(media_type),
-            None if in_digest => Shape::Message,
+        let mut kind = match media_type {
+            Some(media_type) => kind_of(media_type),
+            None if in_digest => PartKind::Message,
             // Without this, a message that lost its Content-Type would show raw MIME as text.
-            None if index == 0 && self.first_boundary(body_start).is_some() => Shape::Mixed,
-            None => Shape::Leaf,
+            None if index == 0 && self.first_boundary(body_start).is_some() => PartKind::Mixed,
+            None => PartKind::Leaf,
         };
-        if shape == Shape::Message && encoding.is_some_and(|encoding| encoding != TransferEncoding::Identity) {
-            shape = Shape::Leaf;
+        if kind == PartKind::Message && encoding.is_some_and(|encoding| encoding != TransferEncoding::Identity) {
+            kind = PartKind::Leaf;
         }
         if encoding.is_none() {
             self.report(FindingCode::UnknownTransferEncoding, index, header_start);
         }
-        self.nodes[index].shape = shape;
+        self.nodes[index].kind = kind;
         self.nodes[index].common_type = media_type.and_then(super::media::common);
-        if !shape.is_multipart() {
+        if !kind.is_multipart() {
             self.nodes[index].encoding = encoding.unwrap_or(TransferEncoding::Identity);
             return;
         }
@@ -303,18 +303,18 @@ pub(super) fn declared_boundary(content_type: &[u8]) -> Option<Cow<'_, [u8]>> {
     (!boundary.is_empty()).then_some(boundary.into())
 }
 
-fn shape_of(media_type: &[u8]) -> Shape {
+fn kind_of(media_type: &[u8]) -> PartKind {
     if !matches!(media_type.first(), Some(b'm' | b'M')) {
-        return Shape::Leaf;
+        return PartKind::Leaf;
     }
     match media_type.to_ascii_lowercase().as_slice() {
-        b"message/rfc822" | b"message/global" | b"message/news" => Shape::Message,
-        b"multipart/related" => Shape::Related,
-        b"multipart/alternative" => Shape::Alternative,
-        b"multipart/digest" => Shape::Digest,
-        b"multipart/signed" => Shape::Signed,
-        other if other.starts_with(b"multipart/") => Shape::Mixed,
-        _ => Shape::Leaf,
+        b"message/rfc822" | b"message/global" | b"message/news" => PartKind::Message,
+        b"multipart/related" => PartKind::Related,
+        b"multipart/alternative" => PartKind::Alternative,
+        b"multipart/digest" => PartKind::Digest,
+        b"multipart/signed" => PartKind::Signed,
+        other if other.starts_with(b"multipart/") => PartKind::Mixed,
+        _ => PartKind::Leaf,
     }
 }
 

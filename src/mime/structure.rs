@@ -1,6 +1,6 @@
 //! Which parts a reader sees: the root (RFC 2387) and the body (RFC 8621, 4.1.4).
 
-use super::{Known, Message, Part, Shape, media, parameters};
+use super::{ContentField, Message, Part, PartKind, media, parameters};
 use crate::uri::label;
 
 /// For each part, the leaf that a reader sees first of it.
@@ -26,9 +26,9 @@ impl Outline {
     fn new(message: &Message<'_>) -> Self {
         let mut outline = Self { roots: vec![None; message.parts().len()] };
         for part in message.parts().rev() {
-            outline.roots[part.index()] = match part.shape() {
-                Shape::Message => None,
-                Shape::Leaf | Shape::Unsplit => {
+            outline.roots[part.index()] = match part.kind() {
+                PartKind::Message => None,
+                PartKind::Leaf | PartKind::Unsplit => {
                     let media_type = part.media_type();
                     let is_html = media::is_html(&media_type);
                     (is_html || media_type == "text/plain").then_some(Root { index: part.index() as u32, is_html })
@@ -53,12 +53,12 @@ impl Outline {
 
     fn shown_children<'m>(&self, multipart: Part<'m>, version: Version) -> Vec<Part<'m>> {
         let children = multipart.children();
-        let only = match multipart.shape() {
-            Shape::Related => (multipart.named_start())
+        let only = match multipart.kind() {
+            PartKind::Related => (multipart.named_start())
                 .or_else(|| children.clone().find(|child| self.leads_to_html(child)))
                 .or_else(|| children.clone().next()),
-            Shape::Alternative => self.best_version(multipart, version),
-            Shape::Signed => children.clone().next(),
+            PartKind::Alternative => self.best_version(multipart, version),
+            PartKind::Signed => children.clone().next(),
             _ => {
                 return children
                     .enumerate()
@@ -106,16 +106,16 @@ impl<'m> Part<'m> {
     }
 
     fn start_parameter(&self) -> Option<Vec<u8>> {
-        let field = self.field(Known::Type).filter(|_| self.shape() == Shape::Related)?;
+        let field = self.field(ContentField::Type).filter(|_| self.kind() == PartKind::Related)?;
         parameters::octets(field, "start").map(|start| label::bare_id(&start))
     }
 
     fn named_start(&self) -> Option<Part<'m>> {
         let start = self.start_parameter()?;
-        let is_named = |part: &Part<'_>| part.field(Known::Id).is_some_and(|id| label::bare_id(id) == start);
+        let is_named = |part: &Part<'_>| part.field(ContentField::Id).is_some_and(|id| label::bare_id(id) == start);
         // Some writers name the page inside the multipart/alternative that is the true start.
         let holds_named =
-            |part: &Part<'_>| part.shape() == Shape::Alternative && part.children().any(|inner| is_named(&inner));
+            |part: &Part<'_>| part.kind() == PartKind::Alternative && part.children().any(|inner| is_named(&inner));
         self.children().find(is_named).or_else(|| self.children().find(holds_named))
     }
 
@@ -125,7 +125,7 @@ impl<'m> Part<'m> {
 
     /// An attached message in base64 or quoted-printable, which has no spans in the input and so is a leaf.
     pub(crate) fn is_encoded_message(&self) -> bool {
-        self.shape() == Shape::Leaf && matches!(&*self.media_type(), "message/rfc822" | "message/global")
+        self.kind() == PartKind::Leaf && matches!(&*self.media_type(), "message/rfc822" | "message/global")
     }
 
     /// HTML, or text that is shown as it is, delivery reports included.
@@ -143,9 +143,9 @@ impl<'m> Part<'m> {
         let mut shown = Vec::new();
         let mut pending = vec![*self];
         while let Some(part) = pending.pop() {
-            if part.shape().is_multipart() {
+            if part.kind().is_multipart() {
                 pending.extend(self.outline().shown_children(part, version).into_iter().rev());
-            } else if part.shape() == Shape::Message
+            } else if part.kind() == PartKind::Message
                 || part.is_encoded_message()
                 || part.is_text()
                 || media::is_web_picture(&part.detected_media_type())

@@ -6,7 +6,7 @@ use super::ChangeKind;
 use super::edits::Edits;
 use crate::codec::stable_hash;
 use crate::diag::quoted;
-use crate::mime::{Known, Part};
+use crate::mime::{ContentField, Part};
 use crate::resolve::{Link, MatchRule, Page, named_id};
 use crate::rewrite;
 use crate::uri::{self, label};
@@ -21,7 +21,7 @@ pub(super) fn label_holder(link: Link<'_>) -> Option<Part<'_>> {
 }
 
 pub(super) fn write_id(edits: &mut Edits<'_>, part: Part<'_>, id: &[u8]) {
-    edits.set_field(part, Known::Id.name(), [b"<", id, b">"].concat());
+    edits.set_field(part, ContentField::Id.name(), [b"<", id, b">"].concat());
     edits.note(ChangeKind::ContentId, part, format!("Content-ID is now {}", quoted(&String::from_utf8_lossy(id))));
 }
 
@@ -37,7 +37,7 @@ fn is_plain_id(id: &[u8]) -> bool {
 /// The id that a part has, or that its `cid:` location means.
 fn present_id(part: Part<'_>) -> Option<Vec<u8>> {
     let in_location = || named_id(&part.location_octets()?).map(|id| uri::unescape(id).into_owned());
-    part.field(Known::Id).map(label::bare_id).or_else(in_location)
+    part.field(ContentField::Id).map(label::bare_id).or_else(in_location)
 }
 
 fn is_exact_cid(link: Link<'_>) -> bool {
@@ -70,7 +70,7 @@ pub(super) fn link_by_id<'p>(page: &'p Page<'p>) -> Edits<'p> {
                 let unique = unique.get_or_insert_with(|| stable_hash(message.input()));
                 format!("part{}.{unique:016x}@mhtml.invalid", holder.index()).into_bytes()
             });
-            if holder.field(Known::Id).and_then(label::bracketed_id).as_deref() != Some(&id) {
+            if holder.field(ContentField::Id).and_then(label::bracketed_id).as_deref() != Some(&id) {
                 write_id(&mut edits, holder, &id);
                 rename_start(&mut edits, holder, &id);
             }
@@ -97,9 +97,9 @@ pub(super) fn link_by_id<'p>(page: &'p Page<'p>) -> Edits<'p> {
 /// A `start` parameter follows its part to a new id.
 fn rename_start(edits: &mut Edits<'_>, part: Part<'_>, id: &[u8]) {
     let names_it = |related: &Part<'_>| {
-        related
-            .parameter("start")
-            .is_some_and(|start| Some(label::bare_id(start.as_bytes())) == part.field(Known::Id).map(label::bare_id))
+        related.parameter("start").is_some_and(|start| {
+            Some(label::bare_id(start.as_bytes())) == part.field(ContentField::Id).map(label::bare_id)
+        })
     };
     if let Some(related) = part.aggregate().filter(|related| names_it(related) && related.root() == part.root()) {
         edits.set_content_type(related, None, &[("start", Some(&format!("<{}>", String::from_utf8_lossy(id))))]);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Change, ChangeKind};
 use crate::codec::{base64, quoted_printable, replace};
-use crate::mime::{Known, Message, Part, Shape, TransferEncoding, header, parameters};
+use crate::mime::{ContentField, Message, Part, PartKind, TransferEncoding, header, parameters};
 use crate::rewrite::Splices;
 
 pub(crate) struct Edits<'m> {
@@ -59,7 +59,7 @@ impl<'m> Edits<'m> {
         media_type: Option<&str>,
         changes: &[(&str, Option<&str>)],
     ) {
-        let field = part.field(Known::Type).unwrap_or(b"text/plain").trim_ascii();
+        let field = part.field(ContentField::Type).unwrap_or(b"text/plain").trim_ascii();
         let mut splices = Splices::default();
         if let Some(media_type) = media_type {
             let old = parameters::main_value(field);
@@ -85,7 +85,7 @@ impl<'m> Edits<'m> {
                 (_, None) => {}
             }
         }
-        self.set_field(part, Known::Type.name(), splices.apply(field));
+        self.set_field(part, ContentField::Type.name(), splices.apply(field));
     }
 
     /// Makes changes to the source of the document in `part`.
@@ -113,7 +113,7 @@ impl<'m> Edits<'m> {
                 || may_have_delimiter(part, octets))
         {
             encoding = TransferEncoding::QuotedPrintable;
-            self.set_field(part, Known::TransferEncoding.name(), "quoted-printable");
+            self.set_field(part, ContentField::TransferEncoding.name(), "quoted-printable");
         }
         let mut body = match encoding {
             TransferEncoding::Identity => octets.to_vec(),
@@ -142,7 +142,7 @@ impl<'m> Edits<'m> {
     pub(crate) fn breaks_signature(&self) -> bool {
         let is_signed = |part: &Part<'_>| {
             let has = |name: &str| part.raw_field(name).is_some();
-            part.shape() == Shape::Signed
+            part.kind() == PartKind::Signed
                 || (part.message_top() == *part
                     && ["DKIM-Signature", "ARC-Message-Signature", "DomainKey-Signature"].into_iter().any(has))
         };
@@ -162,7 +162,7 @@ impl<'m> Edits<'m> {
 
 /// Whether a line of `body` could end `part` early. Some readers take a delimiter by its start alone.
 fn may_have_delimiter(part: Part<'_>, body: &[u8]) -> bool {
-    let multiparts = part.ancestors().filter(|outer| outer.shape().is_multipart());
+    let multiparts = part.ancestors().filter(|outer| outer.kind().is_multipart());
     let boundaries: Vec<_> = multiparts.map(|outer| outer.boundary().unwrap_or_default()).collect();
     let mut candidates = body.split(|byte| b"\r\n".contains(byte)).filter_map(|line| line.strip_prefix(b"--"));
     candidates.any(|rest| boundaries.iter().any(|boundary| rest.starts_with(boundary)))

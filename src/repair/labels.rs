@@ -8,12 +8,12 @@ use super::ChangeKind;
 use super::cid::{is_legal_id, label_holder, write_id};
 use super::edits::Edits;
 use crate::diag::quoted;
-use crate::mime::{Known, Part};
+use crate::mime::{ContentField, Part};
 use crate::resolve::{Link, MatchRule, Page, ResolvedDocument, Scope, label_base, label_url, named_id};
 use crate::uri::{self, Base, label};
 
 fn write_location(edits: &mut Edits<'_>, part: Part<'_>, octets: &[u8]) {
-    edits.set_field(part, Known::Location.name(), label::to_field(octets, part.message().line_end()));
+    edits.set_field(part, ContentField::Location.name(), label::to_field(octets, part.message().line_end()));
     edits.note(ChangeKind::Location, part, format!("Content-Location is now {}", quoted(&uri::from_octets(octets))));
 }
 
@@ -108,7 +108,7 @@ fn loses_address(part: Part<'_>, label: &[u8]) -> bool {
 pub(super) fn make_legal<'p>(page: &'p Page<'p>) -> Edits<'p> {
     let mut edits = Edits::new(page.message());
     for part in page.message().parts() {
-        if let Some(field) = part.field(Known::Location).filter(|field| !label::is_legal_field(field)) {
+        if let Some(field) = part.field(ContentField::Location).filter(|field| !label::is_legal_field(field)) {
             let octets = label::location(label::unquote(field));
             if !octets.is_empty() {
                 write_location(&mut edits, part, &octets);

@@ -9,7 +9,7 @@ use super::cid::label_holder;
 use super::edits::Edits;
 use crate::codec::{stable_hash, starts_with_ignore_case};
 use crate::mime::structure::Version;
-use crate::mime::{Known, Part, Shape, header};
+use crate::mime::{ContentField, Part, PartKind, header};
 use crate::resolve::{MatchRule, Page};
 
 /// The smallest part that holds both.
@@ -58,12 +58,12 @@ pub(super) fn gather<'p>(page: &'p Page<'p>) -> Edits<'p> {
         let host = message.part_at(host);
         let is_whole_family = |parent: &Part<'_>| {
             parent.media_type() == "multipart/mixed"
-                && parent.field(Known::Type).is_some()
+                && parent.field(ContentField::Type).is_some()
                 && guests.iter().all(|guest| guest.parent() == Some(*parent))
                 && parent.children().take(guests.len() + 2).count() == guests.len() + 1
                 && guests.iter().all(|guest| guest.root().is_none() || guest.index() > host.index())
         };
-        match (host.boundary().filter(|_| host.shape() == Shape::Related), host.parent().filter(is_whole_family)) {
+        match (host.boundary().filter(|_| host.kind() == PartKind::Related), host.parent().filter(is_whole_family)) {
             (Some(boundary), _) => {
                 let end = host.children().last().map_or(host.body_span().end, |last| last.span().end);
                 edits.splices.insert(end, delimited(&guests, &boundary));
@@ -137,8 +137,10 @@ fn remove(edits: &mut Edits<'_>, mut parts: Vec<Part<'_>>) {
 pub(super) fn put_root_first<'p>(page: &'p Page<'p>) -> Edits<'p> {
     let mut edits = Edits::new(page.message());
     let mut moved = 0..0;
-    for related in
-        page.message().parts().filter(|part| part.shape() == Shape::Related && part.field(Known::Type).is_some())
+    for related in page
+        .message()
+        .parts()
+        .filter(|part| part.kind() == PartKind::Related && part.field(ContentField::Type).is_some())
     {
         let (Some(start), Some(first)) = (related.start(), related.children().next()) else { continue };
         // What moves is copied as it is, so its inside waits for the next round.

@@ -1,6 +1,6 @@
 //! The base URL of links and of labels (RFC 2557, 5), and what writers take it to be instead.
 
-use crate::mime::{Known, Message, Part};
+use crate::mime::{ContentField, Message, Part};
 use crate::uri::{self, Base, label};
 
 #[derive(Clone)]
@@ -29,7 +29,7 @@ impl Bases {
     }
 
     pub(super) fn content_base(&self, part: Part<'_>) -> Option<Base> {
-        let octets = label::location(part.field(Known::Base)?);
+        let octets = label::location(part.field(ContentField::Base)?);
         self.meant.rebase(&uri::from_octets(&label::with_slashes(label::unquote(&octets))))
     }
 
@@ -54,7 +54,7 @@ impl Inherited {
         for part in message.parts() {
             let around = inherited.around(part);
             spend(around.strict.as_str().len() + around.meant.as_str().len())?;
-            if part.shape().is_multipart() {
+            if part.kind().is_multipart() {
                 inherited.by_multipart.insert(part.index(), around.enter(part));
             }
         }
@@ -69,7 +69,7 @@ impl Inherited {
 
 /// The base that `part`'s own label is read under at the strict level.
 pub(crate) fn label_base(part: Part<'_>) -> Base {
-    let multiparts = part.ancestors().take_while(|outer| outer.shape().is_multipart());
+    let multiparts = part.ancestors().take_while(|outer| outer.kind().is_multipart());
     let mut locations = multiparts.filter_map(|outer| outer.location_octets());
     locations.find_map(|location| Base::new(&uri::from_octets(&location))).unwrap_or_else(Base::this_message)
 }

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::Page;
 use crate::diag::PartId;
 use crate::mime::structure::Version;
-use crate::mime::{Part, Shape, media};
+use crate::mime::{Part, PartKind, media};
 use crate::scan::LinkKind;
 
 /// A file that came with a message and that its body does not show.
@@ -58,11 +58,11 @@ impl Contents {
         }
         let mut is_mail: HashMap<usize, bool> = HashMap::default();
         let is_other_version = other_versions(page, &is_placed);
-        for part in message.parts().filter(|part| !part.shape().is_multipart()) {
+        for part in message.parts().filter(|part| !part.kind().is_multipart()) {
             let top = part.message_top();
             let Some(contents) = all.get_mut(&top.index()) else { continue };
             let is_saveable =
-                part.is_encoded_message() || (part.shape() == Shape::Message && part.has_attachment_disposition());
+                part.is_encoded_message() || (part.kind() == PartKind::Message && part.has_attachment_disposition());
             if is_placed[part.index()] && is_saveable {
                 contents.attachments.push(part.index());
             }
@@ -120,8 +120,8 @@ fn other_versions(page: &Page<'_>, is_placed: &[bool]) -> Vec<bool> {
     let mut is_other = vec![false; is_placed.len()];
     let mut is_in_alternative = vec![false; is_placed.len()];
     for part in page.message().parts() {
-        let Some(parent) = part.parent().filter(|parent| parent.shape().is_multipart()) else { continue };
-        is_in_alternative[part.index()] = parent.shape() == Shape::Alternative || is_in_alternative[parent.index()];
+        let Some(parent) = part.parent().filter(|parent| parent.kind().is_multipart()) else { continue };
+        is_in_alternative[part.index()] = parent.kind() == PartKind::Alternative || is_in_alternative[parent.index()];
         let is_version = || {
             let is_text = part.is_text()
                 || matches!(&*part.media_type(), "text/enriched" | "text/x-amp-html" | "text/watch-html");
@@ -136,12 +136,12 @@ pub(super) fn unused_parts<'m>(page: &Page<'m>) -> Vec<Part<'m>> {
     let message = page.message();
     let mut is_used = vec![false; message.parts().len()];
     page.links().filter_map(|link| link.other_part()).for_each(|target| is_used[target.index()] = true);
-    for related in message.parts().filter(|part| part.shape() == Shape::Related) {
+    for related in message.parts().filter(|part| part.kind() == PartKind::Related) {
         if let Some(start) = related.start() {
             is_used[start.index()] = true;
         }
     }
-    let is_resource = |part: &Part<'_>| part.parent().is_some_and(|parent| parent.shape() == Shape::Related);
+    let is_resource = |part: &Part<'_>| part.parent().is_some_and(|parent| parent.kind() == PartKind::Related);
     let leaves = message.parts().filter(|part| !part.is_container());
     leaves.filter(|part| !is_used[part.index()] && is_resource(part) && !part.has_attachment_disposition()).collect()
 }

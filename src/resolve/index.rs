@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use super::bases::Inherited;
-use crate::mime::{Known, Message, Part, Shape};
+use crate::mime::{ContentField, Message, Part, PartKind};
 use crate::uri::{self, Base, label, loose};
 
 /// The parts that share one space of labels.
@@ -145,7 +145,7 @@ impl<'m> Index<'m> {
         exact.0.reserve(message.parts().len());
         let mut spelled = foldhash::HashSet::default();
         for part in message.parts() {
-            if let Some(id) = part.field(Known::Id).and_then(label::bracketed_id) {
+            if let Some(id) = part.field(ContentField::Id).and_then(label::bracketed_id) {
                 exact.insert(Table::Id, part, id, 0);
             }
             let Some(spelling) = part.location_octets() else { continue };
@@ -180,18 +180,18 @@ impl<'m> Index<'m> {
         let mut page_bases: HashMap<Scope, Base> = HashMap::default();
         for part in self.message.parts() {
             let own_identity = part.index() as u64;
-            if let Some(field) = part.field(Known::Id) {
+            if let Some(field) = part.field(ContentField::Id) {
                 let (id, identity) = (tidied_id(&label::bare_id(field)), fingerprint(field.trim_ascii()));
                 slots.insert(Table::FoldedId, part, id.to_ascii_lowercase(), identity);
                 slots.insert(Table::TidiedId, part, id, identity);
             }
-            if part.shape() == Shape::Leaf {
+            if part.kind() == PartKind::Leaf {
                 for name in part.file_name().into_iter().chain(part.parameter("name")) {
                     let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
                     slots.insert(Table::FileName, part, name.as_bytes().to_vec(), own_identity);
                 }
             }
-            if let Some(field) = part.field(Known::Location) {
+            if let Some(field) = part.field(ContentField::Location) {
                 let page_base = || page_bases.entry(Scope::of(part)).or_insert_with(|| self.page_base(part)).clone();
                 self.add_readings(&mut slots, part, field, page_base);
             }

@@ -134,7 +134,7 @@ impl<'m> Page<'m> {
                 || label_url(*part, &label_base(*part)).is_some_and(|label| uri::split_fragment(&label).0 == wanted)
         };
         by_link(&|link| link.text() == url)
-            .or_else(|| self.message.parts().filter(|part| !part.shape().is_multipart()).find(is_labelled))
+            .or_else(|| self.message.parts().filter(|part| !part.kind().is_multipart()).find(is_labelled))
             .or_else(|| by_link(&|link| link.url() == wanted))
     }
 

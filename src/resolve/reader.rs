@@ -8,7 +8,7 @@ use super::matcher::Matcher;
 use super::{MatchLevel, MatchRule, ResolvedDocument};
 use crate::codec::charset::Charset;
 use crate::diag::{Error, Limit, Result};
-use crate::mime::{Budget, Message, Part, Shape, media};
+use crate::mime::{Budget, Message, Part, PartKind, media};
 use crate::scan::{Document, LinkKind, Syntax};
 use crate::uri::Base;
 
@@ -50,7 +50,7 @@ pub(super) fn read_documents<'m>(message: &'m Message<'m>, level: MatchLevel) ->
 }
 
 fn declared_syntax(part: Part<'_>) -> Option<Syntax> {
-    let syntax = Syntax::of(&part.media_type()).filter(|_| part.shape() == Shape::Leaf)?;
+    let syntax = Syntax::of(&part.media_type()).filter(|_| part.kind() == PartKind::Leaf)?;
     // A server's error page is sometimes a picture, and the other way round.
     Syntax::of(&part.detected_media_type()).map(|_| syntax)
 }
@@ -142,6 +142,6 @@ impl<'m> Reader<'m> {
 /// A link to a multipart reaches its root.
 fn to_leaf(from: Part<'_>, (target, rule): (u32, MatchRule)) -> Option<(u32, MatchRule)> {
     let part = from.message().part_at(target as usize);
-    let leaf = if part.shape().is_multipart() { part.root().or_else(|| part.children().next())? } else { part };
+    let leaf = if part.kind().is_multipart() { part.root().or_else(|| part.children().next())? } else { part };
     Some((leaf.index() as u32, rule))
 }

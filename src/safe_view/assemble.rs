@@ -11,7 +11,7 @@ use super::tickets::Tickets;
 use super::{Renderer, css};
 use crate::codec::escape::html;
 use crate::diag::Result;
-use crate::mime::{Budget, Part, Shape};
+use crate::mime::{Budget, Part, PartKind};
 use crate::resolve::{Page, ResolvedDocument};
 use crate::show::{Sink, encoded, furniture, office, text};
 
@@ -54,7 +54,7 @@ pub(super) fn write_view<'p>(
     while let Some(step) = steps.pop() {
         match step {
             Step::Message(top) => assembler.plan_message(top, &mut steps),
-            Step::Part(part) if part.shape() == Shape::Message => {
+            Step::Part(part) if part.kind() == PartKind::Message => {
                 assembler.pieces.push(Piece::Markup(furniture::ATTACHED_MESSAGE.into()));
                 steps.push(Step::Piece(Piece::Markup("</div>".into())));
                 steps.extend(part.children().map(Step::Message));

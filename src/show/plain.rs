@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::text;
-use crate::mime::Shape;
+use crate::mime::PartKind;
 use crate::mime::structure::Version;
 use crate::resolve::Page;
 use crate::scan::Document;
@@ -126,7 +126,7 @@ impl Page<'_> {
 fn plain_version(page: &Page<'_>) -> String {
     let join = |version: Version| {
         let parts = page.message().top().shown_parts(version).into_iter();
-        let texts = parts.filter(|part| part.shape() != Shape::Message && part.is_text()).map(|part| {
+        let texts = parts.filter(|part| part.kind() != PartKind::Message && part.is_text()).map(|part| {
             match page.document(part) {
                 Some(resolved) => from_html(&resolved.document, 0..resolved.document.text().len(), true),
                 None => text::read(part),
