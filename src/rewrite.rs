@@ -6,7 +6,7 @@ use std::ops::Range;
 use encoding_rs::{UTF_16BE, UTF_16LE};
 
 use crate::codec::escape;
-use crate::scan::{Document, Place, Site};
+use crate::scan::{Document, Site, UrlSyntax};
 
 /// Replacements for ranges of some octets. Where ranges overlap, all that any of them covers is replaced.
 #[derive(Clone, Default)]
@@ -50,8 +50,8 @@ impl Splices {
 
 /// `url` as it must be written at `site`, whichever quotes stand around it, or none.
 pub(crate) fn escape_for(site: &Site, url: &str) -> String {
-    let mut text = match site.place {
-        Place::Css | Place::CssMask => escape::css_url(url),
+    let mut text = match site.syntax {
+        UrlSyntax::Css | UrlSyntax::CssMask => escape::css_url(url),
         _ if url.contains(|character: char| character <= ' ') => Cow::Owned(
             percent_encoding::utf8_percent_encode(url, const { &percent_encoding::CONTROLS.add(b' ') }).collect(),
         ),

@@ -4,7 +4,7 @@ use super::{Finding, Position, describe};
 use crate::diag::{FindingCode, Result, Severity, quoted};
 use crate::mime::Part;
 use crate::resolve::{Link, LinkStatus, MatchLevel, MatchRule, Page, label_base, label_url};
-use crate::scan::{LinkKind, Place};
+use crate::scan::{LinkKind, UrlSyntax};
 use crate::uri::{self, loose};
 
 pub(super) fn check(page: &Page<'_>, findings: &mut Vec<Finding>) -> Result<()> {
@@ -19,7 +19,7 @@ pub(super) fn check(page: &Page<'_>, findings: &mut Vec<Finding>) -> Result<()> 
         for link in resolved.links() {
             // Each is judged and reported once, however often it stands in the document.
             let site = link.site();
-            if !seen.insert((uri::split_fragment(link.text()).0, site.kind, site.place, site.is_hidden)) {
+            if !seen.insert((uri::split_fragment(link.text()).0, site.kind, site.syntax, site.is_hidden)) {
                 continue;
             }
             let meant = loosely.and_then(|loosely| loosely.link(link.site_index()).target());
@@ -91,7 +91,7 @@ fn judge_failure(link: Link<'_>, meant: Option<Part<'_>>, is_mail: bool) -> Opti
     // Browsers save only what the page used, so a rule, candidate or fallback without its part is usual.
     let site = link.site();
     let is_needed = !site.is_hidden
-        && site.place == Place::Attribute
+        && site.syntax == UrlSyntax::Attribute
         && matches!(link.kind(), LinkKind::Image | LinkKind::Stylesheet | LinkKind::Frame | LinkKind::Hyperlink)
         && !has_matched_source(link);
     Some(match status {
@@ -110,7 +110,7 @@ fn judge_failure(link: Link<'_>, meant: Option<Part<'_>>, is_mail: bool) -> Opti
 /// Whether an `<img>` is the fallback for candidates just before or after it, of which one was saved.
 fn has_matched_source(link: Link<'_>) -> bool {
     let (resolved, site) = (link.resolved(), link.site_index());
-    let is_candidate = |other: &Link<'_>| other.site().place == Place::Candidate;
+    let is_candidate = |other: &Link<'_>| other.site().syntax == UrlSyntax::Candidate;
     let before = (0..site).rev().map(|other| resolved.link(other)).take_while(is_candidate);
     let after = (site + 1..resolved.document.sites.len()).map(|other| resolved.link(other)).take_while(is_candidate);
     before.chain(after).any(|other| other.target().is_some())

@@ -8,7 +8,7 @@ use crate::diag::Result;
 use crate::mime::Part;
 use crate::resolve::{Link, LinkStatus, MatchRule, ResolvedDocument};
 use crate::rewrite::escape_for;
-use crate::scan::{LinkKind, Place, Syntax};
+use crate::scan::{LinkKind, Syntax, UrlSyntax};
 use crate::show::{Escape, repeats};
 use crate::uri;
 
@@ -37,7 +37,7 @@ impl<'p> Exporter<'p> {
             _ if target == link.source() && !link.fragment().is_empty() => in_place(""),
             // On disk, a framed file has no policy unless it is a page of ours, and a mask may not be a file at all.
             LinkKind::Frame | LinkKind::Object if !syntax.is_some_and(Syntax::is_page) => NewUrl::Embedded(target),
-            _ if link.site().place == Place::CssMask => NewUrl::Embedded(target),
+            _ if link.site().syntax == UrlSyntax::CssMask => NewUrl::Embedded(target),
             _ => self.address(target).map_or(NewUrl::Embedded(target), in_place),
         }
     }

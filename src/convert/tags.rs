@@ -9,7 +9,7 @@ use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::resolve::{Attachment, Link, LinkStatus};
 use crate::scan::tokens::{Attribute, Tag, Tokenizer, is_void};
-use crate::scan::{LinkKind, Place, Syntax, srcset};
+use crate::scan::{LinkKind, Syntax, UrlSyntax, srcset};
 use crate::show::{Escape, repeats};
 
 /// What the links of one tag ask of its other attributes.
@@ -47,7 +47,9 @@ impl<'p> Exporter<'p> {
         let resolved = walk.resolved;
         let links = resolved.links_in(&span);
         let (mut additions, has_match) = (Additions::default(), links.clone().any(|link| link.target().is_some()));
-        for link in links.clone().filter(|link| link.site().place == Place::Attribute && link.site().html_depth == 1) {
+        for link in
+            links.clone().filter(|link| link.site().syntax == UrlSyntax::Attribute && link.site().html_depth == 1)
+        {
             self.plan_link(walk, tag, link, &mut additions)?;
         }
         let text = resolved.document.text();
@@ -179,7 +181,7 @@ impl<'p> Exporter<'p> {
             ("src", Some(link)) if link.kind() == LinkKind::Frame => {
                 self.write_frame_source(&tag.name, link, tokens.attribute("srcdoc").is_some())
             }
-            (name, Some(link)) if link.site().place == Place::Attribute && link.site().html_depth == 1 => {
+            (name, Some(link)) if link.site().syntax == UrlSyntax::Attribute && link.site().html_depth == 1 => {
                 self.write_url_attribute(walk, name, link)
             }
             (name, _) => {

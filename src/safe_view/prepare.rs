@@ -13,7 +13,7 @@ use crate::diag::{Error, Limit, Result};
 use crate::mime::{Budget, media};
 use crate::resolve::{Link, MatchRule, Page, ResolvedDocument};
 use crate::scan::tokens::{Attribute, Tag, Token, Tokenizer, is_void, without_cdata};
-use crate::scan::{LinkKind, Place, srcset};
+use crate::scan::{LinkKind, UrlSyntax, srcset};
 use crate::show::office::{self, Vml, VmlPicture};
 use crate::show::repeats;
 use crate::uri;
@@ -166,7 +166,7 @@ impl<'p> Preparer<'_, 'p> {
         if self.css.shared.is_empty() {
             return &[];
         }
-        let mut links = resolved.links_in(span).filter(|link| link.site().place == Place::Attribute);
+        let mut links = resolved.links_in(span).filter(|link| link.site().syntax == UrlSyntax::Attribute);
         let Some(picture) = links.find_map(|link| repeats::shared_picture(link, &self.css.shared)) else { return &[] };
         let replaced: &[&str] = match element {
             "img" => &["src", "srcset"],
@@ -197,7 +197,7 @@ impl<'p> Preparer<'_, 'p> {
             return Ok(());
         }
         for link in resolved.links_in(span).filter(|link| link.kind().is_resource()) {
-            let Some(target) = link.other_part().filter(|_| link.site().place == Place::Attribute) else {
+            let Some(target) = link.other_part().filter(|_| link.site().syntax == UrlSyntax::Attribute) else {
                 self.css.tickets.note_if_remote(link);
                 continue;
             };

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use cssparser::{ParseError, Parser, Token};
 
-use super::{LinkKind, Place, Site};
+use super::{LinkKind, Site, UrlSyntax};
 use crate::codec::find_ignore_case;
 
 /// What the tokens read so far say of the next URL.
@@ -12,12 +12,12 @@ use crate::codec::find_ignore_case;
 struct Context {
     /// `None` where a URL is only a name, as in `@namespace`.
     kind: Option<LinkKind>,
-    place: Place,
+    syntax: UrlSyntax,
     /// Inside `url(…)` or `image-set(…)`, or right after `@import`.
     strings_are_urls: bool,
 }
 
-const DECLARATION: Context = Context { kind: Some(LinkKind::Image), place: Place::Css, strings_are_urls: false };
+const DECLARATION: Context = Context { kind: Some(LinkKind::Image), syntax: UrlSyntax::Css, strings_are_urls: false };
 
 pub(super) fn scan(css: &str, sites: &mut Vec<Site>) {
     if may_have_links(css) {
@@ -55,7 +55,7 @@ fn scan_block(parser: &mut Parser<'_>, css: &str, outer: Context, sites: &mut Ve
                 let is_string = css[start..].starts_with(['"', '\'']);
                 if let Some(kind) = context.kind.filter(|_| !url.is_empty() && (context.strings_are_urls || !is_string))
                 {
-                    let mut site = Site::new(inside_marks(css, span, is_string), kind, context.place);
+                    let mut site = Site::new(inside_marks(css, span, is_string), kind, context.syntax);
                     site.unescaped = (css[site.range.clone()] != *url).then(|| (*url).into());
                     sites.push(site);
                 }
@@ -105,7 +105,7 @@ fn for_property(name: &str, context: Context) -> Context {
     if starts_with("mso-") || starts_with("behavior") {
         Context { kind: Some(LinkKind::Reference), ..context }
     } else if starts_with("--") || starts_with("mask") || starts_with("-webkit-mask") {
-        Context { place: Place::CssMask, ..context }
+        Context { syntax: UrlSyntax::CssMask, ..context }
     } else {
         context
     }

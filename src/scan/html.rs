@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::entities::Unescaped;
 use super::tokens::{Attribute, Tag, Token, Tokenizer, without_cdata};
-use super::{LinkKind, Place, Site, css, srcset};
+use super::{LinkKind, Site, UrlSyntax, css, srcset};
 use crate::codec::starts_with_ignore_case;
 use crate::uri;
 
@@ -120,9 +120,10 @@ impl Scanner {
         let first = self.found.sites.len();
         match content {
             Content::Url(_) if uri::trim(inner).is_empty() => {}
-            Content::Url(kind) => self.found.sites.push(Site::new(0..inner.len(), kind, Place::Attribute)),
+            Content::Url(kind) => self.found.sites.push(Site::new(0..inner.len(), kind, UrlSyntax::Attribute)),
             Content::Candidates => {
-                let sites = srcset::candidates(inner).map(|one| Site::new(one.url, LinkKind::Image, Place::Candidate));
+                let sites =
+                    srcset::candidates(inner).map(|one| Site::new(one.url, LinkKind::Image, UrlSyntax::Candidate));
                 self.found.sites.extend(sites);
             }
             Content::Css => css::scan(inner, &mut self.found.sites),

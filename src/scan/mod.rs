@@ -11,4 +11,4 @@ pub(crate) mod tokens;
 
 pub(crate) use document::{Document, Syntax};
 pub use site::LinkKind;
-pub(crate) use site::{Place, Site};
+pub(crate) use site::{Site, UrlSyntax};

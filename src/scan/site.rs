@@ -39,7 +39,7 @@ impl LinkKind {
 
 /// The innermost syntax around a URL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Place {
+pub(crate) enum UrlSyntax {
     Attribute,
     /// One candidate of a `srcset`.
     Candidate,
@@ -56,7 +56,7 @@ pub(crate) struct Site {
     /// The text with escapes undone, if it has any.
     pub(super) unescaped: Option<Box<str>>,
     pub(crate) kind: LinkKind,
-    pub(crate) place: Place,
+    pub(crate) syntax: UrlSyntax,
     /// How many times character references are undone before the URL is read: once in an attribute, and once more
     /// for each `srcdoc` around it.
     pub(crate) html_depth: u16,
@@ -67,12 +67,12 @@ pub(crate) struct Site {
 }
 
 impl Site {
-    pub(super) fn new(range: Range<usize>, kind: LinkKind, place: Place) -> Self {
-        Self { range, unescaped: None, kind, place, html_depth: 0, is_hidden: false, has_utf8_query: false }
+    pub(super) fn new(range: Range<usize>, kind: LinkKind, syntax: UrlSyntax) -> Self {
+        Self { range, unescaped: None, kind, syntax, html_depth: 0, is_hidden: false, has_utf8_query: false }
     }
 
     pub(crate) fn is_css(&self) -> bool {
-        matches!(self.place, Place::Css | Place::CssMask)
+        matches!(self.syntax, UrlSyntax::Css | UrlSyntax::CssMask)
     }
 
     /// The link as written, with escapes undone. `document` is the text that was scanned.

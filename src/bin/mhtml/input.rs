@@ -156,21 +156,21 @@ impl Source {
 
 /// Which message of an mbox, from 1, and where it starts.
 #[derive(Clone, Copy, serde::Serialize)]
-pub struct Place {
+pub struct MboxPosition {
     #[serde(rename = "message")]
     pub number: usize,
     #[serde(rename = "message_offset")]
     pub offset: u64,
 }
 
-pub fn name_in(path: &Path, place: Option<Place>) -> String {
-    place.map_or_else(|| name_of(path), |place| format!("{}, message {}", name_of(path), place.number))
+pub fn name_in(path: &Path, position: Option<MboxPosition>) -> String {
+    position.map_or_else(|| name_of(path), |position| format!("{}, message {}", name_of(path), position.number))
 }
 
 /// Calls `visit` on each message in `path`. In an mbox, a failure is printed and the rest goes on; returns how many failed.
 pub fn each_message(
     path: &Path,
-    mut visit: impl FnMut(&[u8], Option<Place>) -> Result<(), Failure>,
+    mut visit: impl FnMut(&[u8], Option<MboxPosition>) -> Result<(), Failure>,
 ) -> Result<usize, Failure> {
     let entries = match Source::open(path)? {
         Source::One(bytes) => return visit(&bytes, None).map(|()| 0),
@@ -179,7 +179,7 @@ pub fn each_message(
     let mut failed = 0;
     for (entry, number) in entries.zip(1..) {
         let entry = entry.map_err(cannot_read(path))?;
-        match visit(&entry.bytes, Some(Place { number, offset: entry.offset })) {
+        match visit(&entry.bytes, Some(MboxPosition { number, offset: entry.offset })) {
             Err(Failure::Message(text)) => {
                 crate::terminal::error(text);
                 failed += 1;

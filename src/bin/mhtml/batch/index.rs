@@ -30,7 +30,7 @@ a{color:#0969da;text-decoration:none}a:hover{text-decoration:underline}
 </style></head><body><h1>Archive</h1>
 "#;
 
-pub fn write(folder: &Path, workshop: &Path, entries: &[Entry]) -> Result<(), Failure> {
+pub fn write(folder: &Path, staging: &Path, entries: &[Entry]) -> Result<(), Failure> {
     let mut page = format!(
         "{HEAD}<p>{}: {} with links that find no part, {} failed. <a href=\"{}\">The manifest</a> has the details.</p>\n\
          <input type=\"checkbox\" id=\"only\"> <label for=\"only\">Show only those</label>\n<table>\n\
@@ -47,7 +47,7 @@ pub fn write(folder: &Path, workshop: &Path, entries: &[Entry]) -> Result<(), Fa
     newest_first.into_iter().for_each(|entry| write_row(&mut page, entry));
     page.push_str("</table></body></html>\n");
     let path = folder.join(FILE);
-    let (staged, mut file) = Staged::file(workshop).map_err(cannot_write(&path))?;
+    let (staged, mut file) = Staged::file(staging).map_err(cannot_write(&path))?;
     file.write_all(page.as_bytes()).map_err(cannot_write(&path))?;
     staged.publish_file(&path, true)
 }

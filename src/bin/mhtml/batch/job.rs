@@ -11,7 +11,7 @@ use super::Batch;
 use super::manifest::{Entry, FORMAT, MissingLink, source_name};
 use crate::args::Format;
 use crate::conversion::lacking;
-use crate::input::{self, Bytes, Opened, Place};
+use crate::input::{self, Bytes, MboxPosition, Opened};
 use crate::json;
 use crate::output::{self, Staged, cannot_write};
 use crate::terminal::Failure;
@@ -24,7 +24,7 @@ pub enum Content {
 
 pub struct Job {
     pub path: PathBuf,
-    pub place: Option<Place>,
+    pub position: Option<MboxPosition>,
     pub content: Content,
     /// Relative to OUT.
     pub output: String,
@@ -54,13 +54,13 @@ impl Batch<'_> {
     }
 
     /// The entry for a message before anything is known of its content. `real` is the real path of its file.
-    pub(super) fn new_entry(&self, path: &Path, real: &Path, place: Option<Place>) -> Entry {
+    pub(super) fn new_entry(&self, path: &Path, real: &Path, position: Option<MboxPosition>) -> Entry {
         Entry {
             format: FORMAT,
             source: source_name(path),
             path: source_name(real),
-            message: place.map(|place| place.number),
-            offset: place.map_or(0, |place| place.offset),
+            message: position.map(|position| position.number),
+            offset: position.map_or(0, |position| position.offset),
             to: self.args.format().to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default(),
             options: self.options(),
             ..Entry::default()
@@ -69,7 +69,7 @@ impl Batch<'_> {
 
     /// Fails only if the manifest cannot be written. A message that fails is an outcome.
     pub(super) fn run_job(&self, job: Job) -> Result<Outcome, Failure> {
-        let Job { path, place, content, output, mut entry, earlier } = job;
+        let Job { path, position, content, output, mut entry, earlier } = job;
         let target = self.folder.join(&output);
         let is_there = || {
             output::exists(&if self.args.format() == Format::Dir { target.join("index.html") } else { target.clone() })
@@ -96,7 +96,7 @@ impl Batch<'_> {
             self.manifest.keep(Entry { source: entry.source, path: entry.path, offset: entry.offset, ..own.clone() });
             return Ok(Outcome::Unchanged { lacks_parts: !own.missing.is_empty() });
         }
-        let name = input::name_in(&path, place);
+        let name = input::name_in(&path, position);
         let staged = match bytes {
             Ok(_) if own.is_none() && output::exists(&target) && !self.args.destination.force => {
                 Err(output::refuse_existing(&target))
@@ -133,11 +133,11 @@ impl Batch<'_> {
         let message = Message::parse_with(bytes, self.args.limits.get()).map_err(failed)?;
         let page = message.resolve_at(self.args.matching.level).map_err(failed)?;
         let staged = if self.args.format() == Format::Dir {
-            let staged = Staged::folder(&self.workshop).map_err(cannot_write(self.folder))?;
+            let staged = Staged::folder(&self.staging).map_err(cannot_write(self.folder))?;
             self.args.converter().write_folder(&page, staged.path()).map_err(failed)?;
             staged
         } else {
-            let (staged, file) = Staged::file(&self.workshop).map_err(cannot_write(self.folder))?;
+            let (staged, file) = Staged::file(&self.staging).map_err(cannot_write(self.folder))?;
             match self.args.format() {
                 Format::Warc => {
                     entry.url = Some(

@@ -82,7 +82,7 @@ impl Entry {
 
 pub struct Manifest {
     path: PathBuf,
-    workshop: PathBuf,
+    staging: PathBuf,
     earlier: BTreeMap<Key, Entry>,
     /// For the earlier entries whose file is no longer where it was: the key of each, by its source as it was given.
     moved: HashMap<Key, Key>,
@@ -90,9 +90,9 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    pub fn open(folder: &Path, workshop: &Path, force: bool) -> Result<Self, Failure> {
+    pub fn open(folder: &Path, staging: &Path, force: bool) -> Result<Self, Failure> {
         let (earlier, moved, journal) = Default::default();
-        let mut manifest = Self { path: folder.join(FILE), workshop: workshop.into(), earlier, moved, journal };
+        let mut manifest = Self { path: folder.join(FILE), staging: staging.into(), earlier, moved, journal };
         let index = folder.join(super::index::FILE);
         match File::open(&manifest.path) {
             Ok(file) => manifest.read(file, force)?,
@@ -181,7 +181,7 @@ impl Manifest {
     }
 
     fn replace<'e>(&self, mut entries: impl Iterator<Item = &'e Entry>) -> Result<File, Failure> {
-        let (staged, file) = Staged::file(&self.workshop).map_err(cannot_write(&self.path))?;
+        let (staged, file) = Staged::file(&self.staging).map_err(cannot_write(&self.path))?;
         let mut out = BufWriter::with_capacity(128 << 10, &file);
         entries
             .try_for_each(|entry| json::write_line(&mut out, entry))

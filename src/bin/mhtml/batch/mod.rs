@@ -25,12 +25,12 @@ use crate::terminal::{self, Failure, counted};
 use crate::{DONE, FOUND, Status};
 
 /// Inside OUT: the lock, and whatever is not finished.
-const WORKSHOP: &str = ".mhtml-unfinished";
+const STAGING_FOLDER: &str = ".mhtml-unfinished";
 
 pub struct Batch<'a> {
     args: &'a Convert,
     folder: &'a Path,
-    workshop: PathBuf,
+    staging: PathBuf,
     is_gzipped: bool,
     manifest: Manifest,
 }
@@ -69,32 +69,31 @@ fn convert_into(
     opened: Option<Entries>,
 ) -> Result<(u8, Vec<manifest::Entry>), Failure> {
     let listing = sources::list(&args.inputs, folder)?;
-    let workshop = folder.join(WORKSHOP);
-    let lock = open_workshop(folder, &workshop)?;
-    let outcome = Manifest::open(folder, &workshop, args.destination.force).and_then(|manifest| {
-        let batch = Batch { args, folder, workshop: workshop.clone(), is_gzipped, manifest };
+    let staging = folder.join(STAGING_FOLDER);
+    let lock = open_staging(folder, &staging)?;
+    let outcome = Manifest::open(folder, &staging, args.destination.force).and_then(|manifest| {
+        let batch = Batch { args, folder, staging: staging.clone(), is_gzipped, manifest };
         let status = batch.convert_all(listing, opened)?;
         let entries = batch.manifest.finish()?;
-        index::write(folder, &workshop, &entries)?;
+        index::write(folder, &staging, &entries)?;
         Ok((status, entries))
     });
     drop(lock);
-    let _ = fs::remove_dir_all(&workshop);
+    let _ = fs::remove_dir_all(&staging);
     outcome
 }
 
 /// Locks the folder against a second run, and clears away what a killed one left.
-fn open_workshop(folder: &Path, workshop: &Path) -> Result<File, Failure> {
-    if workshop.is_symlink() || workshop.join("lock").is_symlink() {
-        return Err(Failure::new(format!("cannot write into {}: it is or holds a symbolic link", workshop.display())));
+fn open_staging(folder: &Path, staging: &Path) -> Result<File, Failure> {
+    if staging.is_symlink() || staging.join("lock").is_symlink() {
+        return Err(Failure::new(format!("cannot write into {}: it is or holds a symbolic link", staging.display())));
     }
-    let lock = fs::create_dir_all(workshop)
-        .and_then(|()| File::create(workshop.join("lock")))
-        .map_err(cannot_write(folder))?;
+    let lock =
+        fs::create_dir_all(staging).and_then(|()| File::create(staging.join("lock"))).map_err(cannot_write(folder))?;
     if let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {
         return Err(Failure::new(format!("{}: another mhtml is writing to this folder", folder.display())));
     }
-    let leftovers = fs::read_dir(workshop).map_err(cannot_write(folder))?.flatten();
+    let leftovers = fs::read_dir(staging).map_err(cannot_write(folder))?.flatten();
     leftovers.filter(|entry| entry.file_name() != "lock").for_each(|entry| crate::signals::remove(&entry.path()));
     Ok(lock)
 }

@@ -11,7 +11,7 @@ use super::job::{Content, Job};
 use super::names::{self, Names};
 use super::sources::{Listing, SourceFile};
 use crate::args::Format;
-use crate::input::{Entries, Opened, Place, cannot_read};
+use crate::input::{Entries, MboxPosition, Opened, cannot_read};
 
 struct OpenMbox {
     path: PathBuf,
@@ -52,21 +52,21 @@ impl<'b> Queue<'b> {
         }
     }
 
-    fn job(&mut self, path: PathBuf, place: Option<Place>, folder: &str, content: Content) -> Job {
+    fn job(&mut self, path: PathBuf, position: Option<MboxPosition>, folder: &str, content: Content) -> Job {
         let extension = match self.batch.args.format() {
             Format::Html => "html",
             Format::Dir => "",
             Format::Warc if self.batch.is_gzipped => "warc.gz",
             Format::Warc => "warc",
         };
-        let entry = self.batch.new_entry(&path, &self.real_path, place);
+        let entry = self.batch.new_entry(&path, &self.real_path, position);
         let earlier = self.batch.manifest.earlier(&entry).cloned();
         let kept = earlier.as_ref().and_then(|earlier| earlier.output.clone());
         let output = kept.unwrap_or_else(|| {
-            let stem = place.map_or_else(|| names::stem(&path), |place| format!("{:06}", place.number));
+            let stem = position.map_or_else(|| names::stem(&path), |position| format!("{:06}", position.number));
             self.names.claim_output(folder, &stem, extension)
         });
-        Job { path, place, content, output, entry, earlier }
+        Job { path, position, content, output, entry, earlier }
     }
 
     fn next_in_mbox(&mut self) -> Option<Job> {
@@ -85,7 +85,8 @@ impl<'b> Queue<'b> {
             }
             Err(cause) => (0, Content::Unreadable(cannot_read(&mbox.path)(cause))),
         };
-        let job = self.job(mbox.path.clone(), Some(Place { number: mbox.number, offset }), &mbox.folder, content);
+        let job =
+            self.job(mbox.path.clone(), Some(MboxPosition { number: mbox.number, offset }), &mbox.folder, content);
         self.mbox = Some(mbox);
         Some(job)
     }

@@ -19,7 +19,7 @@ pub fn run(args: &Convert, out: &Path, opened: Option<Entries>) -> Status {
     let is_ours = |name: &str| output::exists(&folder.join(name)) && !folder.is_symlink();
     if fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_some())
         && !is_ours(super::manifest::FILE)
-        && !is_ours(super::WORKSHOP)
+        && !is_ours(super::STAGING_FOLDER)
     {
         return Err(Failure::new(format!("{} is in the way; move it", folder.display())));
     }

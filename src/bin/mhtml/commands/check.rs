@@ -6,7 +6,7 @@ use std::path::Path;
 use mhtml::{Finding, Message, Position, Severity};
 use serde::Serialize;
 
-use crate::input::{self, Place};
+use crate::input::{self, MboxPosition};
 use crate::terminal::{self, Failure, YELLOW, counted, visible};
 use crate::{DONE, FOUND, Status, UNUSABLE, args, json};
 
@@ -20,7 +20,7 @@ struct Report {
 struct FindingRecord {
     file: String,
     #[serde(flatten)]
-    place: Option<Place>,
+    position: Option<MboxPosition>,
     code: &'static str,
     severity: &'static str,
     part: String,
@@ -34,12 +34,12 @@ struct FindingRecord {
 }
 
 impl FindingRecord {
-    fn new(path: &Path, place: Option<Place>, finding: Finding) -> Self {
+    fn new(path: &Path, position: Option<MboxPosition>, finding: Finding) -> Self {
         let Position { offset, line_and_column, .. } = finding.position;
         let (line, column) = line_and_column.unzip();
         Self {
             file: path.display().to_string(),
-            place,
+            position,
             code: finding.code.name(),
             severity: finding.severity.name(),
             part: finding.part.to_string(),
@@ -59,14 +59,14 @@ pub fn run(args: &args::Check) -> Status {
     let (mut checked, mut warnings, mut failed) = (0, 0, 0);
     for path in &args.files {
         let mut errors = Vec::new();
-        let outcome = input::each_message(path, |bytes, place| {
-            let name = input::name_in(path, place);
+        let outcome = input::each_message(path, |bytes, position| {
+            let name = input::name_in(path, position);
             let findings = Message::parse_with(bytes, args.limits.get()).and_then(|message| message.resolve()?.check());
-            let findings = findings.inspect_err(|error| errors.extend(place.map(|_| format!("{name}: {error}"))));
+            let findings = findings.inspect_err(|error| errors.extend(position.map(|_| format!("{name}: {error}"))));
             for finding in findings.map_err(Failure::in_message(&name))? {
                 warnings += usize::from(finding.severity > Severity::Note);
                 match (args.notes || finding.severity > Severity::Note, args.json) {
-                    (true, true) => report.findings.push(FindingRecord::new(path, place, finding)),
+                    (true, true) => report.findings.push(FindingRecord::new(path, position, finding)),
                     (true, false) => write_finding(&mut out, &name, &finding)?,
                     (false, _) => {}
                 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use mhtml::{Limits, Message, Page, Part, Severity};
 use serde::Serialize;
 
-use crate::input::{self, Place, Source};
+use crate::input::{self, MboxPosition, Source};
 use crate::json::{self, DefectRecord, LinkRecord, Streamed};
 use crate::terminal::{self, Failure, visible};
 use crate::{DONE, FOUND, Status, args, output};
@@ -15,12 +15,12 @@ use crate::{DONE, FOUND, Status, args, output};
 fn list_each(
     path: &Path,
     limits: Limits,
-    list: impl Fn(&Message<'_>, Option<Place>, &mut dyn Write) -> mhtml::Result<()>,
+    list: impl Fn(&Message<'_>, Option<MboxPosition>, &mut dyn Write) -> mhtml::Result<()>,
 ) -> Status {
     let mut out = BufWriter::new(io::stdout().lock());
-    let failed = input::each_message(path, |bytes, place| {
-        let listed = Message::parse_with(bytes, limits).and_then(|message| list(&message, place, &mut out));
-        listed.map_err(Failure::in_message(input::name_in(path, place)))
+    let failed = input::each_message(path, |bytes, position| {
+        let listed = Message::parse_with(bytes, limits).and_then(|message| list(&message, position, &mut out));
+        listed.map_err(Failure::in_message(input::name_in(path, position)))
     })?;
     out.flush()?;
     Ok(if failed > 0 { FOUND } else { DONE })
@@ -39,8 +39,8 @@ pub fn warn_of_some(name: &str, mut warnings: impl Iterator<Item: std::fmt::Disp
     }
 }
 
-fn line_prefix(place: Option<Place>) -> String {
-    place.map(|place| format!("message {}: ", place.number)).unwrap_or_default()
+fn line_prefix(position: Option<MboxPosition>) -> String {
+    position.map(|position| format!("message {}: ", position.number)).unwrap_or_default()
 }
 
 pub fn shortened(text: &str) -> String {
@@ -51,22 +51,22 @@ pub fn shortened(text: &str) -> String {
 #[derive(Serialize)]
 struct LinksRecord<L> {
     #[serde(flatten)]
-    place: Option<Place>,
+    position: Option<MboxPosition>,
     root: Option<String>,
     links: L,
     defects: Vec<DefectRecord>,
 }
 
 pub fn links(args: &args::Links) -> Status {
-    list_each(&args.file, args.limits.get(), |message, place, out| {
+    list_each(&args.file, args.limits.get(), |message, position, out| {
         let page = message.resolve_at(args.matching.level)?;
         if args.json {
             let (root, links) =
                 (page.root().map(|root| root.id().to_string()), Streamed(page.links().map(LinkRecord::from)));
-            return Ok(json::write_line(out, &LinksRecord { place, root, links, defects: json::defects(message) })?);
+            return Ok(json::write_line(out, &LinksRecord { position, root, links, defects: json::defects(message) })?);
         }
-        warn_of_defects(&input::name_in(&args.file, place), message);
-        Ok(write_links(&page, &line_prefix(place), out)?)
+        warn_of_defects(&input::name_in(&args.file, position), message);
+        Ok(write_links(&page, &line_prefix(position), out)?)
     })
 }
 
@@ -84,7 +84,7 @@ fn write_links(page: &Page<'_>, prefix: &str, out: &mut dyn Write) -> io::Result
 #[derive(Serialize)]
 struct PartsRecord<P> {
     #[serde(flatten)]
-    place: Option<Place>,
+    position: Option<MboxPosition>,
     parts: P,
     defects: Vec<DefectRecord>,
 }
@@ -118,22 +118,22 @@ impl From<Part<'_>> for PartRecord {
 }
 
 pub fn parts(args: &args::Parts) -> Status {
-    list_each(&args.file, args.limits.get(), |message, place, out| {
+    list_each(&args.file, args.limits.get(), |message, position, out| {
         let records = message.parts().map(PartRecord::from);
         if args.json {
             return Ok(json::write_line(
                 out,
-                &PartsRecord { place, parts: Streamed(records), defects: json::defects(message) },
+                &PartsRecord { position, parts: Streamed(records), defects: json::defects(message) },
             )?);
         }
-        warn_of_defects(&input::name_in(&args.file, place), message);
+        warn_of_defects(&input::name_in(&args.file, position), message);
         for PartRecord { id, media_type, size, location, content_id, file_name, .. } in records {
             let labels =
                 [location, content_id.map(|id| format!("<{id}>")), file_name.map(|name| format!("\"{name}\""))];
             let labels: Vec<String> = labels.iter().flatten().map(|label| shortened(label)).collect();
             let size = size.map(|size| size.to_string()).unwrap_or_default();
             let line = format!("{id:<8} {media_type:<26} {size:>10}  {}", labels.join(" "));
-            writeln!(out, "{}{}", line_prefix(place), line.trim_end())?;
+            writeln!(out, "{}{}", line_prefix(position), line.trim_end())?;
         }
         Ok(())
     })
