@@ -57,7 +57,7 @@ impl<'a> Word<'a> {
 }
 
 /// Cuts `value` into plain text and reversed words. White space between two words is dropped.
-pub(crate) fn reverse(value: &[u8], reading: Reading) -> Vec<Run<'_>> {
+pub(crate) fn decode(value: &[u8], reading: Reading) -> Vec<Run<'_>> {
     let mut runs: Vec<Run<'_>> = Vec::new();
     let mut copied = 0;
     for at in memchr::memmem::find_iter(value, b"=?") {
@@ -117,7 +117,7 @@ pub(crate) fn has_word(value: &[u8]) -> bool {
 /// A field's value as text for people: unfolded, with its words and raw 8-bit octets decoded.
 pub(crate) fn to_text(value: &[u8]) -> String {
     let unfolded: Vec<u8> = value.trim_ascii().iter().copied().filter(|byte| !b"\r\n".contains(byte)).collect();
-    reverse(&unfolded, Reading::Tolerant).iter().map(|run| charset::decode_short(&run.octets, run.charset)).collect()
+    decode(&unfolded, Reading::Tolerant).iter().map(|run| charset::decode_short(&run.octets, run.charset)).collect()
 }
 
 /// `octets` as Q words that each fit a header line, under the least charset that is true of them.
@@ -153,7 +153,7 @@ mod tests {
     use super::*;
 
     fn octets(value: &[u8], reading: Reading) -> Vec<u8> {
-        reverse(value, reading).into_iter().flat_map(|run| run.octets).collect()
+        decode(value, reading).into_iter().flat_map(|run| run.octets).collect()
     }
 
     #[test]

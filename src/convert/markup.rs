@@ -12,8 +12,8 @@ use crate::diag::Result;
 use crate::mime::Part;
 use crate::resolve::ResolvedDocument;
 use crate::scan::tokens::{Token, Tokenizer, without_cdata};
-use crate::show::office::{self, Margins, Vml, VmlPicture};
-use crate::show::{Escape, furniture, repeats};
+use crate::show::office::{self, HeadersAndFooters, Vml, VmlPicture};
+use crate::show::{Escape, panels, repeats};
 
 /// How the browser gets the document.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,7 +42,7 @@ pub(super) struct Walk<'p> {
     pub(super) copied: usize,
     /// The SVG files that have been inlined for `<use>`, in the page and in each open `<template>`.
     pub(super) sprites: Vec<HashSet<usize>>,
-    margins: Option<Margins<'p>>,
+    running: Option<HeadersAndFooters<'p>>,
     has_begun_body: bool,
     /// The first site that is not behind the token in hand.
     next_site: usize,
@@ -64,11 +64,14 @@ impl<'p> Exporter<'p> {
         let is_whole = range == (0..text.len());
         let shared =
             if is_whole && self.addresses.is_none() { repeats::find(self.page, resolved) } else { Shared::new() };
-        let margins =
-            if role == Role::Inset { None } else { office::margins(self.page, resolved, &mut self.sink.budget)? };
+        let running = if role == Role::Inset {
+            None
+        } else {
+            office::headers_and_footers(self.page, resolved, &mut self.sink.budget)?
+        };
         let (copied, sprites, has_begun_body) = (range.start, vec![HashSet::default()], role == Role::Inset);
         let next_site = resolved.document.sites_in(&range).start;
-        let mut walk = Walk { resolved, embedding, role, shared, copied, sprites, margins, has_begun_body, next_site };
+        let mut walk = Walk { resolved, embedding, role, shared, copied, sprites, running, has_begun_body, next_site };
         if role != Role::Inset {
             self.write_head(&mut walk)?;
         }
@@ -202,12 +205,12 @@ impl<'p> Exporter<'p> {
                 _ => break,
             }
         }
-        self.sink.write(&furniture::charset_and_policy(&self.policy()))?;
+        self.sink.write(&panels::charset_and_policy(&self.policy()))?;
         if matches!(walk.role, Role::Main(top) if top.parent().is_none()) {
-            self.sink.write(&furniture::provenance(self.page))?;
+            self.sink.write(&panels::provenance(self.page))?;
             // The first title counts, and a mail's is its subject.
             if self.page.title() != walk.resolved.document.title() {
-                self.sink.write(&furniture::title(self.page))?;
+                self.sink.write(&panels::title(self.page))?;
             }
         }
         Ok(())
@@ -254,14 +257,14 @@ impl<'p> Exporter<'p> {
         if let Role::Main(top) = walk.role {
             self.write_above(top, Some(walk.resolved.part), walk.embedding)?;
         }
-        walk.margins
+        walk.running
             .as_ref()
-            .map_or(Ok(()), |margins| self.write_margin(margins.resolved, &margins.headers, walk.embedding))
+            .map_or(Ok(()), |running| self.write_running_text(running.resolved, &running.headers, walk.embedding))
     }
 
     fn end_body(&mut self, walk: &Walk<'p>) -> Result<()> {
-        if let Some(margins) = &walk.margins {
-            self.write_margin(margins.resolved, &margins.footers, walk.embedding)?;
+        if let Some(running) = &walk.running {
+            self.write_running_text(running.resolved, &running.footers, walk.embedding)?;
         }
         match walk.role {
             Role::Main(top) => self.write_below(top, Some(walk.resolved.part), walk.embedding),
@@ -269,7 +272,7 @@ impl<'p> Exporter<'p> {
         }
     }
 
-    fn write_margin(
+    fn write_running_text(
         &mut self,
         resolved: &'p ResolvedDocument<'p>,
         ranges: &[Range<usize>],

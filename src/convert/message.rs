@@ -6,7 +6,7 @@ use super::markup::{Embedding, Role};
 use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::mime::{Part, PartKind};
-use crate::show::{Escape, encoded, furniture, text};
+use crate::show::{Escape, encoded, panels, text};
 
 const FRAME: &str = r#"<iframe style="display:block;width:100%;height:calc(100vh - 16px);border:0;resize:vertical""#;
 
@@ -28,9 +28,9 @@ impl<'p> Exporter<'p> {
             let whole = 0..main.document.text().len();
             return self.inside(main.part, |this| this.write_page(main, whole, embedding, Role::Main(top)));
         }
-        self.sink.write(&format!("<!DOCTYPE html>\n<html><head>{}", furniture::charset_and_policy(&self.policy())))?;
+        self.sink.write(&format!("<!DOCTYPE html>\n<html><head>{}", panels::charset_and_policy(&self.policy())))?;
         if top.parent().is_none() {
-            self.sink.write(&(furniture::provenance(self.page) + &furniture::title(self.page)))?;
+            self.sink.write(&(panels::provenance(self.page) + &panels::title(self.page)))?;
         }
         self.sink.write("</head><body>\n")?;
         self.write_above(top, None, embedding)?;
@@ -45,7 +45,7 @@ impl<'p> Exporter<'p> {
     /// The header block, and the parts of the body before `main`.
     pub(super) fn write_above(&mut self, top: Part<'p>, main: Option<Part<'p>>, embedding: Embedding) -> Result<()> {
         if self.shows_header(top) {
-            self.sink.write(&furniture::header_block(top))?;
+            self.sink.write(&panels::header_block(top))?;
         }
         self.body(top).take_while(|&part| Some(part) != main).try_for_each(|part| self.write_body_part(part, embedding))
     }
@@ -55,7 +55,7 @@ impl<'p> Exporter<'p> {
         let after = self.body(top).skip_while(|&part| Some(part) != main);
         after.skip(1).try_for_each(|part| self.write_body_part(part, embedding))?;
         let addresses = self.addresses;
-        furniture::write_attachments(self.page, top, &mut self.sink, |part, sink| {
+        panels::write_attachments(self.page, top, &mut self.sink, |part, sink| {
             match addresses.and_then(|addresses| addresses.attached.get(&part.index())) {
                 Some(address) => sink.write(&html(address)),
                 None => sink.write_data_url(part, &part.detected_media_type()),
@@ -66,7 +66,7 @@ impl<'p> Exporter<'p> {
 
     fn write_body_part(&mut self, part: Part<'p>, embedding: Embedding) -> Result<()> {
         if let Some(top) = part.children().next().filter(|_| part.kind() == PartKind::Message) {
-            self.sink.write(furniture::ATTACHED_MESSAGE)?;
+            self.sink.write(panels::ATTACHED_MESSAGE)?;
             self.inside(part, |this| this.write_attached_message(top, embedding))?;
             return self.sink.write("</div>\n");
         }
@@ -87,15 +87,15 @@ impl<'p> Exporter<'p> {
                 else {
                     return Ok(());
                 };
-                self.sink.write(&format!("{}{FRAME} srcdoc=\"", furniture::ATTACHED_MESSAGE))?;
+                self.sink.write(&format!("{}{FRAME} srcdoc=\"", panels::ATTACHED_MESSAGE))?;
                 self.escaped(Escape::Attribute, |this| this.sink.write(&page))?;
                 self.sink.write("\"></iframe></div>\n")
             }
             None if part.is_text() => text::write_html(part, &mut self.sink),
             None => {
-                self.sink.write(furniture::PICTURE)?;
+                self.sink.write(panels::PICTURE)?;
                 self.write_part_url(part)?;
-                self.sink.write(&furniture::picture_end(part))
+                self.sink.write(&panels::picture_end(part))
             }
         }
     }

@@ -18,7 +18,7 @@ fn write_location(edits: &mut Edits<'_>, part: Part<'_>, octets: &[u8]) {
 }
 
 /// What the links to one part ask of one of its two labels.
-struct Wish {
+struct WantedLabel {
     label: Vec<u8>,
     /// The label in the form in which it is compared.
     key: Vec<u8>,
@@ -27,10 +27,10 @@ struct Wish {
     is_contested: bool,
 }
 
-fn wish_of(link: Link<'_>, holder: Part<'_>) -> (bool, Wish) {
+fn wish_of(link: Link<'_>, holder: Part<'_>) -> (bool, WantedLabel) {
     let (resolved, site) = (link.resolved(), link.site_index());
     let is_contested = link.is_strict() || link.rule() == Some(MatchRule::WiderScope);
-    let wish = |label: Vec<u8>, key: Vec<u8>| Wish { label, key, source: resolved.part.index(), is_contested };
+    let wish = |label: Vec<u8>, key: Vec<u8>| WantedLabel { label, key, source: resolved.part.index(), is_contested };
     if uri::has_scheme(uri::trim(link.text()), &["cid:", "mid:"]) {
         let text = uri::split_fragment(uri::trim(link.text())).0;
         let id = named_id(text.as_bytes())
@@ -60,7 +60,7 @@ fn location_for_base(resolved: &ResolvedDocument<'_>) -> Option<Vec<u8>> {
 
 pub(super) fn match_links<'p>(page: &'p Page<'p>) -> Edits<'p> {
     let message = page.message();
-    let mut wishes: BTreeMap<(usize, bool), Wish> = BTreeMap::new();
+    let mut wishes: BTreeMap<(usize, bool), WantedLabel> = BTreeMap::new();
     for link in page.links().filter(|link| link.other_part().is_some()) {
         let Some(holder) = label_holder(link) else { continue };
         let (is_id, wish) = wish_of(link, holder);
@@ -78,7 +78,8 @@ pub(super) fn match_links<'p>(page: &'p Page<'p>) -> Edits<'p> {
         }
     }
     // Two parts that differ only in a label's fragment cannot both have the URL without it.
-    let claim = |index: usize, is_id: bool, wish: &Wish| (Scope::of(message.part_at(index)), is_id, wish.key.clone());
+    let claim =
+        |index: usize, is_id: bool, wish: &WantedLabel| (Scope::of(message.part_at(index)), is_id, wish.key.clone());
     let mut claimants: HashMap<_, usize> = HashMap::default();
     for (&(index, is_id), wish) in &wishes {
         *claimants.entry(claim(index, is_id, wish)).or_default() += 1;

@@ -13,7 +13,7 @@ use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::mime::{Budget, Part, PartKind};
 use crate::resolve::{Page, ResolvedDocument};
-use crate::show::{Sink, encoded, furniture, office, text};
+use crate::show::{Sink, encoded, office, panels, text};
 
 enum Piece<'p> {
     /// Markup of our own, or sanitized markup, with tickets.
@@ -55,7 +55,7 @@ pub(super) fn write_view<'p>(
         match step {
             Step::Message(top) => assembler.plan_message(top, &mut steps),
             Step::Part(part) if part.kind() == PartKind::Message => {
-                assembler.pieces.push(Piece::Markup(furniture::ATTACHED_MESSAGE.into()));
+                assembler.pieces.push(Piece::Markup(panels::ATTACHED_MESSAGE.into()));
                 steps.push(Step::Piece(Piece::Markup("</div>".into())));
                 steps.extend(part.children().map(Step::Message));
             }
@@ -67,10 +67,10 @@ pub(super) fn write_view<'p>(
         "default-src 'none'; style-src 'unsafe-inline'; form-action 'none'; base-uri 'none'; img-src {0}; font-src {0}; media-src {0}",
         assembler.tickets.sources()
     );
-    let head = furniture::charset_and_policy(&policy)
+    let head = panels::charset_and_policy(&policy)
         + r#"<meta name="referrer" content="no-referrer"><meta http-equiv="x-dns-prefetch-control" content="off">"#
-        + &furniture::title(page)
-        + &furniture::provenance(page);
+        + &panels::title(page)
+        + &panels::provenance(page);
     assembler.write(&head, sink)?;
     Ok(assembler.tickets.blocked)
 }
@@ -108,7 +108,7 @@ impl<'p> Assembler<'p> {
     fn plan_message(&mut self, top: Part<'p>, steps: &mut Vec<Step<'p>>) {
         let is_attached = top.parent().is_some();
         if is_attached || self.renderer.header_block {
-            self.pieces.push(Piece::Markup(furniture::header_block(top)));
+            self.pieces.push(Piece::Markup(panels::header_block(top)));
         }
         if is_attached || self.renderer.attachment_list {
             steps.push(Step::Piece(Piece::Attachments(top)));
@@ -126,7 +126,7 @@ impl<'p> Assembler<'p> {
                 self.pieces.push(Piece::Text(part));
                 return Ok(());
             }
-            None => [furniture::PICTURE, &self.tickets.for_part(part, ""), &furniture::picture_end(part)].concat(),
+            None => [panels::PICTURE, &self.tickets.for_part(part, ""), &panels::picture_end(part)].concat(),
         };
         self.pieces.push(Piece::Markup(markup));
         Ok(())
@@ -140,7 +140,7 @@ impl<'p> Assembler<'p> {
             renderer.write(page, out).map(|blocked| blocked.into_iter().for_each(|url| self.tickets.note_blocked(url)))
         });
         self.budget.left = self.budget.left.saturating_sub(view.as_ref().map_or(0, String::len) as u64);
-        view.map(|view| format!("{}{view}</div>", furniture::ATTACHED_MESSAGE)).unwrap_or_default()
+        view.map(|view| format!("{}{view}</div>", panels::ATTACHED_MESSAGE)).unwrap_or_default()
     }
 
     /// The view has no frames: a framed or linked page follows the page that names it, once.
@@ -198,7 +198,7 @@ impl<'p> Assembler<'p> {
             match piece {
                 Piece::Markup(markup) => self.tickets.redeem(markup, "&amp;", sink)?,
                 Piece::Text(part) => text::write_html(*part, sink)?,
-                Piece::Attachments(top) => furniture::write_attachments(self.page, *top, sink, |part, sink| {
+                Piece::Attachments(top) => panels::write_attachments(self.page, *top, sink, |part, sink| {
                     let ticket = self.tickets.for_download(part);
                     self.tickets.redeem(&ticket, "&amp;", sink)
                 })?,

@@ -48,10 +48,10 @@ pub(super) fn prepare<'p>(
 ) -> Result<Prepared<'p>> {
     let css = Stylesheets::new(page, resolved, tickets, budget);
     let mut preparer = Preparer { page, css, out: Prepared::default(), nesting: Nesting::default() };
-    let margins = office::margins(page, resolved, preparer.css.budget)?;
+    let running = office::headers_and_footers(page, resolved, preparer.css.budget)?;
     let whole = 0..resolved.document.text().len();
-    let above = margins.iter().map(|margins| (margins.resolved, &margins.headers[..]));
-    let below = margins.iter().map(|margins| (margins.resolved, &margins.footers[..]));
+    let above = running.iter().map(|running| (running.resolved, &running.headers[..]));
+    let below = running.iter().map(|running| (running.resolved, &running.footers[..]));
     for (resolved, ranges) in above.chain([(resolved, std::slice::from_ref(&whole))]).chain(below) {
         ranges.iter().try_for_each(|range| preparer.markup(resolved, range.clone()))?;
     }

@@ -1,8 +1,8 @@
 //! What every output that shows a page has in common.
 
 pub(crate) mod encoded;
-pub(crate) mod furniture;
 pub(crate) mod office;
+pub(crate) mod panels;
 pub(crate) mod plain;
 pub(crate) mod repeats;
 mod sink;

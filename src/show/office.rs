@@ -105,27 +105,27 @@ impl<'p> Vml<'p> {
 }
 
 /// The page headers and footers of a Word document, as ranges of the part that holds them.
-pub(crate) struct Margins<'p> {
+pub(crate) struct HeadersAndFooters<'p> {
     pub(crate) resolved: &'p ResolvedDocument<'p>,
     pub(crate) headers: Vec<Range<usize>>,
     pub(crate) footers: Vec<Range<usize>>,
 }
 
 /// Word names that part in its `@page` rules.
-pub(crate) fn margins_part<'p>(page: &'p Page<'p>, main: &'p ResolvedDocument<'p>) -> Option<&'p ResolvedDocument<'p>> {
+pub(crate) fn headers_part<'p>(page: &'p Page<'p>, main: &'p ResolvedDocument<'p>) -> Option<&'p ResolvedDocument<'p>> {
     let is_page_rule = |link: &Link<'_>| link.kind() == LinkKind::Reference && link.site().is_css();
     main.links().filter(is_page_rule).find_map(|link| page.document(link.other_part()?))
 }
 
-pub(crate) fn margins<'p>(
+pub(crate) fn headers_and_footers<'p>(
     page: &'p Page<'p>,
     main: &'p ResolvedDocument<'p>,
     budget: &mut Budget<'_>,
-) -> Result<Option<Margins<'p>>> {
-    let Some(resolved) = margins_part(page, main) else { return Ok(None) };
+) -> Result<Option<HeadersAndFooters<'p>>> {
+    let Some(resolved) = headers_part(page, main) else { return Ok(None) };
     budget.spend(resolved.document.text().len())?;
     let text = resolved.document.text();
-    let mut margins = Margins { resolved, headers: Vec::new(), footers: Vec::new() };
+    let mut running = HeadersAndFooters { resolved, headers: Vec::new(), footers: Vec::new() };
     let mut tokens = Tokenizer::new(text, 0..text.len(), false);
     let (mut depth, mut start, mut style) = (0_usize, 0, String::new());
     while let Some((token, span)) = tokens.next() {
@@ -144,15 +144,15 @@ pub(crate) fn margins<'p>(
                         || !plain::from_html(&resolved.document, range.clone(), false).is_empty()
                 };
                 if depth == 0 && style.contains("mso-element:header") && has_content() {
-                    margins.headers.push(range);
+                    running.headers.push(range);
                 } else if depth == 0 && style.contains("mso-element:footer") && has_content() {
-                    margins.footers.push(range);
+                    running.footers.push(range);
                 }
             }
             _ => {}
         }
     }
-    Ok(Some(margins))
+    Ok(Some(running))
 }
 
 /// The sheets of an Excel workbook with their names, or nothing if `main` is no workbook.

@@ -28,7 +28,7 @@ pub(crate) fn other_readings(value: &[u8]) -> Vec<Vec<u8>> {
     if !is_simple(value) {
         let bare = without_comments(value);
         let bare = unquote(&bare);
-        let in_own_charset = words::reverse(bare, Reading::Tolerant).into_iter().flat_map(|run| match run.charset {
+        let in_own_charset = words::decode(bare, Reading::Tolerant).into_iter().flat_map(|run| match run.charset {
             Some(_) => charset::decode_short(&run.octets, run.charset).into_owned().into_bytes(),
             None => unfold(&run.octets, b""),
         });
@@ -61,7 +61,7 @@ pub(crate) fn unquote(value: &[u8]) -> &[u8] {
 }
 
 fn join_runs(value: &[u8], reading: Reading, fold: &[u8]) -> Vec<u8> {
-    let runs = words::reverse(value, reading).into_iter();
+    let runs = words::decode(value, reading).into_iter();
     runs.flat_map(|run| if run.charset.is_some() { run.octets } else { unfold(&run.octets, fold) }).collect()
 }
 
@@ -137,7 +137,7 @@ pub(crate) fn is_legal(octets: &[u8]) -> bool {
 /// Whether a Content-Location's raw value is legal: 7-bit, no line too long, no space or half a word in the URL.
 pub(crate) fn is_legal_field(value: &[u8]) -> bool {
     let bare = without_comments(value.trim_ascii());
-    let runs = words::reverse(&bare, Reading::Exact);
+    let runs = words::decode(&bare, Reading::Exact);
     value.is_ascii()
         && value.split(|&byte| byte == b'\n').all(|line| line.len() <= 980)
         && runs.iter().all(|run| run.charset.is_some() || is_legal(&unfold(&run.octets, b"")))
