@@ -43,7 +43,12 @@ mod resolve;
 mod rewrite;
 
 mod check;
-mod show;
+mod text;
+
+mod layout;
+
+mod html;
+mod plain_text;
 
 mod pack;
 mod repair;

@@ -8,10 +8,10 @@ use super::Converter;
 use super::markup::{Embedding, Role};
 use super::tabs::Tabs;
 use crate::diag::{Error, Limit, Result};
+use crate::html::{Escape, Sink};
 use crate::mime::Part;
 use crate::resolve::{Page, ResolvedDocument};
 use crate::scan::Syntax;
-use crate::show::{Escape, Sink};
 
 /// The URLs of the parts that are stored on their own, by index.
 #[derive(Default)]

@@ -7,9 +7,9 @@ use super::exporter::Exporter;
 use super::markup::{Embedding, Role};
 use crate::codec::escape::html;
 use crate::diag::Result;
+use crate::html::Escape;
 use crate::resolve::{Link, LinkStatus, ResolvedDocument};
 use crate::scan::tokens::{Token, Tokenizer};
-use crate::show::Escape;
 
 const LONGEST_URL: usize = 1_900_000;
 

@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use super::exporter::Exporter;
 use crate::diag::Result;
+use crate::html::{Escape, repeats};
 use crate::mime::Part;
 use crate::resolve::{Link, LinkStatus, MatchRule, ResolvedDocument};
 use crate::rewrite::escape_for;
 use crate::scan::{LinkKind, Syntax, UrlSyntax};
-use crate::show::{Escape, repeats};
 use crate::uri;
 
 /// The pictures that the page being written holds once, as the custom properties `--mhtml-INDEX`.

@@ -9,11 +9,11 @@ use super::links::Shared;
 use super::unclosed::Unclosed;
 use crate::codec::escape::html;
 use crate::diag::Result;
+use crate::html::{Escape, panels, repeats};
+use crate::layout::office::{self, HeadersAndFooters, Vml, VmlPicture};
 use crate::mime::Part;
 use crate::resolve::ResolvedDocument;
 use crate::scan::tokens::{Token, Tokenizer, without_cdata};
-use crate::show::office::{self, HeadersAndFooters, Vml, VmlPicture};
-use crate::show::{Escape, panels, repeats};
 
 /// How the browser gets the document.
 #[derive(Clone, Copy, PartialEq, Eq)]

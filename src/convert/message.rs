@@ -5,8 +5,9 @@ use super::frames::is_frameset;
 use super::markup::{Embedding, Role};
 use crate::codec::escape::html;
 use crate::diag::Result;
+use crate::html::{Escape, panels, text};
+use crate::layout::encoded;
 use crate::mime::{Part, PartKind};
-use crate::show::{Escape, encoded, panels, text};
 
 const FRAME: &str = r#"<iframe style="display:block;width:100%;height:calc(100vh - 16px);border:0;resize:vertical""#;
 

@@ -32,7 +32,7 @@ pub(super) fn linked_parts<'p>(options: &Converter, page: &'p Page<'p>) -> Vec<P
         else {
             continue;
         };
-        pending.extend(crate::show::office::headers_part(page, resolved).map(|running| running.part));
+        pending.extend(crate::layout::office::headers_part(page, resolved).map(|running| running.part));
         for link in resolved.links() {
             let is_used =
                 link.kind() != LinkKind::Reference && (link.kind() != LinkKind::Script || options.allow_scripts);

@@ -5,10 +5,10 @@ use foldhash::HashSet;
 use super::exporter::Exporter;
 use crate::codec::escape::html;
 use crate::diag::Result;
+use crate::layout::office;
 use crate::mime::Part;
 use crate::resolve::{Link, Page, ResolvedDocument};
 use crate::scan::LinkKind;
-use crate::show::office;
 
 const STYLE: &str = "<style>.mhtml-tab,.mhtml-tabs{all:initial;position:fixed;left:0;bottom:0;width:100%;display:none}\
     .mhtml-tab{top:0;height:calc(100% - 36px);background:#fff;z-index:2147483646}\

@@ -7,10 +7,10 @@ use super::links::NewUrl;
 use super::markup::{Embedding, Role, Walk};
 use crate::codec::escape::html;
 use crate::diag::Result;
+use crate::html::{Escape, repeats};
 use crate::resolve::{Attachment, Link, LinkStatus};
 use crate::scan::tokens::{Attribute, Tag, Tokenizer, is_void};
 use crate::scan::{LinkKind, Syntax, UrlSyntax, srcset};
-use crate::show::{Escape, repeats};
 
 /// What the links of one tag ask of its other attributes.
 #[derive(Default)]

@@ -4,13 +4,13 @@ use super::Action;
 use super::config::Actions;
 use crate::codec::replace;
 use crate::diag::Result;
+use crate::html::repeats::PLACEHOLDER;
 use crate::mime::{Message, Part};
 use crate::repair::Repairer;
 use crate::repair::edits::Edits;
 use crate::resolve::{LinkStatus, Page, ResolvedDocument};
 use crate::safe_view::Renderer;
 use crate::scan::LinkKind;
-use crate::show::repeats::PLACEHOLDER;
 use crate::{rewrite, uri};
 
 #[derive(Default)]

@@ -12,7 +12,7 @@ use crate::diag::{Error, Result};
 use crate::mime::{Address, Date};
 use crate::rewrite;
 use crate::scan::Document;
-use crate::show::plain;
+use crate::text::from_html;
 use crate::uri::{self, label};
 
 pub(super) fn message(packer: &Packer, items: &[Item]) -> Result<Vec<u8>> {
@@ -41,7 +41,7 @@ pub(super) fn message(packer: &Packer, items: &[Item]) -> Result<Vec<u8>> {
         let domain = from[0].0.rsplit('@').next().unwrap_or_default().to_owned();
         top = top.header("From", list(from)).header("To", list(mailboxes("To", &packer.to)?));
         top = top.header("Message-ID", Raw::new(format!("<{unique}@{domain}>")));
-        let text = plain::from_html(page, 0..page.text().len(), true).replace('\n', "\r\n");
+        let text = from_html(page, 0..page.text().len(), true).replace('\n', "\r\n");
         let text = encoded(ContentType::new("text/plain").attribute("charset", "utf-8"), text.as_bytes(), true);
         body = MimePart::new(multipart("alternative"), vec![text, body]);
     }

@@ -11,9 +11,10 @@ use super::tickets::Tickets;
 use super::{Renderer, css};
 use crate::codec::escape::html;
 use crate::diag::Result;
+use crate::html::{Sink, panels, text};
+use crate::layout::{encoded, office};
 use crate::mime::{Budget, Part, PartKind};
 use crate::resolve::{Page, ResolvedDocument};
-use crate::show::{Sink, encoded, office, panels, text};
 
 enum Piece<'p> {
     /// Markup of our own, or sanitized markup, with tickets.

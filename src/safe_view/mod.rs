@@ -19,9 +19,10 @@ use std::io::Write;
 use std::sync::Arc;
 
 use crate::diag::{Error, Result};
+use crate::html::Sink;
 use crate::mime::{Headers, Part};
+use crate::plain_text;
 use crate::resolve::{Attachment, Page};
-use crate::show::{Sink, plain};
 
 type PartUrl<'r> = Arc<dyn Fn(Part<'_>) -> String + Send + Sync + 'r>;
 type RemoteUrl<'r> = Arc<dyn Fn(&str) -> Option<String> + Send + Sync + 'r>;
@@ -113,7 +114,7 @@ impl<'r> Renderer<'r> {
             String::from_utf8(html).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
         let text = page.text();
         let (headers, attachments) = (page.message().headers(), page.attachments());
-        Ok(View { html, preview: plain::preview(&text), text, headers, attachments, blocked })
+        Ok(View { html, preview: plain_text::preview(&text), text, headers, attachments, blocked })
     }
 
     /// Streams the HTML alone, and returns what was blocked.

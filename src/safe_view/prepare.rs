@@ -10,12 +10,12 @@ use super::stylesheets::{Sheet, Stylesheets};
 use super::tickets::Tickets;
 use crate::codec::escape::html;
 use crate::diag::{Error, Limit, Result};
+use crate::html::repeats;
+use crate::layout::office::{self, Vml, VmlPicture};
 use crate::mime::{Budget, media};
 use crate::resolve::{Link, MatchRule, Page, ResolvedDocument};
 use crate::scan::tokens::{Attribute, Tag, Token, Tokenizer, is_void, without_cdata};
 use crate::scan::{LinkKind, UrlSyntax, srcset};
-use crate::show::office::{self, Vml, VmlPicture};
-use crate::show::repeats;
 use crate::uri;
 
 /// More attributes on one element than the allowed ones that make sense together.

@@ -7,10 +7,10 @@ use foldhash::HashSet;
 
 use super::tickets::Tickets;
 use crate::diag::{Error, Limit, Result};
+use crate::html::repeats;
 use crate::mime::Budget;
 use crate::resolve::{Link, Page, ResolvedDocument};
 use crate::scan::{LinkKind, Syntax};
-use crate::show::repeats;
 
 /// Unfiltered CSS, and the media queries that it stands under.
 pub(super) type Sheet = (String, Vec<String>);

@@ -7,10 +7,10 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use super::Renderer;
 use crate::diag::Result;
+use crate::html::Sink;
 use crate::mime::{Part, media};
 use crate::resolve::{Link, LinkStatus};
 use crate::scan::LinkKind;
-use crate::show::Sink;
 use crate::uri;
 
 /// What would end a URL in an attribute, a `srcset` or CSS.

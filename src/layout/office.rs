@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
-use super::plain;
 use crate::codec::escape::html;
 use crate::codec::find_ignore_case;
 use crate::diag::Result;
@@ -13,6 +12,7 @@ use crate::mime::{Budget, Part, media};
 use crate::resolve::{Link, Page, ResolvedDocument};
 use crate::scan::LinkKind;
 use crate::scan::tokens::{Token, Tokenizer};
+use crate::text;
 
 /// A VML picture that has no `<img>` to stand in for it.
 pub(crate) struct VmlPicture<'p> {
@@ -141,7 +141,7 @@ pub(crate) fn headers_and_footers<'p>(
                 let range = start..span.end;
                 let has_content = || {
                     resolved.links_in(&range).next().is_some()
-                        || !plain::from_html(&resolved.document, range.clone(), false).is_empty()
+                        || !text::from_html(&resolved.document, range.clone(), false).is_empty()
                 };
                 if depth == 0 && style.contains("mso-element:header") && has_content() {
                     running.headers.push(range);

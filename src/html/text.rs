@@ -1,4 +1,4 @@
-//! Plain text as HTML, with its links and quotes marked and format=flowed (RFC 3676) undone.
+//! Plain text as HTML, with its links and quotes marked.
 
 use std::fmt::Write;
 
@@ -14,34 +14,6 @@ const QUOTE: &str =
     r#"<blockquote type="cite" style="margin:0;padding-left:1ex;border-left:2px solid #8c959f;color:#57606a">"#;
 const DEEPEST_QUOTE: usize = 20;
 
-/// The text of a part with LF line ends, and flowed lines joined.
-pub(crate) fn read(part: Part<'_>) -> String {
-    let has = |name: &str, value: &str| part.parameter(name).is_some_and(|found| found.eq_ignore_ascii_case(value));
-    let text = part.text().replace("\r\n", "\n");
-    if has("format", "flowed") { unflow(&text, has("delsp", "yes")) } else { text }
-}
-
-fn unflow(text: &str, deletes_space: bool) -> String {
-    let mut joined = String::with_capacity(text.len());
-    let mut open_depth = None;
-    for line in text.lines() {
-        let content = line.trim_start_matches('>');
-        let depth = line.len() - content.len();
-        let content = content.strip_prefix(' ').unwrap_or(content);
-        if open_depth != Some(depth) || content == "-- " {
-            joined.push_str(if open_depth.is_some() { "\n" } else { "" });
-            joined.push_str(&line[..depth]);
-            // Stuffing stays where it keeps a line from looking quoted.
-            joined.push_str(if depth > 0 || content.starts_with('>') { " " } else { "" });
-        }
-        let is_flowed = content.ends_with(' ') && content != "-- ";
-        joined.push_str(&content[..content.len() - usize::from(is_flowed && deletes_space)]);
-        joined.push_str(if is_flowed { "" } else { "\n" });
-        open_depth = is_flowed.then_some(depth);
-    }
-    joined
-}
-
 /// The depth of a line's quoting, and the line without the marks.
 fn unquote(mut line: &str) -> (usize, &str) {
     let mut depth = 0;
@@ -55,7 +27,7 @@ fn unquote(mut line: &str) -> (usize, &str) {
 /// Streams, since deep quotations make the markup many times as large as the text.
 pub(crate) fn write_html(part: Part<'_>, sink: &mut Sink<'_>) -> Result<()> {
     sink.write(r#"<div class="mhtml-text" dir="auto" style="white-space:pre-wrap;overflow-wrap:anywhere;font-family:monospace">"#)?;
-    let (text, mut out) = (read(part), String::new());
+    let (text, mut out) = (crate::text::read(part), String::new());
     let finder = LinkFinder::new();
     let mut open = 0;
     for (depth, line) in text.lines().map(unquote) {
@@ -84,12 +56,6 @@ pub(crate) fn write_html(part: Part<'_>, sink: &mut Sink<'_>) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn flowed_lines_join_within_one_quote_depth() {
-        assert_eq!(unflow("a \nb\n>c \n>d \n>>e\n From\n-- \nf", false), "a b\n> c d \n>> e\nFrom\n-- \nf\n");
-        assert_eq!(unflow("日本 \n語", true), "日本語\n");
-    }
 
     #[test]
     fn only_web_and_mail_addresses_become_links() {

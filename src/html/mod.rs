@@ -1,0 +1,8 @@
+//! What the two writers of HTML share: escaped output, our own markup, plain text and repeated pictures.
+
+pub(crate) mod panels;
+pub(crate) mod repeats;
+mod sink;
+pub(crate) mod text;
+
+pub(crate) use sink::{Escape, Sink};

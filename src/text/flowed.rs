@@ -1,0 +1,42 @@
+//! Plain text with format=flowed undone ([RFC 3676](https://www.rfc-editor.org/rfc/rfc3676#section-4.1)).
+
+use crate::mime::Part;
+
+/// The text of a part with LF line ends, and flowed lines joined.
+pub(crate) fn read(part: Part<'_>) -> String {
+    let has = |name: &str, value: &str| part.parameter(name).is_some_and(|found| found.eq_ignore_ascii_case(value));
+    let text = part.text().replace("\r\n", "\n");
+    if has("format", "flowed") { unflow(&text, has("delsp", "yes")) } else { text }
+}
+
+fn unflow(text: &str, deletes_space: bool) -> String {
+    let mut joined = String::with_capacity(text.len());
+    let mut open_depth = None;
+    for line in text.lines() {
+        let content = line.trim_start_matches('>');
+        let depth = line.len() - content.len();
+        let content = content.strip_prefix(' ').unwrap_or(content);
+        if open_depth != Some(depth) || content == "-- " {
+            joined.push_str(if open_depth.is_some() { "\n" } else { "" });
+            joined.push_str(&line[..depth]);
+            // Stuffing stays where it keeps a line from looking quoted.
+            joined.push_str(if depth > 0 || content.starts_with('>') { " " } else { "" });
+        }
+        let is_flowed = content.ends_with(' ') && content != "-- ";
+        joined.push_str(&content[..content.len() - usize::from(is_flowed && deletes_space)]);
+        joined.push_str(if is_flowed { "" } else { "\n" });
+        open_depth = is_flowed.then_some(depth);
+    }
+    joined
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn flowed_lines_join_within_one_quote_depth() {
+        assert_eq!(unflow("a \nb\n>c \n>d \n>>e\n From\n-- \nf", false), "a b\n> c d \n>> e\nFrom\n-- \nf\n");
+        assert_eq!(unflow("日本 \n語", true), "日本語\n");
+    }
+}

@@ -1,0 +1,7 @@
+//! A part's words as plain text.
+
+mod flowed;
+mod from_html;
+
+pub(crate) use flowed::read;
+pub(crate) use from_html::from_html;
