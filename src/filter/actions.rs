@@ -5,9 +5,9 @@ use super::config::Actions;
 use crate::codec::replace;
 use crate::diag::Result;
 use crate::html::repeats::PLACEHOLDER;
+use crate::mime::write::Edits;
 use crate::mime::{Message, Part};
 use crate::repair::Repairer;
-use crate::repair::edits::Edits;
 use crate::resolve::{LinkStatus, Page, ResolvedDocument};
 use crate::safe_view::Renderer;
 use crate::scan::LinkKind;
@@ -49,7 +49,7 @@ pub(super) fn run(actions: &Actions, message: &Message<'_>) -> Result<Work> {
         if !edits.is_empty() && !actions.break_signatures && edits.breaks_signature() {
             work.is_withheld = true;
         } else if !edits.is_empty() {
-            work.changed = Some(edits.apply().0);
+            work.changed = Some(edits.apply());
             work.done.push(name);
         }
     }

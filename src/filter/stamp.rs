@@ -1,10 +1,10 @@
 //! Our `X-MHTML-*` header fields: forged ones out, true ones in.
 
 use super::{Report, Verdict};
-use crate::codec::starts_with_ignore_case;
+use crate::codec::{Splices, starts_with_ignore_case};
 use crate::mime::header::{field_name, is_blank_line};
 use crate::mime::opening::Opening;
-use crate::rewrite::Splices;
+use crate::mime::write::field;
 
 pub(crate) fn is_ours(name: &[u8]) -> bool {
     starts_with_ignore_case(name, "X-MHTML-")
@@ -18,26 +18,13 @@ pub(crate) fn printable(text: &str) -> String {
         .collect()
 }
 
-/// The fields to add. Each value is folded with `line_end`, and has its leading space.
+/// The fields to add. Each value is folded with `line_end`.
 pub(crate) fn our_fields(report: &Report, line_end: &str) -> Vec<(&'static str, String)> {
     let mut fields = vec![("X-MHTML-Report", report.to_string())];
     if matches!(report.verdict, Verdict::Mark | Verdict::Quarantine) {
         fields.push(("X-MHTML-Flag", format!("{}; {}", report.verdict, report.reason)));
     }
-    fields.into_iter().map(|(name, value)| (name, fold(name.len() + 1, &value, line_end))).collect()
-}
-
-fn fold(mut column: usize, value: &str, line_end: &str) -> String {
-    let mut folded = String::new();
-    for word in value.split_ascii_whitespace() {
-        if column + 1 + word.len() > 78 && !folded.is_empty() {
-            folded.push_str(line_end);
-            column = 0;
-        }
-        folded.extend([" ", word]);
-        column += 1 + word.len();
-    }
-    folded
+    fields.into_iter().map(|(name, value)| (name, field::fold(name, &value, line_end))).collect()
 }
 
 /// The message with our fields at the top of its header, below an mbox `From ` line if it has one.
@@ -46,7 +33,7 @@ pub(super) fn stamped(message: &[u8], report: &Report) -> Vec<u8> {
     let start = header_start(message, &opening);
     let mut splices = Splices::default();
     for (name, value) in our_fields(report, opening.line_end) {
-        splices.insert(start, [name, ":", &value, opening.line_end].concat());
+        splices.insert(start, field::line(name, value, opening.line_end));
     }
     let (mut at, mut is_forged) = (start, false);
     for line in lines(&message[start..]).take_while(|line| !is_blank_line(line)) {

@@ -52,7 +52,7 @@ pub(super) fn reply(
         (body != old_body).then_some(body)
     });
     for (name, value) in our_fields(report, "\n") {
-        reply.builder.push(AddHeader::new(name.as_bytes(), &reply.on_the_wire(value.as_bytes())));
+        reply.builder.push(AddHeader::new(name.as_bytes(), &reply.on_the_wire(format!(" {value}").as_bytes())));
     }
     for chunk in new_body.unwrap_or_default().chunks(LONGEST_CHUNK) {
         reply.builder.push(ReplaceBody::new(chunk));

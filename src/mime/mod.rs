@@ -12,6 +12,7 @@ pub(crate) mod parameters;
 mod part;
 mod split;
 pub(crate) mod structure;
+pub(crate) mod write;
 
 pub(crate) use budget::Budget;
 pub use envelope::{Address, Date, Headers};

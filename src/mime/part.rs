@@ -170,6 +170,10 @@ impl<'m> Part<'m> {
         self.at(self.node().message as usize)
     }
 
+    pub(crate) fn is_message_top(&self) -> bool {
+        self.node().message as usize == self.index
+    }
+
     /// The nearest multipart/related around this part in its own message.
     pub(crate) fn aggregate(&self) -> Option<Self> {
         self.node().aggregate.map(|index| self.at(index as usize))

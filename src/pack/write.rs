@@ -1,15 +1,11 @@
-//! The gathered files as a message. This is the only module that uses mail-builder.
-
-use mail_builder::headers::address::Address as Mailbox;
-use mail_builder::headers::content_type::ContentType;
-use mail_builder::headers::raw::Raw;
-use mail_builder::mime::MimePart;
+//! The gathered files as a message.
 
 use super::gather::{Content, Item};
 use super::{LabelMethod, Packer};
-use crate::codec::{base64, charset, quoted_printable, stable_hash, words};
+use crate::codec::{charset, stable_hash};
 use crate::diag::{Error, Result};
-use crate::mime::{Address, Date};
+use crate::mime::write::{Entity, Mailbox, field};
+use crate::mime::{Address, ContentField, Date};
 use crate::rewrite;
 use crate::scan::Document;
 use crate::text::from_html;
@@ -29,43 +25,37 @@ pub(super) fn message(packer: &Packer, items: &[Item]) -> Result<Vec<u8>> {
     });
     let (page_type, page) = page.ok_or_else(|| Error::invalid("page", "it is not HTML"))?;
 
-    // Neither base64 nor quoted-printable can produce `=_`, so no body can hold a boundary.
-    let multipart = |subtype: &str| {
-        ContentType::new(format!("multipart/{subtype}")).attribute("boundary", format!("=_{subtype}_{unique}"))
-    };
-    let parts: Vec<_> = (0..items.len()).map(|index| part(packer, items, index, &unique)).collect();
-    let mut body = MimePart::new(multipart("related").attribute("type", page_type), parts);
-    let mut top = MimePart::raw("");
+    let mut top = Entity::default();
     if packer.is_mail() {
         let from = mailboxes("From", packer.from.as_slice())?;
-        let domain = from[0].0.rsplit('@').next().unwrap_or_default().to_owned();
-        top = top.header("From", list(from)).header("To", list(mailboxes("To", &packer.to)?));
-        top = top.header("Message-ID", Raw::new(format!("<{unique}@{domain}>")));
-        let text = from_html(page, 0..page.text().len(), true).replace('\n', "\r\n");
-        let text = encoded(ContentType::new("text/plain").attribute("charset", "utf-8"), text.as_bytes(), true);
-        body = MimePart::new(multipart("alternative"), vec![text, body]);
+        let domain = from[0].address.rsplit('@').next().unwrap_or_default();
+        top = top.mailboxes("From", &from).mailboxes("To", &mailboxes("To", &packer.to)?);
+        top = top.field("Message-ID", &format!("<{unique}@{domain}>"));
     }
-    if let Some(subject) =
-        packer.subject.clone().or_else(|| page.title().map(|title| title.replace(char::is_control, " ")))
-    {
-        top = top.header("Subject", Raw::new(unstructured(one_line("Subject", &subject)?)));
+    let title = || page.title().map(|title| title.replace(char::is_control, " "));
+    if let Some(subject) = packer.subject.clone().or_else(title) {
+        top = top.field("Subject", &field::unstructured(one_line("Subject", &subject)?));
     }
-    top = top.header("Date", Raw::new(date.to_rfc5322())).header("MIME-Version", Raw::new("1.0"));
-    body.headers.splice(..0, top.headers);
-    let mut octets = Vec::new();
-    body.write_part(&mut octets);
-    Ok(octets)
+    top = top.field("Date", &date.to_rfc5322()).field("MIME-Version", "1.0");
+
+    let parts = (0..items.len()).map(|index| part(packer, items, index, &unique)).collect();
+    let with_related = |entity: Entity| entity.multipart("related", &unique, &[("type", page_type)], parts);
+    if !packer.is_mail() {
+        return Ok(with_related(top).into_bytes());
+    }
+    let text = from_html(page, 0..page.text().len(), true).replace('\n', "\r\n");
+    let text = Entity::default().content_type("text/plain", &[("charset", "utf-8")]).text(text.as_bytes());
+    Ok(top.multipart("alternative", &unique, &[], vec![text, with_related(Entity::default())]).into_bytes())
 }
 
 fn content_id(index: usize, unique: &str) -> String {
     format!("part{}.{unique}@mhtml.invalid", index + 1)
 }
 
-fn part(packer: &Packer, items: &[Item], index: usize, unique: &str) -> MimePart<'static> {
+fn part(packer: &Packer, items: &[Item], index: usize, unique: &str) -> Entity {
     let (item, method) = (&items[index], packer.method());
-    let content_type = ContentType::new(item.media_type);
     let mut part = match &item.content {
-        Content::Octets(octets) => encoded(content_type, octets, false),
+        Content::Octets(octets) => Entity::default().content_type(item.media_type, &[]).binary(octets),
         Content::Document(document) => {
             let octets = rewrite::with_urls(document, |site| {
                 let target = item.targets[site]?;
@@ -80,30 +70,20 @@ fn part(packer: &Packer, items: &[Item], index: usize, unique: &str) -> MimePart
                 };
                 Some(url + fragment(document, site, &items[target])).filter(|url| !url.is_empty())
             });
-            let content_type = content_type.attribute("charset", document.charset.name());
-            encoded(content_type, &octets, !charset::is_utf16(document.charset))
+            let part = Entity::default().content_type(item.media_type, &[("charset", document.charset.name())]);
+            if charset::is_utf16(document.charset) { part.binary(&octets) } else { part.text(&octets) }
         }
     };
     // Hyperlinks to what was not packed still need a page's address.
     if method != LabelMethod::Cid || (matches!(item.content, Content::Document(_)) && packer.base.is_some()) {
-        part = part.location(label::to_field(&item.label, "\r\n"));
+        part = part.field(ContentField::Location.name(), &label::to_field(&item.label, "\r\n"));
     }
     if method == LabelMethod::Cid {
-        part = part.cid(content_id(index, unique));
+        part = part.field(ContentField::Id.name(), &format!("<{}>", content_id(index, unique)));
     }
     if method == LabelMethod::Cid && index > 0 {
-        let name = item
-            .steps
-            .last()
-            .map(|name| charset::decode_short(name, None).replace(char::is_control, "_"))
-            .unwrap_or_default();
-        // Escaped, the name must fit in a line; its end has the extension.
-        let name = &name[name.ceil_char_boundary(name.len().saturating_sub(300))..];
-        let is_plain =
-            name.len() < 60 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" .-_".contains(&byte));
-        let escaped = percent_encoding::utf8_percent_encode(name, const { &uri::SEGMENT.add(b'@') });
-        let parameter = if is_plain { format!("filename=\"{name}\"") } else { format!("filename*=utf-8''{escaped}") };
-        part = part.header("Content-Disposition", Raw::new(format!("inline; {parameter}")));
+        let name = item.steps.last().map(|name| charset::decode_short(name, None)).unwrap_or_default();
+        part = part.field(ContentField::Disposition.name(), &field::inline_disposition(&name));
     }
     part
 }
@@ -125,15 +105,6 @@ fn escaped_link(item: &Item, document: &Document<'_>, site: usize, target: &Item
     Some(if reaches(&relative) { relative } else { url.into_owned() })
 }
 
-fn encoded(content_type: ContentType<'static>, octets: &[u8], is_text: bool) -> MimePart<'static> {
-    let (body, name) = match is_text {
-        true => (quoted_printable::encode(octets, "\r\n"), "quoted-printable"),
-        // Chromium reads base64 line by line, and wants the last one ended.
-        false => ([&base64::encode_lines(octets, "\r\n")[..], b"\r\n"].concat(), "base64"),
-    };
-    MimePart::new(content_type, body).transfer_encoding(name)
-}
-
 fn one_line<'v>(field: &'static str, value: &'v str) -> Result<&'v str> {
     if value.contains(|character: char| character.is_control() && character != '\t') {
         return Err(Error::invalid(field, format!("{value:?} has a line break or another control character")));
@@ -141,15 +112,8 @@ fn one_line<'v>(field: &'static str, value: &'v str) -> Result<&'v str> {
     Ok(value)
 }
 
-fn unstructured(text: &str) -> String {
-    let is_plain = text.is_ascii()
-        && !words::has_word(text.as_bytes())
-        && text.split(' ').all(|word| (1..70).contains(&word.len()));
-    if is_plain { text.into() } else { words::encode(text.as_bytes()).join("\r\n ") }
-}
-
 /// At least one address, each with its name.
-fn mailboxes(field: &'static str, values: &[String]) -> Result<Vec<(String, Option<String>)>> {
+fn mailboxes(field: &'static str, values: &[String]) -> Result<Vec<Mailbox>> {
     let mut mailboxes = Vec::new();
     for value in values {
         for Address { name, address } in Address::parse_list(one_line(field, value)?.as_bytes()) {
@@ -165,12 +129,8 @@ fn mailboxes(field: &'static str, values: &[String]) -> Result<Vec<(String, Opti
                 )
             };
             let name = name.map(|name| name.replace(char::is_control, " ").chars().take(200).collect());
-            mailboxes.push((address.filter(is_usable).ok_or_else(unusable)?, name));
+            mailboxes.push(Mailbox { name, address: address.filter(is_usable).ok_or_else(unusable)? });
         }
     }
     if mailboxes.is_empty() { Err(Error::invalid(field, "a mail needs both From and To")) } else { Ok(mailboxes) }
-}
-
-fn list(mailboxes: Vec<(String, Option<String>)>) -> Mailbox<'static> {
-    Mailbox::new_list(mailboxes.into_iter().map(|(address, name)| Mailbox::new_address(name, address)).collect())
 }

@@ -2,8 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::ChangeKind;
-use super::edits::Edits;
+use super::change::{ChangeKind, Proposal};
 use crate::codec::stable_hash;
 use crate::diag::quoted;
 use crate::mime::{ContentField, Part};
@@ -20,9 +19,9 @@ pub(super) fn label_holder(link: Link<'_>) -> Option<Part<'_>> {
     Some(holder)
 }
 
-pub(super) fn write_id(edits: &mut Edits<'_>, part: Part<'_>, id: &[u8]) {
-    edits.set_field(part, ContentField::Id.name(), [b"<", id, b">"].concat());
-    edits.note(ChangeKind::ContentId, part, format!("Content-ID is now {}", quoted(&String::from_utf8_lossy(id))));
+pub(super) fn write_id(proposal: &mut Proposal<'_>, part: Part<'_>, id: &[u8]) {
+    proposal.edits.set_field(part, ContentField::Id.name(), [b"<", id, b">"].concat());
+    proposal.note(ChangeKind::ContentId, part, format!("Content-ID is now {}", quoted(&String::from_utf8_lossy(id))));
 }
 
 pub(super) fn is_legal_id(id: &[u8]) -> bool {
@@ -51,9 +50,9 @@ fn needs_cid(link: Link<'_>) -> bool {
     link.target().is_some() && !(link.is_strict() && (link.other_part().is_none() || is_working_hyperlink()))
 }
 
-pub(super) fn link_by_id<'p>(page: &'p Page<'p>) -> Edits<'p> {
+pub(super) fn link_by_id<'p>(page: &'p Page<'p>) -> Proposal<'p> {
     let message = page.message();
-    let mut edits = Edits::new(message);
+    let mut proposal = Proposal::new(message);
     let key = |part: Part<'_>, id: &[u8]| (part.message_top().index(), id.to_ascii_lowercase());
     let mut owners: HashMap<_, usize> = HashMap::default();
     for part in message.parts() {
@@ -71,8 +70,8 @@ pub(super) fn link_by_id<'p>(page: &'p Page<'p>) -> Edits<'p> {
                 format!("part{}.{unique:016x}@mhtml.invalid", holder.index()).into_bytes()
             });
             if holder.field(ContentField::Id).and_then(label::bracketed_id).as_deref() != Some(&id) {
-                write_id(&mut edits, holder, &id);
-                rename_start(&mut edits, holder, &id);
+                write_id(&mut proposal, holder, &id);
+                rename_start(&mut proposal, holder, &id);
             }
             id
         });
@@ -87,21 +86,25 @@ pub(super) fn link_by_id<'p>(page: &'p Page<'p>) -> Edits<'p> {
             (url != link.text()).then_some(url).inspect(|_| count += 1)
         });
         if count > 0 {
-            edits.splice_body(resolved.part, resolved.document.source(), splices);
-            edits.note(ChangeKind::Links, resolved.part, format!("links rewritten to cid: URLs ({count})"));
+            proposal.edits.splice_body(resolved.part, resolved.document.source(), splices);
+            proposal.note(ChangeKind::Links, resolved.part, format!("links rewritten to cid: URLs ({count})"));
         }
     }
-    edits
+    proposal
 }
 
 /// A `start` parameter follows its part to a new id.
-fn rename_start(edits: &mut Edits<'_>, part: Part<'_>, id: &[u8]) {
+fn rename_start(proposal: &mut Proposal<'_>, part: Part<'_>, id: &[u8]) {
     let names_it = |related: &Part<'_>| {
         related.parameter("start").is_some_and(|start| {
             Some(label::bare_id(start.as_bytes())) == part.field(ContentField::Id).map(label::bare_id)
         })
     };
     if let Some(related) = part.aggregate().filter(|related| names_it(related) && related.root() == part.root()) {
-        edits.set_content_type(related, None, &[("start", Some(&format!("<{}>", String::from_utf8_lossy(id))))]);
+        proposal.edits.set_content_type(
+            related,
+            None,
+            &[("start", Some(&format!("<{}>", String::from_utf8_lossy(id))))],
+        );
     }
 }

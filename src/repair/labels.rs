@@ -4,17 +4,16 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::ChangeKind;
+use super::change::{ChangeKind, Proposal};
 use super::cid::{is_legal_id, label_holder, write_id};
-use super::edits::Edits;
 use crate::diag::quoted;
 use crate::mime::{ContentField, Part};
 use crate::resolve::{Link, MatchRule, Page, ResolvedDocument, Scope, label_base, label_url, named_id};
 use crate::uri::{self, Base, label};
 
-fn write_location(edits: &mut Edits<'_>, part: Part<'_>, octets: &[u8]) {
-    edits.set_field(part, ContentField::Location.name(), label::to_field(octets, part.message().line_end()));
-    edits.note(ChangeKind::Location, part, format!("Content-Location is now {}", quoted(&uri::from_octets(octets))));
+fn write_location(proposal: &mut Proposal<'_>, part: Part<'_>, octets: &[u8]) {
+    proposal.edits.set_field(part, ContentField::Location.name(), label::to_field(octets, part.message().line_end()));
+    proposal.note(ChangeKind::Location, part, format!("Content-Location is now {}", quoted(&uri::from_octets(octets))));
 }
 
 /// What the links to one part ask of one of its two labels.
@@ -58,7 +57,7 @@ fn location_for_base(resolved: &ResolvedDocument<'_>) -> Option<Vec<u8>> {
     Some(format!("{url}?part={}", resolved.part.id()).into_bytes())
 }
 
-pub(super) fn match_links<'p>(page: &'p Page<'p>) -> Edits<'p> {
+pub(super) fn match_links<'p>(page: &'p Page<'p>) -> Proposal<'p> {
     let message = page.message();
     let mut wishes: BTreeMap<(usize, bool), WantedLabel> = BTreeMap::new();
     for link in page.links().filter(|link| link.other_part().is_some()) {
@@ -69,11 +68,11 @@ pub(super) fn match_links<'p>(page: &'p Page<'p>) -> Edits<'p> {
             None => _ = wishes.insert((holder.index(), is_id), wish),
         }
     }
-    let mut edits = Edits::new(message);
+    let mut proposal = Proposal::new(message);
     let mut relocated = HashSet::default();
     for resolved in page.documents().iter().filter(|resolved| !wishes.contains_key(&(resolved.part.index(), false))) {
         if let Some(location) = location_for_base(resolved) {
-            write_location(&mut edits, resolved.part, &location);
+            write_location(&mut proposal, resolved.part, &location);
             relocated.insert(resolved.part.index());
         }
     }
@@ -92,12 +91,12 @@ pub(super) fn match_links<'p>(page: &'p Page<'p>) -> Edits<'p> {
         let part = message.part_at(index);
         // A document's location is the base of its links, so they wait for the round after it has changed.
         if is_id {
-            write_id(&mut edits, part, &wish.label);
+            write_id(&mut proposal, part, &wish.label);
         } else if !relocated.contains(&wish.source) && !loses_address(part, &wish.label) {
-            write_location(&mut edits, part, &wish.label);
+            write_location(&mut proposal, part, &wish.label);
         }
     }
-    edits
+    proposal
 }
 
 /// Whether a new label would take from a page the address that its links out of the message depend on.
@@ -106,15 +105,15 @@ fn loses_address(part: Part<'_>, label: &[u8]) -> bool {
     part.is_text() && !is_absolute(label) && part.location_octets().is_some_and(|old| is_absolute(&old))
 }
 
-pub(super) fn make_legal<'p>(page: &'p Page<'p>) -> Edits<'p> {
-    let mut edits = Edits::new(page.message());
+pub(super) fn make_legal<'p>(page: &'p Page<'p>) -> Proposal<'p> {
+    let mut proposal = Proposal::new(page.message());
     for part in page.message().parts() {
         if let Some(field) = part.field(ContentField::Location).filter(|field| !label::is_legal_field(field)) {
             let octets = label::location(label::unquote(field));
             if !octets.is_empty() {
-                write_location(&mut edits, part, &octets);
+                write_location(&mut proposal, part, &octets);
             }
         }
     }
-    edits
+    proposal
 }

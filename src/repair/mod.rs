@@ -1,18 +1,17 @@
 //! Puts right what keeps strict readers from a message's parts, and leaves every other byte alone.
 
+mod change;
 mod cid;
-pub(crate) mod edits;
 mod labels;
 mod structure;
 mod verify;
 
-use std::fmt;
-
-use edits::Edits;
+use change::Proposal;
+pub use change::{Change, ChangeKind};
 use verify::{Identity, Meaning};
 
 use crate::diag::names::named_enum;
-use crate::diag::{Error, Limit, PartId, Result};
+use crate::diag::{Error, Limit, Result};
 use crate::mime::Message;
 use crate::resolve::Page;
 
@@ -23,38 +22,6 @@ named_enum! {
         Labels = "labels",
         /// Links become `cid:` URLs, and their parts are gathered into a well-formed multipart/related.
         Cid = "cid",
-    }
-}
-
-named_enum! {
-    /// The kind of a [`Change`].
-    pub enum ChangeKind as "change" {
-        /// A Content-Location was written.
-        Location = "location",
-        /// A Content-ID was written.
-        ContentId = "content-id",
-        /// Links in a document were rewritten.
-        Links = "links",
-        /// A part was moved, or a multipart/related made or corrected.
-        Structure = "structure",
-    }
-}
-
-/// One thing that a repair did.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Change {
-    /// What kind of thing.
-    pub kind: ChangeKind,
-    /// The part, numbered as it was when the change was made.
-    pub part: PartId,
-    /// What was done, for people. Text from the message is quoted and escaped in it.
-    pub description: String,
-}
-
-impl fmt::Display for Change {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "part {}: {} [{}]", self.part, self.description, self.kind)
     }
 }
 
@@ -90,7 +57,7 @@ pub struct Repairer {
     break_signatures: bool,
 }
 
-type Pass = for<'p> fn(&'p Page<'p>) -> Edits<'p>;
+type Pass = for<'p> fn(&'p Page<'p>) -> Proposal<'p>;
 
 /// In the order in which they are tried, each with the way to recognize a part after it.
 const PASSES: [(Fix, Pass, Identity); 5] = [
@@ -166,14 +133,14 @@ impl Repairer {
     /// Makes the first change that is needed and keeps the message's meaning.
     fn round(&self, page: &Page<'_>) -> Round {
         for (_, pass, identity) in PASSES.into_iter().filter(|(fix, ..)| self.fixes.contains(fix)) {
-            let edits = pass(page);
+            let Proposal { edits, changes } = pass(page);
             if edits.is_empty() {
                 continue;
             }
             if !self.break_signatures && edits.breaks_signature() {
                 return Round::Withheld;
             }
-            let (bytes, changes) = edits.apply();
+            let bytes = edits.apply();
             if bytes != page.message().input()
                 && Meaning::of(page, identity).is_kept_in(&bytes, page.message().limits())
             {

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::ChangeKind;
+use super::change::{ChangeKind, Proposal};
 use super::cid::label_holder;
-use super::edits::Edits;
 use crate::codec::{stable_hash, starts_with_ignore_case};
 use crate::mime::structure::Version;
+use crate::mime::write::{field, multipart};
 use crate::mime::{ContentField, Part, PartKind, header};
 use crate::resolve::{MatchRule, Page};
 
@@ -49,9 +49,9 @@ fn plan<'p>(page: &'p Page<'p>) -> BTreeMap<usize, Vec<Part<'p>>> {
     plan
 }
 
-pub(super) fn gather<'p>(page: &'p Page<'p>) -> Edits<'p> {
+pub(super) fn gather<'p>(page: &'p Page<'p>) -> Proposal<'p> {
     let message = page.message();
-    let mut edits = Edits::new(message);
+    let mut proposal = Proposal::new(message);
     let mut removed: Vec<Part<'_>> = Vec::new();
     // Inner hosts first, since two can end at the same offset.
     for (host, guests) in plan(page).into_iter().rev() {
@@ -66,66 +66,77 @@ pub(super) fn gather<'p>(page: &'p Page<'p>) -> Edits<'p> {
         match (host.boundary().filter(|_| host.kind() == PartKind::Related), host.parent().filter(is_whole_family)) {
             (Some(boundary), _) => {
                 let end = host.children().last().map_or(host.body_span().end, |last| last.span().end);
-                edits.splices.insert(end, delimited(&guests, &boundary));
+                proposal.edits.splices.insert(end, delimited(&guests, &boundary));
             }
             (None, Some(parent)) => {
-                edits.set_content_type(parent, Some("multipart/related"), &[("type", Some(&host.media_type()))]);
-                edits.note(ChangeKind::Structure, parent, "multipart/mixed is now multipart/related".into());
+                proposal.edits.set_content_type(
+                    parent,
+                    Some("multipart/related"),
+                    &[("type", Some(&host.media_type()))],
+                );
+                proposal.note(ChangeKind::Structure, parent, "multipart/mixed is now multipart/related".into());
                 continue;
             }
-            (None, None) => wrap(&mut edits, host, &guests),
+            (None, None) => wrap(&mut proposal, host, &guests),
         }
         for &guest in &guests {
-            edits.note(ChangeKind::Structure, guest, format!("moved into a multipart/related with part {}", host.id()));
+            proposal.note(
+                ChangeKind::Structure,
+                guest,
+                format!("moved into a multipart/related with part {}", host.id()),
+            );
         }
         removed.extend(guests);
     }
-    remove(&mut edits, removed);
-    edits
+    remove(&mut proposal, removed);
+    proposal
 }
 
 /// The parts, each after a delimiter.
 fn delimited(parts: &[Part<'_>], boundary: &[u8]) -> Vec<u8> {
     let mut octets = Vec::new();
     for part in parts {
-        let line_end = part.message().line_end().as_bytes();
-        octets.extend([line_end, b"--", boundary, line_end, &part.message().input()[part.span()]].concat());
+        octets.extend(multipart::delimiter(boundary, part.message().line_end()));
+        octets.extend_from_slice(&part.message().input()[part.span()]);
     }
     octets
 }
 
-fn wrap(edits: &mut Edits<'_>, host: Part<'_>, guests: &[Part<'_>]) {
+fn wrap(proposal: &mut Proposal<'_>, host: Part<'_>, guests: &[Part<'_>]) {
     let line_end = host.message().line_end();
     let boundary = format!("=_related_{:016x}", stable_hash(host.raw_body()) ^ host.index() as u64);
     let media_type = host.media_type();
-    let field =
-        format!("Content-Type: multipart/related; type=\"{media_type}\";{line_end} boundary=\"{boundary}\"{line_end}");
-    let mut opening = format!("{field}{line_end}--{boundary}{line_end}").into_bytes();
+    let content_type = format!("multipart/related; type=\"{media_type}\";{line_end} boundary=\"{boundary}\"");
+    let mut opening = field::line(ContentField::Type.name(), content_type, line_end);
+    opening.extend(multipart::delimiter(boundary.as_bytes(), line_end));
     let header = host.header_span();
     if host.message_top() == host {
         // The message keeps its header; only what describes the content moves inside.
         for field in header::fields(host.raw_header()) {
             if starts_with_ignore_case(field.name, "Content-") && !field.is("Content-Length") {
                 opening.extend_from_slice(&host.raw_header()[field.span.clone()]);
-                edits.splices.replace(header.start + field.span.start..header.start + field.span.end, "");
+                proposal.edits.splices.replace(header.start + field.span.start..header.start + field.span.end, "");
             }
         }
-        edits.splices.insert(header.end, opening);
+        proposal.edits.splices.insert(header.end, opening);
     } else {
-        edits.splices.insert(header.start, opening);
+        proposal.edits.splices.insert(header.start, opening);
     }
-    let last_line_end = if host.parent().is_none() { line_end } else { "" };
-    let closing = format!("{line_end}--{boundary}--{last_line_end}");
-    edits.splices.insert(host.span().end, [delimited(guests, boundary.as_bytes()), closing.into_bytes()].concat());
-    edits.note(ChangeKind::Structure, host, "put inside a new multipart/related".into());
+    let mut closing = delimited(guests, boundary.as_bytes());
+    closing.extend(multipart::close_delimiter(boundary.as_bytes(), line_end));
+    if host.parent().is_none() {
+        closing.extend(line_end.bytes());
+    }
+    proposal.edits.splices.insert(host.span().end, closing);
+    proposal.note(ChangeKind::Structure, host, "put inside a new multipart/related".into());
 }
 
 /// Cuts parts out, and with them any multipart that they leave empty.
-fn remove(edits: &mut Edits<'_>, mut parts: Vec<Part<'_>>) {
+fn remove(proposal: &mut Proposal<'_>, mut parts: Vec<Part<'_>>) {
     let mut children_left: HashMap<usize, usize> = HashMap::default();
     while let Some(part) = parts.pop() {
         // A range inside another one does no harm.
-        edits.splices.replace(part.delimited_span(), "");
+        proposal.edits.splices.replace(part.delimited_span(), "");
         if let Some(parent) = part.parent() {
             let left = children_left.entry(parent.index()).or_insert_with(|| parent.children().count());
             *left = left.saturating_sub(1);
@@ -134,8 +145,8 @@ fn remove(edits: &mut Edits<'_>, mut parts: Vec<Part<'_>>) {
     }
 }
 
-pub(super) fn put_root_first<'p>(page: &'p Page<'p>) -> Edits<'p> {
-    let mut edits = Edits::new(page.message());
+pub(super) fn put_root_first<'p>(page: &'p Page<'p>) -> Proposal<'p> {
+    let mut proposal = Proposal::new(page.message());
     let mut moved = 0..0;
     for related in page
         .message()
@@ -151,21 +162,28 @@ pub(super) fn put_root_first<'p>(page: &'p Page<'p>) -> Edits<'p> {
         let mut parameters = Vec::new();
         if !related.parameter("type").is_some_and(|declared| declared.eq_ignore_ascii_case(&media_type)) {
             parameters.push(("type", Some(&*media_type)));
-            edits.note(ChangeKind::Structure, related, format!("the type parameter is now {media_type}"));
+            proposal.note(ChangeKind::Structure, related, format!("the type parameter is now {media_type}"));
         }
         if related.has_dangling_start() {
             parameters.push(("start", None));
-            edits.note(ChangeKind::Structure, related, "the start parameter, which named no part, is removed".into());
+            proposal.note(
+                ChangeKind::Structure,
+                related,
+                "the start parameter, which named no part, is removed".into(),
+            );
         }
         if !parameters.is_empty() {
-            edits.set_content_type(related, None, &parameters);
+            proposal.edits.set_content_type(related, None, &parameters);
         }
         if start != first && moved.end <= related.index() {
-            edits.splices.insert(first.delimited_span().start, &page.message().input()[start.delimited_span()]);
-            edits.splices.replace(start.delimited_span(), "");
-            edits.note(ChangeKind::Structure, start, "the root is now the first part".into());
+            proposal
+                .edits
+                .splices
+                .insert(first.delimited_span().start, &page.message().input()[start.delimited_span()]);
+            proposal.edits.splices.replace(start.delimited_span(), "");
+            proposal.note(ChangeKind::Structure, start, "the root is now the first part".into());
             moved = start.subtree();
         }
     }
-    edits
+    proposal
 }

@@ -1,0 +1,43 @@
+//! Replacements in some octets. What is not replaced stays as it is.
+
+use std::ops::Range;
+
+/// Replacements for ranges of some octets. Where ranges overlap, all that any of them covers is replaced.
+#[derive(Clone, Default)]
+pub(crate) struct Splices(Vec<(Range<usize>, Vec<u8>)>);
+
+impl Splices {
+    pub(crate) fn replace(&mut self, range: Range<usize>, new: impl Into<Vec<u8>>) {
+        self.0.push((range, new.into()));
+    }
+
+    /// Insertions at one offset come out in the order that they were made.
+    pub(crate) fn insert(&mut self, at: usize, new: impl Into<Vec<u8>>) {
+        self.replace(at..at, new);
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn ranges(&self) -> impl Iterator<Item = &Range<usize>> {
+        self.0.iter().map(|splice| &splice.0)
+    }
+
+    pub(crate) fn into_sorted(mut self) -> Vec<(Range<usize>, Vec<u8>)> {
+        self.0.sort_by_key(|(range, _)| (range.start, range.end));
+        self.0
+    }
+
+    pub(crate) fn apply(self, source: &[u8]) -> Vec<u8> {
+        let mut spliced = Vec::with_capacity(source.len() + self.0.iter().map(|splice| splice.1.len()).sum::<usize>());
+        let mut copied = 0;
+        for (range, new) in self.into_sorted() {
+            spliced.extend_from_slice(&source[copied..range.start.max(copied)]);
+            spliced.extend_from_slice(&new);
+            copied = range.end.max(copied);
+        }
+        spliced.extend_from_slice(&source[copied..]);
+        spliced
+    }
+}

@@ -1,0 +1,12 @@
+//! A body in its transfer encoding.
+
+use crate::codec::{base64, quoted_printable};
+use crate::mime::TransferEncoding;
+
+pub(super) fn encode(octets: &[u8], encoding: TransferEncoding, line_end: &str) -> Vec<u8> {
+    match encoding {
+        TransferEncoding::Identity => octets.to_vec(),
+        TransferEncoding::QuotedPrintable => quoted_printable::encode(octets, line_end),
+        TransferEncoding::Base64 => base64::encode_lines(octets, line_end),
+    }
+}

@@ -1,0 +1,132 @@
+//! Changes to fields and bodies, as splices of the message.
+
+use std::ops::Range;
+
+use super::{body, field, multipart, signatures};
+use crate::codec::{Splices, quoted_printable, replace};
+use crate::mime::{ContentField, Message, Part, TransferEncoding, header};
+
+pub(crate) struct Edits<'m> {
+    message: &'m Message<'m>,
+    pub(crate) splices: Splices,
+    touches_inline_signature: bool,
+}
+
+impl<'m> Edits<'m> {
+    pub(crate) fn new(message: &'m Message<'m>) -> Self {
+        Self { message, splices: Splices::default(), touches_inline_signature: false }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.splices.is_empty()
+    }
+
+    /// Where the fields called `name` stand in the message.
+    fn fields<'p>(part: Part<'p>, name: &'p str) -> impl Iterator<Item = Range<usize>> + 'p {
+        let start = part.header_span().start;
+        let found = header::fields(part.raw_header()).filter(move |field| field.is(name));
+        found.map(move |field| start + field.span.start..start + field.span.end)
+    }
+
+    /// Replaces the value of the first such field, or adds the field at the end of the header.
+    pub(crate) fn set_field(&mut self, part: Part<'_>, name: &str, value: impl AsRef<[u8]>) {
+        let line_end = self.message.line_end();
+        if let Some(span) = Self::fields(part, name).next() {
+            let value_start = header::field_name(&self.message.input()[span.clone()]).map_or(0, |(_, start)| start);
+            self.splices
+                .replace(span.start + value_start..span.end, [b" ", value.as_ref(), line_end.as_bytes()].concat());
+            return;
+        }
+        let is_ended = part.raw_header().last().is_none_or(|&last| last == b'\n');
+        let before = if is_ended { "" } else { line_end };
+        self.splices.insert(part.header_span().end, [before.into(), field::line(name, value, line_end)].concat());
+    }
+
+    /// Changes the Content-Type: its media type if one is given, and each parameter, which `None` removes.
+    pub(crate) fn set_content_type(
+        &mut self,
+        part: Part<'_>,
+        media_type: Option<&str>,
+        changes: &[(&str, Option<&str>)],
+    ) {
+        let old = part.field(ContentField::Type).unwrap_or(b"text/plain").trim_ascii();
+        let value = field::changed_content_type(old, media_type, changes, self.message.line_end());
+        self.set_field(part, ContentField::Type.name(), value);
+    }
+
+    /// Makes changes to the source of the document in `part`.
+    pub(crate) fn splice_body(&mut self, part: Part<'_>, source: &[u8], splices: Splices) {
+        let line_end = self.message.line_end();
+        if part.transfer_encoding() == TransferEncoding::QuotedPrintable
+            && line_end != "\r\r\n"
+            && *part.body() == *source
+        {
+            self.replace_body(part, quoted_printable::splice(part.raw_body(), &splices.into_sorted(), line_end));
+        } else {
+            self.set_body(part, &splices.apply(source));
+        }
+    }
+
+    /// Replaces a part's body, in its old transfer encoding if that can carry it.
+    pub(crate) fn set_body(&mut self, part: Part<'_>, octets: &[u8]) {
+        let (raw, file_line_end) = (part.raw_body(), self.message.line_end());
+        let line_end = if file_line_end == "\n" { "\n" } else { "\r\n" };
+        let is_too_long = |text: &[u8]| text.split(|&byte| byte == b'\n').any(|line| line.len() > 998);
+        let mut encoding = part.transfer_encoding();
+        if encoding == TransferEncoding::Identity
+            && ((raw.is_ascii() && !octets.is_ascii())
+                || (is_too_long(octets) && !is_too_long(raw))
+                || may_have_delimiter(part, octets))
+        {
+            encoding = TransferEncoding::QuotedPrintable;
+            self.set_field(part, ContentField::TransferEncoding.name(), "quoted-printable");
+        }
+        let mut body = body::encode(octets, encoding, line_end);
+        if file_line_end != line_end {
+            body = replace(&body, b"\n", b"\r\n");
+        }
+        if encoding == TransferEncoding::Base64 {
+            body.extend_from_slice(&raw[raw.trim_ascii_end().len()..]);
+        }
+        self.replace_body(part, body);
+    }
+
+    fn replace_body(&mut self, part: Part<'_>, body: Vec<u8>) {
+        self.splices.replace(part.body_span(), body);
+        for span in Self::fields(part, "Content-MD5") {
+            self.splices.replace(span, "");
+        }
+        self.touches_inline_signature |= signatures::is_clear_signed(part);
+    }
+
+    /// Whether an edit falls in a multipart/signed, in a message with a DKIM or ARC signature, or in clear-signed text.
+    pub(crate) fn breaks_signature(&self) -> bool {
+        self.touches_inline_signature || signatures::covers_any(self.message, self.splices.ranges())
+    }
+
+    pub(crate) fn apply(self) -> Vec<u8> {
+        with_true_length(self.splices.apply(self.message.input()), self.message)
+    }
+}
+
+fn may_have_delimiter(part: Part<'_>, body: &[u8]) -> bool {
+    let multiparts = part.ancestors().filter(|outer| outer.kind().is_multipart());
+    let boundaries: Vec<_> = multiparts.map(|outer| outer.boundary().unwrap_or_default()).collect();
+    multipart::may_have_delimiter(body, &boundaries)
+}
+
+/// An mbox reader that believes a stale Content-Length cuts the message short.
+fn with_true_length(bytes: Vec<u8>, before: &Message<'_>) -> Vec<u8> {
+    let declared = before.top().header("Content-Length").and_then(|length| length.parse::<usize>().ok());
+    let Some(after) = declared.and_then(|_| Message::parse_with(&bytes, *before.limits()).ok()) else { return bytes };
+    let length = declared
+        .unwrap_or(0)
+        .saturating_add(after.top().raw_body().len())
+        .saturating_sub(before.top().raw_body().len());
+    if declared == Some(length) {
+        return bytes;
+    }
+    let mut edits = Edits::new(&after);
+    edits.set_field(after.top(), "Content-Length", length.to_string());
+    edits.splices.apply(&bytes)
+}

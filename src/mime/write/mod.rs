@@ -1,0 +1,12 @@
+//! The one writer of MIME: [`Entity`] makes new parts, and [`Edits`] changes a message in place. Both, and the filter's
+//! stamp, spell fields, bodies and delimiters through the modules below.
+
+mod body;
+mod edits;
+mod entity;
+pub(crate) mod field;
+pub(crate) mod multipart;
+mod signatures;
+
+pub(crate) use edits::Edits;
+pub(crate) use entity::{Entity, Mailbox};
