@@ -5,7 +5,6 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{ContentField, Part, TransferEncoding, media, parameters};
 use crate::codec::{base64, charset, quoted_printable, replace};
-use crate::diag::FindingCode;
 
 impl<'m> Part<'m> {
     /// The body's octets with the transfer encoding undone. Text stays in its charset.
@@ -101,20 +100,5 @@ impl<'m> Part<'m> {
 
     pub(crate) fn mark_clean(&self) {
         self.node().is_known_clean.store(true, Relaxed);
-    }
-
-    pub(super) fn body_damage(&self) -> Option<(FindingCode, usize)> {
-        let damage = match self.transfer_encoding() {
-            _ if self.node().is_known_clean.load(Relaxed) => None,
-            TransferEncoding::Identity => None,
-            TransferEncoding::Base64 => base64::find_damage(self.raw_body()),
-            TransferEncoding::QuotedPrintable => quoted_printable::decode(self.raw_body())
-                .1
-                .map(|offset| (FindingCode::QuotedPrintableBadEscape, offset)),
-        };
-        if damage.is_none() {
-            self.mark_clean();
-        }
-        damage.map(|(code, offset)| (code, self.body_span().start + offset))
     }
 }

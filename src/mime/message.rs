@@ -2,12 +2,12 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::OnceLock;
 
-use super::node::Node;
+use super::node::{Damage, Node};
 use super::opening::{Opening, transcribe};
-use super::split::{Damage, split};
+use super::split::{Tree, split};
 use super::structure::Outline;
 use super::{Headers, Part};
-use crate::diag::{Defect, FindingCode, Limits, Result};
+use crate::diag::{FindingCode, Limits, Result};
 
 /// A parsed message: a saved page or a mail. It borrows its input, and decodes a body only when asked.
 pub struct Message<'a> {
@@ -16,7 +16,7 @@ pub struct Message<'a> {
     limits: Limits,
     line_end: &'static str,
     pub(super) nodes: Vec<Node>,
-    damage: Vec<Damage>,
+    pub(super) damage: Vec<Damage>,
     pub(super) outline: OnceLock<Outline>,
 }
 
@@ -45,10 +45,10 @@ impl<'a> Message<'a> {
         let input = transcript.as_deref().unwrap_or(&original);
         let opening = Opening::read(input);
         opening.require_header(input)?;
-        let (nodes, mut damage) = split(input, &opening, &limits)?;
+        let Tree { nodes, mut damage } = split(input, &opening, &limits)?;
         if let Some(code) = transcription {
-            damage.retain(|damage| damage.0 != FindingCode::LfLineEnds);
-            damage.push((code, 0, 0));
+            damage.retain(|damage| damage.code != FindingCode::LfLineEnds);
+            damage.push(Damage { code, node: 0, offset: 0 });
         }
         Ok(Self { original, transcript, limits, line_end: opening.line_end, nodes, damage, outline: OnceLock::new() })
     }
@@ -89,22 +89,6 @@ impl<'a> Message<'a> {
     /// Whether this is mail rather than a saved page, to judge by its header.
     pub fn is_mail(&self) -> bool {
         self.top().heads_mail()
-    }
-
-    /// The damage that was read past, in the order of the input. This reads any body that has not been read yet.
-    pub fn defects(&self) -> Vec<Defect> {
-        let mut damage = self.damage.clone();
-        for part in self.parts() {
-            damage.extend(part.body_damage().map(|(code, offset)| (code, part.index(), offset)));
-            if part.has_dangling_start() {
-                damage.push((FindingCode::DanglingStart, part.index(), part.header_span().start));
-            }
-        }
-        damage.sort_by_key(|damage| damage.2);
-        damage
-            .into_iter()
-            .map(|(code, index, offset)| Defect { code, part: self.part_at(index).id(), offset })
-            .collect()
     }
 
     pub(crate) fn top(&self) -> Part<'_> {

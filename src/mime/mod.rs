@@ -2,6 +2,7 @@
 
 mod body;
 mod budget;
+mod defects;
 mod envelope;
 pub(crate) mod header;
 pub(crate) mod media;

@@ -1,9 +1,10 @@
 //! What the splitter records of each part.
 
+use std::num::NonZeroU32;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU8};
 
-use crate::diag::PartId;
+use crate::diag::{FindingCode, PartId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum PartKind {
@@ -70,6 +71,28 @@ impl ContentField {
     }
 }
 
+/// Where the value of a field stands, counted from the start of its header.
+#[derive(Clone, Copy)]
+pub(super) struct FieldSpan {
+    pub(super) start: u32,
+    pub(super) end: NonZeroU32,
+}
+
+/// A defect as it is found, before its part has an id.
+#[derive(Clone, Copy)]
+pub(super) struct Damage {
+    pub(super) code: FindingCode,
+    pub(super) node: usize,
+    pub(super) offset: usize,
+}
+
+/// The leaf that a reader sees first of a part.
+#[derive(Clone, Copy)]
+pub(super) struct Root {
+    pub(super) node: u32,
+    pub(super) is_html: bool,
+}
+
 /// Nodes stand in document order, so a node's descendants follow it directly.
 pub(super) struct Node {
     /// Where the delimiter before the part begins, with the line end that belongs to it.
@@ -77,7 +100,7 @@ pub(super) struct Node {
     pub(super) header: Range<usize>,
     pub(super) body: Range<usize>,
     /// Values of the `ContentField` fields, from the header's start. An absent field ends at 0.
-    pub(super) fields: [(u32, u32); 6],
+    pub(super) fields: [Option<FieldSpan>; 6],
     pub(super) parent: Option<u32>,
     /// The node that has the header of this part's message.
     pub(super) message: u32,
@@ -99,8 +122,8 @@ pub(super) struct Node {
 
 impl Node {
     pub(super) fn field<'a>(&self, input: &'a [u8], field: ContentField) -> Option<&'a [u8]> {
-        let (start, end) = self.fields[field as usize];
-        (end > 0).then(|| &input[self.header.start..][start as usize..end as usize])
+        let FieldSpan { start, end } = self.fields[field as usize]?;
+        Some(&input[self.header.start..][start as usize..end.get() as usize])
     }
 }
 

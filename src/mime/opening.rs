@@ -3,6 +3,7 @@
 use encoding_rs::{Encoding, UTF_8};
 
 use super::header::{field_name, fields, header_len, line_end};
+use super::node::Damage;
 use crate::codec::{find_ignore_case, replace, starts_with_ignore_case};
 use crate::diag::{Error, FindingCode, Result};
 
@@ -11,7 +12,7 @@ pub(crate) struct Opening {
     pub(crate) start: usize,
     /// The line end of the header's first line.
     pub(crate) line_end: &'static str,
-    pub(super) defects: Vec<(FindingCode, usize)>,
+    pub(super) damage: Vec<Damage>,
 }
 
 /// The two ways of saving a file that leave no spans to borrow: UTF-16, and CR as the line end.
@@ -31,15 +32,16 @@ fn has_cr_line_ends(input: &[u8]) -> bool {
 
 impl Opening {
     pub(crate) fn read(input: &[u8]) -> Self {
-        let mut defects = Vec::new();
+        let mut damage = Vec::new();
+        let mut note = |code: FindingCode, offset: usize| damage.push(Damage { code, node: 0, offset });
         let mut start = 0;
         if input.starts_with(b"\xef\xbb\xbf") {
-            defects.push((FindingCode::ByteOrderMark, 0));
+            note(FindingCode::ByteOrderMark, 0);
             start = 3;
         }
         let blank = input.len() - start - input[start..].trim_ascii_start().len();
         if blank > 0 {
-            defects.push((FindingCode::LeadingBlankLines, start));
+            note(FindingCode::LeadingBlankLines, start);
             start += blank;
         }
         let first_line = &input[start..line_end(input, start)];
@@ -52,8 +54,10 @@ impl Opening {
             [.., before, b'\n'] if before != b'\r' => ("\n", Some(FindingCode::LfLineEnds)),
             _ => ("\r\n", None),
         };
-        defects.extend(defect.map(|code| (code, end - line_end.len())));
-        Self { start, line_end, defects }
+        if let Some(code) = defect {
+            note(code, end - line_end.len());
+        }
+        Self { start, line_end, damage }
     }
 
     /// Fails unless a header stands at the start, with a field that only messages have.

@@ -1,12 +1,13 @@
 //! Cuts a message into parts in one pass, with a stack in place of recursion.
 
 use std::borrow::Cow;
+use std::num::NonZeroU32;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
 use super::header::{field_name, is_blank_line, line_end, without_line_end};
-use super::node::{ContentField, Node, PartKind, TransferEncoding, section_number};
+use super::node::{ContentField, Damage, FieldSpan, Node, PartKind, TransferEncoding, section_number};
 use super::opening::Opening;
 use super::parameters;
 use crate::codec::starts_with_ignore_case;
@@ -14,8 +15,10 @@ use crate::diag::{Error, FindingCode, Limit, Limits, Result};
 
 static DASHES: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(b"\n--"));
 
-/// A defect, the index of its part, and its offset.
-pub(super) type Damage = (FindingCode, usize, usize);
+pub(super) struct Tree {
+    pub(super) nodes: Vec<Node>,
+    pub(super) damage: Vec<Damage>,
+}
 
 /// A part whose end has not been seen.
 struct Open<'a> {
@@ -40,15 +43,15 @@ struct Splitter<'a> {
     damage: Vec<Damage>,
 }
 
-pub(super) fn split(input: &[u8], opening: &Opening, limits: &Limits) -> Result<(Vec<Node>, Vec<Damage>)> {
-    let damage = opening.defects.iter().map(|&(code, offset)| (code, 0, offset)).collect();
-    let has_doubled_cr = opening.line_end.len() == 3;
+pub(super) fn split(input: &[u8], opening: &Opening, limits: &Limits) -> Result<Tree> {
+    let damage = opening.damage.clone();
+    let has_doubled_cr = opening.line_end == "\r\r\n";
     let mut splitter = Splitter { input, limits, has_doubled_cr, nodes: Vec::new(), open: Vec::new(), damage };
     let mut at = splitter.open_part(0, opening.start)?;
-    while let Some((line, delimiter)) = splitter.next_delimiter(at) {
-        let content_end = splitter.before_line_end(line);
+    while let Some((line_start, delimiter)) = splitter.next_delimiter(at) {
+        let content_end = splitter.before_line_end(line_start);
         splitter.close_down_to(delimiter.depth + 1, content_end);
-        at = line_end(input, line);
+        at = line_end(input, line_start);
         if delimiter.is_closing {
             splitter.open[delimiter.depth].boundary = None;
         } else if splitter.has_part_at(at) {
@@ -56,7 +59,7 @@ pub(super) fn split(input: &[u8], opening: &Opening, limits: &Limits) -> Result<
         }
     }
     splitter.close_down_to(0, input.len());
-    Ok((splitter.nodes, splitter.damage))
+    Ok(Tree { nodes: splitter.nodes, damage: splitter.damage })
 }
 
 impl<'a> Splitter<'a> {
@@ -113,9 +116,9 @@ impl<'a> Splitter<'a> {
             node.body = node.body.start.min(end)..end;
             if node.kind.is_multipart() && open.children == 0 {
                 node.kind = PartKind::Unsplit;
-                self.damage.push((FindingCode::NoParts, open.node, node.body.start));
+                self.damage.push(Damage { code: FindingCode::NoParts, node: open.node, offset: node.body.start });
             } else if open.boundary.is_some() {
-                self.damage.push((FindingCode::UnclosedMultipart, open.node, end));
+                self.damage.push(Damage { code: FindingCode::UnclosedMultipart, node: open.node, offset: end });
             }
         }
     }
@@ -138,14 +141,19 @@ impl<'a> Splitter<'a> {
 
     fn push_node(&mut self, delimiter_start: usize, start: usize) -> Result<usize> {
         let index = self.nodes.len();
-        let (parent, number) = self.open.last_mut().map_or((None, 1), |open| {
+        let mut number = 1;
+        if let Some(open) = self.open.last_mut() {
             open.children += 1;
-            (Some(open.node as u32), open.children)
-        });
-        let (message, aggregate) = match parent.map(|parent| &self.nodes[parent as usize]) {
-            Some(outer) if outer.kind == PartKind::Related => (outer.message, parent),
-            Some(outer) if outer.kind != PartKind::Message => (outer.message, outer.aggregate),
-            _ => (index as u32, None),
+            number = open.children;
+        }
+        let parent = self.open.last().map(|open| open.node as u32);
+        let container = parent.map(|parent| &self.nodes[parent as usize]);
+        let multipart = container.filter(|container| container.kind != PartKind::Message);
+        let message = multipart.map_or(index as u32, |multipart| multipart.message);
+        let aggregate = match multipart {
+            Some(multipart) if multipart.kind == PartKind::Related => parent,
+            Some(multipart) => multipart.aggregate,
+            None => None,
         };
         self.nodes.push(Node {
             delimiter_start,
@@ -234,16 +242,20 @@ impl<'a> Splitter<'a> {
         let node = &mut self.nodes[index];
         let offset = at - node.header.start;
         match &mut node.fields[field as usize] {
-            slot @ (_, 0) => *slot = ((offset + value.start) as u32, (offset + value.end) as u32),
-            _ => self.report(FindingCode::DuplicateField, index, at),
+            Some(_) => self.report(FindingCode::DuplicateField, index, at),
+            slot => {
+                let start = (offset + value.start) as u32;
+                *slot = NonZeroU32::new((offset + value.end) as u32).map(|end| FieldSpan { start, end });
+            }
         }
         Ok(())
     }
 
     /// Reports each code once for a part, so that the list cannot outgrow the input.
     fn report(&mut self, code: FindingCode, index: usize, offset: usize) {
-        if !self.damage.iter().rev().take_while(|damage| damage.1 == index).any(|damage| damage.0 == code) {
-            self.damage.push((code, index, offset));
+        let mut of_this_part = self.damage.iter().rev().take_while(|damage| damage.node == index);
+        if !of_this_part.any(|damage| damage.code == code) {
+            self.damage.push(Damage { code, node: index, offset });
         }
     }
 

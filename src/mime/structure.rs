@@ -1,17 +1,12 @@
 //! Which parts a reader sees: the root (RFC 2387) and the body (RFC 8621, 4.1.4).
 
+use super::node::Root;
 use super::{ContentField, Message, Part, PartKind, media, parameters};
 use crate::uri::label;
 
 /// For each part, the leaf that a reader sees first of it.
 pub(super) struct Outline {
     roots: Vec<Option<Root>>,
-}
-
-#[derive(Clone, Copy)]
-struct Root {
-    index: u32,
-    is_html: bool,
 }
 
 /// Which version of a multipart/alternative to follow.
@@ -31,7 +26,7 @@ impl Outline {
                 PartKind::Leaf | PartKind::Unsplit => {
                     let media_type = part.media_type();
                     let is_html = media::is_html(&media_type);
-                    (is_html || media_type == "text/plain").then_some(Root { index: part.index() as u32, is_html })
+                    (is_html || media_type == "text/plain").then_some(Root { node: part.index() as u32, is_html })
                 }
                 _ => {
                     let shown = outline.shown_children(part, Version::Html);
@@ -97,7 +92,7 @@ impl<'m> Part<'m> {
 
     /// The page or text that a reader sees first of this part.
     pub(crate) fn root(&self) -> Option<Part<'m>> {
-        self.outline().root(self).map(|root| self.at(root.index as usize))
+        self.outline().root(self).map(|root| self.at(root.node as usize))
     }
 
     /// The child of a multipart/related that is or holds its root.
