@@ -19,7 +19,7 @@ pub(super) fn document_extension(resolved: &ResolvedDocument<'_>) -> &'static st
 /// The parts that need an address: those that the bodies show or link to, at any remove, in the order of the input.
 pub(super) fn linked_parts<'p>(options: &Converter, page: &'p Page<'p>) -> Vec<Part<'p>> {
     let message = page.message();
-    let tops = message.parts().filter(|part| part.message_top() == *part);
+    let tops = message.message_tops();
     let mut pending: Vec<Part<'p>> =
         tops.flat_map(|top| &page.contents(top).body).map(|&index| message.part_at(index)).collect();
     let mut is_needed = vec![false; message.parts().len()];

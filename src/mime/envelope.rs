@@ -7,7 +7,7 @@ use std::str::FromStr;
 use mail_parser::parsers::MessageStream;
 use mail_parser::{DateTime, HeaderValue};
 
-use super::Part;
+use super::{Message, Part};
 use crate::codec::{charset, words};
 use crate::diag::{Error, Result};
 use crate::uri::{self, label};
@@ -138,6 +138,18 @@ impl FromStr for Date {
 impl fmt::Display for Date {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.0.to_rfc3339())
+    }
+}
+
+impl Message<'_> {
+    /// The fields that a reader is shown, decoded.
+    pub fn headers(&self) -> Headers {
+        self.top().headers()
+    }
+
+    /// Whether this is mail rather than a saved page, to judge by its header.
+    pub fn is_mail(&self) -> bool {
+        self.top().heads_mail()
     }
 }
 

@@ -1,12 +1,9 @@
 use std::borrow::Cow;
-use std::fmt;
 use std::sync::OnceLock;
 
-use super::node::{Damage, Node};
+use super::node::{Damage, Node, Root};
 use super::opening::{Opening, transcribe};
 use super::split::{Tree, split};
-use super::structure::Outline;
-use super::{Headers, Part};
 use crate::diag::{FindingCode, Limits, Result};
 
 /// A parsed message: a saved page or a mail. It borrows its input, and decodes a body only when asked.
@@ -17,7 +14,10 @@ pub struct Message<'a> {
     line_end: &'static str,
     pub(super) nodes: Vec<Node>,
     pub(super) damage: Vec<Damage>,
-    pub(super) outline: OnceLock<Outline>,
+    /// For each node, the leaf that a reader sees first of it.
+    pub(super) roots: OnceLock<Vec<Option<Root>>>,
+    /// Each node by its parent and its number among its siblings.
+    pub(super) children: OnceLock<foldhash::HashMap<(u32, u32), u32>>,
 }
 
 impl<'a> Message<'a> {
@@ -50,53 +50,16 @@ impl<'a> Message<'a> {
             damage.retain(|damage| damage.code != FindingCode::LfLineEnds);
             damage.push(Damage { code, node: 0, offset: 0 });
         }
-        Ok(Self { original, transcript, limits, line_end: opening.line_end, nodes, damage, outline: OnceLock::new() })
-    }
-
-    /// Every part in the order of the input, containers before their contents. The first is the whole message.
-    pub fn parts(&self) -> impl ExactSizeIterator<Item = Part<'_>> + DoubleEndedIterator + Clone {
-        (0..self.nodes.len()).map(|index| self.part_at(index))
-    }
-
-    /// The part with an IMAP section number such as `2.1`.
-    pub fn part(&self, id: impl AsRef<str>) -> Option<Part<'_>> {
-        let id = id.as_ref();
-        let mut found: Option<Part<'_>> = None;
-        for step in id.split('.') {
-            let inside = match found {
-                None => self.top(),
-                Some(part) if part.kind() == super::PartKind::Message => part.children().next()?,
-                Some(part) => part,
-            };
-            found = Some(match step.parse::<usize>() {
-                Ok(number) if inside.kind().is_multipart() => inside.children().nth(number.checked_sub(1)?)?,
-                _ => inside,
-            });
-        }
-        found.filter(|part| part.id().as_str().eq_ignore_ascii_case(id))
-    }
-
-    /// The fields that a reader is shown, decoded.
-    pub fn headers(&self) -> Headers {
-        self.top().headers()
-    }
-
-    /// The first field of the message's header that is called `name`, as text.
-    pub fn header(&self, name: &str) -> Option<String> {
-        self.top().header(name)
-    }
-
-    /// Whether this is mail rather than a saved page, to judge by its header.
-    pub fn is_mail(&self) -> bool {
-        self.top().heads_mail()
-    }
-
-    pub(crate) fn top(&self) -> Part<'_> {
-        self.part_at(0)
-    }
-
-    pub(crate) fn part_at(&self, index: usize) -> Part<'_> {
-        Part::new(self, index)
+        Ok(Self {
+            original,
+            transcript,
+            limits,
+            line_end: opening.line_end,
+            nodes,
+            damage,
+            roots: OnceLock::new(),
+            children: OnceLock::new(),
+        })
     }
 
     /// What the spans refer to: the input, or its transcript if it was saved as UTF-16 or with CR line ends.
@@ -114,11 +77,5 @@ impl<'a> Message<'a> {
 
     pub(crate) fn line_end(&self) -> &'static str {
         self.line_end
-    }
-}
-
-impl fmt::Debug for Message<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_list().entries(self.parts()).finish()
     }
 }

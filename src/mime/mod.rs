@@ -5,6 +5,7 @@ mod budget;
 mod defects;
 mod envelope;
 pub(crate) mod header;
+mod lookup;
 pub(crate) mod media;
 mod message;
 mod node;

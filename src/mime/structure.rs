@@ -5,9 +5,8 @@ use super::{ContentField, Message, Part, PartKind, media, parameters};
 use crate::uri::label;
 
 /// For each part, the leaf that a reader sees first of it.
-pub(super) struct Outline {
-    roots: Vec<Option<Root>>,
-}
+#[derive(Clone, Copy)]
+struct Outline<'r>(&'r [Option<Root>]);
 
 /// Which version of a multipart/alternative to follow.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,30 +15,34 @@ pub(crate) enum Version {
     Text,
 }
 
-impl Outline {
-    /// Children follow their parents, so going backwards needs no recursion.
-    fn new(message: &Message<'_>) -> Self {
-        let mut outline = Self { roots: vec![None; message.parts().len()] };
-        for part in message.parts().rev() {
-            outline.roots[part.index()] = match part.kind() {
-                PartKind::Message => None,
-                PartKind::Leaf | PartKind::Unsplit => {
-                    let media_type = part.media_type();
-                    let is_html = media::is_html(&media_type);
-                    (is_html || media_type == "text/plain").then_some(Root { node: part.index() as u32, is_html })
-                }
-                _ => {
-                    let shown = outline.shown_children(part, Version::Html);
-                    let mut roots = shown.iter().filter_map(|child| outline.root(child));
-                    roots.clone().find(|root| root.is_html).or_else(|| roots.next())
-                }
-            };
+/// Children follow their parents, so going backwards needs no recursion.
+fn find_roots(message: &Message<'_>) -> Vec<Option<Root>> {
+    let mut roots = vec![None; message.parts().len()];
+    for part in message.parts().rev() {
+        roots[part.index()] = Outline(&roots).find_root(part);
+    }
+    roots
+}
+
+impl Outline<'_> {
+    fn find_root(&self, part: Part<'_>) -> Option<Root> {
+        match part.kind() {
+            PartKind::Message => None,
+            PartKind::Leaf | PartKind::Unsplit => {
+                let media_type = part.media_type();
+                let is_html = media::is_html(&media_type);
+                (is_html || media_type == "text/plain").then_some(Root { node: part.index() as u32, is_html })
+            }
+            _ => {
+                let shown = self.shown_children(part, Version::Html);
+                let mut roots = shown.iter().filter_map(|child| self.root(child));
+                roots.clone().find(|root| root.is_html).or_else(|| roots.next())
+            }
         }
-        outline
     }
 
     fn root(&self, part: &Part<'_>) -> Option<Root> {
-        self.roots[part.index()]
+        self.0[part.index()]
     }
 
     fn leads_to_html(&self, part: &Part<'_>) -> bool {
@@ -86,8 +89,8 @@ fn is_inline(part: Part<'_>, place: usize) -> bool {
 }
 
 impl<'m> Part<'m> {
-    fn outline(&self) -> &'m Outline {
-        self.message().outline.get_or_init(|| Outline::new(self.message()))
+    fn outline(&self) -> Outline<'m> {
+        Outline(self.message().roots.get_or_init(|| find_roots(self.message())))
     }
 
     /// The page or text that a reader sees first of this part.

@@ -46,7 +46,7 @@ impl Contents {
 
     pub(super) fn of_each_message(page: &Page<'_>) -> HashMap<usize, Self> {
         let message = page.message();
-        let tops = message.parts().filter(|part| part.message_top() == *part);
+        let tops = message.message_tops();
         let bodies: Vec<_> = tops.map(|top| (top, top.shown_parts(Version::Html))).collect();
         let is_embedded = embedded_parts(page, bodies.iter().flat_map(|(_, body)| body).copied().collect());
         let mut is_placed = is_embedded.clone();

@@ -140,7 +140,7 @@ impl<'m> Page<'m> {
 
     /// The attachments of the message and of the messages attached to it.
     pub(crate) fn all_attachments(&self) -> Vec<Part<'m>> {
-        let tops = self.message.parts().filter(|part| part.message_top() == *part);
+        let tops = self.message.message_tops();
         tops.flat_map(|top| &self.contents(top).attachments).map(|&index| self.message.part_at(index)).collect()
     }
 

@@ -9,6 +9,7 @@ mod filter;
 mod interface;
 mod limits;
 mod matching;
+mod message;
 mod milter;
 mod milter_client;
 mod pack;

@@ -1,0 +1,18 @@
+//! A message's parts and bodies, however it was made.
+
+use mhtml::Message;
+
+use crate::support::*;
+
+#[test]
+fn every_part_is_found_by_its_id_and_by_no_other() {
+    let attached = part("message/rfc822", "", &format!("{MAIL}{}", related(&[html(""), png_at("i")])));
+    let input = multipart("mixed", &[html(""), attached, part("message/rfc822", "", &format!("{MAIL}\r\nx"))]);
+    let message = Message::parse(input.as_bytes()).unwrap();
+    let ids: Vec<String> = message.parts().map(|part| part.id().to_string()).collect();
+    assert_eq!(ids, ["TEXT", "1", "2", "2.TEXT", "2.1", "2.2", "3", "3.1"]);
+    assert!(message.parts().all(|part| message.part(part.id()) == Some(part)));
+    for absent in ["", "0", "4", "01", "1.1", "2.3", "3.TEXT", "3.1.1", "99999999999"] {
+        assert_eq!(message.part(absent), None, "{absent}");
+    }
+}
