@@ -55,6 +55,20 @@ fn decode_damaged(encoded: &[u8], out: &mut Vec<u8>) {
     }
 }
 
+/// The length of a front of `encoded`, `least` bytes or a little more, after which the rest decodes on its own.
+pub(crate) fn cut_after(encoded: &[u8], least: usize) -> usize {
+    let (front, rest) = encoded.split_at(least.min(encoded.len()));
+    let last_run = &front[memchr::memrchr(b'=', front).map_or(0, |padding| padding + 1)..];
+    let mut symbols = last_run.iter().filter(|&&byte| is_symbol(byte)).count();
+    for (&byte, offset) in rest.iter().zip(front.len()..) {
+        if symbols.is_multiple_of(4) || byte == b'=' {
+            return offset;
+        }
+        symbols += usize::from(is_symbol(byte));
+    }
+    encoded.len()
+}
+
 /// Free of branches, so that loops over it become vector instructions.
 fn is_symbol(byte: u8) -> bool {
     ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'/') < 11) | (byte == b'+')

@@ -46,6 +46,12 @@ pub(crate) fn decode(encoded: &[u8]) -> (Vec<u8>, Option<usize>) {
     }
 }
 
+/// The length of a front of `encoded`, `least` bytes or a little more, that ends in no escape, padding or CR.
+pub(crate) fn cut_after(encoded: &[u8], least: usize) -> usize {
+    let is_unfinished = |front: &[u8]| matches!(front, [.., b'=', _] | [.., b'=' | b' ' | b'\t' | b'\r']);
+    (least..encoded.len()).find(|&len| !is_unfinished(&encoded[..len])).unwrap_or(encoded.len())
+}
+
 /// Encodes `octets` so that they come back exactly. Only `line_end` becomes a line break; any other CR or LF is escaped.
 pub(crate) fn encode(octets: &[u8], line_end: &str) -> Vec<u8> {
     let mut lines = Vec::new();

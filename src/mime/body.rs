@@ -6,28 +6,39 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::{ContentField, Part, TransferEncoding, media, parameters};
 use crate::codec::{base64, charset, quoted_printable, replace};
 
+pub(super) struct Decoded<'m> {
+    pub(super) octets: Cow<'m, [u8]>,
+    /// Decoding looked for damage on its way, and met none.
+    is_known_clean: bool,
+}
+
 impl<'m> Part<'m> {
     /// The body's octets with the transfer encoding undone. Text stays in its charset.
     pub fn body(&self) -> Cow<'m, [u8]> {
-        let raw = self.raw_body();
+        let Decoded { octets, is_known_clean } = self.decode(self.raw_body());
+        if is_known_clean {
+            self.mark_clean();
+        }
+        octets
+    }
+
+    /// Undoes the transfer encoding of the body, or of a piece of it.
+    pub(super) fn decode(&self, raw: &'m [u8]) -> Decoded<'m> {
         // A file written in text mode has gained a CR before every LF.
         let undoubled = || match self.message().line_end() {
             "\r\r\n" => Cow::Owned(replace(raw, b"\r\n", b"\n")),
             _ => Cow::Borrowed(raw),
         };
         match self.transfer_encoding() {
-            TransferEncoding::Identity => undoubled(),
+            TransferEncoding::Identity => Decoded { octets: undoubled(), is_known_clean: false },
             TransferEncoding::Base64 => {
                 let mut octets = Vec::new();
                 base64::decode(raw, &mut octets);
-                octets.into()
+                Decoded { octets: octets.into(), is_known_clean: false }
             }
             TransferEncoding::QuotedPrintable => {
                 let (octets, bad_escape) = quoted_printable::decode(&undoubled());
-                if bad_escape.is_none() {
-                    self.mark_clean();
-                }
-                octets.into()
+                Decoded { octets: octets.into(), is_known_clean: bad_escape.is_none() }
             }
         }
     }
@@ -81,7 +92,7 @@ impl<'m> Part<'m> {
     pub fn size(&self) -> usize {
         let counted = (self.transfer_encoding() == TransferEncoding::Base64)
             .then(|| encodify::base64::LENIENT.decoded_len(self.raw_body()).ok());
-        counted.flatten().unwrap_or_else(|| self.body().len())
+        counted.flatten().unwrap_or_else(|| self.body_pieces().map(|piece| piece.len()).sum())
     }
 
     /// The body as text, in the charset of its byte order mark, of its `charset` parameter, or that it seems to have.

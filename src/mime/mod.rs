@@ -12,6 +12,7 @@ mod node;
 pub(crate) mod opening;
 pub(crate) mod parameters;
 mod part;
+mod pieces;
 mod split;
 pub(crate) mod structure;
 pub(crate) mod write;

@@ -161,8 +161,8 @@ pub fn cat(args: &args::Cat) -> Status {
     };
     let part =
         part.ok_or_else(|| Failure::new(format!("{name}: no part is {:?}; `mhtml parts` lists them", args.part)))?;
-    let mut out = output::raw_stdout()?;
-    out.write_all(&part.body())?;
+    let mut out = BufWriter::with_capacity(128 << 10, output::raw_stdout()?);
+    io::copy(&mut part.body_reader(), &mut out)?;
     out.flush()?;
     bytes.confirm_unchanged().map(|()| DONE)
 }
