@@ -12,7 +12,7 @@
 //!
 //! | To | Start from |
 //! |---|---|
-//! | read parts, bodies and headers | [`Message`], [`Part`], [`Mbox`] |
+//! | read parts, bodies and headers | [`Message`], [`Part`], [`Mbox`], [`MessageBuilder`] |
 //! | see what each link reaches, and what is wrong | [`Page::links`], [`Page::check`], [`UrlResolver`] |
 //! | show mail safely | [`Renderer`] |
 //! | archive pages and mail | [`Converter`], [`FileNames`], `WarcWriter` (feature `warc`) |
@@ -72,7 +72,7 @@ pub use convert::WarcWriter;
 pub use convert::{Converter, FileNames};
 pub use diag::{Defect, Error, FindingCode, Limit, Limits, PartId, Result, Severity};
 pub use mailbox::{Mbox, MboxEntry, is_mbox};
-pub use mime::{Address, Date, Headers, Message, Part};
+pub use mime::{Address, Date, Headers, Message, MessageBuilder, Part};
 pub use pack::{LabelMethod, Omission, OmissionReason, Packer};
 pub use repair::{Change, ChangeKind, Fix, Repaired, Repairer};
 pub use resolve::{Attachment, Link, LinkStatus, MatchLevel, MatchRule, Page};

@@ -92,13 +92,14 @@ impl<W: Write> WarcWriter<W> {
             return Err(Error::invalid("converter", "a WARC keeps every part unchanged, so it cannot be safe"));
         }
         let message = page.message();
-        let hash = hex(&Sha256::digest(message.original()));
+        let original = message.original();
+        let hash = hex(&Sha256::digest(&original));
         let site = format!("http://{}.mhtml.invalid/", &hash[..24]);
         let mut capture = self.capture(&hash, message.headers().date);
 
         let info = concat!("software: mhtml/", env!("CARGO_PKG_VERSION"), "\r\nformat: WARC File Format 1.1\r\n");
         self.record(&mut capture, Kind::Info, "application/warc-fields", info.as_bytes())?;
-        self.record(&mut capture, Kind::Resource(&format!("{site}message.eml")), "message/rfc822", message.original())?;
+        self.record(&mut capture, Kind::Resource(&format!("{site}message.eml")), "message/rfc822", &original)?;
 
         let linked = linked_parts(&self.converter, page);
         let mut addresses = Addresses::default();

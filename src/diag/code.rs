@@ -59,6 +59,8 @@ named_enum! {
         IllegalLabel = "illegal-label",
         /// A multipart/related has no `type` parameter, or its root is not its first part.
         RelatedStructure = "related-structure",
+        /// A part's header is there, but its body is not.
+        AbsentBody = "absent-body",
     }
 }
 
@@ -123,6 +125,7 @@ impl FindingCode {
             Self::Base64InnerPadding => ("base64 goes on after its padding", "encode the body in one piece"),
             Self::Base64Truncated => ("base64 ends inside an octet", GET_AGAIN),
             Self::QuotedPrintableBadEscape => ("an = in quoted-printable begins no escape", "write it as =3D"),
+            Self::AbsentBody => ("the part's body is not in the message", "fetch it, or get a whole copy"),
             Self::MissingPart => ("a link reaches no part", "add the part, or correct the link"),
             Self::RemoteResource => ("a resource is on the network only", "save the page again with it, if it matters"),
             Self::TolerantMatch => ("only a tolerant rule finds a link's part", "run `mhtml repair`"),

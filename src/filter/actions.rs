@@ -27,7 +27,7 @@ type Step = for<'p> fn(&'p Page<'p>, &Actions) -> Result<Edits<'p>>;
 pub(super) fn run(actions: &Actions, message: &Message<'_>) -> Result<Work> {
     let mut work = Work::default();
     // Mail is never UTF-16 or CR-only in transit, and the next reader would not take it as we do.
-    if !std::ptr::eq(message.input(), message.original()) {
+    if message.is_transcribed() {
         return Ok(work);
     }
     if !actions.repair.is_empty() {
@@ -43,7 +43,7 @@ pub(super) fn run(actions: &Actions, message: &Message<'_>) -> Result<Work> {
     let steps: [(Action, bool, Step); 2] =
         [(Action::BlockRemote, actions.block_remote, block_remote), (Action::Sanitize, actions.sanitize, sanitize)];
     for (name, _, action) in steps.into_iter().filter(|step| step.1) {
-        let current = Message::parse_with(work.changed.as_deref().unwrap_or(message.original()), *message.limits())?;
+        let current = Message::parse_with(work.changed.as_deref().unwrap_or(message.input()), *message.limits())?;
         let page = current.resolve()?;
         let edits = action(&page, actions)?;
         if !edits.is_empty() && !actions.break_signatures && edits.breaks_signature() {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::node::Body;
 use super::{ContentField, Part, TransferEncoding, media, parameters};
 use crate::codec::{base64, charset, quoted_printable, replace};
 
@@ -15,11 +16,19 @@ pub(super) struct Decoded<'m> {
 impl<'m> Part<'m> {
     /// The body's octets with the transfer encoding undone. Text stays in its charset.
     pub fn body(&self) -> Cow<'m, [u8]> {
+        if self.holds_owned_bodies() {
+            return self.message().with_owned_bodies(self.body_span(), self.subtree()).into();
+        }
         let Decoded { octets, is_known_clean } = self.decode(self.raw_body());
         if is_known_clean {
             self.mark_clean();
         }
         octets
+    }
+
+    /// Whether this is a container whose span lacks the bodies inside it.
+    pub(super) fn holds_owned_bodies(&self) -> bool {
+        self.is_container() && self.message().has_owned_bodies()
     }
 
     /// Undoes the transfer encoding of the body, or of a piece of it.
@@ -88,8 +97,11 @@ impl<'m> Part<'m> {
         }
     }
 
-    /// The length of [`body`](Self::body).
+    /// The length of [`body`](Self::body), or the length that an [absent](Self::is_absent) body would have.
     pub fn size(&self) -> usize {
+        if let Body::Absent { size } = self.node().content {
+            return size;
+        }
         let counted = (self.transfer_encoding() == TransferEncoding::Base64)
             .then(|| encodify::base64::LENIENT.decoded_len(self.raw_body()).ok());
         counted.flatten().unwrap_or_else(|| self.body_pieces().map(|piece| piece.len()).sum())

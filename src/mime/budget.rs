@@ -21,7 +21,7 @@ impl<'m> Budget<'m> {
     }
 
     fn whole(message: &Message<'_>) -> u64 {
-        message.limits().output_for(message.input().len())
+        message.limits().output_for(message.len())
     }
 
     pub(crate) fn spend(&mut self, bytes: usize) -> Result<()> {

@@ -25,6 +25,9 @@ impl Message<'_> {
 }
 
 fn body_damage(part: Part<'_>) -> Option<Damage> {
+    if part.is_absent() {
+        return Some(Damage { code: FindingCode::AbsentBody, node: part.index(), offset: part.body_span().start });
+    }
     if part.node().is_known_clean.load(Relaxed) {
         return None;
     }

@@ -1,15 +1,19 @@
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::node::{Damage, Node, Root};
+use super::node::{Body, Damage, Node, Root};
 use super::opening::{Opening, transcribe};
 use super::split::{Tree, split};
+use crate::codec::Splices;
 use crate::diag::{FindingCode, Limits, Result};
 
 /// A parsed message: a saved page or a mail. It borrows its input, and decodes a body only when asked.
 pub struct Message<'a> {
     original: Cow<'a, [u8]>,
     transcript: Option<Vec<u8>>,
+    /// The total length of the bodies that are apart from the input.
+    owned_len: usize,
     limits: Limits,
     line_end: &'static str,
     pub(super) nodes: Vec<Node>,
@@ -53,6 +57,7 @@ impl<'a> Message<'a> {
         Ok(Self {
             original,
             transcript,
+            owned_len: 0,
             limits,
             line_end: opening.line_end,
             nodes,
@@ -67,8 +72,45 @@ impl<'a> Message<'a> {
         self.transcript.as_deref().unwrap_or(&self.original)
     }
 
-    pub(crate) fn original(&self) -> &[u8] {
-        &self.original
+    /// The message as it was given, or as MIME if it was built.
+    pub(crate) fn original(&self) -> Cow<'_, [u8]> {
+        if self.has_owned_bodies() {
+            self.with_owned_bodies(0..self.original.len(), 0..self.nodes.len()).into()
+        } else {
+            Cow::Borrowed(&self.original)
+        }
+    }
+
+    #[cfg(feature = "filter")]
+    pub(crate) fn is_transcribed(&self) -> bool {
+        self.transcript.is_some()
+    }
+
+    /// How many bytes the message has, wherever they are.
+    pub(crate) fn len(&self) -> usize {
+        self.input().len() + self.owned_len
+    }
+
+    pub(super) fn set_body(&mut self, node: usize, body: Body) {
+        if let Body::Owned(octets) = &body {
+            self.owned_len += octets.len();
+        }
+        self.nodes[node].content = body;
+    }
+
+    pub(super) fn has_owned_bodies(&self) -> bool {
+        self.owned_len > 0
+    }
+
+    /// `span` of the input, with the owned bodies of the `nodes` that lie in it put in their places.
+    pub(super) fn with_owned_bodies(&self, span: Range<usize>, nodes: Range<usize>) -> Vec<u8> {
+        let mut splices = Splices::default();
+        for node in &self.nodes[nodes] {
+            if let Body::Owned(octets) = &node.content {
+                splices.insert(node.body.start - span.start, &**octets);
+            }
+        }
+        splices.apply(&self.input()[span])
     }
 
     pub(crate) fn limits(&self) -> &Limits {

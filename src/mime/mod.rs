@@ -1,7 +1,8 @@
-//! A message as a flat list of parts, each a span of the input.
+//! A message as a flat list of parts, whose bodies are spans of the input, owned, or absent.
 
 mod body;
 mod budget;
+mod builder;
 mod defects;
 mod envelope;
 pub(crate) mod header;
@@ -18,6 +19,7 @@ pub(crate) mod structure;
 pub(crate) mod write;
 
 pub(crate) use budget::Budget;
+pub use builder::MessageBuilder;
 pub use envelope::{Address, Date, Headers};
 pub use message::Message;
 pub(crate) use node::{ContentField, PartKind, TransferEncoding};

@@ -93,12 +93,23 @@ pub(super) struct Root {
     pub(super) is_html: bool,
 }
 
+/// Where a part's octets are.
+pub(super) enum Body {
+    /// In the input, at the node's `body`.
+    Span,
+    /// Apart from the input, in which `body` is the empty place for them.
+    Owned(Box<[u8]>),
+    /// Nowhere, although their decoded size is known.
+    Absent { size: usize },
+}
+
 /// Nodes stand in document order, so a node's descendants follow it directly.
 pub(super) struct Node {
     /// Where the delimiter before the part begins, with the line end that belongs to it.
     pub(super) delimiter_start: usize,
     pub(super) header: Range<usize>,
     pub(super) body: Range<usize>,
+    pub(super) content: Body,
     /// Values of the `ContentField` fields, from the header's start. An absent field ends at 0.
     pub(super) fields: [Option<FieldSpan>; 6],
     pub(super) parent: Option<u32>,

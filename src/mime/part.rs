@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
-use super::node::{Node, section_number};
+use super::node::{Body, Node, section_number};
 use super::{ContentField, Message, PartKind, header, parameters};
 use crate::codec::{find_ignore_case, words};
 use crate::diag::PartId;
@@ -77,10 +77,20 @@ impl<'m> Part<'m> {
 
     /// The body as it stands in the input, still in its transfer encoding.
     pub fn raw_body(&self) -> &'m [u8] {
-        &self.message.input()[self.body_span()]
+        match &self.node().content {
+            Body::Span => &self.message.input()[self.body_span()],
+            Body::Owned(octets) => octets,
+            Body::Absent { .. } => &[],
+        }
     }
 
-    /// Where the part stands in the input, header and body.
+    /// Whether the message was [built](crate::MessageBuilder::absent_body) without this body, which then reads as empty.
+    pub fn is_absent(&self) -> bool {
+        matches!(self.node().content, Body::Absent { .. })
+    }
+
+    /// Where the part stands in the input, header and body. The input of a [built](crate::MessageBuilder) message is
+    /// its headers and delimiters alone.
     pub fn span(&self) -> Range<usize> {
         self.node().header.start..self.node().body.end
     }

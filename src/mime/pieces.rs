@@ -20,8 +20,10 @@ impl<'m> Part<'m> {
     }
 
     fn pieces_of(&self, least: usize) -> impl Iterator<Item = Cow<'m, [u8]>> + use<'m> {
-        let (part, mut rest) = (*self, self.raw_body());
-        std::iter::from_fn(move || {
+        let part = *self;
+        let assembled = part.holds_owned_bodies().then(|| part.body());
+        let mut rest = if assembled.is_some() { &[] } else { part.raw_body() };
+        assembled.into_iter().chain(std::iter::from_fn(move || {
             let len = match part.transfer_encoding() {
                 _ if rest.is_empty() => return None,
                 TransferEncoding::Base64 => base64::cut_after(rest, least),
@@ -31,7 +33,7 @@ impl<'m> Part<'m> {
                 }
             };
             Some(part.decode(rest.split_off(..len)?).octets)
-        })
+        }))
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::header::{field_name, is_blank_line, line_end, without_line_end};
-use super::node::{ContentField, Damage, FieldSpan, Node, PartKind, TransferEncoding, section_number};
+use super::node::{Body, ContentField, Damage, FieldSpan, Node, PartKind, TransferEncoding, section_number};
 use super::opening::Opening;
 use super::parameters;
 use crate::codec::starts_with_ignore_case;
@@ -159,6 +159,7 @@ impl<'a> Splitter<'a> {
             delimiter_start,
             header: start..start,
             body: start..start,
+            content: Body::Span,
             fields: Default::default(),
             parent,
             message,
@@ -315,7 +316,7 @@ pub(super) fn declared_boundary(content_type: &[u8]) -> Option<Cow<'_, [u8]>> {
     (!boundary.is_empty()).then_some(boundary.into())
 }
 
-fn kind_of(media_type: &[u8]) -> PartKind {
+pub(super) fn kind_of(media_type: &[u8]) -> PartKind {
     if !matches!(media_type.first(), Some(b'm' | b'M')) {
         return PartKind::Leaf;
     }

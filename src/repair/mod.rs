@@ -12,7 +12,7 @@ use verify::{Identity, Meaning};
 
 use crate::diag::names::named_enum;
 use crate::diag::{Error, Limit, Result};
-use crate::mime::Message;
+use crate::mime::{Message, Part};
 use crate::resolve::Page;
 
 named_enum! {
@@ -99,9 +99,15 @@ impl Repairer {
     /// Repairs `message`. A second repair of the result changes nothing.
     ///
     /// # Errors
-    /// Those of [`Message::resolve`].
+    /// Those of [`Message::resolve`], and [`Error::Invalid`] if a body is [absent](Part::is_absent).
     pub fn repair(&self, message: &Message<'_>) -> Result<Repaired> {
-        let (mut bytes, mut changes) = (message.original().to_vec(), Vec::new());
+        if let Some(part) = message.parts().find(Part::is_absent) {
+            return Err(Error::invalid(
+                "message",
+                format!("the body of part {} is absent, and would be lost", part.id()),
+            ));
+        }
+        let (mut bytes, mut changes) = (message.original().into_owned(), Vec::new());
         // Each round makes one kind of change, and a chain of imports needs a round for each link in it.
         let nesting = message.limits().document_nesting();
         let mut rounds_left = nesting + 2 * PASSES.len();
@@ -119,7 +125,7 @@ impl Repairer {
                 }
                 Round::Withheld => {
                     let (bytes, tolerant_link_count) =
-                        (message.original().to_vec(), count_tolerant(&message.resolve()?));
+                        (message.original().into_owned(), count_tolerant(&message.resolve()?));
                     return Ok(Repaired { bytes, changes: Vec::new(), is_withheld: true, tolerant_link_count });
                 }
                 Round::Done => {

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use mhtml::Message;
+use mhtml::{Converter, Error, FindingCode, Limits, Message, MessageBuilder, Part, Repairer};
 
 use crate::support::*;
 
@@ -25,4 +25,61 @@ fn a_large_body_is_read_in_pieces() {
     let mut body = String::new();
     Message::parse(input.as_bytes()).unwrap().part("1").unwrap().body_reader().read_to_string(&mut body).unwrap();
     assert!(body == "ABC".repeat(100_000));
+}
+
+/// The same part again, with every leaf's body apart.
+fn rebuilt(part: Part<'_>) -> MessageBuilder {
+    let builder = MessageBuilder::new(part.raw_header());
+    if part.is_container() {
+        part.children().map(rebuilt).fold(builder, MessageBuilder::part)
+    } else {
+        builder.body(part.raw_body())
+    }
+}
+
+#[test]
+fn a_built_message_converts_like_the_parsed_one() {
+    let forwarded =
+        multipart("mixed", &[part("text/plain", "", "x"), part("message/rfc822", "", &format!("{MAIL}{}", html("y")))]);
+    for bytes in messages_in("samples").into_iter().map(|(_, bytes)| bytes).chain([forwarded.into()]) {
+        let parsed = Message::parse(&bytes).unwrap();
+        let built = rebuilt(parsed.parts().next().unwrap()).build(Limits::default()).unwrap();
+        let mut page = Vec::new();
+        built.resolve().unwrap().write_html(&mut page).unwrap();
+        assert_eq!(String::from_utf8(page).unwrap(), convert_with(&Converter::new(), &bytes));
+        let leaves = |message: &Message<'_>| -> Vec<Vec<u8>> {
+            message.parts().filter(|part| !part.is_container()).map(|part| part.body().into()).collect()
+        };
+        let as_mime = Repairer::new().fixes([]).repair(&built).unwrap().bytes;
+        assert_eq!(leaves(&Message::parse(&as_mime).unwrap()), leaves(&parsed));
+    }
+}
+
+#[test]
+fn an_absent_body_has_a_size_and_is_a_defect() {
+    let attached = MessageBuilder::new("Content-Type: message/rfc822").part(MessageBuilder::new("To: a").body("inner"));
+    let message = MessageBuilder::new("Content-Type: multipart/mixed\nTo: b")
+        .part(attached)
+        .part(MessageBuilder::new("").absent_body(1234))
+        .build(Limits::default())
+        .unwrap();
+    assert_eq!(message.part("1").unwrap().body(), &b"To: a\r\n\r\ninner"[..]);
+    let absent = message.part("2").unwrap();
+    assert_eq!((absent.is_absent(), absent.size(), absent.body().len()), (true, 1234, 0));
+    let defects: Vec<_> = message.defects().into_iter().map(|defect| (defect.code, defect.part)).collect();
+    assert_eq!(defects, [(FindingCode::AbsentBody, absent.id())]);
+    assert!(matches!(Repairer::new().repair(&message), Err(Error::Invalid { .. })));
+}
+
+#[test]
+fn parts_that_do_not_fit_together_are_refused() {
+    let mixed = || MessageBuilder::new("Content-Type: multipart/mixed; boundary=b");
+    for builder in [
+        MessageBuilder::new("Content-Type: text/plain").part(mixed()),
+        mixed().part(MessageBuilder::new("").body("x\r\n--b--")),
+        mixed().part(MessageBuilder::new("To: a\r\n\r\nTo: b")),
+        mixed().part(MessageBuilder::new("no field").body("x")),
+    ] {
+        assert!(matches!(builder.clone().build(Limits::default()), Err(Error::Invalid { .. })), "{builder:?}");
+    }
 }
