@@ -22,7 +22,7 @@ fn plain_version(page: &Page<'_>) -> String {
         let parts = page.message().top().shown_parts(version).into_iter();
         let texts = parts.filter(|part| part.kind() != PartKind::Message && part.is_text()).map(|part| {
             match page.document(part) {
-                Some(resolved) => from_html(&resolved.document, 0..resolved.document.text().len(), true),
+                Some(resolved) => from_html(&resolved.document, resolved.document.whole(), true),
                 None => text::read(part),
             }
         });

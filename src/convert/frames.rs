@@ -9,7 +9,6 @@ use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::html::Escape;
 use crate::resolve::{Link, LinkStatus, ResolvedDocument};
-use crate::scan::tokens::{Token, Tokenizer};
 
 const LONGEST_URL: usize = 1_900_000;
 
@@ -53,7 +52,7 @@ impl<'p> Exporter<'p> {
 
     /// Writes a `srcdoc` of the page's own again, with the changes that any page gets.
     pub(super) fn write_inline_frame(&mut self, resolved: &'p ResolvedDocument<'p>) -> Result<()> {
-        let whole = 0..resolved.document.text().len();
+        let whole = resolved.document.whole();
         self.sink.write(" srcdoc=\"")?;
         self.deeper(resolved.part, whole.len(), |this| {
             this.escaped(Escape::Attribute, |this| this.write_page(resolved, whole, Embedding::Srcdoc, Role::Frame))
@@ -83,18 +82,5 @@ impl<'p> Exporter<'p> {
 
 /// Whether the page begins with `<!DOCTYPE html>`. Longer doctypes may ask for some of the quirks.
 fn has_doctype(resolved: &ResolvedDocument<'_>) -> bool {
-    let text = resolved.document.text();
-    let mut tokens = Tokenizer::new(text, 0..text.len(), false);
-    let first = tokens.find(|(token, _)| !matches!(token, Token::Comment(_) | Token::Text));
-    first.is_some_and(|(token, span)| matches!(token, Token::Doctype) && span.len() < 20)
-}
-
-/// Whether the page has a `<frameset>` in place of a body.
-pub(super) fn is_frameset(resolved: &ResolvedDocument<'_>) -> bool {
-    let text = resolved.document.text();
-    let mut starts = Tokenizer::new(text, 0..text.len(), false).filter_map(|(token, _)| match token {
-        Token::Start(tag) => Some(tag.name),
-        _ => None,
-    });
-    starts.find(|name| !super::markup::belongs_in_head(name)).is_some_and(|name| name == "frameset")
+    resolved.document.doctype().is_some_and(|doctype| doctype.len() < 20)
 }

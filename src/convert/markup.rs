@@ -13,7 +13,8 @@ use crate::html::{Escape, panels, repeats};
 use crate::layout::office::{self, HeadersAndFooters, Vml, VmlPicture};
 use crate::mime::Part;
 use crate::resolve::ResolvedDocument;
-use crate::scan::tokens::{Token, Tokenizer, without_cdata};
+use crate::scan::belongs_in_head;
+use crate::scan::tokens::{Token, without_cdata};
 
 /// How the browser gets the document.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,10 +49,6 @@ pub(super) struct Walk<'p> {
     next_site: usize,
 }
 
-pub(super) fn belongs_in_head(name: &str) -> bool {
-    matches!(name, "html" | "head" | "meta" | "title" | "link" | "style" | "script" | "base" | "noscript" | "template")
-}
-
 impl<'p> Exporter<'p> {
     pub(super) fn write_page(
         &mut self,
@@ -77,7 +74,7 @@ impl<'p> Exporter<'p> {
         }
         self.write_shared_pictures(&walk.shared)?;
 
-        let mut tokens = Tokenizer::new(text, walk.copied..range.end, resolved.document.syntax.is_xml());
+        let mut tokens = resolved.document.tokens_in(walk.copied..range.end);
         let mut vml = Vml::new(resolved);
         let mut has_closing_tags = false;
         let mut unclosed = self.has_more_below(role).then(Unclosed::default);
@@ -190,7 +187,7 @@ impl<'p> Exporter<'p> {
     /// plain `<html>` and `<head>` tags stay above them.
     fn write_head(&mut self, walk: &mut Walk<'p>) -> Result<()> {
         let text = walk.resolved.document.text();
-        let tokens = Tokenizer::new(text, 0..text.len(), false);
+        let tokens = walk.resolved.document.tokens();
         for (token, span) in tokens {
             match token {
                 Token::Doctype if walk.copied == 0 => self.sink.write(&text[span])?,
@@ -218,7 +215,7 @@ impl<'p> Exporter<'p> {
 
     /// Copies up to `end`, without the doctype, which has been written.
     fn copy_prologue(&mut self, walk: &mut Walk<'p>, end: usize) -> Result<()> {
-        let tokens = Tokenizer::new(walk.resolved.document.text(), walk.copied..end, false);
+        let tokens = walk.resolved.document.tokens_in(walk.copied..end);
         tokens.filter(|(token, _)| matches!(token, Token::Doctype)).try_for_each(|(_, span)| self.skip(walk, span))?;
         self.copy_to(walk, end)
     }

@@ -1,7 +1,6 @@
 //! A whole message as a page: its header, the parts of its body in order, and its attachments.
 
 use super::exporter::Exporter;
-use super::frames::is_frameset;
 use super::markup::{Embedding, Role};
 use crate::codec::escape::html;
 use crate::diag::Result;
@@ -25,8 +24,8 @@ impl<'p> Exporter<'p> {
             && self.tabs.is_empty()
             && !self.shows_header(top);
         // A frameset has no body to put anything into.
-        if let Some(main) = first_page.filter(|main| is_alone || !is_frameset(main)) {
-            let whole = 0..main.document.text().len();
+        if let Some(main) = first_page.filter(|main| is_alone || !main.document.facts.is_frameset()) {
+            let whole = main.document.whole();
             return self.inside(main.part, |this| this.write_page(main, whole, embedding, Role::Main(top)));
         }
         self.sink.write(&format!("<!DOCTYPE html>\n<html><head>{}", panels::charset_and_policy(&self.policy())))?;
@@ -73,14 +72,14 @@ impl<'p> Exporter<'p> {
         }
         match self.page.html_document(part) {
             Some(_) if self.tabs.is_workbook && self.page.root() == Some(part) => Ok(()),
-            Some(resolved) if is_frameset(resolved) => {
+            Some(resolved) if resolved.document.facts.is_frameset() => {
                 self.sink.write(FRAME)?;
                 self.write_srcdoc(resolved)?;
                 self.sink.write("></iframe>\n")
             }
-            Some(resolved) => self.inside(part, |this| {
-                this.write_page(resolved, 0..resolved.document.text().len(), embedding, Role::Inset)
-            }),
+            Some(resolved) => {
+                self.inside(part, |this| this.write_page(resolved, resolved.document.whole(), embedding, Role::Inset))
+            }
             None if part.is_encoded_message() => {
                 let converter = self.options.clone().header_block(true);
                 let Some(page) =

@@ -4,7 +4,7 @@ use super::exporter::Exporter;
 use crate::diag::Result;
 use crate::mime::Part;
 use crate::resolve::{MatchRule, ResolvedDocument};
-use crate::scan::tokens::{Token, Tokenizer};
+use crate::scan::tokens::Token;
 
 pub(super) fn id_prefix(sprite: Part<'_>) -> String {
     format!("mhtml-{}-", sprite.index())
@@ -13,7 +13,7 @@ pub(super) fn id_prefix(sprite: Part<'_>) -> String {
 impl<'p> Exporter<'p> {
     pub(super) fn write_sprite(&mut self, sprite: &'p ResolvedDocument<'p>) -> Result<()> {
         let (text, prefix) = (sprite.document.text(), id_prefix(sprite.part));
-        let mut tokens = Tokenizer::new(text, 0..text.len(), true);
+        let mut tokens = sprite.document.tokens();
         let mut edits = Vec::new();
         while let Some((token, span)) = tokens.next() {
             match token {

@@ -1,9 +1,6 @@
 //! What only Office shows of its own files: VML pictures, page headers and footers, and the sheets of a workbook.
 
-use std::cell::OnceCell;
 use std::ops::Range;
-
-use foldhash::HashSet;
 
 use crate::codec::escape::html;
 use crate::codec::find_ignore_case;
@@ -24,15 +21,13 @@ pub(crate) struct VmlPicture<'p> {
 /// Finds the VML pictures of one document, token by token.
 pub(crate) struct Vml<'p> {
     resolved: &'p ResolvedDocument<'p>,
-    /// The ids that `<img v:shapes>` elements stand in for.
-    replaced: OnceCell<HashSet<String>>,
     /// The id and `<img>` attributes of the last shape.
     shape: (String, String),
 }
 
 impl<'p> Vml<'p> {
     pub(crate) fn new(resolved: &'p ResolvedDocument<'p>) -> Self {
-        Self { resolved, replaced: OnceCell::new(), shape: Default::default() }
+        Self { resolved, shape: Default::default() }
     }
 
     /// The picture of the start tag just read, if it is a `<v:imagedata>` that needs an `<img>`.
@@ -60,7 +55,8 @@ impl<'p> Vml<'p> {
             .links_in(span)
             .filter(|link| link.kind() == LinkKind::Image)
             .find_map(|link| link.target())?;
-        let is_needed = !self.replaced().contains(&id) && media::is_web_picture(&part.detected_media_type());
+        let has_fallback = self.resolved.document.facts.shapes_with_fallback.contains(&id);
+        let is_needed = !has_fallback && media::is_web_picture(&part.detected_media_type());
         is_needed.then_some(VmlPicture { part, attributes })
     }
 
@@ -78,7 +74,7 @@ impl<'p> Vml<'p> {
         if after.starts_with("<![if !vml]") || after.starts_with("<!--[if !vml]") {
             return Vec::new();
         }
-        let mut tokens = Tokenizer::new(text, inner, false);
+        let mut tokens = self.resolved.document.tokens_in_comment(inner);
         let mut pictures = Vec::new();
         while let Some((token, span)) = tokens.next() {
             if let Token::Start(tag) = token {
@@ -86,21 +82,6 @@ impl<'p> Vml<'p> {
             }
         }
         pictures
-    }
-
-    fn replaced(&self) -> &HashSet<String> {
-        self.replaced.get_or_init(|| {
-            let text = self.resolved.document.text();
-            let mut tokens = Tokenizer::new(text, 0..text.len(), false);
-            let mut ids = HashSet::default();
-            while let Some((token, _)) = tokens.next() {
-                if matches!(token, Token::Start(tag) if tag.name == "img") {
-                    let shapes = tokens.attribute("v:shapes").unwrap_or_default();
-                    ids.extend(shapes.split([' ', ',', '\r', '\n']).filter(|id| !id.is_empty()).map(String::from));
-                }
-            }
-            ids
-        })
     }
 }
 
@@ -124,9 +105,8 @@ pub(crate) fn headers_and_footers<'p>(
 ) -> Result<Option<HeadersAndFooters<'p>>> {
     let Some(resolved) = headers_part(page, main) else { return Ok(None) };
     budget.spend(resolved.document.text().len())?;
-    let text = resolved.document.text();
     let mut running = HeadersAndFooters { resolved, headers: Vec::new(), footers: Vec::new() };
-    let mut tokens = Tokenizer::new(text, 0..text.len(), false);
+    let mut tokens = resolved.document.tokens();
     let (mut depth, mut start, mut style) = (0_usize, 0, String::new());
     while let Some((token, span)) = tokens.next() {
         match token {
@@ -164,18 +144,15 @@ pub(crate) fn sheets<'p>(
     if find_ignore_case(&text.as_bytes()[..text.len().min(4096)], "Excel Workbook Frameset").is_none() {
         return Vec::new();
     }
-    let mut tokens = Tokenizer::new(text, 0..text.len(), false);
     let mut names = text.split("<x:ExcelWorksheet>").skip(1).map(|sheet| {
         let name = sheet.split_once("<x:Name>").and_then(|(_, rest)| rest.split_once('<'));
         name.map(|(name, _)| htmlize::unescape(name).into_owned())
     });
     let mut sheets = Vec::new();
-    while let Some((token, span)) = tokens.next() {
-        if matches!(token, Token::Start(tag) if tag.name == "link") && tokens.has_word("id", "shLink") {
-            let name = names.next().flatten().unwrap_or_else(|| format!("Sheet {}", sheets.len() + 1));
-            let sheet = main.links_in(&span).find_map(|link| page.document(link.other_part()?));
-            sheets.extend(sheet.filter(|sheet| sheet.document.syntax.is_page()).map(|sheet| (name, sheet)));
-        }
+    for tag in &main.document.facts.sheet_links {
+        let name = names.next().flatten().unwrap_or_else(|| format!("Sheet {}", sheets.len() + 1));
+        let sheet = main.links_in(tag).find_map(|link| page.document(link.other_part()?));
+        sheets.extend(sheet.filter(|sheet| sheet.document.syntax.is_page()).map(|sheet| (name, sheet)));
     }
     sheets
 }

@@ -110,7 +110,7 @@ pub(super) struct Node {
     pub(super) header: Range<usize>,
     pub(super) body: Range<usize>,
     pub(super) content: Body,
-    /// Values of the `ContentField` fields, from the header's start. An absent field ends at 0.
+    /// One for each `ContentField`.
     pub(super) fields: [Option<FieldSpan>; 6],
     pub(super) parent: Option<u32>,
     /// The node that has the header of this part's message.

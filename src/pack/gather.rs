@@ -136,7 +136,7 @@ impl Gatherer<'_> {
                 let inherited = new.referrer.map(|(charset, _)| charset);
                 let document = Document::read(new.octets.into(), syntax, None, inherited, limits.document_nesting())
                     .ok_or_else(too_deep)?;
-                base = document.base_href.as_ref().and_then(|href| base.rebase(href)).unwrap_or(base);
+                base = document.facts.base_href.as_ref().and_then(|href| base.rebase(href)).unwrap_or(base);
                 let targets = vec![None; document.sites.len()];
                 (Content::Document(Box::new(document)), targets)
             }
@@ -187,7 +187,7 @@ impl Gatherer<'_> {
             |text: &str| !uri::is_absolute(text.as_bytes()) && !text.starts_with("//") && !text.starts_with("\\\\");
         let path_of = |url: &[u8]| url.split(|byte| b"?#".contains(byte)).next().unwrap_or_default().to_vec();
         let text = uri::trim(document.link_text(site)).replace(['\t', '\r', '\n'], "");
-        let href = document.base_href.as_deref().map(uri::trim);
+        let href = document.facts.base_href.as_deref().map(uri::trim);
         let (from, text, octets) = if is_relative(&text) && href.is_none_or(is_relative) {
             let from =
                 href.map_or(Ok(item.steps.clone()), |href| follow(&item.steps, &path_of(href.as_bytes()), true))?;

@@ -51,7 +51,7 @@ fn location_for_base(resolved: &ResolvedDocument<'_>) -> Option<Vec<u8>> {
     let url = resolved.base.as_str();
     let is_own = label_url(resolved.part, &label_base(resolved.part)).is_some_and(|own| own == url);
     let is_usable =
-        needs_it && !is_own && resolved.document.base_href.is_none() && !uri::has_scheme(url, &["thismessage:"]);
+        needs_it && !is_own && resolved.document.facts.base_href.is_none() && !uri::has_scheme(url, &["thismessage:"]);
     // The base may be another part's location, which a query sets it apart from.
     let url = url.split(['?', '#']).next().filter(|_| is_usable)?;
     Some(format!("{url}?part={}", resolved.part.id()).into_bytes())

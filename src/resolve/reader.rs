@@ -86,7 +86,7 @@ impl<'m> Reader<'m> {
             let is_located = part.location_octets().is_some_and(|label| super::named_id(&label).is_none());
             bases.meant = if is_located { bases.meant } else { referrer.base.clone() };
         }
-        if let Some(href) = &document.base_href {
+        if let Some(href) = &document.facts.base_href {
             bases = bases.with_base_element(href);
         }
         let page_base =
@@ -116,7 +116,7 @@ impl<'m> Reader<'m> {
 
     /// Gives each `srcdoc` a document of its own, which shares the outer one's matches.
     fn with_inline_frames(&mut self, mut outer: ResolvedDocument<'m>, depth: usize) -> Result<ResolvedDocument<'m>> {
-        for srcdoc in &outer.document.srcdocs {
+        for srcdoc in &outer.document.facts.srcdocs {
             // Each level around this one has scanned it too.
             self.budget.spend((srcdoc.len() + 512).saturating_mul(depth))?;
             let targets = outer.targets[outer.document.sites_in(srcdoc)].to_vec();

@@ -174,7 +174,7 @@ impl<'p> Assembler<'p> {
         self.pieces.push(Piece::Markup(match &confinement.prefix {
             Some(prefix) => boxed(prefix, &format!("{root}{body}{content}</div></div>")),
             None => {
-                self.opening = [format!("{}{root}", prepared.doctype.map_or("", doctype_like)), body];
+                self.opening = [format!("{}{root}", resolved.document.doctype().map_or("", doctype_like)), body];
                 content
             }
         }));

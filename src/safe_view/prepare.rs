@@ -28,7 +28,6 @@ pub(super) struct Prepared<'p> {
     pub(super) sheets: Vec<Sheet>,
     /// The attributes of `<html>` and `<body>`.
     pub(super) root_attributes: [Vec<(&'static str, String)>; 2],
-    pub(super) doctype: Option<&'p str>,
     /// The pages that it frames or links to.
     pub(super) pages: Vec<&'p ResolvedDocument<'p>>,
 }
@@ -49,7 +48,7 @@ pub(super) fn prepare<'p>(
     let css = Stylesheets::new(page, resolved, tickets, budget);
     let mut preparer = Preparer { page, css, out: Prepared::default(), nesting: Nesting::default() };
     let running = office::headers_and_footers(page, resolved, preparer.css.budget)?;
-    let whole = 0..resolved.document.text().len();
+    let whole = resolved.document.whole();
     let above = running.iter().map(|running| (running.resolved, &running.headers[..]));
     let below = running.iter().map(|running| (running.resolved, &running.footers[..]));
     for (resolved, ranges) in above.chain([(resolved, std::slice::from_ref(&whole))]).chain(below) {
@@ -61,7 +60,7 @@ pub(super) fn prepare<'p>(
 impl<'p> Preparer<'_, 'p> {
     fn markup(&mut self, resolved: &'p ResolvedDocument<'p>, range: Range<usize>) -> Result<()> {
         let text = resolved.document.text();
-        let mut tokens = Tokenizer::new(text, range, resolved.document.syntax.is_xml());
+        let mut tokens = resolved.document.tokens_in(range);
         let mut vml = Vml::new(resolved);
         let (mut inert_templates, mut last_start, mut media) = (0_usize, "".into(), Vec::new());
         while let Some((token, span)) = tokens.next() {
@@ -100,8 +99,7 @@ impl<'p> Preparer<'_, 'p> {
                 Token::Comment(inner) => {
                     vml.in_comment(inner, span.end).into_iter().for_each(|picture| self.vml_picture(picture))
                 }
-                Token::Doctype => _ = self.out.doctype.get_or_insert(&text[span]),
-                Token::RawText | Token::Unfinished => {}
+                Token::RawText | Token::Doctype | Token::Unfinished => {}
             }
         }
         Ok(())
@@ -192,7 +190,7 @@ impl<'p> Preparer<'_, 'p> {
         if let Some(framed) = resolved.inline_frame(span) {
             self.nesting.start("div", false, &mut self.out.html);
             self.out.html.push_str("<div>");
-            self.markup(framed, 0..framed.document.text().len())?;
+            self.markup(framed, framed.document.whole())?;
             self.nesting.end("div", &mut self.out.html);
             return Ok(());
         }

@@ -24,7 +24,7 @@ fn in_xml_declaration(top: &str) -> Option<String> {
 }
 
 fn in_meta(top: &str) -> Option<String> {
-    let mut tokens = Tokenizer::new(top, 0..top.len(), false);
+    let mut tokens = Tokenizer::new(top, 0..top.len(), Syntax::Html);
     while let Some((token, _)) = tokens.next() {
         if !matches!(token, Token::Start(tag) if tag.name == "meta") {
             continue;

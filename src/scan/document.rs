@@ -7,47 +7,19 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::{Site, css, declared, html};
+use super::facts::Facts;
+use super::tokens::Tokenizer;
+use super::{Site, Syntax, css, declared, html};
 use crate::codec::charset::{self, Charset};
 use crate::codec::offsets::SourceCursor;
 use crate::codec::replace;
-use crate::mime::media;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Syntax {
-    Html,
-    Xhtml,
-    Svg,
-    Css,
-}
-
-impl Syntax {
-    pub(crate) fn of(media_type: &str) -> Option<Self> {
-        match media_type {
-            "application/xhtml+xml" => Some(Self::Xhtml),
-            "image/svg+xml" => Some(Self::Svg),
-            "text/css" => Some(Self::Css),
-            _ => media::is_html(media_type).then_some(Self::Html),
-        }
-    }
-
-    pub(crate) fn is_page(self) -> bool {
-        matches!(self, Self::Html | Self::Xhtml)
-    }
-
-    pub(crate) fn is_xml(self) -> bool {
-        matches!(self, Self::Xhtml | Self::Svg)
-    }
-}
 
 pub(crate) struct Document<'a> {
     pub(crate) syntax: Syntax,
     pub(crate) charset: Charset,
     /// In the order of the text, without overlap.
     pub(crate) sites: Vec<Site>,
-    pub(crate) base_href: Option<String>,
-    pub(crate) srcdocs: Vec<Range<usize>>,
-    title: Option<Range<usize>>,
+    pub(crate) facts: Facts,
     text: Cow<'a, str>,
     /// `None` when the text is its own source.
     source: Option<Cow<'a, [u8]>>,
@@ -92,15 +64,36 @@ impl<'a> Document<'a> {
         let mut found = html::Scanned::default();
         match syntax {
             Syntax::Css => css::scan(&text, &mut found.sites),
-            _ => found = html::scan(&text, syntax.is_xml(), nesting).ok()?,
+            _ => found = html::scan(&text, syntax, nesting).ok()?,
         }
-        let html::Scanned { sites, base: base_href, title, srcdocs } = found;
+        let html::Scanned { sites, facts } = found;
         let (source_ranges, last_found) = Default::default();
-        Some(Self { syntax, charset, sites, base_href, srcdocs, title, text, source, source_ranges, last_found })
+        Some(Self { syntax, charset, sites, facts, text, source, source_ranges, last_found })
     }
 
     pub(crate) fn text(&self) -> &str {
         &self.text
+    }
+
+    pub(crate) fn whole(&self) -> Range<usize> {
+        0..self.text.len()
+    }
+
+    pub(crate) fn tokens(&self) -> Tokenizer<'_> {
+        self.tokens_in(self.whole())
+    }
+
+    pub(crate) fn tokens_in(&self, range: Range<usize>) -> Tokenizer<'_> {
+        Tokenizer::new(&self.text, range, self.syntax)
+    }
+
+    /// The markup in a conditional comment, which is HTML whatever the document is.
+    pub(crate) fn tokens_in_comment(&self, content: Range<usize>) -> Tokenizer<'_> {
+        Tokenizer::new(&self.text, content, Syntax::Html)
+    }
+
+    pub(crate) fn doctype(&self) -> Option<&str> {
+        self.facts.doctype.clone().map(|span| &self.text[span])
     }
 
     /// The octets that the text was decoded from.
@@ -109,7 +102,7 @@ impl<'a> Document<'a> {
     }
 
     pub(crate) fn title(&self) -> Option<String> {
-        let title = htmlize::unescape(&self.text[self.title.clone()?]);
+        let title = htmlize::unescape(&self.text[self.facts.title.clone()?]);
         Some(title.split_ascii_whitespace().collect::<Vec<_>>().join(" ")).filter(|title| !title.is_empty())
     }
 
@@ -189,4 +182,27 @@ fn decode(octets: Cow<'_, [u8]>, charset: Charset) -> (Cow<'_, str>, Option<Cow<
         octets => octets,
     };
     (charset.decode(&source).0.into_owned().into(), Some(source))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str, syntax: Syntax) -> Document<'_> {
+        Document::read(text.as_bytes().into(), syntax, None, None, 9).unwrap()
+    }
+
+    #[test]
+    fn the_facts_are_the_pages_own() {
+        let page = read("<!--[if x]><base href=a><p><![endif]--><!doctype html><base href=b><frameset>", Syntax::Html);
+        assert_eq!((page.doctype(), page.facts.base_href.as_deref()), (Some("<!doctype html>"), Some("b")));
+        assert!(page.facts.is_frameset());
+        assert_eq!(read("<p><!doctype html>", Syntax::Html).doctype(), None);
+    }
+
+    #[test]
+    fn tokens_are_read_in_the_documents_syntax() {
+        assert!(read("<title/><frameset>", Syntax::Xhtml).facts.is_frameset());
+        assert!(!read("<title/><frameset>", Syntax::Html).facts.is_frameset());
+    }
 }

@@ -3,19 +3,16 @@
 use std::ops::Range;
 
 use super::entities::Unescaped;
+use super::facts::Facts;
 use super::tokens::{Attribute, Tag, Token, Tokenizer, without_cdata};
-use super::{LinkKind, Site, UrlSyntax, css, srcset};
+use super::{LinkKind, Site, Syntax, UrlSyntax, css, srcset};
 use crate::codec::starts_with_ignore_case;
 use crate::uri;
 
 #[derive(Default)]
 pub(super) struct Scanned {
     pub(super) sites: Vec<Site>,
-    /// The first `<base href>`, which is no link itself.
-    pub(super) base: Option<String>,
-    pub(super) title: Option<Range<usize>>,
-    /// The values of its `srcdoc` attributes.
-    pub(super) srcdocs: Vec<Range<usize>>,
+    pub(super) facts: Facts,
 }
 
 /// `srcdoc` attributes are nested past the limit.
@@ -37,18 +34,19 @@ struct Scanner {
     bytes_left: usize,
 }
 
-pub(super) fn scan(text: &str, is_xml: bool, nesting: usize) -> Result<Scanned, TooDeep> {
+pub(super) fn scan(text: &str, syntax: Syntax, nesting: usize) -> Result<Scanned, TooDeep> {
     let mut scanner =
         Scanner { found: Scanned::default(), levels_left: nesting, bytes_left: text.len() * 4 + (64 << 20) };
-    scanner.markup(text, 0..text.len(), is_xml)?;
+    scanner.markup(text, 0..text.len(), syntax)?;
     Ok(scanner.found)
 }
 
 impl Scanner {
-    fn markup(&mut self, text: &str, range: Range<usize>, is_xml: bool) -> Result<(), TooDeep> {
-        let mut tokens = Tokenizer::new(text, range, is_xml);
+    fn markup(&mut self, text: &str, range: Range<usize>, syntax: Syntax) -> Result<(), TooDeep> {
+        let mut tokens = Tokenizer::new(text, range, syntax);
         let (mut in_style, mut in_title) = (false, false);
         while let Some((token, span)) = tokens.next() {
+            self.found.facts.note(&token, &span, &tokens);
             match token {
                 Token::Start(tag) => {
                     in_style = tag.name == "style" && !tag.is_self_closed;
@@ -56,12 +54,12 @@ impl Scanner {
                     self.tag(text, &tag, &tokens)?;
                 }
                 Token::End(_) => (in_style, in_title) = (false, false),
-                Token::RawText if in_title => _ = self.found.title.get_or_insert(span),
+                Token::RawText if in_title => _ = self.found.facts.title.get_or_insert(span),
                 Token::RawText if in_style => self.style_element(text, without_cdata(text, span)),
                 Token::Text if in_style => self.escaped(text, span, Content::Css)?,
                 // A comment can hold only `<![if …]>`, and that holds no markup, so this recursion is shallow.
                 Token::Comment(inner) if starts_with_ignore_case(&text[inner.clone()], "[if") => {
-                    for site in self.apart(|scanner| scanner.markup(text, inner, false))? {
+                    for site in self.apart(|scanner| scanner.markup(text, inner, Syntax::Html))? {
                         site.is_hidden = true;
                     }
                 }
@@ -71,13 +69,12 @@ impl Scanner {
         Ok(())
     }
 
-    /// Scans markup whose base and title are not the document's. Returns the sites found in it.
+    /// Scans markup whose facts are not the document's. Returns the sites found in it.
     fn apart(&mut self, scan: impl FnOnce(&mut Self) -> Result<(), TooDeep>) -> Result<&mut [Site], TooDeep> {
-        let (first, base, title) = (self.found.sites.len(), self.found.base.take(), self.found.title.take());
-        let srcdocs = self.found.srcdocs.len();
+        let first = self.found.sites.len();
+        let facts = std::mem::take(&mut self.found.facts);
         scan(self)?;
-        self.found.srcdocs.truncate(srcdocs);
-        (self.found.base, self.found.title) = (base, title);
+        self.found.facts = facts;
         Ok(&mut self.found.sites[first..])
     }
 
@@ -91,7 +88,6 @@ impl Scanner {
 
     fn tag(&mut self, text: &str, tag: &Tag<'_>, tokens: &Tokenizer<'_>) -> Result<(), TooDeep> {
         if tag.name == "base" {
-            self.found.base = self.found.base.take().or_else(|| tokens.attribute("href").map(Into::into));
             return Ok(());
         }
         for (place, attribute) in tokens.attributes().iter().enumerate() {
@@ -130,9 +126,9 @@ impl Scanner {
             Content::Html => {
                 self.levels_left = self.levels_left.checked_sub(1).ok_or(TooDeep)?;
                 self.bytes_left = self.bytes_left.checked_sub(inner.len()).ok_or(TooDeep)?;
-                self.apart(|scanner| scanner.markup(inner, 0..inner.len(), false))?;
+                self.apart(|scanner| scanner.markup(inner, 0..inner.len(), Syntax::Html))?;
                 self.levels_left += 1;
-                self.found.srcdocs.push(range.clone());
+                self.found.facts.srcdocs.push(range.clone());
             }
         }
         for site in &mut self.found.sites[first..] {
@@ -201,14 +197,14 @@ mod tests {
     #[test]
     fn a_link_keeps_its_place_through_every_layer_of_escapes() {
         let html = r#"<iframe srcdoc="<p style=&quot;a:url(&amp;quot;x&amp;amp;\79&amp;quot;)&quot;>"></iframe>"#;
-        let site = &scan(html, false, 9).ok().unwrap().sites[0];
+        let site = &scan(html, Syntax::Html, 9).ok().unwrap().sites[0];
         assert_eq!((site.text(html), &html[site.range.clone()], site.html_depth), ("x&y", r"x&amp;amp;\79", 2));
     }
 
     #[test]
     fn only_the_first_of_two_attributes_counts() {
         let html = "<img src=a SRC=b><svg><style>a{fill:url(c&amp;d)}</style></svg>";
-        let sites = scan(html, false, 9).ok().unwrap().sites;
+        let sites = scan(html, Syntax::Html, 9).ok().unwrap().sites;
         assert_eq!(sites.iter().map(|site| site.text(html)).collect::<Vec<_>>(), ["a", "c&d"]);
     }
 }

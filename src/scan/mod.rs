@@ -4,11 +4,15 @@ mod css;
 mod declared;
 mod document;
 mod entities;
+mod facts;
 mod html;
 mod site;
 pub(crate) mod srcset;
+mod syntax;
 pub(crate) mod tokens;
 
-pub(crate) use document::{Document, Syntax};
+pub(crate) use document::Document;
+pub(crate) use facts::belongs_in_head;
 pub use site::LinkKind;
 pub(crate) use site::{Site, UrlSyntax};
+pub(crate) use syntax::Syntax;

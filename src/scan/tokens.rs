@@ -10,6 +10,7 @@ use std::ops::Range;
 
 use memchr::{memchr, memmem};
 
+use super::Syntax;
 use crate::codec::{byte_table, starts_with_ignore_case};
 
 #[derive(Debug)]
@@ -196,8 +197,8 @@ fn read_name(text: &str, start: usize, stops: u8) -> (Cow<'_, str>, usize) {
 
 impl<'t> Tokenizer<'t> {
     /// Reads `range` of `text`. All spans are offsets in `text`.
-    pub(crate) fn new(text: &'t str, range: Range<usize>, is_xml: bool) -> Self {
-        let text = &text[..range.end];
+    pub(super) fn new(text: &'t str, range: Range<usize>, syntax: Syntax) -> Self {
+        let (text, is_xml) = (&text[..range.end], syntax.is_xml());
         Self { text, at: range.start, is_xml, attributes: Vec::new(), raw_element: None, switches: Vec::new() }
     }
 
@@ -381,7 +382,7 @@ mod tests {
     use super::*;
 
     fn our_values(html: &str) -> Vec<Range<usize>> {
-        let mut tokens = Tokenizer::new(html, 0..html.len(), false);
+        let mut tokens = Tokenizer::new(html, 0..html.len(), Syntax::Html);
         let mut values = Vec::new();
         while let Some((token, _)) = tokens.next() {
             if matches!(token, Token::Start(_)) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::scan::Document;
-use crate::scan::tokens::{Token, Tokenizer};
+use crate::scan::tokens::Token;
 use crate::uri;
 
 #[derive(Default)]
@@ -63,7 +63,7 @@ impl Writer {
 /// The text in `range` of a page. With `with_urls`, each hyperlink's address follows its text.
 pub(crate) fn from_html(document: &Document<'_>, range: Range<usize>, with_urls: bool) -> String {
     let source = document.text();
-    let mut tokens = Tokenizer::new(source, range, document.syntax.is_xml());
+    let mut tokens = document.tokens_in(range);
     let mut writer = Writer::default();
     let (mut in_pre, mut in_foreign_style, mut link) = (false, false, None);
     while let Some((token, span)) = tokens.next() {

@@ -1,0 +1,78 @@
+//! What the scan learns of a page besides its links, so that nobody has to read the page again for it.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use super::tokens::{Tag, Token, Tokenizer};
+
+#[derive(Default)]
+pub(crate) struct Facts {
+    /// The doctype, if nothing but comments and text stands before it.
+    pub(crate) doctype: Option<Range<usize>>,
+    /// The first `<base href>`, which is no link itself.
+    pub(crate) base_href: Option<String>,
+    pub(super) title: Option<Range<usize>>,
+    /// The values of its `srcdoc` attributes.
+    pub(crate) srcdocs: Vec<Range<usize>>,
+    /// The ids of the VML shapes that an `<img v:shapes>` stands in for.
+    pub(crate) shapes_with_fallback: HashSet<String>,
+    /// The `<link id=shLink>` tags, by which Excel names its sheets.
+    pub(crate) sheet_links: Vec<Range<usize>>,
+    section: Section,
+}
+
+/// How far the page has come.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Section {
+    #[default]
+    Prologue,
+    Head,
+    Body,
+    Frameset,
+}
+
+pub(crate) fn belongs_in_head(name: &str) -> bool {
+    matches!(name, "html" | "head" | "meta" | "title" | "link" | "style" | "script" | "base" | "noscript" | "template")
+}
+
+impl Facts {
+    /// Whether the page has a `<frameset>` in place of a body.
+    pub(crate) fn is_frameset(&self) -> bool {
+        self.section == Section::Frameset
+    }
+
+    /// Learns from the token that `tokens` has just given.
+    #[inline]
+    pub(super) fn note(&mut self, token: &Token<'_>, span: &Range<usize>, tokens: &Tokenizer<'_>) {
+        match token {
+            Token::Start(tag) => self.note_start_tag(tag, span, tokens),
+            Token::Doctype if self.section == Section::Prologue => {
+                self.doctype = Some(span.clone());
+                self.section = Section::Head;
+            }
+            _ => {}
+        }
+    }
+
+    fn note_start_tag(&mut self, tag: &Tag<'_>, span: &Range<usize>, tokens: &Tokenizer<'_>) {
+        if matches!(self.section, Section::Prologue | Section::Head) {
+            self.section = match &*tag.name {
+                "frameset" => Section::Frameset,
+                name if belongs_in_head(name) => Section::Head,
+                _ => Section::Body,
+            };
+        }
+        match &*tag.name {
+            "base" if self.base_href.is_none() => self.base_href = tokens.attribute("href").map(Into::into),
+            "link" if tokens.has_word("id", "shLink") => self.sheet_links.push(span.clone()),
+            "img" => {
+                if let Some(shapes) = tokens.attribute("v:shapes") {
+                    let ids = shapes.split([' ', ',', '\r', '\n']).filter(|id| !id.is_empty());
+                    self.shapes_with_fallback.extend(ids.map(String::from));
+                }
+            }
+            _ => {}
+        }
+    }
+}
