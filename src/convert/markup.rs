@@ -6,15 +6,14 @@ use foldhash::HashSet;
 
 use super::exporter::Exporter;
 use super::links::Shared;
-use super::unclosed::Unclosed;
 use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::html::{Escape, panels, repeats};
 use crate::layout::office::{self, HeadersAndFooters, Vml, VmlPicture};
 use crate::mime::Part;
 use crate::resolve::ResolvedDocument;
-use crate::scan::belongs_in_head;
 use crate::scan::tokens::{Token, without_cdata};
+use crate::scan::{OpenElements, belongs_in_head};
 
 /// How the browser gets the document.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,11 +76,11 @@ impl<'p> Exporter<'p> {
         let mut tokens = resolved.document.tokens_in(walk.copied..range.end);
         let mut vml = Vml::new(resolved);
         let mut has_closing_tags = false;
-        let mut unclosed = self.has_more_below(role).then(Unclosed::default);
+        let has_more_below = self.has_more_below(role);
+        if has_more_below {
+            tokens = tokens.following_all_elements();
+        }
         while let Some((token, span)) = tokens.next() {
-            if let Some(unclosed) = &mut unclosed {
-                unclosed.note(&token);
-            }
             match token {
                 Token::Start(tag) => {
                     if !walk.has_begun_body && tag.name != "body" && !belongs_in_head(&tag.name) {
@@ -132,7 +131,9 @@ impl<'p> Exporter<'p> {
             self.sink.write(&format!("</{name}>"))?;
         }
         self.sink.write(&"</template>".repeat(walk.sprites.len() - 1))?;
-        self.sink.write(&unclosed.map(Unclosed::end_tags).unwrap_or_default())?;
+        if has_more_below {
+            self.sink.write(&end_tags(tokens.open_elements()))?;
+        }
         walk.sprites.truncate(1);
         self.begin_body(&mut walk, range.end)?;
         self.end_body(&walk)?;
@@ -289,4 +290,12 @@ impl Walk<'_> {
         self.next_site += passed;
         passed > 0
     }
+}
+
+/// Ends what a page leaves open, which would swallow or hide what we put after it. One end tag too many does no harm.
+fn end_tags(open: &OpenElements<'_>) -> String {
+    // The parser ends these by itself, or the caller does.
+    let needs_no_end =
+        |name: &str| matches!(name, "template" | "noscript" | "p" | "li" | "dd" | "dt" | "tr" | "td" | "th" | "option");
+    open.unclosed().filter(|name| !needs_no_end(name)).map(|name| format!("</{name}>")).collect()
 }

@@ -11,7 +11,6 @@ mod sprites;
 mod stored;
 mod tabs;
 mod tags;
-mod unclosed;
 #[cfg(feature = "warc")]
 mod warc;
 

@@ -9,7 +9,8 @@ use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::html::{Escape, repeats};
 use crate::resolve::{Attachment, Link, LinkStatus};
-use crate::scan::tokens::{Attribute, Tag, Tokenizer, is_void};
+use crate::scan::elements::is_void;
+use crate::scan::tokens::{Attribute, Tag, Tokenizer};
 use crate::scan::{LinkKind, Syntax, UrlSyntax, srcset};
 
 /// What the links of one tag ask of its other attributes.

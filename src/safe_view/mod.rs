@@ -7,7 +7,6 @@
 mod allowed;
 mod assemble;
 mod css;
-mod nesting;
 mod prepare;
 mod sanitize;
 mod selectors;

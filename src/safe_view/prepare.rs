@@ -5,7 +5,6 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::allowed;
-use super::nesting::Nesting;
 use super::stylesheets::{Sheet, Stylesheets};
 use super::tickets::Tickets;
 use crate::codec::escape::html;
@@ -14,12 +13,16 @@ use crate::html::repeats;
 use crate::layout::office::{self, Vml, VmlPicture};
 use crate::mime::{Budget, media};
 use crate::resolve::{Link, MatchRule, Page, ResolvedDocument};
-use crate::scan::tokens::{Attribute, Tag, Token, Tokenizer, is_void, without_cdata};
-use crate::scan::{LinkKind, UrlSyntax, srcset};
+use crate::scan::elements::{is_formatting, is_void};
+use crate::scan::tokens::{Attribute, Tag, Token, Tokenizer, without_cdata};
+use crate::scan::{LinkKind, OpenElements, UrlSyntax, srcset};
 use crate::uri;
 
 /// More attributes on one element than the allowed ones that make sense together.
 const MOST_ATTRIBUTES: usize = 48;
+
+/// A longer start tag is not left to the parser to copy into block after block.
+const LONGEST_REOPENED_TAG: usize = 200;
 
 /// Nothing in here is safe yet.
 #[derive(Default)]
@@ -36,7 +39,9 @@ struct Preparer<'a, 'p> {
     page: &'p Page<'p>,
     css: Stylesheets<'a, 'p>,
     out: Prepared<'p>,
-    nesting: Nesting,
+    /// Whatever this takes to be closed gets an end tag, so that ammonia's tree, whose cost grows with the square of
+    /// its depth, is at most a few times as deep.
+    open: OpenElements<'static>,
 }
 
 pub(super) fn prepare<'p>(
@@ -46,7 +51,7 @@ pub(super) fn prepare<'p>(
     budget: &mut Budget<'p>,
 ) -> Result<Prepared<'p>> {
     let css = Stylesheets::new(page, resolved, tickets, budget);
-    let mut preparer = Preparer { page, css, out: Prepared::default(), nesting: Nesting::default() };
+    let mut preparer = Preparer { page, css, out: Prepared::default(), open: OpenElements::default() };
     let running = office::headers_and_footers(page, resolved, preparer.css.budget)?;
     let whole = resolved.document.whole();
     let above = running.iter().map(|running| (running.resolved, &running.headers[..]));
@@ -82,7 +87,7 @@ impl<'p> Preparer<'_, 'p> {
                 Token::End(name) => {
                     last_start = "".into();
                     if let Some(name) = element_for(&name) {
-                        self.nesting.end(name, &mut self.out.html);
+                        self.close(name);
                     }
                 }
                 Token::Text | Token::RawText if last_start == "style" => {
@@ -103,6 +108,19 @@ impl<'p> Preparer<'_, 'p> {
             }
         }
         Ok(())
+    }
+
+    /// Writes the end tags that a start tag implies. The caller writes the start tag.
+    fn open(&mut self, name: &'static str, is_self_closed: bool) {
+        let namespace = self.open.start(name, &mut |ended| self.out.html.extend(["</", ended, ">"]));
+        if !is_self_closed && !is_void(name) {
+            self.open.push(name.into(), namespace);
+        }
+    }
+
+    /// Writes an end tag, with those that it implies, unless it closes nothing.
+    fn close(&mut self, name: &str) {
+        self.open.end(name, &mut |ended| self.out.html.extend(["</", ended, ">"]));
     }
 
     fn vml_picture(&mut self, picture: VmlPicture<'p>) {
@@ -127,9 +145,9 @@ impl<'p> Preparer<'_, 'p> {
             return Ok(());
         }
         let Some(name) = element_for(&tag.name) else { return self.dropped_tag(resolved, tokens, span) };
-        self.nesting.start(name, tag.is_self_closed, &mut self.out.html);
+        self.open(name, tag.is_self_closed);
         let most = self.page.message().limits().element_depth;
-        if self.nesting.depth() > most {
+        if self.open.depth() > most {
             return Err(Error::limit(Limit::ElementDepth, most, resolved.part.id()));
         }
         let start = self.out.html.len();
@@ -150,7 +168,9 @@ impl<'p> Preparer<'_, 'p> {
         if tag.is_self_closed && !is_void(name) {
             self.out.html.extend(["</", name, ">"]);
         }
-        self.nesting.note_tag_len(self.out.html.len() - start);
+        if is_formatting(name) && self.out.html.len() - start > LONGEST_REOPENED_TAG {
+            self.open.forbid_reopening();
+        }
         Ok(())
     }
 
@@ -188,10 +208,10 @@ impl<'p> Preparer<'_, 'p> {
         span: &Range<usize>,
     ) -> Result<()> {
         if let Some(framed) = resolved.inline_frame(span) {
-            self.nesting.start("div", false, &mut self.out.html);
+            self.open("div", false);
             self.out.html.push_str("<div>");
             self.markup(framed, framed.document.whole())?;
-            self.nesting.end("div", &mut self.out.html);
+            self.close("div");
             return Ok(());
         }
         for link in resolved.links_in(span).filter(|link| link.kind().is_resource()) {

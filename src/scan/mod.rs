@@ -3,9 +3,11 @@
 mod css;
 mod declared;
 mod document;
+pub(crate) mod elements;
 mod entities;
 mod facts;
 mod html;
+mod open_elements;
 mod site;
 pub(crate) mod srcset;
 mod syntax;
@@ -13,6 +15,7 @@ pub(crate) mod tokens;
 
 pub(crate) use document::Document;
 pub(crate) use facts::belongs_in_head;
+pub(crate) use open_elements::OpenElements;
 pub use site::LinkKind;
 pub(crate) use site::{Site, UrlSyntax};
 pub(crate) use syntax::Syntax;

@@ -11,6 +11,8 @@ use std::ops::Range;
 use memchr::{memchr, memmem};
 
 use super::Syntax;
+use super::elements::{has_raw_content, is_void};
+use super::open_elements::{Namespace, OpenElements};
 use crate::codec::{byte_table, starts_with_ignore_case};
 
 #[derive(Debug)]
@@ -55,32 +57,9 @@ pub(crate) struct Tokenizer<'t> {
     attributes: Vec<Attribute<'t>>,
     /// The open element whose content is not markup.
     raw_element: Option<Cow<'t, str>>,
-    /// The open elements that switch between HTML and foreign content, and whether each holds foreign content.
-    switches: Vec<(Cow<'t, str>, bool)>,
-}
-
-pub(crate) fn is_void(name: &str) -> bool {
-    matches!(
-        name,
-        "area"
-            | "base"
-            | "basefont"
-            | "bgsound"
-            | "br"
-            | "col"
-            | "embed"
-            | "frame"
-            | "hr"
-            | "img"
-            | "input"
-            | "keygen"
-            | "link"
-            | "meta"
-            | "param"
-            | "source"
-            | "track"
-            | "wbr"
-    )
+    open: OpenElements<'t>,
+    /// Otherwise `open` has only the SVG or MathML in hand, which is all that tokens depend on.
+    follows_all_elements: bool,
 }
 
 /// The text in `span` without the marks of a CDATA section around it.
@@ -88,60 +67,6 @@ pub(crate) fn without_cdata(text: &str, span: Range<usize>) -> Range<usize> {
     let Some(inner) = text[span.clone()].trim_ascii_start().strip_prefix("<![CDATA[") else { return span };
     let start = span.end - inner.len();
     start..start + inner.trim_ascii_end().strip_suffix("]]>").unwrap_or(inner).len()
-}
-
-fn has_raw_content(name: &str) -> bool {
-    matches!(name, "script" | "style" | "textarea" | "title" | "xmp" | "iframe" | "noembed" | "noframes" | "plaintext")
-}
-
-/// The start tags that end SVG or MathML.
-fn leaves_foreign_content(name: &str) -> bool {
-    matches!(
-        name,
-        "b" | "big"
-            | "blockquote"
-            | "body"
-            | "br"
-            | "center"
-            | "code"
-            | "dd"
-            | "div"
-            | "dl"
-            | "dt"
-            | "em"
-            | "embed"
-            | "h1"
-            | "h2"
-            | "h3"
-            | "h4"
-            | "h5"
-            | "h6"
-            | "head"
-            | "hr"
-            | "i"
-            | "img"
-            | "li"
-            | "listing"
-            | "menu"
-            | "meta"
-            | "nobr"
-            | "ol"
-            | "p"
-            | "pre"
-            | "ruby"
-            | "s"
-            | "small"
-            | "span"
-            | "strong"
-            | "strike"
-            | "sub"
-            | "sup"
-            | "table"
-            | "tt"
-            | "u"
-            | "ul"
-            | "var"
-    )
 }
 
 /// What a byte means inside a tag.
@@ -199,7 +124,24 @@ impl<'t> Tokenizer<'t> {
     /// Reads `range` of `text`. All spans are offsets in `text`.
     pub(super) fn new(text: &'t str, range: Range<usize>, syntax: Syntax) -> Self {
         let (text, is_xml) = (&text[..range.end], syntax.is_xml());
-        Self { text, at: range.start, is_xml, attributes: Vec::new(), raw_element: None, switches: Vec::new() }
+        Self {
+            text,
+            at: range.start,
+            is_xml,
+            attributes: Vec::new(),
+            raw_element: None,
+            open: OpenElements::default(),
+            follows_all_elements: false,
+        }
+    }
+
+    /// Makes [`open_elements`](Self::open_elements) complete, which takes time.
+    pub(crate) fn following_all_elements(self) -> Self {
+        Self { follows_all_elements: true, ..self }
+    }
+
+    pub(crate) fn open_elements(&self) -> &OpenElements<'t> {
+        &self.open
     }
 
     /// The attributes of the start tag just read, duplicates included.
@@ -231,8 +173,8 @@ impl<'t> Tokenizer<'t> {
         &self.text.as_bytes()[self.at..]
     }
 
-    fn in_foreign_content(&self) -> bool {
-        self.switches.last().is_some_and(|switch| switch.1)
+    fn follows_elements(&self) -> bool {
+        self.follows_all_elements || self.open.depth() > 0
     }
 
     fn read_token(&mut self) -> Token<'t> {
@@ -240,7 +182,7 @@ impl<'t> Tokenizer<'t> {
             [b'<', first, ..] if first.is_ascii_alphabetic() => self.start_tag(),
             [b'<', b'/', first, ..] if first.is_ascii_alphabetic() => self.end_tag(),
             [b'<', b'!', b'-', b'-', ..] => self.comment(),
-            rest if rest.starts_with(b"<![CDATA[") && (self.is_xml || self.in_foreign_content()) => {
+            rest if rest.starts_with(b"<![CDATA[") && (self.is_xml || self.open.is_in_foreign_element()) => {
                 self.at += memmem::find(rest, b"]]>").map_or(rest.len(), |end| end + 3);
                 Token::RawText
             }
@@ -317,26 +259,22 @@ impl<'t> Tokenizer<'t> {
 
     fn start_tag(&mut self) -> Token<'t> {
         let Some((name, has_slash)) = self.tag(self.at + 1) else { return self.unfinished() };
-        while self.in_foreign_content() && leaves_foreign_content(&name) {
-            self.switches.pop();
-        }
-        let is_foreign = self.in_foreign_content() || matches!(&*name, "svg" | "math");
+        let is_followed = self.follows_elements() || matches!(&*name, "svg" | "math");
+        let namespace = if is_followed { self.open.start(&name, &mut |_| {}) } else { Namespace::Html };
+        let is_foreign = namespace != Namespace::Html;
         let is_self_closed = has_slash && (is_foreign || self.is_xml);
-        match &*name {
-            _ if is_self_closed => {}
-            "svg" | "math" => self.switches.push((name.clone(), true)),
-            "foreignobject" | "desc" | "title" | "mtext" if is_foreign => self.switches.push((name.clone(), false)),
-            _ if !is_foreign && has_raw_content(&name) => self.raw_element = Some(name.clone()),
-            _ => {}
+        if !is_self_closed && !is_foreign && has_raw_content(&name) {
+            self.raw_element = Some(name.clone());
+        } else if !is_self_closed && (is_foreign || (self.follows_elements() && !is_void(&name))) {
+            self.open.push(name.clone(), namespace);
         }
         Token::Start(Tag { name, is_self_closed, is_foreign })
     }
 
     fn end_tag(&mut self) -> Token<'t> {
         let Some((name, _)) = self.tag(self.at + 2) else { return self.unfinished() };
-        self.raw_element = None;
-        if self.switches.last().is_some_and(|switch| switch.0 == name) {
-            self.switches.pop();
+        if self.raw_element.take().is_none() && self.follows_elements() {
+            self.open.end(&name, &mut |_| {});
         }
         Token::End(name)
     }
