@@ -4,12 +4,23 @@ use std::fmt;
 
 use foldhash::HashMap;
 
+use super::node::section_number;
+use super::open::OPENING_MARK;
 use super::{Message, Part, PartKind};
 
 impl Message<'_> {
-    /// The part with an IMAP section number such as `2.1`.
+    /// The part with an IMAP section number such as `2.1`, or with the id that it has in an
+    /// [opened](Part::open_message) message.
     pub fn part(&self, id: impl AsRef<str>) -> Option<Part<'_>> {
-        let id = id.as_ref();
+        let mut sections = id.as_ref().strip_prefix(&self.lineage.id_prefix)?.split(OPENING_MARK);
+        let mut found = self.section(sections.next()?)?;
+        for section in sections {
+            found = Some(found).filter(Part::is_encoded_message)?.open_message().ok()?.section(section)?;
+        }
+        Some(found)
+    }
+
+    fn section(&self, id: &str) -> Option<Part<'_>> {
         let mut found: Option<Part<'_>> = None;
         for step in id.split('.') {
             let inside = match found {
@@ -22,7 +33,7 @@ impl Message<'_> {
                 _ => inside,
             });
         }
-        found.filter(|part| part.id().as_str().eq_ignore_ascii_case(id))
+        found.filter(|part| section_number(&self.nodes, part.index()).as_str().eq_ignore_ascii_case(id))
     }
 
     fn child(&self, multipart: Part<'_>, number: u32) -> Option<Part<'_>> {

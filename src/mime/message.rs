@@ -1,6 +1,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, OnceLock};
 
 use super::node::{Body, Damage, Node, Root};
 use super::opening::{Opening, transcribe};
@@ -15,6 +16,7 @@ pub struct Message<'a> {
     /// The total length of the bodies that are apart from the input.
     owned_len: usize,
     limits: Limits,
+    pub(super) lineage: Lineage,
     line_end: &'static str,
     pub(super) nodes: Vec<Node>,
     pub(super) damage: Vec<Damage>,
@@ -22,6 +24,27 @@ pub struct Message<'a> {
     pub(super) roots: OnceLock<Vec<Option<Root>>>,
     /// Each node by its parent and its number among its siblings.
     pub(super) children: OnceLock<foldhash::HashMap<(u32, u32), u32>>,
+    /// For each node, the message that it has been opened as.
+    pub(super) opened: OnceLock<Box<[OnceLock<Box<Message<'static>>>]>>,
+}
+
+/// Where a message stands among those that were opened from one input.
+pub(super) struct Lineage {
+    /// How many openings lead to it.
+    pub(super) depth: usize,
+    /// What its parts' ids begin with.
+    pub(super) id_prefix: String,
+    #[allow(dead_code)]
+    /// The key of its first part.
+    pub(super) first_key: usize,
+    /// How many parts all those messages have together.
+    pub(super) part_count: Arc<AtomicUsize>,
+}
+
+impl Lineage {
+    fn outermost(part_count: usize) -> Self {
+        Self { depth: 0, id_prefix: String::new(), first_key: 0, part_count: Arc::new(part_count.into()) }
+    }
 }
 
 impl<'a> Message<'a> {
@@ -55,6 +78,7 @@ impl<'a> Message<'a> {
             damage.push(Damage { code, node: 0, offset: 0 });
         }
         Ok(Self {
+            lineage: Lineage::outermost(nodes.len()),
             original,
             transcript,
             owned_len: 0,
@@ -64,6 +88,7 @@ impl<'a> Message<'a> {
             damage,
             roots: OnceLock::new(),
             children: OnceLock::new(),
+            opened: OnceLock::new(),
         })
     }
 
@@ -84,6 +109,12 @@ impl<'a> Message<'a> {
     #[cfg(feature = "filter")]
     pub(crate) fn is_transcribed(&self) -> bool {
         self.transcript.is_some()
+    }
+
+    #[expect(dead_code)]
+    /// Whether this was opened from a part of another message.
+    pub(crate) fn is_opened(&self) -> bool {
+        self.lineage.depth > 0
     }
 
     /// How many bytes the message has, wherever they are.

@@ -10,6 +10,7 @@ mod lookup;
 pub(crate) mod media;
 mod message;
 mod node;
+mod open;
 pub(crate) mod opening;
 pub(crate) mod parameters;
 mod part;

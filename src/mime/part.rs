@@ -20,9 +20,11 @@ impl<'m> Part<'m> {
         Self { message, index }
     }
 
-    /// The IMAP section number.
+    /// The IMAP section number, or for a part of an [opened](Self::open_message) message an id like it.
     pub fn id(&self) -> PartId {
-        section_number(&self.message.nodes, self.index)
+        let mut id = section_number(&self.message.nodes, self.index);
+        id.0.insert_str(0, &self.message.lineage.id_prefix);
+        id
     }
 
     /// The declared media type in lower case, or MIME's default if there is none.
@@ -126,6 +128,12 @@ impl<'m> Part<'m> {
 
     pub(crate) fn index(&self) -> usize {
         self.index
+    }
+
+    #[expect(dead_code)]
+    /// A number that no other part has, in this message or in any that is opened from the same input.
+    pub(crate) fn key(&self) -> usize {
+        self.message.lineage.first_key + self.index
     }
 
     /// The indices of this part and all inside it.

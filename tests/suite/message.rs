@@ -83,3 +83,28 @@ fn parts_that_do_not_fit_together_are_refused() {
         assert!(matches!(builder.clone().build(Limits::default()), Err(Error::Invalid { .. })), "{builder:?}");
     }
 }
+
+#[test]
+fn a_part_opens_as_a_message_whose_ids_lead_back_to_its_parts() {
+    let inner = format!("{MAIL}{}", related(&[html("inner"), png_at("i")]));
+    let input = multipart("mixed", &[html(""), in_base64(&in_base64(&inner)), part("message/rfc822", "", &inner)]);
+    let message = Message::parse(input.as_bytes()).unwrap();
+    let ids = |id: &str| -> Vec<String> {
+        message.part(id).unwrap().open_message().unwrap().parts().map(|part| part.id().to_string()).collect()
+    };
+    assert_eq!(ids("2~1"), ["2~1~TEXT", "2~1~1", "2~1~2"]);
+    assert_eq!(ids("3"), ["3.TEXT", "3.1", "3.2"]);
+    assert_eq!(message.part("2~1~1").unwrap().text(), "inner");
+    assert_eq!((message.parts().len(), message.part("3~1"), message.part("2.1")), (7, None, None));
+    assert!(matches!(message.part("1").unwrap().open_message(), Err(Error::NotAMessage { .. })));
+}
+
+#[test]
+fn opened_messages_count_against_the_limits() {
+    let input = (0..6).fold(html("x"), |inner, _| in_base64(&inner));
+    let refusal = |limits: Limits, id: &str| {
+        Message::parse_with(input.as_bytes(), limits).unwrap().part(id).unwrap().open_message().unwrap_err().to_string()
+    };
+    assert_has(&refusal(Limits::default(), "1~1~1~1~1~1"), &["part 1~1~1~1~1~1", "--max-nesting"]);
+    assert_has(&refusal(Limits::default().with(mhtml::Limit::Parts, 2), "1~1~1"), &["limit of 2", "--max-parts"]);
+}

@@ -211,3 +211,9 @@ fn a_swapped_stylesheet_is_noticed() {
     };
     assert_ne!(reached("red"), reached("blue"));
 }
+
+/// `message` as a part that is attached in base64.
+pub fn in_base64(message: &str) -> String {
+    let encoded = base64::Engine::encode(&base64::prelude::BASE64_STANDARD, message);
+    part("message/rfc822", "Content-Transfer-Encoding: base64", &encoded)
+}

@@ -1,0 +1,56 @@
+//! A part as a message of its own.
+
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::message::Lineage;
+use super::{Message, Part, PartKind};
+use crate::diag::{Error, Limit, Result};
+
+/// Stands in an id where a wrapping was opened. IMAP has no such mark, and URLs and file names take it as it is.
+pub(super) const OPENING_MARK: char = '~';
+
+/// Each opened message is a decoded copy, so it counts as this many levels of nesting.
+const LEVELS_OF_AN_OPENING: usize = 20;
+
+impl<'m> Part<'m> {
+    /// The message that this part holds, decoded once and kept.
+    ///
+    /// The parts of an attached message have their usual ids. Where IMAP has none for them, as in a message that is
+    /// attached in base64, `2~1.3` is part `1.3` of the message in part `2`. [`Message::part`] finds those too.
+    ///
+    /// # Errors
+    /// [`Error::NotAMessage`] and [`Error::Limit`].
+    pub fn open_message(&self) -> Result<&'m Message<'m>> {
+        let message = self.message();
+        let slots = message.opened.get_or_init(|| message.nodes.iter().map(|_| OnceLock::new()).collect());
+        if let Some(opened) = slots[self.index()].get() {
+            return Ok(opened);
+        }
+        let opened = self.parse_content()?;
+        Ok(slots[self.index()].get_or_init(|| Box::new(opened)))
+    }
+
+    fn parse_content(&self) -> Result<Message<'static>> {
+        let (outer, limits) = (&self.message().lineage, *self.message().limits());
+        let depth = outer.depth + 1;
+        if depth * LEVELS_OF_AN_OPENING > limits.document_nesting() {
+            return Err(Error::limit(Limit::Nesting, limits.document_nesting(), self.id()));
+        }
+        let mark = if self.kind() == PartKind::Message { '.' } else { OPENING_MARK };
+        let id_prefix = format!("{}{mark}", self.id());
+        let mut message = Message::parse_owned(self.body().into_owned(), limits).map_err(|mut error| {
+            if let Error::Limit { part, .. } = &mut error {
+                part.0.insert_str(0, &id_prefix);
+            }
+            error
+        })?;
+        let first_key = outer.part_count.fetch_add(message.nodes.len(), Relaxed);
+        // The outermost message is not one of its parts.
+        if first_key + message.nodes.len() - 1 > limits.parts {
+            return Err(Error::limit(Limit::Parts, limits.parts, self.id()));
+        }
+        message.lineage = Lineage { depth, id_prefix, first_key, part_count: outer.part_count.clone() };
+        Ok(message)
+    }
+}
