@@ -1,7 +1,6 @@
 //! The body of a message as plain text.
 
-use crate::mime::PartKind;
-use crate::mime::structure::Version;
+use crate::layout::{self, Block, Layout, Panels};
 use crate::resolve::Page;
 use crate::text::{self, from_html};
 
@@ -18,17 +17,17 @@ impl Page<'_> {
 }
 
 fn plain_version(page: &Page<'_>) -> String {
-    let join = |version: Version| {
-        let parts = page.message().top().shown_parts(version).into_iter();
-        let texts = parts.filter(|part| part.kind() != PartKind::Message && part.is_text()).map(|part| {
-            match page.document(part) {
-                Some(resolved) => from_html(&resolved.document, resolved.document.whole(), true),
-                None => text::read(part),
-            }
-        });
-        texts.collect::<Vec<_>>().join("\n")
-    };
-    Some(join(Version::Text)).filter(|text| !text.trim().is_empty()).unwrap_or_else(|| join(Version::Html))
+    let text = join(&layout::text_version(page));
+    if text.trim().is_empty() { join(&Layout::new(page, Panels::default()).blocks) } else { text }
+}
+
+fn join(blocks: &[Block<'_>]) -> String {
+    let texts = layout::own_blocks(blocks).filter_map(|(_, block)| match block {
+        Block::Html(resolved) => Some(from_html(&resolved.document, resolved.document.whole(), true)),
+        Block::Text(part) => Some(text::read(*part)),
+        _ => None,
+    });
+    texts.collect::<Vec<_>>().join("\n")
 }
 
 pub(crate) fn preview(text: &str) -> String {

@@ -11,7 +11,7 @@ pub(super) fn check(page: &Page<'_>, findings: &mut Vec<Finding>) -> Result<()> 
     let has_failed = page.links().any(|link| matches!(link.status(), LinkStatus::Missing | LinkStatus::Remote));
     let loosely = has_failed.then(|| page.message().resolve_at(MatchLevel::Loose)).transpose()?;
     let is_mail = page.message().is_mail();
-    for resolved in page.documents() {
+    for resolved in page.own_documents() {
         let mut lines = LineCounter { text: resolved.document.text(), at: 0, line: 1, column: 1 };
         let loosely = loosely.as_ref().and_then(|loosely| loosely.document(resolved.part));
         let loosely = loosely.filter(|loosely| loosely.document.sites.len() == resolved.document.sites.len());

@@ -9,7 +9,8 @@ use super::markup::{Embedding, Role};
 use super::tabs::Tabs;
 use crate::diag::{Error, Limit, Result};
 use crate::html::{Escape, Sink};
-use crate::mime::Part;
+use crate::layout::Layout;
+use crate::mime::{Budget, Part};
 use crate::resolve::{Page, ResolvedDocument};
 use crate::scan::Syntax;
 
@@ -42,25 +43,33 @@ impl<'p> Exporter<'p> {
         options: &'p Converter,
         page: &'p Page<'p>,
         addresses: Option<&'p Addresses>,
+        budget: &'p Budget,
         out: &'p mut dyn Write,
     ) -> Self {
         let (open, tabs, fits_in_url, downloads) = Default::default();
-        Self { options, page, sink: Sink::new(out, page.message()), addresses, open, tabs, fits_in_url, downloads }
+        Self {
+            options,
+            page,
+            sink: Sink::new(out, page.message(), budget),
+            addresses,
+            open,
+            tabs,
+            fits_in_url,
+            downloads,
+        }
     }
 
     /// Writes the file that a reader opens. Returns how much of the output limit is left.
-    pub(super) fn write_index(mut self) -> Result<u64> {
+    pub(super) fn write_index(mut self, layout: &'p Layout<'p>) -> Result<()> {
         if self.addresses.is_none() {
             self.tabs = Tabs::find(self.page);
         }
-        self.write_message(self.page.message().top(), Embedding::File)?;
-        self.sink.flush()?;
-        Ok(self.sink.budget.left)
+        self.write_message(&layout.blocks, true, Embedding::File)?;
+        self.sink.flush()
     }
 
     /// Writes a frame, stylesheet or SVG as a file of its own, within the `left` bytes that earlier files have left.
-    pub(super) fn write_file(mut self, resolved: &'p ResolvedDocument<'p>, left: u64) -> Result<u64> {
-        self.sink.budget.left = left;
+    pub(super) fn write_file(mut self, resolved: &'p ResolvedDocument<'p>) -> Result<()> {
         match resolved.document.syntax {
             Syntax::Css => self.sink.write("@charset \"utf-8\";")?,
             // A picture can load nothing, not even the file beside it.
@@ -68,12 +77,11 @@ impl<'p> Exporter<'p> {
             Syntax::Html | Syntax::Xhtml => {}
         }
         self.write_document(resolved, Embedding::File, &Default::default())?;
-        self.sink.flush()?;
-        Ok(self.sink.budget.left)
+        self.sink.flush()
     }
 
     pub(super) fn address(&self, part: Part<'_>) -> Option<&'p str> {
-        self.addresses?.linked.get(&part.index()).map(String::as_str)
+        self.addresses?.linked.get(&part.key()).map(String::as_str)
     }
 
     /// The document in `part`, unless the part can be copied as it is.
@@ -87,7 +95,7 @@ impl<'p> Exporter<'p> {
 
     /// Runs `write` with `part` marked as open. A part that is open already is a cycle, and writes nothing.
     pub(super) fn inside(&mut self, part: Part<'_>, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        if self.open.contains(&part.index()) { Ok(()) } else { self.deeper(part, part.raw_body().len(), write) }
+        if self.open.contains(&part.key()) { Ok(()) } else { self.deeper(part, part.raw_body().len(), write) }
     }
 
     /// Runs `write` on `len` bytes of `part`, one level further in.
@@ -103,7 +111,7 @@ impl<'p> Exporter<'p> {
         }
         // Opening a document is work even if it is empty.
         self.sink.budget.spend(if self.open.is_empty() { 0 } else { 256 + len })?;
-        self.open.push(part.index());
+        self.open.push(part.key());
         write(self)?;
         self.open.pop();
         Ok(())
@@ -124,7 +132,7 @@ impl<'p> Exporter<'p> {
         &mut self,
         resolved: &'p ResolvedDocument<'p>,
         embedding: Embedding,
-        shared: &super::links::Shared,
+        shared: &crate::html::repeats::SharedPictures<'p>,
     ) -> Result<()> {
         let text = resolved.document.text();
         // The text is UTF-8 now, whatever it says of itself.
@@ -144,7 +152,7 @@ impl<'p> Exporter<'p> {
         &mut self,
         part: Part<'p>,
         escape: Escape,
-        shared: &super::links::Shared,
+        shared: &crate::html::repeats::SharedPictures<'p>,
     ) -> Result<()> {
         let Some(resolved) = Self::rewritten(self.page, part) else {
             return self.sink.write_data_url(part, &part.detected_media_type());

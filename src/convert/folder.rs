@@ -11,28 +11,34 @@ use foldhash::HashMap;
 use super::exporter::{Addresses, Exporter};
 use super::stored::{document_extension, linked_parts, stem_and_extension, url_of};
 use super::{Converter, FileNames};
-use crate::diag::{Error, Result};
-use crate::mime::Part;
+use crate::diag::{Error, PartId, Result};
+use crate::mime::{Budget, Message, Part};
 use crate::resolve::Page;
 
 pub(super) fn write(options: &Converter, page: &Page<'_>, folder: &Path) -> Result<()> {
     fs::create_dir_all(folder).map_err(Error::file(folder))?;
-    let mut store =
-        Store { folder, names: FileNames::new(), by_content: HashMap::default(), hasher: Default::default() };
+    let mut store = Store {
+        folder,
+        message: page.message(),
+        names: FileNames::new(),
+        by_content: HashMap::default(),
+        hasher: Default::default(),
+    };
     store.names.reserve("index.html");
     if options.safe {
         return write_safe(options, page, store);
     }
+    let layout = options.layout(page);
     let mut addresses = Addresses::default();
     let mut documents = Vec::new();
     let mut equal_documents: HashMap<_, String> = HashMap::default();
-    for part in linked_parts(options, page) {
+    for part in linked_parts(options, page, &layout) {
         let address = match Exporter::rewritten(page, part) {
             Some(_) if page.root() == Some(part) => "index.html".to_owned(),
             Some(resolved) => {
                 let targets: Vec<_> = resolved
                     .links()
-                    .map(|link| link.target().map(|part| part.index()).ok_or_else(|| link.full_url()))
+                    .map(|link| link.target().map(|part| part.key()).ok_or_else(|| link.full_url()))
                     .collect();
                 let name = equal_documents.entry((resolved.document.text(), targets)).or_insert_with(|| {
                     let name = store.names.claim(&stem_and_extension(part).0, document_extension(resolved));
@@ -43,16 +49,18 @@ pub(super) fn write(options: &Converter, page: &Page<'_>, folder: &Path) -> Resu
             }
             None => store.save(part)?,
         };
-        addresses.linked.insert(part.index(), address);
+        addresses.linked.insert(part.key(), address);
     }
-    for part in page.all_attachments() {
-        addresses.attached.insert(part.index(), store.save(part)?);
+    for &part in &layout.attachments {
+        addresses.attached.insert(part.key(), store.save(part)?);
     }
-    let mut left =
-        store.create("index.html", |file| Exporter::new(options, page, Some(&addresses), file).write_index())?;
+    let budget = Budget::new(page.message());
+    store.create("index.html", |file| {
+        Exporter::new(options, page, Some(&addresses), &budget, file).write_index(&layout)
+    })?;
     for (name, resolved) in documents {
-        left = store
-            .create(&name, |file| Exporter::new(options, page, Some(&addresses), file).write_file(resolved, left))?;
+        store
+            .create(&name, |file| Exporter::new(options, page, Some(&addresses), &budget, file).write_file(resolved))?;
     }
     Ok(())
 }
@@ -63,7 +71,7 @@ fn write_safe(options: &Converter, page: &Page<'_>, store: Store<'_>) -> Result<
     let renderer = options.renderer(page).part_url(|part| {
         let (store, addresses, outcome) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
         let save = || store.save(part).map_err(|error| *outcome = Err(error)).unwrap_or_default();
-        addresses.entry(part.index()).or_insert_with(save).clone()
+        addresses.entry(part.key()).or_insert_with(save).clone()
     });
     let mut html = Vec::new();
     renderer.write(page, &mut html)?;
@@ -76,8 +84,9 @@ fn write_safe(options: &Converter, page: &Page<'_>, store: Store<'_>) -> Result<
 struct Store<'a> {
     folder: &'a Path,
     names: FileNames,
+    message: &'a Message<'a>,
     /// The part and the file name behind each hash of a body.
-    by_content: HashMap<u64, (usize, String)>,
+    by_content: HashMap<u64, (PartId, String)>,
     hasher: foldhash::quality::RandomState,
 }
 
@@ -86,14 +95,16 @@ impl Store<'_> {
     fn save(&mut self, part: Part<'_>) -> Result<String> {
         let (body, (stem, extension)) = (part.body(), stem_and_extension(part));
         let hash = self.hasher.hash_one((&*body, &extension));
-        if let Some((_, name)) =
-            self.by_content.get(&hash).filter(|(first, _)| part.message().part_at(*first).body() == body)
+        if let Some((_, name)) = self
+            .by_content
+            .get(&hash)
+            .filter(|(first, _)| self.message.part(first).is_some_and(|first| first.body() == body))
         {
             return Ok(url_of(name));
         }
         let name = self.names.claim(&stem, &extension);
         self.create(&name, |file| Ok(file.write_all(&body)?))?;
-        self.by_content.insert(hash, (part.index(), name.clone()));
+        self.by_content.insert(hash, (part.id(), name.clone()));
         Ok(url_of(&name))
     }
 

@@ -16,7 +16,7 @@ impl<'p> Exporter<'p> {
     /// Writes the attributes that give a frame its content.
     pub(super) fn write_frame_source(&mut self, element: &str, link: Link<'p>, has_srcdoc: bool) -> Result<()> {
         let is_loadable = match link.status() {
-            LinkStatus::Matched => link.target().is_some_and(|target| !self.open.contains(&target.index())),
+            LinkStatus::Matched => link.target().is_some_and(|target| !self.open.contains(&target.key())),
             LinkStatus::Remote => self.options.allow_network,
             status => status == LinkStatus::Inline,
         };
@@ -63,7 +63,7 @@ impl<'p> Exporter<'p> {
     /// Adds up the page and all that it embeds, until the sum is too large.
     fn fits_in_url(&mut self, resolved: &'p ResolvedDocument<'p>) -> bool {
         let page = self.page;
-        *self.fits_in_url.entry(resolved.part.index()).or_insert_with(|| {
+        *self.fits_in_url.entry(resolved.part.key()).or_insert_with(|| {
             let (mut size, mut pending) = (0, vec![resolved.part]);
             while let Some(part) = pending.pop().filter(|_| size <= LONGEST_URL) {
                 let Some(resolved) = Self::rewritten(page, part) else {

@@ -1,19 +1,16 @@
 //! What each link becomes.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::exporter::Exporter;
 use crate::diag::Result;
-use crate::html::{Escape, repeats};
+use crate::html::Escape;
+use crate::html::repeats::{self, SharedPictures};
 use crate::mime::Part;
 use crate::resolve::{Link, LinkStatus, MatchRule, ResolvedDocument};
 use crate::rewrite::escape_for;
 use crate::scan::{LinkKind, Syntax, UrlSyntax};
 use crate::uri;
-
-/// The pictures that the page being written holds once, as the custom properties `--mhtml-INDEX`.
-pub(super) type Shared = BTreeSet<usize>;
 
 pub(super) enum NewUrl<'p> {
     Unchanged,
@@ -58,7 +55,7 @@ impl<'p> Exporter<'p> {
         if self.page.document(target).is_some_and(|resolved| resolved.document.syntax != Syntax::Svg) {
             return absolute(link);
         }
-        let spent = self.downloads.entry(target.index()).or_default();
+        let spent = self.downloads.entry(target.key()).or_default();
         if *spent > repeats::MODEST && uri::is_remote(&link.url()) || *spent > 8 * repeats::MODEST {
             return absolute(link);
         }
@@ -72,7 +69,7 @@ impl<'p> Exporter<'p> {
         &mut self,
         resolved: &'p ResolvedDocument<'p>,
         mut start: usize,
-        shared: &Shared,
+        shared: &SharedPictures<'p>,
     ) -> Result<()> {
         const OPTIONAL: &str = "font-display: optional";
         let text = resolved.document.text();
@@ -92,7 +89,7 @@ impl<'p> Exporter<'p> {
         &mut self,
         resolved: &'p ResolvedDocument<'p>,
         range: Range<usize>,
-        shared: &Shared,
+        shared: &SharedPictures<'p>,
     ) -> Result<()> {
         let text = resolved.document.text();
         let mut copied = range.start;

@@ -5,12 +5,12 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::exporter::Exporter;
-use super::links::Shared;
 use crate::codec::escape::html;
 use crate::diag::Result;
+use crate::html::repeats::SharedPictures;
 use crate::html::{Escape, panels, repeats};
+use crate::layout::Block;
 use crate::layout::office::{self, HeadersAndFooters, Vml, VmlPicture};
-use crate::mime::Part;
 use crate::resolve::ResolvedDocument;
 use crate::scan::tokens::{Token, without_cdata};
 use crate::scan::{OpenElements, belongs_in_head};
@@ -23,10 +23,14 @@ pub(super) enum Embedding {
     DataUrl,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) enum Role<'p> {
     /// The page of the message that this part heads: its header, other parts and attachments go around the body.
-    Main(Part<'p>),
+    Main {
+        above: &'p [Block<'p>],
+        below: &'p [Block<'p>],
+        is_outermost: bool,
+    },
     Frame,
     /// Markup within the body of another page.
     Inset,
@@ -37,7 +41,7 @@ pub(super) struct Walk<'p> {
     pub(super) resolved: &'p ResolvedDocument<'p>,
     pub(super) embedding: Embedding,
     pub(super) role: Role<'p>,
-    pub(super) shared: Shared,
+    pub(super) shared: SharedPictures<'p>,
     /// The text before this offset has been written or dropped.
     pub(super) copied: usize,
     /// The SVG files that have been inlined for `<use>`, in the page and in each open `<template>`.
@@ -58,17 +62,20 @@ impl<'p> Exporter<'p> {
     ) -> Result<()> {
         let text = resolved.document.text();
         let is_whole = range == (0..text.len());
-        let shared =
-            if is_whole && self.addresses.is_none() { repeats::find(self.page, resolved) } else { Shared::new() };
-        let running = if role == Role::Inset {
+        let shared = if is_whole && self.addresses.is_none() {
+            repeats::find(self.page, resolved)
+        } else {
+            SharedPictures::new()
+        };
+        let running = if matches!(role, Role::Inset) {
             None
         } else {
-            office::headers_and_footers(self.page, resolved, &mut self.sink.budget)?
+            office::headers_and_footers(self.page, resolved, self.sink.budget)?
         };
-        let (copied, sprites, has_begun_body) = (range.start, vec![HashSet::default()], role == Role::Inset);
+        let (copied, sprites, has_begun_body) = (range.start, vec![HashSet::default()], matches!(role, Role::Inset));
         let next_site = resolved.document.sites_in(&range).start;
         let mut walk = Walk { resolved, embedding, role, shared, copied, sprites, running, has_begun_body, next_site };
-        if role != Role::Inset {
+        if !matches!(role, Role::Inset) {
             self.write_head(&mut walk)?;
         }
         self.write_shared_pictures(&walk.shared)?;
@@ -137,7 +144,7 @@ impl<'p> Exporter<'p> {
         walk.sprites.truncate(1);
         self.begin_body(&mut walk, range.end)?;
         self.end_body(&walk)?;
-        self.sink.write(if has_closing_tags && role != Role::Inset { "</body></html>\n" } else { "" })
+        self.sink.write(if has_closing_tags && !matches!(role, Role::Inset) { "</body></html>\n" } else { "" })
     }
 
     fn write_text(&mut self, walk: &mut Walk<'p>, span: Range<usize>) -> Result<()> {
@@ -164,11 +171,8 @@ impl<'p> Exporter<'p> {
 
     fn has_more_below(&self, role: Role<'_>) -> bool {
         match role {
-            Role::Main(top) => {
-                let contents = self.page.contents(top);
-                contents.body.len() > 1 || !contents.attachments.is_empty() || !self.tabs.is_empty()
-            }
-            role => role == Role::Inset,
+            Role::Main { below, .. } => !below.is_empty() || !self.tabs.is_empty(),
+            role => matches!(role, Role::Inset),
         }
     }
 
@@ -204,7 +208,7 @@ impl<'p> Exporter<'p> {
             }
         }
         self.sink.write(&panels::charset_and_policy(&self.policy()))?;
-        if matches!(walk.role, Role::Main(top) if top.parent().is_none()) {
+        if matches!(walk.role, Role::Main { is_outermost: true, .. }) {
             self.sink.write(&panels::provenance(self.page))?;
             // The first title counts, and a mail's is its subject.
             if self.page.title() != walk.resolved.document.title() {
@@ -221,10 +225,10 @@ impl<'p> Exporter<'p> {
         self.copy_to(walk, end)
     }
 
-    fn write_shared_pictures(&mut self, shared: &Shared) -> Result<()> {
-        for picture in shared.iter().map(|&index| self.page.message().part_at(index)) {
+    fn write_shared_pictures(&mut self, shared: &SharedPictures<'p>) -> Result<()> {
+        for &picture in shared.values() {
             self.sink.write(&format!("<style>{}", repeats::definition_start(picture)))?;
-            self.write_data_url(picture, Escape::BareUrl, &Shared::new())?;
+            self.write_data_url(picture, Escape::BareUrl, &SharedPictures::new())?;
             self.sink.write(")}</style>")?;
         }
         Ok(())
@@ -252,8 +256,8 @@ impl<'p> Exporter<'p> {
         }
         walk.has_begun_body = true;
         self.copy_to(walk, at)?;
-        if let Role::Main(top) = walk.role {
-            self.write_above(top, Some(walk.resolved.part), walk.embedding)?;
+        if let Role::Main { above, .. } = walk.role {
+            self.write_blocks(above, walk.embedding)?;
         }
         walk.running
             .as_ref()
@@ -265,7 +269,7 @@ impl<'p> Exporter<'p> {
             self.write_running_text(running.resolved, &running.footers, walk.embedding)?;
         }
         match walk.role {
-            Role::Main(top) => self.write_below(top, Some(walk.resolved.part), walk.embedding),
+            Role::Main { below, is_outermost, .. } => self.write_below(below, is_outermost, walk.embedding),
             Role::Frame | Role::Inset => Ok(()),
         }
     }

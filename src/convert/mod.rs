@@ -7,6 +7,8 @@ mod links;
 mod markup;
 mod message;
 mod names;
+#[cfg(feature = "warc")]
+mod replay;
 mod sprites;
 mod stored;
 mod tabs;
@@ -23,6 +25,8 @@ pub use names::FileNames;
 pub use warc::WarcWriter;
 
 use crate::diag::Result;
+use crate::layout::{Layout, Panels};
+use crate::mime::Budget;
 use crate::resolve::Page;
 use crate::safe_view::Renderer;
 
@@ -81,7 +85,7 @@ impl Converter {
         if self.safe {
             self.renderer(page).write(page, &mut out)?;
         } else {
-            Exporter::new(self, page, None, &mut out).write_index()?;
+            Exporter::new(self, page, None, &Budget::new(page.message()), &mut out).write_index(&self.layout(page))?;
         }
         Ok(out.flush()?)
     }
@@ -97,6 +101,10 @@ impl Converter {
 
     fn shows_header(&self, page: &Page<'_>) -> bool {
         self.header_block.unwrap_or_else(|| page.message().is_mail())
+    }
+
+    fn layout<'p>(&self, page: &'p Page<'p>) -> Layout<'p> {
+        Layout::new(page, Panels { header: self.shows_header(page), attachments: true })
     }
 
     fn renderer<'r>(&self, page: &Page<'_>) -> Renderer<'r> {

@@ -7,7 +7,7 @@ use crate::resolve::{MatchRule, ResolvedDocument};
 use crate::scan::tokens::Token;
 
 pub(super) fn id_prefix(sprite: Part<'_>) -> String {
-    format!("mhtml-{}-", sprite.index())
+    format!("mhtml-{}-", sprite.key())
 }
 
 impl<'p> Exporter<'p> {

@@ -3,9 +3,10 @@
 use percent_encoding::utf8_percent_encode;
 
 use super::Converter;
+use crate::layout::{Block, Layout};
 use crate::mime::{Part, media};
-use crate::resolve::{Page, ResolvedDocument};
-use crate::scan::{LinkKind, Syntax};
+use crate::resolve::{Page, ResolvedDocument, Route};
+use crate::scan::Syntax;
 use crate::uri;
 
 pub(super) fn document_extension(resolved: &ResolvedDocument<'_>) -> &'static str {
@@ -16,33 +17,23 @@ pub(super) fn document_extension(resolved: &ResolvedDocument<'_>) -> &'static st
     }
 }
 
-/// The parts that need an address: those that the bodies show or link to, at any remove, in the order of the input.
-pub(super) fn linked_parts<'p>(options: &Converter, page: &'p Page<'p>) -> Vec<Part<'p>> {
-    let message = page.message();
-    let tops = message.message_tops();
-    let mut pending: Vec<Part<'p>> =
-        tops.flat_map(|top| &page.contents(top).body).map(|&index| message.part_at(index)).collect();
-    let mut is_needed = vec![false; message.parts().len()];
-    let mut is_seen = is_needed.clone();
-    for part in pending.iter().filter(|part| !part.is_container() && !part.is_text()) {
-        is_needed[part.index()] = true;
-    }
-    while let Some(part) = pending.pop() {
-        let Some(resolved) = page.document(part).filter(|_| !std::mem::replace(&mut is_seen[part.index()], true))
-        else {
-            continue;
-        };
-        pending.extend(crate::layout::office::headers_part(page, resolved).map(|running| running.part));
-        for link in resolved.links() {
-            let is_used =
-                link.kind() != LinkKind::Reference && (link.kind() != LinkKind::Script || options.allow_scripts);
-            if let Some(target) = link.other_part().filter(|_| is_used) {
-                is_needed[target.index()] = true;
-                pending.push(target);
-            }
+/// The parts that need an address: those that the layout shows or links to, at any remove, in the order of the input.
+pub(super) fn linked_parts<'p>(options: &Converter, page: &'p Page<'p>, layout: &Layout<'p>) -> Vec<Part<'p>> {
+    let (mut pages, mut parts) = (Vec::new(), Vec::new());
+    for block in &layout.blocks {
+        match block {
+            Block::Html(resolved) => pages.push(resolved.part),
+            Block::Picture(part) => parts.push(*part),
+            _ => {}
         }
     }
-    message.parts().filter(|part| is_needed[part.index()]).collect()
+    let steps =
+        page.reach(pages.into_iter().chain(parts.clone()), Route::Opened { with_scripts: options.allow_scripts });
+    // Word's page headers are written into the page.
+    parts.extend(steps.into_iter().filter(|step| !step.link.is_page_rule()).map(|step| step.target));
+    parts.sort_unstable_by_key(Part::key);
+    parts.dedup();
+    parts
 }
 
 /// The extension is that of the media type, so that browsers and file managers take the file for what it is.

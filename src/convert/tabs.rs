@@ -7,7 +7,7 @@ use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::layout::office;
 use crate::mime::Part;
-use crate::resolve::{Link, Page, ResolvedDocument};
+use crate::resolve::{Link, Page, ResolvedDocument, Route};
 use crate::scan::LinkKind;
 
 const STYLE: &str = "<style>.mhtml-tab,.mhtml-tabs{all:initial;position:fixed;left:0;bottom:0;width:100%;display:none}\
@@ -21,7 +21,7 @@ const STYLE: &str = "<style>.mhtml-tab,.mhtml-tabs{all:initial;position:fixed;le
 #[derive(Default)]
 pub(super) struct Tabs<'p> {
     pages: Vec<(String, &'p ResolvedDocument<'p>)>,
-    indices: HashSet<usize>,
+    keys: HashSet<usize>,
     /// The tabs are all there is to show, so the first is open from the start.
     pub(super) is_workbook: bool,
 }
@@ -31,32 +31,26 @@ impl<'p> Tabs<'p> {
         let Some(root) = page.root().and_then(|root| page.document(root)) else { return Self::default() };
         let mut tabs = Self { pages: office::sheets(page, root), ..Self::default() };
         tabs.is_workbook = !tabs.pages.is_empty();
-        tabs.indices = tabs.pages.iter().map(|(_, sheet)| sheet.part.index()).collect();
-        if page.documents().iter().filter(|resolved| resolved.document.syntax.is_page()).nth(1).is_none() {
+        tabs.keys = tabs.pages.iter().map(|(_, sheet)| sheet.part.key()).collect();
+        if page.own_documents().iter().filter(|resolved| resolved.document.syntax.is_page()).count() < 2 {
             return tabs;
         }
-        let mut pending = std::collections::VecDeque::from([root]);
-        let mut seen: HashSet<usize> = HashSet::from_iter([root.part.index()]);
-        let mut framed = seen.clone();
-        while let Some(resolved) = pending.pop_front() {
-            for link in resolved.links().filter(|link| matches!(link.kind(), LinkKind::Hyperlink | LinkKind::Frame)) {
-                let Some(target) = link.other_part().and_then(|part| page.document(part)) else { continue };
-                let index = target.part.index();
-                if link.kind() == LinkKind::Frame {
-                    framed.insert(index);
-                } else if target.document.syntax.is_page() && target.part != root.part && tabs.indices.insert(index) {
-                    tabs.pages.push((
-                        target.document.title().unwrap_or_else(|| format!("Part {}", target.part.id())),
-                        target,
-                    ));
-                }
-                pending.extend(seen.insert(index).then_some(target));
+        let mut framed = HashSet::default();
+        for step in page.reach([root.part], Route::Pages) {
+            let Some(target) = page.html_document(step.target).filter(|target| target.part != root.part) else {
+                continue;
+            };
+            if step.link.kind() == LinkKind::Frame {
+                framed.insert(target.part.key());
+            } else if tabs.keys.insert(target.part.key()) {
+                let name = target.document.title().unwrap_or_else(|| format!("Part {}", target.part.id()));
+                tabs.pages.push((name, target));
             }
         }
         // A saved page that links to one of its own frames means the site.
         if !tabs.is_workbook && page.source_url().is_some_and(|url| crate::uri::is_remote(&url)) {
-            tabs.pages.retain(|(_, tab)| !framed.contains(&tab.part.index()));
-            tabs.indices.retain(|index| !framed.contains(index));
+            tabs.pages.retain(|(_, tab)| !framed.contains(&tab.part.key()));
+            tabs.keys.retain(|key| !framed.contains(key));
         }
         tabs
     }
@@ -67,7 +61,7 @@ impl<'p> Tabs<'p> {
 
     /// Where a hyperlink to another page leads in the outermost document.
     pub(super) fn fragment(&self, page: &Page<'_>, link: Link<'_>, target: Part<'_>) -> Option<String> {
-        if self.indices.contains(&target.index()) {
+        if self.keys.contains(&target.key()) {
             return Some(format!("#mhtml-part-{}", target.id()));
         }
         (!self.is_empty() && page.root() == Some(target))

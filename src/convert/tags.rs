@@ -8,7 +8,8 @@ use super::markup::{Embedding, Role, Walk};
 use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::html::{Escape, repeats};
-use crate::resolve::{Attachment, Link, LinkStatus};
+use crate::layout::Attachment;
+use crate::resolve::{Link, LinkStatus};
 use crate::scan::elements::is_void;
 use crate::scan::tokens::{Attribute, Tag, Tokenizer};
 use crate::scan::{LinkKind, Syntax, UrlSyntax, srcset};
@@ -88,7 +89,7 @@ impl<'p> Exporter<'p> {
         let has_any = |attribute: &str, words: &[&str]| words.iter().any(|word| tokens.has_word(attribute, word));
         match &*tag.name {
             "base" => true,
-            "html" | "head" => role == Role::Inset,
+            "html" | "head" => matches!(role, Role::Inset),
             // A policy stops neither a refresh nor a hint to connect early.
             "meta" => {
                 tokens.attribute("charset").is_some()
@@ -118,7 +119,7 @@ impl<'p> Exporter<'p> {
             additions.replaced.extend(replaced);
         };
         if let Some(picture) = repeats::shared_picture(link, &walk.shared) {
-            let (index, placeholder) = (picture.index(), repeats::PLACEHOLDER);
+            let (index, placeholder) = (picture.key(), repeats::PLACEHOLDER);
             match (&*tag.name, repeats::fits_in_property(picture)) {
                 ("img", true) => {
                     add(format!(" src=\"{placeholder}\""), &["src", "srcset"]);
@@ -143,7 +144,7 @@ impl<'p> Exporter<'p> {
                 else {
                     return Ok(());
                 };
-                if walk.sprites.last_mut().is_some_and(|inlined| inlined.insert(target.index())) {
+                if walk.sprites.last_mut().is_some_and(|inlined| inlined.insert(target.key())) {
                     self.write_sprite(sprite)?;
                 }
                 let id = super::sprites::id_prefix(target) + link.fragment().trim_start_matches('#');
@@ -213,7 +214,7 @@ impl<'p> Exporter<'p> {
         &mut self,
         link: Link<'p>,
         escape: Escape,
-        shared: &super::links::Shared,
+        shared: &crate::html::repeats::SharedPictures<'p>,
     ) -> Result<()> {
         match self.new_url(link) {
             NewUrl::Unchanged => self.sink.write(&html(link.text())),

@@ -4,16 +4,14 @@ use std::io::Write;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use foldhash::HashSet;
 use sha2::{Digest, Sha256};
 
 use super::Converter;
-use super::exporter::{Addresses, Exporter};
-use super::stored::{document_extension, linked_parts, stem_and_extension, url_of};
+use super::exporter::Exporter;
+use super::replay::Replay;
 use crate::diag::{Error, Result};
-use crate::mime::{Date, Part, PartKind};
-use crate::resolve::{Page, label_base, label_url};
-use crate::uri;
+use crate::mime::{Budget, Date, Part, media};
+use crate::resolve::Page;
 
 /// Writes messages as WARC 1.1 records, the same ones on every run.
 ///
@@ -91,7 +89,7 @@ impl<W: Write> WarcWriter<W> {
         if self.converter.safe {
             return Err(Error::invalid("converter", "a WARC keeps every part unchanged, so it cannot be safe"));
         }
-        let message = page.message();
+        let (message, converter) = (page.message(), self.converter.clone());
         let original = message.original();
         let hash = hex(&Sha256::digest(&original));
         let site = format!("http://{}.mhtml.invalid/", &hash[..24]);
@@ -101,51 +99,16 @@ impl<W: Write> WarcWriter<W> {
         self.record(&mut capture, Kind::Info, "application/warc-fields", info.as_bytes())?;
         self.record(&mut capture, Kind::Resource(&format!("{site}message.eml")), "message/rfc822", &original)?;
 
-        let linked = linked_parts(&self.converter, page);
-        let mut addresses = Addresses::default();
-        let attached = page.all_attachments();
-        let needed: HashSet<usize> = linked.iter().chain(&attached).map(Part::index).collect();
-        let mut own_urls = HashSet::default();
-        let mut originals = Vec::new();
-        for part in message
-            .parts()
-            .filter(|part| !part.is_container() || (part.kind() == PartKind::Message && needed.contains(&part.index())))
-        {
-            let made_up = format!("{site}parts/{}.{}", part.id(), url_of(&stem_and_extension(part).1));
-            // Replay tools compare URLs without case, and would take a later part for an earlier one.
-            let own = own_url(part).filter(|url| own_urls.insert(url.to_lowercase()));
-            let is_replayable = own.as_ref().is_some_and(|url| uri::has_scheme(url, &["http:", "https:"]));
-            let address = own.clone().filter(|_| is_replayable).unwrap_or(made_up);
-            let is_copied =
-                own.is_some() && !is_replayable && needed.contains(&part.index()) && page.document(part).is_none();
-            originals.push((part, own.unwrap_or(address.clone())));
-            originals.extend(is_copied.then(|| (part, address.clone())));
-            addresses.attached.insert(part.index(), address.clone());
-            addresses.linked.insert(part.index(), address);
-        }
-        let copies: Vec<_> = linked.iter().filter_map(|&part| Exporter::rewritten(page, part)).collect();
-        for copy in &copies {
-            let name = format!("view/{}.{}", copy.part.id(), document_extension(copy));
-            addresses.linked.insert(
-                copy.part.index(),
-                if page.root() == Some(copy.part) { site.clone() } else { site.clone() + &name },
-            );
-        }
-
-        let (converter, mut text) = (self.converter.clone(), Vec::new());
-        let mut left = Exporter::new(&converter, page, Some(&addresses), &mut text).write_index()?;
+        let (layout, budget) = (converter.layout(page), Budget::new(message));
+        let Replay { addresses, copies, originals } = Replay::plan(&converter, page, &layout, &site);
+        let mut text = Vec::new();
+        Exporter::new(&converter, page, Some(&addresses), &budget, &mut text).write_index(&layout)?;
         self.record(&mut capture, Kind::Resource(&site), "text/html; charset=utf-8", &text)?;
-        for copy in copies.into_iter().filter(|copy| page.root() != Some(copy.part)) {
+        for (copy, url) in copies {
             text.clear();
-            left = Exporter::new(&converter, page, Some(&addresses), &mut text).write_file(copy, left)?;
-            let media_type =
-                crate::mime::media::from_file_name(&format!(".{}", document_extension(copy))).unwrap_or_default();
-            self.record(
-                &mut capture,
-                Kind::Resource(&addresses.linked[&copy.part.index()]),
-                &format!("{media_type}; charset=utf-8"),
-                &text,
-            )?;
+            Exporter::new(&converter, page, Some(&addresses), &budget, &mut text).write_file(copy)?;
+            let media_type = media::from_file_name(&url).unwrap_or_default();
+            self.record(&mut capture, Kind::Resource(&url), &format!("{media_type}; charset=utf-8"), &text)?;
         }
         for (part, url) in originals {
             self.record(&mut capture, Kind::Resource(&url), &content_type(page, part), &part.body())?;
@@ -159,7 +122,7 @@ impl<W: Write> WarcWriter<W> {
     /// # Errors
     /// [`Error::Invalid`] if `media_type` is not like `type/subtype`, and [`Error::Io`].
     pub fn write_metadata(&mut self, media_type: &str, content: &[u8]) -> Result<()> {
-        if !crate::mime::media::is_well_formed(media_type) {
+        if !media::is_well_formed(media_type) {
             return Err(Error::invalid("media type", format!("{media_type:?} is not like type/subtype")));
         }
         let mut capture = self.capture(&hex(&Sha256::digest(content)), None);
@@ -204,13 +167,6 @@ impl<W: Write> WarcWriter<W> {
         }
         Ok(())
     }
-}
-
-/// A part's absolute location, with nothing in it that could end a header line.
-fn own_url(part: Part<'_>) -> Option<String> {
-    let url = label_url(part, &label_base(part)).filter(|url| !uri::has_scheme(url, &["cid:", "thismessage:"]))?;
-    let unsafe_octets = const { &percent_encoding::CONTROLS.add(b' ').add(b'<').add(b'>') };
-    Some(percent_encoding::utf8_percent_encode(uri::split_fragment(&url).0, unsafe_octets).to_string())
 }
 
 fn content_type(page: &Page<'_>, part: Part<'_>) -> String {

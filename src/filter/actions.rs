@@ -5,6 +5,7 @@ use super::config::Actions;
 use crate::codec::replace;
 use crate::diag::Result;
 use crate::html::repeats::PLACEHOLDER;
+use crate::layout::{Layout, Panels};
 use crate::mime::write::Edits;
 use crate::mime::{Message, Part};
 use crate::repair::Repairer;
@@ -65,7 +66,7 @@ fn open_documents<'p>(page: &'p Page<'p>) -> impl Iterator<Item = &'p ResolvedDo
             && !has_active_markup(text);
         is_armour || resolved.part.ancestors().any(|outer| outer.media_type() == "multipart/encrypted")
     };
-    page.documents().iter().filter(move |resolved| !is_encrypted(resolved))
+    page.own_documents().iter().filter(move |resolved| !is_encrypted(resolved))
 }
 
 /// Whether there is more than the few bare elements that mailers wrap armour in. A sender must not get past the
@@ -104,11 +105,15 @@ fn sanitize<'p>(page: &'p Page<'p>, actions: &Actions) -> Result<Edits<'p>> {
     };
     let renderer = Renderer::new().part_url(label).remote_url(|url| (!actions.block_remote).then(|| url.to_owned()));
     // An attached file, such as a form with ciphertext, is not shown by the client and would be ruined.
-    let attachments: foldhash::HashSet<_> =
-        page.all_attachments().into_iter().filter(Part::has_attachment_disposition).map(|part| part.index()).collect();
+    let attachments: foldhash::HashSet<_> = Layout::new(page, Panels::default())
+        .attachments
+        .into_iter()
+        .filter(Part::has_attachment_disposition)
+        .map(|part| part.key())
+        .collect();
     let mut edits = Edits::new(page.message());
     for resolved in open_documents(page)
-        .filter(|resolved| resolved.document.syntax.is_page() && !attachments.contains(&resolved.part.index()))
+        .filter(|resolved| resolved.document.syntax.is_page() && !attachments.contains(&resolved.part.key()))
     {
         let html = renderer.sanitize_part(page, resolved.part)?;
         let line_end = if page.message().line_end() == "\n" { "\n" } else { "\r\n" };

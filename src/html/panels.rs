@@ -5,8 +5,9 @@ use std::fmt::Write;
 use super::Sink;
 use crate::codec::escape::html;
 use crate::diag::Result;
+use crate::layout::Attachment;
 use crate::mime::{Address, Part};
-use crate::resolve::{Attachment, Page};
+use crate::resolve::Page;
 
 const PANEL: &str = "all:initial;display:block;clear:both;font:14px/1.5 system-ui,sans-serif;color:#1f2328;\
     background:#f6f8fa;border:1px solid #d0d7de;border-radius:6px;padding:8px 12px;margin:12px 0;overflow-wrap:anywhere";
@@ -44,19 +45,14 @@ pub(crate) fn header_block(top: Part<'_>) -> String {
     if block.is_empty() { block } else { format!("<div class=\"mhtml-header\" style=\"{PANEL}\">{block}</div>\n") }
 }
 
-/// Lists the attachments of the message that `top` heads. `write_url` writes the URL that saves one.
+/// Lists attachments. `write_url` writes the URL that saves one.
 pub(crate) fn write_attachments<'p>(
-    page: &Page<'p>,
-    top: Part<'_>,
+    attachments: &[Part<'p>],
     sink: &mut Sink<'_>,
     mut write_url: impl FnMut(Part<'p>, &mut Sink<'_>) -> Result<()>,
 ) -> Result<()> {
-    let attachments = &page.contents(top).attachments;
-    if attachments.is_empty() {
-        return Ok(());
-    }
     sink.write(&format!("<div class=\"mhtml-attachments\" style=\"{PANEL}\"><b>Attachments</b>"))?;
-    for part in attachments.iter().map(|&index| page.message().part_at(index)) {
+    for &part in attachments {
         let Attachment { name, media_type, size, .. } = Attachment::new(part);
         sink.write(&format!("\n<div><a style=\"color:#0969da\" download=\"{}\" href=\"", html(&name)))?;
         write_url(part, sink)?;

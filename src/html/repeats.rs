@@ -1,12 +1,12 @@
 //! Pictures that are used so often that a `data:` URL for each use would bloat the page.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use foldhash::HashSet;
 
 use crate::mime::Part;
-use crate::resolve::{Link, Page, ResolvedDocument};
+use crate::resolve::{Link, Page, ResolvedDocument, Route};
 use crate::scan::LinkKind;
 
 /// Repeats of one picture up to this size stay plain `<img src="data:…">`, which every tool understands.
@@ -14,6 +14,9 @@ pub(crate) const MODEST: usize = 256 << 10;
 
 /// A transparent pixel, for an `<img>` that gets its picture from CSS.
 pub(crate) const PLACEHOLDER: &str = "data:image/gif;base64,R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7";
+
+/// The pictures that a page holds once, as the custom properties `--mhtml-KEY`, by their keys.
+pub(crate) type SharedPictures<'p> = BTreeMap<usize, Part<'p>>;
 
 /// The picture of a link that CSS could supply instead.
 fn shareable(link: Link<'_>) -> Option<Part<'_>> {
@@ -24,30 +27,22 @@ fn shareable(link: Link<'_>) -> Option<Part<'_>> {
 }
 
 /// The picture of a link, if CSS supplies it.
-pub(crate) fn shared_picture<'p>(link: Link<'p>, shared: &BTreeSet<usize>) -> Option<Part<'p>> {
-    link.target().filter(|picture| shared.contains(&picture.index())).and_then(|_| shareable(link))
+pub(crate) fn shared_picture<'p>(link: Link<'p>, shared: &SharedPictures<'_>) -> Option<Part<'p>> {
+    link.target().filter(|picture| shared.contains_key(&picture.key())).and_then(|_| shareable(link))
 }
 
-/// The indices of the pictures that a page and its stylesheets should hold once.
-pub(crate) fn find<'p>(page: &'p Page<'p>, resolved: &'p ResolvedDocument<'p>) -> BTreeSet<usize> {
-    let mut uses = Vec::new();
+/// The pictures that a page and its stylesheets should hold once.
+pub(crate) fn find<'p>(page: &'p Page<'p>, resolved: &'p ResolvedDocument<'p>) -> SharedPictures<'p> {
+    let mut uses: Vec<Part<'p>> = resolved.links().filter_map(shareable).collect();
     let mut seen = HashSet::default();
-    let mut pending = vec![resolved];
-    while let Some(resolved) = pending.pop() {
-        for link in resolved.links() {
-            if let Some(picture) = shareable(link) {
-                uses.push(picture.index());
-            } else if let Some(sheet) = link.other_part().filter(|_| link.kind() == LinkKind::Stylesheet) {
-                pending.extend(page.document(sheet).filter(|_| seen.insert(sheet.index())));
-            }
-        }
+    for step in page.reach_from(resolved, Route::Stylesheets) {
+        let sheet = page.document(step.target).filter(|_| seen.insert(step.target.key()));
+        uses.extend(sheet.into_iter().flat_map(ResolvedDocument::links).filter_map(shareable));
     }
-    let repeated_size =
-        |index: usize, count: usize| (count - 1).saturating_mul(page.message().part_at(index).raw_body().len());
-    uses.sort_unstable();
-    let repeated =
-        uses.chunk_by(|a, b| a == b).filter(|same| same.len() > 2 && repeated_size(same[0], same.len()) > MODEST);
-    repeated.map(|same| same[0]).collect()
+    uses.sort_unstable_by_key(Part::key);
+    let is_bloating =
+        |same: &&[Part<'_>]| same.len() > 2 && (same.len() - 1).saturating_mul(same[0].raw_body().len()) > MODEST;
+    uses.chunk_by(|a, b| a == b).filter(is_bloating).map(|same| (same[0].key(), same[0])).collect()
 }
 
 /// Chromium drops a custom property of more than 2 MiB.
@@ -59,8 +54,8 @@ pub(crate) fn fits_in_property(picture: Part<'_>) -> bool {
 /// stylesheets. A rule reaches only the page's own `<img>` elements.
 pub(crate) fn definition_start(picture: Part<'_>) -> String {
     match fits_in_property(picture) {
-        true => format!(":root{{--mhtml-{}:url(", picture.index()),
-        false => format!("img[data-mhtml-picture=\"{}\"]{{content:url(", picture.index()),
+        true => format!(":root{{--mhtml-{}:url(", picture.key()),
+        false => format!("img[data-mhtml-picture=\"{}\"]{{content:url(", picture.key()),
     }
 }
 
@@ -68,11 +63,11 @@ pub(crate) fn definition_start(picture: Part<'_>) -> String {
 pub(crate) fn as_property(
     link: Link<'_>,
     bounds: Range<usize>,
-    shared: &BTreeSet<usize>,
+    shared: &SharedPictures<'_>,
 ) -> Option<(Range<usize>, String)> {
     let picture = shared_picture(link, shared).filter(|&picture| link.site().is_css() && fits_in_property(picture))?;
     let function = url_function(link.resolved().document.text(), bounds, &link.site().range)?;
-    Some((function, format!("var(--mhtml-{})", picture.index())))
+    Some((function, format!("var(--mhtml-{})", picture.key())))
 }
 
 /// The whole `url(…)` around a link's text, if it is written plainly within `bounds`.

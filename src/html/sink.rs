@@ -76,13 +76,13 @@ pub(crate) struct Sink<'w> {
     /// The first `depth` are in force. The others are kept, since the next document mostly needs the same.
     layers: Vec<Layer>,
     depth: usize,
-    pub(crate) budget: Budget<'w>,
+    pub(crate) budget: &'w Budget,
 }
 
 impl<'w> Sink<'w> {
-    pub(crate) fn new(out: &'w mut dyn Write, message: &'w Message<'w>) -> Self {
-        let buffer = Vec::with_capacity(message.input().len().min(2 * CHUNK));
-        Self { out, buffer, layers: Vec::new(), depth: 0, budget: Budget::new(message) }
+    pub(crate) fn new(out: &'w mut dyn Write, message: &Message<'_>, budget: &'w Budget) -> Self {
+        let buffer = Vec::with_capacity(message.len().min(2 * CHUNK));
+        Self { out, buffer, layers: Vec::new(), depth: 0, budget }
     }
 
     pub(crate) fn flush(&mut self) -> Result<()> {
@@ -187,7 +187,8 @@ mod tests {
     fn nested_escapes_compose() {
         let message = Message::parse(b"To: a\n\n").unwrap();
         let mut out = Vec::new();
-        let mut sink = Sink::new(&mut out, &message);
+        let budget = Budget::new(&message);
+        let mut sink = Sink::new(&mut out, &message, &budget);
         for escape in [Escape::QuotedUrl, Escape::Attribute, Escape::BareUrl] {
             sink.push(escape);
             sink.write("\"\r\n|").unwrap();

@@ -63,7 +63,8 @@ mod tests {
             crate::Message::parse(b"To: a\n\n<b> (https://example.org/?a&b). javascript://x/y\n> a@example.org")
                 .unwrap();
         let mut html = Vec::new();
-        let mut sink = Sink::new(&mut html, &message);
+        let budget = crate::mime::Budget::new(&message);
+        let mut sink = Sink::new(&mut html, &message, &budget);
         write_html(message.top(), &mut sink).and_then(|()| sink.flush()).unwrap();
         let html = String::from_utf8(html).unwrap();
         assert!(html.contains(r#"&lt;b&gt; (<a href="https://example.org/?a&amp;b" "#), "{html}");

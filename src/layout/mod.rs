@@ -1,4 +1,9 @@
 //! What a reader sees of a message, whatever the format that it is written in.
 
-pub(crate) mod encoded;
+mod attachment;
+mod blocks;
+mod contents;
 pub(crate) mod office;
+
+pub use attachment::Attachment;
+pub(crate) use blocks::{Block, Layout, Panels, own_blocks, text_version};

@@ -93,15 +93,14 @@ pub(crate) struct HeadersAndFooters<'p> {
 }
 
 /// Word names that part in its `@page` rules.
-pub(crate) fn headers_part<'p>(page: &'p Page<'p>, main: &'p ResolvedDocument<'p>) -> Option<&'p ResolvedDocument<'p>> {
-    let is_page_rule = |link: &Link<'_>| link.kind() == LinkKind::Reference && link.site().is_css();
-    main.links().filter(is_page_rule).find_map(|link| page.document(link.other_part()?))
+fn headers_part<'p>(page: &'p Page<'p>, main: &'p ResolvedDocument<'p>) -> Option<&'p ResolvedDocument<'p>> {
+    main.links().filter(Link::is_page_rule).find_map(|link| page.document(link.other_part()?))
 }
 
 pub(crate) fn headers_and_footers<'p>(
     page: &'p Page<'p>,
     main: &'p ResolvedDocument<'p>,
-    budget: &mut Budget<'_>,
+    budget: &Budget,
 ) -> Result<Option<HeadersAndFooters<'p>>> {
     let Some(resolved) = headers_part(page, main) else { return Ok(None) };
     budget.spend(resolved.document.text().len())?;

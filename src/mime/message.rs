@@ -34,7 +34,6 @@ pub(super) struct Lineage {
     pub(super) depth: usize,
     /// What its parts' ids begin with.
     pub(super) id_prefix: String,
-    #[allow(dead_code)]
     /// The key of its first part.
     pub(super) first_key: usize,
     /// How many parts all those messages have together.
@@ -109,12 +108,6 @@ impl<'a> Message<'a> {
     #[cfg(feature = "filter")]
     pub(crate) fn is_transcribed(&self) -> bool {
         self.transcript.is_some()
-    }
-
-    #[expect(dead_code)]
-    /// Whether this was opened from a part of another message.
-    pub(crate) fn is_opened(&self) -> bool {
-        self.lineage.depth > 0
     }
 
     /// How many bytes the message has, wherever they are.

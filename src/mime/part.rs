@@ -130,7 +130,6 @@ impl<'m> Part<'m> {
         self.index
     }
 
-    #[expect(dead_code)]
     /// A number that no other part has, in this message or in any that is opened from the same input.
     pub(crate) fn key(&self) -> usize {
         self.message.lineage.first_key + self.index

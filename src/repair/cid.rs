@@ -76,7 +76,7 @@ pub(super) fn link_by_id<'p>(page: &'p Page<'p>) -> Proposal<'p> {
             id
         });
     }
-    for resolved in page.documents() {
+    for resolved in page.own_documents() {
         let mut count = 0;
         let splices = rewrite::url_splices(&resolved.document, |site| {
             let link = resolved.link(site);

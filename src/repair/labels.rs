@@ -70,7 +70,8 @@ pub(super) fn match_links<'p>(page: &'p Page<'p>) -> Proposal<'p> {
     }
     let mut proposal = Proposal::new(message);
     let mut relocated = HashSet::default();
-    for resolved in page.documents().iter().filter(|resolved| !wishes.contains_key(&(resolved.part.index(), false))) {
+    for resolved in page.own_documents().iter().filter(|resolved| !wishes.contains_key(&(resolved.part.index(), false)))
+    {
         if let Some(location) = location_for_base(resolved) {
             write_location(&mut proposal, resolved.part, &location);
             relocated.insert(resolved.part.index());

@@ -31,11 +31,25 @@ pub struct Link<'p> {
     site: usize,
 }
 
-impl<'p> Link<'p> {
-    pub(super) fn new(resolved: &'p ResolvedDocument<'p>, site: usize) -> Self {
-        Self { resolved, site }
+impl<'m> ResolvedDocument<'m> {
+    pub(crate) fn link(&self, site: usize) -> Link<'_> {
+        Link { resolved: self, site }
     }
 
+    pub(crate) fn links(&self) -> impl Iterator<Item = Link<'_>> + Clone {
+        (0..self.targets.len()).map(|site| self.link(site))
+    }
+
+    /// The links that begin in `range` of the text.
+    pub(crate) fn links_in(
+        &self,
+        range: &Range<usize>,
+    ) -> impl DoubleEndedIterator<Item = Link<'_>> + Clone + use<'_, 'm> {
+        self.document.sites_in(range).map(|site| self.link(site))
+    }
+}
+
+impl<'p> Link<'p> {
     /// The part that the link stands in.
     pub fn source(&self) -> Part<'p> {
         self.resolved.part
@@ -58,12 +72,12 @@ impl<'p> Link<'p> {
 
     /// The part that the link reaches.
     pub fn target(&self) -> Option<Part<'p>> {
-        self.resolved.targets[self.site].map(|(index, _)| self.source().message().part_at(index as usize))
+        self.resolved.targets[self.site].map(|found| self.source().message().part_at(found.part as usize))
     }
 
     /// The rule that found the target.
     pub fn rule(&self) -> Option<MatchRule> {
-        self.resolved.targets[self.site].map(|(_, rule)| rule)
+        self.resolved.targets[self.site].map(|found| found.rule)
     }
 
     /// Whether the link reaches a part, and if not, what that means.
@@ -124,6 +138,11 @@ impl<'p> Link<'p> {
             Some(rest) => rest.starts_with("//").then(|| format!("https:{rest}").into()),
             None => Some(url),
         }
+    }
+
+    /// Whether this is how Word's `@page` rules name the part that has the page headers and footers.
+    pub(crate) fn is_page_rule(&self) -> bool {
+        self.kind() == LinkKind::Reference && self.site().is_css()
     }
 
     /// The target, unless the link only points into its own document.

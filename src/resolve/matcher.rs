@@ -6,6 +6,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use encoding_rs::UTF_8;
 
 use super::bases::Bases;
+use super::document::Match;
 use super::index::{Index, Scope, Table, label_url, last_segment, named_id, spelling_key, tidied_id};
 use super::{MatchLevel, MatchRule};
 use crate::mime::Part;
@@ -13,7 +14,7 @@ use crate::scan::{Document, LinkKind};
 use crate::uri::{self, Base, before_fragment, label, loose};
 
 /// A rule breaks with the part that it found, or with nothing if its guess fits two parts.
-type Step = ControlFlow<Option<(u32, MatchRule)>>;
+type Step = ControlFlow<Option<Match>>;
 
 /// Matches the links of one document.
 pub(super) struct Matcher<'a, 'm> {
@@ -60,10 +61,10 @@ impl<'a, 'm> Matcher<'a, 'm> {
     }
 
     /// The index of the part that a site's link means, and the rule that says so.
-    pub(super) fn find(&self, site: usize) -> Option<(u32, MatchRule)> {
+    pub(super) fn find(&self, site: usize) -> Option<Match> {
         let text = uri::trim(self.document.link_text(site));
         if text.starts_with('#') {
-            return Some((self.part.index() as u32, MatchRule::SameDocument));
+            return Some(Match::new(self.part, MatchRule::SameDocument));
         }
         if uri::is_inline(text) {
             return None;
@@ -91,7 +92,7 @@ impl<'a, 'm> Matcher<'a, 'm> {
     ) -> Step {
         let in_scope = |&scope: &Scope| keys.clone().find_map(|key| self.index.get(table, scope, key.as_ref()));
         match scopes.iter().find_map(in_scope) {
-            Some(slot) => Break((!slot.is_ambiguous).then_some((slot.part, rule))),
+            Some(slot) => Break((!slot.is_ambiguous).then_some(Match { part: slot.part, rule })),
             None => Continue(()),
         }
     }
@@ -130,14 +131,13 @@ impl<'a, 'm> Matcher<'a, 'm> {
     }
 
     /// `mid:MESSAGE-ID/CONTENT-ID` names a part of this message only, and `mid:MESSAGE-ID` all of it.
-    fn id_in_mid(&self, url: &[u8]) -> ControlFlow<Option<(u32, MatchRule)>, Vec<u8>> {
+    fn id_in_mid(&self, url: &[u8]) -> ControlFlow<Option<Match>, Vec<u8>> {
         let mut ids = url.get(4..).unwrap_or_default().splitn(2, |&byte| byte == b'/');
         if ids.next().map(|id| uri::unescape(before_fragment(id))) != self.message_id {
             return Break(None);
         }
-        ids.next().map_or(Break(Some((self.part.message_top().index() as u32, MatchRule::ContentId))), |id| {
-            Continue(id.to_vec())
-        })
+        ids.next()
+            .map_or(Break(Some(Match::new(self.part.message_top(), MatchRule::ContentId))), |id| Continue(id.to_vec()))
     }
 
     fn forms<'t>(&self, site: usize, text: &'t str, octets: &[u8], base: &Base) -> Forms<'t> {
@@ -155,11 +155,11 @@ impl<'a, 'm> Matcher<'a, 'm> {
             return Break(Some(found));
         }
         if self.own_url.as_deref() == Some(&strict.wire) {
-            return Break(Some((self.part.index() as u32, MatchRule::SameUrl)));
+            return Break(Some(Match::new(self.part, MatchRule::SameUrl)));
         }
         self.stop_below(MatchLevel::Compatible)?;
-        if let Some((part, _)) = self.equal_url(rest[0], &strict, spellings) {
-            return Break(Some((part, MatchRule::WiderScope)));
+        if let Some(found) = self.equal_url(rest[0], &strict, spellings) {
+            return Break(Some(Match { rule: MatchRule::WiderScope, ..found }));
         }
         let meant = (self.bases.meant != self.bases.strict).then(|| self.forms(site, text, &octets, &self.bases.meant));
         let both = || strict.iter().chain(meant.iter().flat_map(Forms::iter));
@@ -180,12 +180,12 @@ impl<'a, 'm> Matcher<'a, 'm> {
     }
 
     /// The two strict rules for URLs, in one scope.
-    fn equal_url(&self, scope: Scope, forms: &Forms<'_>, spellings: [&[u8]; 2]) -> Option<(u32, MatchRule)> {
+    fn equal_url(&self, scope: Scope, forms: &Forms<'_>, spellings: [&[u8]; 2]) -> Option<Match> {
         let mut found = None;
         for url in forms.iter().map(str::as_bytes) {
             let Some(first) = self.index.get(Table::Url, scope, url) else { continue };
             if spellings.iter().any(|spelling| first.is_spelled(spelling)) {
-                return Some((first.part, MatchRule::SameSpelling));
+                return Some(Match { part: first.part, rule: MatchRule::SameSpelling });
             }
             let twin = |spelling: &[u8]| {
                 self.index
@@ -193,12 +193,12 @@ impl<'a, 'm> Matcher<'a, 'm> {
                     .then(|| self.index.get(Table::Spelling, scope, &spelling_key(url, spelling)))?
             };
             if let Some(twin) = spellings.into_iter().find_map(twin) {
-                return Some((twin.part, MatchRule::SameSpelling));
+                return Some(Match { part: twin.part, rule: MatchRule::SameSpelling });
             }
             let relative = spellings.into_iter().filter(|spelling| !uri::is_absolute(spelling));
             found = found.or(relative.map(last_segment).find_map(twin)).or(Some(first));
         }
-        found.map(|slot| (slot.part, MatchRule::SameUrl))
+        found.map(|slot| Match { part: slot.part, rule: MatchRule::SameUrl })
     }
 
     fn probe_any_reading(&self, forms: &Forms<'_>, rule: MatchRule) -> Step {

@@ -1,19 +1,19 @@
 //! Base, scope and the rule list: which part each link means.
 
 mod bases;
-mod contents;
+mod document;
 mod index;
 mod link;
 mod matcher;
 mod page;
+mod reach;
 mod reader;
 mod rules;
 
 pub(crate) use bases::label_base;
-pub use contents::Attachment;
-
+pub(crate) use document::ResolvedDocument;
 pub(crate) use index::{Scope, label_url, named_id};
 pub use link::{Link, LinkStatus};
 pub use page::Page;
-pub(crate) use page::ResolvedDocument;
+pub(crate) use reach::Route;
 pub use rules::{MatchLevel, MatchRule};

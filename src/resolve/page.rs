@@ -1,58 +1,21 @@
 use std::fmt;
-use std::sync::OnceLock;
 
-use super::contents::Contents;
+use foldhash::HashMap;
+
 use super::reader::read_documents;
-use super::{Attachment, Link, MatchLevel, MatchRule, label_base, label_url};
+use super::{Link, MatchLevel, ResolvedDocument, label_base, label_url};
 use crate::diag::{Error, Result};
-use crate::mime::{Message, Part};
-use crate::scan::Document;
+use crate::mime::{Budget, Message, Part};
 use crate::uri::{self, Base};
-
-/// A document with the part that each of its links reaches.
-pub(crate) struct ResolvedDocument<'m> {
-    pub(crate) part: Part<'m>,
-    pub(crate) document: Document<'m>,
-    /// The base at the level of matching.
-    pub(crate) base: Base,
-    pub(crate) strict_base: Base,
-    /// One for each of the document's sites.
-    pub(super) targets: Vec<Option<(u32, MatchRule)>>,
-    /// The pages in its `srcdoc` attributes, by offset.
-    pub(super) inline_frames: Vec<(usize, ResolvedDocument<'m>)>,
-}
-
-impl<'m> ResolvedDocument<'m> {
-    pub(crate) fn link(&self, site: usize) -> Link<'_> {
-        Link::new(self, site)
-    }
-
-    pub(crate) fn links(&self) -> impl Iterator<Item = Link<'_>> + Clone {
-        (0..self.targets.len()).map(|site| self.link(site))
-    }
-
-    /// The page in the `srcdoc` that begins within `range`, its end included.
-    pub(crate) fn inline_frame(&self, range: &std::ops::Range<usize>) -> Option<&Self> {
-        let (offset, frame) =
-            self.inline_frames.get(self.inline_frames.partition_point(|frame| frame.0 < range.start))?;
-        (*offset <= range.end).then_some(frame)
-    }
-
-    /// The links that begin in `range` of the text.
-    pub(crate) fn links_in(
-        &self,
-        range: &std::ops::Range<usize>,
-    ) -> impl DoubleEndedIterator<Item = Link<'_>> + Clone + use<'_, 'm> {
-        self.document.sites_in(range).map(|site| self.link(site))
-    }
-}
 
 /// A [`Message`] whose links have been matched to its parts. Every output is made from this.
 pub struct Page<'m> {
     message: &'m Message<'m>,
     level: MatchLevel,
+    /// Of the message and of those in `opened`, in the order of their parts' keys.
     documents: Vec<ResolvedDocument<'m>>,
-    contents: OnceLock<foldhash::HashMap<usize, Contents>>,
+    /// The messages in wrapped parts, by the key of the wrapping.
+    opened: HashMap<usize, &'m Message<'m>>,
 }
 
 impl Message<'_> {
@@ -69,7 +32,11 @@ impl Message<'_> {
         if self.top().holds_raw_mime() {
             return Err(Error::NoParts { part: self.top().id() });
         }
-        Ok(Page { message: self, level, documents: read_documents(self, level)?, contents: OnceLock::new() })
+        let budget = Budget::new(self);
+        let documents = read_documents(self, level, &budget)?;
+        let mut page = Page { message: self, level, documents, opened: HashMap::default() };
+        page.open_wrapped_parts(&budget);
+        Ok(page)
     }
 }
 
@@ -91,7 +58,7 @@ impl<'m> Page<'m> {
 
     /// Every link in every HTML, SVG and CSS part, attached messages included, in the order of the input.
     pub fn links(&self) -> impl Iterator<Item = Link<'_>> + Clone {
-        self.documents.iter().flat_map(ResolvedDocument::links)
+        self.own_documents().iter().flat_map(ResolvedDocument::links)
     }
 
     /// The subject of a mail, or the title of a saved page.
@@ -106,16 +73,6 @@ impl<'m> Page<'m> {
         let root = self.root()?;
         let url = label_url(root, &label_base(root))?;
         (!uri::has_scheme(&url, &["thismessage:", "cid:"])).then(|| url.into_owned())
-    }
-
-    /// The true attachments: the files that the body does not show, followed by those of the attached messages.
-    pub fn attachments(&self) -> Vec<Attachment> {
-        self.all_attachments().into_iter().map(Attachment::new).collect()
-    }
-
-    /// The parts of a multipart/related that no link reaches, other than its root and attachments.
-    pub fn unused_parts(&self) -> Vec<Part<'m>> {
-        super::contents::unused_parts(self)
     }
 
     /// The part that `url` names: a `cid:` URL, a label, or a link as it stands in a document.
@@ -138,31 +95,52 @@ impl<'m> Page<'m> {
             .or_else(|| by_link(&|link| link.url() == wanted))
     }
 
-    /// The attachments of the message and of the messages attached to it.
-    pub(crate) fn all_attachments(&self) -> Vec<Part<'m>> {
-        let tops = self.message.message_tops();
-        tops.flat_map(|top| &self.contents(top).attachments).map(|&index| self.message.part_at(index)).collect()
+    /// One that cannot be opened is still an attachment.
+    fn open_wrapped_parts(&mut self, budget: &Budget) {
+        let mut pending = vec![self.message];
+        while let Some(message) = pending.pop() {
+            for part in message.parts().filter(Part::is_encoded_message) {
+                let Some(inner) = part.open_message().ok().filter(|inner| !inner.top().holds_raw_mime()) else {
+                    continue;
+                };
+                let Ok(documents) = read_documents(inner, self.level, budget) else { continue };
+                self.documents.extend(documents);
+                self.opened.insert(part.key(), inner);
+                pending.push(inner);
+            }
+        }
+        self.documents.sort_by_key(|resolved| resolved.part.key());
     }
 
-    pub(crate) fn documents(&self) -> &[ResolvedDocument<'m>] {
-        &self.documents
+    /// The message that `part` wraps.
+    pub(crate) fn opened(&self, part: Part<'_>) -> Option<&'m Message<'m>> {
+        self.opened.get(&part.key()).copied()
+    }
+
+    /// The message, and then those that its parts wrap.
+    pub(crate) fn messages(&self) -> Vec<&'m Message<'m>> {
+        let mut messages: Vec<_> = self.opened.values().copied().chain([self.message]).collect();
+        messages.sort_by_key(|message| message.top().key());
+        messages
+    }
+
+    /// The documents that stand in the input itself, and not in a wrapped message.
+    pub(crate) fn own_documents(&self) -> &[ResolvedDocument<'m>] {
+        &self.documents[..self.documents.partition_point(|resolved| self.is_own(resolved.part))]
+    }
+
+    /// Whether `part` stands in the input itself.
+    pub(crate) fn is_own(&self, part: Part<'_>) -> bool {
+        std::ptr::eq(part.message(), self.message)
     }
 
     pub(crate) fn document(&self, part: Part<'_>) -> Option<&ResolvedDocument<'m>> {
-        let place = self.documents.binary_search_by_key(&part.index(), |resolved| resolved.part.index());
+        let place = self.documents.binary_search_by_key(&part.key(), |resolved| resolved.part.key());
         self.documents.get(place.ok()?)
     }
 
     pub(crate) fn html_document(&self, part: Part<'_>) -> Option<&ResolvedDocument<'m>> {
         self.document(part).filter(|resolved| resolved.document.syntax.is_page())
-    }
-
-    /// What a reader sees of the message that `top` heads.
-    pub(crate) fn contents(&self, top: Part<'_>) -> &Contents {
-        self.contents
-            .get_or_init(|| Contents::of_each_message(self))
-            .get(&top.index())
-            .unwrap_or(const { &Contents::EMPTY })
     }
 }
 

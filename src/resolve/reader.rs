@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 
 use super::bases::Inherited;
+use super::document::Match;
 use super::index::Index;
 use super::matcher::Matcher;
-use super::{MatchLevel, MatchRule, ResolvedDocument};
+use super::{MatchLevel, ResolvedDocument};
 use crate::codec::charset::Charset;
 use crate::diag::{Error, Limit, Result};
 use crate::mime::{Budget, Message, Part, PartKind, media};
@@ -20,18 +21,28 @@ struct Referrer {
     page_base: Base,
 }
 
-struct Reader<'m> {
+/// A document that is still to be read.
+struct Pending<'m> {
+    part: Part<'m>,
+    syntax: Syntax,
+    referrer: Option<Referrer>,
+}
+
+struct Reader<'b, 'm> {
     index: Index<'m>,
     level: MatchLevel,
-    pending: VecDeque<(Part<'m>, Syntax, Option<Referrer>)>,
+    pending: VecDeque<Pending<'m>>,
     is_taken: Vec<bool>,
     /// Each URL may be as long as its base, so many links under a huge base are output too, even if nobody asks.
-    budget: Budget<'m>,
+    budget: &'b Budget,
 }
 
 /// The documents in the order of their parts.
-pub(super) fn read_documents<'m>(message: &'m Message<'m>, level: MatchLevel) -> Result<Vec<ResolvedDocument<'m>>> {
-    let mut budget = Budget::new(message);
+pub(super) fn read_documents<'m>(
+    message: &'m Message<'m>,
+    level: MatchLevel,
+    budget: &Budget,
+) -> Result<Vec<ResolvedDocument<'m>>> {
     let index = Index::new(message, Inherited::new(message, |bytes| budget.spend(bytes))?);
     let mut reader =
         Reader { index, level, pending: VecDeque::new(), is_taken: vec![false; message.parts().len()], budget };
@@ -41,7 +52,7 @@ pub(super) fn read_documents<'m>(message: &'m Message<'m>, level: MatchLevel) ->
     let mut documents = Vec::new();
     for (part, syntax) in candidates {
         reader.take(part, syntax, || None);
-        while let Some((part, syntax, referrer)) = reader.pending.pop_front() {
+        while let Some(Pending { part, syntax, referrer }) = reader.pending.pop_front() {
             documents.push(reader.read(part, syntax, referrer)?);
         }
     }
@@ -66,10 +77,10 @@ fn syntax_by_use(target: Part<'_>, kind: LinkKind) -> Option<Syntax> {
     }
 }
 
-impl<'m> Reader<'m> {
+impl<'m> Reader<'_, 'm> {
     fn take(&mut self, part: Part<'m>, syntax: Syntax, referrer: impl FnOnce() -> Option<Referrer>) {
         if !std::mem::replace(&mut self.is_taken[part.index()], true) {
-            self.pending.push_back((part, syntax, referrer()));
+            self.pending.push_back(Pending { part, syntax, referrer: referrer() });
         }
     }
 
@@ -97,10 +108,9 @@ impl<'m> Reader<'m> {
         let matcher = Matcher::new(&self.index, self.level, part, &document, &bases, &page_base);
         let targets: Vec<_> = (0..document.sites.len()).map(|site| to_leaf(part, matcher.find(site)?)).collect();
         let base = if self.level == MatchLevel::Strict { bases.strict.clone() } else { bases.meant.clone() };
-        for (site, &(target, _)) in
-            document.sites.iter().zip(&targets).filter_map(|(site, found)| Some((site, found.as_ref()?)))
-        {
-            let target = part.message().part_at(target as usize);
+        for (site, found) in document.sites.iter().zip(&targets) {
+            let Some(found) = found else { continue };
+            let target = part.message().part_at(found.part as usize);
             if site.kind.is_resource()
                 && let Some(syntax) = syntax_by_use(target, site.kind)
             {
@@ -140,8 +150,8 @@ impl<'m> Reader<'m> {
 }
 
 /// A link to a multipart reaches its root.
-fn to_leaf(from: Part<'_>, (target, rule): (u32, MatchRule)) -> Option<(u32, MatchRule)> {
-    let part = from.message().part_at(target as usize);
+fn to_leaf(from: Part<'_>, found: Match) -> Option<Match> {
+    let part = from.message().part_at(found.part as usize);
     let leaf = if part.kind().is_multipart() { part.root().or_else(|| part.children().next())? } else { part };
-    Some((leaf.index() as u32, rule))
+    Some(Match::new(leaf, found.rule))
 }

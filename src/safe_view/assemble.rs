@@ -12,23 +12,16 @@ use super::{Renderer, css};
 use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::html::{Sink, panels, text};
-use crate::layout::{encoded, office};
-use crate::mime::{Budget, Part, PartKind};
+use crate::layout::{Block, Layout, office};
+use crate::mime::{Budget, Part};
 use crate::resolve::{Page, ResolvedDocument};
 
 enum Piece<'p> {
     /// Markup of our own, or sanitized markup, with tickets.
     Markup(String),
     /// A message's attachments, whose `data:` URLs are too large to hold.
-    Attachments(Part<'p>),
+    Attachments(&'p [Part<'p>]),
     Text(Part<'p>),
-}
-
-/// What is still to be added, with the next step last.
-enum Step<'p> {
-    Message(Part<'p>),
-    Part(Part<'p>),
-    Piece(Piece<'p>),
 }
 
 struct Assembler<'p> {
@@ -38,7 +31,7 @@ struct Assembler<'p> {
     pieces: Vec<Piece<'p>>,
     css: String,
     /// For what is held more often than the input has it.
-    budget: Budget<'p>,
+    budget: Budget,
     /// The page whose `<html>` and `<body>` are the document's, and those tags with the doctype.
     main: Option<Part<'p>>,
     opening: [String; 2],
@@ -48,22 +41,11 @@ struct Assembler<'p> {
 pub(super) fn write_view<'p>(
     renderer: &'p Renderer<'p>,
     page: &'p Page<'p>,
+    layout: &'p Layout<'p>,
     sink: &mut Sink<'_>,
 ) -> Result<Vec<String>> {
     let mut assembler = Assembler::new(renderer, page, page.root());
-    let mut steps = vec![Step::Message(page.message().top())];
-    while let Some(step) = steps.pop() {
-        match step {
-            Step::Message(top) => assembler.plan_message(top, &mut steps),
-            Step::Part(part) if part.kind() == PartKind::Message => {
-                assembler.pieces.push(Piece::Markup(panels::ATTACHED_MESSAGE.into()));
-                steps.push(Step::Piece(Piece::Markup("</div>".into())));
-                steps.extend(part.children().map(Step::Message));
-            }
-            Step::Part(part) => assembler.add_part(part)?,
-            Step::Piece(piece) => assembler.pieces.push(piece),
-        }
-    }
+    layout.blocks.iter().try_for_each(|block| assembler.add_block(block))?;
     let policy = format!(
         "default-src 'none'; style-src 'unsafe-inline'; form-action 'none'; base-uri 'none'; img-src {0}; font-src {0}; media-src {0}",
         assembler.tickets.sources()
@@ -95,7 +77,7 @@ impl<'p> Assembler<'p> {
         Self {
             renderer,
             page,
-            tickets: Tickets::new(renderer),
+            tickets: Tickets::new(renderer, page),
             pieces: Vec::new(),
             css: String::new(),
             budget: Budget::for_memory(page.message()),
@@ -105,43 +87,20 @@ impl<'p> Assembler<'p> {
         }
     }
 
-    /// The caller shows the header and attachments of the message itself, but cannot those of an attached one.
-    fn plan_message(&mut self, top: Part<'p>, steps: &mut Vec<Step<'p>>) {
-        let is_attached = top.parent().is_some();
-        if is_attached || self.renderer.header_block {
-            self.pieces.push(Piece::Markup(panels::header_block(top)));
-        }
-        if is_attached || self.renderer.attachment_list {
-            steps.push(Step::Piece(Piece::Attachments(top)));
-        }
-        steps.extend(
-            self.page.contents(top).body.iter().rev().map(|&index| Step::Part(self.page.message().part_at(index))),
-        );
-    }
-
-    fn add_part(&mut self, part: Part<'p>) -> Result<()> {
-        let markup = match self.page.html_document(part) {
-            Some(resolved) => return self.add_page_and_its_frames(resolved),
-            None if part.is_encoded_message() => self.encoded_message(part),
-            None if part.is_text() => {
-                self.pieces.push(Piece::Text(part));
-                return Ok(());
-            }
-            None => [panels::PICTURE, &self.tickets.for_part(part, ""), &panels::picture_end(part)].concat(),
+    fn add_block(&mut self, block: &'p Block<'p>) -> Result<()> {
+        let piece = match block {
+            Block::Html(resolved) => return self.add_page_and_its_frames(resolved),
+            Block::Header(top) => Piece::Markup(panels::header_block(*top)),
+            Block::Text(part) => Piece::Text(*part),
+            Block::Picture(part) => Piece::Markup(
+                [panels::PICTURE, &self.tickets.for_part(*part, ""), &panels::picture_end(*part)].concat(),
+            ),
+            Block::MessageStart { .. } => Piece::Markup(panels::ATTACHED_MESSAGE.into()),
+            Block::MessageEnd => Piece::Markup("</div>".into()),
+            Block::Attachments(parts) => Piece::Attachments(parts),
         };
-        self.pieces.push(Piece::Markup(markup));
+        self.pieces.push(piece);
         Ok(())
-    }
-
-    /// Its parts have no ids, so they get `data:` URLs, and its remote content stays blocked.
-    fn encoded_message(&mut self, part: Part<'p>) -> String {
-        let renderer =
-            Renderer::new().fragment(self.renderer.section_name(part)).header_block(true).attachment_list(true);
-        let view = encoded::show(part, self.budget.left, |page, out| {
-            renderer.write(page, out).map(|blocked| blocked.into_iter().for_each(|url| self.tickets.note_blocked(url)))
-        });
-        self.budget.left = self.budget.left.saturating_sub(view.as_ref().map_or(0, String::len) as u64);
-        view.map(|view| format!("{}{view}</div>", panels::ATTACHED_MESSAGE)).unwrap_or_default()
     }
 
     /// The view has no frames: a framed or linked page follows the page that names it, once.
@@ -152,7 +111,7 @@ impl<'p> Assembler<'p> {
             pending.push_back((None, first));
         }
         while let Some((name, resolved)) = pending.pop_front() {
-            if self.seen.insert(resolved.part.index()) {
+            if self.seen.insert(resolved.part.key()) {
                 self.pieces.extend(name.map(|name| Piece::Markup(format!("<h2>{}</h2>", html(&name)))));
                 pending.extend(self.add_page(resolved)?.into_iter().map(|resolved| (None, resolved)));
             }
@@ -162,8 +121,8 @@ impl<'p> Assembler<'p> {
 
     /// Returns the pages that this one frames or links to.
     fn add_page(&mut self, resolved: &'p ResolvedDocument<'p>) -> Result<Vec<&'p ResolvedDocument<'p>>> {
-        let prepared = prepare(self.page, resolved, &mut self.tickets, &mut self.budget)?;
-        let prefix = (self.main != Some(resolved.part)).then(|| self.renderer.section_name(resolved.part));
+        let prepared = prepare(self.page, resolved, &mut self.tickets, &self.budget)?;
+        let prefix = (self.main != Some(resolved.part)).then(|| self.tickets.section_name(resolved.part));
         let confinement = Confinement { secret: self.tickets.secret.clone(), prefix };
         for (sheet, media) in &prepared.sheets {
             self.css.push_str(&css::stylesheet(sheet, media, &confinement));
@@ -199,7 +158,7 @@ impl<'p> Assembler<'p> {
             match piece {
                 Piece::Markup(markup) => self.tickets.redeem(markup, "&amp;", sink)?,
                 Piece::Text(part) => text::write_html(*part, sink)?,
-                Piece::Attachments(top) => panels::write_attachments(self.page, *top, sink, |part, sink| {
+                Piece::Attachments(parts) => panels::write_attachments(parts, sink, |part, sink| {
                     let ticket = self.tickets.for_download(part);
                     self.tickets.redeem(&ticket, "&amp;", sink)
                 })?,

@@ -232,7 +232,7 @@ pub(super) fn write_token(token: &Token<'_>, source: &str, out: &mut String) -> 
 
 #[cfg(test)]
 mod tests {
-    use super::super::tickets::Secret;
+    use super::super::secret::Secret;
     use super::*;
 
     fn filtered(css: &str, prefix: Option<&str>) -> String {

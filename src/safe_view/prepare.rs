@@ -48,7 +48,7 @@ pub(super) fn prepare<'p>(
     page: &'p Page<'p>,
     resolved: &'p ResolvedDocument<'p>,
     tickets: &mut Tickets<'p>,
-    budget: &mut Budget<'p>,
+    budget: &Budget,
 ) -> Result<Prepared<'p>> {
     let css = Stylesheets::new(page, resolved, tickets, budget);
     let mut preparer = Preparer { page, css, out: Prepared::default(), open: OpenElements::default() };
@@ -196,7 +196,7 @@ impl<'p> Preparer<'_, 'p> {
         } else {
             String::new()
         };
-        let _ = write!(self.out.html, "{source} data-mhtml-picture={}", picture.index());
+        let _ = write!(self.out.html, "{source} data-mhtml-picture={}", picture.key());
         replaced
     }
 

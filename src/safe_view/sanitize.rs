@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
-use super::tickets::Secret;
+use super::secret::Secret;
 use super::{allowed, css};
 use crate::scan::srcset;
 use crate::uri;

@@ -1,14 +1,13 @@
 //! Gathers a page's stylesheets, linked and imported, with a ticket for each URL that may load.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 use foldhash::HashSet;
 
 use super::tickets::Tickets;
 use crate::diag::{Error, Limit, Result};
-use crate::html::repeats;
-use crate::mime::Budget;
+use crate::html::repeats::{self, SharedPictures};
+use crate::mime::{Budget, Part};
 use crate::resolve::{Link, Page, ResolvedDocument};
 use crate::scan::{LinkKind, Syntax};
 
@@ -19,9 +18,9 @@ pub(super) struct Stylesheets<'a, 'p> {
     page: &'p Page<'p>,
     pub(super) tickets: &'a mut Tickets<'p>,
     /// A sheet is copied for each page that uses it, and its media queries for each sheet under them.
-    pub(super) budget: &'a mut Budget<'p>,
+    pub(super) budget: &'a Budget,
     /// The pictures that the page holds once.
-    pub(super) shared: BTreeSet<usize>,
+    pub(super) shared: SharedPictures<'p>,
     pub(super) sheets: Vec<Sheet>,
     importing: Vec<usize>,
     seen: HashSet<(usize, Vec<String>)>,
@@ -32,15 +31,15 @@ impl<'a, 'p> Stylesheets<'a, 'p> {
         page: &'p Page<'p>,
         resolved: &'p ResolvedDocument<'p>,
         tickets: &'a mut Tickets<'p>,
-        budget: &'a mut Budget<'p>,
+        budget: &'a Budget,
     ) -> Self {
-        let shared = if tickets.uses_data_urls() { repeats::find(page, resolved) } else { BTreeSet::new() };
-        let define = |&index: &usize| {
-            let picture = page.message().part_at(index);
-            let (url, marked) = (tickets.for_part(picture, ""), format!("[data-mhtml-picture=\"{index}\"]"));
+        let shared =
+            if tickets.is_served(resolved.part) { SharedPictures::new() } else { repeats::find(page, resolved) };
+        let define = |(key, &picture): (&usize, &Part<'p>)| {
+            let (url, marked) = (tickets.for_part(picture, ""), format!("[data-mhtml-picture=\"{key}\"]"));
             let uses = match repeats::fits_in_property(picture) {
                 true => format!(
-                    "img{marked}{{content:var(--mhtml-{index})}}{marked}:not(img){{background-image:var(--mhtml-{index})}}"
+                    "img{marked}{{content:var(--mhtml-{key})}}{marked}:not(img){{background-image:var(--mhtml-{key})}}"
                 ),
                 false => String::new(),
             };

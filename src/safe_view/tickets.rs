@@ -1,40 +1,20 @@
 //! Stand-ins for the URLs that the view may load.
 
-use std::hash::{BuildHasher, RandomState};
-
 use foldhash::HashSet;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use super::Renderer;
+use super::secret::Secret;
 use crate::diag::Result;
 use crate::html::Sink;
 use crate::mime::{Part, media};
-use crate::resolve::{Link, LinkStatus};
+use crate::resolve::{Link, LinkStatus, Page};
 use crate::scan::LinkKind;
 use crate::uri;
 
 /// What would end a URL in an attribute, a `srcset` or CSS.
 const DELIMITERS: &AsciiSet =
     &CONTROLS.add(b' ').add(b'"').add(b'\'').add(b'(').add(b')').add(b'<').add(b'>').add(b'\\');
-
-/// The start of every ticket of one view.
-#[derive(Clone)]
-pub(super) struct Secret(String);
-
-impl Secret {
-    pub(super) fn new() -> Self {
-        Self(format!("t{:016x}", RandomState::new().hash_one(0)))
-    }
-
-    pub(super) fn ticket(&self, number: usize) -> String {
-        format!("{}{number}t", self.0)
-    }
-
-    pub(super) fn is_ticket(&self, text: &str) -> bool {
-        let number = text.strip_prefix(&self.0).and_then(|rest| rest.strip_suffix('t'));
-        number.is_some_and(|number| number.bytes().all(|byte| byte.is_ascii_digit()))
-    }
-}
 
 enum Target<'p> {
     Url(String),
@@ -45,6 +25,7 @@ enum Target<'p> {
 
 pub(super) struct Tickets<'p> {
     renderer: &'p Renderer<'p>,
+    page: &'p Page<'p>,
     pub(super) secret: Secret,
     targets: Vec<Target<'p>>,
     pub(super) blocked: Vec<String>,
@@ -52,9 +33,10 @@ pub(super) struct Tickets<'p> {
 }
 
 impl<'p> Tickets<'p> {
-    pub(super) fn new(renderer: &'p Renderer<'p>) -> Self {
+    pub(super) fn new(renderer: &'p Renderer<'p>, page: &'p Page<'p>) -> Self {
         Self {
             renderer,
+            page,
             secret: Secret::new(),
             targets: Vec::new(),
             blocked: Vec::new(),
@@ -62,8 +44,21 @@ impl<'p> Tickets<'p> {
         }
     }
 
-    pub(super) fn uses_data_urls(&self) -> bool {
+    fn uses_data_urls(&self) -> bool {
         self.renderer.part_url.is_none()
+    }
+
+    /// Whether the caller serves `part`. It is not asked for what was unwrapped, which no IMAP server has.
+    pub(super) fn is_served(&self, part: Part<'_>) -> bool {
+        !self.uses_data_urls() && self.page.is_own(part)
+    }
+
+    /// The prefix of one page in the view, and the id of its box.
+    pub(super) fn section_name(&self, part: Part<'_>) -> String {
+        match &self.renderer.prefix {
+            Some(prefix) if self.page.root() == Some(part) => prefix.clone(),
+            prefix => format!("{}_{}", prefix.as_deref().unwrap_or("mhtml"), part.key()),
+        }
     }
 
     fn issue(&mut self, target: Target<'p>) -> String {
@@ -76,14 +71,14 @@ impl<'p> Tickets<'p> {
     }
 
     pub(super) fn for_part(&mut self, part: Part<'p>, fragment: &str) -> String {
-        match &self.renderer.part_url {
+        match self.renderer.part_url.as_ref().filter(|_| self.is_served(part)) {
             Some(url) => self.for_url(&(url(part) + fragment)),
             None => self.issue(Target::Part(part, utf8_percent_encode(fragment, DELIMITERS).to_string())),
         }
     }
 
     pub(super) fn for_download(&mut self, part: Part<'p>) -> String {
-        if self.uses_data_urls() { self.issue(Target::Download(part)) } else { self.for_part(part, "") }
+        if self.is_served(part) { self.for_part(part, "") } else { self.issue(Target::Download(part)) }
     }
 
     /// A ticket for a picture, font, audio or video that may be loaded. Anything else that is remote is noted as blocked.
@@ -117,7 +112,7 @@ impl<'p> Tickets<'p> {
         }
     }
 
-    pub(super) fn note_blocked(&mut self, url: String) {
+    fn note_blocked(&mut self, url: String) {
         if self.is_blocked.insert(url.clone()) {
             self.blocked.push(url);
         }
@@ -125,7 +120,7 @@ impl<'p> Tickets<'p> {
 
     /// A ticket for the place in the view where another page is shown.
     pub(super) fn for_section(&mut self, page: Part<'_>) -> String {
-        self.for_url(&format!("#{}", self.renderer.section_name(page)))
+        self.for_url(&format!("#{}", self.section_name(page)))
     }
 
     /// The sources that a Content-Security-Policy must allow for the tickets issued so far.

@@ -1,0 +1,67 @@
+//! The URLs under which a message's parts stand in a WARC file.
+
+use foldhash::HashSet;
+
+use super::Converter;
+use super::exporter::{Addresses, Exporter};
+use super::stored::{document_extension, linked_parts, stem_and_extension, url_of};
+use crate::layout::Layout;
+use crate::mime::{Message, Part, PartKind, PartSet};
+use crate::resolve::{Page, ResolvedDocument, label_base, label_url};
+use crate::uri;
+
+#[derive(Default)]
+pub(super) struct Replay<'p> {
+    pub(super) addresses: Addresses,
+    /// The documents that are written again with their links rewritten, besides the page itself.
+    pub(super) copies: Vec<(&'p ResolvedDocument<'p>, String)>,
+    /// The parts that are stored as they are. One may have two URLs.
+    pub(super) originals: Vec<(Part<'p>, String)>,
+}
+
+impl<'p> Replay<'p> {
+    /// `site` is the URL of the page itself, and whatever has no web address gets one under it.
+    pub(super) fn plan(options: &Converter, page: &'p Page<'p>, layout: &Layout<'p>, site: &str) -> Self {
+        let linked = linked_parts(options, page, layout);
+        let needed: PartSet = linked.iter().chain(&layout.attachments).copied().collect();
+        let is_stored =
+            |part: &Part<'_>| !part.is_container() || (part.kind() == PartKind::Message && needed.contains(*part));
+        let mut replay = Self::default();
+        let mut own_urls = HashSet::default();
+        for part in page.messages().into_iter().flat_map(Message::parts).filter(is_stored) {
+            let mut address = format!("{site}parts/{}.{}", part.id(), url_of(&stem_and_extension(part).1));
+            // Replay tools compare URLs without case, and would take a later part for an earlier one.
+            match own_url(part).filter(|url| own_urls.insert(url.to_lowercase())) {
+                Some(url) if uri::has_scheme(&url, &["http:", "https:"]) => {
+                    address.clone_from(&url);
+                    replay.originals.push((part, url));
+                }
+                Some(url) => {
+                    replay.originals.push((part, url));
+                    if needed.contains(part) && page.document(part).is_none() {
+                        replay.originals.push((part, address.clone()));
+                    }
+                }
+                None => replay.originals.push((part, address.clone())),
+            }
+            replay.addresses.attached.insert(part.key(), address.clone());
+            replay.addresses.linked.insert(part.key(), address);
+        }
+        for copy in linked.into_iter().filter_map(|part| Exporter::rewritten(page, part)) {
+            let mut address = site.to_owned();
+            if page.root() != Some(copy.part) {
+                address += &format!("view/{}.{}", copy.part.id(), document_extension(copy));
+                replay.copies.push((copy, address.clone()));
+            }
+            replay.addresses.linked.insert(copy.part.key(), address);
+        }
+        replay
+    }
+}
+
+/// A part's absolute location, with nothing in it that could end a header line.
+fn own_url(part: Part<'_>) -> Option<String> {
+    let url = label_url(part, &label_base(part)).filter(|url| !uri::has_scheme(url, &["cid:", "thismessage:"]))?;
+    let unsafe_octets = const { &percent_encoding::CONTROLS.add(b' ').add(b'<').add(b'>') };
+    Some(percent_encoding::utf8_percent_encode(uri::split_fragment(&url).0, unsafe_octets).to_string())
+}

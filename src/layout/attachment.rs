@@ -1,0 +1,37 @@
+use super::contents::Contents;
+use crate::diag::PartId;
+use crate::mime::{Part, media};
+use crate::resolve::Page;
+
+/// A file that came with a message and that its body does not show.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Attachment {
+    /// The part, for [`Message::part`](crate::Message::part) or an IMAP fetch.
+    pub part: PartId,
+    /// The sender's name for the file, or one made from the id and the type. It is untrusted text.
+    pub name: String,
+    /// As [`Part::detected_media_type`] gives it.
+    pub media_type: String,
+    /// The decoded size in bytes.
+    pub size: usize,
+}
+
+impl Attachment {
+    pub(crate) fn new(part: Part<'_>) -> Self {
+        let media_type = part.detected_media_type().into_owned();
+        Self { part: part.id(), name: Self::name_of(part), media_type, size: part.size() }
+    }
+
+    pub(crate) fn name_of(part: Part<'_>) -> String {
+        let extension = || media::extension(&part.detected_media_type()).unwrap_or("bin");
+        part.file_name().unwrap_or_else(|| format!("part-{}.{}", part.id(), extension()))
+    }
+}
+
+impl Page<'_> {
+    /// The true attachments: the files that the body does not show, followed by those of the attached messages.
+    pub fn attachments(&self) -> Vec<Attachment> {
+        Contents::new(self).all_attachments().into_iter().map(Attachment::new).collect()
+    }
+}

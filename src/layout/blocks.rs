@@ -1,0 +1,143 @@
+//! The blocks that a reader sees, in order. Every writer goes through this one list.
+
+use super::contents::Contents;
+use crate::mime::structure::Version;
+use crate::mime::{Part, PartKind};
+use crate::resolve::{Page, ResolvedDocument};
+
+pub(crate) enum Block<'p> {
+    /// The fields of the message that this part heads.
+    Header(Part<'p>),
+    Html(&'p ResolvedDocument<'p>),
+    Text(Part<'p>),
+    Picture(Part<'p>),
+    /// The next `len` blocks are those of the message that is attached as `part`, and a `MessageEnd` follows them.
+    MessageStart {
+        part: Part<'p>,
+        len: usize,
+    },
+    MessageEnd,
+    /// Never empty.
+    Attachments(Vec<Part<'p>>),
+}
+
+impl<'p> Block<'p> {
+    fn of_leaf(page: &'p Page<'p>, part: Part<'p>) -> Self {
+        match page.html_document(part) {
+            Some(resolved) => Self::Html(resolved),
+            None if part.is_text() => Self::Text(part),
+            None => Self::Picture(part),
+        }
+    }
+}
+
+/// Which panels the outermost message gets. An attached one always has both, since no caller could show them.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Panels {
+    pub(crate) header: bool,
+    pub(crate) attachments: bool,
+}
+
+/// The list is flat, so that no depth of attached messages needs recursion.
+pub(crate) struct Layout<'p> {
+    pub(crate) blocks: Vec<Block<'p>>,
+    /// Of the message, and then of those attached to it, whether or not a block lists them.
+    pub(crate) attachments: Vec<Part<'p>>,
+}
+
+/// What is still to be laid out.
+enum Pending<'p> {
+    Message(Part<'p>, Panels),
+    Part(Part<'p>),
+    Attachments(Vec<Part<'p>>),
+    /// With the place of its `MessageStart`.
+    MessageEnd(usize),
+}
+
+impl<'p> Layout<'p> {
+    pub(crate) fn new(page: &'p Page<'p>, panels: Panels) -> Self {
+        let contents = Contents::new(page);
+        let mut blocks = Vec::new();
+        let mut pending = vec![Pending::Message(page.message().top(), panels)];
+        while let Some(next) = pending.pop() {
+            match next {
+                Pending::Message(top, panels) => {
+                    let Some(contents) = contents.of(top) else { continue };
+                    blocks.extend(panels.header.then_some(Block::Header(top)));
+                    if panels.attachments && !contents.attachments.is_empty() {
+                        pending.push(Pending::Attachments(contents.attachments.clone()));
+                    }
+                    pending.extend(contents.body.iter().rev().copied().map(Pending::Part));
+                }
+                Pending::Part(part) if holds_message(part) => {
+                    // One that could not be opened is only an attachment.
+                    if let Some(top) = page.opened(part).map(|message| message.top()).or_else(|| part.children().next())
+                    {
+                        pending.push(Pending::MessageEnd(blocks.len()));
+                        pending.push(Pending::Message(top, Panels { header: true, attachments: true }));
+                        blocks.push(Block::MessageStart { part, len: 0 });
+                    }
+                }
+                Pending::Part(part) => blocks.push(Block::of_leaf(page, part)),
+                Pending::Attachments(parts) => blocks.push(Block::Attachments(parts)),
+                Pending::MessageEnd(start) => {
+                    let inside = blocks.len() - start - 1;
+                    if let Block::MessageStart { len, .. } = &mut blocks[start] {
+                        *len = inside;
+                    }
+                    blocks.push(Block::MessageEnd);
+                }
+            }
+        }
+        Self { blocks, attachments: contents.all_attachments() }
+    }
+}
+
+fn holds_message(part: Part<'_>) -> bool {
+    part.kind() == PartKind::Message || part.is_encoded_message()
+}
+
+/// The outermost message's own body in the sender's plain-text version, where there is a choice.
+pub(crate) fn text_version<'p>(page: &'p Page<'p>) -> Vec<Block<'p>> {
+    let parts = page.message().top().shown_parts(Version::Text).into_iter();
+    parts.filter(|&part| !holds_message(part)).map(|part| Block::of_leaf(page, part)).collect()
+}
+
+/// The blocks of one message with their places, leaving out what lies between a `MessageStart` and the block after its end.
+pub(crate) fn own_blocks<'b, 'p>(blocks: &'b [Block<'p>]) -> impl Iterator<Item = (usize, &'b Block<'p>)> {
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        let (place, block) = (next, blocks.get(next)?);
+        next += match block {
+            Block::MessageStart { len, .. } => len + 2,
+            _ => 1,
+        };
+        Some((place, block))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_attached_message_has_its_panels_whether_it_is_encoded_or_not() {
+        let message = crate::Message::parse(
+            b"Content-Type: multipart/mixed; boundary=b\n\n--b\n\nx\n--b\nContent-Type: message/rfc822\n\nTo: a\n\ny\n\
+              --b\nContent-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\nVG86IGEKCno=\n--b--",
+        )
+        .unwrap();
+        let page = message.resolve().unwrap();
+        let Layout { blocks, attachments } = Layout::new(&page, Panels::default());
+        let describe = |block: &Block<'_>| match block {
+            Block::Header(top) => format!("header:{}", top.id()),
+            Block::Text(part) => part.text(),
+            Block::MessageStart { len, .. } => format!("({len}"),
+            Block::MessageEnd => ")".into(),
+            _ => "other".into(),
+        };
+        assert_eq!(blocks.iter().map(describe).collect::<Vec<_>>().join(" "), "x (2 header:2.1 y ) (2 header:3~1 z )");
+        assert_eq!(own_blocks(&blocks).map(|(place, _)| place).collect::<Vec<_>>(), [0, 1, 5]);
+        assert_eq!(attachments, [message.part("3").unwrap()]);
+    }
+}

@@ -1,0 +1,99 @@
+//! What is body and what is attachment, which depends on what the body links to.
+
+use indexmap::IndexMap;
+
+use crate::mime::structure::Version;
+use crate::mime::{Message, Part, PartKind, PartSet, media};
+use crate::resolve::{Page, Route};
+
+pub(super) struct MessageContents<'p> {
+    /// Texts, pictures and attached messages, in order.
+    pub(super) body: Vec<Part<'p>>,
+    pub(super) attachments: Vec<Part<'p>>,
+    /// Known once a part has needed it.
+    is_mail: Option<bool>,
+}
+
+/// The contents of each message, attached ones included, under the part that has its header.
+pub(super) struct Contents<'p>(IndexMap<usize, MessageContents<'p>, foldhash::fast::RandomState>);
+
+impl<'p> Contents<'p> {
+    pub(super) fn new(page: &'p Page<'p>) -> Self {
+        let messages = page.messages();
+        let tops = messages.iter().flat_map(|message| message.message_tops());
+        let bodies: Vec<_> = tops.map(|top| (top, top.shown_parts(Version::Html))).collect();
+        let steps = page.reach(bodies.iter().flat_map(|(_, body)| body).copied(), Route::Shown);
+        let embedded: PartSet = steps.into_iter().map(|step| step.target).collect();
+
+        let mut placed = embedded.clone();
+        let mut contents = Self(IndexMap::default());
+        for (top, mut body) in bodies {
+            body.retain(|&part| !embedded.contains(part) || Some(part) == top.root());
+            for &part in &body {
+                placed.insert(part);
+            }
+            contents.0.insert(top.key(), MessageContents { body, attachments: Vec::new(), is_mail: None });
+        }
+        for message in messages {
+            contents.place_the_rest(message, &placed);
+        }
+        contents
+    }
+
+    fn place_the_rest(&mut self, message: &'p Message<'p>, placed: &PartSet) {
+        let mut is_in_alternative = vec![false; message.parts().len()];
+        for part in message.parts() {
+            if let Some(parent) = part.parent().filter(|parent| parent.kind().is_multipart()) {
+                is_in_alternative[part.index()] =
+                    parent.kind() == PartKind::Alternative || is_in_alternative[parent.index()];
+            }
+            let is_left = !placed.contains(part);
+            if part.kind().is_multipart() || !(is_left || is_saveable_message(part)) {
+                continue;
+            }
+            let Some(contents) = self.0.get_mut(&part.message_top().key()) else { continue };
+            if !is_left {
+                contents.attachments.push(part);
+            } else if !(is_in_alternative[part.index()] && is_version_of_the_body(part)) {
+                contents.add_unplaced(part);
+            }
+        }
+    }
+
+    pub(super) fn of(&self, top: Part<'_>) -> Option<&MessageContents<'p>> {
+        self.0.get(&top.key())
+    }
+
+    pub(super) fn all_attachments(&self) -> Vec<Part<'p>> {
+        self.0.values().flat_map(|contents| &contents.attachments).copied().collect()
+    }
+}
+
+impl<'p> MessageContents<'p> {
+    fn add_unplaced(&mut self, part: Part<'p>) {
+        if part.has_attachment_disposition() {
+            return self.attachments.push(part);
+        }
+        // A saved page carries much that it no longer uses; that is neither shown nor attached.
+        if part.aggregate().is_some() && !*self.is_mail.get_or_insert_with(|| part.message_top().heads_mail()) {
+            return;
+        }
+        if media::is_web_picture(&part.detected_media_type()) {
+            self.body.push(part)
+        } else {
+            self.attachments.push(part)
+        }
+    }
+}
+
+/// An attached message that is a file too, although the body shows it.
+fn is_saveable_message(part: Part<'_>) -> bool {
+    part.is_encoded_message() || (part.kind() == PartKind::Message && part.has_attachment_disposition())
+}
+
+/// In a multipart/alternative, such a part says again what the shown version says.
+fn is_version_of_the_body(part: Part<'_>) -> bool {
+    let is_text =
+        part.is_text() || matches!(&*part.media_type(), "text/enriched" | "text/x-amp-html" | "text/watch-html");
+    is_text && part.file_name().is_none() && !part.has_attachment_disposition()
+}

@@ -1,0 +1,74 @@
+//! What the caller chooses of a view.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::mime::Part;
+
+type PartUrl<'r> = Arc<dyn Fn(Part<'_>) -> String + Send + Sync + 'r>;
+type RemoteUrl<'r> = Arc<dyn Fn(&str) -> Option<String> + Send + Sync + 'r>;
+
+/// Makes the [`View`](crate::View) that a mail client shows.
+///
+/// ```
+/// # let bytes = std::fs::read("samples/newsletter.eml")?;
+/// let message = mhtml::Message::parse(&bytes)?;
+/// let view = mhtml::Renderer::new().part_url(|part| format!("/parts/{}", part.id())).render(&message.resolve()?)?;
+/// assert!(view.html.contains("src=\"/parts/1.2.2\""));
+/// assert_eq!(view.blocked, ["https://tracker.example.com/open.gif"]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Renderer<'r> {
+    pub(super) part_url: Option<PartUrl<'r>>,
+    pub(super) remote_url: Option<RemoteUrl<'r>>,
+    pub(super) prefix: Option<String>,
+    pub(super) header_block: bool,
+    pub(super) attachment_list: bool,
+}
+
+impl<'r> Renderer<'r> {
+    /// A renderer for a whole document with `data:` URLs and no remote content.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Refers to each picture, font and download by the URL that `url` gives, instead of a `data:` URL.
+    ///
+    /// A part is the sender's own file. Serve it under [`Part::detected_media_type`] with
+    /// `Content-Security-Policy: sandbox; default-src 'none'` and `X-Content-Type-Options: nosniff`.
+    pub fn part_url(self, url: impl Fn(Part<'_>) -> String + Send + Sync + 'r) -> Self {
+        Self { part_url: Some(Arc::new(url)), ..self }
+    }
+
+    /// Asks `url` about each remote picture, font, audio and video: `None` blocks it, and `Some` loads it from the
+    /// URL given, which may be a proxy's. Remote stylesheets and frames cannot be sanitized, and stay blocked.
+    pub fn remote_url(self, url: impl Fn(&str) -> Option<String> + Send + Sync + 'r) -> Self {
+        Self { remote_url: Some(Arc::new(url)), ..self }
+    }
+
+    /// Makes a `<div>` to embed in a page, which the message can neither style nor cover.
+    ///
+    /// Ids, classes and selectors get `prefix`: a letter and then letters, digits, `-` or `_`, different for each
+    /// message on the page. Web fonts and animations are dropped, since their names are global.
+    pub fn fragment(self, prefix: impl Into<String>) -> Self {
+        Self { prefix: Some(prefix.into()), ..self }
+    }
+
+    /// Puts From, To, Cc, Date and Subject above the body. Off by default.
+    pub fn header_block(self, header_block: bool) -> Self {
+        Self { header_block, ..self }
+    }
+
+    /// Lists the attachments below the body. Off by default.
+    pub fn attachment_list(self, attachment_list: bool) -> Self {
+        Self { attachment_list, ..self }
+    }
+}
+
+impl fmt::Debug for Renderer<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Renderer").field("prefix", &self.prefix).finish_non_exhaustive()
+    }
+}
