@@ -9,7 +9,7 @@ use super::markup::{Embedding, Role};
 use super::tabs::Tabs;
 use crate::diag::{Error, Limit, Result};
 use crate::html::{Escape, Sink};
-use crate::layout::Layout;
+use crate::layout::{FileCopies, Layout};
 use crate::mime::{Budget, Part};
 use crate::resolve::{Page, ResolvedDocument};
 use crate::scan::Syntax;
@@ -34,8 +34,7 @@ pub(super) struct Exporter<'p> {
     pub(super) tabs: Tabs<'p>,
     /// Whether each page is small enough for a URL.
     pub(super) fits_in_url: HashMap<usize, bool>,
-    /// How many bytes hyperlinks have spent on each part.
-    pub(super) downloads: HashMap<usize, usize>,
+    pub(super) copies: FileCopies,
 }
 
 impl<'p> Exporter<'p> {
@@ -46,17 +45,8 @@ impl<'p> Exporter<'p> {
         budget: &'p Budget,
         out: &'p mut dyn Write,
     ) -> Self {
-        let (open, tabs, fits_in_url, downloads) = Default::default();
-        Self {
-            options,
-            page,
-            sink: Sink::new(out, page.message(), budget),
-            addresses,
-            open,
-            tabs,
-            fits_in_url,
-            downloads,
-        }
+        let (open, tabs, fits_in_url, copies) = Default::default();
+        Self { options, page, sink: Sink::new(out, page.message(), budget), addresses, open, tabs, fits_in_url, copies }
     }
 
     /// Writes the file that a reader opens. Returns how much of the output limit is left.

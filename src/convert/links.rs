@@ -6,6 +6,7 @@ use super::exporter::Exporter;
 use crate::diag::Result;
 use crate::html::Escape;
 use crate::html::repeats::{self, SharedPictures};
+use crate::layout::Destination;
 use crate::mime::Part;
 use crate::resolve::{Link, LinkStatus, MatchRule, ResolvedDocument};
 use crate::rewrite::escape_for;
@@ -30,7 +31,7 @@ impl<'p> Exporter<'p> {
         match link.kind() {
             LinkKind::Reference => absolute(link),
             LinkKind::Script if !self.options.allow_scripts => self.unmatched(link),
-            LinkKind::Hyperlink => self.hyperlink(link, target),
+            LinkKind::Hyperlink => self.hyperlink(link),
             _ if target == link.source() && !link.fragment().is_empty() => in_place(""),
             // On disk, a framed file has no policy unless it is a page of ours, and a mask may not be a file at all.
             LinkKind::Frame | LinkKind::Object if !syntax.is_some_and(Syntax::is_page) => NewUrl::Embedded(target),
@@ -45,22 +46,19 @@ impl<'p> Exporter<'p> {
         if is_local && self.addresses.is_some() { NewUrl::Text("data:,".into()) } else { absolute(link) }
     }
 
-    fn hyperlink(&mut self, link: Link<'p>, target: Part<'p>) -> NewUrl<'p> {
-        if target == link.source() {
-            return NewUrl::Text(format!("#{}", link.fragment().trim_start_matches('#')));
+    fn hyperlink(&self, link: Link<'p>) -> NewUrl<'p> {
+        let stored =
+            |part: Part<'_>| self.address(part).map(|address| NewUrl::Text([address, link.fragment()].concat()));
+        match Destination::of(self.page, link) {
+            Destination::Fragment(fragment) => NewUrl::Text(fragment),
+            Destination::Page(resolved) => stored(resolved.part).unwrap_or_else(|| absolute(link)),
+            Destination::File(file) => match stored(file) {
+                Some(url) => url,
+                None if self.copies.add(link, file) => NewUrl::Embedded(file),
+                None => absolute(link),
+            },
+            Destination::Outside => absolute(link),
         }
-        if let Some(address) = self.address(target) {
-            return NewUrl::Text([address, link.fragment()].concat());
-        }
-        if self.page.document(target).is_some_and(|resolved| resolved.document.syntax != Syntax::Svg) {
-            return absolute(link);
-        }
-        let spent = self.downloads.entry(target.key()).or_default();
-        if *spent > repeats::MODEST && uri::is_remote(&link.url()) || *spent > 8 * repeats::MODEST {
-            return absolute(link);
-        }
-        *spent += target.raw_body().len();
-        NewUrl::Embedded(target)
     }
 
     /// Writes a stylesheet from `start`. An optional font is used only if it is ready at once, which one in a `data:` URL

@@ -10,7 +10,7 @@ use crate::resolve::{Link, Page, ResolvedDocument, Route};
 use crate::scan::LinkKind;
 
 /// Repeats of one picture up to this size stay plain `<img src="data:…">`, which every tool understands.
-pub(crate) const MODEST: usize = 256 << 10;
+const MODEST: usize = 256 << 10;
 
 /// A transparent pixel, for an `<img>` that gets its picture from CSS.
 pub(crate) const PLACEHOLDER: &str = "data:image/gif;base64,R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7";

@@ -3,7 +3,9 @@
 mod attachment;
 mod blocks;
 mod contents;
+mod hyperlinks;
 pub(crate) mod office;
 
 pub use attachment::Attachment;
 pub(crate) use blocks::{Block, Layout, Panels, own_blocks, text_version};
+pub(crate) use hyperlinks::{Destination, FileCopies};

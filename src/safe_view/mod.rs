@@ -89,8 +89,9 @@ impl Renderer<'_> {
     #[cfg(feature = "filter")]
     pub(crate) fn sanitize_part(&self, page: &Page<'_>, part: crate::mime::Part<'_>) -> Result<Vec<u8>> {
         let mut html = Vec::new();
+        let renderer = Self { keeps_web_links: true, ..self.clone() };
         assemble::write_part(
-            self,
+            &renderer,
             page,
             part,
             &mut Sink::new(&mut html, page.message(), &Budget::new(page.message())),

@@ -10,13 +10,13 @@ use super::tickets::Tickets;
 use crate::codec::escape::html;
 use crate::diag::{Error, Limit, Result};
 use crate::html::repeats;
+use crate::layout::Destination;
 use crate::layout::office::{self, Vml, VmlPicture};
 use crate::mime::{Budget, media};
 use crate::resolve::{Link, MatchRule, Page, ResolvedDocument};
 use crate::scan::elements::{is_formatting, is_void};
 use crate::scan::tokens::{Attribute, Tag, Token, Tokenizer, without_cdata};
 use crate::scan::{LinkKind, OpenElements, UrlSyntax, srcset};
-use crate::uri;
 
 /// More attributes on one element than the allowed ones that make sense together.
 const MOST_ATTRIBUTES: usize = 48;
@@ -290,19 +290,14 @@ impl<'p> Preparer<'_, 'p> {
     }
 
     fn hyperlink(&mut self, link: Link<'p>) -> Option<String> {
-        let Some(target) = link.target() else { return link.absolute_url().map(Into::into) };
-        if target == link.source() {
-            return Some(format!("#{}", link.fragment().trim_start_matches('#')));
-        }
-        let url = link.absolute_url().filter(|url| uri::is_remote(url));
-        match self.page.document(target) {
-            Some(page) if page.document.syntax.is_page() => {
-                self.out.pages.push(page);
-                Some(self.css.tickets.for_section(target))
+        match Destination::of(self.page, link) {
+            Destination::Fragment(fragment) => Some(fragment),
+            Destination::Page(resolved) => {
+                self.out.pages.push(resolved);
+                Some(self.css.tickets.for_section(resolved.part))
             }
-            // Opened on its own, SVG can run scripts.
-            Some(_) => url.map(Into::into),
-            None => Some(url.map_or_else(|| self.css.tickets.for_download(target), Into::into)),
+            Destination::File(file) => self.css.tickets.for_linked_file(link, file),
+            Destination::Outside => link.absolute_url().map(Into::into),
         }
     }
 }

@@ -7,6 +7,7 @@ use super::Renderer;
 use super::secret::Secret;
 use crate::diag::Result;
 use crate::html::Sink;
+use crate::layout::FileCopies;
 use crate::mime::{Part, media};
 use crate::resolve::{Link, LinkStatus, Page};
 use crate::scan::LinkKind;
@@ -28,6 +29,7 @@ pub(super) struct Tickets<'p> {
     page: &'p Page<'p>,
     pub(super) secret: Secret,
     targets: Vec<Target<'p>>,
+    copies: FileCopies,
     pub(super) blocked: Vec<String>,
     is_blocked: HashSet<String>,
 }
@@ -39,6 +41,7 @@ impl<'p> Tickets<'p> {
             page,
             secret: Secret::new(),
             targets: Vec::new(),
+            copies: FileCopies::default(),
             blocked: Vec::new(),
             is_blocked: HashSet::default(),
         }
@@ -79,6 +82,18 @@ impl<'p> Tickets<'p> {
 
     pub(super) fn for_download(&mut self, part: Part<'p>) -> String {
         if self.is_served(part) { self.for_part(part, "") } else { self.issue(Target::Download(part)) }
+    }
+
+    /// What a hyperlink to a file in the message becomes: a ticket, or failing that its address on the web.
+    pub(super) fn for_linked_file(&mut self, link: Link<'p>, file: Part<'p>) -> Option<String> {
+        let web_address = link.absolute_url().filter(|url| uri::is_remote(url));
+        let reaches_file = if self.is_served(file) {
+            // Opened on its own, SVG can run scripts.
+            file.detected_media_type() != "image/svg+xml" && !(self.renderer.keeps_web_links && web_address.is_some())
+        } else {
+            self.copies.add(link, file)
+        };
+        if reaches_file { Some(self.for_download(file)) } else { web_address.map(Into::into) }
     }
 
     /// A ticket for a picture, font, audio or video that may be loaded. Anything else that is remote is noted as blocked.

@@ -141,3 +141,14 @@ fn markup_cannot_multiply_itself_in_memory() {
     let copied_media = format!("<svg><style media={long}>{}", "a<!>".repeat(2000));
     assert!(matches!(render(copied_media), Err(mhtml::Error::Limit { .. })));
 }
+
+#[test]
+fn a_hyperlink_to_a_picture_in_the_message_reaches_the_part_in_every_writer() {
+    let input = related(&[html("<a href=large.png>see</a>"), png_at("large.png")]);
+    assert_has(&convert(&input), &["href=\"data:image/png;base64,PNG\""]);
+    let safe = convert_with(&mhtml::Converter::new().safe(true), &input);
+    assert_has(&safe, &[&format!("href=\"data:application/octet-stream;base64,{PNG}\"")]);
+    let message = Message::parse(input.as_bytes()).unwrap();
+    let view = Renderer::new().part_url(|part| format!("/parts/{}", part.id())).render(&message.resolve().unwrap());
+    assert_has(&view.unwrap().html, &["href=\"/parts/2\""]);
+}
