@@ -5,7 +5,7 @@ use std::io::Write;
 use foldhash::HashMap;
 
 use super::Converter;
-use super::markup::{Embedding, Role};
+use super::page::{Embedding, Role};
 use super::tabs::Tabs;
 use crate::diag::{Error, Limit, Result};
 use crate::html::{Escape, Sink};

@@ -4,7 +4,7 @@
 //! Chromium loads none over 2 MiB. So each is used where it is right.
 
 use super::exporter::Exporter;
-use super::markup::{Embedding, Role};
+use super::page::{Embedding, Role};
 use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::html::Escape;

@@ -1,7 +1,7 @@
 //! A whole message as a page: its header, the parts of its body in order, and its attachments.
 
 use super::exporter::Exporter;
-use super::markup::{Embedding, Role};
+use super::page::{Embedding, Role};
 use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::html::{Escape, panels, text};

@@ -4,9 +4,9 @@ mod exporter;
 mod folder;
 mod frames;
 mod links;
-mod markup;
 mod message;
 mod names;
+mod page;
 #[cfg(feature = "warc")]
 mod replay;
 mod sprites;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::exporter::Exporter;
 use super::links::NewUrl;
-use super::markup::{Embedding, Role, Walk};
+use super::page::{Embedding, Role, Walk};
 use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::html::{Escape, repeats};
