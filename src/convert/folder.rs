@@ -8,9 +8,10 @@ use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
 
-use super::exporter::{Addresses, Exporter};
+use super::output::{Addresses, Output};
 use super::stored::{document_extension, linked_parts, stem_and_extension, url_of};
-use super::{Converter, FileNames};
+use super::urls::rewritten;
+use super::{Converter, FileNames, documents, message};
 use crate::diag::{Error, PartId, Result};
 use crate::mime::{Budget, Message, Part};
 use crate::resolve::Page;
@@ -30,10 +31,10 @@ pub(super) fn write(options: &Converter, page: &Page<'_>, folder: &Path) -> Resu
     }
     let layout = options.layout(page);
     let mut addresses = Addresses::default();
-    let mut documents = Vec::new();
+    let mut copies = Vec::new();
     let mut equal_documents: HashMap<_, String> = HashMap::default();
     for part in linked_parts(options, page, &layout) {
-        let address = match Exporter::rewritten(page, part) {
+        let address = match rewritten(page, part) {
             Some(_) if page.root() == Some(part) => "index.html".to_owned(),
             Some(resolved) => {
                 let targets: Vec<_> = resolved
@@ -42,7 +43,7 @@ pub(super) fn write(options: &Converter, page: &Page<'_>, folder: &Path) -> Resu
                     .collect();
                 let name = equal_documents.entry((resolved.document.text(), targets)).or_insert_with(|| {
                     let name = store.names.claim(&stem_and_extension(part).0, document_extension(resolved));
-                    documents.push((name.clone(), resolved));
+                    copies.push((name.clone(), resolved));
                     name
                 });
                 url_of(name)
@@ -56,11 +57,22 @@ pub(super) fn write(options: &Converter, page: &Page<'_>, folder: &Path) -> Resu
     }
     let budget = Budget::new(page.message());
     store.create("index.html", |file| {
-        Exporter::new(options, page, Some(&addresses), &budget, file).write_index(&layout)
+        message::write_index(
+            options,
+            page,
+            &layout,
+            Output::new(file, page.message(), &budget).with_addresses(&addresses),
+        )
     })?;
-    for (name, resolved) in documents {
-        store
-            .create(&name, |file| Exporter::new(options, page, Some(&addresses), &budget, file).write_file(resolved))?;
+    for (name, resolved) in copies {
+        store.create(&name, |file| {
+            documents::write_file(
+                options,
+                page,
+                resolved,
+                Output::new(file, page.message(), &budget).with_addresses(&addresses),
+            )
+        })?;
     }
     Ok(())
 }

@@ -1,102 +1,142 @@
 //! A whole message as a page: its header, the parts of its body in order, and its attachments.
 
-use super::exporter::Exporter;
-use super::page::{Embedding, Role};
+use super::documents::DocumentWriter;
+use super::frames::{FrameWriter, srcdoc};
+use super::options::Converter;
+use super::output::{Embedding, Output};
+use super::page::{self, Role, Surroundings};
+use super::tabs::Tabs;
+use super::urls::Urls;
 use crate::codec::escape::html;
 use crate::diag::Result;
-use crate::html::{Escape, panels, text};
-use crate::layout::{Block, own_blocks};
-use crate::resolve::ResolvedDocument;
+use crate::html::{panels, text};
+use crate::layout::{Block, Layout, own_blocks};
+use crate::mime::Part;
+use crate::resolve::{Page, ResolvedDocument};
 
 const FRAME: &str = r#"<iframe style="display:block;width:100%;height:calc(100vh - 16px);border:0;resize:vertical""#;
 
-impl<'p> Exporter<'p> {
-    /// Writes a document for one message's blocks. Its first page is that document, if it can be.
-    pub(super) fn write_message(
-        &mut self,
-        blocks: &'p [Block<'p>],
-        is_outermost: bool,
-        embedding: Embedding,
-    ) -> Result<()> {
-        let is_alone = blocks.len() == 1 && self.tabs.is_empty();
+/// Writes the file that a reader opens.
+pub(super) fn write_index<'p>(
+    options: &'p Converter,
+    page: &'p Page<'p>,
+    layout: &Layout<'p>,
+    mut out: Output<'p>,
+) -> Result<()> {
+    let tabs = if out.reaches_files() { Tabs::default() } else { Tabs::find(page) };
+    let documents = DocumentWriter::new(Urls::new(options, page, tabs));
+    MessageWriter { frames: documents.frames(), embedding: Embedding::File }.write(&mut out, &layout.blocks)?;
+    out.sink.flush()
+}
+
+/// Writes the blocks of one document: the outermost, or the frame of an attached message.
+#[derive(Clone, Copy)]
+struct MessageWriter<'a, 'p> {
+    frames: FrameWriter<'a, 'p>,
+    embedding: Embedding,
+}
+
+impl<'p> MessageWriter<'_, 'p> {
+    fn is_outermost(self) -> bool {
+        self.embedding == Embedding::File
+    }
+
+    /// The message's first page is the document, if it can be.
+    fn write(self, out: &mut Output<'p>, blocks: &[Block<'p>]) -> Result<()> {
+        let urls = self.frames.links.urls;
+        let is_alone = blocks.len() == 1 && urls.tabs.is_empty();
         // A frameset has no body to put anything into.
-        if let Some((place, main)) =
-            first_page(blocks).filter(|(_, main)| is_alone || !main.document.facts.is_frameset())
-        {
-            let role = Role::Main { above: &blocks[..place], below: &blocks[place + 1..], is_outermost };
-            return self.inside(main.part, |this| this.write_page(main, main.document.whole(), embedding, role));
-        }
-        self.sink.write(&format!("<!DOCTYPE html>\n<html><head>{}", panels::charset_and_policy(&self.policy())))?;
-        if is_outermost {
-            self.sink.write(&(panels::provenance(self.page) + &panels::title(self.page)))?;
-        }
-        self.sink.write("</head><body>\n")?;
-        self.write_below(blocks, is_outermost, embedding)?;
-        self.sink.write("</body></html>\n")
+        let main = first_page(blocks).filter(|(_, main)| is_alone || !main.document.facts.is_frameset());
+        let Some((place, main)) = main else {
+            let policy = panels::charset_and_policy(&urls.options.policy(out.reaches_files()));
+            out.write(&format!("<!DOCTYPE html>\n<html><head>{policy}{}</head><body>\n", self.head(None)))?;
+            self.write_last_blocks(out, blocks)?;
+            return out.write("</body></html>\n");
+        };
+        let (before, after) = (&blocks[..place], &blocks[place + 1..]);
+        let below = |out: &mut Output<'p>| self.write_last_blocks(out, after);
+        let surroundings = Surroundings {
+            head: &self.head(main.document.title()),
+            above: &|out| self.write_blocks(out, before),
+            below: if after.is_empty() && urls.tabs.is_empty() { None } else { Some(&below) },
+        };
+        out.inside(main.part, |out| page::write(self.frames, out, main, self.embedding, Role::Whole(surroundings)))
     }
 
-    pub(super) fn write_below(
-        &mut self,
-        blocks: &'p [Block<'p>],
-        is_outermost: bool,
-        embedding: Embedding,
-    ) -> Result<()> {
-        self.write_blocks(blocks, embedding)?;
-        if is_outermost { self.write_tabs() } else { Ok(()) }
+    /// What goes into `<head>`. The first title counts, and a mail's is its subject.
+    fn head(self, own_title: Option<String>) -> String {
+        let page = self.frames.links.urls.page;
+        if !self.is_outermost() {
+            return String::new();
+        }
+        let title = if page.title() == own_title { String::new() } else { panels::title(page) };
+        panels::provenance(page) + &title
     }
 
-    pub(super) fn write_blocks(&mut self, blocks: &'p [Block<'p>], embedding: Embedding) -> Result<()> {
+    fn write_last_blocks(self, out: &mut Output<'p>, blocks: &[Block<'p>]) -> Result<()> {
+        self.write_blocks(out, blocks)?;
+        if self.is_outermost() {
+            self.frames.links.urls.tabs.write(out, |out, tab| self.frames.write_srcdoc(out, tab))?;
+        }
+        Ok(())
+    }
+
+    fn write_blocks(self, out: &mut Output<'p>, blocks: &[Block<'p>]) -> Result<()> {
         for (place, block) in own_blocks(blocks) {
             match *block {
-                Block::Header(top) => self.sink.write(&panels::header_block(top))?,
-                Block::Html(resolved) => self.write_further_page(resolved, embedding)?,
-                Block::Text(part) => text::write_html(part, &mut self.sink)?,
+                Block::Header(top) => out.write(&panels::header_block(top))?,
+                Block::Html(resolved) => self.write_further_page(out, resolved)?,
+                Block::Text(part) => text::write_html(part, &mut out.sink)?,
                 Block::Picture(part) => {
-                    self.sink.write(panels::PICTURE)?;
-                    self.write_part_url(part)?;
-                    self.sink.write(&panels::picture_end(part))?;
+                    out.write(panels::PICTURE)?;
+                    self.frames.links.write_part_url(out, part)?;
+                    out.write(&panels::picture_end(part))?;
                 }
                 Block::MessageStart { part, len } => {
-                    self.sink.write(panels::ATTACHED_MESSAGE)?;
-                    self.inside(part, |this| this.write_attached_message(&blocks[place + 1..][..len], embedding))?;
-                    self.sink.write("</div>\n")?;
+                    out.write(panels::ATTACHED_MESSAGE)?;
+                    out.inside(part, |out| self.write_attached_message(out, &blocks[place + 1..][..len]))?;
+                    out.write("</div>\n")?;
                 }
                 Block::MessageEnd => {}
-                Block::Attachments(ref parts) => {
-                    let addresses = self.addresses;
-                    panels::write_attachments(parts, &mut self.sink, |part, sink| {
-                        match addresses.and_then(|addresses| addresses.attached.get(&part.key())) {
-                            Some(address) => sink.write(&html(address)),
-                            None => sink.write_data_url(part, &part.detected_media_type()),
-                        }
-                    })?;
-                }
+                Block::Attachments(ref parts) => write_attachments(out, parts)?,
             }
         }
         Ok(())
     }
 
-    fn write_further_page(&mut self, resolved: &'p ResolvedDocument<'p>, embedding: Embedding) -> Result<()> {
-        if self.tabs.is_workbook && self.page.root() == Some(resolved.part) {
+    fn write_further_page(self, out: &mut Output<'p>, resolved: &'p ResolvedDocument<'p>) -> Result<()> {
+        let urls = self.frames.links.urls;
+        if urls.tabs.is_workbook && urls.page.root() == Some(resolved.part) {
             return Ok(());
         }
         if resolved.document.facts.is_frameset() {
-            self.sink.write(FRAME)?;
-            self.write_srcdoc(resolved)?;
-            return self.sink.write("></iframe>\n");
+            out.write(FRAME)?;
+            self.frames.write_srcdoc(out, resolved)?;
+            return out.write("></iframe>\n");
         }
-        self.inside(resolved.part, |this| this.write_page(resolved, resolved.document.whole(), embedding, Role::Inset))
+        let inset = Role::Inset(resolved.document.whole());
+        out.inside(resolved.part, |out| page::write(self.frames, out, resolved, self.embedding, inset))
     }
 
     /// An attached message with HTML gets a frame, so that its styles and its carrier's stay apart.
-    fn write_attached_message(&mut self, blocks: &'p [Block<'p>], embedding: Embedding) -> Result<()> {
+    fn write_attached_message(self, out: &mut Output<'p>, blocks: &[Block<'p>]) -> Result<()> {
         if first_page(blocks).is_none() {
-            return self.write_blocks(blocks, embedding);
+            return self.write_blocks(out, blocks);
         }
-        self.sink.write(&format!("{FRAME} srcdoc=\""))?;
-        self.escaped(Escape::Attribute, |this| this.write_message(blocks, false, Embedding::Srcdoc))?;
-        self.sink.write("\"></iframe>")
+        out.write(FRAME)?;
+        srcdoc(out, |out| Self { embedding: Embedding::Srcdoc, ..self }.write(out, blocks))?;
+        out.write("></iframe>")
     }
+}
+
+fn write_attachments(out: &mut Output<'_>, parts: &[Part<'_>]) -> Result<()> {
+    let addresses = out.addresses();
+    panels::write_attachments(parts, &mut out.sink, |part, sink| {
+        match addresses.and_then(|addresses| addresses.attached.get(&part.key())) {
+            Some(address) => sink.write(&html(address)),
+            None => sink.write_data_url(part, &part.detected_media_type()),
+        }
+    })
 }
 
 fn first_page<'p>(blocks: &[Block<'p>]) -> Option<(usize, &'p ResolvedDocument<'p>)> {

@@ -2,293 +2,301 @@
 
 use std::ops::Range;
 
-use foldhash::HashSet;
-
-use super::exporter::Exporter;
+use super::dropped::is_dropped;
+use super::frames::FrameWriter;
+use super::output::{Embedding, Output};
+use super::tags::{self, TagWriter};
 use crate::codec::escape::html;
 use crate::diag::Result;
-use crate::html::repeats::SharedPictures;
-use crate::html::{Escape, panels, repeats};
-use crate::layout::Block;
+use crate::html::repeats::{self, SharedPictures};
+use crate::html::{Escape, panels};
 use crate::layout::office::{self, HeadersAndFooters, Vml, VmlPicture};
 use crate::resolve::ResolvedDocument;
-use crate::scan::tokens::{Token, without_cdata};
+use crate::scan::tokens::{Tag, Token, Tokenizer, without_cdata};
 use crate::scan::{OpenElements, belongs_in_head};
 
-/// How the browser gets the document.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Embedding {
-    File,
-    Srcdoc,
-    DataUrl,
+type WriteBlocks<'a, 'p> = &'a dyn Fn(&mut Output<'p>) -> Result<()>;
+
+/// What a message adds to the page that is its document.
+pub(super) struct Surroundings<'a, 'p> {
+    pub(super) head: &'a str,
+    pub(super) above: WriteBlocks<'a, 'p>,
+    pub(super) below: Option<WriteBlocks<'a, 'p>>,
 }
 
-#[derive(Clone, Copy)]
-pub(super) enum Role<'p> {
-    /// The page of the message that this part heads: its header, other parts and attachments go around the body.
-    Main {
-        above: &'p [Block<'p>],
-        below: &'p [Block<'p>],
-        is_outermost: bool,
-    },
-    Frame,
-    /// Markup within the body of another page.
-    Inset,
+pub(super) enum Role<'a, 'p> {
+    /// A document of its own.
+    Whole(Surroundings<'a, 'p>),
+    /// This much of its markup, within the body of another page.
+    Inset(Range<usize>),
+}
+
+impl Role<'_, '_> {
+    pub(super) fn alone() -> Self {
+        Self::Whole(Surroundings { head: "", above: &|_| Ok(()), below: None })
+    }
+}
+
+pub(super) fn write<'p>(
+    frames: FrameWriter<'_, 'p>,
+    out: &mut Output<'p>,
+    resolved: &'p ResolvedDocument<'p>,
+    embedding: Embedding,
+    role: Role<'_, 'p>,
+) -> Result<()> {
+    let page = frames.links.urls.page;
+    let (range, surroundings, running) = match role {
+        Role::Whole(surroundings) => (
+            resolved.document.whole(),
+            Some(surroundings),
+            office::headers_and_footers(page, resolved, out.sink.budget)?,
+        ),
+        Role::Inset(range) => (range, None, None),
+    };
+    let shares_pictures = range == resolved.document.whole() && !out.reaches_files();
+    let shared = if shares_pictures { repeats::find(page, resolved) } else { SharedPictures::new() };
+    let mut writer = PageWriter {
+        frames,
+        out,
+        resolved,
+        embedding,
+        shared: &shared,
+        tags: TagWriter::new(frames, resolved, embedding, &shared),
+        has_begun_body: surroundings.is_none(),
+        has_closing_tags: false,
+        surroundings,
+        running,
+        copied: range.start,
+        next_site: resolved.document.sites_in(&range).start,
+    };
+    writer.write_head()?;
+    writer.write_shared_pictures()?;
+    writer.write_markup(range.end)?;
+    writer.end_body(range.end)
 }
 
 /// One pass over one document.
-pub(super) struct Walk<'p> {
-    pub(super) resolved: &'p ResolvedDocument<'p>,
-    pub(super) embedding: Embedding,
-    pub(super) role: Role<'p>,
-    pub(super) shared: SharedPictures<'p>,
-    /// The text before this offset has been written or dropped.
-    pub(super) copied: usize,
-    /// The SVG files that have been inlined for `<use>`, in the page and in each open `<template>`.
-    pub(super) sprites: Vec<HashSet<usize>>,
+struct PageWriter<'a, 'p> {
+    frames: FrameWriter<'a, 'p>,
+    out: &'a mut Output<'p>,
+    resolved: &'p ResolvedDocument<'p>,
+    embedding: Embedding,
+    shared: &'a SharedPictures<'p>,
+    tags: TagWriter<'a, 'p>,
+    /// `None` for an inset.
+    surroundings: Option<Surroundings<'a, 'p>>,
     running: Option<HeadersAndFooters<'p>>,
     has_begun_body: bool,
+    has_closing_tags: bool,
+    /// The text before this offset has been written or dropped.
+    copied: usize,
     /// The first site that is not behind the token in hand.
     next_site: usize,
 }
 
-impl<'p> Exporter<'p> {
-    pub(super) fn write_page(
-        &mut self,
-        resolved: &'p ResolvedDocument<'p>,
-        range: Range<usize>,
-        embedding: Embedding,
-        role: Role<'p>,
-    ) -> Result<()> {
-        let text = resolved.document.text();
-        let is_whole = range == (0..text.len());
-        let shared = if is_whole && self.addresses.is_none() {
-            repeats::find(self.page, resolved)
-        } else {
-            SharedPictures::new()
-        };
-        let running = if matches!(role, Role::Inset) {
-            None
-        } else {
-            office::headers_and_footers(self.page, resolved, self.sink.budget)?
-        };
-        let (copied, sprites, has_begun_body) = (range.start, vec![HashSet::default()], matches!(role, Role::Inset));
-        let next_site = resolved.document.sites_in(&range).start;
-        let mut walk = Walk { resolved, embedding, role, shared, copied, sprites, running, has_begun_body, next_site };
-        if !matches!(role, Role::Inset) {
-            self.write_head(&mut walk)?;
-        }
-        self.write_shared_pictures(&walk.shared)?;
-
-        let mut tokens = resolved.document.tokens_in(walk.copied..range.end);
-        let mut vml = Vml::new(resolved);
-        let mut has_closing_tags = false;
-        let has_more_below = self.has_more_below(role);
-        if has_more_below {
-            tokens = tokens.following_all_elements();
-        }
-        while let Some((token, span)) = tokens.next() {
-            match token {
-                Token::Start(tag) => {
-                    if !walk.has_begun_body && tag.name != "body" && !belongs_in_head(&tag.name) {
-                        self.begin_body(&mut walk, span.start)?;
-                    }
-                    if tag.name.starts_with("v:") {
-                        let picture = vml.at_tag(&tag.name, &tokens, &span);
-                        self.write_vml_pictures(&mut walk, span.start, picture)?;
-                    }
-                    self.write_start_tag(&mut walk, &tag, &tokens, span.clone())?;
-                    if tag.name == "body" {
-                        self.begin_body(&mut walk, span.end)?;
-                    }
-                }
-                Token::End(name) => match &*name {
-                    "template" if walk.sprites.len() > 1 => _ = walk.sprites.pop(),
-                    "noscript" if !self.options.allow_scripts => self.skip(&mut walk, span)?,
-                    // What we add goes before these.
-                    "body" | "html" => {
-                        has_closing_tags = true;
-                        self.skip(&mut walk, span)?;
-                    }
-                    _ => {}
-                },
-                Token::Text => self.write_text(&mut walk, span)?,
-                Token::RawText if resolved.document.syntax.is_xml() => {
-                    // HTML takes a CDATA section for a comment.
-                    let inner = without_cdata(text, span.clone());
-                    self.skip(&mut walk, span)?;
-                    match tokens.open_raw_element() {
-                        Some(_) => self.write_spliced(resolved, inner, &walk.shared)?,
-                        None if resolved.links_in(&inner).next().is_some() => {
-                            self.write_spliced(resolved, inner, &walk.shared)?
-                        }
-                        None => self.sink.write(&html(&text[inner]))?,
-                    }
-                }
-                Token::RawText => self.write_links_in(&mut walk, span)?,
-                Token::Comment(inner) => {
-                    let pictures = vml.in_comment(inner, span.end);
-                    self.write_vml_pictures(&mut walk, span.end, pictures)?;
-                }
-                Token::Doctype | Token::Unfinished => self.skip(&mut walk, span)?,
-            }
-        }
-        self.copy_to(&mut walk, range.end)?;
-        if let Some(name) = tokens.open_raw_element() {
-            self.sink.write(&format!("</{name}>"))?;
-        }
-        self.sink.write(&"</template>".repeat(walk.sprites.len() - 1))?;
-        if has_more_below {
-            self.sink.write(&end_tags(tokens.open_elements()))?;
-        }
-        walk.sprites.truncate(1);
-        self.begin_body(&mut walk, range.end)?;
-        self.end_body(&walk)?;
-        self.sink.write(if has_closing_tags && !matches!(role, Role::Inset) { "</body></html>\n" } else { "" })
-    }
-
-    fn write_text(&mut self, walk: &mut Walk<'p>, span: Range<usize>) -> Result<()> {
-        let text = &walk.resolved.document.text()[span.clone()];
-        if !walk.has_begun_body && !text.trim_ascii().is_empty() {
-            self.begin_body(walk, span.start)?;
-        }
-        // Once a tag after it is dropped, a lone `<` could join the next text into a tag.
-        if text == "<" {
-            self.skip(walk, span)?;
-            return self.sink.write("&lt;");
-        }
-        self.write_links_in(walk, span)
-    }
-
-    /// Only the text of a `<style>` has any.
-    fn write_links_in(&mut self, walk: &mut Walk<'p>, span: Range<usize>) -> Result<()> {
-        if walk.has_link_before(span.end) && walk.resolved.links_in(&span).next().is_some() {
-            self.skip(walk, span.clone())?;
-            self.write_spliced(walk.resolved, span, &walk.shared)?;
-        }
-        Ok(())
-    }
-
-    fn has_more_below(&self, role: Role<'_>) -> bool {
-        match role {
-            Role::Main { below, .. } => !below.is_empty() || !self.tabs.is_empty(),
-            role => matches!(role, Role::Inset),
-        }
-    }
-
-    fn copy_to(&mut self, walk: &mut Walk<'p>, offset: usize) -> Result<()> {
-        let start = std::mem::replace(&mut walk.copied, offset);
-        self.sink.write(&walk.resolved.document.text()[start..offset])
-    }
-
-    /// Writes what is before `span`, and leaves `span` out.
-    pub(super) fn skip(&mut self, walk: &mut Walk<'p>, span: Range<usize>) -> Result<()> {
-        self.copy_to(walk, span.start)?;
-        walk.copied = span.end;
-        Ok(())
-    }
-
+impl<'p> PageWriter<'_, 'p> {
     /// The charset must come within 1024 bytes and the policy before anything that loads, so only the doctype and
     /// plain `<html>` and `<head>` tags stay above them.
-    fn write_head(&mut self, walk: &mut Walk<'p>) -> Result<()> {
-        let text = walk.resolved.document.text();
-        let tokens = walk.resolved.document.tokens();
-        for (token, span) in tokens {
+    fn write_head(&mut self) -> Result<()> {
+        let Some(&Surroundings { head, .. }) = self.surroundings.as_ref() else { return Ok(()) };
+        let document = &self.resolved.document;
+        for (token, span) in document.tokens() {
             match token {
-                Token::Doctype if walk.copied == 0 => self.sink.write(&text[span])?,
+                Token::Doctype if self.copied == 0 => self.out.write(&document.text()[span])?,
                 Token::Start(tag) if matches!(&*tag.name, "html" | "head") => {
-                    if span.end >= 800 || walk.resolved.links_in(&span).next().is_some() {
+                    if span.end >= 800 || self.resolved.links_in(&span).next().is_some() {
                         break;
                     }
-                    self.copy_prologue(walk, span.end)?;
+                    self.copy_prologue(span.end)?;
                 }
-                Token::Text if text[span].trim_ascii().is_empty() => {}
+                Token::Text if document.text()[span].trim_ascii().is_empty() => {}
                 Token::Comment(_) => {}
                 _ => break,
             }
         }
-        self.sink.write(&panels::charset_and_policy(&self.policy()))?;
-        if matches!(walk.role, Role::Main { is_outermost: true, .. }) {
-            self.sink.write(&panels::provenance(self.page))?;
-            // The first title counts, and a mail's is its subject.
-            if self.page.title() != walk.resolved.document.title() {
-                self.sink.write(&panels::title(self.page))?;
-            }
-        }
-        Ok(())
+        let policy = self.frames.links.urls.options.policy(self.out.reaches_files());
+        self.out.write(&panels::charset_and_policy(&policy))?;
+        self.out.write(head)
     }
 
     /// Copies up to `end`, without the doctype, which has been written.
-    fn copy_prologue(&mut self, walk: &mut Walk<'p>, end: usize) -> Result<()> {
-        let tokens = walk.resolved.document.tokens_in(walk.copied..end);
-        tokens.filter(|(token, _)| matches!(token, Token::Doctype)).try_for_each(|(_, span)| self.skip(walk, span))?;
-        self.copy_to(walk, end)
+    fn copy_prologue(&mut self, end: usize) -> Result<()> {
+        let tokens = self.resolved.document.tokens_in(self.copied..end);
+        tokens.filter(|(token, _)| matches!(token, Token::Doctype)).try_for_each(|(_, span)| self.skip(span))?;
+        self.copy_to(end)
     }
 
-    fn write_shared_pictures(&mut self, shared: &SharedPictures<'p>) -> Result<()> {
-        for &picture in shared.values() {
-            self.sink.write(&format!("<style>{}", repeats::definition_start(picture)))?;
-            self.write_data_url(picture, Escape::BareUrl, &SharedPictures::new())?;
-            self.sink.write(")}</style>")?;
+    fn write_shared_pictures(&mut self) -> Result<()> {
+        for &picture in self.shared.values() {
+            self.out.write(&format!("<style>{}", repeats::definition_start(picture)))?;
+            self.frames.links.write_data_url(self.out, picture, Escape::BareUrl, &SharedPictures::new())?;
+            self.out.write(")}</style>")?;
         }
         Ok(())
     }
 
-    fn write_vml_pictures(
-        &mut self,
-        walk: &mut Walk<'p>,
-        at: usize,
-        pictures: impl IntoIterator<Item = VmlPicture<'p>>,
-    ) -> Result<()> {
+    fn write_markup(&mut self, end: usize) -> Result<()> {
+        let has_more_below = self.surroundings.as_ref().is_none_or(|surroundings| surroundings.below.is_some());
+        let mut tokens = self.resolved.document.tokens_in(self.copied..end);
+        if has_more_below {
+            tokens = tokens.following_all_elements();
+        }
+        let mut vml = Vml::new(self.resolved);
+        while let Some((token, span)) = tokens.next() {
+            match token {
+                Token::Start(tag) => {
+                    if !self.has_begun_body && tag.name != "body" && !belongs_in_head(&tag.name) {
+                        self.begin_body(span.start)?;
+                    }
+                    if tag.name.starts_with("v:") {
+                        self.write_vml_pictures(span.start, vml.at_tag(&tag.name, &tokens, &span))?;
+                    }
+                    self.write_start_tag(&tag, &tokens, span.clone())?;
+                    if tag.name == "body" {
+                        self.begin_body(span.end)?;
+                    }
+                }
+                Token::End(name) => self.write_end_tag(&name, span)?,
+                Token::Text => self.write_text(span)?,
+                Token::RawText if self.resolved.document.syntax.is_xml() => self.write_cdata(&tokens, span)?,
+                Token::RawText => self.write_links_in(span)?,
+                Token::Comment(inner) => self.write_vml_pictures(span.end, vml.in_comment(inner, span.end))?,
+                Token::Doctype | Token::Unfinished => self.skip(span)?,
+            }
+        }
+        self.copy_to(end)?;
+        if let Some(name) = tokens.open_raw_element() {
+            self.out.write(&format!("</{name}>"))?;
+        }
+        while self.tags.sprites.leave_template() {
+            self.out.write("</template>")?;
+        }
+        if has_more_below { self.out.write(&end_tags(tokens.open_elements())) } else { Ok(()) }
+    }
+
+    fn write_start_tag(&mut self, tag: &Tag<'p>, tokens: &Tokenizer<'p>, span: Range<usize>) -> Result<()> {
+        let has_links = self.has_link_before(span.end);
+        let is_second_root = self.surroundings.is_none() && matches!(&*tag.name, "html" | "head");
+        if is_second_root || is_dropped(self.frames.links.urls.options, tag, tokens) {
+            return self.skip(span);
+        }
+        if tag.name == "template" && !tag.is_self_closed {
+            self.tags.sprites.enter_template();
+        }
+        if has_links || tags::changes_without_links(tag) {
+            self.skip(span.clone())?;
+            self.tags.write(self.out, tag, tokens, span)?;
+        }
+        Ok(())
+    }
+
+    fn write_end_tag(&mut self, name: &str, span: Range<usize>) -> Result<()> {
+        match name {
+            "template" => _ = self.tags.sprites.leave_template(),
+            "noscript" if !self.frames.links.urls.options.allow_scripts => self.skip(span)?,
+            // What we add goes before these.
+            "body" | "html" => {
+                self.has_closing_tags = true;
+                self.skip(span)?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn write_text(&mut self, span: Range<usize>) -> Result<()> {
+        let text = &self.resolved.document.text()[span.clone()];
+        if !self.has_begun_body && !text.trim_ascii().is_empty() {
+            self.begin_body(span.start)?;
+        }
+        // Once a tag after it is dropped, a lone `<` could join the next text into a tag.
+        if text == "<" {
+            self.skip(span)?;
+            return self.out.write("&lt;");
+        }
+        self.write_links_in(span)
+    }
+
+    /// HTML takes a CDATA section for a comment.
+    fn write_cdata(&mut self, tokens: &Tokenizer<'p>, span: Range<usize>) -> Result<()> {
+        let text = self.resolved.document.text();
+        let inner = without_cdata(text, span.clone());
+        self.skip(span)?;
+        if tokens.open_raw_element().is_some() || self.resolved.links_in(&inner).next().is_some() {
+            self.frames.links.write_spliced(self.out, self.resolved, inner, self.shared)
+        } else {
+            self.out.write(&html(&text[inner]))
+        }
+    }
+
+    /// Only the text of a `<style>` has any.
+    fn write_links_in(&mut self, span: Range<usize>) -> Result<()> {
+        if self.has_link_before(span.end) && self.resolved.links_in(&span).next().is_some() {
+            self.skip(span.clone())?;
+            self.frames.links.write_spliced(self.out, self.resolved, span, self.shared)?;
+        }
+        Ok(())
+    }
+
+    fn write_vml_pictures(&mut self, at: usize, pictures: impl IntoIterator<Item = VmlPicture<'p>>) -> Result<()> {
         for picture in pictures {
-            self.begin_body(walk, at)?;
-            self.copy_to(walk, at)?;
-            self.sink.write("<img src=\"")?;
-            self.write_part_url(picture.part)?;
-            self.sink.write(&format!("\"{}>", picture.attributes))?;
+            self.begin_body(at)?;
+            self.copy_to(at)?;
+            self.out.write("<img src=\"")?;
+            self.frames.links.write_part_url(self.out, picture.part)?;
+            self.out.write(&format!("\"{}>", picture.attributes))?;
         }
         Ok(())
     }
 
-    fn begin_body(&mut self, walk: &mut Walk<'p>, at: usize) -> Result<()> {
-        if walk.has_begun_body || walk.sprites.len() > 1 {
+    fn begin_body(&mut self, at: usize) -> Result<()> {
+        if self.has_begun_body || self.tags.sprites.is_in_template() {
             return Ok(());
         }
-        walk.has_begun_body = true;
-        self.copy_to(walk, at)?;
-        if let Role::Main { above, .. } = walk.role {
-            self.write_blocks(above, walk.embedding)?;
+        self.has_begun_body = true;
+        self.copy_to(at)?;
+        if let Some(surroundings) = &self.surroundings {
+            (surroundings.above)(self.out)?;
         }
-        walk.running
-            .as_ref()
-            .map_or(Ok(()), |running| self.write_running_text(running.resolved, &running.headers, walk.embedding))
+        self.write_running_text(|running| &running.headers)
     }
 
-    fn end_body(&mut self, walk: &Walk<'p>) -> Result<()> {
-        if let Some(running) = &walk.running {
-            self.write_running_text(running.resolved, &running.footers, walk.embedding)?;
+    fn end_body(&mut self, at: usize) -> Result<()> {
+        self.begin_body(at)?;
+        self.write_running_text(|running| &running.footers)?;
+        let Some(surroundings) = &self.surroundings else { return Ok(()) };
+        if let Some(below) = surroundings.below {
+            below(self.out)?;
         }
-        match walk.role {
-            Role::Main { below, is_outermost, .. } => self.write_below(below, is_outermost, walk.embedding),
-            Role::Frame | Role::Inset => Ok(()),
-        }
+        self.out.write(if self.has_closing_tags { "</body></html>\n" } else { "" })
     }
 
+    /// Writes Word's page headers, or its footers.
     fn write_running_text(
         &mut self,
-        resolved: &'p ResolvedDocument<'p>,
-        ranges: &[Range<usize>],
-        embedding: Embedding,
+        choose: for<'r> fn(&'r HeadersAndFooters<'p>) -> &'r [Range<usize>],
     ) -> Result<()> {
-        self.inside(resolved.part, |this| {
-            ranges.iter().try_for_each(|range| this.write_page(resolved, range.clone(), embedding, Role::Inset))
+        let Some(running) = &self.running else { return Ok(()) };
+        self.out.inside(running.resolved.part, |out| {
+            let mut insets = choose(running).iter().cloned().map(Role::Inset);
+            insets.try_for_each(|inset| write(self.frames, out, running.resolved, self.embedding, inset))
         })
     }
-}
 
-impl Walk<'_> {
+    fn copy_to(&mut self, offset: usize) -> Result<()> {
+        let start = std::mem::replace(&mut self.copied, offset);
+        self.out.write(&self.resolved.document.text()[start..offset])
+    }
+
+    /// Writes what is before `span`, and leaves `span` out.
+    fn skip(&mut self, span: Range<usize>) -> Result<()> {
+        self.copy_to(span.start)?;
+        self.copied = span.end;
+        Ok(())
+    }
+
     /// A quick test that spares most tokens the search for their links.
-    pub(super) fn has_link_before(&mut self, end: usize) -> bool {
+    fn has_link_before(&mut self, end: usize) -> bool {
         let sites = &self.resolved.document.sites;
         let passed = sites[self.next_site..].iter().take_while(|site| site.range.start < end).count();
         self.next_site += passed;

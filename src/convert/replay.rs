@@ -3,8 +3,9 @@
 use foldhash::HashSet;
 
 use super::Converter;
-use super::exporter::{Addresses, Exporter};
+use super::output::Addresses;
 use super::stored::{document_extension, linked_parts, stem_and_extension, url_of};
+use super::urls::rewritten;
 use crate::layout::Layout;
 use crate::mime::{Message, Part, PartKind, PartSet};
 use crate::resolve::{Page, ResolvedDocument, label_base, label_url};
@@ -47,7 +48,7 @@ impl<'p> Replay<'p> {
             replay.addresses.attached.insert(part.key(), address.clone());
             replay.addresses.linked.insert(part.key(), address);
         }
-        for copy in linked.into_iter().filter_map(|part| Exporter::rewritten(page, part)) {
+        for copy in linked.into_iter().filter_map(|part| rewritten(page, part)) {
             let mut address = site.to_owned();
             if page.root() != Some(copy.part) {
                 address += &format!("view/{}.{}", copy.part.id(), document_extension(copy));

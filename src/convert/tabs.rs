@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::exporter::Exporter;
+use super::output::Output;
 use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::layout::office;
@@ -67,26 +67,28 @@ impl<'p> Tabs<'p> {
         (!self.is_empty() && page.root() == Some(target))
             .then(|| format!("#{}", link.fragment().trim_start_matches('#')))
     }
-}
 
-impl Exporter<'_> {
-    pub(super) fn write_tabs(&mut self) -> Result<()> {
-        if self.tabs.is_empty() {
+    pub(super) fn write(
+        &self,
+        out: &mut Output<'p>,
+        write_srcdoc: impl Fn(&mut Output<'p>, &'p ResolvedDocument<'p>) -> Result<()>,
+    ) -> Result<()> {
+        if self.is_empty() {
             return Ok(());
         }
-        let mut bar = String::from(if self.tabs.is_workbook { "" } else { "<a href=\"#\">Main page</a>" });
+        let mut bar = String::from(if self.is_workbook { "" } else { "<a href=\"#\">Main page</a>" });
         let mut marks = String::new();
-        self.sink.write(STYLE)?;
-        for (place, (name, resolved)) in self.tabs.pages.clone().into_iter().enumerate() {
-            let (id, name) = (format!("mhtml-part-{}", resolved.part.id()), html(&name));
-            let first = if place == 0 && self.tabs.is_workbook { " mhtml-first" } else { "" };
-            self.sink.write(&format!("\n<iframe class=\"mhtml-tab{first}\" id=\"{id}\" title=\"{name}\""))?;
-            self.write_srcdoc(resolved)?;
-            self.sink.write("></iframe>")?;
+        out.write(STYLE)?;
+        for (place, (name, resolved)) in self.pages.iter().enumerate() {
+            let (id, name) = (format!("mhtml-part-{}", resolved.part.id()), html(name));
+            let first = if place == 0 && self.is_workbook { " mhtml-first" } else { "" };
+            out.write(&format!("\n<iframe class=\"mhtml-tab{first}\" id=\"{id}\" title=\"{name}\""))?;
+            write_srcdoc(out, resolved)?;
+            out.write("></iframe>")?;
             bar += &format!("<a href=\"#{id}\">{name}</a>");
             marks += &format!("[id=\"{id}\"]:target~nav [href=\"#{id}\"],");
         }
         marks += "body:not(:has(:target)) .mhtml-first~nav a:first-child{background:#fff;font-weight:600}";
-        self.sink.write(&format!("\n<nav class=\"mhtml-tabs\">{bar}</nav><style>{marks}</style>\n"))
+        out.write(&format!("\n<nav class=\"mhtml-tabs\">{bar}</nav><style>{marks}</style>\n"))
     }
 }

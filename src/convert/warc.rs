@@ -6,9 +6,9 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
 
-use super::Converter;
-use super::exporter::Exporter;
+use super::output::Output;
 use super::replay::Replay;
+use super::{Converter, documents, message};
 use crate::diag::{Error, Result};
 use crate::mime::{Budget, Date, Part, media};
 use crate::resolve::Page;
@@ -102,11 +102,21 @@ impl<W: Write> WarcWriter<W> {
         let (layout, budget) = (converter.layout(page), Budget::new(message));
         let Replay { addresses, copies, originals } = Replay::plan(&converter, page, &layout, &site);
         let mut text = Vec::new();
-        Exporter::new(&converter, page, Some(&addresses), &budget, &mut text).write_index(&layout)?;
+        message::write_index(
+            &converter,
+            page,
+            &layout,
+            Output::new(&mut text, message, &budget).with_addresses(&addresses),
+        )?;
         self.record(&mut capture, Kind::Resource(&site), "text/html; charset=utf-8", &text)?;
         for (copy, url) in copies {
             text.clear();
-            Exporter::new(&converter, page, Some(&addresses), &budget, &mut text).write_file(copy)?;
+            documents::write_file(
+                &converter,
+                page,
+                copy,
+                Output::new(&mut text, message, &budget).with_addresses(&addresses),
+            )?;
             let media_type = media::from_file_name(&url).unwrap_or_default();
             self.record(&mut capture, Kind::Resource(&url), &format!("{media_type}; charset=utf-8"), &text)?;
         }

@@ -1,0 +1,78 @@
+//! What the caller chooses of a conversion.
+
+use crate::layout::{Layout, Panels};
+use crate::resolve::Page;
+use crate::safe_view::Renderer;
+
+/// Writes a [`Page`] so that a browser shows it as it was saved or sent.
+///
+/// By default the result carries a Content-Security-Policy under which it runs no script and asks the network for
+/// nothing. The markup is otherwise the sender's; for mail from strangers use [`safe`](Self::safe).
+///
+/// ```
+/// # let bytes = std::fs::read("samples/newsletter.eml")?;
+/// let message = mhtml::Message::parse(&bytes)?;
+/// let mut html = Vec::new();
+/// mhtml::Converter::new().header_block(false).write_html(&message.resolve()?, &mut html)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Converter {
+    pub(super) allow_scripts: bool,
+    pub(super) allow_network: bool,
+    pub(super) safe: bool,
+    header_block: Option<bool>,
+}
+
+impl Converter {
+    /// A converter with the defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Lets the page's scripts run. It has no effect on [`safe`](Self::safe) output.
+    pub fn allow_scripts(self, allow_scripts: bool) -> Self {
+        Self { allow_scripts, ..self }
+    }
+
+    /// Lets the page load from the network what the message lacks.
+    pub fn allow_network(self, allow_network: bool) -> Self {
+        Self { allow_network, ..self }
+    }
+
+    /// Sanitizes the page as [`Renderer`] does.
+    pub fn safe(self, safe: bool) -> Self {
+        Self { safe, ..self }
+    }
+
+    /// Shows or hides From, To, Cc, Date and Subject. By default mail has them and a saved page does not.
+    pub fn header_block(self, header_block: bool) -> Self {
+        Self { header_block: Some(header_block), ..self }
+    }
+
+    fn shows_header(&self, page: &Page<'_>) -> bool {
+        self.header_block.unwrap_or_else(|| page.message().is_mail())
+    }
+
+    pub(super) fn layout<'p>(&self, page: &'p Page<'p>) -> Layout<'p> {
+        Layout::new(page, Panels { header: self.shows_header(page), attachments: true })
+    }
+
+    pub(super) fn renderer<'r>(&self, page: &Page<'_>) -> Renderer<'r> {
+        let renderer = Renderer::new().header_block(self.shows_header(page)).attachment_list(true);
+        if self.allow_network { renderer.remote_url(|url| Some(url.to_owned())) } else { renderer }
+    }
+
+    /// The Content-Security-Policy of a page, which may have files of ours beside it.
+    pub(super) fn policy(&self, has_files: bool) -> String {
+        let files = if has_files { " 'self'" } else { "" };
+        let network = if self.allow_network { " http: https:" } else { "" };
+        let sources = format!("data:{files}{network}");
+        let scripts = if self.allow_scripts { &format!("{sources} 'unsafe-inline' 'unsafe-eval'") } else { "'none'" };
+        let forms = if self.allow_network { "" } else { "; form-action 'none'" };
+        format!(
+            "default-src {sources}; style-src {sources} 'unsafe-inline'; script-src {scripts}; base-uri 'none'{forms}"
+        )
+    }
+}

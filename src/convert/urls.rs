@@ -1,0 +1,96 @@
+//! What each link becomes.
+
+use super::options::Converter;
+use super::output::Output;
+use super::tabs::Tabs;
+use crate::layout::{Destination, FileCopies};
+use crate::mime::Part;
+use crate::resolve::{Link, LinkStatus, MatchRule, Page, ResolvedDocument};
+use crate::scan::{LinkKind, Syntax, UrlSyntax};
+use crate::uri;
+
+pub(super) enum NewUrl<'p> {
+    Unchanged,
+    Text(String),
+    /// A `data:` URL, with the link's fragment.
+    Embedded(Part<'p>),
+}
+
+pub(super) struct Urls<'p> {
+    pub(super) options: &'p Converter,
+    pub(super) page: &'p Page<'p>,
+    pub(super) tabs: Tabs<'p>,
+    copies: FileCopies,
+}
+
+impl<'p> Urls<'p> {
+    pub(super) fn new(options: &'p Converter, page: &'p Page<'p>, tabs: Tabs<'p>) -> Self {
+        Self { options, page, tabs, copies: FileCopies::default() }
+    }
+
+    pub(super) fn new_url(&self, out: &Output<'_>, link: Link<'p>) -> NewUrl<'p> {
+        if link.site().is_hidden || link.rule() == Some(MatchRule::SameDocument) {
+            return NewUrl::Unchanged;
+        }
+        let Some(target) = link.target() else { return unmatched(out, link) };
+        let in_place = |address: &str| NewUrl::Text([address, link.fragment()].concat());
+        let syntax = self.page.document(target).map(|resolved| resolved.document.syntax);
+        match link.kind() {
+            LinkKind::Reference => absolute(link),
+            LinkKind::Script if !self.options.allow_scripts => unmatched(out, link),
+            LinkKind::Hyperlink => self.hyperlink(out, link),
+            _ if target == link.source() && !link.fragment().is_empty() => in_place(""),
+            // On disk, a framed file has no policy unless it is a page of ours, and a mask may not be a file at all.
+            LinkKind::Frame | LinkKind::Object if !syntax.is_some_and(Syntax::is_page) => NewUrl::Embedded(target),
+            _ if link.site().syntax == UrlSyntax::CssMask => NewUrl::Embedded(target),
+            _ => out.address(target).map_or(NewUrl::Embedded(target), in_place),
+        }
+    }
+
+    fn hyperlink(&self, out: &Output<'_>, link: Link<'p>) -> NewUrl<'p> {
+        let stored =
+            |part: Part<'_>| out.address(part).map(|address| NewUrl::Text([address, link.fragment()].concat()));
+        match Destination::of(self.page, link) {
+            Destination::Fragment(fragment) => NewUrl::Text(fragment),
+            Destination::Page(resolved) => stored(resolved.part).unwrap_or_else(|| absolute(link)),
+            Destination::File(file) => match stored(file) {
+                Some(url) => url,
+                None if self.copies.add(link, file) => NewUrl::Embedded(file),
+                None => absolute(link),
+            },
+            Destination::Outside => absolute(link),
+        }
+    }
+
+    /// Whether a browser would get anything for a resource.
+    pub(super) fn is_loadable(&self, link: Link<'_>) -> bool {
+        match link.status() {
+            LinkStatus::Matched | LinkStatus::Inline => true,
+            LinkStatus::Remote => self.options.allow_network,
+            _ => false,
+        }
+    }
+}
+
+/// A link beyond the page must work from wherever the page is opened.
+fn absolute(link: Link<'_>) -> NewUrl<'_> {
+    match link.absolute_url() {
+        Some(url) if url != uri::trim(link.text()) => NewUrl::Text(url.into_owned()),
+        _ => NewUrl::Unchanged,
+    }
+}
+
+/// The document in `part`, unless the part can be copied as it is.
+pub(super) fn rewritten<'p>(page: &'p Page<'p>, part: Part<'_>) -> Option<&'p ResolvedDocument<'p>> {
+    let needs_work = |resolved: &&ResolvedDocument<'_>| {
+        resolved.document.syntax != Syntax::Svg
+            || resolved.links().any(|link| link.kind().is_resource() && link.other_part().is_some())
+    };
+    page.document(part).filter(needs_work)
+}
+
+fn unmatched<'p>(out: &Output<'_>, link: Link<'p>) -> NewUrl<'p> {
+    let is_local = link.kind().is_resource() && !matches!(link.status(), LinkStatus::Remote | LinkStatus::Inline);
+    // In a folder the policy allows files, and this link must not reach one that is not ours.
+    if is_local && out.reaches_files() { NewUrl::Text("data:,".into()) } else { absolute(link) }
+}
