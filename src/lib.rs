@@ -16,6 +16,7 @@
 //! | see what each link reaches, and what is wrong | [`Page::links`], [`Page::check`], [`UrlResolver`] |
 //! | show mail safely | [`Renderer`] |
 //! | archive pages and mail | [`Converter`], [`FileNames`], `WarcWriter` (feature `warc`) |
+//! | convert whole folders and mailboxes, or print JSON | `batch`, `source` and `json` (feature `batch`) |
 //! | write or mend a message | [`Packer`], [`Repairer`] |
 //! | filter mail on a server | `filter` and `milter` (features of the same names) |
 //!
@@ -23,7 +24,9 @@
 //! builds the command; a library user turns it off with `default-features = false`.
 
 #![forbid(unsafe_code)]
-#![warn(missing_docs, missing_debug_implementations, unreachable_pub)]
+#![warn(missing_docs, missing_debug_implementations)]
+// Without the command, what `internal` has is not reachable.
+#![cfg_attr(feature = "cli", warn(unreachable_pub))]
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
 
@@ -38,6 +41,8 @@ mod mime;
 
 mod mailbox;
 mod scan;
+#[cfg(feature = "batch")]
+pub mod source;
 
 mod resolve;
 mod rewrite;
@@ -58,8 +63,28 @@ mod convert;
 #[cfg(feature = "filter")]
 pub mod filter;
 
+#[cfg(feature = "batch")]
+mod formats;
+#[cfg(feature = "batch")]
+pub mod json;
+#[cfg(feature = "batch")]
+mod staged;
+
+#[cfg(feature = "batch")]
+pub mod batch;
 #[cfg(feature = "milter")]
 pub mod milter;
+
+/// What the command shares with the batch. It is no part of the API, and may change in any release.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::diag::wording::{counted, visible};
+    pub use crate::formats::writer::{Origin, Target, Writer, Written, describe_failure};
+    pub use crate::formats::{name_ends_with, writer_for};
+    pub use crate::source::naming::{cannot_read, is_standard, name_of};
+    pub use crate::staged::{Staged, abandon_all, cannot_write, exists, folder_of, refuse_existing};
+}
 
 /// The Rust samples in the manual, as doctests.
 #[cfg(all(doctest, feature = "filter"))]

@@ -32,6 +32,8 @@ pub use options::Converter;
 use output::Output;
 #[cfg(feature = "warc")]
 pub use warc::WarcWriter;
+#[cfg(feature = "batch")]
+pub(crate) use warc::sha256_in_hex;
 
 use crate::diag::Result;
 use crate::mime::Budget;

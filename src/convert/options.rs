@@ -51,6 +51,19 @@ impl Converter {
         Self { header_block: Some(header_block), ..self }
     }
 
+    /// The options that differ from the defaults, as the command's flags name them.
+    #[cfg(feature = "batch")]
+    pub(crate) fn flags(&self) -> impl Iterator<Item = &'static str> {
+        let flags = [
+            ("safe", self.safe),
+            ("allow-scripts", self.allow_scripts),
+            ("allow-network", self.allow_network),
+            ("headers", self.header_block == Some(true)),
+            ("no-headers", self.header_block == Some(false)),
+        ];
+        flags.into_iter().filter_map(|(name, is_set)| is_set.then_some(name))
+    }
+
     fn shows_header(&self, page: &Page<'_>) -> bool {
         self.header_block.unwrap_or_else(|| page.message().is_mail())
     }

@@ -91,7 +91,7 @@ impl<W: Write> WarcWriter<W> {
         }
         let (message, converter) = (page.message(), self.converter.clone());
         let original = message.original();
-        let hash = hex(&Sha256::digest(&original));
+        let hash = sha256_in_hex(&original);
         let site = format!("http://{}.mhtml.invalid/", &hash[..24]);
         let mut capture = self.capture(&hash, message.headers().date);
 
@@ -135,7 +135,7 @@ impl<W: Write> WarcWriter<W> {
         if !media::is_well_formed(media_type) {
             return Err(Error::invalid("media type", format!("{media_type:?} is not like type/subtype")));
         }
-        let mut capture = self.capture(&hex(&Sha256::digest(content)), None);
+        let mut capture = self.capture(&sha256_in_hex(content), None);
         self.record(&mut capture, Kind::Metadata, media_type, content)?;
         Ok(self.out.flush()?)
     }
@@ -195,10 +195,10 @@ fn content_type(page: &Page<'_>, part: Part<'_>) -> String {
 
 /// A UUID of version 8, which RFC 9562 leaves to names hashed with SHA-256.
 fn record_id(seed: &str, number: u64) -> String {
-    let id = hex(&Sha256::digest(format!("{seed} {number}")));
+    let id = sha256_in_hex(format!("{seed} {number}").as_bytes());
     format!("<urn:uuid:{}-{}-8{}-8{}-{}>", &id[..8], &id[8..12], &id[12..15], &id[15..18], &id[18..30])
 }
 
-fn hex(octets: &[u8]) -> String {
-    octets.iter().map(|octet| format!("{octet:02x}")).collect()
+pub(crate) fn sha256_in_hex(octets: &[u8]) -> String {
+    Sha256::digest(octets).iter().map(|octet| format!("{octet:02x}")).collect()
 }

@@ -53,6 +53,31 @@ pub enum Error {
         /// What the system said.
         cause: io::Error,
     },
+    /// An input could not be read.
+    #[error("cannot read {name}: {cause}")]
+    #[non_exhaustive]
+    Read {
+        /// Its path, or "standard input".
+        name: String,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// An output could not be written.
+    #[error("cannot write {}: {cause}", path.display())]
+    #[non_exhaustive]
+    Write {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// Something is where an output should go, and has been left alone.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    InTheWay {
+        /// What it is and what to do, in words.
+        reason: String,
+    },
     /// The caller's reader or writer failed.
     #[error(transparent)]
     Io(#[from] io::Error),

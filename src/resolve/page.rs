@@ -1,9 +1,9 @@
 use std::fmt;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::reader::read_documents;
-use super::{Link, MatchLevel, ResolvedDocument, label_base, label_url};
+use super::{Link, LinkStatus, MatchLevel, ResolvedDocument, label_base, label_url};
 use crate::diag::{Error, Result};
 use crate::mime::{Budget, Message, Part};
 use crate::uri::{self, Base};
@@ -59,6 +59,15 @@ impl<'m> Page<'m> {
     /// Every link in every HTML, SVG and CSS part, attached messages included, in the order of the input.
     pub fn links(&self) -> impl Iterator<Item = Link<'_>> + Clone {
         self.own_documents().iter().flat_map(ResolvedDocument::links)
+    }
+
+    /// The links whose targets the message lacks, each text once for a part, and first those that are nowhere to be had.
+    pub fn lacking_links(&self) -> Vec<Link<'_>> {
+        let mut seen = HashSet::default();
+        let failed = self.links().filter(|link| matches!(link.status(), LinkStatus::Missing | LinkStatus::Remote));
+        let mut links: Vec<_> = failed.filter(|link| seen.insert((link.source().key(), link.text()))).collect();
+        links.sort_by_cached_key(|link| link.status() == LinkStatus::Remote);
+        links
     }
 
     /// The subject of a mail, or the title of a saved page.

@@ -1,6 +1,7 @@
 use std::io::Write;
 use std::process::Stdio;
 
+use mhtml::batch::{Batch, Format, Progress};
 use serde_json::Value;
 
 use crate::support::*;
@@ -182,4 +183,25 @@ fn a_changed_message_leaves_the_users_files_and_other_outputs_alone() {
     scratch.write("in/a.eml", sample("broken.eml"));
     assert_eq!(scratch.run("convert in -o out --to dir").status, 0);
     assert_has(&scratch.names("out").join(" "), &["a-2/index.html", "a/x/notes.txt", "a/x/timetable.csv"]);
+}
+
+#[test]
+fn the_library_runs_a_batch_and_tells_of_its_progress() {
+    let (scratch, told) = (archive(), std::sync::Mutex::new((0, 0, Vec::new())));
+    scratch.write("in/deep", "Content-Type: message/rfc822\n\n".repeat(200));
+    let batch = Batch::new(scratch.path("out")).format(Format::Folder).on_progress(|progress| {
+        let (total, done, failures) = &mut *told.lock().unwrap();
+        match progress {
+            Progress::Started(bytes) => *total = bytes,
+            Progress::Advanced(bytes) => *done += bytes,
+            Progress::Failed(why) => failures.push(why.to_owned()),
+            other => panic!("{other:?}"),
+        }
+    });
+    let summary = batch.run([scratch.path("in")]).unwrap();
+    assert_eq!((summary.converted, summary.failed, summary.skipped), (7, 1, vec![scratch.path("in/notes.txt")]));
+    let (total, done, failures) = &*told.lock().unwrap();
+    assert!(*total > 0 && done == total);
+    assert_has(&failures.concat(), &["deep: part 1.1", "--max-nesting"]);
+    assert!(scratch.path("out/mail/000001/timetable.csv").is_file());
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use mhtml::{Date, Fix, LabelMethod, Limit, Limits, MatchLevel, UrlContext};
+use mhtml::{Converter, Date, Fix, LabelMethod, Limit, Limits, MatchLevel, UrlContext, batch};
 
 /// Parses one of the library's named enums, and lists its values in the help.
 macro_rules! one_of {
@@ -168,6 +168,23 @@ pub struct Convert {
     pub matching: Matching,
     #[command(flatten)]
     pub limits: LimitFlags,
+}
+
+impl Convert {
+    pub fn format(&self) -> batch::Format {
+        match self.to {
+            Some(Format::Html) => batch::Format::Html,
+            Some(Format::Dir) => batch::Format::Folder,
+            Some(Format::Warc) => batch::Format::Warc,
+            None => self.destination.output.as_deref().map_or(batch::Format::Html, batch::Format::for_output),
+        }
+    }
+
+    pub fn converter(&self) -> Converter {
+        let converter =
+            Converter::new().safe(self.safe).allow_scripts(self.allow_scripts).allow_network(self.allow_network);
+        if self.headers || self.no_headers { converter.header_block(self.headers) } else { converter }
+    }
 }
 
 #[derive(Args)]

@@ -1,29 +1,19 @@
-//! The `mhtml` command: arguments, files, threads and progress around the library.
+//! The `mhtml` command: arguments, the terminal and signals around the library.
 
 mod args;
 mod background;
-mod batch;
 mod commands;
-mod conversion;
 mod input;
-mod json;
 mod output;
 mod signals;
+mod status;
 mod terminal;
 
 use std::process::ExitCode;
 
 use args::{Arguments, Command};
 use clap::Parser;
-use terminal::Failure;
-
-/// How a command ended, if it ran to its end.
-type Status = Result<u8, Failure>;
-
-const DONE: u8 = 0;
-/// `check` found something, or part of a batch failed.
-const FOUND: u8 = 1;
-const UNUSABLE: u8 = 2;
+use terminal::{Failure, Status};
 
 fn main() -> ExitCode {
     ExitCode::from(run(Arguments::parse()).unwrap_or_else(Failure::report))

@@ -1,21 +1,27 @@
 //! Removes unfinished output when a signal ends the process.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-
-/// While this is held no signal is acted on, and once one is, it is never released.
-pub fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+fn mapped_files() -> MutexGuard<'static, Vec<PathBuf>> {
+    static MAPPED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    MAPPED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub fn remove(path: &Path) {
-    if fs::remove_file(path).is_err() {
-        // Under another name, nothing more can be added to the folder while it is emptied.
-        let doomed = path.with_extension("removed");
-        let _ = fs::remove_dir_all(if fs::rename(path, &doomed).is_ok() { &doomed } else { path });
+/// While this lives, a bus error is taken to mean that the file has shrunk.
+pub struct MappedFile(PathBuf);
+
+impl MappedFile {
+    pub fn watch(path: &Path) -> Self {
+        watch();
+        mapped_files().push(path.into());
+        Self(path.into())
+    }
+}
+
+impl Drop for MappedFile {
+    fn drop(&mut self) {
+        mapped_files().retain(|path| *path != self.0);
     }
 }
 
@@ -39,12 +45,12 @@ pub fn watch() {
         let Ok(mut signals) = signal_hook::iterator::Signals::new(wanted) else { return };
         let _ = std::thread::Builder::new().stack_size(256 << 10).spawn(move || {
             let Some(signal) = signals.forever().next() else { return };
-            let unfinished = unfinished();
-            unfinished.iter().for_each(|path| remove(path));
+            mhtml::internal::abandon_all();
             // The thread that touched the lost page faults again and again until this exit.
             if signal == SIGBUS {
-                crate::terminal::error(format!("{}: the file shrank while it was read", crate::input::mapped_names()));
-                signal_hook::low_level::exit(crate::UNUSABLE.into());
+                let names: Vec<String> = mapped_files().iter().map(|path| path.display().to_string()).collect();
+                crate::terminal::error(format!("{}: the file shrank while it was read", names.join(" or ")));
+                signal_hook::low_level::exit(crate::status::UNUSABLE.into());
             }
             crate::terminal::error("interrupted; no unfinished file is left");
             let _ = signal_hook::low_level::emulate_default_handler(signal);

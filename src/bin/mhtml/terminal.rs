@@ -1,26 +1,19 @@
 //! Diagnostics. Whatever they quote, no control character reaches the terminal.
 
-use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, Write};
 
 use clap::builder::styling::{AnsiColor, Style};
 
+use mhtml::internal::{describe_failure, visible};
+
+use crate::status::{DONE, UNUSABLE};
+
+/// How a command ended, if it ran to its end.
+pub type Status = Result<u8, Failure>;
+
 pub const RED: Style = AnsiColor::Red.on_default().bold();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
-
-/// Control characters and direction overrides become visible escapes.
-pub fn visible(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |character: char| {
-        character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    if !text.contains(is_unsafe) {
-        return text.into();
-    }
-    text.chars()
-        .map(|character| if is_unsafe(character) { character.escape_default().to_string() } else { character.into() })
-        .collect()
-}
 
 /// One line on standard error. Colour is dropped unless that is a terminal and NO_COLOR is unset.
 fn say(style: Style, label: &str, text: &str) {
@@ -38,11 +31,6 @@ pub fn warn(text: impl Display) {
 
 pub fn tell(text: impl Display) {
     say(Style::new(), "", &text.to_string());
-}
-
-/// A count with its noun.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 pub enum Failure {
@@ -64,9 +52,12 @@ impl Failure {
     /// A failure of the library on the way from `input` to `output`.
     pub fn between(input: impl Display, output: impl Display, error: &mhtml::Error) -> Self {
         match error {
-            mhtml::Error::Io(cause) => Self::io(format!("cannot write {output}"), cause),
-            mhtml::Error::File { .. } | mhtml::Error::Invalid { .. } => Self::new(error),
-            _ => Self::new(format!("{input}: {error}")),
+            mhtml::Error::Io(cause) | mhtml::Error::Write { cause, .. }
+                if cause.kind() == io::ErrorKind::BrokenPipe =>
+            {
+                Self::ClosedPipe
+            }
+            _ => Self::Message(describe_failure(error, &input.to_string(), &output.to_string())),
         }
     }
 
@@ -84,10 +75,10 @@ impl Failure {
     /// Prints the failure, and returns the exit status.
     pub fn report(self) -> u8 {
         match self {
-            Self::ClosedPipe => crate::DONE,
+            Self::ClosedPipe => DONE,
             Self::Message(text) => {
                 error(text);
-                crate::UNUSABLE
+                UNUSABLE
             }
         }
     }
@@ -97,5 +88,12 @@ impl Failure {
 impl From<io::Error> for Failure {
     fn from(cause: io::Error) -> Self {
         Self::io("cannot write standard output", &cause)
+    }
+}
+
+/// For `?` on errors that name their own file, or come from standard output.
+impl From<mhtml::Error> for Failure {
+    fn from(error: mhtml::Error) -> Self {
+        Self::between("the input", "standard output", &error)
     }
 }

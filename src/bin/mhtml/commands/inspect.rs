@@ -3,24 +3,24 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use mhtml::{Limits, Message, Page, Part, Severity};
-use serde::Serialize;
+use mhtml::internal::{name_of, visible};
+use mhtml::source::{Item, MboxPosition};
+use mhtml::{Limits, Message, Page, Severity, json};
 
-use crate::input::{self, MboxPosition, Source};
-use crate::json::{self, DefectRecord, LinkRecord, Streamed};
-use crate::terminal::{self, Failure, visible};
-use crate::{DONE, FOUND, Status, args, output};
+use crate::status::{DONE, FOUND};
+use crate::terminal::{self, Failure, Status};
+use crate::{args, input, output};
 
-/// Runs `list` on each message of a file, with the name that errors use for it.
+/// Runs `list` on each message of a file.
 fn list_each(
     path: &Path,
     limits: Limits,
-    list: impl Fn(&Message<'_>, Option<MboxPosition>, &mut dyn Write) -> mhtml::Result<()>,
+    list: impl Fn(&Message<'_>, &Item, &mut dyn Write) -> mhtml::Result<()>,
 ) -> Status {
     let mut out = BufWriter::new(io::stdout().lock());
-    let failed = input::each_message(path, |bytes, position| {
-        let listed = Message::parse_with(bytes, limits).and_then(|message| list(&message, position, &mut out));
-        listed.map_err(Failure::in_message(input::name_in(path, position)))
+    let failed = input::each_message(path, |item| {
+        let listed = Message::parse_with(&item.bytes, limits).and_then(|message| list(&message, item, &mut out));
+        listed.map_err(Failure::in_message(&item.name))
     })?;
     out.flush()?;
     Ok(if failed > 0 { FOUND } else { DONE })
@@ -48,25 +48,14 @@ pub fn shortened(text: &str) -> String {
     format!("{}{}", visible(&text[..end]), if end < text.len() { "…" } else { "" })
 }
 
-#[derive(Serialize)]
-struct LinksRecord<L> {
-    #[serde(flatten)]
-    position: Option<MboxPosition>,
-    root: Option<String>,
-    links: L,
-    defects: Vec<DefectRecord>,
-}
-
 pub fn links(args: &args::Links) -> Status {
-    list_each(&args.file, args.limits.get(), |message, position, out| {
+    list_each(&args.file, args.limits.get(), |message, item, out| {
         let page = message.resolve_at(args.matching.level)?;
         if args.json {
-            let (root, links) =
-                (page.root().map(|root| root.id().to_string()), Streamed(page.links().map(LinkRecord::from)));
-            return Ok(json::write_line(out, &LinksRecord { position, root, links, defects: json::defects(message) })?);
+            return json::write_links(&page, item.position, out);
         }
-        warn_of_defects(&input::name_in(&args.file, position), message);
-        Ok(write_links(&page, &line_prefix(position), out)?)
+        warn_of_defects(&item.name, message);
+        Ok(write_links(&page, &line_prefix(item.position), out)?)
     })
 }
 
@@ -81,79 +70,32 @@ fn write_links(page: &Page<'_>, prefix: &str, out: &mut dyn Write) -> io::Result
     Ok(())
 }
 
-#[derive(Serialize)]
-struct PartsRecord<P> {
-    #[serde(flatten)]
-    position: Option<MboxPosition>,
-    parts: P,
-    defects: Vec<DefectRecord>,
-}
-
-#[derive(Serialize)]
-struct PartRecord {
-    id: String,
-    media_type: String,
-    charset: Option<String>,
-    /// Absent for a container.
-    size: Option<usize>,
-    location: Option<String>,
-    content_id: Option<String>,
-    file_name: Option<String>,
-    offset: usize,
-}
-
-impl From<Part<'_>> for PartRecord {
-    fn from(part: Part<'_>) -> Self {
-        Self {
-            id: part.id().to_string(),
-            media_type: part.media_type().into_owned(),
-            charset: part.parameter("charset"),
-            size: (!part.is_container()).then(|| part.size()),
-            location: part.content_location(),
-            content_id: part.content_id(),
-            file_name: part.file_name(),
-            offset: part.span().start,
-        }
-    }
-}
-
 pub fn parts(args: &args::Parts) -> Status {
-    list_each(&args.file, args.limits.get(), |message, position, out| {
-        let records = message.parts().map(PartRecord::from);
+    list_each(&args.file, args.limits.get(), |message, item, out| {
         if args.json {
-            return Ok(json::write_line(
-                out,
-                &PartsRecord { position, parts: Streamed(records), defects: json::defects(message) },
-            )?);
+            return json::write_parts(message, item.position, out);
         }
-        warn_of_defects(&input::name_in(&args.file, position), message);
-        for PartRecord { id, media_type, size, location, content_id, file_name, .. } in records {
-            let labels =
-                [location, content_id.map(|id| format!("<{id}>")), file_name.map(|name| format!("\"{name}\""))];
-            let labels: Vec<String> = labels.iter().flatten().map(|label| shortened(label)).collect();
-            let size = size.map(|size| size.to_string()).unwrap_or_default();
-            let line = format!("{id:<8} {media_type:<26} {size:>10}  {}", labels.join(" "));
-            writeln!(out, "{}{}", line_prefix(position), line.trim_end())?;
+        warn_of_defects(&item.name, message);
+        for part in message.parts() {
+            let (id, name) =
+                (part.content_id().map(|id| format!("<{id}>")), part.file_name().map(|name| format!("\"{name}\"")));
+            let labels: Vec<String> =
+                [part.content_location(), id, name].iter().flatten().map(|label| shortened(label)).collect();
+            let size = if part.is_container() { String::new() } else { part.size().to_string() };
+            let line = format!("{:<8} {:<26} {size:>10}  {}", part.id(), part.media_type(), labels.join(" "));
+            writeln!(out, "{}{}", line_prefix(item.position), line.trim_end())?;
         }
         Ok(())
     })
 }
 
 pub fn cat(args: &args::Cat) -> Status {
-    let name = input::name_of(&args.file);
-    let bytes = match (Source::open(&args.file)?, args.message.map(usize::from)) {
-        (Source::One(bytes), None | Some(1)) => Some(bytes),
-        (Source::One(_), Some(_)) => None,
-        (Source::Mbox(_), None) => {
-            return Err(Failure::new(format!("{name}: this is an mbox; choose a message with --message N")));
-        }
-        (Source::Mbox(mut entries), Some(number)) => entries
-            .nth(number - 1)
-            .transpose()
-            .map_err(input::cannot_read(&args.file))?
-            .map(|entry| input::Bytes::Read(entry.bytes)),
-    };
-    let bytes = bytes.ok_or_else(|| Failure::new(format!("{name}: there are not that many messages")))?;
+    let (name, mut source) = (name_of(&args.file, None), input::open(&args.file)?);
+    if source.is_mailbox() && args.message.is_none() {
+        return Err(Failure::new(format!("{name}: this is an mbox; choose a message with --message N")));
+    }
+    let item = source.nth(args.message.map_or(0, |number| number.get() - 1)).transpose()?;
+    let bytes = item.ok_or_else(|| Failure::new(format!("{name}: there are not that many messages")))?.bytes;
     let message = Message::parse_with(&bytes, args.limits.get()).map_err(Failure::in_message(&name))?;
     let part = match message.part(&args.part) {
         Some(part) => Some(part),
@@ -164,5 +106,6 @@ pub fn cat(args: &args::Cat) -> Status {
     let mut out = BufWriter::with_capacity(128 << 10, output::raw_stdout()?);
     io::copy(&mut part.body_reader(), &mut out)?;
     out.flush()?;
-    bytes.confirm_unchanged().map(|()| DONE)
+    bytes.confirm_unchanged()?;
+    Ok(DONE)
 }

@@ -4,12 +4,12 @@ use std::io::{self, Read, Write};
 use std::time::Duration;
 
 use mhtml::filter::{Policy, Verdict};
+use mhtml::internal::cannot_read;
 use mhtml::milter::{Control, Milter};
 
-use crate::args::set;
-use crate::input::cannot_read;
-use crate::terminal::{self, Failure};
-use crate::{DONE, Status, args};
+use crate::args::{self, set};
+use crate::status::DONE;
+use crate::terminal::{self, Failure, Status};
 
 /// From sysexits.h. Mail servers keep the message and try again on the first, and bounce it on the second.
 const EX_TEMPFAIL: u8 = 75;

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use clap::CommandFactory;
 
 use crate::args::Arguments;
-use crate::terminal::Failure;
-use crate::{DONE, Status};
+use crate::status::DONE;
+use crate::terminal::{Failure, Status};
 
 pub fn man(name: Option<&str>) -> Status {
     let mut command = Arguments::command().disable_help_subcommand(true);

@@ -1,5 +1,6 @@
 //! One function for each command.
 
+mod batch;
 pub mod check;
 pub mod convert;
 pub mod inspect;

@@ -2,11 +2,12 @@
 
 use std::io::{self, Write};
 
-use mhtml::{UrlContext, UrlResolver};
-use serde_json::{Map, Value, json};
+use mhtml::internal::visible;
+use mhtml::{UrlContext, UrlResolver, json};
 
-use crate::terminal::{Failure, visible};
-use crate::{DONE, Status, args};
+use crate::args;
+use crate::status::DONE;
+use crate::terminal::{Failure, Status};
 
 pub fn run(args: &args::Url) -> Status {
     let mut resolver = UrlResolver::new().charset(&args.charset).map_err(Failure::new)?;
@@ -17,14 +18,7 @@ pub fn run(args: &args::Url) -> Status {
     let contexts = UrlContext::ALL.iter().map(|&context| (context, resolver.resolve(&args.url, context)));
     let mut out = io::stdout().lock();
     if args.json {
-        let mut record = json!({"text": args.url, "context": args.context.name(), "url": url});
-        if args.explain {
-            record["contexts"] = contexts
-                .map(|(context, url)| (context.to_string(), Value::from(url.ok())))
-                .collect::<Map<_, _>>()
-                .into();
-        }
-        crate::json::write_line(out, &record)?;
+        json::write_url(&resolver, &args.url, args.context, args.explain, out)?;
     } else if args.explain {
         for (context, url) in contexts {
             writeln!(out, "{context:<16} {}", visible(&url.unwrap_or_else(|error| format!("({error})"))))?;

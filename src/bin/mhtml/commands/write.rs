@@ -2,12 +2,14 @@
 
 use std::io::{self, Write};
 
+use mhtml::internal::{counted, visible};
+use mhtml::source::{Item, Source};
 use mhtml::{Message, Packer, Repairer};
 
-use crate::args::set;
-use crate::input::{self, Bytes};
-use crate::terminal::{self, Failure, counted, visible};
-use crate::{DONE, Status, args};
+use crate::args::{self, set};
+use crate::input;
+use crate::status::DONE;
+use crate::terminal::{self, Failure, Status};
 
 pub fn pack(args: &args::Pack) -> Status {
     let mut packer = args.to.iter().fold(Packer::new().limits(args.limits.get()), Packer::to);
@@ -29,7 +31,7 @@ pub fn pack(args: &args::Pack) -> Status {
 }
 
 pub fn repair(args: &args::Repair) -> Status {
-    let (name, bytes) = (input::name_of(&args.file), Bytes::open(&args.file)?);
+    let Item { name, bytes, .. } = Source::open_whole(&args.file)?.mapper(input::map).into_only_item()?;
     if mhtml::is_mbox(&bytes) && mhtml::Mbox::new(&bytes[..]).nth(1).is_some() {
         return Err(Failure::new(format!("{name}: this is an mbox, and repair takes one message")));
     }

@@ -4,36 +4,39 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 
-use mhtml::{Date, WarcWriter};
+use super::entry::Entry;
+use super::options::{Batch, Summary};
+use super::out_folder::{MANIFEST, STAGING};
+use super::queue::Inputs;
+use super::workers::{Finished, convert_into};
+use crate::convert::WarcWriter;
+use crate::diag::Result;
+use crate::json::lines::write_line;
+use crate::mime::Date;
+use crate::staged::{self, Staged, cannot_write, in_the_way};
 
-use super::manifest::Entry;
-use crate::args::Convert;
-use crate::input::Entries;
-use crate::output::{self, Staged, cannot_write};
-use crate::terminal::Failure;
-use crate::{Status, json};
-
-pub fn run(args: &Convert, out: &Path, opened: Option<Entries>) -> Status {
+pub(super) fn run(batch: &Batch<'_>, inputs: Inputs, gzip: bool) -> Result<Summary> {
+    let out = &batch.out;
     let folder = out.with_added_extension("unfinished");
     // The folder is removed at the end, so it must be one of ours.
-    let is_ours = |name: &str| output::exists(&folder.join(name)) && !folder.is_symlink();
+    let is_ours = |name: &str| staged::exists(&folder.join(name)) && !folder.is_symlink();
     if fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_some())
-        && !is_ours(super::manifest::FILE)
-        && !is_ours(super::STAGING_FOLDER)
+        && !is_ours(MANIFEST)
+        && !is_ours(STAGING)
     {
-        return Err(Failure::new(format!("{} is in the way; move it", folder.display())));
+        return Err(in_the_way(format!("{} is in the way; move it", folder.display())));
     }
-    if output::exists(out) && !args.destination.force && !may_be_ours(out) {
-        return Err(output::refuse_existing(out));
+    if staged::exists(out) && !batch.force && !may_be_ours(out) {
+        return Err(staged::refuse_existing(out));
     }
-    let (status, entries) = super::convert_into(args, &folder, args.is_gzipped(), opened)?;
+    let Finished { summary, entries } = convert_into(batch, inputs, &folder, gzip)?;
     let (staged, file) = Staged::file(&folder).map_err(cannot_write(out))?;
-    join(&folder, entries, &file, args.is_gzipped()).map_err(cannot_write(out))?;
+    join(&folder, entries, &file, gzip).map_err(cannot_write(out))?;
     // To run a finished batch again is no error.
-    let is_done = output::exists(out) && is_equal(staged.path(), out).unwrap_or(false);
-    let published = if is_done { Ok(()) } else { staged.publish_file(out, args.destination.force) };
+    let is_done = staged::exists(out) && is_equal(staged.path(), out).unwrap_or(false);
+    let published = if is_done { Ok(()) } else { staged.publish_file(out, batch.force) };
     let _ = fs::remove_dir_all(&folder);
-    published.map(|()| status)
+    published.map(|()| summary)
 }
 
 /// Whether a file begins as a WARC or gzip file does.
@@ -51,7 +54,7 @@ fn join(folder: &Path, entries: Vec<Entry>, mut file: &File, is_gzipped: bool) -
         if let Some(output) = &entry.output {
             io::copy(&mut File::open(folder.join(output))?, &mut file)?;
         }
-        json::write_line(&mut manifest, &Entry { output: None, ..entry })?;
+        write_line(&mut manifest, &Entry { output: None, ..entry })?;
     }
     let mut writer = WarcWriter::new(file).gzip(is_gzipped).fallback_date(Date::from_timestamp(latest.unwrap_or(0)));
     writer.write_metadata("application/jsonl", &manifest).map_err(io::Error::other)?;

@@ -2,16 +2,16 @@
 
 use std::fmt::Write as _;
 use std::io::Write as _;
-use std::path::Path;
 
 use htmlize::escape_all_quotes as html;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::manifest::Entry;
-use crate::output::{Staged, cannot_write};
-use crate::terminal::{Failure, counted};
-
-pub const FILE: &str = "index.html";
+use super::entry::Entry;
+use super::out_folder::{INDEX, MANIFEST, OutFolder};
+use crate::diag::Result;
+use crate::diag::wording::counted;
+use crate::mime::Date;
+use crate::staged::{Staged, cannot_write};
 
 const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
@@ -30,7 +30,7 @@ a{color:#0969da;text-decoration:none}a:hover{text-decoration:underline}
 </style></head><body><h1>Archive</h1>
 "#;
 
-pub fn write(folder: &Path, staging: &Path, entries: &[Entry]) -> Result<(), Failure> {
+pub(super) fn write(folder: &OutFolder, entries: &[Entry]) -> Result<()> {
     let mut page = format!(
         "{HEAD}<p>{}: {} with links that find no part, {} failed. <a href=\"{}\">The manifest</a> has the details.</p>\n\
          <input type=\"checkbox\" id=\"only\"> <label for=\"only\">Show only those</label>\n<table>\n\
@@ -38,16 +38,15 @@ pub fn write(folder: &Path, staging: &Path, entries: &[Entry]) -> Result<(), Fai
         counted(entries.len(), "message"),
         entries.iter().filter(|entry| !entry.missing.is_empty()).count(),
         entries.iter().filter(|entry| entry.error.is_some()).count(),
-        super::manifest::FILE,
+        MANIFEST,
     );
     let mut newest_first: Vec<&Entry> = entries.iter().collect();
-    newest_first.sort_by_cached_key(|entry| {
-        std::cmp::Reverse(entry.date.as_ref().and_then(|date| date.parse::<mhtml::Date>().ok()))
-    });
+    newest_first
+        .sort_by_cached_key(|entry| std::cmp::Reverse(entry.date.as_ref().and_then(|date| date.parse::<Date>().ok())));
     newest_first.into_iter().for_each(|entry| write_row(&mut page, entry));
     page.push_str("</table></body></html>\n");
-    let path = folder.join(FILE);
-    let (staged, mut file) = Staged::file(staging).map_err(cannot_write(&path))?;
+    let path = folder.path.join(INDEX);
+    let (staged, mut file) = Staged::file(&folder.staging).map_err(cannot_write(&path))?;
     file.write_all(page.as_bytes()).map_err(cannot_write(&path))?;
     staged.publish_file(&path, true)
 }

@@ -4,26 +4,26 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::input::{cannot_read, is_standard};
-use crate::terminal::Failure;
+use super::naming::{cannot_read, is_standard};
+use crate::diag::{Error, Result};
 
-pub struct SourceFile {
-    pub path: PathBuf,
+pub(crate) struct SourceFile {
+    pub(crate) path: PathBuf,
     /// The folders that its output goes under, as the input names them.
-    pub folders: PathBuf,
-    pub len: u64,
-    /// Named on the command line, so it is an error if it is no message.
-    pub is_named: bool,
+    pub(crate) folders: PathBuf,
+    pub(crate) len: u64,
+    /// Named by the caller, so it is an error if it is no message.
+    pub(crate) is_named: bool,
 }
 
 #[derive(Default)]
-pub struct Listing {
-    pub files: Vec<SourceFile>,
+pub(crate) struct Listing {
+    pub(crate) files: Vec<SourceFile>,
     /// Devices, pipes, dangling links and the like.
-    pub skipped: Vec<PathBuf>,
+    pub(crate) skipped: Vec<PathBuf>,
 }
 
-pub fn list(inputs: &[PathBuf], out: &Path) -> Result<Listing, Failure> {
+pub(crate) fn list(inputs: &[PathBuf], out: &Path) -> Result<Listing> {
     let mut listing = Listing::default();
     // Real paths, so that a loop of symbolic links ends and our own output is not read.
     let mut seen: HashSet<PathBuf> = out.canonicalize().into_iter().collect();
@@ -32,7 +32,7 @@ pub fn list(inputs: &[PathBuf], out: &Path) -> Result<Listing, Failure> {
         let input: PathBuf = input.components().collect();
         let real = input.canonicalize();
         if real.as_ref().is_ok_and(|real| real_out.as_ref() == Some(real)) {
-            return Err(Failure::new(format!("{} cannot be both an input and OUT", input.display())));
+            return Err(Error::InTheWay { reason: format!("{} cannot be both an input and OUT", input.display()) });
         }
         match real {
             Ok(real) if real.is_dir() && !is_standard(&input) => {

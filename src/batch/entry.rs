@@ -1,0 +1,97 @@
+//! One line of the manifest.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::json::records::{self, DefectRecord};
+use crate::resolve::{Link, Page};
+
+pub(super) const FORMAT: u32 = 1;
+
+/// docs/archives.md describes the fields.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Entry {
+    pub(super) format: u32,
+    pub(super) source: String,
+    pub(super) path: String,
+    pub(super) message: Option<usize>,
+    pub(super) offset: u64,
+    pub(super) sha256: Option<String>,
+    pub(super) to: String,
+    pub(super) options: Vec<String>,
+    pub(super) output: Option<String>,
+    pub(super) url: Option<String>,
+    pub(super) subject: Option<String>,
+    pub(super) from: Option<String>,
+    pub(super) source_url: Option<String>,
+    pub(super) date: Option<String>,
+    pub(super) missing: Vec<MissingLink>,
+    pub(super) unused: Vec<String>,
+    pub(super) defects: Vec<DefectRecord>,
+    pub(super) error: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct MissingLink {
+    pub(super) from: String,
+    pub(super) text: String,
+    pub(super) kind: String,
+    pub(super) status: String,
+}
+
+impl From<Link<'_>> for MissingLink {
+    fn from(link: Link<'_>) -> Self {
+        Self {
+            from: link.source().id().to_string(),
+            text: link.text().into(),
+            kind: link.kind().to_string(),
+            status: link.status().to_string(),
+        }
+    }
+}
+
+/// A path as text. Octets that are not UTF-8 become `\xNN`.
+pub(super) fn source_name(path: &Path) -> String {
+    let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
+    chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
+}
+
+/// An output's origin: a file by its real path, the message in it, and the format.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Key {
+    path: String,
+    message: Option<usize>,
+    format: String,
+}
+
+impl Entry {
+    pub(super) fn key(&self) -> Key {
+        // A mail client moves a Maildir's message from new to cur, and adds flags to its name.
+        let path = match self.path.rsplit_once("/cur/").filter(|(_, name)| !name.contains('/')) {
+            Some((maildir, name)) => format!("{maildir}/new/{}", name.split(':').next().unwrap_or(name)),
+            None => self.path.clone(),
+        };
+        Key { path, message: self.message, format: self.to.clone() }
+    }
+
+    /// The same by the name that the file was given under, which still holds when the whole folder has moved.
+    pub(super) fn key_as_given(&self) -> Key {
+        Key { path: self.source.clone(), message: self.message, format: self.to.clone() }
+    }
+
+    /// Fills in what the message itself says.
+    pub(super) fn describe(&mut self, page: &Page<'_>) {
+        let (message, headers) = (page.message(), page.message().headers());
+        // What lies in an mbox is mail, even if its header looks like a saved page's.
+        let is_mail = self.message.is_some() || message.is_mail();
+        self.subject = headers.subject.filter(|_| is_mail).or_else(|| page.title());
+        self.from = headers.from.first().filter(|_| is_mail).map(ToString::to_string);
+        self.source_url = page.source_url();
+        self.date = headers.date.map(|date| date.to_string());
+        self.missing = page.lacking_links().into_iter().map(MissingLink::from).collect();
+        self.unused = page.unused_parts().iter().map(|part| part.id().to_string()).collect();
+        self.defects = records::defects(message);
+    }
+}

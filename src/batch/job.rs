@@ -1,0 +1,152 @@
+//! One message of a batch.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::entry::Entry;
+use super::manifest::Manifest;
+use super::options::Batch;
+use super::out_folder::{INDEX, OutFolder};
+use crate::convert::sha256_in_hex;
+use crate::diag::{Error, Result};
+use crate::formats::writer::{Origin, Target, Writer, describe_failure};
+use crate::mime::Message;
+use crate::source::naming::{is_standard, name_of};
+use crate::source::{Bytes, MboxPosition, Source};
+use crate::staged::{self, Staged, cannot_write};
+
+pub(super) enum Content {
+    Read(Bytes),
+    /// A file of one message, which the worker reads so that the queue need not wait for it.
+    Unread(Box<Source>),
+    Unreadable(Error),
+}
+
+impl Content {
+    fn into_bytes(self) -> Result<Bytes> {
+        match self {
+            Self::Read(bytes) => Ok(bytes),
+            Self::Unread(source) => source.into_only_item().map(|item| item.bytes),
+            Self::Unreadable(error) => Err(error),
+        }
+    }
+}
+
+pub(super) struct Job {
+    pub(super) path: PathBuf,
+    pub(super) position: Option<MboxPosition>,
+    pub(super) content: Content,
+    /// Relative to OUT.
+    pub(super) output: String,
+    /// What is known of the message before it is read.
+    pub(super) entry: Entry,
+    pub(super) earlier: Option<Entry>,
+}
+
+pub(super) enum Outcome {
+    Converted { lacks_parts: bool },
+    Unchanged { lacks_parts: bool },
+    Failed(String),
+}
+
+pub(super) struct Worker<'b> {
+    pub(super) batch: &'b Batch<'b>,
+    pub(super) folder: &'b OutFolder,
+    pub(super) manifest: &'b Manifest,
+    pub(super) writer: &'b dyn Writer,
+}
+
+impl Worker<'_> {
+    /// Fails only if the manifest cannot be written. A message that fails is an outcome.
+    pub(super) fn run(&self, job: Job) -> Result<Outcome> {
+        let Job { path, position, content, output, mut entry, earlier } = job;
+        let (name, target) = (name_of(&path, position), self.folder.path.join(&output));
+        let bytes = content.into_bytes();
+        entry.sha256 = bytes.as_ref().ok().map(|bytes| sha256_in_hex(bytes));
+        let own = earlier.filter(|earlier| earlier.output.as_ref() == Some(&output));
+        if let Some(own) = own.as_ref().filter(|_| !self.batch.force && staged::exists(&self.page_of(&target))) {
+            // What comes from a pipe, or from another place under the same name, is the earlier message only if it is equal.
+            if own.sha256 != entry.sha256 && (own.path != entry.path || is_standard(&path)) {
+                return Ok(Outcome::Failed(staged::refuse_existing(&target).to_string()));
+            }
+            if own.error.is_none() && own.sha256 == entry.sha256 && own.options == entry.options {
+                self.manifest.keep(Entry {
+                    source: entry.source,
+                    path: entry.path,
+                    offset: entry.offset,
+                    ..own.clone()
+                });
+                return Ok(Outcome::Unchanged { lacks_parts: !own.missing.is_empty() });
+            }
+        }
+        let overwrites = own.is_some() || self.batch.force;
+        let staged = bytes.and_then(|bytes| {
+            if !overwrites && staged::exists(&target) {
+                return Err(staged::refuse_existing(&target));
+            }
+            self.stage(&bytes, Origin { path: &path, name: &name }, &mut entry)
+        });
+        let error = match staged {
+            Ok(staged) => {
+                // The manifest claims a name before the file appears, and after an older one is gone. So whenever the
+                // process is killed, a file that is in the manifest is right, and one that is not is someone else's.
+                if own.is_some() {
+                    self.remove_page(&target);
+                }
+                self.manifest.record(Entry { output: Some(output), ..entry.clone() })?;
+                match self.publish(staged, &target, overwrites) {
+                    Ok(()) => return Ok(Outcome::Converted { lacks_parts: !entry.missing.is_empty() }),
+                    Err(error) => error,
+                }
+            }
+            Err(error) => error,
+        };
+        let error = describe_failure(&error, &name, &format!("the output of {name}"));
+        // What an earlier run made of the message stays, and stays ours.
+        let output = own.and_then(|own| own.output).filter(|_| staged::exists(&target));
+        self.manifest.record(Entry { error: Some(error.clone()), output, ..entry })?;
+        Ok(Outcome::Failed(error))
+    }
+
+    fn writes_folders(&self) -> bool {
+        self.writer.extension().is_none()
+    }
+
+    /// The file that shows an output to be finished.
+    fn page_of(&self, target: &Path) -> PathBuf {
+        if self.writes_folders() { target.join(INDEX) } else { target.into() }
+    }
+
+    /// Of a folder only the page goes, since the user may keep files of their own in it.
+    fn remove_page(&self, target: &Path) {
+        if fs::remove_file(target).is_err() && !target.is_symlink() {
+            let _ = fs::remove_file(target.join(INDEX));
+        }
+    }
+
+    fn stage(&self, bytes: &Bytes, origin: Origin<'_>, entry: &mut Entry) -> Result<Staged> {
+        let message = Message::parse_with(bytes, self.batch.limits)?;
+        let page = message.resolve_at(self.batch.level)?;
+        let (staged, written) = if self.writes_folders() {
+            let staged = Staged::folder(&self.folder.staging).map_err(cannot_write(&self.folder.path))?;
+            let written = self.writer.write(&page, origin, Target::Folder(staged.path()))?;
+            (staged, written)
+        } else {
+            let (staged, mut file) = Staged::file(&self.folder.staging).map_err(cannot_write(&self.folder.path))?;
+            (staged, self.writer.write(&page, origin, Target::File(&mut file))?)
+        };
+        entry.url = written.url;
+        entry.describe(&page);
+        bytes.confirm_unchanged().map(|()| staged)
+    }
+
+    fn publish(&self, staged: Staged, target: &Path, overwrites: bool) -> Result<()> {
+        self.folder.make_inside(staged::folder_of(target))?;
+        if self.writes_folders() {
+            self.folder.refuse_links(target)?;
+            staged.publish_folder(target, overwrites)
+        } else {
+            staged.publish_file(target, overwrites)
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Converts many messages into one folder, and can be stopped at any moment and started again.
+//!
+//! ```
+//! # let folder = tempfile::tempdir()?;
+//! # let out = folder.path().join("archive");
+//! use mhtml::batch::{Batch, Progress};
+//!
+//! let batch = Batch::new(out).on_progress(|progress| {
+//!     if let Progress::Failed(why) = progress {
+//!         eprintln!("{why}");
+//!     }
+//! });
+//! assert_eq!(batch.run(["samples/mailbox.mbox"])?.converted, 3);
+//! assert_eq!(batch.run(["samples/mailbox.mbox"])?.unchanged, 3);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod entry;
+mod index;
+mod job;
+mod manifest;
+mod names;
+mod options;
+mod out_folder;
+mod queue;
+mod warc_file;
+mod workers;
+
+use std::path::PathBuf;
+
+pub use options::{Batch, Progress, Summary};
+use queue::Inputs;
+
+use crate::diag::Result;
+pub use crate::formats::Format;
+use crate::formats::name_ends_with;
+use crate::source::Source;
+
+impl Batch<'_> {
+    /// Converts what is new or changed in `inputs`. `-` is standard input.
+    ///
+    /// # Errors
+    /// Only if the batch as a whole cannot go on: [`Error::Read`](crate::Error::Read), [`Error::Write`](crate::Error::Write)
+    /// and [`Error::InTheWay`](crate::Error::InTheWay). A message that fails is counted, and noted in the manifest.
+    pub fn run(&self, inputs: impl IntoIterator<Item = impl Into<PathBuf>>) -> Result<Summary> {
+        self.run_inputs(Inputs { paths: inputs.into_iter().map(Into::into).collect(), opened: None })
+    }
+
+    /// Like [`run`](Self::run), on one input that is open already, as a pipe must stay.
+    pub fn run_source(&self, source: Source) -> Result<Summary> {
+        self.run_inputs(Inputs { paths: vec![source.path().into()], opened: Some(source) })
+    }
+
+    fn run_inputs(&self, inputs: Inputs) -> Result<Summary> {
+        let gzip = name_ends_with(&self.out, ".gz");
+        if self.format == Format::Warc && (gzip || name_ends_with(&self.out, ".warc")) {
+            return warc_file::run(self, inputs, gzip);
+        }
+        Ok(workers::convert_into(self, inputs, &self.out, true)?.summary)
+    }
+}

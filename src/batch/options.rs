@@ -1,0 +1,117 @@
+//! What the caller chooses of a batch, and what it is told.
+
+use std::fmt;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use crate::convert::Converter;
+use crate::diag::Limits;
+use crate::formats::Format;
+use crate::resolve::MatchLevel;
+use crate::source::Mapper;
+
+/// Converts files, folders, mbox files and Maildirs into one folder or WARC file.
+#[must_use]
+pub struct Batch<'a> {
+    pub(super) out: PathBuf,
+    pub(super) format: Format,
+    pub(super) converter: Converter,
+    pub(super) level: MatchLevel,
+    pub(super) limits: Limits,
+    pub(super) jobs: Option<NonZeroUsize>,
+    pub(super) force: bool,
+    pub(super) mapper: Option<Mapper>,
+    pub(super) progress: Box<dyn Fn(Progress<'_>) + Send + Sync + 'a>,
+}
+
+/// What a running [`Batch`] tells of itself.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Progress<'a> {
+    /// The inputs have been listed, and have this many bytes.
+    Started(u64),
+    /// This many more of them have been taken in hand.
+    Advanced(u64),
+    /// A message failed, and the rest goes on. The text names the message and the cause.
+    Failed(&'a str),
+}
+
+/// What became of the messages in one run.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Those that were converted.
+    pub converted: usize,
+    /// Those that an earlier run had converted.
+    pub unchanged: usize,
+    /// Those that failed. The manifest says why.
+    pub failed: usize,
+    /// Those among the converted and the unchanged that have links that find no part.
+    pub incomplete: usize,
+    /// The files in the folders that are no messages.
+    pub skipped: Vec<PathBuf>,
+}
+
+impl<'a> Batch<'a> {
+    /// A batch into the folder `out`, or into one WARC file if that is its name.
+    pub fn new(out: impl Into<PathBuf>) -> Self {
+        let out = out.into();
+        Self {
+            format: Format::for_output(&out),
+            out,
+            converter: Converter::new(),
+            level: MatchLevel::default(),
+            limits: Limits::default(),
+            jobs: None,
+            force: false,
+            mapper: None,
+            progress: Box::new(|_| {}),
+        }
+    }
+
+    /// The default is [`Format::for_output`].
+    pub fn format(self, format: Format) -> Self {
+        Self { format, ..self }
+    }
+
+    /// How each page is written.
+    pub fn converter(self, converter: Converter) -> Self {
+        Self { converter, ..self }
+    }
+
+    /// How tolerant matching is.
+    pub fn level(self, level: MatchLevel) -> Self {
+        Self { level, ..self }
+    }
+
+    /// The limits for each message.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// How many messages to convert at once. The default is one for each core.
+    pub fn jobs(self, jobs: NonZeroUsize) -> Self {
+        Self { jobs: Some(jobs), ..self }
+    }
+
+    /// Converts everything again, and overwrites files that are not ours.
+    pub fn force(self, force: bool) -> Self {
+        Self { force, ..self }
+    }
+
+    /// Has large files mapped instead of read.
+    pub fn mapper(self, mapper: Mapper) -> Self {
+        Self { mapper: Some(mapper), ..self }
+    }
+
+    /// Calls `progress` as the work goes on, from any of its threads.
+    pub fn on_progress(self, progress: impl Fn(Progress<'_>) + Send + Sync + 'a) -> Self {
+        Self { progress: Box::new(progress), ..self }
+    }
+}
+
+impl fmt::Debug for Batch<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Batch").field("out", &self.out).field("format", &self.format).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,73 @@
+//! One run into one folder, on several threads.
+
+use std::io;
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+use super::entry::Entry;
+use super::index;
+use super::job::{Outcome, Worker};
+use super::manifest::Manifest;
+use super::options::{Batch, Progress, Summary};
+use super::out_folder::OutFolder;
+use super::queue::{Inputs, Queue};
+use crate::diag::Result;
+use crate::formats::writer_for;
+use crate::source::walk;
+
+pub(super) struct Finished {
+    pub(super) summary: Summary,
+    /// The whole manifest, earlier runs included.
+    pub(super) entries: Vec<Entry>,
+}
+
+pub(super) fn convert_into(batch: &Batch<'_>, inputs: Inputs, folder: &Path, gzip: bool) -> Result<Finished> {
+    let listing = walk::list(&inputs.paths, folder)?;
+    let folder = OutFolder::open(folder)?;
+    let manifest = Manifest::open(&folder, batch.force)?;
+    let writer = writer_for(batch.format, batch.converter.clone(), gzip);
+    (batch.progress)(Progress::Started(listing.files.iter().map(|file| file.len).sum()));
+    let queue = Queue::new(batch, &manifest, writer.extension(), listing, inputs.opened);
+    let summary = work_through(queue, &Worker { batch, folder: &folder, manifest: &manifest, writer: &*writer })?;
+    let entries = manifest.finish()?;
+    index::write(&folder, &entries)?;
+    Ok(Finished { summary, entries })
+}
+
+fn work_through(queue: Queue<'_>, worker: &Worker<'_>) -> Result<Summary> {
+    let (queue, summary) = (Mutex::new(queue), Mutex::new(Summary::default()));
+    let work = || -> Result<()> {
+        loop {
+            let Some(job) = queue.lock().unwrap_or_else(PoisonError::into_inner).next() else { return Ok(()) };
+            let outcome = worker.run(job)?;
+            if let Outcome::Failed(text) = &outcome {
+                (worker.batch.progress)(Progress::Failed(text));
+            }
+            count(&mut summary.lock().unwrap_or_else(PoisonError::into_inner), &outcome);
+        }
+    };
+    let jobs = worker.batch.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
+    std::thread::scope(|scope| {
+        // If the system refuses a thread, the others do its share.
+        let spawn = |_| std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, work).ok();
+        let helpers: Vec<_> = (1..jobs).map_while(spawn).collect();
+        let mut outcome = work();
+        for helper in helpers {
+            outcome = outcome.and(helper.join().unwrap_or_else(|_| Err(io::Error::other("internal error").into())));
+        }
+        outcome
+    })?;
+    let skipped = queue.into_inner().unwrap_or_else(PoisonError::into_inner).skipped;
+    Ok(Summary { skipped, ..summary.into_inner().unwrap_or_else(PoisonError::into_inner) })
+}
+
+fn count(summary: &mut Summary, outcome: &Outcome) {
+    match outcome {
+        Outcome::Converted { .. } => summary.converted += 1,
+        Outcome::Unchanged { .. } => summary.unchanged += 1,
+        Outcome::Failed(_) => summary.failed += 1,
+    }
+    if let Outcome::Converted { lacks_parts: true } | Outcome::Unchanged { lacks_parts: true } = outcome {
+        summary.incomplete += 1;
+    }
+}

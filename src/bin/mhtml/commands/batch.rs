@@ -1,0 +1,77 @@
+//! `convert` with many messages: the library's batch, with a progress bar and a summary.
+
+use std::path::Path;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use mhtml::batch::{Batch, Progress, Summary};
+use mhtml::internal::{counted, name_ends_with};
+use mhtml::source::Source;
+
+use crate::args::{Convert, set};
+use crate::status::{DONE, FOUND};
+use crate::terminal::{self, Failure, Status};
+use crate::{input, signals};
+
+/// `opened` is the only input, if reading it has begun.
+pub fn run(args: &Convert, opened: Option<Source>) -> Status {
+    let out = out_path(args)?;
+    let bar = progress_bar(args);
+    let batch = Batch::new(out)
+        .format(args.format())
+        .converter(args.converter())
+        .level(args.matching.level)
+        .limits(args.limits.get())
+        .force(args.destination.force)
+        .mapper(input::map)
+        .on_progress(|progress| match progress {
+            Progress::Started(bytes) => bar.set_length(bytes),
+            Progress::Advanced(bytes) => bar.inc(bytes),
+            Progress::Failed(text) => bar.suspend(|| terminal::error(text)),
+            _ => {}
+        });
+    let batch = set(batch, args.jobs, Batch::jobs);
+    signals::watch();
+    let summary = match opened {
+        Some(source) => batch.run_source(source),
+        None => batch.run(&args.inputs),
+    };
+    bar.finish_and_clear();
+    Ok(report(&summary?, args.quiet))
+}
+
+fn out_path(args: &Convert) -> Result<&Path, Failure> {
+    let Some(out) = args.destination.path() else {
+        return Err(Failure::new("there is more than one message, so give a folder or WARC file with -o"));
+    };
+    if (name_ends_with(out, ".html") || name_ends_with(out, ".htm")) && !out.is_dir() {
+        return Err(Failure::new(format!(
+            "there is more than one message, so OUT must be a folder, not {}",
+            out.display()
+        )));
+    }
+    Ok(out)
+}
+
+/// It draws only on a terminal.
+fn progress_bar(args: &Convert) -> ProgressBar {
+    let template = "{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left";
+    match ProgressStyle::with_template(template) {
+        Ok(style) if !args.quiet => ProgressBar::new(0).with_style(style),
+        _ => ProgressBar::hidden(),
+    }
+}
+
+fn report(summary: &Summary, is_quiet: bool) -> u8 {
+    let Summary { converted, unchanged, failed, incomplete, skipped, .. } = summary;
+    for path in skipped.iter().take(if is_quiet { 0 } else { 100 }) {
+        terminal::tell(format!("{}: skipped, since it is no message", path.display()));
+    }
+    if !is_quiet || *failed > 0 {
+        terminal::tell(format!(
+            "{} converted, {unchanged} unchanged, {failed} failed; {incomplete} with links that find no part; {} skipped",
+            counted(*converted, "message"),
+            counted(skipped.len(), "other file"),
+        ));
+    }
+    if *failed > 0 { FOUND } else { DONE }
+}

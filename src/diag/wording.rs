@@ -1,0 +1,32 @@
+//! Text for people, in a terminal, a log or a page.
+
+#[cfg(feature = "batch")]
+use std::borrow::Cow;
+
+/// Text from a message, shortened and safe for a terminal or a log.
+pub(crate) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(200) {
+        Some((end, _)) => format!("{:?}…", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
+
+/// Control characters and direction overrides become visible escapes.
+#[cfg(feature = "batch")]
+pub fn visible(text: &str) -> Cow<'_, str> {
+    let is_unsafe = |character: char| {
+        character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(is_unsafe) {
+        return text.into();
+    }
+    text.chars()
+        .map(|character| if is_unsafe(character) { character.escape_default().to_string() } else { character.into() })
+        .collect()
+}
+
+/// A count with its noun.
+#[cfg(feature = "batch")]
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,16 @@
+use super::writer::{Origin, Target, Writer, Written};
+use crate::convert::Converter;
+use crate::diag::Result;
+use crate::resolve::Page;
+
+pub(super) struct Folder(pub(super) Converter);
+
+impl Writer for Folder {
+    fn extension(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn write(&self, page: &Page<'_>, _: Origin<'_>, target: Target<'_>) -> Result<Written> {
+        self.0.write_folder(page, target.into_folder()?).map(|()| Written::default())
+    }
+}

@@ -1,0 +1,34 @@
+use std::io::BufWriter;
+use std::path::Path;
+
+use super::writer::{Origin, Target, Writer, Written};
+use crate::convert::{Converter, WarcWriter};
+use crate::diag::Result;
+use crate::mime::Date;
+use crate::resolve::Page;
+
+pub(super) struct Warc {
+    pub(super) converter: Converter,
+    pub(super) gzip: bool,
+}
+
+impl Writer for Warc {
+    fn extension(&self) -> Option<&'static str> {
+        Some(if self.gzip { "warc.gz" } else { "warc" })
+    }
+
+    fn write(&self, page: &Page<'_>, origin: Origin<'_>, target: Target<'_>) -> Result<Written> {
+        let out = BufWriter::with_capacity(128 << 10, target.into_file()?);
+        let mut writer =
+            WarcWriter::new(out).converter(self.converter.clone()).gzip(self.gzip).source_name(origin.name);
+        if let Some(date) = last_change(origin.path) {
+            writer = writer.fallback_date(date);
+        }
+        Ok(Written { url: Some(writer.write(page)?) })
+    }
+}
+
+fn last_change(path: &Path) -> Option<Date> {
+    let since = path.metadata().ok()?.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+    Some(Date::from_timestamp(since.as_secs() as i64))
+}

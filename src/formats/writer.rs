@@ -1,0 +1,70 @@
+//! What stands between the pipeline and its outputs.
+
+use std::io::Write;
+use std::path::Path;
+
+use crate::diag::{Error, Result};
+use crate::resolve::Page;
+
+/// Writes one page in one format. It neither names nor publishes its output, and may leave half of it after an error.
+pub trait Writer: Sync {
+    /// The extension of the file that it writes, or `None` if it fills a folder.
+    fn extension(&self) -> Option<&'static str>;
+
+    /// `target` is a file or a folder, as [`extension`](Self::extension) says.
+    fn write(&self, page: &Page<'_>, origin: Origin<'_>, target: Target<'_>) -> Result<Written>;
+}
+
+/// Where a message comes from.
+#[derive(Clone, Copy, Debug)]
+pub struct Origin<'a> {
+    /// Its file.
+    pub path: &'a Path,
+    /// What tells it from equal messages in the same batch.
+    pub name: &'a str,
+}
+
+/// Where a [`Writer`] writes.
+#[expect(missing_debug_implementations, reason = "a writer has none")]
+pub enum Target<'a> {
+    /// A stream, which needs no buffer.
+    File(&'a mut dyn Write),
+    /// An empty folder.
+    Folder(&'a Path),
+}
+
+/// What a [`Writer`] has to tell of its output.
+#[derive(Debug, Default)]
+pub struct Written {
+    /// The URL at which a replay tool shows it.
+    pub url: Option<String>,
+}
+
+impl<'a> Target<'a> {
+    pub(super) fn into_file(self) -> Result<&'a mut dyn Write> {
+        match self {
+            Self::File(file) => Ok(file),
+            Self::Folder(_) => Err(Error::invalid("output", "this format needs a file")),
+        }
+    }
+
+    pub(super) fn into_folder(self) -> Result<&'a Path> {
+        match self {
+            Self::Folder(folder) => Ok(folder),
+            Self::File(_) => Err(Error::invalid("output", "this format needs a folder")),
+        }
+    }
+}
+
+/// An error on the way from `input` to `output`, with whichever of them it does not name itself.
+pub fn describe_failure(error: &Error, input: &str, output: &str) -> String {
+    match error {
+        Error::Io(cause) => format!("cannot write {output}: {cause}"),
+        Error::File { .. }
+        | Error::Invalid { .. }
+        | Error::Read { .. }
+        | Error::Write { .. }
+        | Error::InTheWay { .. } => error.to_string(),
+        _ => format!("{input}: {error}"),
+    }
+}

@@ -1,0 +1,134 @@
+//! The fields of each record. They are promised, so they only grow.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::check::{Finding, Position};
+use crate::diag::Defect;
+use crate::mime::{Message, Part};
+use crate::resolve::Link;
+use crate::source::MboxPosition;
+
+#[derive(Debug, Serialize)]
+pub(super) struct PositionRecord {
+    message: usize,
+    message_offset: u64,
+}
+
+impl From<MboxPosition> for PositionRecord {
+    fn from(position: MboxPosition) -> Self {
+        Self { message: position.number, message_offset: position.offset }
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct DefectRecord {
+    pub(crate) code: String,
+    pub(crate) part: String,
+    pub(crate) offset: usize,
+    pub(crate) severity: String,
+}
+
+pub(crate) fn defects(message: &Message<'_>) -> Vec<DefectRecord> {
+    let record = |Defect { code, part, offset, .. }: Defect| DefectRecord {
+        code: code.to_string(),
+        part: part.to_string(),
+        offset,
+        severity: code.severity().to_string(),
+    };
+    message.defects().into_iter().map(record).collect()
+}
+
+#[derive(Serialize)]
+pub(crate) struct LinkRecord<'p> {
+    from: String,
+    text: &'p str,
+    url: Cow<'p, str>,
+    to: Option<String>,
+    rule: Option<&'static str>,
+    kind: &'static str,
+    status: &'static str,
+    offset: usize,
+}
+
+impl<'p> From<Link<'p>> for LinkRecord<'p> {
+    fn from(link: Link<'p>) -> Self {
+        Self {
+            from: link.source().id().to_string(),
+            text: link.text(),
+            url: link.url(),
+            to: link.target().map(|part| part.id().to_string()),
+            rule: link.rule().map(|rule| rule.name()),
+            kind: link.kind().name(),
+            status: link.status().name(),
+            offset: link.span().start,
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct PartRecord {
+    id: String,
+    media_type: String,
+    charset: Option<String>,
+    /// Absent for a container.
+    size: Option<usize>,
+    location: Option<String>,
+    content_id: Option<String>,
+    file_name: Option<String>,
+    offset: usize,
+}
+
+impl From<Part<'_>> for PartRecord {
+    fn from(part: Part<'_>) -> Self {
+        Self {
+            id: part.id().to_string(),
+            media_type: part.media_type().into_owned(),
+            charset: part.parameter("charset"),
+            size: (!part.is_container()).then(|| part.size()),
+            location: part.content_location(),
+            content_id: part.content_id(),
+            file_name: part.file_name(),
+            offset: part.span().start,
+        }
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub(super) struct FindingRecord {
+    file: String,
+    #[serde(flatten)]
+    position: Option<PositionRecord>,
+    code: &'static str,
+    severity: &'static str,
+    part: String,
+    /// In the message; or, if there is a line, in the part's decoded body.
+    offset: usize,
+    line: Option<usize>,
+    column: Option<usize>,
+    problem: String,
+    suggestion: Option<String>,
+    advice: &'static str,
+}
+
+impl FindingRecord {
+    pub(super) fn new(path: &Path, position: Option<MboxPosition>, finding: Finding) -> Self {
+        let Position { offset, line_and_column, .. } = finding.position;
+        let (line, column) = line_and_column.unzip();
+        Self {
+            file: path.display().to_string(),
+            position: position.map(Into::into),
+            code: finding.code.name(),
+            severity: finding.severity.name(),
+            part: finding.part.to_string(),
+            offset,
+            line,
+            column,
+            problem: finding.problem,
+            suggestion: finding.suggestion.map(|part| part.to_string()),
+            advice: finding.code.advice(),
+        }
+    }
+}

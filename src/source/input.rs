@@ -1,0 +1,189 @@
+//! A file or standard input, as one message or as an mbox.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::bytes::{Bytes, Mapper};
+use super::naming::{MboxPosition, cannot_read, is_standard, name_of};
+use crate::diag::{Error, Result};
+use crate::mailbox::{Mbox, MboxEntry, is_mbox};
+use crate::mime::Message;
+
+/// Enough to tell what an input is.
+const START_LEN: usize = 64 << 10;
+
+/// One message of a [`Source`].
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Item {
+    /// The input and the place in it, for people.
+    pub name: String,
+    /// Its place, if the input is an mbox.
+    pub position: Option<MboxPosition>,
+    /// What to give to [`Message::parse`].
+    pub bytes: Bytes,
+}
+
+/// An input that has been recognized. It iterates over its messages, and holds one at a time.
+///
+/// Whatever is no mailbox is one item, of which [`Message::parse`] says what it seems to be if it is no message.
+pub struct Source {
+    path: PathBuf,
+    mapper: Option<Mapper>,
+    state: State,
+}
+
+enum State {
+    Whole(Opened),
+    Mbox { entries: Mbox<Box<dyn Read + Send>>, read_ahead: VecDeque<MboxEntry>, given: usize },
+    Held(Vec<u8>),
+    Ended,
+}
+
+/// An input whose first bytes have been read.
+struct Opened {
+    start: Vec<u8>,
+    /// `None` for standard input.
+    file: Option<File>,
+}
+
+impl Opened {
+    fn new(path: &Path) -> io::Result<Self> {
+        let file = if is_standard(path) { None } else { Some(File::open(path)?) };
+        let mut start = Vec::with_capacity(START_LEN);
+        match &file {
+            Some(file) => file.take(START_LEN as u64).read_to_end(&mut start)?,
+            None => io::stdin().take(START_LEN as u64).read_to_end(&mut start)?,
+        };
+        Ok(Self { start, file })
+    }
+
+    fn into_reader(self) -> Box<dyn Read + Send> {
+        let start = io::Cursor::new(self.start);
+        match self.file {
+            Some(file) => Box::new(start.chain(file)),
+            None => Box::new(start.chain(io::stdin())),
+        }
+    }
+
+    fn into_bytes(self, path: &Path, mapper: Option<Mapper>) -> io::Result<Bytes> {
+        if let (Some(file), Some(mapper)) = (&self.file, mapper)
+            && let Some(mapped) = Bytes::mapped(file, path, mapper)
+        {
+            return Ok(mapped);
+        }
+        let mut bytes = self.start;
+        match self.file {
+            Some(mut file) => file.read_to_end(&mut bytes)?,
+            None => io::stdin().read_to_end(&mut bytes)?,
+        };
+        Ok(Bytes::read(bytes))
+    }
+}
+
+impl Source {
+    /// Opens a file, or standard input if `path` is `-`, and reads enough to tell what it is.
+    ///
+    /// # Errors
+    /// [`Error::Read`].
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let mut source = Self::open_whole(path)?;
+        source.state = match source.state {
+            State::Whole(opened) if is_mbox(&opened.start) => {
+                State::Mbox { entries: Mbox::new(opened.into_reader()), read_ahead: VecDeque::new(), given: 0 }
+            }
+            state => state,
+        };
+        Ok(source)
+    }
+
+    /// Like [`open`](Self::open), but the whole input is one item, whatever it is.
+    pub fn open_whole(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Ok(Self { path: path.into(), mapper: None, state: State::Whole(Opened::new(path).map_err(cannot_read(path))?) })
+    }
+
+    /// Has large files mapped instead of read.
+    #[must_use]
+    pub fn mapper(self, mapper: Mapper) -> Self {
+        Self { mapper: Some(mapper), ..self }
+    }
+
+    /// Whether the input is an mbox.
+    pub fn is_mailbox(&self) -> bool {
+        matches!(self.state, State::Mbox { .. })
+    }
+
+    /// Takes an mbox of one message for that message with a `From ` line on top, as some programs save one mail.
+    ///
+    /// # Errors
+    /// [`Error::Read`].
+    pub fn unbox_lone_message(mut self) -> Result<Self> {
+        let State::Mbox { entries, read_ahead, given: 0 } = &mut self.state else { return Ok(self) };
+        for entry in entries.take(2 - read_ahead.len()) {
+            read_ahead.push_back(entry.map_err(cannot_read(&self.path))?);
+        }
+        if read_ahead.len() == 2 {
+            return Ok(self);
+        }
+        self.state = if self.path.is_file() && !is_standard(&self.path) {
+            // Read again, so that offsets count from the top of the file.
+            Self::open_whole(&self.path)?.state
+        } else {
+            State::Held(read_ahead.pop_front().map(|entry| entry.bytes).unwrap_or_default())
+        };
+        Ok(self)
+    }
+
+    /// The first message, for an input that is no mailbox.
+    ///
+    /// # Errors
+    /// [`Error::Read`].
+    pub fn into_only_item(mut self) -> Result<Item> {
+        self.next().unwrap_or_else(|| Err(cannot_read(&self.path)(io::ErrorKind::UnexpectedEof.into())))
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether the input is neither a message nor a mailbox.
+    pub(crate) fn is_other(&self) -> bool {
+        let State::Whole(opened) = &self.state else { return false };
+        matches!(Message::parse(&opened.start), Err(Error::NotAMessage { .. }))
+    }
+
+    fn read_next(&mut self) -> io::Result<Option<(Bytes, Option<MboxPosition>)>> {
+        if let State::Mbox { entries, read_ahead, given } = &mut self.state {
+            let Some(entry) = read_ahead.pop_front().map(Ok).or_else(|| entries.next()).transpose()? else {
+                return Ok(None);
+            };
+            *given += 1;
+            return Ok(Some((Bytes::read(entry.bytes), Some(MboxPosition { number: *given, offset: entry.offset }))));
+        }
+        Ok(match std::mem::replace(&mut self.state, State::Ended) {
+            State::Whole(opened) => Some((opened.into_bytes(&self.path, self.mapper)?, None)),
+            State::Held(bytes) => Some((Bytes::read(bytes), None)),
+            State::Mbox { .. } | State::Ended => None,
+        })
+    }
+}
+
+impl Iterator for Source {
+    type Item = Result<Item>;
+
+    /// After an error there are no more messages.
+    fn next(&mut self) -> Option<Result<Item>> {
+        let next = self.read_next().map_err(cannot_read(&self.path)).transpose()?;
+        Some(next.map(|(bytes, position)| Item { name: name_of(&self.path, position), position, bytes }))
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Source").field("path", &self.path).finish_non_exhaustive()
+    }
+}
