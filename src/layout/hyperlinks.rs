@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use crate::mime::Part;
 use crate::resolve::{Link, Page, ResolvedDocument};
+use crate::scan::LinkKind;
 use crate::uri;
 
 /// How many bytes the copies of one part may take when its hyperlinks could lead to the web instead.
@@ -29,6 +30,8 @@ impl<'p> Destination<'p> {
             Some(target) if target == link.source() => {
                 Self::Fragment(format!("#{}", link.fragment().trim_start_matches('#')))
             }
+            // A mere mention, such as `<link rel=canonical>`, leads nowhere that needs the part.
+            Some(_) if link.kind() == LinkKind::Reference => Self::Outside,
             Some(target) => page.html_document(target).map_or(Self::File(target), Self::Page),
         }
     }

@@ -144,10 +144,11 @@ fn markup_cannot_multiply_itself_in_memory() {
 
 #[test]
 fn a_hyperlink_to_a_picture_in_the_message_reaches_the_part_in_every_writer() {
-    let input = related(&[html("<a href=large.png>see</a>"), png_at("large.png")]);
+    let input = related(&[html("<a href=large.png>see</a><amp-img src=large.png></amp-img>"), png_at("large.png")]);
     assert_has(&convert(&input), &["href=\"data:image/png;base64,PNG\""]);
     let safe = convert_with(&mhtml::Converter::new().safe(true), &input);
     assert_has(&safe, &[&format!("href=\"data:application/octet-stream;base64,{PNG}\"")]);
+    assert_eq!(safe.matches(PNG).count(), 1);
     let message = Message::parse(input.as_bytes()).unwrap();
     let view = Renderer::new().part_url(|part| format!("/parts/{}", part.id())).render(&message.resolve().unwrap());
     assert_has(&view.unwrap().html, &["href=\"/parts/2\""]);
