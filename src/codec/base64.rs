@@ -1,4 +1,5 @@
-//! base64 as mail has it: wrapped, sometimes unpadded, concatenated or dirty.
+//! [base64](https://www.rfc-editor.org/rfc/rfc2045#section-6.8) as mail has it:
+//! wrapped, sometimes unpadded, concatenated or dirty.
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,5 @@
-//! Quoted-printable. The decoder is ours because the crates' decoders drop 8-bit octets, ESC or a bare CR.
+//! [Quoted-printable](https://www.rfc-editor.org/rfc/rfc2045#section-6.7).
+//! The decoder is ours because the crates' decoders drop 8-bit octets, ESC or a bare CR.
 
 use std::ops::Range;
 

@@ -1,4 +1,4 @@
-//! RFC 2047 encoded words, to and from octets. A word's charset never changes the octets.
+//! [RFC 2047](https://www.rfc-editor.org/rfc/rfc2047#section-2) encoded words, to and from octets. A word's charset never changes the octets.
 
 use std::fmt::Write;
 

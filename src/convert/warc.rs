@@ -1,4 +1,4 @@
-//! WARC 1.1 (ISO 28500).
+//! [WARC 1.1](https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/) (ISO 28500).
 
 use std::io::Write;
 

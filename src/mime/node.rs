@@ -138,6 +138,7 @@ impl Node {
     }
 }
 
+/// [RFC 9051, 6.4.5.1](https://www.rfc-editor.org/rfc/rfc9051#section-6.4.5.1).
 pub(super) fn section_number(nodes: &[Node], index: usize) -> PartId {
     let mut steps = Vec::new();
     let mut next = Some(index);

@@ -76,7 +76,7 @@ struct Value<'a> {
     charset: Option<Vec<u8>>,
 }
 
-/// Joins the sections of RFC 2231, which outrank a plain parameter of the same name.
+/// Joins the sections of [RFC 2231](https://www.rfc-editor.org/rfc/rfc2231#section-3), which outrank a plain parameter of the same name.
 fn find<'a>(field: &'a [u8], name: &str) -> Option<Value<'a>> {
     let mut plain = None;
     let mut sections: Vec<(u32, bool, Cow<'a, [u8]>)> = Vec::new();

@@ -1,4 +1,5 @@
-//! Cuts a message into parts in one pass, with a stack in place of recursion.
+//! Cuts a message into parts in one pass, with a stack in place of recursion
+//! ([RFC 2046, 5.1](https://www.rfc-editor.org/rfc/rfc2046#section-5.1)).
 
 use std::borrow::Cow;
 use std::num::NonZeroU32;

@@ -1,4 +1,5 @@
-//! Which parts a reader sees: the root (RFC 2387) and the body (RFC 8621, 4.1.4).
+//! Which parts a reader sees: the root ([RFC 2387](https://www.rfc-editor.org/rfc/rfc2387#section-3.2))
+//! and the body ([RFC 8621, 4.1.4](https://www.rfc-editor.org/rfc/rfc8621#section-4.1.4)).
 
 use super::node::Root;
 use super::{ContentField, Message, Part, PartKind, media, parameters};

@@ -1,4 +1,4 @@
-//! The candidates of a `srcset` attribute.
+//! The candidates of a [`srcset` attribute](https://html.spec.whatwg.org/multipage/images.html#parsing-a-srcset-attribute).
 
 use std::ops::Range;
 

@@ -1,4 +1,5 @@
-//! An HTML tokenizer that yields spans of the text and copies nothing.
+//! An [HTML tokenizer](https://html.spec.whatwg.org/multipage/parsing.html#tokenization) that yields
+//! spans of the text and copies nothing.
 //!
 //! It is ours because scanning and writing each make a pass, nested ones for `srcdoc` and conditional comments, and
 //! one pass of lol_html takes longer than all our scanning and matching (see docs/benchmark.md).

@@ -6,7 +6,7 @@ use super::{Base, is_absolute, split_fragment};
 use crate::codec::words::{self, Reading};
 use crate::codec::{charset, replace};
 
-/// The octets of a Content-Location as RFC 2557, 4.4 reads them.
+/// The octets of a Content-Location as [RFC 2557, 4.4](https://www.rfc-editor.org/rfc/rfc2557#section-4.4) reads them.
 pub(crate) fn location(value: &[u8]) -> Cow<'_, [u8]> {
     let value = value.trim_ascii();
     if is_simple(value) {

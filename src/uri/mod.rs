@@ -82,7 +82,7 @@ pub(crate) fn is_absolute(text: &[u8]) -> bool {
     text.first().is_some_and(u8::is_ascii_alphabetic) && text.get(scheme) == Some(&b':')
 }
 
-/// The `cid:` URL of a Content-ID (RFC 2392).
+/// The `cid:` URL of a Content-ID ([RFC 2392](https://www.rfc-editor.org/rfc/rfc2392#section-2)).
 pub(crate) fn cid_url(id: &[u8]) -> String {
     format!("cid:{}", percent_encode(id, const { &SEGMENT.remove(b'$').remove(b'+').remove(b'=') }))
 }

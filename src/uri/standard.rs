@@ -1,4 +1,4 @@
-//! The parser of the WHATWG URL Standard.
+//! The parser of the [URL Standard](https://url.spec.whatwg.org/#url-parsing).
 //!
 //! Hosts are the url crate's work. The rest is ours because that crate differs from browsers on 59 of the
 //! web-platform-tests, most of them `file:` URLs, which is what Office and Internet Explorer label parts with.
@@ -12,6 +12,7 @@ use url::Host;
 use super::{is_absolute, trim, unescape};
 use crate::codec::charset::Charset;
 
+// <https://url.spec.whatwg.org/#percent-encoded-bytes>
 const FRAGMENT: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
 const QUERY: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'#').add(b'<').add(b'>');
 const SPECIAL_QUERY: &AsciiSet = &QUERY.add(b'\'');
@@ -44,23 +45,23 @@ fn starts_with_drive(path: &str) -> bool {
 }
 
 impl Url {
+    /// The [basic URL parser](https://url.spec.whatwg.org/#concept-basic-url-parser). The query and the fragment are cut off first, since no state
+    /// before theirs reads past `?` or `#`; each of those states is then a method that takes the text that is left.
     pub(super) fn parse(text: &str, base: Option<&Self>, charset: Charset) -> Option<Self> {
         let text = trim(text).replace(['\t', '\n', '\r'], "");
         let (rest, fragment) = split_off(&text, '#');
         let (rest, query) = split_off(rest, '?');
-        let mut url = match rest.split_once(':').filter(|_| is_absolute(rest.as_bytes())) {
-            Some((scheme, rest)) => {
-                let url = Self { scheme: scheme.to_ascii_lowercase(), ..Self::default() };
-                let base = base.filter(|base| base.scheme == url.scheme && url.is_special());
-                url.read(rest, base, query.or(fragment).is_some())?
-            }
-            None if base?.is_opaque => base.filter(|_| text.starts_with('#'))?.clone(),
-            None => Self { scheme: base?.scheme.clone(), ..Self::default() }.read(rest, base, false)?,
+        let mut url = match rest.split_once(':') {
+            Some((scheme, after)) if is_absolute(rest.as_bytes()) => Self::scheme_state(scheme, after, base)?,
+            _ => Self::no_scheme_state(rest, base?, text.starts_with('#'))?,
         };
+        // Without this, the space would be trimmed once the query and the fragment are taken away.
+        if url.is_opaque && url.path.ends_with(' ') && (query.is_some() || fragment.is_some()) {
+            url.path.pop();
+            url.path.push_str("%20");
+        }
         if let Some(query) = query {
-            let has_own_charset = url.is_special() && !url.scheme.starts_with("ws");
-            let octets = encode(query, if has_own_charset { charset } else { UTF_8 });
-            url.query = Some(percent_encode(&octets, if url.is_special() { SPECIAL_QUERY } else { QUERY }).collect());
+            url.query_state(query, charset);
         }
         url.fragment = fragment.map(|fragment| utf8_percent_encode(fragment, FRAGMENT).collect());
         Some(url)
@@ -75,69 +76,141 @@ impl Url {
         }
     }
 
+    fn is_file(&self) -> bool {
+        self.scheme == "file"
+    }
+
     fn is_special(&self) -> bool {
-        self.default_port().is_some() || self.scheme == "file"
+        self.default_port().is_some() || self.is_file()
     }
 
     fn slashes(&self) -> &'static [char] {
         if self.is_special() { &['/', '\\'] } else { &['/'] }
     }
 
-    /// Reads what stands between the scheme and the query. `has_more` tells whether a query or fragment follows.
-    fn read(mut self, rest: &str, base: Option<&Self>, has_more: bool) -> Option<Self> {
-        let (slashes, is_file) = (self.slashes(), self.scheme == "file");
-        let after_one = rest.strip_prefix(slashes);
-        self.authority = base.map_or(is_file.then(String::new), |base| base.authority.clone());
-        match (after_one, after_one.and_then(|rest| rest.strip_prefix(slashes)), base) {
-            (_, Some(rest), _) if is_file && starts_with_drive(rest) => {
-                self.authority = Some(String::new());
-                self.push_segments(rest);
+    /// <https://url.spec.whatwg.org/#scheme-state>
+    fn scheme_state(scheme: &str, rest: &str, base: Option<&Self>) -> Option<Self> {
+        let mut url = Self { scheme: scheme.to_ascii_lowercase(), ..Self::default() };
+        let base = base.filter(|base| base.scheme == url.scheme);
+        if url.is_file() {
+            url.file_state(rest, base)?;
+        } else if url.is_special() {
+            match base {
+                Some(base) => url.relative_state(rest, base)?,
+                None => url.special_authority_ignore_slashes_state(rest)?,
             }
-            (_, Some(rest), _) if is_file || !self.is_special() => self.read_authority_and_path(rest)?,
-            (_, Some(_), _) | (.., None) if self.default_port().is_some() => {
-                self.read_authority_and_path(rest.trim_start_matches(slashes))?;
-            }
-            (Some(rest), ..) => {
-                let drive =
-                    base.and_then(|base| base.path.split('/').nth(1)).filter(|first| is_file && is_drive(first));
-                if let Some(drive) = drive.filter(|_| !starts_with_drive(rest)) {
-                    self.path = format!("/{drive}");
-                }
-                self.push_segments(rest);
-            }
-            (None, _, Some(base)) if rest.is_empty() => {
-                (self.path, self.query) = (base.path.clone(), base.query.clone())
-            }
-            (None, _, Some(base)) if !(is_file && starts_with_drive(rest)) => {
-                self.path.clone_from(&base.path);
-                self.pop_segment();
-                self.push_segments(rest);
-            }
-            (None, ..) if is_file => self.push_segments(rest),
-            (None, ..) => {
-                self.is_opaque = true;
-                self.path = utf8_percent_encode(rest, CONTROLS).collect();
-                if has_more && self.path.ends_with(' ') {
-                    self.path.replace_range(self.path.len() - 1.., "%20");
-                }
-            }
+        } else if let Some(rest) = rest.strip_prefix("//") {
+            url.authority_state(rest)?;
+        } else if let Some(rest) = rest.strip_prefix('/') {
+            url.path_state(rest);
+        } else {
+            url.is_opaque = true;
+            url.path = utf8_percent_encode(rest, CONTROLS).collect();
         }
-        Some(self)
+        Some(url)
     }
 
-    fn read_authority_and_path(&mut self, rest: &str) -> Option<()> {
-        let (authority, path) = rest.split_at(rest.find(self.slashes()).unwrap_or(rest.len()));
-        self.authority = Some(match self.scheme.as_str() {
-            "file" if authority.is_empty() => String::new(),
-            "file" => Some(domain_or_address(authority)?).filter(|host| host != "localhost").unwrap_or_default(),
-            _ => self.canonical_authority(authority)?,
-        });
-        if self.is_special() || !path.is_empty() {
-            self.push_segments(path.get(1..).unwrap_or_default());
+    /// <https://url.spec.whatwg.org/#no-scheme-state>
+    fn no_scheme_state(rest: &str, base: &Self, is_only_fragment: bool) -> Option<Self> {
+        if base.is_opaque {
+            return is_only_fragment.then(|| base.clone());
+        }
+        let mut url = Self { scheme: base.scheme.clone(), ..Self::default() };
+        if url.is_file() {
+            url.file_state(rest, Some(base))?
+        } else {
+            url.relative_state(rest, base)?
+        }
+        Some(url)
+    }
+
+    /// <https://url.spec.whatwg.org/#relative-state>, with the relative slash state.
+    fn relative_state(&mut self, rest: &str, base: &Self) -> Option<()> {
+        self.authority.clone_from(&base.authority);
+        let Some(after_slash) = rest.strip_prefix(self.slashes()) else {
+            self.continue_path_of(base, rest);
+            return Some(());
+        };
+        match after_slash.strip_prefix(self.slashes()) {
+            Some(rest) if self.is_special() => self.special_authority_ignore_slashes_state(rest)?,
+            Some(rest) => self.authority_state(rest)?,
+            None => self.path_state(after_slash),
         }
         Some(())
     }
 
+    /// Reads a path that begins with no slash. An empty one means the base itself.
+    fn continue_path_of(&mut self, base: &Self, rest: &str) {
+        self.path.clone_from(&base.path);
+        if rest.is_empty() {
+            self.query.clone_from(&base.query);
+        } else {
+            self.shorten_path();
+            self.path_state(rest);
+        }
+    }
+
+    /// <https://url.spec.whatwg.org/#special-authority-ignore-slashes-state>
+    fn special_authority_ignore_slashes_state(&mut self, rest: &str) -> Option<()> {
+        self.authority_state(rest.trim_start_matches(self.slashes()))
+    }
+
+    /// <https://url.spec.whatwg.org/#file-state>
+    fn file_state(&mut self, rest: &str, base: Option<&Self>) -> Option<()> {
+        self.authority = base.map_or(Some(String::new()), |base| base.authority.clone());
+        if let Some(rest) = rest.strip_prefix(self.slashes()) {
+            return self.file_slash_state(rest, base);
+        }
+        match base {
+            Some(base) if !starts_with_drive(rest) => self.continue_path_of(base, rest),
+            _ => self.path_state(rest),
+        }
+        Some(())
+    }
+
+    /// <https://url.spec.whatwg.org/#file-slash-state>
+    fn file_slash_state(&mut self, rest: &str, base: Option<&Self>) -> Option<()> {
+        if let Some(rest) = rest.strip_prefix(self.slashes()) {
+            return self.file_host_state(rest);
+        }
+        let drive_of_base = base.and_then(|base| base.path.split('/').nth(1)).filter(|first| is_drive(first));
+        if let Some(drive) = drive_of_base
+            && !starts_with_drive(rest)
+        {
+            self.path = format!("/{drive}");
+        }
+        self.path_state(rest);
+        Some(())
+    }
+
+    /// <https://url.spec.whatwg.org/#file-host-state>
+    fn file_host_state(&mut self, rest: &str) -> Option<()> {
+        let (host, path) =
+            if starts_with_drive(rest) { ("", rest) } else { rest.split_once(self.slashes()).unwrap_or((rest, "")) };
+        let host = if host.is_empty() { String::new() } else { domain_or_address(host)? };
+        self.authority = Some(if host == "localhost" { String::new() } else { host });
+        self.path_state(path);
+        Some(())
+    }
+
+    /// <https://url.spec.whatwg.org/#query-state>
+    fn query_state(&mut self, query: &str, charset: Charset) {
+        let has_own_charset = self.is_special() && !self.scheme.starts_with("ws");
+        let octets = encode(query, if has_own_charset { charset } else { UTF_8 });
+        self.query = Some(percent_encode(&octets, if self.is_special() { SPECIAL_QUERY } else { QUERY }).collect());
+    }
+
+    /// <https://url.spec.whatwg.org/#authority-state>, up to the path start state.
+    fn authority_state(&mut self, rest: &str) -> Option<()> {
+        let (authority, path) = rest.split_at(rest.find(self.slashes()).unwrap_or(rest.len()));
+        self.authority = Some(self.canonical_authority(authority)?);
+        if self.is_special() || !path.is_empty() {
+            self.path_state(path.get(1..).unwrap_or_default());
+        }
+        Some(())
+    }
+
+    /// The credentials, then the [host](https://url.spec.whatwg.org/#host-state) and the [port](https://url.spec.whatwg.org/#port-state).
     fn canonical_authority(&self, authority: &str) -> Option<String> {
         let (credentials, host_and_port) = authority.rsplit_once('@').unwrap_or(("", authority));
         let address_len = if host_and_port.starts_with('[') { host_and_port.find(']').unwrap_or(0) } else { 0 };
@@ -162,33 +235,37 @@ impl Url {
         Some(canonical)
     }
 
-    fn push_segments(&mut self, path: &str) {
+    /// <https://url.spec.whatwg.org/#path-state>
+    fn path_state(&mut self, path: &str) {
         let mut segments = path.split(self.slashes()).peekable();
         while let Some(segment) = segments.next() {
-            let dots = Some(segment).filter(|segment| segment.len() <= 6).map(|segment| unescape(segment.as_bytes()));
-            match dots.as_deref() {
-                Some(dots @ (b"." | b"..")) => {
-                    if dots == b".." {
-                        self.pop_segment();
-                    }
-                    self.path += if segments.peek().is_none() { "/" } else { "" };
+            let is_short = segment.len() <= "%2e%2e".len();
+            let unescaped = if is_short { unescape(segment.as_bytes()) } else { Default::default() };
+            if matches!(&*unescaped, b"." | b"..") {
+                if *unescaped == *b".." {
+                    self.shorten_path();
                 }
-                _ if self.scheme == "file" && self.path.is_empty() && is_drive(segment) => {
-                    self.path = format!("/{}:", &segment[..1])
+                if segments.peek().is_none() {
+                    self.path.push('/');
                 }
-                _ => self.path.extend(["/"].into_iter().chain(utf8_percent_encode(segment, PATH))),
+            } else if self.is_file() && self.path.is_empty() && is_drive(segment) {
+                self.path = format!("/{}:", &segment[..1]);
+            } else {
+                self.path.push('/');
+                self.path.extend(utf8_percent_encode(segment, PATH));
             }
         }
     }
 
-    /// `..` never leaves a drive.
-    fn pop_segment(&mut self) {
-        if !(self.scheme == "file" && self.path.get(1..).is_some_and(is_drive)) {
+    /// <https://url.spec.whatwg.org/#shorten-a-urls-path>: `..` never leaves a drive.
+    fn shorten_path(&mut self) {
+        if !(self.is_file() && self.path.get(1..).is_some_and(is_drive)) {
             self.path.truncate(self.path.rfind('/').unwrap_or(0));
         }
     }
 }
 
+/// <https://url.spec.whatwg.org/#concept-url-serializer>
 impl fmt::Display for Url {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let marked = |mark: &'static str, part: &'_ Option<String>| if part.is_some() { mark } else { "" };
@@ -227,7 +304,7 @@ fn opaque_host(host: &str) -> Option<String> {
     Host::parse_opaque(host).ok().map(|host| host.to_string())
 }
 
-/// A character that the charset lacks goes out as an escaped `&#N;`.
+/// <https://url.spec.whatwg.org/#string-percent-encode-after-encoding>: a character that the charset lacks goes out as an escaped `&#N;`.
 fn encode(mut query: &str, charset: Charset) -> Vec<u8> {
     let mut encoder = charset.output_encoding().new_encoder();
     let mut octets = Vec::new();
