@@ -36,10 +36,20 @@ pub(super) struct LimitOverrides {
 }
 
 impl LimitOverrides {
-    pub(super) fn over(&self, limits: Limits) -> Limits {
-        let values = [self.nesting, self.parts, self.header_field, self.content_field, self.element_depth, self.output];
-        let given = Limit::ALL.iter().zip(values).filter_map(|(&limit, value)| Some((limit, value?)));
-        given.fold(limits, |limits, (limit, value)| limits.with(limit, value))
+    pub(super) fn over(&self, mut limits: Limits) -> Limits {
+        for (limit, value) in [
+            (Limit::Nesting, self.nesting),
+            (Limit::Parts, self.parts),
+            (Limit::HeaderField, self.header_field),
+            (Limit::ContentField, self.content_field),
+            (Limit::ElementDepth, self.element_depth),
+            (Limit::Output, self.output),
+        ] {
+            if let Some(value) = value {
+                limits = limits.with(limit, value);
+            }
+        }
+        limits
     }
 }
 

@@ -16,32 +16,82 @@ fn write_location(proposal: &mut Proposal<'_>, part: Part<'_>, octets: &[u8]) {
     proposal.note(ChangeKind::Location, part, format!("Content-Location is now {}", quoted(&uri::from_octets(octets))));
 }
 
-/// What the links to one part ask of one of its two labels.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum LabelKind {
+    Location,
+    Id,
+}
+
+/// One of the two labels of one part.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct LabelSlot {
+    part: usize,
+    kind: LabelKind,
+}
+
+/// What the links to a part ask of one of its labels.
 struct WantedLabel {
-    label: Vec<u8>,
+    octets: Vec<u8>,
     /// The label in the form in which it is compared.
-    key: Vec<u8>,
+    compared: Vec<u8>,
+    /// The part that has the first such link.
     source: usize,
     /// Some link needs another label, or is served by the present one.
     is_contested: bool,
 }
 
-fn wish_of(link: Link<'_>, holder: Part<'_>) -> (bool, WantedLabel) {
+fn wanted_by(link: Link<'_>, holder: Part<'_>) -> (LabelSlot, WantedLabel) {
     let (resolved, site) = (link.resolved(), link.site_index());
+    let source = resolved.part.index();
     let is_contested = link.is_strict() || link.rule() == Some(MatchRule::WiderScope);
-    let wish = |label: Vec<u8>, key: Vec<u8>| WantedLabel { label, key, source: resolved.part.index(), is_contested };
-    if uri::has_scheme(uri::trim(link.text()), &["cid:", "mid:"]) {
-        let text = uri::split_fragment(uri::trim(link.text())).0;
-        let id = named_id(text.as_bytes())
-            .or_else(|| Some(text.split_once('/')?.1.as_bytes()))
-            .map(uri::unescape)
-            .unwrap_or_default();
-        return (true, wish(id.to_vec(), id.to_vec()));
+    let text = uri::split_fragment(uri::trim(link.text())).0;
+    if uri::has_scheme(text, &["cid:", "mid:"]) {
+        let in_mid = || text.split_once('/').map(|(_, id)| id.as_bytes());
+        let id = uri::unescape(named_id(text.as_bytes()).or_else(in_mid).unwrap_or_default()).into_owned();
+        let slot = LabelSlot { part: holder.index(), kind: LabelKind::Id };
+        return (slot, WantedLabel { octets: id.clone(), compared: id, source, is_contested });
     }
     let wire = uri::without_fragment(resolved.strict_base.resolve(link.text(), resolved.document.query_charset(site)));
-    let label =
+    let octets =
         label::spell_like(&resolved.document.link_octets(site), &wire, &resolved.strict_base, &label_base(holder));
-    (false, wish(label, wire.as_bytes().to_vec()))
+    let slot = LabelSlot { part: holder.index(), kind: LabelKind::Location };
+    (slot, WantedLabel { octets, compared: wire.as_bytes().to_vec(), source, is_contested })
+}
+
+fn wanted_labels(page: &Page<'_>) -> BTreeMap<LabelSlot, WantedLabel> {
+    let mut labels: BTreeMap<LabelSlot, WantedLabel> = BTreeMap::new();
+    for link in page.links().filter(|link| link.other_part().is_some()) {
+        let Some(holder) = label_holder(link) else { continue };
+        let (slot, wanted) = wanted_by(link, holder);
+        match labels.get_mut(&slot) {
+            Some(first) => first.is_contested |= wanted.is_contested || wanted.compared != first.compared,
+            None => _ = labels.insert(slot, wanted),
+        }
+    }
+    labels
+}
+
+/// Keeps the labels that can be given. Two parts that differ only in a label's fragment cannot both have the URL without it.
+fn keep_grantable(page: &Page<'_>, labels: &mut BTreeMap<LabelSlot, WantedLabel>) {
+    #[derive(PartialEq, Eq, Hash)]
+    struct Claim {
+        scope: Scope,
+        kind: LabelKind,
+        label: Vec<u8>,
+    }
+    let claim = |slot: &LabelSlot, wanted: &WantedLabel| Claim {
+        scope: Scope::of(page.message().part_at(slot.part)),
+        kind: slot.kind,
+        label: wanted.compared.clone(),
+    };
+    let mut claimants: HashMap<Claim, usize> = HashMap::default();
+    for (slot, wanted) in labels.iter() {
+        *claimants.entry(claim(slot, wanted)).or_default() += 1;
+    }
+    labels.retain(|slot, wanted| {
+        let can_be_written = slot.kind == LabelKind::Location || is_legal_id(&wanted.octets);
+        can_be_written && !wanted.is_contested && claimants[&claim(slot, wanted)] == 1
+    });
 }
 
 /// A location that gives a document, by the standard, the base that its writer meant.
@@ -58,43 +108,25 @@ fn location_for_base(resolved: &ResolvedDocument<'_>) -> Option<Vec<u8>> {
 }
 
 pub(super) fn match_links<'p>(page: &'p Page<'p>) -> Proposal<'p> {
-    let message = page.message();
-    let mut wishes: BTreeMap<(usize, bool), WantedLabel> = BTreeMap::new();
-    for link in page.links().filter(|link| link.other_part().is_some()) {
-        let Some(holder) = label_holder(link) else { continue };
-        let (is_id, wish) = wish_of(link, holder);
-        match wishes.get_mut(&(holder.index(), is_id)) {
-            Some(first) => first.is_contested |= wish.is_contested || wish.key != first.key,
-            None => _ = wishes.insert((holder.index(), is_id), wish),
-        }
-    }
-    let mut proposal = Proposal::new(message);
+    let mut labels = wanted_labels(page);
+    let mut proposal = Proposal::new(page.message());
     let mut relocated = HashSet::default();
-    for resolved in page.own_documents().iter().filter(|resolved| !wishes.contains_key(&(resolved.part.index(), false)))
-    {
-        if let Some(location) = location_for_base(resolved) {
+    for resolved in page.own_documents() {
+        let is_linked_to = labels.contains_key(&LabelSlot { part: resolved.part.index(), kind: LabelKind::Location });
+        if !is_linked_to && let Some(location) = location_for_base(resolved) {
             write_location(&mut proposal, resolved.part, &location);
             relocated.insert(resolved.part.index());
         }
     }
-    // Two parts that differ only in a label's fragment cannot both have the URL without it.
-    let claim =
-        |index: usize, is_id: bool, wish: &WantedLabel| (Scope::of(message.part_at(index)), is_id, wish.key.clone());
-    let mut claimants: HashMap<_, usize> = HashMap::default();
-    for (&(index, is_id), wish) in &wishes {
-        *claimants.entry(claim(index, is_id, wish)).or_default() += 1;
-    }
-    wishes.retain(|&(index, is_id), wish| {
-        !wish.is_contested && claimants[&claim(index, is_id, wish)] == 1 && (!is_id || is_legal_id(&wish.label))
-    });
-    relocated.extend(wishes.keys().filter(|key| !key.1).map(|key| key.0));
-    for (&(index, is_id), wish) in &wishes {
-        let part = message.part_at(index);
-        // A document's location is the base of its links, so they wait for the round after it has changed.
-        if is_id {
-            write_id(&mut proposal, part, &wish.label);
-        } else if !relocated.contains(&wish.source) && !loses_address(part, &wish.label) {
-            write_location(&mut proposal, part, &wish.label);
+    keep_grantable(page, &mut labels);
+    relocated.extend(labels.keys().filter(|slot| slot.kind == LabelKind::Location).map(|slot| slot.part));
+    for (slot, wanted) in &labels {
+        let part = page.message().part_at(slot.part);
+        match slot.kind {
+            LabelKind::Id => write_id(&mut proposal, part, &wanted.octets),
+            // A document's location is the base of its links, so they wait for the round after it has changed.
+            LabelKind::Location if relocated.contains(&wanted.source) || loses_address(part, &wanted.octets) => {}
+            LabelKind::Location => write_location(&mut proposal, part, &wanted.octets),
         }
     }
     proposal

@@ -57,15 +57,20 @@ pub struct Repairer {
     break_signatures: bool,
 }
 
-type Pass = for<'p> fn(&'p Page<'p>) -> Proposal<'p>;
+struct Pass {
+    fix: Fix,
+    propose: for<'p> fn(&'p Page<'p>) -> Proposal<'p>,
+    /// How to recognize a part afterwards.
+    identity: Identity,
+}
 
-/// In the order in which they are tried, each with the way to recognize a part after it.
-const PASSES: [(Fix, Pass, Identity); 5] = [
-    (Fix::Cid, cid::link_by_id, Identity::Place),
-    (Fix::Cid, structure::gather, Identity::Content),
-    (Fix::Cid, structure::put_root_first, Identity::Content),
-    (Fix::Labels, labels::match_links, Identity::Place),
-    (Fix::Labels, labels::make_legal, Identity::Place),
+/// In the order in which they are tried.
+const PASSES: [Pass; 5] = [
+    Pass { fix: Fix::Cid, propose: cid::link_by_id, identity: Identity::Place },
+    Pass { fix: Fix::Cid, propose: structure::gather, identity: Identity::Content },
+    Pass { fix: Fix::Cid, propose: structure::put_root_first, identity: Identity::Content },
+    Pass { fix: Fix::Labels, propose: labels::match_links, identity: Identity::Place },
+    Pass { fix: Fix::Labels, propose: labels::make_legal, identity: Identity::Place },
 ];
 
 enum Round {
@@ -138,8 +143,8 @@ impl Repairer {
 
     /// Makes the first change that is needed and keeps the message's meaning.
     fn round(&self, page: &Page<'_>) -> Round {
-        for (_, pass, identity) in PASSES.into_iter().filter(|(fix, ..)| self.fixes.contains(fix)) {
-            let Proposal { edits, changes } = pass(page);
+        for pass in PASSES.iter().filter(|pass| self.fixes.contains(&pass.fix)) {
+            let Proposal { edits, changes } = (pass.propose)(page);
             if edits.is_empty() {
                 continue;
             }
@@ -148,7 +153,7 @@ impl Repairer {
             }
             let bytes = edits.apply();
             if bytes != page.message().input()
-                && Meaning::of(page, identity).is_kept_in(&bytes, page.message().limits())
+                && Meaning::of(page, pass.identity).is_kept_in(&bytes, page.message().limits())
             {
                 return Round::Changed(bytes, changes);
             }

@@ -32,9 +32,11 @@ struct Assembler<'p> {
     css: String,
     /// For what is held more often than the input has it.
     budget: Budget,
-    /// The page whose `<html>` and `<body>` are the document's, and those tags with the doctype.
+    /// The page whose `<html>` and `<body>` are the document's.
     main: Option<Part<'p>>,
-    opening: [String; 2],
+    /// The doctype and the `<html>` tag.
+    before_head: String,
+    body_tag: String,
     seen: HashSet<usize>,
 }
 
@@ -82,7 +84,8 @@ impl<'p> Assembler<'p> {
             css: String::new(),
             budget: Budget::for_memory(page.message()),
             main: main.filter(|_| renderer.prefix.is_none()),
-            opening: ["<!DOCTYPE html>\n<html>".into(), "<body>".into()],
+            before_head: "<!DOCTYPE html>\n<html>".into(),
+            body_tag: "<body>".into(),
             seen: HashSet::default(),
         }
     }
@@ -128,12 +131,13 @@ impl<'p> Assembler<'p> {
             self.css.push_str(&css::stylesheet(sheet, media, &confinement));
         }
         let content = confinement.markup(&prepared.html).ok_or_else(|| self.budget.exhausted())?;
-        let [root, body] = &prepared.root_attributes;
-        let (root, body) = (root_tag("html", root, &confinement), root_tag("body", body, &confinement));
+        let root = root_tag("html", &prepared.html_attributes, &confinement);
+        let body = root_tag("body", &prepared.body_attributes, &confinement);
         self.pieces.push(Piece::Markup(match &confinement.prefix {
             Some(prefix) => boxed(prefix, &format!("{root}{body}{content}</div></div>")),
             None => {
-                self.opening = [format!("{}{root}", resolved.document.doctype().map_or("", doctype_like)), body];
+                self.before_head = format!("{}{root}", resolved.document.doctype().map_or("", doctype_like));
+                self.body_tag = body;
                 content
             }
         }));
@@ -143,7 +147,7 @@ impl<'p> Assembler<'p> {
     fn write(&mut self, head: &str, sink: &mut Sink<'_>) -> Result<()> {
         let is_document = self.renderer.prefix.is_none();
         if is_document {
-            self.tickets.redeem(&self.opening[0], "&amp;", sink)?;
+            self.tickets.redeem(&self.before_head, "&amp;", sink)?;
             sink.write(&format!("<head>{head}"))?;
         } else {
             sink.write("<div>")?;
@@ -152,7 +156,7 @@ impl<'p> Assembler<'p> {
             self.tickets.redeem(&format!("<style>{}</style>", self.css), "&", sink)?;
         }
         if is_document {
-            self.tickets.redeem(&format!("</head>\n{}", self.opening[1]), "&amp;", sink)?;
+            self.tickets.redeem(&format!("</head>\n{}", self.body_tag), "&amp;", sink)?;
         }
         for piece in &self.pieces {
             match piece {

@@ -24,13 +24,16 @@ const MOST_ATTRIBUTES: usize = 48;
 /// A longer start tag is not left to the parser to copy into block after block.
 const LONGEST_REOPENED_TAG: usize = 200;
 
+/// Names and values, with character references undone.
+pub(super) type Attributes = Vec<(&'static str, String)>;
+
 /// Nothing in here is safe yet.
 #[derive(Default)]
 pub(super) struct Prepared<'p> {
     pub(super) html: String,
     pub(super) sheets: Vec<Sheet>,
-    /// The attributes of `<html>` and `<body>`.
-    pub(super) root_attributes: [Vec<(&'static str, String)>; 2],
+    pub(super) html_attributes: Attributes,
+    pub(super) body_attributes: Attributes,
     /// The pages that it frames or links to.
     pub(super) pages: Vec<&'p ResolvedDocument<'p>>,
 }
@@ -135,11 +138,13 @@ impl<'p> Preparer<'_, 'p> {
         tokens: &Tokenizer<'_>,
         span: &Range<usize>,
     ) -> Result<()> {
-        if let Some(root) = ["html", "body"].iter().position(|name| *name == tag.name) {
+        if matches!(&*tag.name, "html" | "body") {
             for attribute in tokens.attributes().iter().take(MOST_ATTRIBUTES) {
                 let Some((name, value)) = self.attribute(resolved, attribute) else { continue };
-                if self.out.root_attributes[root].iter().all(|(known, _)| *known != name) {
-                    self.out.root_attributes[root].push((name, htmlize::unescape_attribute(value).into_owned()));
+                let kept =
+                    if tag.name == "html" { &mut self.out.html_attributes } else { &mut self.out.body_attributes };
+                if kept.iter().all(|(known, _)| *known != name) {
+                    kept.push((name, htmlize::unescape_attribute(value).into_owned()));
                 }
             }
             return Ok(());
