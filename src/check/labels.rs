@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Finding, describe};
+use super::finding::{Finding, describe};
 use crate::diag::{FindingCode, Severity};
 use crate::mime::{ContentField, Part, PartKind};
 use crate::resolve::{Page, Scope, label_base, label_url};

@@ -1,6 +1,6 @@
 //! Findings about links.
 
-use super::{Finding, Position, describe};
+use super::finding::{Finding, Position, describe};
 use crate::diag::{FindingCode, Result, Severity, quoted};
 use crate::mime::Part;
 use crate::resolve::{Link, LinkStatus, MatchLevel, MatchRule, Page, label_base, label_url};

@@ -1,7 +1,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Limit, PartId};
+use super::PartId;
+use super::names::named_enum;
 
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -94,5 +95,36 @@ impl Error {
 
     pub(crate) fn file(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::File { path: path.to_owned(), cause }
+    }
+}
+
+named_enum! {
+    /// One of the [`Limits`](crate::Limits), named like the flag that sets it.
+    pub enum Limit as "limit" {
+        /// [`Limits::nesting`](crate::Limits::nesting).
+        Nesting = "max-nesting",
+        /// [`Limits::parts`](crate::Limits::parts).
+        Parts = "max-parts",
+        /// [`Limits::header_field`](crate::Limits::header_field).
+        HeaderField = "max-header-field",
+        /// [`Limits::content_field`](crate::Limits::content_field).
+        ContentField = "max-content-field",
+        /// [`Limits::element_depth`](crate::Limits::element_depth).
+        ElementDepth = "max-element-depth",
+        /// [`Limits::output`](crate::Limits::output).
+        Output = "max-output",
+    }
+}
+
+impl Limit {
+    fn subject(self) -> &'static str {
+        match self {
+            Self::Nesting => "the nesting",
+            Self::Parts => "the number of parts",
+            Self::HeaderField => "the length of a header field",
+            Self::ContentField => "the length of a Content-Type or Content-Disposition",
+            Self::ElementDepth => "the depth of elements",
+            Self::Output => "the size of the output in bytes",
+        }
     }
 }

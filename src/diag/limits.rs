@@ -1,4 +1,4 @@
-use super::names::named_enum;
+use super::Limit;
 
 /// Bounds on the work that one message may cause. Input past one is refused with [`Error::Limit`](crate::Error).
 ///
@@ -59,36 +59,5 @@ impl Limits {
     /// Documents inside documents are followed by recursion, so the stack sets a ceiling.
     pub(crate) fn document_nesting(&self) -> usize {
         self.nesting.min(250)
-    }
-}
-
-named_enum! {
-    /// One of the [`Limits`], named like the flag that sets it.
-    pub enum Limit as "limit" {
-        /// [`Limits::nesting`].
-        Nesting = "max-nesting",
-        /// [`Limits::parts`].
-        Parts = "max-parts",
-        /// [`Limits::header_field`].
-        HeaderField = "max-header-field",
-        /// [`Limits::content_field`].
-        ContentField = "max-content-field",
-        /// [`Limits::element_depth`].
-        ElementDepth = "max-element-depth",
-        /// [`Limits::output`].
-        Output = "max-output",
-    }
-}
-
-impl Limit {
-    pub(super) fn subject(self) -> &'static str {
-        match self {
-            Self::Nesting => "the nesting",
-            Self::Parts => "the number of parts",
-            Self::HeaderField => "the length of a header field",
-            Self::ContentField => "the length of a Content-Type or Content-Disposition",
-            Self::ElementDepth => "the depth of elements",
-            Self::Output => "the size of the output in bytes",
-        }
     }
 }

@@ -8,7 +8,7 @@ mod part_id;
 pub(crate) mod wording;
 
 pub use code::{Defect, FindingCode, Severity};
-pub use error::{Error, Result};
-pub use limits::{Limit, Limits};
+pub use error::{Error, Limit, Result};
+pub use limits::Limits;
 pub use part_id::PartId;
 pub(crate) use wording::quoted;

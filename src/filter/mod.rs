@@ -12,34 +12,16 @@
 
 mod actions;
 mod config;
-mod report;
+pub(crate) mod report;
 pub(crate) mod stamp;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use config::{Config, Trigger};
-pub use report::{Action, Counts, Report};
+pub use report::{Action, Counts, Report, Verdict};
 
-use crate::diag::names::named_enum;
 use crate::diag::{Error, FindingCode, Limit, Limits, Result};
 use crate::mime::Message;
-
-named_enum! {
-    /// What becomes of a message. Of several that apply, the last in this list wins.
-    #[derive(PartialOrd, Ord)]
-    pub enum Verdict as "verdict" {
-        /// Deliver it.
-        Pass = "pass",
-        /// Deliver it with an `X-MHTML-Flag` header.
-        Mark = "mark",
-        /// Hold it for the postmaster. It has that header too.
-        Quarantine = "quarantine",
-        /// Tell the sender to try again later.
-        TempFail = "tempfail",
-        /// Refuse it.
-        Reject = "reject",
-    }
-}
 
 /// What a [`Policy`] made of a message.
 #[derive(Clone, Debug)]

@@ -2,11 +2,26 @@
 
 use std::fmt;
 
-use super::Verdict;
-use super::stamp::printable;
 use crate::diag::Severity;
 use crate::diag::names::named_enum;
 use crate::resolve::{LinkStatus, Page};
+
+named_enum! {
+    /// What becomes of a message. Of several that apply, the last in this list wins.
+    #[derive(PartialOrd, Ord)]
+    pub enum Verdict as "verdict" {
+        /// Deliver it.
+        Pass = "pass",
+        /// Deliver it with an `X-MHTML-Flag` header.
+        Mark = "mark",
+        /// Hold it for the postmaster. It has that header too.
+        Quarantine = "quarantine",
+        /// Tell the sender to try again later.
+        TempFail = "tempfail",
+        /// Refuse it.
+        Reject = "reject",
+    }
+}
 
 named_enum! {
     /// A change that a policy can make to a message.
@@ -78,4 +93,12 @@ impl fmt::Display for Report {
         formatter.write_str(if self.is_withheld { "; withheld=signed" } else { "" })?;
         self.error.iter().try_for_each(|error| write!(formatter, "; error=\"{}\"", printable(error)))
     }
+}
+
+/// Short ASCII that can stand between quotes in a header or a log line.
+pub(crate) fn printable(text: &str) -> String {
+    text.chars()
+        .take(160)
+        .map(|character| if matches!(character, ' '..='~') && !"\"\\".contains(character) { character } else { '?' })
+        .collect()
 }

@@ -10,14 +10,6 @@ pub(crate) fn is_ours(name: &[u8]) -> bool {
     starts_with_ignore_case(name, "X-MHTML-")
 }
 
-/// Short ASCII that can stand between quotes in a header or a log line.
-pub(crate) fn printable(text: &str) -> String {
-    text.chars()
-        .take(160)
-        .map(|character| if matches!(character, ' '..='~') && !"\"\\".contains(character) { character } else { '?' })
-        .collect()
-}
-
 /// The fields to add. Each value is folded with `line_end`.
 pub(crate) fn our_fields(report: &Report, line_end: &str) -> Vec<(&'static str, String)> {
     let mut fields = vec![("X-MHTML-Report", report.to_string())];

@@ -11,10 +11,10 @@ use tokio::time::Sleep;
 use tokio_util::compat::TokioAsyncReadCompatExt;
 use tokio_util::sync::WaitForCancellationFutureOwned;
 
-use super::Shared;
 use super::listener::Duplex;
 use super::session::Session;
-use crate::filter::stamp::printable;
+use super::settings::Shared;
+use crate::filter::report::printable;
 
 /// Room for the longest header field that a mail server passes on.
 const LONGEST_PACKET: usize = (1 << 20) + 1024;

@@ -13,13 +13,16 @@ mod connection;
 mod listener;
 mod reply;
 mod session;
+mod settings;
 
 use std::fmt;
 use std::sync::atomic::AtomicUsize;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
 use listener::Listener;
+pub use settings::Milter;
+use settings::Shared;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
@@ -28,25 +31,6 @@ use crate::filter::Policy;
 
 /// How long the messages in hand may take after [`Control::stop`].
 const GRACE: Duration = Duration::from_secs(60);
-
-/// The settings of a milter.
-#[must_use]
-pub struct Milter {
-    policy: RwLock<Arc<Policy>>,
-    max_message_size: usize,
-    max_connections: usize,
-    max_buffered: usize,
-    idle_timeout: Duration,
-    socket_mode: Option<u32>,
-    log: Box<dyn Fn(&str) + Send + Sync>,
-}
-
-/// What all connections share.
-struct Shared {
-    settings: Milter,
-    buffered: AtomicUsize,
-    stopping: CancellationToken,
-}
 
 /// A milter that is bound to its socket.
 pub struct Server {
@@ -59,50 +43,6 @@ pub struct Server {
 pub struct Control(Arc<Shared>);
 
 impl Milter {
-    /// A milter that applies `policy`.
-    pub fn new(policy: Policy) -> Self {
-        Self {
-            policy: RwLock::new(Arc::new(policy)),
-            max_message_size: 64 << 20,
-            max_connections: 256,
-            max_buffered: 512 << 20,
-            idle_timeout: Duration::from_secs(900),
-            socket_mode: None,
-            log: Box::new(|_| {}),
-        }
-    }
-
-    /// The largest message that is examined: 64 MiB. A larger one is past a limit, and passes unless a rule says not.
-    pub fn max_message_size(self, bytes: usize) -> Self {
-        Self { max_message_size: bytes, ..self }
-    }
-
-    /// The most connections at once: 256. Further ones are closed at once, and the mail server tries again.
-    pub fn max_connections(self, count: usize) -> Self {
-        Self { max_connections: count, ..self }
-    }
-
-    /// The most bytes held for all messages together: 512 MiB. A message that does not fit is past a limit,
-    /// but a rule that would reject it only fails it temporarily.
-    pub fn max_buffered(self, bytes: usize) -> Self {
-        Self { max_buffered: bytes, ..self }
-    }
-
-    /// How long a connection may be silent: 15 minutes, since Postfix is silent while it receives a message.
-    pub fn idle_timeout(self, idle_timeout: Duration) -> Self {
-        Self { idle_timeout, ..self }
-    }
-
-    /// The permissions of a `unix:` socket, such as `0o660`.
-    pub fn socket_mode(self, mode: u32) -> Self {
-        Self { socket_mode: Some(mode), ..self }
-    }
-
-    /// Receives one line of ASCII for each message, with its queue id, and one for each broken connection.
-    pub fn log(self, log: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        Self { log: Box::new(log), ..self }
-    }
-
     /// Binds to `inet:HOST:PORT` or `unix:PATH`. A socket file that nothing listens on is replaced.
     ///
     /// # Errors
@@ -175,22 +115,6 @@ impl Control {
     /// Takes no new connections, and ends [`Server::run`] when the messages in hand are done, or after a minute.
     pub fn stop(&self) {
         self.0.stopping.cancel();
-    }
-}
-
-impl Shared {
-    fn policy(&self) -> Arc<Policy> {
-        self.settings.policy.read().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-
-    fn log(&self, line: &str) {
-        (self.settings.log)(line);
-    }
-}
-
-impl fmt::Debug for Milter {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Milter").finish_non_exhaustive()
     }
 }
 

@@ -11,10 +11,11 @@ use miltr_common::encoding::Writable;
 use miltr_common::modifications::ModificationResponse;
 use miltr_common::optneg::{Capability, OptNeg, Protocol};
 
-use super::Shared;
 use super::reply::{Received, reply};
+use super::settings::Shared;
 use crate::codec::replace;
-use crate::filter::stamp::{is_ours, printable};
+use crate::filter::report::printable;
+use crate::filter::stamp::is_ours;
 use crate::filter::{Report, Verdict};
 
 /// Forged fields are counted even in a message that is too large to hold, but not without end: past this it is refused.

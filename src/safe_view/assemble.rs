@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use foldhash::HashSet;
 
+use super::confinement::Confinement;
 use super::prepare::prepare;
-use super::sanitize::Confinement;
 use super::tickets::Tickets;
 use super::{Renderer, css};
 use crate::codec::escape::html;

@@ -6,7 +6,9 @@
 
 mod allowed;
 mod assemble;
+mod confinement;
 mod css;
+mod css_tokens;
 mod options;
 mod prepare;
 mod sanitize;

@@ -5,32 +5,12 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
-use super::secret::Secret;
+use super::confinement::Confinement;
 use super::{allowed, css};
 use crate::scan::srcset;
 use crate::uri;
 
-/// What one page may refer to.
-#[derive(Clone)]
-pub(super) struct Confinement {
-    pub(super) secret: Secret,
-    /// Set when the page shares its document with others.
-    pub(super) prefix: Option<String>,
-}
-
 impl Confinement {
-    /// An id or class of the page.
-    pub(super) fn name<'n>(&self, name: &'n str) -> Cow<'n, str> {
-        self.prefix.as_ref().map_or(name.into(), |prefix| format!("{prefix}-{name}").into())
-    }
-
-    pub(super) fn names<'n>(&self, names: &'n str) -> Cow<'n, str> {
-        match self.prefix {
-            Some(_) => names.split_ascii_whitespace().map(|name| self.name(name)).collect::<Vec<_>>().join(" ").into(),
-            None => names.into(),
-        }
-    }
-
     fn local_reference(&self, value: &str) -> Option<Cow<'static, str>> {
         value.strip_prefix('#').map(|id| format!("#{}", if id.is_empty() { id.into() } else { self.name(id) }).into())
     }
@@ -100,6 +80,7 @@ static AMMONIA: LazyLock<ammonia::Builder<'static>> = LazyLock::new(|| {
 
 #[cfg(test)]
 mod tests {
+    use super::super::secret::Secret;
     use super::*;
 
     #[test]

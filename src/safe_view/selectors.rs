@@ -2,8 +2,8 @@
 
 use cssparser::{Parser, Token};
 
-use super::css::{Filtered, is_plain_name, refuse, write_token};
-use super::sanitize::Confinement;
+use super::confinement::Confinement;
+use super::css_tokens::{Filtered, is_plain_name, refuse, write_token};
 
 /// Under a prefix, each selector becomes a descendant of the page's box, which it therefore cannot reach itself.
 pub(super) fn list(parser: &mut Parser<'_>, confinement: &Confinement, out: &mut String) -> Filtered {

@@ -7,6 +7,7 @@ mod convert;
 mod docs;
 mod filter;
 mod interface;
+mod layers;
 mod limits;
 mod matching;
 mod message;

@@ -53,7 +53,8 @@ impl SourceTree {
         if items.iter().any(|item| name_of(item).as_ref() == Some(first)) {
             return Some(from.clone());
         }
-        let import = items.iter().flat_map(imports).find(|import| import.len() > 1 && import.last() == Some(first))?;
+        let import =
+            items.iter().flat_map(imports).find(|import| import[0] != *first && import.last() == Some(first))?;
         self.definer(from, &[&import, rest].concat())
     }
 }

@@ -1,0 +1,91 @@
+//! What the caller chooses of a milter, and what its connections share.
+
+use std::fmt;
+use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, PoisonError, RwLock};
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+
+use crate::filter::Policy;
+
+/// The settings of a milter.
+#[must_use]
+pub struct Milter {
+    pub(super) policy: RwLock<Arc<Policy>>,
+    pub(super) max_message_size: usize,
+    pub(super) max_connections: usize,
+    pub(super) max_buffered: usize,
+    pub(super) idle_timeout: Duration,
+    pub(super) socket_mode: Option<u32>,
+    pub(super) log: Box<dyn Fn(&str) + Send + Sync>,
+}
+
+impl Milter {
+    /// A milter that applies `policy`.
+    pub fn new(policy: Policy) -> Self {
+        Self {
+            policy: RwLock::new(Arc::new(policy)),
+            max_message_size: 64 << 20,
+            max_connections: 256,
+            max_buffered: 512 << 20,
+            idle_timeout: Duration::from_secs(900),
+            socket_mode: None,
+            log: Box::new(|_| {}),
+        }
+    }
+
+    /// The largest message that is examined: 64 MiB. A larger one is past a limit, and passes unless a rule says not.
+    pub fn max_message_size(self, bytes: usize) -> Self {
+        Self { max_message_size: bytes, ..self }
+    }
+
+    /// The most connections at once: 256. Further ones are closed at once, and the mail server tries again.
+    pub fn max_connections(self, count: usize) -> Self {
+        Self { max_connections: count, ..self }
+    }
+
+    /// The most bytes held for all messages together: 512 MiB. A message that does not fit is past a limit,
+    /// but a rule that would reject it only fails it temporarily.
+    pub fn max_buffered(self, bytes: usize) -> Self {
+        Self { max_buffered: bytes, ..self }
+    }
+
+    /// How long a connection may be silent: 15 minutes, since Postfix is silent while it receives a message.
+    pub fn idle_timeout(self, idle_timeout: Duration) -> Self {
+        Self { idle_timeout, ..self }
+    }
+
+    /// The permissions of a `unix:` socket, such as `0o660`.
+    pub fn socket_mode(self, mode: u32) -> Self {
+        Self { socket_mode: Some(mode), ..self }
+    }
+
+    /// Receives one line of ASCII for each message, with its queue id, and one for each broken connection.
+    pub fn log(self, log: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self { log: Box::new(log), ..self }
+    }
+}
+
+impl fmt::Debug for Milter {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Milter").finish_non_exhaustive()
+    }
+}
+
+/// What all connections share.
+pub(super) struct Shared {
+    pub(super) settings: Milter,
+    pub(super) buffered: AtomicUsize,
+    pub(super) stopping: CancellationToken,
+}
+
+impl Shared {
+    pub(super) fn policy(&self) -> Arc<Policy> {
+        self.settings.policy.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub(super) fn log(&self, line: &str) {
+        (self.settings.log)(line);
+    }
+}

@@ -1,0 +1,100 @@
+//! What the caller chooses of a packed message.
+
+use std::path::PathBuf;
+
+use crate::diag::Limits;
+use crate::diag::names::named_enum;
+use crate::mime::Date;
+
+named_enum! {
+    /// How links and labels are made to meet when a URL may not stand in a header (RFC 2557, 4.4).
+    pub enum LabelMethod as "label method" {
+        /// Method (b): bodies stay byte for byte, and such a label is written as RFC 2047 words. Right for archives;
+        /// Chromium does not read those labels.
+        Encode = "encode",
+        /// Method (a): the URL is escaped in the label and in the link. Right for browsers.
+        Escape = "escape",
+        /// The links become `cid:` URLs. Right for mail.
+        Cid = "cid",
+    }
+}
+
+/// Packs an HTML file with its pictures, stylesheets, fonts, scripts and frames into a 7-bit message.
+///
+/// It reads nothing outside the page's folder, uses no network, and writes no local path or host name.
+///
+/// ```
+/// let mut mail = Vec::new();
+/// let packer = mhtml::Packer::new().from("news@example.org").to("reader@example.org").subject("Harbour news");
+/// let omissions = packer.pack("samples/site/index.html", &mut mail)?;
+/// assert!(omissions.is_empty());
+/// # Ok::<(), mhtml::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Packer {
+    pub(super) labels: Option<LabelMethod>,
+    pub(super) base: Option<String>,
+    pub(super) root: Option<PathBuf>,
+    pub(super) from: Option<String>,
+    pub(super) to: Vec<String>,
+    pub(super) subject: Option<String>,
+    pub(super) date: Option<Date>,
+    pub(super) limits: Limits,
+}
+
+impl Packer {
+    /// A packer for a saved page.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The default is [`Escape`](LabelMethod::Escape) for a page and [`Cid`](LabelMethod::Cid) for mail.
+    pub fn labels(self, method: LabelMethod) -> Self {
+        Self { labels: Some(method), ..self }
+    }
+
+    /// The page's address. The default is its path from the root under `http://mhtml.invalid/`.
+    pub fn base(self, url: impl Into<String>) -> Self {
+        Self { base: Some(url.into()), ..self }
+    }
+
+    /// The folder that files may come from, and that `/` means in a link. The default is the page's own.
+    pub fn root(self, folder: impl Into<PathBuf>) -> Self {
+        Self { root: Some(folder.into()), ..self }
+    }
+
+    /// The author, as `address` or `Name <address>`. With [`to`](Self::to) it makes a mail with a text alternative.
+    pub fn from(self, address: impl Into<String>) -> Self {
+        Self { from: Some(address.into()), ..self }
+    }
+
+    /// Adds one or more recipients.
+    pub fn to(mut self, addresses: impl Into<String>) -> Self {
+        self.to.push(addresses.into());
+        self
+    }
+
+    /// The default is the page's title.
+    pub fn subject(self, subject: impl Into<String>) -> Self {
+        Self { subject: Some(subject.into()), ..self }
+    }
+
+    /// The default is now. With a date, the same files always give the same message.
+    pub fn date(self, date: Date) -> Self {
+        Self { date: Some(date), ..self }
+    }
+
+    /// The limits on nesting, parts and output.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    pub(super) fn is_mail(&self) -> bool {
+        self.from.is_some() || !self.to.is_empty()
+    }
+
+    pub(super) fn method(&self) -> LabelMethod {
+        self.labels.unwrap_or(if self.is_mail() { LabelMethod::Cid } else { LabelMethod::Escape })
+    }
+}

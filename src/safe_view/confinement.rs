@@ -1,0 +1,25 @@
+use std::borrow::Cow;
+
+use super::secret::Secret;
+
+/// What one page may refer to.
+#[derive(Clone)]
+pub(super) struct Confinement {
+    pub(super) secret: Secret,
+    /// Set when the page shares its document with others.
+    pub(super) prefix: Option<String>,
+}
+
+impl Confinement {
+    /// An id or class of the page.
+    pub(super) fn name<'n>(&self, name: &'n str) -> Cow<'n, str> {
+        self.prefix.as_ref().map_or(name.into(), |prefix| format!("{prefix}-{name}").into())
+    }
+
+    pub(super) fn names<'n>(&self, names: &'n str) -> Cow<'n, str> {
+        match self.prefix {
+            Some(_) => names.split_ascii_whitespace().map(|name| self.name(name)).collect::<Vec<_>>().join(" ").into(),
+            None => names.into(),
+        }
+    }
+}
