@@ -25,7 +25,7 @@ pub struct Origin<'a> {
 }
 
 /// Where a [`Writer`] writes.
-#[expect(missing_debug_implementations, reason = "a writer has none")]
+#[allow(missing_debug_implementations, reason = "a writer has none")]
 pub enum Target<'a> {
     /// A stream, which needs no buffer.
     File(&'a mut dyn Write),
