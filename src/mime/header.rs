@@ -19,13 +19,18 @@ pub(crate) fn header_len(message: &[u8]) -> usize {
 }
 
 /// The name of the field that `line` begins, and where its value starts.
-///
-/// RFC 5322 allows `<` and `{` in a name, but a line with them is markup or CSS whose blank line is missing.
+/// Any printable character but the colon may stand in a name ([RFC 5322, 2.2](https://www.rfc-editor.org/rfc/rfc5322#section-2.2)).
 pub(crate) fn field_name(line: &[u8]) -> Option<(&[u8], usize)> {
-    const IN_NAME: [bool; 256] = byte_table!(|byte| byte.is_ascii_graphic() && !matches!(byte, b':' | b'<' | b'{'));
+    const IN_NAME: [bool; 256] = byte_table!(|byte| byte.is_ascii_graphic() && byte != b':');
     let len = line.iter().position(|&byte| !IN_NAME[byte as usize])?;
     let colon = len + line[len..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
     (len > 0 && line.get(colon) == Some(&b':')).then(|| (&line[..len], colon + 1))
+}
+
+/// Whether a legal name may as well be the start of a body whose blank line is missing, as `<o` of `<o:p>` or `p{color` is.
+pub(super) fn looks_like_markup(name: &[u8]) -> bool {
+    let last_mark = name.iter().rev().find(|byte| matches!(byte, b'<' | b'>' | b'{' | b'}'));
+    name.starts_with(b"<") || matches!(last_mark, Some(b'<' | b'{'))
 }
 
 pub(crate) struct Field<'a> {

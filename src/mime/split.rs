@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use super::header::{field_name, is_blank_line, line_end, without_line_end};
+use super::header::{field_name, is_blank_line, line_end, looks_like_markup, without_line_end};
 use super::node::{Body, ContentField, Damage, FieldSpan, Node, PartKind, TransferEncoding, section_number};
 use super::opening::Opening;
 use super::parameters;
@@ -189,7 +189,7 @@ impl<'a> Splitter<'a> {
 
     fn read_header(&mut self, index: usize) -> Result<()> {
         let start = self.nodes[index].header.start;
-        let mut at = start;
+        let (mut at, mut confirmed_to, mut is_refuted) = (start, start, false);
         let body_start = loop {
             let line = self.line(at);
             if is_blank_line(line) {
@@ -198,7 +198,15 @@ impl<'a> Splitter<'a> {
             if self.delimiter(line).is_some() {
                 break at;
             }
-            let name = field_name(line);
+            let mut name = field_name(line);
+            // Mail servers take any legal name for a field, so in a message's own header we do too, if a blank line ends it.
+            if at >= confirmed_to && name.is_some_and(|(name, _)| looks_like_markup(name)) {
+                let is_message_top = self.nodes[index].message as usize == index;
+                match (is_message_top && !is_refuted).then(|| self.end_of_fields(at)).flatten() {
+                    Some(end) => confirmed_to = end,
+                    None => (name, is_refuted) = (None, true),
+                }
+            }
             if name.is_none() && (at == start || !self.header_goes_on(at)) {
                 self.report(FindingCode::MissingBlankLine, index, at);
                 break at;
@@ -219,6 +227,20 @@ impl<'a> Splitter<'a> {
         self.nodes[index].header.end = at;
         self.nodes[index].body = body_start..body_start;
         Ok(())
+    }
+
+    /// Where the blank line is, if there is nothing but fields from `at` to there.
+    fn end_of_fields(&self, mut at: usize) -> Option<usize> {
+        loop {
+            let line = self.line(at);
+            if is_blank_line(line) {
+                return (!line.is_empty()).then_some(at);
+            }
+            if (field_name(line).is_none() && !matches!(line, [b' ' | b'\t', ..])) || self.delimiter(line).is_some() {
+                return None;
+            }
+            at += line.len();
+        }
     }
 
     /// A stray line leaves the header open if a MIME field follows it closely.
@@ -375,6 +397,16 @@ mod tests {
     fn a_missing_blank_line_loses_nothing() {
         let input = format!("{TOP}--B\nContent-Type: text/html\n<a href=\"http://a\">\n--B--");
         assert_eq!(outline(&input), r#"1=<a href=\"http://a\"> missing-blank-line@1:71"#);
+    }
+
+    #[test]
+    fn any_legal_name_is_a_field_unless_the_body_plainly_begins_with_it() {
+        assert_eq!(outline("To: a\nX-{id}: 1\nX-{: 2\n<x>:3\nCc: b\n\nx"), "1=x");
+        assert_eq!(outline("To: a\n<o:p>\nx\n\ny"), r"1=<o:p>\nx\n\ny missing-blank-line@1:6");
+        assert_eq!(
+            outline(&format!("{TOP}--B\nX-{{id}}: 1\np{{a:b}}\n\n--B--")),
+            r"1=p{a:b}\n missing-blank-line@1:57"
+        );
     }
 
     #[test]

@@ -6,6 +6,7 @@ mod commands;
 mod convert;
 mod docs;
 mod filter;
+mod filter_safety;
 mod interface;
 mod layers;
 mod limits;

@@ -217,3 +217,7 @@ pub fn in_base64(message: &str) -> String {
     let encoded = base64::Engine::encode(&base64::prelude::BASE64_STANDARD, message);
     part("message/rfc822", "Content-Transfer-Encoding: base64", &encoded)
 }
+
+pub fn fault(name: &str) -> Vec<u8> {
+    fs::read(project("tests/fixtures/faults").join(name).with_extension("eml")).unwrap()
+}

@@ -92,7 +92,10 @@ impl<'m> Edits<'m> {
     }
 
     fn replace_body(&mut self, part: Part<'_>, body: Vec<u8>) {
-        self.splices.replace(part.body_span(), body);
+        // Without its blank line, the new body could be taken for more of the header.
+        let has_blank_line = part.body_span().start > part.header_span().end;
+        let blank_line = if has_blank_line { "" } else { self.message.line_end() };
+        self.splices.replace(part.body_span(), [blank_line.as_bytes(), &body].concat());
         for span in Self::fields(part, "Content-MD5") {
             self.splices.replace(span, "");
         }
