@@ -98,8 +98,9 @@ impl<'p> LinkWriter<'_, 'p> {
         const OPTIONAL: &str = "font-display: optional";
         let text = resolved.document.text();
         for at in memchr::memmem::find_iter(text.as_bytes(), OPTIONAL) {
-            if at >= start && resolved.links_in(&(start..at)).next_back().is_none_or(|link| link.site().range.end <= at)
-            {
+            let last_site =
+                resolved.document.sites_in(&(start..at)).next_back().map(|site| &resolved.document.sites[site]);
+            if at >= start && last_site.is_none_or(|site| site.range.end <= at) {
                 self.write_spliced(out, resolved, start..at, shared)?;
                 out.write("font-display: block")?;
                 start = at + OPTIONAL.len();
@@ -118,7 +119,7 @@ impl<'p> LinkWriter<'_, 'p> {
     ) -> Result<()> {
         let text = resolved.document.text();
         let mut copied = range.start;
-        for link in resolved.links_in(&range).filter(|link| link.site().range.end <= range.end) {
+        for link in resolved.links_in(&range) {
             let site = link.site();
             if let Some((function, property)) = repeats::as_property(link, copied..range.end, shared) {
                 out.write(&text[copied..function.start])?;

@@ -94,7 +94,7 @@ pub(crate) struct HeadersAndFooters<'p> {
 
 /// Word names that part in its `@page` rules.
 fn headers_part<'p>(page: &'p Page<'p>, main: &'p ResolvedDocument<'p>) -> Option<&'p ResolvedDocument<'p>> {
-    main.links().filter(Link::is_page_rule).find_map(|link| page.document(link.other_part()?))
+    main.links().filter(Link::is_page_rule).find_map(|link| page.html_document(link.other_part()?))
 }
 
 pub(crate) fn headers_and_footers<'p>(

@@ -40,12 +40,16 @@ impl<'m> ResolvedDocument<'m> {
         (0..self.targets.len()).map(|site| self.link(site))
     }
 
-    /// The links that begin in `range` of the text.
+    /// The links that lie wholly in `range` of the text, so that a caller can cut it around them.
     pub(crate) fn links_in(
         &self,
         range: &Range<usize>,
     ) -> impl DoubleEndedIterator<Item = Link<'_>> + Clone + use<'_, 'm> {
-        self.document.sites_in(range).map(|site| self.link(site))
+        let mut sites = self.document.sites_in(range);
+        if !sites.is_empty() && self.document.sites[sites.end - 1].range.end > range.end {
+            sites.end -= 1;
+        }
+        sites.map(|site| self.link(site))
     }
 }
 
