@@ -3,13 +3,13 @@
 use foldhash::{HashMap, HashSet};
 
 use super::finding::{Finding, describe};
-use crate::diag::{FindingCode, Severity};
-use crate::mime::{ContentField, Part, PartKind};
-use crate::resolve::{Page, Scope, label_base, label_url};
+use crate::diag::{FindingCode, Result, Severity};
+use crate::mime::{Budget, ContentField, Part, PartKind};
+use crate::resolve::{Page, Scope, label_url};
 use crate::uri::label;
 
-pub(super) fn check(page: &Page<'_>, findings: &mut Vec<Finding>) {
-    let message = page.message();
+pub(super) fn check(page: &Page<'_>, budget: &Budget, findings: &mut Vec<Finding>) -> Result<()> {
+    let (message, is_mail) = (page.message(), page.message().is_mail());
     let targets: HashSet<usize> = page.links().filter_map(|link| link.other_part()).map(|part| part.index()).collect();
     let mut first_with: HashMap<(Scope, bool, String), Part<'_>> = HashMap::default();
     for part in message.parts() {
@@ -17,7 +17,7 @@ pub(super) fn check(page: &Page<'_>, findings: &mut Vec<Finding>) {
             let problem = format!("the label {} has a space, an 8-bit octet or too long a line", describe(part));
             // Chromium never folds a label, however long.
             let is_only_long = part.location_octets().is_some_and(|label| label::is_legal(&label) && label.len() > 900);
-            let severity = if is_only_long && !message.is_mail() { Severity::Note } else { Severity::Warning };
+            let severity = if is_only_long && !is_mail { Severity::Note } else { Severity::Warning };
             findings.push(Finding::in_header(FindingCode::IllegalLabel, severity, part, problem));
         }
         if part.kind() == PartKind::Related
@@ -26,21 +26,22 @@ pub(super) fn check(page: &Page<'_>, findings: &mut Vec<Finding>) {
             let code = FindingCode::RelatedStructure;
             findings.push(Finding::in_header(code, code.severity(), part, code.summary().into()));
         }
-        let url = label_url(part, &label_base(part)).map(|url| (false, url.into_owned()));
+        let url = label_url(part, &part.label_base()).map(|url| (false, url.into_owned()));
         for (is_id, label) in url.into_iter().chain(part.content_id().map(|id| (true, id))) {
             let first = *first_with.entry((Scope::of(part), is_id, label)).or_insert(part);
             if first != part {
+                budget.spend_work(first.label_len())?;
                 // Harmless if the part is a copy, or can be reached all the same, as Chromium's frames can by their ids.
                 let has_own_id = !is_id && part.content_id().is_some_and(|id| Some(id) != first.content_id());
                 let is_harmless = has_own_id || targets.contains(&part.index()) || first.raw_body() == part.raw_body();
-                let severity = if is_harmless && !message.is_mail() { Severity::Note } else { Severity::Warning };
+                let severity = if is_harmless && !is_mail { Severity::Note } else { Severity::Warning };
                 let problem =
                     format!("the label of {} is also that of part {}, which wins", describe(part), first.id());
                 findings.push(Finding::in_header(FindingCode::DuplicateLabel, severity, part, problem));
             }
         }
     }
-    let is_from_saver = !message.is_mail() && is_from_known_saver(message.top());
+    let is_from_saver = !is_mail && is_from_known_saver(message.top());
     for part in page.unused_parts() {
         let severity = if is_from_saver { Severity::Note } else { Severity::Warning };
         findings.push(Finding::in_header(
@@ -50,6 +51,7 @@ pub(super) fn check(page: &Page<'_>, findings: &mut Vec<Finding>) {
             format!("nothing links to {}", describe(part)),
         ));
     }
+    Ok(())
 }
 
 /// Browsers save what scripts loaded, and Office what it needs for editing, so their files always have spare parts.

@@ -2,14 +2,14 @@
 
 use super::finding::{Finding, Position, describe};
 use crate::diag::{FindingCode, Result, Severity, quoted};
-use crate::mime::Part;
-use crate::resolve::{Link, LinkStatus, MatchLevel, MatchRule, Page, label_base, label_url};
+use crate::mime::{Budget, Part};
+use crate::resolve::{Link, LinkStatus, MatchLevel, MatchRule, Page, label_url};
 use crate::scan::{LinkKind, UrlSyntax};
 use crate::uri::{self, loose};
 
-pub(super) fn check(page: &Page<'_>, findings: &mut Vec<Finding>) -> Result<()> {
+pub(super) fn check(page: &Page<'_>, budget: &Budget, findings: &mut Vec<Finding>) -> Result<()> {
     let has_failed = page.links().any(|link| matches!(link.status(), LinkStatus::Missing | LinkStatus::Remote));
-    let loosely = has_failed.then(|| page.message().resolve_at(MatchLevel::Loose)).transpose()?;
+    let loosely = has_failed.then(|| page.message().resolve_within(MatchLevel::Loose, budget)).transpose()?;
     let is_mail = page.message().is_mail();
     for resolved in page.own_documents() {
         let mut lines = LineCounter { text: resolved.document.text(), at: 0, line: 1, column: 1 };
@@ -23,6 +23,9 @@ pub(super) fn check(page: &Page<'_>, findings: &mut Vec<Finding>) -> Result<()> 
                 continue;
             }
             let meant = loosely.and_then(|loosely| loosely.link(link.site_index()).target());
+            // Judging a link reads the labels of the parts at its two ends, which may be long.
+            let ends = [Some(resolved.part), link.target().or(meant)];
+            budget.spend_work(ends.iter().flatten().map(Part::label_len).sum())?;
             let verdict = match link.target() {
                 Some(target) => judge_match(link, target, is_mail),
                 None => judge_failure(link, meant, is_mail),
@@ -79,7 +82,7 @@ fn judge_failure(link: Link<'_>, meant: Option<Part<'_>>, is_mail: bool) -> Opti
         return None;
     }
     if let Some(meant) = meant {
-        let (url, label) = (link.url(), label_url(meant, &label_base(meant)).unwrap_or_default());
+        let (url, label) = (link.url(), label_url(meant, &meant.label_base()).unwrap_or_default());
         let is_escape = loose::undo_escapes(&url) == loose::undo_escapes(&label) && !url.eq_ignore_ascii_case(&label);
         let problem = format!("reaches no part; did you mean part {}, {}?", meant.id(), describe(meant));
         return Some((

@@ -7,6 +7,7 @@ mod links;
 pub use finding::{Finding, Position};
 
 use crate::diag::Result;
+use crate::mime::Budget;
 use crate::resolve::Page;
 
 impl Page<'_> {
@@ -15,8 +16,12 @@ impl Page<'_> {
     /// What browsers and Office do as a rule, to no harm, is a [`Severity::Note`](crate::Severity::Note).
     ///
     /// # Errors
-    /// [`Error::Limit`](crate::Error::Limit), when looking for the parts that failed links probably mean.
+    /// [`Error::Limit`](crate::Error::Limit).
     pub fn check(&self) -> Result<Vec<Finding>> {
+        self.check_within(&self.budget())
+    }
+
+    pub(crate) fn check_within(&self, budget: &Budget) -> Result<Vec<Finding>> {
         let defects = self.message().defects().into_iter().map(|defect| Finding {
             code: defect.code,
             severity: defect.code.severity(),
@@ -26,8 +31,8 @@ impl Page<'_> {
             suggestion: None,
         });
         let mut findings: Vec<Finding> = defects.collect();
-        links::check(self, &mut findings)?;
-        labels::check(self, &mut findings);
+        links::check(self, budget, &mut findings)?;
+        labels::check(self, budget, &mut findings)?;
         Ok(findings)
     }
 }

@@ -13,7 +13,7 @@ use super::stored::{document_extension, linked_parts, stem_and_extension, url_of
 use super::urls::rewritten;
 use super::{Converter, FileNames, documents, message};
 use crate::diag::{Error, PartId, Result};
-use crate::mime::{Budget, Message, Part};
+use crate::mime::{Message, Part};
 use crate::resolve::Page;
 
 pub(super) fn write(options: &Converter, page: &Page<'_>, folder: &Path) -> Result<()> {
@@ -55,7 +55,7 @@ pub(super) fn write(options: &Converter, page: &Page<'_>, folder: &Path) -> Resu
     for &part in &layout.attachments {
         addresses.attached.insert(part.key(), store.save(part)?);
     }
-    let budget = Budget::new(page.message());
+    let budget = page.budget();
     store.create("index.html", |file| {
         message::write_index(
             options,

@@ -36,7 +36,6 @@ pub use warc::WarcWriter;
 pub(crate) use warc::sha256_in_hex;
 
 use crate::diag::Result;
-use crate::mime::Budget;
 use crate::resolve::Page;
 
 impl Converter {
@@ -48,7 +47,7 @@ impl Converter {
         if self.safe {
             self.renderer(page).write(page, &mut out)?;
         } else {
-            let (layout, budget) = (self.layout(page), Budget::new(page.message()));
+            let (layout, budget) = (self.layout(page), page.budget());
             message::write_index(self, page, &layout, Output::new(&mut out, page.message(), &budget))?;
         }
         Ok(out.flush()?)

@@ -86,7 +86,7 @@ impl<'p> Output<'p> {
             return Err(Error::limit(Limit::Nesting, most, part.id()));
         }
         // Opening a document is work even if it is empty.
-        self.sink.budget.spend(if self.open.is_empty() { 0 } else { 256 + len })?;
+        self.sink.budget.spend_work(if self.open.is_empty() { 0 } else { 256 + len })?;
         self.open.push(part.key());
         write(self)?;
         self.open.pop();

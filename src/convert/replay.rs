@@ -8,7 +8,7 @@ use super::stored::{document_extension, linked_parts, stem_and_extension, url_of
 use super::urls::rewritten;
 use crate::layout::Layout;
 use crate::mime::{Message, Part, PartKind, PartSet};
-use crate::resolve::{Page, ResolvedDocument, label_base, label_url};
+use crate::resolve::{Page, ResolvedDocument, label_url};
 use crate::uri;
 
 #[derive(Default)]
@@ -62,7 +62,7 @@ impl<'p> Replay<'p> {
 
 /// A part's absolute location, with nothing in it that could end a header line.
 fn own_url(part: Part<'_>) -> Option<String> {
-    let url = label_url(part, &label_base(part)).filter(|url| !uri::has_scheme(url, &["cid:", "thismessage:"]))?;
+    let url = label_url(part, &part.label_base()).filter(|url| !uri::has_scheme(url, &["cid:", "thismessage:"]))?;
     let unsafe_octets = const { &percent_encoding::CONTROLS.add(b' ').add(b'<').add(b'>') };
     Some(percent_encoding::utf8_percent_encode(uri::split_fragment(&url).0, unsafe_octets).to_string())
 }

@@ -10,7 +10,7 @@ use super::output::Output;
 use super::replay::Replay;
 use super::{Converter, documents, message};
 use crate::diag::{Error, Result};
-use crate::mime::{Budget, Date, Part, media};
+use crate::mime::{Date, Part, media};
 use crate::resolve::Page;
 
 /// Writes messages as WARC 1.1 records, the same ones on every run.
@@ -99,7 +99,7 @@ impl<W: Write> WarcWriter<W> {
         self.record(&mut capture, Kind::Info, "application/warc-fields", info.as_bytes())?;
         self.record(&mut capture, Kind::Resource(&format!("{site}message.eml")), "message/rfc822", &original)?;
 
-        let (layout, budget) = (converter.layout(page), Budget::new(message));
+        let (layout, budget) = (converter.layout(page), page.budget());
         let Replay { addresses, copies, originals } = Replay::plan(&converter, page, &layout, &site);
         let mut text = Vec::new();
         message::write_index(

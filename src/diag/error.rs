@@ -113,6 +113,10 @@ named_enum! {
         ElementDepth = "max-element-depth",
         /// [`Limits::output`](crate::Limits::output).
         Output = "max-output",
+        /// [`Limits::work`](crate::Limits::work).
+        Work = "max-work",
+        /// [`Limits::time`](crate::Limits::time).
+        Time = "max-time",
     }
 }
 
@@ -125,6 +129,8 @@ impl Limit {
             Self::ContentField => "the length of a Content-Type or Content-Disposition",
             Self::ElementDepth => "the depth of elements",
             Self::Output => "the size of the output in bytes",
+            Self::Work => "the work",
+            Self::Time => "the time in seconds",
         }
     }
 }

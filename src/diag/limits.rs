@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use super::Limit;
 
 /// Bounds on the work that one message may cause. Input past one is refused with [`Error::Limit`](crate::Error).
@@ -23,6 +25,11 @@ pub struct Limits {
     pub element_depth: usize,
     /// Bytes of output for one message. `None`, the default, means 64 times the input plus 256 MiB.
     pub output: Option<u64>,
+    /// Work for one message, in units of what it takes to copy a byte. It counts what an input can multiply: elements,
+    /// URLs under a long base, and documents that are gone through again. `None` means as many as for `output`'s default.
+    pub work: Option<u64>,
+    /// Time for one message. `None`, the default, means no limit; the filter's policy has 10 seconds.
+    pub time: Option<Duration>,
 }
 
 impl Default for Limits {
@@ -34,12 +41,14 @@ impl Default for Limits {
             content_field: 16 << 10,
             element_depth: 512,
             output: None,
+            work: None,
+            time: None,
         }
     }
 }
 
 impl Limits {
-    /// These limits with one of them changed.
+    /// These limits with one of them changed. Time is in seconds.
     #[must_use]
     pub fn with(self, limit: Limit, value: usize) -> Self {
         match limit {
@@ -49,15 +58,25 @@ impl Limits {
             Limit::ContentField => Self { content_field: value, ..self },
             Limit::ElementDepth => Self { element_depth: value, ..self },
             Limit::Output => Self { output: Some(value as u64), ..self },
+            Limit::Work => Self { work: Some(value as u64), ..self },
+            Limit::Time => Self { time: Some(Duration::from_secs(value as u64)), ..self },
         }
     }
 
     pub(crate) fn output_for(&self, input_len: usize) -> u64 {
-        self.output.unwrap_or((input_len as u64).saturating_mul(64).saturating_add(256 << 20))
+        self.output.unwrap_or(in_proportion_to(input_len))
+    }
+
+    pub(crate) fn work_for(&self, input_len: usize) -> u64 {
+        self.work.unwrap_or(in_proportion_to(input_len))
     }
 
     /// Documents inside documents are followed by recursion, so the stack sets a ceiling.
     pub(crate) fn document_nesting(&self) -> usize {
         self.nesting.min(250)
     }
+}
+
+fn in_proportion_to(input_len: usize) -> u64 {
+    (input_len as u64).saturating_mul(64).saturating_add(256 << 20)
 }

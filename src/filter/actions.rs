@@ -7,7 +7,7 @@ use crate::diag::Result;
 use crate::html::repeats::PLACEHOLDER;
 use crate::layout::{Layout, Panels};
 use crate::mime::write::Edits;
-use crate::mime::{Message, Part};
+use crate::mime::{Budget, Message, Part};
 use crate::repair::Repairer;
 use crate::resolve::{LinkStatus, Page, ResolvedDocument};
 use crate::safe_view::Renderer;
@@ -23,9 +23,9 @@ pub(super) struct Work {
     pub(super) is_withheld: bool,
 }
 
-type Step = for<'p> fn(&'p Page<'p>, &Actions) -> Result<Edits<'p>>;
+type Step = for<'p> fn(&'p Page<'p>, &Actions, &Budget) -> Result<Edits<'p>>;
 
-pub(super) fn run(actions: &Actions, message: &Message<'_>) -> Result<Work> {
+pub(super) fn run(actions: &Actions, message: &Message<'_>, budget: &Budget) -> Result<Work> {
     let mut work = Work::default();
     // Mail is never UTF-16 or CR-only in transit, and the next reader would not take it as we do.
     if message.is_transcribed() {
@@ -34,7 +34,7 @@ pub(super) fn run(actions: &Actions, message: &Message<'_>) -> Result<Work> {
     if !actions.repair.is_empty() {
         let repairer =
             Repairer::new().fixes(actions.repair.iter().map(|fix| fix.0)).break_signatures(actions.break_signatures);
-        let repaired = repairer.repair(message)?;
+        let repaired = repairer.repair_within(message, budget)?;
         work.is_withheld = repaired.is_withheld;
         if !repaired.changes.is_empty() {
             work.done.push(Action::Repair);
@@ -45,8 +45,8 @@ pub(super) fn run(actions: &Actions, message: &Message<'_>) -> Result<Work> {
         [(Action::BlockRemote, actions.block_remote, block_remote), (Action::Sanitize, actions.sanitize, sanitize)];
     for (name, _, action) in steps.into_iter().filter(|step| step.1) {
         let current = Message::parse_with(work.changed.as_deref().unwrap_or(message.input()), *message.limits())?;
-        let page = current.resolve()?;
-        let edits = action(&page, actions)?;
+        let page = current.resolve_within(crate::MatchLevel::default(), budget)?;
+        let edits = action(&page, actions, budget)?;
         if !edits.is_empty() && !actions.break_signatures && edits.breaks_signature() {
             work.is_withheld = true;
         } else if !edits.is_empty() {
@@ -78,7 +78,7 @@ fn has_active_markup(html: &str) -> bool {
     })
 }
 
-fn block_remote<'p>(page: &'p Page<'p>, _: &Actions) -> Result<Edits<'p>> {
+fn block_remote<'p>(page: &'p Page<'p>, _: &Actions, _: &Budget) -> Result<Edits<'p>> {
     let mut edits = Edits::new(page.message());
     for resolved in
         open_documents(page).filter(|resolved| resolved.links().any(|link| link.status() == LinkStatus::Remote))
@@ -92,13 +92,13 @@ fn block_remote<'p>(page: &'p Page<'p>, _: &Actions) -> Result<Edits<'p>> {
     Ok(edits)
 }
 
-fn sanitize<'p>(page: &'p Page<'p>, actions: &Actions) -> Result<Edits<'p>> {
+fn sanitize<'p>(page: &'p Page<'p>, actions: &Actions, budget: &Budget) -> Result<Edits<'p>> {
     // The view asks only for parts that a link reached, so one of these labels exists.
     let label = |part: Part<'_>| {
         let by_id = part.field(crate::mime::ContentField::Id).map(|id| uri::cid_url(&uri::label::bare_id(id)));
         let by_name = || part.file_name().map(|name| uri::cid_url(name.as_bytes()));
         let by_location = || {
-            let url = crate::resolve::label_url(part, &crate::resolve::label_base(part))?;
+            let url = crate::resolve::label_url(part, &part.label_base())?;
             Some(url.strip_prefix("thismessage:/").unwrap_or(&url).to_owned())
         };
         by_id.or_else(by_location).or_else(by_name).unwrap_or_default()
@@ -115,7 +115,7 @@ fn sanitize<'p>(page: &'p Page<'p>, actions: &Actions) -> Result<Edits<'p>> {
     for resolved in open_documents(page)
         .filter(|resolved| resolved.document.syntax.is_page() && !attachments.contains(&resolved.part.key()))
     {
-        let html = renderer.sanitize_part(page, resolved.part)?;
+        let html = renderer.sanitize_part(page, resolved.part, budget)?;
         let line_end = if page.message().line_end() == "\n" { "\n" } else { "\r\n" };
         edits.set_content_type(resolved.part, Some("text/html"), &[("charset", Some("utf-8"))]);
         edits.set_body(resolved.part, &replace(&html, b"\n", line_end.as_bytes()));

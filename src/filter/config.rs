@@ -33,6 +33,8 @@ pub(super) struct LimitOverrides {
     content_field: Option<usize>,
     element_depth: Option<usize>,
     output: Option<usize>,
+    work: Option<usize>,
+    time: Option<usize>,
 }
 
 impl LimitOverrides {
@@ -44,6 +46,8 @@ impl LimitOverrides {
             (Limit::ContentField, self.content_field),
             (Limit::ElementDepth, self.element_depth),
             (Limit::Output, self.output),
+            (Limit::Work, self.work),
+            (Limit::Time, self.time),
         ] {
             if let Some(value) = value {
                 limits = limits.with(limit, value);

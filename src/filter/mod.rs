@@ -21,7 +21,8 @@ use config::{Config, Trigger};
 pub use report::{Action, Counts, Report, Verdict};
 
 use crate::diag::{Error, FindingCode, Limit, Limits, Result};
-use crate::mime::Message;
+use crate::mime::{Budget, Message};
+use crate::resolve::MatchLevel;
 
 /// What a [`Policy`] made of a message.
 #[derive(Clone, Debug)]
@@ -49,7 +50,7 @@ impl Default for Policy {
 
 impl Policy {
     fn with_config(config: Config) -> Self {
-        Self { limits: config.limits.over(Limits::default().with(Limit::Parts, 10_000)), config }
+        Self { limits: config.limits.over(Limits::default().with(Limit::Parts, 10_000).with(Limit::Time, 10)), config }
     }
 
     /// Reads a policy. This one has every key:
@@ -64,7 +65,7 @@ impl Policy {
         config::parse(text).map(Self::with_config)
     }
 
-    /// The limits in force. They allow 10,000 parts unless the configuration says otherwise.
+    /// The limits in force. They allow 10,000 parts and 10 seconds unless the configuration says otherwise.
     pub fn limits(&self) -> Limits {
         self.limits
     }
@@ -98,11 +99,12 @@ impl Policy {
 
     fn try_decide(&self, input: &[u8]) -> Result<(Report, Option<Vec<u8>>)> {
         let message = Message::parse_with(input, self.limits)?;
-        let page = message.resolve()?;
+        let budget = Budget::new(&message).until(None);
+        let page = message.resolve_within(MatchLevel::default(), &budget)?;
         let mut triggers = Vec::new();
         if self.config.rule.iter().flat_map(|rule| &rule.on).any(|trigger| matches!(trigger, Trigger::Finding(_))) {
             let codes: std::collections::BTreeSet<FindingCode> =
-                page.check()?.into_iter().map(|finding| finding.code).collect();
+                page.check_within(&budget)?.into_iter().map(|finding| finding.code).collect();
             triggers.extend(codes.into_iter().map(Trigger::Finding));
         }
         let counts = Some(Counts::of(&page));
@@ -110,7 +112,7 @@ impl Policy {
         if report.verdict >= Verdict::TempFail {
             return Ok((report, None));
         }
-        Ok(match actions::run(&self.config.actions, &message) {
+        Ok(match actions::run(&self.config.actions, &message, &budget) {
             Ok(work) => (Report { done: work.done, is_withheld: work.is_withheld, ..report }, work.changed),
             // A sender must not escape a rule by also making an action fail.
             Err(error) => (

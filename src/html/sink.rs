@@ -86,7 +86,7 @@ impl<'w> Sink<'w> {
     }
 
     pub(crate) fn flush(&mut self) -> Result<()> {
-        self.budget.spend(self.buffer.len())?;
+        self.budget.spend_output(self.buffer.len())?;
         self.out.write_all(&self.buffer)?;
         self.buffer.clear();
         Ok(())
@@ -157,7 +157,7 @@ impl<'w> Sink<'w> {
             return self.write_base64(&part.body());
         }
         // A body of white space writes nothing, but takes its time.
-        self.budget.spend(part.raw_body().len() / 16)?;
+        self.budget.spend_work(part.raw_body().len() / 16)?;
         let mut rest = part.raw_body().trim_ascii_start();
         while base64::take_clean_lines(&mut rest, 32 << 10, &mut self.buffer) {
             self.flush_if_full()?;

@@ -103,7 +103,7 @@ pub(crate) fn headers_and_footers<'p>(
     budget: &Budget,
 ) -> Result<Option<HeadersAndFooters<'p>>> {
     let Some(resolved) = headers_part(page, main) else { return Ok(None) };
-    budget.spend(resolved.document.text().len())?;
+    budget.spend_on_parsing(resolved.part, resolved.document.text().len())?;
     let mut running = HeadersAndFooters { resolved, headers: Vec::new(), footers: Vec::new() };
     let mut tokens = resolved.document.tokens();
     let (mut depth, mut start, mut style) = (0_usize, 0, String::new());

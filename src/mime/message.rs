@@ -8,6 +8,7 @@ use super::opening::{Opening, transcribe};
 use super::split::{Tree, split};
 use crate::codec::Splices;
 use crate::diag::{FindingCode, Limits, Result};
+use crate::uri::Base;
 
 /// A parsed message: a saved page or a mail. It borrows its input, and decodes a body only when asked.
 pub struct Message<'a> {
@@ -24,6 +25,8 @@ pub struct Message<'a> {
     pub(super) roots: OnceLock<Vec<Option<Root>>>,
     /// Each node by its parent and its number among its siblings.
     pub(super) children: OnceLock<foldhash::HashMap<(u32, u32), u32>>,
+    /// For each multipart that has one, the base that it gives to the labels of its children.
+    pub(super) label_bases: OnceLock<foldhash::HashMap<usize, Base>>,
     /// For each node, the message that it has been opened as.
     pub(super) opened: OnceLock<Box<[OnceLock<Box<Message<'static>>>]>>,
 }
@@ -87,6 +90,7 @@ impl<'a> Message<'a> {
             damage,
             roots: OnceLock::new(),
             children: OnceLock::new(),
+            label_bases: OnceLock::new(),
             opened: OnceLock::new(),
         })
     }

@@ -6,6 +6,7 @@ mod builder;
 mod defects;
 mod envelope;
 pub(crate) mod header;
+mod labels;
 mod lookup;
 pub(crate) mod media;
 mod message;
@@ -20,7 +21,7 @@ mod split;
 pub(crate) mod structure;
 pub(crate) mod write;
 
-pub(crate) use budget::Budget;
+pub(crate) use budget::{Budget, COST_OF_PARSING, Spent};
 pub use builder::MessageBuilder;
 pub use envelope::{Address, Date, Headers};
 pub use message::Message;

@@ -8,7 +8,7 @@ use super::change::{ChangeKind, Proposal};
 use super::cid::{is_legal_id, label_holder, write_id};
 use crate::diag::quoted;
 use crate::mime::{ContentField, Part};
-use crate::resolve::{Link, MatchRule, Page, ResolvedDocument, Scope, label_base, label_url, named_id};
+use crate::resolve::{Link, MatchRule, Page, ResolvedDocument, Scope, label_url, named_id};
 use crate::uri::{self, Base, label};
 
 fn write_location(proposal: &mut Proposal<'_>, part: Part<'_>, octets: &[u8]) {
@@ -53,7 +53,7 @@ fn wanted_by(link: Link<'_>, holder: Part<'_>) -> (LabelSlot, WantedLabel) {
     }
     let wire = uri::without_fragment(resolved.strict_base.resolve(link.text(), resolved.document.query_charset(site)));
     let octets =
-        label::spell_like(&resolved.document.link_octets(site), &wire, &resolved.strict_base, &label_base(holder));
+        label::spell_like(&resolved.document.link_octets(site), &wire, &resolved.strict_base, &holder.label_base());
     let slot = LabelSlot { part: holder.index(), kind: LabelKind::Location };
     (slot, WantedLabel { octets, compared: wire.as_bytes().to_vec(), source, is_contested })
 }
@@ -99,7 +99,7 @@ fn location_for_base(resolved: &ResolvedDocument<'_>) -> Option<Vec<u8>> {
     let needs_it =
         resolved.base != resolved.strict_base && resolved.links().any(|link| link.rule() == Some(MatchRule::OtherBase));
     let url = resolved.base.as_str();
-    let is_own = label_url(resolved.part, &label_base(resolved.part)).is_some_and(|own| own == url);
+    let is_own = label_url(resolved.part, &resolved.part.label_base()).is_some_and(|own| own == url);
     let is_usable =
         needs_it && !is_own && resolved.document.facts.base_href.is_none() && !uri::has_scheme(url, &["thismessage:"]);
     // The base may be another part's location, which a query sets it apart from.

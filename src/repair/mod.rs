@@ -12,8 +12,8 @@ use verify::{Identity, Meaning};
 
 use crate::diag::names::named_enum;
 use crate::diag::{Error, Limit, Result};
-use crate::mime::{Message, Part};
-use crate::resolve::Page;
+use crate::mime::{Budget, Message, Part};
+use crate::resolve::{MatchLevel, Page};
 
 named_enum! {
     /// What a [`Repairer`] may change.
@@ -106,6 +106,10 @@ impl Repairer {
     /// # Errors
     /// Those of [`Message::resolve`], and [`Error::Invalid`] if a body is [absent](Part::is_absent).
     pub fn repair(&self, message: &Message<'_>) -> Result<Repaired> {
+        self.repair_within(message, &Budget::new(message))
+    }
+
+    pub(crate) fn repair_within(&self, message: &Message<'_>, budget: &Budget) -> Result<Repaired> {
         if let Some(part) = message.parts().find(Part::is_absent) {
             return Err(Error::invalid(
                 "message",
@@ -118,8 +122,9 @@ impl Repairer {
         let mut rounds_left = nesting + 2 * PASSES.len();
         loop {
             let current = Message::parse_with(&bytes, *message.limits())?;
-            let page = current.resolve()?;
-            match self.round(&page) {
+            budget.spend_work(bytes.len())?;
+            let page = current.resolve_within(MatchLevel::default(), budget)?;
+            match self.round(&page, budget)? {
                 Round::Changed(..) if rounds_left == 0 => {
                     return Err(Error::limit(Limit::Nesting, nesting, message.top().id()));
                 }
@@ -129,8 +134,10 @@ impl Repairer {
                     rounds_left -= 1;
                 }
                 Round::Withheld => {
-                    let (bytes, tolerant_link_count) =
-                        (message.original().into_owned(), count_tolerant(&message.resolve()?));
+                    let (bytes, tolerant_link_count) = (
+                        message.original().into_owned(),
+                        count_tolerant(&message.resolve_within(MatchLevel::default(), budget)?),
+                    );
                     return Ok(Repaired { bytes, changes: Vec::new(), is_withheld: true, tolerant_link_count });
                 }
                 Round::Done => {
@@ -142,23 +149,24 @@ impl Repairer {
     }
 
     /// Makes the first change that is needed and keeps the message's meaning.
-    fn round(&self, page: &Page<'_>) -> Round {
+    fn round(&self, page: &Page<'_>, budget: &Budget) -> Result<Round> {
         for pass in PASSES.iter().filter(|pass| self.fixes.contains(&pass.fix)) {
+            budget.check_time()?;
             let Proposal { edits, changes } = (pass.propose)(page);
             if edits.is_empty() {
                 continue;
             }
             if !self.break_signatures && edits.breaks_signature() {
-                return Round::Withheld;
+                return Ok(Round::Withheld);
             }
             let bytes = edits.apply();
             if bytes != page.message().input()
-                && Meaning::of(page, pass.identity).is_kept_in(&bytes, page.message().limits())
+                && Meaning::of(page, pass.identity).is_kept_in(&bytes, page.message().limits(), budget)?
             {
-                return Round::Changed(bytes, changes);
+                return Ok(Round::Changed(bytes, changes));
             }
         }
-        Round::Done
+        Ok(Round::Done)
     }
 }
 

@@ -2,9 +2,9 @@
 
 use foldhash::HashSet;
 
-use crate::diag::Limits;
-use crate::mime::{Message, Part};
-use crate::resolve::Page;
+use crate::diag::{Error, Limits, Result};
+use crate::mime::{Budget, Message, Part};
+use crate::resolve::{MatchLevel, Page};
 
 /// How to recognize a part after an edit.
 #[derive(Clone, Copy)]
@@ -41,11 +41,14 @@ impl Meaning {
         Self { identity, root: page.root().map(|root| names[root.index()]), leaves, links: links.collect() }
     }
 
-    pub(super) fn is_kept_in(&self, bytes: &[u8], limits: &Limits) -> bool {
-        let Ok(message) = Message::parse_with(bytes, *limits) else { return false };
-        message.resolve().is_ok_and(|page| {
-            let after = Self::of(&page, self.identity);
-            after.root == self.root && after.leaves == self.leaves && after.links.is_superset(&self.links)
-        })
+    pub(super) fn is_kept_in(&self, bytes: &[u8], limits: &Limits, budget: &Budget) -> Result<bool> {
+        budget.spend_work(bytes.len())?;
+        let Ok(message) = Message::parse_with(bytes, *limits) else { return Ok(false) };
+        let after = match message.resolve_within(MatchLevel::default(), budget) {
+            Ok(page) => Self::of(&page, self.identity),
+            Err(error @ Error::Limit { .. }) => return Err(error),
+            Err(_) => return Ok(false),
+        };
+        Ok(after.root == self.root && after.leaves == self.leaves && after.links.is_superset(&self.links))
     }
 }

@@ -67,10 +67,3 @@ impl Inherited {
         part.parent().and_then(|parent| self.by_multipart.get(&parent.index())).unwrap_or(&self.last_resort)
     }
 }
-
-/// The base that `part`'s own label is read under at the strict level.
-pub(crate) fn label_base(part: Part<'_>) -> Base {
-    let multiparts = part.ancestors().take_while(|outer| outer.kind().is_multipart());
-    let mut locations = multiparts.filter_map(|outer| outer.location_octets());
-    locations.find_map(|location| Base::new(&uri::from_octets(&location))).unwrap_or_else(Base::this_message)
-}

@@ -74,6 +74,11 @@ impl<'a, 'm> Matcher<'a, 'm> {
         step.break_value().flatten()
     }
 
+    /// A link that reaches nothing is looked for in each scope.
+    pub(super) fn cost_of_a_link(&self) -> usize {
+        32 * self.scopes.len()
+    }
+
     /// The multipart/related scopes, and the rest of the message.
     fn split_scopes(&self) -> (&[Scope], &[Scope]) {
         self.scopes.split_at(self.scopes.len() - 1)

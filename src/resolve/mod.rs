@@ -10,7 +10,6 @@ mod reach;
 mod reader;
 mod rules;
 
-pub(crate) use bases::label_base;
 pub(crate) use document::ResolvedDocument;
 pub(crate) use index::{Scope, label_url, named_id};
 pub use link::{Link, LinkStatus};

@@ -3,9 +3,9 @@ use std::fmt;
 use foldhash::{HashMap, HashSet};
 
 use super::reader::read_documents;
-use super::{Link, LinkStatus, MatchLevel, ResolvedDocument, label_base, label_url};
+use super::{Link, LinkStatus, MatchLevel, ResolvedDocument, label_url};
 use crate::diag::{Error, Result};
-use crate::mime::{Budget, Message, Part};
+use crate::mime::{Budget, Message, Part, Spent};
 use crate::uri::{self, Base};
 
 /// A [`Message`] whose links have been matched to its parts. Every output is made from this.
@@ -16,6 +16,7 @@ pub struct Page<'m> {
     documents: Vec<ResolvedDocument<'m>>,
     /// The messages in wrapped parts, by the key of the wrapping.
     opened: HashMap<usize, &'m Message<'m>>,
+    spent: Spent,
 }
 
 impl Message<'_> {
@@ -29,13 +30,17 @@ impl Message<'_> {
 
     /// Like [`resolve`](Self::resolve), at another level.
     pub fn resolve_at(&self, level: MatchLevel) -> Result<Page<'_>> {
+        self.resolve_within(level, &Budget::new(self))
+    }
+
+    pub(crate) fn resolve_within(&self, level: MatchLevel, budget: &Budget) -> Result<Page<'_>> {
         if self.top().holds_raw_mime() {
             return Err(Error::NoParts { part: self.top().id() });
         }
-        let budget = Budget::new(self);
-        let documents = read_documents(self, level, &budget)?;
-        let mut page = Page { message: self, level, documents, opened: HashMap::default() };
-        page.open_wrapped_parts(&budget);
+        let documents = read_documents(self, level, budget)?;
+        let mut page = Page { message: self, level, documents, opened: HashMap::default(), spent: Spent::default() };
+        page.open_wrapped_parts(budget)?;
+        page.spent = budget.spent();
         Ok(page)
     }
 }
@@ -80,7 +85,7 @@ impl<'m> Page<'m> {
     /// The address that the page was saved from.
     pub fn source_url(&self) -> Option<String> {
         let root = self.root()?;
-        let url = label_url(root, &label_base(root))?;
+        let url = label_url(root, &root.label_base())?;
         (!uri::has_scheme(&url, &["thismessage:", "cid:"])).then(|| url.into_owned())
     }
 
@@ -97,7 +102,7 @@ impl<'m> Page<'m> {
         let is_labelled = |part: &Part<'_>| {
             (id.is_some() && part.content_id() == id)
                 || part.content_location().is_some_and(|label| label == url)
-                || label_url(*part, &label_base(*part)).is_some_and(|label| uri::split_fragment(&label).0 == wanted)
+                || label_url(*part, &part.label_base()).is_some_and(|label| uri::split_fragment(&label).0 == wanted)
         };
         by_link(&|link| link.text() == url)
             .or_else(|| self.message.parts().filter(|part| !part.kind().is_multipart()).find(is_labelled))
@@ -105,20 +110,25 @@ impl<'m> Page<'m> {
     }
 
     /// One that cannot be opened is still an attachment.
-    fn open_wrapped_parts(&mut self, budget: &Budget) {
+    fn open_wrapped_parts(&mut self, budget: &Budget) -> Result<()> {
         let mut pending = vec![self.message];
         while let Some(message) = pending.pop() {
             for part in message.parts().filter(Part::is_encoded_message) {
                 let Some(inner) = part.open_message().ok().filter(|inner| !inner.top().holds_raw_mime()) else {
                     continue;
                 };
-                let Ok(documents) = read_documents(inner, self.level, budget) else { continue };
-                self.documents.extend(documents);
+                self.documents.extend(read_documents(inner, self.level, budget)?);
                 self.opened.insert(part.key(), inner);
                 pending.push(inner);
             }
         }
         self.documents.sort_by_key(|resolved| resolved.part.key());
+        Ok(())
+    }
+
+    /// What matching has left for any one output.
+    pub(crate) fn budget(&self) -> Budget {
+        Budget::after(self.message, self.spent)
     }
 
     /// The message that `part` wraps.

@@ -9,7 +9,7 @@ use super::matcher::Matcher;
 use super::{MatchLevel, ResolvedDocument};
 use crate::codec::charset::Charset;
 use crate::diag::{Error, Limit, Result};
-use crate::mime::{Budget, Message, Part, PartKind, media};
+use crate::mime::{Budget, COST_OF_PARSING, Message, Part, PartKind, media};
 use crate::scan::{Document, LinkKind, Syntax};
 use crate::uri::Base;
 
@@ -33,7 +33,6 @@ struct Reader<'b, 'm> {
     level: MatchLevel,
     pending: VecDeque<Pending<'m>>,
     is_taken: Vec<bool>,
-    /// Each URL may be as long as its base, so many links under a huge base are output too, even if nobody asks.
     budget: &'b Budget,
 }
 
@@ -43,7 +42,7 @@ pub(super) fn read_documents<'m>(
     level: MatchLevel,
     budget: &Budget,
 ) -> Result<Vec<ResolvedDocument<'m>>> {
-    let index = Index::new(message, Inherited::new(message, |bytes| budget.spend(bytes))?);
+    let index = Index::new(message, Inherited::new(message, |len| budget.spend_work(len))?);
     let mut reader =
         Reader { index, level, pending: VecDeque::new(), is_taken: vec![false; message.parts().len()], budget };
     let mut candidates: Vec<_> = message.parts().filter_map(|part| Some((part, declared_syntax(part)?))).collect();
@@ -58,6 +57,11 @@ pub(super) fn read_documents<'m>(
     }
     documents.sort_by_key(|resolved| resolved.part.index());
     Ok(documents)
+}
+
+/// Each URL may be as long as its base, and whoever asks for it holds it. No honest base is long.
+fn cost_under_base(len: usize) -> usize {
+    len + len.saturating_sub(512) * COST_OF_PARSING
 }
 
 fn declared_syntax(part: Part<'_>) -> Option<Syntax> {
@@ -85,6 +89,7 @@ impl<'m> Reader<'_, 'm> {
     }
 
     fn read(&mut self, part: Part<'m>, syntax: Syntax, referrer: Option<Referrer>) -> Result<ResolvedDocument<'m>> {
+        self.budget.check_time()?;
         let nesting = part.message().limits().document_nesting();
         let inherited_charset = referrer.as_ref().filter(|_| syntax != Syntax::Svg).map(|referrer| referrer.charset);
         let document = Document::read(part.body(), syntax, part.charset_label(), inherited_charset, nesting)
@@ -103,10 +108,14 @@ impl<'m> Reader<'_, 'm> {
         let page_base =
             referrer.filter(|_| syntax == Syntax::Css).map_or(bases.meant.clone(), |referrer| referrer.page_base);
         let longest = [&bases.strict, &bases.meant, &page_base].map(|base| base.as_str().len()).into_iter().max();
-        self.budget.spend(longest.unwrap_or(0).saturating_mul(document.sites.len() + 1))?;
+        self.budget.spend_work(cost_under_base(longest.unwrap_or(0)).saturating_mul(document.sites.len() + 1))?;
 
         let matcher = Matcher::new(&self.index, self.level, part, &document, &bases, &page_base);
-        let targets: Vec<_> = (0..document.sites.len()).map(|site| to_leaf(part, matcher.find(site)?)).collect();
+        let mut targets = Vec::with_capacity(document.sites.len());
+        for site in 0..document.sites.len() {
+            self.budget.spend_work(matcher.cost_of_a_link())?;
+            targets.push(matcher.find(site).and_then(|found| to_leaf(part, found)));
+        }
         let base = if self.level == MatchLevel::Strict { bases.strict.clone() } else { bases.meant.clone() };
         for (site, found) in document.sites.iter().zip(&targets) {
             let Some(found) = found else { continue };
@@ -128,7 +137,7 @@ impl<'m> Reader<'_, 'm> {
     fn with_inline_frames(&mut self, mut outer: ResolvedDocument<'m>, depth: usize) -> Result<ResolvedDocument<'m>> {
         for srcdoc in &outer.document.facts.srcdocs {
             // Each level around this one has scanned it too.
-            self.budget.spend((srcdoc.len() + 512).saturating_mul(depth))?;
+            self.budget.spend_work((srcdoc.len() + 512).saturating_mul(depth))?;
             let targets = outer.targets[outer.document.sites_in(srcdoc)].to_vec();
             if let Some(document) =
                 outer.document.inline_frame(srcdoc).filter(|inner| inner.sites.len() == targets.len())

@@ -30,8 +30,7 @@ struct Assembler<'p> {
     tickets: Tickets<'p>,
     pieces: Vec<Piece<'p>>,
     css: String,
-    /// For what is held more often than the input has it.
-    budget: Budget,
+    budget: &'p Budget,
     /// The page whose `<html>` and `<body>` are the document's.
     main: Option<Part<'p>>,
     /// The doctype and the `<html>` tag.
@@ -46,7 +45,7 @@ pub(super) fn write_view<'p>(
     layout: &'p Layout<'p>,
     sink: &mut Sink<'_>,
 ) -> Result<Vec<String>> {
-    let mut assembler = Assembler::new(renderer, page, page.root());
+    let mut assembler = Assembler::new(renderer, page, page.root(), sink.budget);
     layout.blocks.iter().try_for_each(|block| assembler.add_block(block))?;
     let policy = format!(
         "default-src 'none'; style-src 'unsafe-inline'; form-action 'none'; base-uri 'none'; img-src {0}; font-src {0}; media-src {0}",
@@ -67,7 +66,7 @@ pub(super) fn write_part<'p>(
     part: Part<'p>,
     sink: &mut Sink<'_>,
 ) -> Result<()> {
-    let mut assembler = Assembler::new(renderer, page, Some(part));
+    let mut assembler = Assembler::new(renderer, page, Some(part), sink.budget);
     if let Some(resolved) = page.document(part) {
         assembler.add_page(resolved)?;
     }
@@ -75,14 +74,14 @@ pub(super) fn write_part<'p>(
 }
 
 impl<'p> Assembler<'p> {
-    fn new(renderer: &'p Renderer<'p>, page: &'p Page<'p>, main: Option<Part<'p>>) -> Self {
+    fn new(renderer: &'p Renderer<'p>, page: &'p Page<'p>, main: Option<Part<'p>>, budget: &'p Budget) -> Self {
         Self {
             renderer,
             page,
             tickets: Tickets::new(renderer, page),
             pieces: Vec::new(),
             css: String::new(),
-            budget: Budget::for_memory(page.message()),
+            budget,
             main: main.filter(|_| renderer.prefix.is_none()),
             before_head: "<!DOCTYPE html>\n<html>".into(),
             body_tag: "<body>".into(),
@@ -124,13 +123,13 @@ impl<'p> Assembler<'p> {
 
     /// Returns the pages that this one frames or links to.
     fn add_page(&mut self, resolved: &'p ResolvedDocument<'p>) -> Result<Vec<&'p ResolvedDocument<'p>>> {
-        let prepared = prepare(self.page, resolved, &mut self.tickets, &self.budget)?;
+        let prepared = prepare(self.page, resolved, &mut self.tickets, self.budget)?;
         let prefix = (self.main != Some(resolved.part)).then(|| self.tickets.section_name(resolved.part));
         let confinement = Confinement { secret: self.tickets.secret.clone(), prefix };
         for (sheet, media) in &prepared.sheets {
             self.css.push_str(&css::stylesheet(sheet, media, &confinement));
         }
-        let content = confinement.markup(&prepared.html).ok_or_else(|| self.budget.exhausted())?;
+        let content = confinement.markup(&prepared.html).ok_or_else(|| self.budget.too_much_work())?;
         let root = root_tag("html", &prepared.html_attributes, &confinement);
         let body = root_tag("body", &prepared.body_attributes, &confinement);
         self.pieces.push(Piece::Markup(match &confinement.prefix {

@@ -24,7 +24,7 @@ pub use options::Renderer;
 use crate::diag::{Error, Result};
 use crate::html::Sink;
 use crate::layout::{Attachment, Layout, Panels};
-use crate::mime::{Budget, Headers};
+use crate::mime::Headers;
 use crate::plain_text;
 use crate::resolve::Page;
 
@@ -84,20 +84,20 @@ impl Renderer<'_> {
                 format!("{prefix:?} is not a letter followed by letters, digits, - or _"),
             ));
         }
-        assemble::write_view(self, page, layout, &mut Sink::new(out, page.message(), &Budget::new(page.message())))
+        assemble::write_view(self, page, layout, &mut Sink::new(out, page.message(), &page.budget()))
     }
 
     /// One HTML part as a sanitized document of its own.
     #[cfg(feature = "filter")]
-    pub(crate) fn sanitize_part(&self, page: &Page<'_>, part: crate::mime::Part<'_>) -> Result<Vec<u8>> {
+    pub(crate) fn sanitize_part(
+        &self,
+        page: &Page<'_>,
+        part: crate::mime::Part<'_>,
+        budget: &crate::mime::Budget,
+    ) -> Result<Vec<u8>> {
         let mut html = Vec::new();
         let renderer = Self { keeps_web_links: true, ..self.clone() };
-        assemble::write_part(
-            &renderer,
-            page,
-            part,
-            &mut Sink::new(&mut html, page.message(), &Budget::new(page.message())),
-        )?;
+        assemble::write_part(&renderer, page, part, &mut Sink::new(&mut html, page.message(), budget))?;
         Ok(html)
     }
 }

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::tickets::Tickets;
 use crate::diag::{Error, Limit, Result};
 use crate::html::repeats::{self, SharedPictures};
-use crate::mime::{Budget, Part};
+use crate::mime::{Budget, COST_OF_PARSING, Part};
 use crate::resolve::{Link, Page, ResolvedDocument};
 use crate::scan::{LinkKind, Syntax};
 
@@ -66,7 +66,7 @@ impl<'a, 'p> Stylesheets<'a, 'p> {
         let sheet = link.other_part().and_then(|part| self.page.document(part));
         let Some(sheet) = sheet.filter(|sheet| sheet.document.syntax == Syntax::Css) else { return Ok(()) };
         let (index, len) = (sheet.part.index(), sheet.document.text().len());
-        self.budget.spend(size_of_media(&media))?;
+        self.budget.spend_work(size_of_media(&media))?;
         if self.importing.contains(&index) || !self.seen.insert((index, media.clone())) {
             return Ok(());
         }
@@ -74,7 +74,7 @@ impl<'a, 'p> Stylesheets<'a, 'p> {
         if self.importing.len() >= most {
             return Err(Error::limit(Limit::Nesting, most, sheet.part.id()));
         }
-        self.budget.spend(len)?;
+        self.budget.spend_on_parsing(sheet.part, len)?;
         self.importing.push(index);
         self.add(sheet, 0..len, media)?;
         self.importing.pop();
@@ -88,7 +88,7 @@ impl<'a, 'p> Stylesheets<'a, 'p> {
         range: Range<usize>,
         media: Vec<String>,
     ) -> Result<()> {
-        self.budget.spend(size_of_media(&media))?;
+        self.budget.spend_work(size_of_media(&media))?;
         for import in
             resolved.links_in(&range).filter(|link| link.kind() == LinkKind::Stylesheet && link.other_part().is_some())
         {
@@ -106,5 +106,5 @@ impl<'a, 'p> Stylesheets<'a, 'p> {
 }
 
 fn size_of_media(media: &[String]) -> usize {
-    media.iter().map(|query| 32 + query.len()).sum()
+    media.iter().map(|query| (32 + query.len()) * COST_OF_PARSING).sum()
 }

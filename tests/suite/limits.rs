@@ -12,6 +12,8 @@ fn each_limit_names_its_value_and_its_flag() {
         ("content-field", 20, 60),
         ("element-depth", 2, 3),
         ("output", 500, 5000),
+        ("work", 100, 5000),
+        ("time", 0, 600),
     ] {
         let refused = run(&format!("convert --safe --max-{flag} {low} -"), &input);
         assert_eq!(refused.status, 2, "{flag}");
@@ -56,4 +58,30 @@ fn parts_nest_without_recursion() {
     limits.nesting = usize::MAX;
     let input = "Content-Type: message/rfc822\r\n\r\n".repeat(50_000) + "\r\nx";
     assert_eq!(Message::parse_with(input.as_bytes(), limits).unwrap().parts().len(), 50_001);
+}
+
+#[test]
+fn the_filter_has_one_budget_for_all_parts() {
+    let page = at("page", "text/html", "<link rel=stylesheet href=sheet>");
+    let input = |pages: usize| {
+        related(&[vec![page.clone(); pages], vec![at("sheet", "text/css", &"a{b:c}".repeat(500))]].concat())
+    };
+    for limit in ["output = 20000", "work = 200000"] {
+        let policy = mhtml::filter::Policy::from_toml(&format!("actions.sanitize = true\nlimits.{limit}")).unwrap();
+        assert_eq!(policy.apply(input(2).as_bytes()).report.error, None);
+        assert_has(&policy.apply(input(10).as_bytes()).report.error.unwrap(), &[&format!("--max-{}", &limit[..4])]);
+    }
+}
+
+#[test]
+fn time_counts_as_a_limit_in_the_filter() {
+    assert_eq!(mhtml::filter::Policy::default().limits().time, Some(std::time::Duration::from_secs(10)));
+    let refused = run("filter --config samples/policy.toml --max-time 0", sample("newsletter.eml"));
+    assert_eq!((refused.status, refused.stderr.as_str()), (77, "5.7.1 The message is too complex to be checked\n"));
+}
+
+#[test]
+fn links_under_a_long_base_are_refused_before_they_are_made() {
+    let input = html(&format!("<base href=http://a.example/{}/>{}", "a".repeat(100_000), "<a href=x>".repeat(500)));
+    assert_eq!(limit_of(&input, mhtml::Limits::default()), Some(Limit::Work));
 }

@@ -373,6 +373,12 @@ pub struct LimitFlags {
     /// Output for one message [default: 64 times the input plus 256M]
     #[arg(long, value_name = "BYTES", value_parser = size)]
     max_output: Option<usize>,
+    /// Work for one message, where copying a byte is 1 [default: 64 times the input plus 256M]
+    #[arg(long, value_name = "UNITS", value_parser = size)]
+    max_work: Option<usize>,
+    /// Time for one message [default: none; 10 for filter and milter]
+    #[arg(long, value_name = "SECONDS")]
+    max_time: Option<usize>,
 }
 
 impl LimitFlags {
@@ -388,6 +394,8 @@ impl LimitFlags {
             (Limit::ContentField, self.max_content_field),
             (Limit::ElementDepth, self.max_element_depth),
             (Limit::Output, self.max_output),
+            (Limit::Work, self.max_work),
+            (Limit::Time, self.max_time),
         ];
         flags.into_iter().filter_map(|(limit, value)| Some((limit, value?)))
     }
