@@ -21,7 +21,7 @@ pub struct Limits {
     pub header_field: usize,
     /// Bytes in a Content-Type or Content-Disposition field: 16 KiB.
     pub content_field: usize,
-    /// Depth of elements in the safe view: 512.
+    /// Depth of elements in the safe view: 512. Deeper markup is flattened, not refused.
     pub element_depth: usize,
     /// Bytes of output for one message. `None`, the default, means 64 times the input plus 256 MiB.
     pub output: Option<u64>,

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::confinement::Confinement;
 use super::prepare::prepare;
 use super::tickets::Tickets;
-use super::{Renderer, css};
+use super::{Renderer, css, seams};
 use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::html::{Sink, panels, text};
@@ -127,9 +127,10 @@ impl<'p> Assembler<'p> {
         let prefix = (self.main != Some(resolved.part)).then(|| self.tickets.section_name(resolved.part));
         let confinement = Confinement { secret: self.tickets.secret.clone(), prefix };
         for (sheet, media) in &prepared.sheets {
+            self.budget.check_time()?;
             self.css.push_str(&css::stylesheet(sheet, media, &confinement));
         }
-        let content = confinement.markup(&prepared.html).ok_or_else(|| self.budget.too_much_work())?;
+        let content = seams::sanitize(&prepared.markup, &confinement, self.budget)?;
         let root = root_tag("html", &prepared.html_attributes, &confinement);
         let body = root_tag("body", &prepared.body_attributes, &confinement);
         self.pieces.push(Piece::Markup(match &confinement.prefix {

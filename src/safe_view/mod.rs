@@ -6,12 +6,14 @@
 
 mod allowed;
 mod assemble;
+mod bounded;
 mod confinement;
 mod css;
 mod css_tokens;
 mod options;
 mod prepare;
 mod sanitize;
+mod seams;
 mod secret;
 mod selectors;
 mod stylesheets;

@@ -5,32 +5,28 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::allowed;
+use super::bounded::BoundedMarkup;
 use super::stylesheets::{Sheet, Stylesheets};
 use super::tickets::Tickets;
 use crate::codec::escape::html;
-use crate::diag::{Error, Limit, Result};
+use crate::diag::Result;
 use crate::html::repeats;
 use crate::layout::Destination;
 use crate::layout::office::{self, Vml, VmlPicture};
 use crate::mime::{Budget, media};
 use crate::resolve::{Link, MatchRule, Page, ResolvedDocument};
-use crate::scan::elements::{is_formatting, is_void};
 use crate::scan::tokens::{Attribute, Tag, Token, Tokenizer, without_cdata};
-use crate::scan::{LinkKind, OpenElements, UrlSyntax, srcset};
+use crate::scan::{LinkKind, UrlSyntax, srcset};
 
 /// More attributes on one element than the allowed ones that make sense together.
 const MOST_ATTRIBUTES: usize = 48;
-
-/// A longer start tag is not left to the parser to copy into block after block.
-const LONGEST_REOPENED_TAG: usize = 200;
 
 /// Names and values, with character references undone.
 pub(super) type Attributes = Vec<(&'static str, String)>;
 
 /// Nothing in here is safe yet.
-#[derive(Default)]
 pub(super) struct Prepared<'p> {
-    pub(super) html: String,
+    pub(super) markup: BoundedMarkup<'p>,
     pub(super) sheets: Vec<Sheet>,
     pub(super) html_attributes: Attributes,
     pub(super) body_attributes: Attributes,
@@ -42,19 +38,19 @@ struct Preparer<'a, 'p> {
     page: &'p Page<'p>,
     css: Stylesheets<'a, 'p>,
     out: Prepared<'p>,
-    /// Whatever this takes to be closed gets an end tag, so that ammonia's tree, whose cost grows with the square of
-    /// its depth, is at most a few times as deep.
-    open: OpenElements<'static>,
 }
 
 pub(super) fn prepare<'p>(
     page: &'p Page<'p>,
     resolved: &'p ResolvedDocument<'p>,
     tickets: &mut Tickets<'p>,
-    budget: &Budget,
+    budget: &'p Budget,
 ) -> Result<Prepared<'p>> {
     let css = Stylesheets::new(page, resolved, tickets, budget);
-    let mut preparer = Preparer { page, css, out: Prepared::default(), open: OpenElements::default() };
+    let markup = BoundedMarkup::new(page.message().limits().element_depth, budget);
+    let (sheets, html_attributes, body_attributes, pages) = Default::default();
+    let mut preparer =
+        Preparer { page, css, out: Prepared { markup, sheets, html_attributes, body_attributes, pages } };
     let running = office::headers_and_footers(page, resolved, preparer.css.budget)?;
     let whole = resolved.document.whole();
     let above = running.iter().map(|running| (running.resolved, &running.headers[..]));
@@ -90,19 +86,19 @@ impl<'p> Preparer<'_, 'p> {
                 Token::End(name) => {
                     last_start = "".into();
                     if let Some(name) = element_for(&name) {
-                        self.close(name);
+                        self.out.markup.end_tag(name)?;
                     }
                 }
                 Token::Text | Token::RawText if last_start == "style" => {
                     self.css.add(resolved, without_cdata(text, span), media.clone())?
                 }
                 Token::Text | Token::RawText if last_start == "script" => {}
-                Token::Text => write_text(&text[span], &mut self.out.html),
+                Token::Text => write_text(&text[span], &mut self.out.markup.html),
                 Token::RawText if matches!(&*last_start, "xmp" | "plaintext" | "textarea") => {
-                    self.out.html.extend(["<pre>", &html(&text[span]), "</pre>"]);
+                    self.out.markup.html.extend(["<pre>", &html(&text[span]), "</pre>"]);
                 }
                 Token::RawText if tokens.open_raw_element().is_none() => {
-                    self.out.html.push_str(&html(&text[without_cdata(text, span)]))
+                    self.out.markup.html.push_str(&html(&text[without_cdata(text, span)]))
                 }
                 Token::Comment(inner) => {
                     vml.in_comment(inner, span.end).into_iter().for_each(|picture| self.vml_picture(picture))
@@ -113,22 +109,13 @@ impl<'p> Preparer<'_, 'p> {
         Ok(())
     }
 
-    /// Writes the end tags that a start tag implies. The caller writes the start tag.
-    fn open(&mut self, name: &'static str, is_self_closed: bool) {
-        let namespace = self.open.start(name, &mut |ended| self.out.html.extend(["</", ended, ">"]));
-        if !is_self_closed && !is_void(name) {
-            self.open.push(name.into(), namespace);
-        }
-    }
-
-    /// Writes an end tag, with those that it implies, unless it closes nothing.
-    fn close(&mut self, name: &str) {
-        self.open.end(name, &mut |ended| self.out.html.extend(["</", ended, ">"]));
-    }
-
     fn vml_picture(&mut self, picture: VmlPicture<'p>) {
-        let _ =
-            write!(self.out.html, "<img src={}{}>", self.css.tickets.for_part(picture.part, ""), picture.attributes);
+        let _ = write!(
+            self.out.markup.html,
+            "<img src={}{}>",
+            self.css.tickets.for_part(picture.part, ""),
+            picture.attributes
+        );
     }
 
     fn start_tag(
@@ -150,17 +137,10 @@ impl<'p> Preparer<'_, 'p> {
             return Ok(());
         }
         let Some(name) = element_for(&tag.name) else { return self.dropped_tag(resolved, tokens, span) };
-        self.open(name, tag.is_self_closed);
-        let most = self.page.message().limits().element_depth;
-        if self.open.depth() > most {
-            return Err(Error::limit(Limit::ElementDepth, most, resolved.part.id()));
+        let start = self.out.markup.begin_tag(name, tag.is_self_closed)?;
+        if tag.name == "dialog" && tokens.attribute("open").is_none() {
+            self.out.markup.html.push_str(" hidden");
         }
-        let start = self.out.html.len();
-        self.out.html.extend([
-            "<",
-            name,
-            if tag.name == "dialog" && tokens.attribute("open").is_none() { " hidden" } else { "" },
-        ]);
         let replaced = self.write_shared_picture(resolved, name, span);
         let mut kept = 0;
         for attribute in tokens.attributes().iter().filter(|attribute| !replaced.contains(&&*attribute.name)) {
@@ -168,14 +148,7 @@ impl<'p> Preparer<'_, 'p> {
                 kept += 1;
             }
         }
-        // Inside SVG, even a void element is open unless it closes itself.
-        self.out.html.push_str(if is_void(name) { " />" } else { ">" });
-        if tag.is_self_closed && !is_void(name) {
-            self.out.html.extend(["</", name, ">"]);
-        }
-        if is_formatting(name) && self.out.html.len() - start > LONGEST_REOPENED_TAG {
-            self.open.forbid_reopening();
-        }
+        self.out.markup.finish_tag(name, tag.is_self_closed, start);
         Ok(())
     }
 
@@ -201,7 +174,7 @@ impl<'p> Preparer<'_, 'p> {
         } else {
             String::new()
         };
-        let _ = write!(self.out.html, "{source} data-mhtml-picture={}", picture.key());
+        let _ = write!(self.out.markup.html, "{source} data-mhtml-picture={}", picture.key());
         replaced
     }
 
@@ -213,11 +186,10 @@ impl<'p> Preparer<'_, 'p> {
         span: &Range<usize>,
     ) -> Result<()> {
         if let Some(framed) = resolved.inline_frame(span) {
-            self.open("div", false);
-            self.out.html.push_str("<div>");
+            let start = self.out.markup.begin_tag("div", false)?;
+            self.out.markup.finish_tag("div", false, start);
             self.markup(framed, framed.document.whole())?;
-            self.close("div");
-            return Ok(());
+            return self.out.markup.end_tag("div");
         }
         for link in resolved.links_in(span).filter(|link| link.kind().is_resource()) {
             let Some(target) = link.other_part().filter(|_| link.site().syntax == UrlSyntax::Attribute) else {
@@ -229,7 +201,11 @@ impl<'p> Preparer<'_, 'p> {
                     self.css.add_linked(link, media_of(tokens))?
                 }
                 LinkKind::Frame | LinkKind::Object if media::is_web_picture(&target.detected_media_type()) => {
-                    let _ = write!(self.out.html, "<img src={}>", self.css.tickets.for_part(target, link.fragment()));
+                    let _ = write!(
+                        self.out.markup.html,
+                        "<img src={}>",
+                        self.css.tickets.for_part(target, link.fragment())
+                    );
                 }
                 LinkKind::Frame | LinkKind::Object => self.out.pages.extend(self.page.html_document(target)),
                 _ => {}
@@ -253,15 +229,15 @@ impl<'p> Preparer<'_, 'p> {
                 .any(|link| link.target().is_some_and(|part| self.page.html_document(part).is_some()))
         };
         if name == "href" && matches!(element, "a" | "area") && !value.starts_with('#') && !is_to_page() {
-            self.out.html.push_str(if self.css.tickets.secret.is_ticket(&value) {
+            self.out.markup.html.push_str(if self.css.tickets.secret.is_ticket(&value) {
                 " download"
             } else {
                 " target=_blank"
             });
         }
-        self.out.html.extend([" ", name, "=\""]);
-        self.out.html.push_str(&if value.contains('"') { value.replace('"', "&quot;").into() } else { value });
-        self.out.html.push('"');
+        self.out.markup.html.extend([" ", name, "=\""]);
+        self.out.markup.html.push_str(&if value.contains('"') { value.replace('"', "&quot;").into() } else { value });
+        self.out.markup.html.push('"');
         true
     }
 

@@ -34,6 +34,8 @@ enum Kind {
 struct Element<'t> {
     name: Cow<'t, str>,
     kind: Kind,
+    /// How many entries of `to_reopen` belong outside the cell that this is, or is in.
+    reopen_floor: usize,
 }
 
 impl Element<'_> {
@@ -43,6 +45,11 @@ impl Element<'_> {
 
     fn is(&self, names: &[&str]) -> bool {
         self.is_html() && names.contains(&&*self.name)
+    }
+
+    /// Formatting from outside is not reopened in it.
+    fn is_cell(&self) -> bool {
+        self.kind == Kind::ScopeBound || (self.kind == Kind::TablePart && self.is(&["td", "th", "caption"]))
     }
 
     fn bounds_scope(&self) -> bool {
@@ -71,9 +78,37 @@ impl<'t> OpenElements<'t> {
         self.stack.len()
     }
 
+    /// The names of the formatting elements that browsers would open again here.
+    pub(crate) fn to_reopen(&self) -> &[Cow<'t, str>] {
+        &self.to_reopen[self.reopen_floor()..]
+    }
+
+    fn reopen_floor(&self) -> usize {
+        self.stack.last().map_or(0, |element| element.reopen_floor.min(self.to_reopen.len()))
+    }
+
     /// From now on formatting ends with its block.
     pub(crate) fn forbid_reopening(&mut self) {
         self.forbids_reopening = true;
+    }
+
+    /// Ends the formatting that browsers would open again here.
+    pub(crate) fn end_reopened(&mut self, ended: &mut impl FnMut(&str)) {
+        self.to_reopen.drain(self.reopen_floor()..).rev().for_each(|name| ended(&name));
+    }
+
+    /// Closes the innermost elements until only `depth` are open.
+    pub(crate) fn flatten_to(&mut self, depth: usize, ended: &mut impl FnMut(&str)) {
+        self.stack.drain(depth.min(self.stack.len())..).rev().for_each(|element| ended(&element.name));
+    }
+
+    /// Whether text here stays where it stands, and is not moved out of a table.
+    pub(crate) fn keeps_text_in_place(&self) -> bool {
+        self.stack.last().is_none_or(|element| element.kind != Kind::TablePart || element.is_cell())
+    }
+
+    pub(crate) fn is_formatted(&self) -> bool {
+        !self.to_reopen.is_empty() || self.stack.iter().any(|element| element.kind == Kind::Formatting)
     }
 
     /// What would reach past the end of the page, innermost first.
@@ -122,7 +157,11 @@ impl<'t> OpenElements<'t> {
             }
             _ => Kind::Foreign(namespace),
         };
-        self.stack.push(Element { name, kind });
+        let mut element = Element { name, kind, reopen_floor: self.reopen_floor() };
+        if element.is_cell() {
+            element.reopen_floor = self.to_reopen.len();
+        }
+        self.stack.push(element);
     }
 
     /// Closes what an end tag does, its own element last.
@@ -151,11 +190,8 @@ impl<'t> OpenElements<'t> {
         if matches!(name, "p" | "br") {
             return ended(name);
         }
-        // From inside a cell, the end tag would not reach it.
-        if let Some(place) = self.to_reopen.iter().rposition(|open| open == name)
-            && self.find(|open| open.kind == Kind::TablePart, |_| false).is_none()
-        {
-            ended(&self.to_reopen.remove(place));
+        if let Some(place) = self.to_reopen().iter().rposition(|open| open == name) {
+            ended(&self.to_reopen.remove(self.reopen_floor() + place));
         }
     }
 
@@ -191,7 +227,7 @@ impl<'t> OpenElements<'t> {
     /// What stands in a table but in no cell ends at the table's next part.
     fn close_strays_in_table(&mut self, name: &str, ended: &mut impl FnMut(&str)) {
         let Some(place) = self.find(|open| open.kind == Kind::TablePart, |open| open.is(&["template"])) else { return };
-        let is_table_in_cell = name == "table" && self.stack[place].is(&["td", "th", "caption"]);
+        let is_table_in_cell = name == "table" && self.stack[place].is_cell();
         if !is_table_in_cell {
             self.stack.drain(place + 1..).rev().for_each(|element| ended(&element.name));
         }
@@ -206,8 +242,13 @@ impl<'t> OpenElements<'t> {
     fn close_from(&mut self, place: usize, ended: &mut impl FnMut(&str)) {
         let may_reopen = !self.forbids_reopening
             && !matches!(self.stack[place].kind, Kind::TablePart | Kind::ScopeBound | Kind::Formatting);
+        let outer_floor = place.checked_sub(1).map_or(0, |outer| self.stack[outer].reopen_floor);
         for element in self.stack.drain(place..).rev() {
-            if may_reopen && element.kind == Kind::Formatting && self.to_reopen.len() < MOST_TO_REOPEN {
+            // What a cell leaves to reopen ends with it.
+            if element.is_cell() {
+                self.to_reopen.truncate(element.reopen_floor);
+            }
+            if may_reopen && element.kind == Kind::Formatting && self.to_reopen.len() < outer_floor + MOST_TO_REOPEN {
                 self.to_reopen.push(element.name);
             } else {
                 ended(&element.name);

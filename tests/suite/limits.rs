@@ -10,7 +10,6 @@ fn each_limit_names_its_value_and_its_flag() {
         ("parts", 2, 3),
         ("header-field", 40, 70),
         ("content-field", 20, 60),
-        ("element-depth", 2, 3),
         ("output", 500, 5000),
         ("work", 100, 5000),
         ("time", 0, 600),
@@ -84,4 +83,29 @@ fn time_counts_as_a_limit_in_the_filter() {
 fn links_under_a_long_base_are_refused_before_they_are_made() {
     let input = html(&format!("<base href=http://a.example/{}/>{}", "a".repeat(100_000), "<a href=x>".repeat(500)));
     assert_eq!(limit_of(&input, mhtml::Limits::default()), Some(Limit::Work));
+}
+
+fn safe(input: &str) -> String {
+    convert_with(&Converter::new().safe(true), input)
+}
+
+#[test]
+fn deep_markup_is_flattened_and_keeps_its_content() {
+    let lines: String = (0..600).map(|line| format!("<font color=red>line {line}<br>")).collect();
+    let shown = safe(&html(&format!("{lines}<table><tr><td><a href=http://a.example/>last</a></table>")));
+    assert_eq!(shown.matches("<font color=\"red\">line ").count(), 600);
+    assert_has(&shown, &["<table><tbody><tr><td><a ", ">last</a></td>"]);
+    let flat = run("convert --safe --max-element-depth 2 -", html("<div>a<div>b<div>c<div>d")).stdout;
+    assert_has(&flat, &["<div>a<div>b</div><div>c</div><div>d</div></div>"]);
+}
+
+#[test]
+fn unclosed_formatting_is_reopened_only_so_often() {
+    let page = |paragraphs: usize| {
+        html(&format!("<p>{}{}", "<b class=a title=b><i class=c><u class=d>".repeat(4), "<p>x".repeat(paragraphs)))
+    };
+    assert!(safe(&page(10)).matches("<b ").count() > 30);
+    let shown = safe(&page(20_000));
+    assert_eq!(shown.matches('x').count() - safe(&page(0)).matches('x').count(), 20_000);
+    assert!(shown.len() < 1 << 20);
 }

@@ -367,7 +367,7 @@ pub struct LimitFlags {
     /// Length of a Content-Type or Content-Disposition [default: 16K]
     #[arg(long, value_name = "BYTES", value_parser = size)]
     max_content_field: Option<usize>,
-    /// Depth of elements in the safe view [default: 512]
+    /// Depth of elements in the safe view, past which they are flattened [default: 512]
     #[arg(long, value_name = "N")]
     max_element_depth: Option<usize>,
     /// Output for one message [default: 64 times the input plus 256M]
