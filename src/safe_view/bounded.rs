@@ -6,8 +6,8 @@
 
 use crate::diag::Result;
 use crate::mime::{Budget, COST_OF_PARSING};
-use crate::scan::OpenElements;
 use crate::scan::elements::{is_formatting, is_void};
+use crate::scan::{Hints, OpenElements};
 
 const PIECE: usize = 128 << 10;
 /// A longer start tag is not left to the parser to copy.
@@ -54,14 +54,16 @@ impl<'b> BoundedMarkup<'b> {
 
     /// Writes the end tags that a start tag implies, and the tag up to its attributes. Returns where it begins.
     pub(super) fn begin_tag(&mut self, name: &'static str, is_self_closed: bool) -> Result<usize> {
-        let namespace = self.open.start(name, &mut end_tags_into(&mut self.html));
+        // The attributes are still to come, and a `<font>` has no other use.
+        let hints = Hints { styles_font: true, ..Hints::default() };
+        let namespace = self.open.start(name, hints, &mut end_tags_into(&mut self.html));
         self.pay_for_tag()?;
         if !is_self_closed && !is_void(name) {
             // Closing many at once leaves room for a whole table or list.
             if self.open.depth() >= self.max_depth {
                 self.open.flatten_to(self.max_depth - self.max_depth.div_ceil(4), &mut end_tags_into(&mut self.html));
             }
-            self.open.push(name.into(), namespace);
+            self.open.push(name.into(), namespace, hints);
         }
         let start = self.html.len();
         self.html.push('<');

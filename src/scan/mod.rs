@@ -12,10 +12,12 @@ mod site;
 pub(crate) mod srcset;
 mod syntax;
 pub(crate) mod tokens;
+#[cfg(test)]
+mod tokens_tests;
 
 pub(crate) use document::Document;
 pub(crate) use facts::belongs_in_head;
-pub(crate) use open_elements::OpenElements;
+pub(crate) use open_elements::{Hints, OpenElements};
 pub use site::LinkKind;
 pub(crate) use site::{Site, UrlSyntax};
 pub(crate) use syntax::Syntax;

@@ -27,8 +27,11 @@ enum Kind {
     TablePart,
     ScopeBound,
     Foreign(Namespace),
-    /// A foreign element in which start tags are HTML again.
-    IntegrationPoint(Namespace),
+    /// A foreign element in which start tags are HTML again: an
+    /// [HTML integration point](https://html.spec.whatwg.org/multipage/parsing.html#html-integration-point).
+    HtmlPoint,
+    /// The same in MathML's text, but for `<mglyph>` and `<malignmark>`.
+    TextPoint,
 }
 
 struct Element<'t> {
@@ -40,11 +43,25 @@ struct Element<'t> {
 
 impl Element<'_> {
     fn is_html(&self) -> bool {
-        !matches!(self.kind, Kind::Foreign(_) | Kind::IntegrationPoint(_))
+        !matches!(self.kind, Kind::Foreign(_) | Kind::HtmlPoint | Kind::TextPoint)
     }
 
     fn is(&self, names: &[&str]) -> bool {
         self.is_html() && names.contains(&&*self.name)
+    }
+
+    fn is_annotation(&self) -> bool {
+        self.kind == Kind::Foreign(Namespace::MathMl) && self.name == "annotation-xml"
+    }
+
+    /// The namespace that this element gives to a start tag in it, unless HTML's rules hold for that tag.
+    fn foreign_namespace_for(&self, name: &str) -> Option<Namespace> {
+        match self.kind {
+            Kind::Foreign(_) if name == "svg" && self.is_annotation() => None,
+            Kind::Foreign(namespace) => Some(namespace),
+            Kind::TextPoint if matches!(name, "mglyph" | "malignmark") => Some(Namespace::MathMl),
+            _ => None,
+        }
     }
 
     /// Formatting from outside is not reopened in it.
@@ -53,7 +70,8 @@ impl Element<'_> {
     }
 
     fn bounds_scope(&self) -> bool {
-        matches!(self.kind, Kind::TablePart | Kind::ScopeBound | Kind::IntegrationPoint(_))
+        matches!(self.kind, Kind::TablePart | Kind::ScopeBound | Kind::HtmlPoint | Kind::TextPoint)
+            || self.is_annotation()
     }
 
     fn bounds_table_scope(&self) -> bool {
@@ -63,6 +81,15 @@ impl Element<'_> {
     fn bounds_inline(&self) -> bool {
         self.kind == Kind::Block || self.bounds_scope()
     }
+}
+
+/// The few attributes that change how a start tag is parsed.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Hints {
+    /// `color`, `face` or `size`, with which a `<font>` is HTML's.
+    pub(crate) styles_font: bool,
+    /// An `encoding` with which an `<annotation-xml>` holds HTML.
+    pub(crate) encodes_html: bool,
 }
 
 #[derive(Default)]
@@ -117,16 +144,21 @@ impl<'t> OpenElements<'t> {
         open.chain(self.to_reopen.iter().map(|name| &**name))
     }
 
+    /// Whether an element that the model has been told of is called `name`.
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.find(|open| open.name == name, |_| false).is_some()
+    }
+
     /// Whether the innermost element is of SVG or MathML.
     pub(super) fn is_in_foreign_element(&self) -> bool {
         self.stack.last().is_some_and(|element| !element.is_html())
     }
 
     /// Closes what a start tag implies, and returns its element's namespace. [`push`](Self::push) opens the element.
-    pub(crate) fn start(&mut self, name: &str, ended: &mut impl FnMut(&str)) -> Namespace {
-        if let Some(Element { kind: Kind::Foreign(namespace), .. }) = self.stack.last() {
-            if !leaves_foreign_content(name) {
-                return *namespace;
+    pub(crate) fn start(&mut self, name: &str, hints: Hints, ended: &mut impl FnMut(&str)) -> Namespace {
+        if let Some(namespace) = self.stack.last().and_then(|element| element.foreign_namespace_for(name)) {
+            if !(leaves_foreign_content(name) || (name == "font" && hints.styles_font)) {
+                return namespace;
             }
             self.leave_foreign_content(ended);
         }
@@ -143,18 +175,23 @@ impl<'t> OpenElements<'t> {
         }
     }
 
-    pub(crate) fn push(&mut self, name: Cow<'t, str>, namespace: Namespace) {
+    pub(crate) fn push(&mut self, name: Cow<'t, str>, namespace: Namespace, hints: Hints) {
         let kind = match (namespace, &*name) {
             // Their end tags close nothing.
             (Namespace::Html, "html" | "head" | "body") => return,
             (Namespace::Html, name) if is_formatting(name) => Kind::Formatting,
-            (Namespace::Html, name) if is_table_part(name) => Kind::TablePart,
+            (Namespace::Html, "table") => Kind::TablePart,
+            (Namespace::Html, name) if is_table_part(name) => match self.find(Element::bounds_table_scope, |_| false) {
+                Some(_) => Kind::TablePart,
+                // Outside a table the tag is ignored.
+                None => return,
+            },
             (Namespace::Html, name) if is_block(name) => Kind::Block,
             (Namespace::Html, name) if bounds_scope(name) => Kind::ScopeBound,
             (Namespace::Html, _) => Kind::Inline,
-            (Namespace::Svg, "foreignobject" | "desc" | "title") | (Namespace::MathMl, "mtext") => {
-                Kind::IntegrationPoint(namespace)
-            }
+            (Namespace::Svg, "foreignobject" | "desc" | "title") => Kind::HtmlPoint,
+            (Namespace::MathMl, "annotation-xml") if hints.encodes_html => Kind::HtmlPoint,
+            (Namespace::MathMl, "mi" | "mo" | "mn" | "ms" | "mtext") => Kind::TextPoint,
             _ => Kind::Foreign(namespace),
         };
         let mut element = Element { name, kind, reopen_floor: self.reopen_floor() };
@@ -166,10 +203,19 @@ impl<'t> OpenElements<'t> {
 
     /// Closes what an end tag does, its own element last.
     pub(crate) fn end(&mut self, name: &str, ended: &mut impl FnMut(&str)) {
+        // The usual case, in which nothing else closes.
+        if let Some(element) = self.stack.pop_if(|element| element.name == name && !element.is_cell()) {
+            return ended(&element.name);
+        }
+        if matches!(name, "p" | "br") {
+            self.leave_foreign_content(ended);
+        }
         if let Some(place) = self.find(|open| !open.is_html() && open.name == name, Element::is_html) {
             return self.close_from(place, ended);
         }
-        let is_wanted = |open: &Element<'_>| open.is(&[name]) || (is_heading(name) && is_heading(&open.name));
+        let is_wanted = |open: &Element<'_>| {
+            open.is(&[name]) || (is_heading(name) && open.kind == Kind::Block && is_heading(&open.name))
+        };
         let found = match name {
             "template" => self.find(is_wanted, |_| false),
             _ if is_table_part(name) => self.find(is_wanted, Element::bounds_table_scope),
@@ -179,7 +225,10 @@ impl<'t> OpenElements<'t> {
         let holds_block = self.stack[place..].iter().any(|open| open.kind == Kind::Block);
         match self.stack[place].kind {
             // Around a block, browsers end a formatting element, and ignore the end of any other.
-            Kind::Formatting if holds_block && self.stack.len() - place < 8 => ended(&self.stack.remove(place).name),
+            Kind::Formatting if holds_block && self.stack.len() - place < 8 => {
+                self.leave_foreign_content(ended);
+                ended(&self.stack.remove(place).name);
+            }
             Kind::Formatting | Kind::Inline if holds_block => {}
             _ => self.close_from(place, ended),
         }
@@ -191,7 +240,10 @@ impl<'t> OpenElements<'t> {
             return ended(name);
         }
         if let Some(place) = self.to_reopen().iter().rposition(|open| open == name) {
-            ended(&self.to_reopen.remove(self.reopen_floor() + place));
+            let reopened = self.to_reopen.remove(self.reopen_floor() + place);
+            // It was reopened around any SVG or MathML that has begun since.
+            self.leave_foreign_content(ended);
+            ended(&reopened);
         }
     }
 
@@ -218,7 +270,7 @@ impl<'t> OpenElements<'t> {
             "a" => self.find(|open| open.is(&["a"]), Element::bounds_inline),
             _ => None,
         };
-        if sibling.is_none() && (is_block(name) || name == "table") {
+        if sibling.is_none() && (is_block(name) || matches!(name, "table" | "xmp" | "plaintext")) {
             return self.find(|open| open.is(&["p"]), Element::bounds_inline);
         }
         sibling
@@ -229,7 +281,7 @@ impl<'t> OpenElements<'t> {
         let Some(place) = self.find(|open| open.kind == Kind::TablePart, |open| open.is(&["template"])) else { return };
         let is_table_in_cell = name == "table" && self.stack[place].is_cell();
         if !is_table_in_cell {
-            self.stack.drain(place + 1..).rev().for_each(|element| ended(&element.name));
+            self.flatten_to(place + 1, ended);
         }
     }
 
@@ -267,8 +319,8 @@ mod tests {
             if let Some(name) = tag.strip_prefix('/') {
                 open.end(name, &mut |_| {});
             } else {
-                let namespace = open.start(tag, &mut |_| {});
-                open.push(tag.into(), namespace);
+                let namespace = open.start(tag, Hints::default(), &mut |_| {});
+                open.push(tag.into(), namespace, Hints::default());
             }
         }
         open
@@ -277,7 +329,7 @@ mod tests {
     #[test]
     fn omitted_end_tags_add_no_depth_but_ignored_ones_do() {
         assert_eq!(after("p font", 100).depth(), 2);
-        assert_eq!(after("tr td b td", 100).depth(), 2);
+        assert_eq!(after("table tr td b td /table table tr td", 1).depth(), 3);
         assert_eq!(after("li div", 100).depth(), 2);
         assert_eq!(after("span div /span", 100).depth(), 200);
     }

@@ -3,7 +3,7 @@
 //!
 //! It is ours because scanning and writing each make a pass, nested ones for `srcdoc` and conditional comments, and
 //! one pass of lol_html takes longer than all our scanning and matching (see docs/benchmark.md).
-//! A test holds the two to the same attribute spans.
+//! Tests hold it to the attribute spans of lol_html, and to the tags that html5ever sees.
 //! Scripts count as disabled, so the content of `<noscript>` is markup.
 
 use std::borrow::Cow;
@@ -12,8 +12,8 @@ use std::ops::Range;
 use memchr::{memchr, memmem};
 
 use super::Syntax;
-use super::elements::{has_raw_content, is_void};
-use super::open_elements::{Namespace, OpenElements};
+use super::elements::{has_raw_content, is_table_part, is_void};
+use super::open_elements::{Hints, Namespace, OpenElements};
 use crate::codec::{byte_table, starts_with_ignore_case};
 
 #[derive(Debug)]
@@ -53,13 +53,14 @@ pub(crate) struct Attribute<'t> {
 
 pub(crate) struct Tokenizer<'t> {
     text: &'t str,
+    start: usize,
     at: usize,
-    is_xml: bool,
+    syntax: Syntax,
     attributes: Vec<Attribute<'t>>,
     /// The open element whose content is not markup.
     raw_element: Option<Cow<'t, str>>,
     open: OpenElements<'t>,
-    /// Otherwise `open` has only the SVG or MathML in hand, which is all that tokens depend on.
+    /// Until a tag may reach past it, `open` has only the SVG or MathML in hand, which is all that tokens depend on.
     follows_all_elements: bool,
 }
 
@@ -124,11 +125,12 @@ fn read_name(text: &str, start: usize, stops: u8) -> (Cow<'_, str>, usize) {
 impl<'t> Tokenizer<'t> {
     /// Reads `range` of `text`. All spans are offsets in `text`.
     pub(super) fn new(text: &'t str, range: Range<usize>, syntax: Syntax) -> Self {
-        let (text, is_xml) = (&text[..range.end], syntax.is_xml());
+        let text = &text[..range.end];
         Self {
             text,
+            start: range.start,
             at: range.start,
-            is_xml,
+            syntax,
             attributes: Vec::new(),
             raw_element: None,
             open: OpenElements::default(),
@@ -178,12 +180,33 @@ impl<'t> Tokenizer<'t> {
         self.follows_all_elements || self.open.depth() > 0
     }
 
+    /// Starts to follow all elements, by reading again what stands before `end`. This happens at most once.
+    #[cold]
+    fn catch_up(&mut self, end: usize) {
+        if !self.follows_all_elements {
+            let mut earlier = Self::new(self.text, self.start..end, self.syntax).following_all_elements();
+            earlier.by_ref().for_each(drop);
+            (self.open, self.follows_all_elements) = (earlier.open, true);
+        }
+    }
+
+    fn hints(&self, name: &str) -> Hints {
+        let is_html = |encoding: Cow<'_, str>| {
+            ["text/html", "application/xhtml+xml"].iter().any(|html| encoding.eq_ignore_ascii_case(html))
+        };
+        Hints {
+            styles_font: name == "font"
+                && self.attributes.iter().any(|attribute| matches!(&*attribute.name, "color" | "face" | "size")),
+            encodes_html: name == "annotation-xml" && self.attribute("encoding").is_some_and(is_html),
+        }
+    }
+
     fn read_token(&mut self) -> Token<'t> {
         match self.rest() {
             [b'<', first, ..] if first.is_ascii_alphabetic() => self.start_tag(),
             [b'<', b'/', first, ..] if first.is_ascii_alphabetic() => self.end_tag(),
             [b'<', b'!', b'-', b'-', ..] => self.comment(),
-            rest if rest.starts_with(b"<![CDATA[") && (self.is_xml || self.open.is_in_foreign_element()) => {
+            rest if rest.starts_with(b"<![CDATA[") && (self.syntax.is_xml() || self.open.is_in_foreign_element()) => {
                 self.at += memmem::find(rest, b"]]>").map_or(rest.len(), |end| end + 3);
                 Token::RawText
             }
@@ -259,22 +282,31 @@ impl<'t> Tokenizer<'t> {
     }
 
     fn start_tag(&mut self) -> Token<'t> {
-        let Some((name, has_slash)) = self.tag(self.at + 1) else { return self.unfinished() };
+        let tag_start = self.at;
+        let Some((name, has_slash)) = self.tag(tag_start + 1) else { return self.unfinished() };
+        if self.open.depth() > 0 && (is_table_part(&name) || matches!(&*name, "li" | "dd" | "dt")) {
+            self.catch_up(tag_start);
+        }
         let is_followed = self.follows_elements() || matches!(&*name, "svg" | "math");
-        let namespace = if is_followed { self.open.start(&name, &mut |_| {}) } else { Namespace::Html };
+        let hints = if is_followed { self.hints(&name) } else { Hints::default() };
+        let namespace = if is_followed { self.open.start(&name, hints, &mut |_| {}) } else { Namespace::Html };
         let is_foreign = namespace != Namespace::Html;
-        let is_self_closed = has_slash && (is_foreign || self.is_xml);
+        let is_self_closed = has_slash && (is_foreign || self.syntax.is_xml());
         if !is_self_closed && !is_foreign && has_raw_content(&name) {
             self.raw_element = Some(name.clone());
         } else if !is_self_closed && (is_foreign || (self.follows_elements() && !is_void(&name))) {
-            self.open.push(name.clone(), namespace);
+            self.open.push(name.clone(), namespace, hints);
         }
         Token::Start(Tag { name, is_self_closed, is_foreign })
     }
 
     fn end_tag(&mut self) -> Token<'t> {
-        let Some((name, _)) = self.tag(self.at + 2) else { return self.unfinished() };
+        let tag_start = self.at;
+        let Some((name, _)) = self.tag(tag_start + 2) else { return self.unfinished() };
         if self.raw_element.take().is_none() && self.follows_elements() {
+            if !self.follows_all_elements && !self.open.has(&name) {
+                self.catch_up(tag_start);
+            }
             self.open.end(&name, &mut |_| {});
         }
         Token::End(name)
@@ -313,78 +345,5 @@ impl<'t> Iterator for Tokenizer<'t> {
         self.at += self.raw_element.as_ref().map_or(0, |name| self.raw_len(name));
         let token = if self.at > start { Token::RawText } else { self.read_token() };
         Some((token, start..self.at))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn our_values(html: &str) -> Vec<Range<usize>> {
-        let mut tokens = Tokenizer::new(html, 0..html.len(), Syntax::Html);
-        let mut values = Vec::new();
-        while let Some((token, _)) = tokens.next() {
-            if matches!(token, Token::Start(_)) {
-                values.extend(tokens.attributes().iter().map(|attribute| attribute.value.clone()));
-            }
-        }
-        values.retain(|value| !value.is_empty());
-        values
-    }
-
-    fn lol_html_values(html: &str) -> Vec<Range<usize>> {
-        let mut values = Vec::new();
-        let settings =
-            lol_html::RewriteStrSettings::new().append_element_content_handler(lol_html::element!("*", |element| {
-                let spans = element.attributes().iter().filter_map(|attribute| attribute.value_source_location());
-                values.extend(spans.map(|span| span.bytes()).filter(|span| !span.is_empty()));
-                Ok(())
-            }));
-        lol_html::rewrite_str(html, settings).unwrap();
-        values
-    }
-
-    #[test]
-    fn attribute_values_stand_where_lol_html_finds_them() {
-        const PIECES: [&str; 28] = [
-            "<img src=a>",
-            "<A HREF = 'b c' x",
-            "<p q=\"é>\"",
-            ">",
-            "/>",
-            " y=z",
-            "<",
-            "</",
-            "<!--",
-            "-->",
-            "--!>",
-            "-",
-            "<script>",
-            "</script>",
-            "</SCRIPT ",
-            "<style>",
-            "</style>",
-            "<textarea>",
-            "</textarea>",
-            "<?x",
-            "<!x",
-            "\"",
-            "'",
-            "=",
-            " ",
-            "é",
-            "<title>",
-            "</title>",
-        ];
-        let mut random = fastrand::Rng::with_seed(6);
-        for _ in 0..5000 {
-            let html: String = (0..random.usize(..12)).map(|_| PIECES[random.usize(..28)]).collect();
-            assert_eq!(our_values(&html), lol_html_values(&html), "{html}");
-        }
-    }
-
-    #[test]
-    fn svg_has_no_raw_text() {
-        assert_eq!(our_values("<svg><style><a b=c></style></svg><style><a b=d></style>"), vec![17..18]);
     }
 }

@@ -31,6 +31,9 @@ impl SourceTree {
         let items: Vec<Item> = parse(&file).into_iter().flat_map(expand).collect();
         for item in &items {
             let Item::Mod(child @ syn::ItemMod { content: None, .. }) = item else { continue };
+            if conditions(&child.attrs) == ["test"] {
+                continue;
+            }
             let flat = file.with_file_name(format!("{}.rs", child.ident));
             let file = if flat.exists() { flat } else { flat.with_extension("").join("mod.rs") };
             self.load(joined(&path, &child.ident), file, [outer.clone(), conditions(&child.attrs)].concat());
