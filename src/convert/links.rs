@@ -86,6 +86,26 @@ impl<'p> LinkWriter<'_, 'p> {
         }
     }
 
+    /// Writes `range` of a document with `edits`, which are in order, and with its links replaced between them.
+    pub(super) fn write_edited(
+        self,
+        out: &mut Output<'p>,
+        resolved: &'p ResolvedDocument<'p>,
+        range: Range<usize>,
+        edits: &[(Range<usize>, &str)],
+        shared: &SharedPictures<'p>,
+    ) -> Result<()> {
+        let mut copied = range.start;
+        for (replaced, new) in edits {
+            if replaced.start >= copied {
+                self.write_spliced(out, resolved, copied..replaced.start, shared)?;
+                out.write(new)?;
+                copied = replaced.end;
+            }
+        }
+        self.write_spliced(out, resolved, copied..range.end, shared)
+    }
+
     /// Writes a stylesheet from `start`. An optional font is used only if it is ready at once, which one in a `data:` URL
     /// is not, although it is as near as a font can be.
     pub(super) fn write_stylesheet(

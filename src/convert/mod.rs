@@ -4,10 +4,12 @@
 //! SVG, `page` walks HTML, `tags` writes a start tag, and `links` a URL, which may hold the next document. That last step
 //! goes through a trait. `urls` decides what each link becomes, and `output` knows where the text in hand will stand.
 
+mod active;
 mod documents;
 mod dropped;
 mod folder;
 mod frames;
+mod guard;
 mod links;
 mod message;
 mod names;

@@ -1,5 +1,6 @@
 //! What the caller chooses of a conversion.
 
+use super::active::Forbidden;
 use crate::layout::{Layout, Panels};
 use crate::resolve::Page;
 use crate::safe_view::Renderer;
@@ -23,6 +24,8 @@ pub struct Converter {
     pub(super) allow_network: bool,
     pub(super) safe: bool,
     header_block: Option<bool>,
+    /// A replay tool may disable the policy, and serves any URL that it has from whatever message.
+    pub(super) is_for_replay: bool,
 }
 
 impl Converter {
@@ -62,6 +65,11 @@ impl Converter {
             ("no-headers", self.header_block == Some(false)),
         ];
         flags.into_iter().filter_map(|(name, is_set)| is_set.then_some(name))
+    }
+
+    /// What the output itself must not do, since no policy stops it.
+    pub(super) fn forbidden(&self) -> Forbidden {
+        Forbidden { scripts: self.is_for_replay && !self.allow_scripts, connections: !self.allow_network }
     }
 
     fn shows_header(&self, page: &Page<'_>) -> bool {

@@ -31,11 +31,13 @@ pub(super) struct Output<'p> {
     addresses: Option<&'p Addresses>,
     /// The keys of the documents being written, outermost first.
     open: Vec<usize>,
+    /// A tag has been written after which a browser may not read raw text as we do.
+    pub(super) is_in_doubt: bool,
 }
 
 impl<'p> Output<'p> {
     pub(super) fn new(out: &'p mut dyn Write, message: &Message<'_>, budget: &'p Budget) -> Self {
-        Self { sink: Sink::new(out, message, budget), addresses: None, open: Vec::new() }
+        Self { sink: Sink::new(out, message, budget), addresses: None, open: Vec::new(), is_in_doubt: false }
     }
 
     /// For a file that has others beside it.

@@ -2,17 +2,17 @@
 
 use std::ops::Range;
 
-use super::dropped::is_dropped;
+use super::dropped::{belongs_to_script, is_dropped, loses_attribute};
 use super::frames::FrameWriter;
+use super::guard::{self, Guard, Treatment};
 use super::output::{Embedding, Output};
 use super::tags::{self, TagWriter};
-use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::html::repeats::{self, SharedPictures};
 use crate::html::{Escape, panels};
 use crate::layout::office::{self, HeadersAndFooters, Vml, VmlPicture};
 use crate::resolve::ResolvedDocument;
-use crate::scan::tokens::{Tag, Token, Tokenizer, without_cdata};
+use crate::scan::tokens::{Tag, Token, Tokenizer};
 use crate::scan::{OpenElements, belongs_in_head};
 
 type WriteBlocks<'a, 'p> = &'a dyn Fn(&mut Output<'p>) -> Result<()>;
@@ -100,11 +100,14 @@ impl<'p> PageWriter<'_, 'p> {
     fn write_head(&mut self) -> Result<()> {
         let Some(&Surroundings { head, .. }) = self.surroundings.as_ref() else { return Ok(()) };
         let document = &self.resolved.document;
-        for (token, span) in document.tokens() {
+        let (options, mut tokens) = (self.frames.links.urls.options, document.tokens());
+        while let Some((token, span)) = tokens.next() {
             match token {
                 Token::Doctype if self.copied == 0 => self.out.write(&document.text()[span])?,
                 Token::Start(tag) if matches!(&*tag.name, "html" | "head") => {
-                    if span.end >= 800 || self.resolved.links_in(&span).next().is_some() {
+                    let is_plain =
+                        self.resolved.links_in(&span).next().is_none() && !loses_attribute(options, &tag, &tokens);
+                    if span.end >= 800 || !is_plain {
                         break;
                     }
                     self.copy_prologue(span.end)?;
@@ -114,7 +117,7 @@ impl<'p> PageWriter<'_, 'p> {
                 _ => break,
             }
         }
-        let policy = self.frames.links.urls.options.policy(self.out.reaches_files());
+        let policy = options.policy(self.out.reaches_files());
         self.out.write(&panels::charset_and_policy(&policy))?;
         self.out.write(head)
     }
@@ -142,7 +145,30 @@ impl<'p> PageWriter<'_, 'p> {
             tokens = tokens.following_all_elements();
         }
         let mut vml = Vml::new(self.resolved);
+        let options = self.frames.links.urls.options;
+        let mut guard = Guard::new(&self.resolved.document, options.allow_scripts);
+        let mut is_in_dropped_script = false;
         while let Some((token, span)) = tokens.next() {
+            if options.forbidden().scripts && belongs_to_script(&token, &mut is_in_dropped_script) {
+                self.skip(span)?;
+                continue;
+            }
+            match guard.treat(&token, &span, &tokens, self.out.is_in_doubt) {
+                Treatment::Keep => {}
+                Treatment::EndFirst(end_tag) => {
+                    self.copy_to(span.start)?;
+                    self.out.write(&end_tag)?;
+                }
+                Treatment::Drop => {
+                    self.skip(span)?;
+                    continue;
+                }
+                Treatment::Edit(edits) => {
+                    self.skip(span.clone())?;
+                    self.frames.links.write_edited(self.out, self.resolved, span, &edits, self.shared)?;
+                    continue;
+                }
+            }
             match token {
                 Token::Start(tag) => {
                     if !self.has_begun_body && tag.name != "body" && !belongs_in_head(&tag.name) {
@@ -158,13 +184,13 @@ impl<'p> PageWriter<'_, 'p> {
                 }
                 Token::End(name) => self.write_end_tag(&name, span)?,
                 Token::Text => self.write_text(span)?,
-                Token::RawText if self.resolved.document.syntax.is_xml() => self.write_cdata(&tokens, span)?,
                 Token::RawText => self.write_links_in(span)?,
                 Token::Comment(inner) => self.write_vml_pictures(span.end, vml.in_comment(inner, span.end))?,
                 Token::Doctype | Token::Unfinished => self.skip(span)?,
             }
         }
         self.copy_to(end)?;
+        self.out.write(&guard.finish())?;
         if let Some(name) = tokens.open_raw_element() {
             self.out.write(&format!("</{name}>"))?;
         }
@@ -183,9 +209,15 @@ impl<'p> PageWriter<'_, 'p> {
         if tag.name == "template" && !tag.is_self_closed {
             self.tags.sprites.enter_template();
         }
-        if has_links || tags::changes_without_links(tag) {
+        self.out.is_in_doubt |= guard::raises_doubt(tag);
+        if has_links || tags::changes_without_links(tag) || loses_attribute(self.frames.links.urls.options, tag, tokens)
+        {
             self.skip(span.clone())?;
-            self.tags.write(self.out, tag, tokens, span)?;
+            self.tags.write(self.out, tag, tokens, span.clone())?;
+        }
+        if let Some(end_tag) = guard::end_tag_after(tag) {
+            self.copy_to(span.end)?;
+            self.out.write(&end_tag)?;
         }
         Ok(())
     }
@@ -215,18 +247,6 @@ impl<'p> PageWriter<'_, 'p> {
             return self.out.write("&lt;");
         }
         self.write_links_in(span)
-    }
-
-    /// HTML takes a CDATA section for a comment.
-    fn write_cdata(&mut self, tokens: &Tokenizer<'p>, span: Range<usize>) -> Result<()> {
-        let text = self.resolved.document.text();
-        let inner = without_cdata(text, span.clone());
-        self.skip(span)?;
-        if tokens.open_raw_element().is_some() || self.resolved.links_in(&inner).next().is_some() {
-            self.frames.links.write_spliced(self.out, self.resolved, inner, self.shared)
-        } else {
-            self.out.write(&html(&text[inner]))
-        }
     }
 
     /// Only the text of a `<style>` has any.

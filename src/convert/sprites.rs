@@ -1,13 +1,19 @@
 //! Browsers let `<use>` draw only from its own document, so another SVG file is copied in, with its ids prefixed.
 
+use std::ops::Range;
+
 use foldhash::HashSet;
 
+use super::dropped::{belongs_to_script, is_dropped_attribute};
+use super::guard::{Guard, Treatment};
 use super::links::LinkWriter;
+use super::options::Converter;
 use super::output::Output;
 use crate::diag::Result;
 use crate::html::repeats::SharedPictures;
 use crate::mime::Part;
 use crate::resolve::{MatchRule, ResolvedDocument};
+use crate::scan::elements::has_raw_content;
 use crate::scan::tokens::Token;
 
 /// The SVG files that have been copied in. Each `<template>` is a document of its own, and needs its own copies.
@@ -46,36 +52,67 @@ pub(super) fn write<'p>(
     out: &mut Output<'p>,
     sprite: &'p ResolvedDocument<'p>,
 ) -> Result<()> {
+    let edits = edits(links.urls.options, sprite);
+    let edits: Vec<_> = edits.iter().map(|(range, new)| (range.clone(), &**new)).collect();
+    out.is_in_doubt = true;
+    out.inside(sprite.part, |out| {
+        out.write("<defs>")?;
+        links.write_edited(out, sprite, sprite.document.whole(), &edits, &SharedPictures::new())?;
+        out.write("</defs>")
+    })
+}
+
+/// What makes an SVG file fit to stand in a page, in order.
+fn edits(options: &Converter, sprite: &ResolvedDocument<'_>) -> Vec<(Range<usize>, String)> {
     let (text, prefix) = (sprite.document.text(), id_prefix(sprite.part));
-    let mut tokens = sprite.document.tokens();
-    let mut edits = Vec::new();
+    let mut edits: Vec<(Range<usize>, String)> = Vec::new();
+    let mut edit = |range: Range<usize>, new: &str| edits.push((range, new.into()));
+    let (mut tokens, mut guard) = (sprite.document.tokens(), Guard::new(&sprite.document, false));
+    let mut is_in_script = false;
     while let Some((token, span)) = tokens.next() {
+        // In a page these would act as HTML does.
+        let would_act = |name: &str| {
+            matches!(name, "meta" | "link" | "base" | "iframe" | "frame" | "object" | "embed" | "noscript")
+        };
+        let is_dropped = match &token {
+            Token::Start(tag) => would_act(&tag.name),
+            Token::Comment(_) | Token::Doctype | Token::Unfinished => true,
+            _ => false,
+        };
+        if belongs_to_script(&token, &mut is_in_script) || is_dropped {
+            edit(span, "");
+            continue;
+        }
+        match guard.treat(&token, &span, &tokens, true) {
+            Treatment::EndFirst(end_tag) => edit(span.start..span.start, &end_tag),
+            Treatment::Edit(within) => within.into_iter().for_each(|(range, new)| edit(range, new)),
+            Treatment::Keep | Treatment::Drop => {}
+        }
         match token {
-            // In a page these would act as HTML does.
-            Token::Start(tag) if matches!(&*tag.name, "meta" | "link" | "base") => edits.push((span, "")),
-            Token::Start(_) => {
-                let ids = tokens.attributes().iter().filter(|attribute| attribute.name == "id");
-                edits.extend(ids.map(|id| (id.value.start..id.value.start, &*prefix)));
+            Token::Start(tag) => {
+                for attribute in tokens.attributes() {
+                    if is_dropped_attribute(options, &tag, &tokens, attribute) {
+                        edit(attribute.span.clone(), "data-mhtml-dropped");
+                    } else if attribute.name == "id" && !attribute.value.is_empty() {
+                        edit(attribute.value.start..attribute.value.start, &prefix);
+                    }
+                }
+                if tag.is_self_closed && has_raw_content(&tag.name) {
+                    edit(span.end..span.end, &format!("</{}>", tag.name));
+                }
             }
-            Token::Text if &text[span.clone()] == "<" => edits.push((span, "&lt;")),
-            Token::Comment(_) | Token::Doctype | Token::Unfinished => edits.push((span, "")),
+            Token::Text if &text[span.clone()] == "<" => edit(span, "&lt;"),
             _ => {}
         }
     }
-    let local_links =
-        sprite.links().filter(|link| link.rule() == Some(MatchRule::SameDocument)).map(|link| link.site().range.start);
-    edits.extend(local_links.filter(|&at| text[at..].starts_with('#')).map(|at| (at + 1..at + 1, &*prefix)));
-    edits.sort_unstable_by_key(|(range, _)| (range.start, range.end));
-    out.inside(sprite.part, |out| {
-        let mut copied = 0;
-        out.write("<defs>")?;
-        for (range, new) in edits.into_iter().chain([(text.len()..text.len(), "</defs>")]) {
-            if range.start >= copied {
-                links.write_spliced(out, sprite, copied..range.start, &SharedPictures::new())?;
-                out.write(new)?;
-                copied = range.end;
-            }
+    let unclosed = tokens.open_raw_element().map(|name| format!("</{name}>")).unwrap_or_default();
+    edit(text.len()..text.len(), &(guard.finish() + &unclosed));
+    for link in sprite.links().filter(|link| link.rule() == Some(MatchRule::SameDocument)) {
+        let at = link.site().range.start;
+        if text[at..].starts_with('#') {
+            edit(at + 1..at + 1, &prefix);
         }
-        Ok(())
-    })
+    }
+    edits.sort_by_key(|(range, _)| (range.start, range.end));
+    edits
 }

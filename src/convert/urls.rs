@@ -1,5 +1,10 @@
 //! What each link becomes.
 
+use std::cell::RefCell;
+
+use foldhash::HashMap;
+
+use super::active;
 use super::options::Converter;
 use super::output::Output;
 use super::tabs::Tabs;
@@ -8,6 +13,9 @@ use crate::mime::Part;
 use crate::resolve::{Link, LinkStatus, MatchRule, Page, ResolvedDocument};
 use crate::scan::{LinkKind, Syntax, UrlSyntax};
 use crate::uri;
+
+/// A URL that loads nothing.
+const NOTHING: &str = "data:,";
 
 pub(super) enum NewUrl<'p> {
     Unchanged,
@@ -21,30 +29,57 @@ pub(super) struct Urls<'p> {
     pub(super) page: &'p Page<'p>,
     pub(super) tabs: Tabs<'p>,
     copies: FileCopies,
+    /// What `may_act` has said of each part.
+    acting: RefCell<HashMap<usize, bool>>,
 }
 
 impl<'p> Urls<'p> {
     pub(super) fn new(options: &'p Converter, page: &'p Page<'p>, tabs: Tabs<'p>) -> Self {
-        Self { options, page, tabs, copies: FileCopies::default() }
+        Self { options, page, tabs, copies: FileCopies::default(), acting: RefCell::default() }
     }
 
     pub(super) fn new_url(&self, out: &Output<'_>, link: Link<'p>) -> NewUrl<'p> {
         if link.site().is_hidden || link.rule() == Some(MatchRule::SameDocument) {
             return NewUrl::Unchanged;
         }
-        let Some(target) = link.target() else { return unmatched(out, link) };
+        let Some(target) = link.target() else { return self.unmatched(out, link) };
         let in_place = |address: &str| NewUrl::Text([address, link.fragment()].concat());
         let syntax = self.page.document(target).map(|resolved| resolved.document.syntax);
         match link.kind() {
             LinkKind::Reference => absolute(link),
-            LinkKind::Script if !self.options.allow_scripts => unmatched(out, link),
+            LinkKind::Script if !self.options.allow_scripts => self.unmatched(out, link),
             LinkKind::Hyperlink => self.hyperlink(out, link),
             _ if target == link.source() && !link.fragment().is_empty() => in_place(""),
             // On disk, a framed file has no policy unless it is a page of ours, and a mask may not be a file at all.
-            LinkKind::Frame | LinkKind::Object if !syntax.is_some_and(Syntax::is_page) => NewUrl::Embedded(target),
+            LinkKind::Frame | LinkKind::Object if !syntax.is_some_and(Syntax::is_page) => {
+                if self.may_act(target) {
+                    NewUrl::Text(NOTHING.into())
+                } else {
+                    NewUrl::Embedded(target)
+                }
+            }
             _ if link.site().syntax == UrlSyntax::CssMask => NewUrl::Embedded(target),
             _ => out.address(target).map_or(NewUrl::Embedded(target), in_place),
         }
+    }
+
+    fn unmatched(&self, out: &Output<'_>, link: Link<'p>) -> NewUrl<'p> {
+        let must_not_load = match link.status() {
+            _ if !link.kind().is_resource() => false,
+            LinkStatus::Inline => false,
+            // A replay tool would serve it from another message.
+            LinkStatus::Remote => self.options.is_for_replay && !self.options.allow_network,
+            // In a folder the policy allows files, and this link must not reach one that is not ours.
+            _ => out.reaches_files(),
+        };
+        if must_not_load { NewUrl::Text(NOTHING.into()) } else { absolute(link) }
+    }
+
+    /// Whether `part`, which is no page of ours, could do in a frame what the output must not.
+    fn may_act(&self, part: Part<'_>) -> bool {
+        *self.acting.borrow_mut().entry(part.key()).or_insert_with(|| {
+            active::is_markup(&part.detected_media_type()) && active::may_act(&part.body(), self.options.forbidden())
+        })
     }
 
     fn hyperlink(&self, out: &Output<'_>, link: Link<'p>) -> NewUrl<'p> {
@@ -87,10 +122,4 @@ pub(super) fn rewritten<'p>(page: &'p Page<'p>, part: Part<'_>) -> Option<&'p Re
             || resolved.links().any(|link| link.kind().is_resource() && link.other_part().is_some())
     };
     page.document(part).filter(needs_work)
-}
-
-fn unmatched<'p>(out: &Output<'_>, link: Link<'p>) -> NewUrl<'p> {
-    let is_local = link.kind().is_resource() && !matches!(link.status(), LinkStatus::Remote | LinkStatus::Inline);
-    // In a folder the policy allows files, and this link must not reach one that is not ours.
-    if is_local && out.reaches_files() { NewUrl::Text("data:,".into()) } else { absolute(link) }
 }

@@ -140,6 +140,8 @@ impl<'p> Link<'p> {
         let url = self.full_url();
         match url.strip_prefix("thismessage:") {
             Some(rest) => rest.starts_with("//").then(|| format!("https:{rest}").into()),
+            // A label or `<base>` must not turn a relative link into a script.
+            None if uri::is_inline(&url) && !is_inline(self.text()) => None,
             None => Some(url),
         }
     }

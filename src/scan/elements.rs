@@ -26,7 +26,7 @@ pub(crate) fn is_void(name: &str) -> bool {
 }
 
 /// Its content is not markup.
-pub(super) fn has_raw_content(name: &str) -> bool {
+pub(crate) fn has_raw_content(name: &str) -> bool {
     matches!(name, "script" | "style" | "textarea" | "title" | "xmp" | "iframe" | "noembed" | "noframes" | "plaintext")
 }
 

@@ -3,6 +3,7 @@
 mod batch;
 mod check;
 mod commands;
+mod conversion_safety;
 mod convert;
 mod docs;
 mod filter;

@@ -1,0 +1,122 @@
+//! Whether markup that we pass on unread could do more than show itself.
+//!
+//! This looks at the text and parses nothing, so it holds for HTML and XML in any state, and errs towards yes.
+
+use crate::codec::base64;
+use crate::uri;
+
+/// What must not happen.
+#[derive(Clone, Copy)]
+pub(super) struct Forbidden {
+    pub(super) scripts: bool,
+    /// Refreshes and hints, which no policy stops.
+    pub(super) connections: bool,
+}
+
+/// Whether a browser parses a document of this type as markup, or may guess that it should.
+pub(super) fn is_markup(media_type: &str) -> bool {
+    let subtype = media_type.rsplit(['/', '+']).next().unwrap_or_default();
+    matches!(subtype, "html" | "xml" | "xsl" | "unknown" | "*")
+}
+
+pub(super) fn may_act(octets: &[u8], forbidden: Forbidden) -> bool {
+    if !forbidden.scripts && !forbidden.connections {
+        return false;
+    }
+    let text = simplified(octets);
+    let has_any = |words: &[&str]| words.iter().any(|word| text.contains(word));
+    let has_data_document = || {
+        let is_passive = |url: &str| {
+            ["image/", "font/", "application/font"].iter().any(|kind| url.starts_with(kind))
+                && !url.starts_with("image/svg")
+        };
+        has_any(&["frame", "object", "embed", "refresh"]) && text.split("data:").skip(1).any(|url| !is_passive(url))
+    };
+    has_any(&["srcdoc", "<!entity", "<?xml-stylesheet"])
+        || has_data_document()
+        || (forbidden.scripts && (has_any(&["<script", ":script", "script:"]) || has_handler(octets)))
+        || (forbidden.connections && has_any(&["refresh", "preconnect", "prefetch", "prerender", "<base"]))
+}
+
+/// The same of the document in a `data:` URL. Any other URL gives false.
+pub(super) fn data_url_may_act(url: &str, forbidden: Forbidden) -> bool {
+    let url = uri::trim(url).replace(['\t', '\r', '\n'], "");
+    let Some((head, content)) = url.split_once(',').filter(|_| uri::has_scheme(&url, &["data:"])) else { return false };
+    let head = head["data:".len()..].to_ascii_lowercase();
+    if !is_markup(head.split(';').next().unwrap_or_default().trim()) {
+        return false;
+    }
+    let content = uri::unescape(content.as_bytes());
+    let mut decoded = Vec::new();
+    if head.trim_end().ends_with("base64") {
+        base64::decode(&content, &mut decoded);
+    }
+    may_act(&content, forbidden) || may_act(&decoded, forbidden)
+}
+
+/// Whether `value` is, or lists, a URL that runs a script.
+pub(super) fn has_script_url(value: &str) -> bool {
+    let value = value.replace(['\t', '\r', '\n'], "").to_ascii_lowercase();
+    value.split(';').any(|url| uri::has_scheme(uri::trim(url), &["javascript:", "vbscript:"]))
+}
+
+/// The ASCII of a text in any charset, in lower case: without the zeros of UTF-16 and the shifts of ISO-2022-JP.
+fn ascii_of(octets: &[u8]) -> String {
+    let (mut text, mut octets) = (String::with_capacity(octets.len()), octets.iter().peekable());
+    while let Some(&octet) = octets.next() {
+        match octet {
+            0 => {}
+            0x1b if octets.next_if(|next| b"($".contains(next)).is_some() => {
+                _ = octets.next_if(|last| b"@BIJ".contains(last))
+            }
+            0x80.. => text.push('?'),
+            _ => text.push(char::from(octet.to_ascii_lowercase())),
+        }
+    }
+    text
+}
+
+/// That, with character references undone, and without the white space that URLs ignore.
+fn simplified(octets: &[u8]) -> String {
+    let text = ascii_of(octets).replace("&tab;", "").replace("&newline;", "");
+    htmlize::unescape(text).replace(['\t', '\r', '\n'], "").to_ascii_lowercase()
+}
+
+/// Whether something like ` onload=` stands anywhere.
+fn has_handler(octets: &[u8]) -> bool {
+    let text = ascii_of(octets);
+    text.match_indices("on").any(|(at, _)| {
+        let begins_name = text[..at].ends_with(|before: char| before.is_ascii_whitespace() || "\"'/".contains(before));
+        begins_name && {
+            let after = text[at + 2..].trim_start_matches(|letter: char| letter.is_ascii_lowercase());
+            after.len() + 2 < text.len() - at && after.trim_ascii_start().starts_with('=')
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_script_is_found_in_any_spelling() {
+        let forbidden = Forbidden { scripts: true, connections: false };
+        for active in [
+            "<SCRIPT>",
+            "<x:script>",
+            "<p/onclick\n=a>",
+            "<a href='java&#9;script&colon;a'>",
+            "<\0s\0c\0r\0i\0p\0t\0",
+            "<scr\x1b(Bipt",
+            "<embed src=data:,x>",
+        ] {
+            assert!(may_act(active.as_bytes(), forbidden), "{active}");
+        }
+        assert!(!may_act(
+            b"<iframe src=a></iframe><img src='data:image/png,'>A script is on = off, or only sometimes.",
+            forbidden
+        ));
+        assert!(data_url_may_act(" DATA:text/html ;base64,PHNjcmlwdD4=", forbidden));
+        assert!(!data_url_may_act("data:text/plain,<script>", forbidden));
+    }
+}
