@@ -23,7 +23,7 @@ pub struct Converter {
     pub(super) allow_scripts: bool,
     pub(super) allow_network: bool,
     pub(super) safe: bool,
-    header_block: Option<bool>,
+    pub(super) header_block: Option<bool>,
     /// A replay tool may disable the policy, and serves any URL that it has from whatever message.
     pub(super) is_for_replay: bool,
 }

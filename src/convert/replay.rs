@@ -3,12 +3,14 @@
 use foldhash::HashSet;
 
 use super::Converter;
+use super::active::{self, Forbidden};
 use super::output::Addresses;
 use super::stored::{document_extension, linked_parts, stem_and_extension, url_of};
 use super::urls::rewritten;
 use crate::layout::Layout;
 use crate::mime::{Message, Part, PartKind, PartSet};
 use crate::resolve::{Page, ResolvedDocument, label_url};
+use crate::scan::Syntax;
 use crate::uri;
 
 #[derive(Default)]
@@ -27,28 +29,30 @@ impl<'p> Replay<'p> {
         let needed: PartSet = linked.iter().chain(&layout.attachments).copied().collect();
         let is_stored =
             |part: &Part<'_>| !part.is_container() || (part.kind() == PartKind::Message && needed.contains(*part));
+        let attached: PartSet = layout.attachments.iter().copied().collect();
         let mut replay = Self::default();
         let mut own_urls = HashSet::default();
         for part in page.messages().into_iter().flat_map(Message::parts).filter(is_stored) {
-            let mut address = format!("{site}parts/{}.{}", part.id(), url_of(&stem_and_extension(part).1));
+            // Another message may have the same URL with other content, so a copy links only to what is under `site`.
+            let address = format!("{site}parts/{}.{}", part.id(), url_of(&stem_and_extension(part).1));
             // Replay tools compare URLs without case, and would take a later part for an earlier one.
-            match own_url(part).filter(|url| own_urls.insert(url.to_lowercase())) {
-                Some(url) if uri::has_scheme(&url, &["http:", "https:"]) => {
-                    address.clone_from(&url);
-                    replay.originals.push((part, url));
-                }
-                Some(url) => {
-                    replay.originals.push((part, url));
-                    if needed.contains(part) && page.document(part).is_none() {
-                        replay.originals.push((part, address.clone()));
-                    }
-                }
-                None => replay.originals.push((part, address.clone())),
-            }
+            let own = own_url(part).filter(|url| own_urls.insert(url.to_lowercase()));
+            let is_linked_as_it_is = needed.contains(part) && rewritten(page, part).is_none();
+            let needs_address = own.is_none() || is_linked_as_it_is || attached.contains(part);
+            replay.originals.extend(own.map(|url| (part, url)));
+            replay.originals.extend(needs_address.then(|| (part, address.clone())));
             replay.addresses.attached.insert(part.key(), address.clone());
             replay.addresses.linked.insert(part.key(), address);
         }
-        for copy in linked.into_iter().filter_map(|part| rewritten(page, part)) {
+        for part in linked {
+            // As a `data:` URL such an SVG still shows as a picture, in which nothing runs.
+            if page.document(part).is_some_and(|resolved| resolved.document.syntax == Syntax::Svg)
+                && would_run(options, part)
+            {
+                replay.addresses.linked.remove(&part.key());
+                continue;
+            }
+            let Some(copy) = rewritten(page, part) else { continue };
             let mut address = site.to_owned();
             if page.root() != Some(copy.part) {
                 address += &format!("view/{}.{}", copy.part.id(), document_extension(copy));
@@ -60,9 +64,19 @@ impl<'p> Replay<'p> {
     }
 }
 
+/// Whether `part` could run a script that is not allowed, if a replay served it under its own type.
+pub(super) fn would_run(options: &Converter, part: Part<'_>) -> bool {
+    let forbidden = Forbidden { connections: false, ..options.forbidden() };
+    forbidden.scripts && active::is_markup(&part.detected_media_type()) && active::may_act(&part.body(), forbidden)
+}
+
 /// A part's absolute location, with nothing in it that could end a header line.
 fn own_url(part: Part<'_>) -> Option<String> {
     let url = label_url(part, &part.label_base()).filter(|url| !uri::has_scheme(url, &["cid:", "thismessage:"]))?;
+    // A sender must not put records into the replay of another message.
+    if !uri::is_absolute(url.as_bytes()) || url.to_ascii_lowercase().contains(".mhtml.invalid") {
+        return None;
+    }
     let unsafe_octets = const { &percent_encoding::CONTROLS.add(b' ').add(b'<').add(b'>') };
     Some(percent_encoding::utf8_percent_encode(uri::split_fragment(&url).0, unsafe_octets).to_string())
 }

@@ -7,7 +7,7 @@ use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
 
 use super::output::Output;
-use super::replay::Replay;
+use super::replay::{self, Replay};
 use super::{Converter, documents, message};
 use crate::diag::{Error, Result};
 use crate::mime::{Date, Part, media};
@@ -17,7 +17,9 @@ use crate::resolve::Page;
 ///
 /// Each message gives a `warcinfo` record and these `resource` records: the message itself; each part, unchanged,
 /// under its own URL; and a copy of each page and stylesheet with its links rewritten, because replay tools know
-/// nothing of `cid:` or of the matching rules. Whatever has no web address gets one under `http://HASH.mhtml.invalid/`.
+/// nothing of `cid:` or of the matching rules. The copies, and all that they link to, are under
+/// `http://HASH.mhtml.invalid/`. Unless the converter allows scripts, the copies have none, and a part that may have one is
+/// stored as `text/plain`.
 ///
 /// ```
 /// # let bytes = std::fs::read("samples/newsletter.eml")?;
@@ -89,7 +91,7 @@ impl<W: Write> WarcWriter<W> {
         if self.converter.safe {
             return Err(Error::invalid("converter", "a WARC keeps every part unchanged, so it cannot be safe"));
         }
-        let (message, converter) = (page.message(), self.converter.clone());
+        let (message, converter) = (page.message(), Converter { is_for_replay: true, ..self.converter.clone() });
         let original = message.original();
         let hash = sha256_in_hex(&original);
         let site = format!("http://{}.mhtml.invalid/", &hash[..24]);
@@ -121,7 +123,14 @@ impl<W: Write> WarcWriter<W> {
             self.record(&mut capture, Kind::Resource(&url), &format!("{media_type}; charset=utf-8"), &text)?;
         }
         for (part, url) in originals {
-            self.record(&mut capture, Kind::Resource(&url), &content_type(page, part), &part.body())?;
+            let (body, content_type) = (part.body(), content_type(page, part));
+            // The octets stay as they are, so only their type can keep a replay from running them.
+            let content_type = match content_type.split_once(';') {
+                _ if !replay::would_run(&converter, part) => &content_type,
+                Some((_, charset)) => &format!("text/plain;{charset}"),
+                None => "text/plain",
+            };
+            self.record(&mut capture, Kind::Resource(&url), content_type, &body)?;
         }
         self.out.flush()?;
         Ok(site)
@@ -148,7 +157,8 @@ impl<W: Write> WarcWriter<W> {
     }
 
     fn record(&mut self, capture: &mut Capture, kind: Kind<'_>, content_type: &str, block: &[u8]) -> Result<()> {
-        let digest = format!("sha256:{}", encodify::base32::STANDARD.encode(Sha256::digest(block)));
+        // A digest is a token, which the padding of base32 may not stand in.
+        let digest = format!("sha256:{}", sha256_in_hex(block));
         let own = match kind {
             Kind::Resource(url) => format!(
                 "resource\r\nWARC-Target-URI: {url}\r\nWARC-Warcinfo-ID: {}\r\nWARC-Payload-Digest: {digest}",

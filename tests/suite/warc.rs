@@ -3,10 +3,11 @@ use std::io::Read;
 
 use sha2::{Digest, Sha256};
 
+use crate::conversion_safety::{baited_messages, elements};
 use crate::support::*;
 
 /// Each record's fields and block, with the block's digest verified.
-fn records(mut warc: &[u8]) -> Vec<(HashMap<String, String>, Vec<u8>)> {
+pub fn records(mut warc: &[u8]) -> Vec<(HashMap<String, String>, Vec<u8>)> {
     let mut records = Vec::new();
     while !warc.is_empty() {
         let (header, rest) = warc.split_at(warc.windows(4).position(|four| four == b"\r\n\r\n").unwrap() + 4);
@@ -16,7 +17,7 @@ fn records(mut warc: &[u8]) -> Vec<(HashMap<String, String>, Vec<u8>)> {
         let (block, rest) = rest.split_at(fields["Content-Length"].parse().unwrap());
         assert_eq!(
             fields["WARC-Block-Digest"],
-            format!("sha256:{}", encodify::base32::STANDARD.encode(Sha256::digest(block)))
+            format!("sha256:{}", Sha256::digest(block).iter().map(|octet| format!("{octet:02x}")).collect::<String>())
         );
         records.push((fields, block.to_vec()));
         warc = rest.strip_prefix(b"\r\n\r\n").unwrap();
@@ -75,4 +76,46 @@ fn a_batch_is_one_file_with_a_gzip_member_for_each_record() {
     let ids: std::collections::HashSet<_> = all.iter().map(|record| &record.0["WARC-Record-ID"]).collect();
     assert_eq!((all[0].0["WARC-Type"].as_str(), ids.len()), ("warcinfo", all.len()));
     assert_eq!(str::from_utf8(&all.last().unwrap().1).unwrap().lines().count(), 6);
+}
+
+fn archived(input: impl AsRef<[u8]>, converter: mhtml::Converter) -> (String, Vec<u8>) {
+    let mut writer = mhtml::WarcWriter::new(Vec::new()).converter(converter);
+    let url = writer.write(&mhtml::Message::parse(input.as_ref()).unwrap().resolve().unwrap()).unwrap();
+    (url, writer.into_inner())
+}
+
+#[test]
+fn no_record_runs_a_script_unless_that_is_allowed() {
+    let runs = |warc: &[u8]| {
+        let pages = records(warc).into_iter().filter(|(fields, _)| fields["Content-Type"].contains("ml"));
+        let is_script = |element: &String| {
+            element.starts_with("script") || element.contains(" onerror=") || element.contains(" href=javascript:")
+        };
+        pages.flat_map(|(_, block)| elements(&String::from_utf8_lossy(&block))).find(is_script)
+    };
+    let fixture = String::from_utf8(fault("script-in-replay")).unwrap();
+    assert!(runs(&archived(&fixture, mhtml::Converter::new().allow_scripts(true)).1).is_some());
+    let baits = ["<script>a</script>", "<img src=a onerror=b>", "<a href=javascript:c>", "<html onerror=d>"];
+    for input in baited_messages(&baits, 1000).chain([fixture]) {
+        assert_eq!(runs(&archived(&input, mhtml::Converter::new()).1), None, "{input}");
+    }
+}
+
+#[test]
+fn a_copy_links_only_to_the_records_of_its_own_message() {
+    let mut pictures = Vec::new();
+    for name in ["same-url-red", "same-url-blue"] {
+        let (url, warc) = archived(fault(name), mhtml::Converter::new());
+        let (records, picture) = (by_url(&warc), format!("{url}parts/2.png"));
+        assert_has(str::from_utf8(&records[&url]).unwrap(), &[&format!("<img src=\"{picture}\">")]);
+        assert_eq!(records[&picture], records["http://site.example/logo.png"]);
+        pictures.push(records[&picture].clone());
+    }
+    assert_ne!(pictures[0], pictures[1]);
+
+    let forged = png("Content-Location: http://0123.MHTML.invalid/parts/2.png");
+    let (url, warc) =
+        archived(related(&[html("<img src=http://site.example/logo.png>"), forged]), mhtml::Converter::new());
+    assert_has(str::from_utf8(&by_url(&warc)[&url]).unwrap(), &["<img src=\"data:,\">"]);
+    assert_lacks(&by_url(&warc).into_keys().collect::<String>(), &["//0123."]);
 }
