@@ -8,10 +8,10 @@ use crate::scan::{LinkKind, UrlSyntax};
 use crate::uri::{self, loose};
 
 pub(super) fn check(page: &Page<'_>, budget: &Budget, findings: &mut Vec<Finding>) -> Result<()> {
-    let has_failed = page.links().any(|link| matches!(link.status(), LinkStatus::Missing | LinkStatus::Remote));
+    let has_failed = page.all_links().any(|link| matches!(link.status(), LinkStatus::Missing | LinkStatus::Remote));
     let loosely = has_failed.then(|| page.message().resolve_within(MatchLevel::Loose, budget)).transpose()?;
     let is_mail = page.message().is_mail();
-    for resolved in page.own_documents() {
+    for resolved in page.documents() {
         let mut lines = LineCounter { text: resolved.document.text(), at: 0, line: 1, column: 1 };
         let loosely = loosely.as_ref().and_then(|loosely| loosely.document(resolved.part));
         let loosely = loosely.filter(|loosely| loosely.document.sites.len() == resolved.document.sites.len());

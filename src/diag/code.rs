@@ -61,6 +61,8 @@ named_enum! {
         RelatedStructure = "related-structure",
         /// A part's header is there, but its body is not.
         AbsentBody = "absent-body",
+        /// A part wraps content that could not be opened.
+        UnopenedWrapping = "unopened-wrapping",
     }
 }
 
@@ -126,6 +128,9 @@ impl FindingCode {
             Self::Base64Truncated => ("base64 ends inside an octet", GET_AGAIN),
             Self::QuotedPrintableBadEscape => ("an = in quoted-printable begins no escape", "write it as =3D"),
             Self::AbsentBody => ("the part's body is not in the message", "fetch it, or get a whole copy"),
+            Self::UnopenedWrapping => {
+                ("what the part wraps cannot be opened, so it is only an attachment", "save it, and open it on its own")
+            }
             Self::MissingPart => ("a link reaches no part", "add the part, or correct the link"),
             Self::RemoteResource => ("a resource is on the network only", "save the page again with it, if it matters"),
             Self::TolerantMatch => ("only a tolerant rule finds a link's part", "run `mhtml repair`"),

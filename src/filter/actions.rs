@@ -1,18 +1,12 @@
-//! The changes that a policy can make to a message's body.
+//! Carries out a policy's actions, one after the other, in a message and in those that it wraps.
 
-use super::Action;
 use super::config::Actions;
-use crate::codec::replace;
-use crate::diag::Result;
-use crate::html::repeats::PLACEHOLDER;
-use crate::layout::{Layout, Panels};
+use super::{Action, block_remote, sanitize};
+use crate::diag::{Error, Result};
 use crate::mime::write::Edits;
 use crate::mime::{Budget, Message, Part};
 use crate::repair::Repairer;
-use crate::resolve::{LinkStatus, Page, ResolvedDocument};
-use crate::safe_view::Renderer;
-use crate::scan::LinkKind;
-use crate::{rewrite, uri};
+use crate::resolve::MatchLevel;
 
 #[derive(Default)]
 pub(super) struct Work {
@@ -21,104 +15,77 @@ pub(super) struct Work {
     pub(super) done: Vec<Action>,
     /// An action was left undone for the sake of a signature.
     pub(super) is_withheld: bool,
+    /// Why the first action failed that did. The others are done all the same.
+    pub(super) error: Option<Error>,
 }
 
-type Step = for<'p> fn(&'p Page<'p>, &Actions, &Budget) -> Result<Edits<'p>>;
-
-pub(super) fn run(actions: &Actions, message: &Message<'_>, budget: &Budget) -> Result<Work> {
+pub(super) fn run(actions: &Actions, message: &Message<'_>, budget: &Budget) -> Work {
     let mut work = Work::default();
-    // Mail is never UTF-16 or CR-only in transit, and the next reader would not take it as we do.
-    if message.is_transcribed() {
-        return Ok(work);
-    }
-    if !actions.repair.is_empty() {
-        let repairer =
-            Repairer::new().fixes(actions.repair.iter().map(|fix| fix.0)).break_signatures(actions.break_signatures);
-        let repaired = repairer.repair_within(message, budget)?;
-        work.is_withheld = repaired.is_withheld;
-        if !repaired.changes.is_empty() {
-            work.done.push(Action::Repair);
-            work.changed = Some(repaired.bytes);
-        }
-    }
-    let steps: [(Action, bool, Step); 2] =
-        [(Action::BlockRemote, actions.block_remote, block_remote), (Action::Sanitize, actions.sanitize, sanitize)];
-    for (name, _, action) in steps.into_iter().filter(|step| step.1) {
-        let current = Message::parse_with(work.changed.as_deref().unwrap_or(message.input()), *message.limits())?;
-        let page = current.resolve_within(crate::MatchLevel::default(), budget)?;
-        let edits = action(&page, actions, budget)?;
-        if !edits.is_empty() && !actions.break_signatures && edits.breaks_signature() {
-            work.is_withheld = true;
-        } else if !edits.is_empty() {
-            work.changed = Some(edits.apply());
-            work.done.push(name);
-        }
-    }
-    Ok(work)
-}
-
-/// The documents but for those that carry encrypted text, which any change could spoil.
-fn open_documents<'p>(page: &'p Page<'p>) -> impl Iterator<Item = &'p ResolvedDocument<'p>> {
-    let is_encrypted = |resolved: &ResolvedDocument<'_>| {
-        let text = resolved.document.text();
-        let is_armour = text.contains("-----BEGIN PGP MESSAGE-----")
-            && resolved.document.sites.is_empty()
-            && !has_active_markup(text);
-        is_armour || resolved.part.ancestors().any(|outer| outer.media_type() == "multipart/encrypted")
-    };
-    page.own_documents().iter().filter(move |resolved| !is_encrypted(resolved))
-}
-
-/// Whether there is more than the few bare elements that mailers wrap armour in. A sender must not get past the
-/// sanitizer by quoting the armour's first line.
-fn has_active_markup(html: &str) -> bool {
-    html.split('<').skip(1).any(|tag| {
-        let name = tag.trim_start_matches('/').split('>').next().unwrap_or_default().trim_end_matches(['/', ' ']);
-        !["html", "head", "body", "div", "p", "pre", "br", "span"].iter().any(|bare| name.eq_ignore_ascii_case(bare))
-    })
-}
-
-fn block_remote<'p>(page: &'p Page<'p>, _: &Actions, _: &Budget) -> Result<Edits<'p>> {
-    let mut edits = Edits::new(page.message());
-    for resolved in
-        open_documents(page).filter(|resolved| resolved.links().any(|link| link.status() == LinkStatus::Remote))
-    {
-        let splices = rewrite::url_splices(&resolved.document, |site| {
-            let link = Some(resolved.link(site)).filter(|link| link.status() == LinkStatus::Remote)?;
-            Some(if link.kind() == LinkKind::Image { PLACEHOLDER } else { "about:blank" }.to_owned())
-        });
-        edits.splice_body(resolved.part, resolved.document.source(), splices);
-    }
-    Ok(edits)
-}
-
-fn sanitize<'p>(page: &'p Page<'p>, actions: &Actions, budget: &Budget) -> Result<Edits<'p>> {
-    // The view asks only for parts that a link reached, so one of these labels exists.
-    let label = |part: Part<'_>| {
-        let by_id = part.field(crate::mime::ContentField::Id).map(|id| uri::cid_url(&uri::label::bare_id(id)));
-        let by_name = || part.file_name().map(|name| uri::cid_url(name.as_bytes()));
-        let by_location = || {
-            let url = crate::resolve::label_url(part, &part.label_base())?;
-            Some(url.strip_prefix("thismessage:/").unwrap_or(&url).to_owned())
+    for action in actions.in_order() {
+        let mut step = Step { action, actions, budget, is_withheld: false };
+        let outcome = match &work.changed {
+            Some(changed) => Message::parse_with(changed, *message.limits()).and_then(|changed| step.apply(&changed)),
+            // Mail is never UTF-16 or CR-only in transit, and the next reader would not take it as we do.
+            None if message.is_transcribed() => Err(Error::invalid("message", "it is in UTF-16 or has CR line ends")),
+            None => step.apply(message),
         };
-        by_id.or_else(by_location).or_else(by_name).unwrap_or_default()
-    };
-    let renderer = Renderer::new().part_url(label).remote_url(|url| (!actions.block_remote).then(|| url.to_owned()));
-    // An attached file, such as a form with ciphertext, is not shown by the client and would be ruined.
-    let attachments: foldhash::HashSet<_> = Layout::new(page, Panels::default())
-        .attachments
-        .into_iter()
-        .filter(Part::has_attachment_disposition)
-        .map(|part| part.key())
-        .collect();
-    let mut edits = Edits::new(page.message());
-    for resolved in open_documents(page)
-        .filter(|resolved| resolved.document.syntax.is_page() && !attachments.contains(&resolved.part.key()))
-    {
-        let html = renderer.sanitize_part(page, resolved.part, budget)?;
-        let line_end = if page.message().line_end() == "\n" { "\n" } else { "\r\n" };
-        edits.set_content_type(resolved.part, Some("text/html"), &[("charset", Some("utf-8"))]);
-        edits.set_body(resolved.part, &replace(&html, b"\n", line_end.as_bytes()));
+        work.is_withheld |= step.is_withheld;
+        match outcome {
+            Ok(None) => {}
+            Ok(changed) => {
+                work.changed = changed;
+                work.done.push(action);
+            }
+            Err(error) => _ = work.error.get_or_insert(error),
+        }
     }
-    Ok(edits)
+    work
+}
+
+/// One action. Each method returns the message if it has changed.
+struct Step<'a> {
+    action: Action,
+    actions: &'a Actions,
+    budget: &'a Budget,
+    is_withheld: bool,
+}
+
+impl Step<'_> {
+    fn apply(&mut self, message: &Message<'_>) -> Result<Option<Vec<u8>>> {
+        let mut edits = Edits::new(message);
+        for wrapping in message.parts().filter(Part::is_encoded_message) {
+            if let Some(changed) = self.apply(wrapping.open_message()?)? {
+                edits.set_body(wrapping, &changed);
+            }
+        }
+        let Some(rewrapped) = self.commit(edits) else { return self.apply_to_own_parts(message) };
+        let changed = self.apply_to_own_parts(&Message::parse_with(&rewrapped, *message.limits())?)?;
+        Ok(changed.or(Some(rewrapped)))
+    }
+
+    fn apply_to_own_parts(&mut self, message: &Message<'_>) -> Result<Option<Vec<u8>>> {
+        let resolve = || message.resolve_within(MatchLevel::default(), self.budget);
+        match self.action {
+            Action::Repair => {
+                let fixes = self.actions.repair.iter().map(|fix| fix.0);
+                let repairer = Repairer::new().fixes(fixes).break_signatures(self.actions.break_signatures);
+                let repaired = repairer.repair_within(message, self.budget)?;
+                self.is_withheld |= repaired.is_withheld;
+                Ok((!repaired.changes.is_empty()).then_some(repaired.bytes))
+            }
+            Action::BlockRemote => Ok(self.commit(block_remote::edits(&resolve()?, self.budget)?)),
+            Action::Sanitize => Ok(self.commit(sanitize::edits(&resolve()?, !self.actions.block_remote, self.budget)?)),
+        }
+    }
+
+    fn commit(&mut self, edits: Edits<'_>) -> Option<Vec<u8>> {
+        if edits.is_empty() {
+            return None;
+        }
+        if !self.actions.break_signatures && edits.breaks_signature() {
+            self.is_withheld = true;
+            return None;
+        }
+        Some(edits.apply())
+    }
 }

@@ -3,7 +3,7 @@
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
-use super::Verdict;
+use super::{Action, Verdict};
 use crate::diag::{Error, FindingCode, Limit, Limits, Result};
 use crate::repair::Fix;
 
@@ -22,6 +22,18 @@ pub(super) struct Actions {
     pub(super) block_remote: bool,
     pub(super) sanitize: bool,
     pub(super) break_signatures: bool,
+}
+
+impl Actions {
+    /// Those that are switched on.
+    pub(super) fn in_order(&self) -> impl Iterator<Item = Action> {
+        let all = [
+            (Action::Repair, !self.repair.is_empty()),
+            (Action::BlockRemote, self.block_remote),
+            (Action::Sanitize, self.sanitize),
+        ];
+        all.into_iter().filter_map(|(action, is_on)| is_on.then_some(action))
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -11,10 +11,14 @@
 //! ```
 
 mod actions;
+mod block_remote;
 mod config;
+mod content;
 pub(crate) mod report;
+mod sanitize;
 pub(crate) mod stamp;
 
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use config::{Config, Trigger};
@@ -102,24 +106,30 @@ impl Policy {
         let budget = Budget::new(&message).until(None);
         let page = message.resolve_within(MatchLevel::default(), &budget)?;
         let mut triggers = Vec::new();
+        // A sender must not escape a rule or an action by making another step fail, so each goes on after an error.
+        let mut error = page.wrapping_past_limit();
         if self.config.rule.iter().flat_map(|rule| &rule.on).any(|trigger| matches!(trigger, Trigger::Finding(_))) {
-            let codes: std::collections::BTreeSet<FindingCode> =
-                page.check_within(&budget)?.into_iter().map(|finding| finding.code).collect();
-            triggers.extend(codes.into_iter().map(Trigger::Finding));
+            match page.check_within(&budget) {
+                Ok(findings) => {
+                    let codes: BTreeSet<FindingCode> = findings.into_iter().map(|finding| finding.code).collect();
+                    triggers.extend(codes.into_iter().map(Trigger::Finding));
+                }
+                Err(failure) => error = error.or(Some(failure)),
+            }
         }
         let counts = Some(Counts::of(&page));
-        let report = Report { counts, ..self.judge(&triggers, None) };
+        drop(page);
+        let judge = |error: Option<&Error>| {
+            let triggers = [triggers.clone(), error.map(triggers_of).unwrap_or_default()].concat();
+            Report { counts, ..self.judge(&triggers, error.map(Error::to_string)) }
+        };
+        let report = judge(error.as_ref());
         if report.verdict >= Verdict::TempFail {
             return Ok((report, None));
         }
-        Ok(match actions::run(&self.config.actions, &message, &budget) {
-            Ok(work) => (Report { done: work.done, is_withheld: work.is_withheld, ..report }, work.changed),
-            // A sender must not escape a rule by also making an action fail.
-            Err(error) => (
-                Report { counts, ..self.judge(&[triggers, triggers_of(&error)].concat(), Some(error.to_string())) },
-                None,
-            ),
-        })
+        let work = actions::run(&self.config.actions, &message, &budget);
+        let report = judge(error.or(work.error).as_ref());
+        Ok((Report { done: work.done, is_withheld: work.is_withheld, ..report }, work.changed))
     }
 
     /// The strictest verdict of the rules that apply, with the first such rule's text.

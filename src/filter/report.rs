@@ -71,7 +71,7 @@ pub struct Counts {
 
 impl Counts {
     pub(super) fn of(page: &Page<'_>) -> Self {
-        let statuses: Vec<LinkStatus> = page.links().map(|link| link.status()).collect();
+        let statuses: Vec<LinkStatus> = page.all_links().map(|link| link.status()).collect();
         let [matched, missing, remote] = [LinkStatus::Matched, LinkStatus::Missing, LinkStatus::Remote]
             .map(|wanted| statuses.iter().filter(|&&status| status == wanted).count());
         // A pipe delivers LF line ends, which are no fault of the sender.

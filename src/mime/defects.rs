@@ -9,6 +9,7 @@ use crate::diag::{Defect, FindingCode};
 
 impl Message<'_> {
     /// The damage that was read past, in the order of the input. This reads any body that has not been read yet.
+    /// Damage in a wrapped message has the offset of its wrapping.
     pub fn defects(&self) -> Vec<Defect> {
         let mut damage = self.damage.clone();
         for part in self.parts() {
@@ -18,9 +19,17 @@ impl Message<'_> {
                 damage.push(Damage { code: FindingCode::DanglingStart, node: part.index(), offset });
             }
         }
-        damage.sort_by_key(|damage| damage.offset);
         let defect = |Damage { code, node, offset }| Defect { code, part: self.part_at(node).id(), offset };
-        damage.into_iter().map(defect).collect()
+        let mut defects: Vec<Defect> = damage.into_iter().map(defect).collect();
+        for wrapping in self.parts().filter(Part::is_encoded_message) {
+            let offset = wrapping.body_span().start;
+            match wrapping.open_message() {
+                Ok(inner) => defects.extend(inner.defects().into_iter().map(|defect| Defect { offset, ..defect })),
+                Err(_) => defects.push(Defect { code: FindingCode::UnopenedWrapping, part: wrapping.id(), offset }),
+            }
+        }
+        defects.sort_by_key(|defect| defect.offset);
+        defects
     }
 }
 

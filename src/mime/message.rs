@@ -61,19 +61,24 @@ impl<'a> Message<'a> {
 
     /// Like [`parse`](Self::parse). The limits also hold for all later work on the message.
     pub fn parse_with(input: &'a [u8], limits: Limits) -> Result<Self> {
-        Self::new(input.into(), limits)
+        Self::new(input.into(), limits, Opening::require_header)
     }
 
     /// Like [`parse_with`](Self::parse_with), for a message that owns its input and so can be kept.
     pub fn parse_owned(input: Vec<u8>, limits: Limits) -> Result<Self> {
-        Self::new(input.into(), limits)
+        Self::new(input.into(), limits, Opening::require_header)
     }
 
-    fn new(original: Cow<'a, [u8]>, limits: Limits) -> Result<Self> {
+    /// For what its carrier declares to be a message, as an attached one is, whatever its header has.
+    pub(super) fn parse_declared(input: Vec<u8>, limits: Limits) -> Result<Self> {
+        Self::new(input.into(), limits, |_, _| Ok(()))
+    }
+
+    fn new(original: Cow<'a, [u8]>, limits: Limits, admit: fn(&Opening, &[u8]) -> Result<()>) -> Result<Self> {
         let (transcript, transcription) = transcribe(&original).unzip();
         let input = transcript.as_deref().unwrap_or(&original);
         let opening = Opening::read(input);
-        opening.require_header(input)?;
+        admit(&opening, input)?;
         let Tree { nodes, mut damage } = split(input, &opening, &limits)?;
         if let Some(code) = transcription {
             damage.retain(|damage| damage.code != FindingCode::LfLineEnds);

@@ -122,6 +122,8 @@ pub(super) struct Node {
     /// The place among its siblings, from 1.
     pub(super) number: u32,
     pub(super) kind: PartKind,
+    /// A leaf that holds a message in base64 or quoted-printable.
+    pub(super) wraps_message: bool,
     /// The declared media type, if it is a common one. It is asked for many times.
     pub(super) common_type: Option<&'static &'static str>,
     pub(super) encoding: TransferEncoding,

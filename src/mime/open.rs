@@ -39,7 +39,9 @@ impl<'m> Part<'m> {
         }
         let mark = if self.kind() == PartKind::Message { '.' } else { OPENING_MARK };
         let id_prefix = format!("{}{mark}", self.id());
-        let mut message = Message::parse_owned(self.body().into_owned(), limits).map_err(|mut error| {
+        let is_declared = self.kind() == PartKind::Message || self.is_encoded_message();
+        let parse = if is_declared { Message::parse_declared } else { Message::parse_owned };
+        let mut message = parse(self.body().into_owned(), limits).map_err(|mut error| {
             if let Error::Limit { part, .. } = &mut error {
                 part.0.insert_str(0, &id_prefix);
             }

@@ -36,6 +36,7 @@ impl<'m> Part<'m> {
             self.field(ContentField::Type).map(parameters::main_value).and_then(|name| str::from_utf8(name).ok());
         match (self.kind(), declared.filter(|name| super::media::is_well_formed(name))) {
             (PartKind::Unsplit, _) if self.holds_raw_mime() => "application/octet-stream".into(),
+            (PartKind::Leaf, None) if self.node().wraps_message => "message/rfc822".into(),
             (PartKind::Unsplit, _) | (PartKind::Leaf, None) => "text/plain".into(),
             (_, Some(name)) if name.bytes().any(|byte| byte.is_ascii_uppercase()) => name.to_ascii_lowercase().into(),
             (_, Some(name)) => name.into(),
@@ -172,6 +173,11 @@ impl<'m> Part<'m> {
     pub(crate) fn has_attachment_disposition(&self) -> bool {
         self.field(ContentField::Disposition)
             .is_some_and(|field| parameters::main_value(field).eq_ignore_ascii_case(b"attachment"))
+    }
+
+    /// A reader that knows more encodings than we do would decode a new body once more.
+    pub(super) fn has_known_transfer_encoding(&self) -> bool {
+        super::split::transfer_encoding(self.field(ContentField::TransferEncoding).unwrap_or_default()).is_some()
     }
 
     pub(crate) fn boundary(&self) -> Option<Cow<'m, [u8]>> {

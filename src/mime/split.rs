@@ -168,6 +168,7 @@ impl<'a> Splitter<'a> {
             subtree_end: 0,
             number,
             kind: PartKind::Leaf,
+            wraps_message: false,
             common_type: None,
             encoding: TransferEncoding::Identity,
             is_known_clean: false.into(),
@@ -299,6 +300,7 @@ impl<'a> Splitter<'a> {
         };
         if kind == PartKind::Message && encoding.is_some_and(|encoding| encoding != TransferEncoding::Identity) {
             kind = PartKind::Leaf;
+            self.nodes[index].wraps_message = true;
         }
         if encoding.is_none() {
             self.report(FindingCode::UnknownTransferEncoding, index, header_start);
@@ -354,7 +356,7 @@ pub(super) fn kind_of(media_type: &[u8]) -> PartKind {
     }
 }
 
-fn transfer_encoding(field: &[u8]) -> Option<TransferEncoding> {
+pub(super) fn transfer_encoding(field: &[u8]) -> Option<TransferEncoding> {
     let name = parameters::main_value(field);
     let is_one_of = |names: &[&str]| names.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()));
     if name == b"base64" || is_one_of(&["base64"]) {

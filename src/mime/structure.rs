@@ -124,7 +124,7 @@ impl<'m> Part<'m> {
 
     /// An attached message in base64 or quoted-printable, which has no spans in the input and so is a leaf.
     pub(crate) fn is_encoded_message(&self) -> bool {
-        self.kind() == PartKind::Leaf && matches!(&*self.media_type(), "message/rfc822" | "message/global")
+        self.node().wraps_message
     }
 
     /// HTML, or text that is shown as it is, delivery reports included.

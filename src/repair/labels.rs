@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::change::{ChangeKind, Proposal};
-use super::cid::{is_legal_id, label_holder, write_id};
+use super::cid::{label_holder, note_id};
+use super::ids::{is_legal_id, set_id};
 use crate::diag::quoted;
 use crate::mime::{ContentField, Part};
 use crate::resolve::{Link, MatchRule, Page, ResolvedDocument, Scope, label_url, named_id};
@@ -123,7 +124,10 @@ pub(super) fn match_links<'p>(page: &'p Page<'p>) -> Proposal<'p> {
     for (slot, wanted) in &labels {
         let part = page.message().part_at(slot.part);
         match slot.kind {
-            LabelKind::Id => write_id(&mut proposal, part, &wanted.octets),
+            LabelKind::Id => {
+                set_id(&mut proposal.edits, part, &wanted.octets);
+                note_id(&mut proposal, part, &wanted.octets);
+            }
             // A document's location is the base of its links, so they wait for the round after it has changed.
             LabelKind::Location if relocated.contains(&wanted.source) || loses_address(part, &wanted.octets) => {}
             LabelKind::Location => write_location(&mut proposal, part, &wanted.octets),

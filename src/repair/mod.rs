@@ -2,12 +2,17 @@
 
 mod change;
 mod cid;
+mod ids;
 mod labels;
 mod structure;
 mod verify;
 
 use change::Proposal;
 pub use change::{Change, ChangeKind};
+#[cfg(feature = "filter")]
+pub(crate) use cid::label_holder;
+#[cfg(feature = "filter")]
+pub(crate) use ids::{ContentIds, is_legal_id};
 use verify::{Identity, Meaning};
 
 use crate::diag::names::named_enum;

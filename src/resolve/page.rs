@@ -66,10 +66,16 @@ impl<'m> Page<'m> {
         self.own_documents().iter().flat_map(ResolvedDocument::links)
     }
 
+    /// Like [`links`](Self::links), followed by the links in the messages that its parts wrap, as base64 does. The source
+    /// of such a link is a part of an [opened](Part::open_message) message.
+    pub fn all_links(&self) -> impl Iterator<Item = Link<'_>> + Clone {
+        self.documents.iter().flat_map(ResolvedDocument::links)
+    }
+
     /// The links whose targets the message lacks, each text once for a part, and first those that are nowhere to be had.
     pub fn lacking_links(&self) -> Vec<Link<'_>> {
         let mut seen = HashSet::default();
-        let failed = self.links().filter(|link| matches!(link.status(), LinkStatus::Missing | LinkStatus::Remote));
+        let failed = self.all_links().filter(|link| matches!(link.status(), LinkStatus::Missing | LinkStatus::Remote));
         let mut links: Vec<_> = failed.filter(|link| seen.insert((link.source().key(), link.text()))).collect();
         links.sort_by_cached_key(|link| link.status() == LinkStatus::Remote);
         links
@@ -131,6 +137,13 @@ impl<'m> Page<'m> {
         Budget::after(self.message, self.spent)
     }
 
+    /// Why a wrapped message has not been opened, if a limit is the cause.
+    #[cfg(feature = "filter")]
+    pub(crate) fn wrapping_past_limit(&self) -> Option<Error> {
+        let wrappings = self.messages().into_iter().flat_map(Message::parts).filter(Part::is_encoded_message);
+        wrappings.filter_map(|part| part.open_message().err()).find(|error| matches!(error, Error::Limit { .. }))
+    }
+
     /// The message that `part` wraps.
     pub(crate) fn opened(&self, part: Part<'_>) -> Option<&'m Message<'m>> {
         self.opened.get(&part.key()).copied()
@@ -141,6 +154,10 @@ impl<'m> Page<'m> {
         let mut messages: Vec<_> = self.opened.values().copied().chain([self.message]).collect();
         messages.sort_by_key(|message| message.top().key());
         messages
+    }
+
+    pub(crate) fn documents(&self) -> &[ResolvedDocument<'m>] {
+        &self.documents
     }
 
     /// The documents that stand in the input itself, and not in a wrapped message.

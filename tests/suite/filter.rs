@@ -67,7 +67,8 @@ fn signed_and_encrypted_mail_keeps_its_body() {
     assert_eq!((unstamped(kept.as_bytes()), kept.contains("withheld=signed")), (signed.clone().into_bytes(), true));
     let config = format!("{config}break-signatures = true");
     assert_lacks(&filtered(&config, &signed), &["tracker"]);
-    for encrypted in [multipart("encrypted", &[page]), html("<pre>-----BEGIN PGP MESSAGE-----</pre>")] {
+    let ciphertext = part("application/octet-stream", "", "<img src=//tracker.example/t>");
+    for encrypted in [multipart("encrypted", &[ciphertext]), html("<pre>-----BEGIN PGP MESSAGE-----</pre>")] {
         assert_eq!(unstamped(filtered(&config, &encrypted).as_bytes()), encrypted.as_bytes());
     }
     assert_lacks(&filtered(&config, html("-----BEGIN PGP MESSAGE-----<p onclick=evil>")), &["evil"]);

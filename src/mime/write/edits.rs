@@ -42,6 +42,18 @@ impl<'m> Edits<'m> {
         self.splices.insert(part.header_span().end, [before.into(), field::line(name, value, line_end)].concat());
     }
 
+    /// Removes the later fields of a name that say something else than the first, which is the one that counts for us.
+    #[cfg(feature = "filter")]
+    pub(crate) fn remove_contradictions(&mut self, part: Part<'_>, field: ContentField) {
+        let Some(first) = part.field(field).map(<[u8]>::trim_ascii) else { return };
+        let start = part.header_span().start;
+        for later in header::fields(part.raw_header())
+            .filter(|later| later.is(field.name()) && later.value.trim_ascii() != first)
+        {
+            self.splices.replace(start + later.span.start..start + later.span.end, "");
+        }
+    }
+
     /// Changes the Content-Type: its media type if one is given, and each parameter, which `None` removes.
     pub(crate) fn set_content_type(
         &mut self,
@@ -76,6 +88,7 @@ impl<'m> Edits<'m> {
         if encoding == TransferEncoding::Identity
             && ((raw.is_ascii() && !octets.is_ascii())
                 || (is_too_long(octets) && !is_too_long(raw))
+                || !part.has_known_transfer_encoding()
                 || may_have_delimiter(part, octets))
         {
             encoding = TransferEncoding::QuotedPrintable;

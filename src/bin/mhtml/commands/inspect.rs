@@ -60,7 +60,7 @@ pub fn links(args: &args::Links) -> Status {
 }
 
 fn write_links(page: &Page<'_>, prefix: &str, out: &mut dyn Write) -> io::Result<()> {
-    for link in page.links() {
+    for link in page.all_links() {
         let outcome = link
             .target()
             .zip(link.rule())

@@ -1,0 +1,36 @@
+//! Which documents the actions change, and that every client finds the same ones.
+
+use crate::mime::write::Edits;
+use crate::mime::{ContentField, PartKind};
+use crate::resolve::{Page, ResolvedDocument};
+use crate::scan::Syntax;
+
+/// The documents but for those that carry encrypted text, which any change could spoil.
+pub(super) fn open_documents<'p>(page: &'p Page<'p>) -> impl Iterator<Item = &'p ResolvedDocument<'p>> {
+    let is_armour = |resolved: &ResolvedDocument<'_>| {
+        let text = resolved.document.text();
+        text.contains("-----BEGIN PGP MESSAGE-----") && resolved.document.sites.is_empty() && !has_active_markup(text)
+    };
+    page.own_documents().iter().filter(move |resolved| !is_armour(resolved))
+}
+
+/// Whether there is more than the few bare elements that mailers wrap armour in. A sender must not get past the
+/// sanitizer by quoting the armour's first line.
+fn has_active_markup(html: &str) -> bool {
+    html.split('<').skip(1).any(|tag| {
+        let name = tag.trim_start_matches('/').split('>').next().unwrap_or_default().trim_end_matches(['/', ' ']);
+        !["html", "head", "body", "div", "p", "pre", "br", "span"].iter().any(|bare| name.eq_ignore_ascii_case(bare))
+    })
+}
+
+/// Makes each header say what we took its part for, so that no client takes for a page what we did not.
+pub(super) fn settle_types(page: &Page<'_>, edits: &mut Edits<'_>) {
+    for part in page.message().parts() {
+        for field in [ContentField::Type, ContentField::TransferEncoding] {
+            edits.remove_contradictions(part, field);
+        }
+        if part.kind() == PartKind::Leaf && Syntax::of(&part.media_type()).is_some() && page.document(part).is_none() {
+            edits.set_content_type(part, Some(&part.detected_media_type()), &[]);
+        }
+    }
+}

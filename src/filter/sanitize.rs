@@ -1,0 +1,44 @@
+//! The action `sanitize`.
+
+use std::sync::{Mutex, PoisonError};
+
+use super::content::{open_documents, settle_types};
+use crate::codec::replace;
+use crate::diag::Result;
+use crate::layout::{Layout, Panels};
+use crate::mime::write::Edits;
+use crate::mime::{Budget, Part, PartKind, PartSet};
+use crate::repair::{ContentIds, is_legal_id};
+use crate::resolve::Page;
+use crate::safe_view::Renderer;
+use crate::uri;
+
+pub(super) fn edits<'p>(page: &'p Page<'p>, keeps_remote: bool, budget: &Budget) -> Result<Edits<'p>> {
+    let mut edits = Edits::new(page.message());
+    settle_types(page, &mut edits);
+    // A part's location or name is the sender's text, and as a URL it could lead anywhere.
+    let ids = Mutex::new(ContentIds::new(page.message(), is_legal_id));
+    let lock_ids = || ids.lock().unwrap_or_else(PoisonError::into_inner);
+    let renderer = Renderer::new()
+        .part_url(|part| uri::cid_url(lock_ids().choose(part)))
+        .remote_url(|url| keeps_remote.then(|| url.to_owned()));
+    let files = attached_files(page);
+    let line_end = if page.message().line_end() == "\n" { "\n" } else { "\r\n" };
+    for resolved in
+        open_documents(page).filter(|resolved| resolved.document.syntax.is_page() && !files.contains(resolved.part))
+    {
+        let html = renderer.sanitize_part(page, resolved.part, budget)?;
+        edits.set_content_type(resolved.part, Some("text/html"), &[("charset", Some("utf-8"))]);
+        edits.set_body(resolved.part, &replace(&html, b"\n", line_end.as_bytes()));
+    }
+    lock_ids().write(&mut edits);
+    Ok(edits)
+}
+
+/// The attachments that no client shows as the body. Such a file, as a form with ciphertext, would be ruined.
+fn attached_files(page: &Page<'_>) -> PartSet {
+    let is_file = |part: &Part<'_>| {
+        part.has_attachment_disposition() && part.parent().is_some_and(|parent| parent.kind() == PartKind::Mixed)
+    };
+    Layout::new(page, Panels::default()).attachments.into_iter().filter(is_file).collect()
+}
