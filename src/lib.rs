@@ -95,7 +95,7 @@ pub use check::{Finding, Position};
 #[cfg(feature = "warc")]
 pub use convert::WarcWriter;
 pub use convert::{Converter, FileNames};
-pub use diag::{Defect, Error, FindingCode, Limit, Limits, PartId, Result, Severity};
+pub use diag::{Defect, Error, FindingCode, Limit, Limits, PartId, Result, Severity, contain_panic};
 pub use layout::Attachment;
 pub use mailbox::{Mbox, MboxEntry, is_mbox};
 pub use mime::{Address, Date, Headers, Message, MessageBuilder, Part};

@@ -8,7 +8,7 @@ use super::manifest::Manifest;
 use super::options::Batch;
 use super::out_folder::{INDEX, OutFolder};
 use crate::convert::sha256_in_hex;
-use crate::diag::{Error, Result};
+use crate::diag::{Error, Result, contain_panic};
 use crate::formats::writer::{Origin, Target, Writer, describe_failure};
 use crate::mime::Message;
 use crate::source::naming::{is_standard, name_of};
@@ -61,7 +61,7 @@ impl Worker<'_> {
     pub(super) fn run(&self, job: Job) -> Result<Outcome> {
         let Job { path, position, content, output, mut entry, earlier } = job;
         let (name, target) = (name_of(&path, position), self.folder.path.join(&output));
-        let bytes = content.into_bytes();
+        let bytes = contain_panic(|| content.into_bytes());
         entry.sha256 = bytes.as_ref().ok().map(|bytes| sha256_in_hex(bytes));
         let own = earlier.filter(|earlier| earlier.output.as_ref() == Some(&output));
         if let Some(own) = own.as_ref().filter(|_| !self.batch.force && staged::exists(&self.page_of(&target))) {
@@ -84,7 +84,7 @@ impl Worker<'_> {
             if !overwrites && staged::exists(&target) {
                 return Err(staged::refuse_existing(&target));
             }
-            self.stage(&bytes, Origin { path: &path, name: &name }, &mut entry)
+            contain_panic(|| self.stage(&bytes, Origin { path: &path, name: &name }, &mut entry))
         });
         let error = match staged {
             Ok(staged) => {
@@ -148,5 +148,46 @@ impl Worker<'_> {
         } else {
             staged.publish_file(target, overwrites)
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::formats::writer::Written;
+    use crate::resolve::Page;
+
+    struct Buggy;
+
+    impl Writer for Buggy {
+        fn extension(&self) -> Option<&'static str> {
+            Some("html")
+        }
+
+        fn write(&self, _: &Page<'_>, _: Origin<'_>, _: Target<'_>) -> Result<Written> {
+            panic!("a bug")
+        }
+    }
+
+    #[test]
+    fn a_panic_fails_one_message_and_leaves_no_file() {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = OutFolder::open(scratch.path()).unwrap();
+        let manifest = Manifest::open(&folder, false).unwrap();
+        let content = Content::Unread(Box::new(Source::open("samples/broken.eml").unwrap()));
+        let job = Job {
+            path: "a.eml".into(),
+            position: None,
+            content,
+            output: "a.html".into(),
+            entry: Entry::default(),
+            earlier: None,
+        };
+        let outcome = Worker { batch: &Batch::new(""), folder: &folder, manifest: &manifest, writer: &Buggy }.run(job);
+        assert!(
+            matches!(outcome, Ok(Outcome::Failed(text)) if text.starts_with("a.eml: internal error") && text.contains("a bug"))
+        );
+        assert_eq!(fs::read_dir(&folder.staging).unwrap().count(), 1);
+        assert!(manifest.finish().unwrap()[0].error.is_some());
     }
 }

@@ -79,6 +79,13 @@ pub enum Error {
         /// What it is and what to do, in words.
         reason: String,
     },
+    /// The library panicked, which is a bug in it. Only the message in hand is affected.
+    #[error("internal error, which is a bug in mhtml: {cause}")]
+    #[non_exhaustive]
+    Internal {
+        /// What the panic said. Text from the message is quoted and escaped in it.
+        cause: String,
+    },
     /// The caller's reader or writer failed.
     #[error(transparent)]
     Io(#[from] io::Error),

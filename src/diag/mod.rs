@@ -1,6 +1,7 @@
 //! Errors, limits and defects.
 
 mod code;
+mod contain;
 mod error;
 mod limits;
 pub(crate) mod names;
@@ -8,6 +9,7 @@ mod part_id;
 pub(crate) mod wording;
 
 pub use code::{Defect, FindingCode, Severity};
+pub use contain::contain_panic;
 pub use error::{Error, Limit, Result};
 pub use limits::Limits;
 pub use part_id::PartId;

@@ -19,12 +19,11 @@ mod sanitize;
 pub(crate) mod stamp;
 
 use std::collections::BTreeSet;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use config::{Config, Trigger};
 pub use report::{Action, Counts, Report, Verdict};
 
-use crate::diag::{Error, FindingCode, Limit, Limits, Result};
+use crate::diag::{Error, FindingCode, Limit, Limits, Result, contain_panic};
 use crate::mime::{Budget, Message};
 use crate::resolve::MatchLevel;
 
@@ -88,11 +87,12 @@ impl Policy {
     /// The report, and the message if the policy changed it.
     pub(crate) fn decide(&self, message: &[u8]) -> (Report, Option<Vec<u8>>) {
         // Should the library ever panic, the mail still gets through.
-        match catch_unwind(AssertUnwindSafe(|| self.try_decide(message))) {
-            Ok(Ok(decided)) => decided,
-            Ok(Err(error)) => (self.judge(&triggers_of(&error), Some(error.to_string())), None),
-            Err(_) => (self.judge(&[Trigger::Error], Some("internal error".into())), None),
-        }
+        // The cause of a panic may quote the message, which no report or log does.
+        contain_panic(|| self.try_decide(message)).unwrap_or_else(|error| {
+            let cause =
+                if matches!(error, Error::Internal { .. }) { "internal error".into() } else { error.to_string() };
+            (self.judge(&triggers_of(&error), Some(cause)), None)
+        })
     }
 
     /// The report on a message that is too large to be held.

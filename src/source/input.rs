@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::bytes::{Bytes, Mapper};
 use super::naming::{MboxPosition, cannot_read, is_standard, name_of};
-use crate::diag::{Error, Result};
+use crate::diag::{Error, Result, contain_panic};
 use crate::mailbox::{Mbox, MboxEntry, is_mbox};
 use crate::mime::Message;
 
@@ -153,7 +153,7 @@ impl Source {
     /// Whether the input is neither a message nor a mailbox.
     pub(crate) fn is_other(&self) -> bool {
         let State::Whole(opened) = &self.state else { return false };
-        matches!(Message::parse(&opened.start), Err(Error::NotAMessage { .. }))
+        matches!(contain_panic(|| Message::parse(&opened.start)), Err(Error::NotAMessage { .. }))
     }
 
     fn read_next(&mut self) -> io::Result<Option<(Bytes, Option<MboxPosition>)>> {

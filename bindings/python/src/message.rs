@@ -42,13 +42,13 @@ pub fn parse(source: &Bound<'_, PyAny>, r#match: &str, limits: Option<HashMap<St
 }
 
 impl Message {
-    /// Runs `work` with the GIL released.
+    /// Runs `work` with the GIL released. A panic becomes our `Error`, since `except Exception` misses pyo3's own.
     fn with_message<T: Send>(
         &self,
         py: Python<'_>,
         work: impl FnOnce(&mhtml::Message<'_>) -> mhtml::Result<T> + Send,
     ) -> PyResult<T> {
-        let outcome = py.detach(|| work(&mhtml::Message::parse_with((*self.bytes).as_ref(), self.limits)?));
+        let outcome = py.detach(|| mhtml::contain_panic(|| work(&mhtml::Message::parse_with((*self.bytes).as_ref(), self.limits)?)));
         outcome.map_err(|error| raise(error, self.path.as_deref()))
     }
 

@@ -38,7 +38,9 @@ pub fn each_message(path: &Path, mut visit: impl FnMut(&Item) -> Result<(), Fail
     let mut failed = 0;
     for item in open(path)? {
         let item = item?;
-        match visit(&item) {
+        let outcome =
+            mhtml::contain_panic(|| Ok(visit(&item))).unwrap_or_else(|bug| Err(Failure::in_message(&item.name)(bug)));
+        match outcome {
             Err(Failure::Message(text)) if item.position.is_some() => {
                 terminal::error(text);
                 failed += 1;
