@@ -14,14 +14,17 @@ mod actions;
 mod block_remote;
 mod config;
 mod content;
+mod memory;
 pub(crate) mod report;
 mod sanitize;
 pub(crate) mod stamp;
+pub(crate) mod supervisor;
 
 use std::collections::BTreeSet;
 
 use config::{Config, Trigger};
 pub use report::{Action, Counts, Report, Verdict};
+use supervisor::{NoRoom, Supervisor};
 
 use crate::diag::{Error, FindingCode, Limit, Limits, Result, contain_panic};
 use crate::mime::{Budget, Message};
@@ -80,30 +83,42 @@ impl Policy {
 
     /// Judges a message. This never fails: what cannot be handled stays unchanged, with the cause in the report.
     pub fn apply(&self, message: &[u8]) -> Outcome {
-        let (report, changed) = self.decide(message);
+        let (report, changed) = self.decide(message, None);
         Outcome { bytes: stamp::stamped(changed.as_deref().unwrap_or(message), &report), report }
     }
 
     /// The report, and the message if the policy changed it.
-    pub(crate) fn decide(&self, message: &[u8]) -> (Report, Option<Vec<u8>>) {
-        // Should the library ever panic, the mail still gets through.
-        // The cause of a panic may quote the message, which no report or log does.
-        contain_panic(|| self.try_decide(message)).unwrap_or_else(|error| {
+    pub(crate) fn decide(&self, message: &[u8], supervisor: Option<&dyn Supervisor>) -> (Report, Option<Vec<u8>>) {
+        contain_panic(|| self.try_decide(message, supervisor)).unwrap_or_else(|error| {
+            // The cause of a panic may quote the message, which no report or log does.
             let cause =
                 if matches!(error, Error::Internal { .. }) { "internal error".into() } else { error.to_string() };
             (self.judge(&triggers_of(&error), Some(cause)), None)
         })
     }
 
-    /// The report on a message that is too large to be held.
-    #[cfg(feature = "milter")]
+    /// The report on a message that is not examined, since it is past a limit.
     pub(crate) fn judge_past_limit(&self, cause: String) -> Report {
         self.judge(&[Trigger::Error, Trigger::Limit], Some(cause))
     }
 
-    fn try_decide(&self, input: &[u8]) -> Result<(Report, Option<Vec<u8>>)> {
+    /// The load is no fault of this message, so it must not be refused for good.
+    pub(crate) fn judge_without_room(&self, NoRoom(cause): NoRoom) -> Report {
+        let report = self.judge_past_limit(cause);
+        Report { verdict: report.verdict.min(Verdict::TempFail), ..report }
+    }
+
+    fn make_room(&self, message: &Message<'_>, supervisor: &dyn Supervisor) -> Result<(), NoRoom> {
+        supervisor.make_room(memory::for_opening(message))?;
+        supervisor.make_room(memory::for_examining(message, self.config.actions.in_order().next().is_some()))
+    }
+
+    fn try_decide(&self, input: &[u8], supervisor: Option<&dyn Supervisor>) -> Result<(Report, Option<Vec<u8>>)> {
         let message = Message::parse_with(input, self.limits)?;
-        let budget = Budget::new(&message).until(None);
+        let budget = Budget::new(&message).until(supervisor.map(Supervisor::is_abandoned));
+        if let Some(Err(no_room)) = supervisor.map(|supervisor| self.make_room(&message, supervisor)) {
+            return Ok((self.judge_without_room(no_room), None));
+        }
         let page = message.resolve_within(MatchLevel::default(), &budget)?;
         let mut triggers = Vec::new();
         // A sender must not escape a rule or an action by making another step fail, so each goes on after an error.

@@ -11,16 +11,18 @@
 
 mod connection;
 mod listener;
+mod peer;
 mod reply;
+mod room;
 mod session;
 mod settings;
 
 use std::fmt;
-use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
 use listener::Listener;
+use room::Room;
 pub use settings::Milter;
 use settings::Shared;
 use tokio::sync::Semaphore;
@@ -49,7 +51,7 @@ impl Milter {
     /// [`Error::Invalid`](crate::Error::Invalid) if the address is malformed or cannot be bound.
     pub fn bind(self, address: &str) -> Result<Server> {
         let listener = Listener::bind(address, self.socket_mode)?;
-        let shared = Shared { settings: self, buffered: AtomicUsize::new(0), stopping: CancellationToken::new() };
+        let shared = Shared { room: Room::new(self.max_buffered), settings: self, stopping: CancellationToken::new() };
         Ok(Server { shared: Arc::new(shared), listener })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use miltr_common::actions::{Action, Continue};
@@ -11,70 +11,73 @@ use miltr_common::encoding::Writable;
 use miltr_common::modifications::ModificationResponse;
 use miltr_common::optneg::{Capability, OptNeg, Protocol};
 
+use super::peer::Peer;
 use super::reply::{Received, reply};
+use super::room::{Examination, Share};
 use super::settings::Shared;
 use crate::codec::replace;
 use crate::filter::report::printable;
 use crate::filter::stamp::is_ours;
-use crate::filter::{Report, Verdict};
+use crate::filter::{Policy, Report, Verdict};
 
 /// Forged fields are counted even in a message that is too large to hold, but not without end: past this it is refused.
 const MOST_FORGED_FIELDS: usize = 10_000;
 
 pub(super) struct Session {
     shared: Arc<Shared>,
-    has_message: Arc<AtomicBool>,
+    peer: Arc<Peer>,
     /// Whether header values come, and must go, with the space after the colon.
     keeps_leading_space: bool,
     can_change_body: bool,
     queue_id: Option<String>,
     received: Received,
-    /// The message's share of the bytes that all connections may hold.
-    held: usize,
-    /// Why the message is not being held, and the most severe verdict that this may bring.
-    overflow: Option<(String, Verdict)>,
+    /// The room that the message takes, or the report on why it is not being held.
+    held: Result<Share, Report>,
 }
 
 impl Session {
-    pub(super) fn new(shared: Arc<Shared>, has_message: Arc<AtomicBool>) -> Self {
-        let (queue_id, received, overflow) = Default::default();
-        Self {
-            shared,
-            has_message,
-            keeps_leading_space: false,
-            can_change_body: true,
-            queue_id,
-            received,
-            held: 0,
-            overflow,
-        }
+    pub(super) fn new(shared: Arc<Shared>, peer: Arc<Peer>) -> Self {
+        let (queue_id, received, held) = (None, Received::default(), Ok(Share::new(&shared.room)));
+        Self { shared, peer, keeps_leading_space: false, can_change_body: true, queue_id, received, held }
     }
 
     fn hold(&mut self, bytes: &[u8]) {
-        self.has_message.store(true, Relaxed);
-        if self.overflow.is_some() {
-            return;
-        }
-        self.held += bytes.len();
-        let (total, settings) =
-            (self.shared.buffered.fetch_add(bytes.len(), Relaxed) + bytes.len(), &self.shared.settings);
-        // Waiting for room would let one slow client hold up all the others.
-        let past = |what: &str, most: usize, flag: &str| {
-            format!("{what} past the limit of {most} bytes (raise it with {flag})")
-        };
-        self.overflow = if self.held > settings.max_message_size {
-            Some((past("the message is", settings.max_message_size, "--max-message-size"), Verdict::Reject))
-        } else if total > settings.max_buffered {
-            Some((past("the messages in hand are", settings.max_buffered, "--max-buffered"), Verdict::TempFail))
+        self.peer.set_has_message(true);
+        let Ok(share) = &mut self.held else { return };
+        let most = self.shared.settings.max_message_size;
+        let report = if share.len() + bytes.len() > most {
+            let cause = format!("the message is past the limit of {most} bytes (raise it with --max-message-size)");
+            self.shared.policy().judge_past_limit(cause)
         } else {
-            return self.received.bytes.extend_from_slice(bytes);
+            match share.grow(bytes.len()) {
+                Ok(()) => return self.received.bytes.extend_from_slice(bytes),
+                Err(no_room) => self.shared.policy().judge_without_room(no_room),
+            }
         };
-        self.release();
+        self.received.bytes = Vec::new();
+        self.held = Err(report);
     }
 
-    fn release(&mut self) {
-        self.received.bytes = Vec::new();
-        self.shared.buffered.fetch_sub(std::mem::take(&mut self.held), Relaxed);
+    /// Applies the policy on a thread of its own, so that a costly message does not hold up the other connections.
+    async fn examine(
+        &self,
+        received: Arc<Received>,
+        examination: Arc<Examination>,
+        policy: Arc<Policy>,
+    ) -> (Report, Option<Vec<u8>>) {
+        let (own_policy, own_examination) = (policy.clone(), examination.clone());
+        let work = tokio::task::spawn_blocking(move || own_policy.decide(&received.bytes, Some(&*own_examination)));
+        let time_limit = policy.limits().time.unwrap_or(Duration::MAX);
+        let cause = tokio::select! {
+            Ok(decided) = work => return decided,
+            () = self.peer.gone() => "the mail server has gone".into(),
+            // The work reads the clock only between its steps.
+            () = tokio::time::sleep(time_limit.saturating_add(Duration::from_secs(1))) => {
+                format!("the time in seconds is past the limit of {} (raise it with --max-time)", time_limit.as_secs())
+            }
+        };
+        examination.abandon();
+        (policy.judge_past_limit(cause), None)
     }
 
     fn end_header(&mut self) {
@@ -85,15 +88,9 @@ impl Session {
     }
 
     fn forget_message(&mut self) {
-        self.release();
-        (self.queue_id, self.received, self.overflow) = Default::default();
-        self.has_message.store(false, Relaxed);
-    }
-}
-
-impl Drop for Session {
-    fn drop(&mut self) {
-        self.release();
+        (self.queue_id, self.received) = Default::default();
+        self.held = Ok(Share::new(&self.shared.room));
+        self.peer.set_has_message(false);
     }
 }
 
@@ -135,7 +132,7 @@ impl miltr_server::Milter for Session {
         let queue_id = self.queue_id.take();
         self.forget_message();
         self.queue_id = queue_id;
-        self.has_message.store(true, Relaxed);
+        self.peer.set_has_message(true);
         Ok(Continue.into())
     }
 
@@ -163,18 +160,12 @@ impl miltr_server::Milter for Session {
     async fn end_of_body(&mut self) -> Result<ModificationResponse, Infallible> {
         self.end_header();
         let (policy, received) = (self.shared.policy(), Arc::new(std::mem::take(&mut self.received)));
-        let (mut report, mut changed) = match self.overflow.take() {
-            // The load is no fault of this message, so it must not be refused for good.
-            Some((cause, most_severe)) => {
-                let report = policy.judge_past_limit(cause);
-                (Report { verdict: report.verdict.min(most_severe), ..report }, None)
-            }
-            None => {
-                // A thread of its own keeps a costly message from holding up the other connections.
-                let (own_policy, own_message) = (policy.clone(), received.clone());
-                let work = tokio::task::spawn_blocking(move || own_policy.decide(&own_message.bytes));
-                work.await.unwrap_or_else(|_| policy.decide(b""))
-            }
+        let held = std::mem::replace(&mut self.held, Ok(Share::new(&self.shared.room)));
+        // It lives until the reply has been made, which takes room too.
+        let examination = held.map(|share| Arc::new(Examination::new(share, policy.limits().time)));
+        let (mut report, mut changed) = match &examination {
+            Ok(examination) => self.examine(received.clone(), examination.clone(), policy).await,
+            Err(report) => (report.clone(), None),
         };
         if !self.can_change_body && changed.take().is_some() {
             report = Report { done: Vec::new(), error: Some("the mail server allows no changes".into()), ..report };

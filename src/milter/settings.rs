@@ -1,12 +1,12 @@
 //! What the caller chooses of a milter, and what its connections share.
 
 use std::fmt;
-use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
+use super::room::Room;
 use crate::filter::Policy;
 
 /// The settings of a milter.
@@ -45,13 +45,14 @@ impl Milter {
         Self { max_connections: count, ..self }
     }
 
-    /// The most bytes held for all messages together: 512 MiB. A message that does not fit is past a limit,
-    /// but a rule that would reject it only fails it temporarily.
+    /// The most memory for all messages together, with what examining them takes: 512 MiB. A message that does not fit
+    /// is past a limit, but a rule that would reject it only fails it temporarily.
     pub fn max_buffered(self, bytes: usize) -> Self {
         Self { max_buffered: bytes, ..self }
     }
 
-    /// How long a connection may be silent: 15 minutes, since Postfix is silent while it receives a message.
+    /// How long a client may take over one packet: 15 minutes, since Postfix is silent while it receives a message.
+    /// Over a whole message it may take four times as long.
     pub fn idle_timeout(self, idle_timeout: Duration) -> Self {
         Self { idle_timeout, ..self }
     }
@@ -76,7 +77,7 @@ impl fmt::Debug for Milter {
 /// What all connections share.
 pub(super) struct Shared {
     pub(super) settings: Milter,
-    pub(super) buffered: AtomicUsize,
+    pub(super) room: Arc<Room>,
     pub(super) stopping: CancellationToken,
 }
 

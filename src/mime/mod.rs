@@ -26,5 +26,7 @@ pub use builder::MessageBuilder;
 pub use envelope::{Address, Date, Headers};
 pub use message::Message;
 pub(crate) use node::{ContentField, PartKind, TransferEncoding};
+#[cfg(feature = "filter")]
+pub(crate) use open::LEVELS_OF_AN_OPENING;
 pub use part::Part;
 pub(crate) use part_set::PartSet;

@@ -104,13 +104,16 @@ fn verdicts_reach_the_mail_server() {
 
 #[test]
 fn a_message_past_a_limit_passes_and_frees_its_bytes() {
-    let milter = start("", |milter| milter.max_message_size(3000).max_buffered(4000));
+    let milter = start("", |milter| milter.max_message_size(30_000).max_buffered(40_000));
     let (mut slow, mut other) = (Client::connect(&milter.0), Client::connect(&milter.0));
-    assert_has(&shown(&other.deliver(html(&"x".repeat(4000)))), &["--max-message-size"]);
-    slow.begin(html(&"x".repeat(2500)).as_bytes());
-    assert_has(&shown(&other.deliver(html(&"x".repeat(2500)))), &["--max-buffered"]);
+    let text = |len: usize| part("text/plain", "", &"x".repeat(len));
+    assert_has(&shown(&other.deliver(text(40_000))), &["--max-message-size"]);
+    slow.begin(text(25_000).as_bytes());
+    assert_has(&shown(&other.deliver(text(25_000))), &["--max-buffered"]);
     assert_has(&shown(&slow.end()), &["links=0"]);
-    assert_has(&shown(&other.deliver(html(&"x".repeat(2500)))), &["links=0"]);
+    assert_has(&shown(&other.deliver(text(25_000))), &["links=0"]);
+    // It fits, but what examining it takes does not.
+    assert_has(&shown(&other.deliver(html(&"<p>x".repeat(5000)))), &["--max-buffered"]);
 }
 
 #[test]
@@ -188,4 +191,36 @@ fn signals_reload_the_policy_and_finish_the_message_in_hand() {
 fn load_never_rejects_a_message_for_good() {
     let milter = start("rule = [{on = ['limit'], action = 'reject'}]", |milter| milter.max_buffered(10));
     assert_has(&shown(&Client::connect(&milter.0).deliver(html(""))), &["y 451"]);
+}
+
+#[test]
+fn a_client_that_trickles_is_timed_out() {
+    let milter = start("", |milter| milter.idle_timeout(Duration::from_millis(200)));
+    let endless_packet = |client: &mut Client| client.stream.write_all(&[0, 1, 0, 0]).is_ok();
+    let endless_message = |client: &mut Client| client.send('B', b"x").and_then(|()| client.receive()).is_ok();
+    for trickle in [&endless_packet as &dyn Fn(&mut Client) -> bool, &endless_message] {
+        // On a busy machine even the greeting may come too late.
+        let mut client =
+            std::iter::repeat_with(|| Client::offer(&milter.0, 6, ALL_STEPS)).find_map(Result::ok).unwrap();
+        let is_dropped = (0..3000).any(|_| {
+            std::thread::sleep(Duration::from_millis(20));
+            !trickle(&mut client)
+        });
+        assert!(is_dropped);
+    }
+}
+
+#[test]
+fn work_ends_when_the_client_has_gone() {
+    let (logged, log) = std::sync::mpsc::channel();
+    let settings = |milter: Milter| milter.max_buffered(60_000).log(move |line| _ = logged.send(line.to_owned()));
+    let milter = start("limits.time = 100000", settings);
+    let (mut blocker, mut leaver) = (Client::connect(&milter.0), Client::connect(&milter.0));
+    // The second message has to wait for the room that the first one holds.
+    blocker.begin(part("text/plain", "", &"x".repeat(50_000)).as_bytes());
+    leaver.begin(html(&"x".repeat(2000)).as_bytes());
+    leaver.send('E', b"").unwrap();
+    drop(leaver);
+    assert_has(&log.recv().unwrap(), &["the mail server has gone"]);
+    assert_has(&shown(&blocker.end()), &["links=0"]);
 }

@@ -342,10 +342,10 @@ pub struct Milter {
     /// Connections at once [default: 256]
     #[arg(long, value_name = "N", help_heading = "Limits")]
     pub max_connections: Option<NonZeroUsize>,
-    /// Bytes held for all messages together [default: 512M]
+    /// Memory for all messages together, with what examining them takes [default: 512M]
     #[arg(long, value_name = "BYTES", value_parser = size, help_heading = "Limits")]
     pub max_buffered: Option<usize>,
-    /// How long a connection may be silent [default: 900]
+    /// How long a client may take over a packet; over a message, four times that [default: 900]
     #[arg(long, value_name = "SECONDS", help_heading = "Limits")]
     pub idle_timeout: Option<std::num::NonZeroU32>,
     #[command(flatten)]
