@@ -1,11 +1,13 @@
 //! Reads an mbox as a stream of messages.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
 use crate::mime::header::{field_name, fields, header_len, line_end};
 
 /// How far ahead a Content-Length is believed, since all of that must be held to verify it.
 const LONGEST_CONTENT: usize = 128 << 20;
+/// A longer message is handed on in pieces.
+const PIECE: usize = 4 << 20;
 /// Enough for a `From ` line and the field name below it.
 const LOOKAHEAD: usize = 2048;
 
@@ -90,7 +92,8 @@ impl<R: Read> Mbox<R> {
         Ok(after.is_some_and(|after| after.is_empty() || is_separator(after)).then_some(end))
     }
 
-    fn next_separator(&mut self) -> io::Result<usize> {
+    /// Where the message ends. All but its last piece goes to `out` on the way.
+    fn next_separator(&mut self, out: &mut impl Write) -> io::Result<usize> {
         let finder = memchr::memmem::Finder::new(b"\nFrom ");
         let mut searched = 0;
         loop {
@@ -111,29 +114,76 @@ impl<R: Read> Mbox<R> {
                 None if rest.len() < searched + LOOKAHEAD => return Ok(rest.len()),
                 None => searched = rest.len() - finder.needle().len(),
             }
+            if searched > PIECE {
+                // The rest begins with a line end, if there is one, and keeps enough to see a blank line in.
+                let front = &self.buffer[self.start..][..searched - LOOKAHEAD];
+                let len = memchr::memrchr(b'\n', front).filter(|&newline| newline > PIECE / 2).unwrap_or(front.len());
+                write_unquoted(&front[..len], out)?;
+                self.start += len;
+                searched -= len;
+                self.forget_what_is_read();
+            }
         }
     }
 
-    fn read_entry(&mut self) -> io::Result<Option<MboxEntry>> {
+    fn forget_what_is_read(&mut self) {
         if self.start > self.buffer.len() / 2 {
             self.buffer.drain(..self.start);
             self.buffer_offset += std::mem::take(&mut self.start) as u64;
         }
+    }
+
+    /// Whether no message is left.
+    pub(crate) fn is_at_end(&mut self) -> io::Result<bool> {
+        self.forget_what_is_read();
         while let blanks @ 1.. = leading_blanks(self.fill(LOOKAHEAD)?) {
             self.start += blanks;
         }
-        if self.start == self.buffer.len() {
+        Ok(self.start == self.buffer.len())
+    }
+
+    /// Writes the next message to `out`, and returns where its `From ` line starts. After an error there are no more.
+    pub(crate) fn write_next(&mut self, out: &mut impl Write) -> io::Result<Option<u64>> {
+        let written = self.try_write_next(out);
+        if written.is_err() {
+            (self.is_exhausted, self.start) = (true, self.buffer.len());
+        }
+        written
+    }
+
+    fn try_write_next(&mut self, out: &mut impl Write) -> io::Result<Option<u64>> {
+        if self.is_at_end()? {
             return Ok(None);
         }
-        let declared_end = self.declared_end()?;
-        let end = declared_end.map_or_else(|| self.next_separator(), Ok)?;
-        let whole = &self.buffer[self.start..self.start + end];
-        let message = &whole[if whole.starts_with(b"From ") { line_end(whole, 0) } else { 0 }..];
-        let bytes = if declared_end.is_some() { message.to_vec() } else { unquote(without_last_blank_line(message)) };
         let offset = self.buffer_offset + self.start as u64;
-        self.start += end;
-        Ok(Some(MboxEntry { offset, bytes }))
+        let declared_end = self.declared_end()?;
+        let rest = &self.buffer[self.start..];
+        let from_line = if rest.starts_with(b"From ") { line_end(rest, 0) } else { 0 };
+        self.start += from_line;
+        let len = match declared_end {
+            Some(end) => end.saturating_sub(from_line),
+            None => self.next_separator(out)?,
+        };
+        let message = &self.buffer[self.start..][..len];
+        if declared_end.is_some() {
+            out.write_all(message)?
+        } else {
+            write_unquoted(without_last_blank_line(message), out)?
+        }
+        self.start += len;
+        Ok(Some(offset))
     }
+}
+
+fn write_unquoted(message: &[u8], out: &mut impl Write) -> io::Result<()> {
+    let mut copied = 0;
+    for at in memchr::memmem::find_iter(message, b">From ") {
+        if message[..at].iter().rev().find(|&&byte| byte != b'>') == Some(&b'\n') {
+            out.write_all(&message[copied..at])?;
+            copied = at + 1;
+        }
+    }
+    out.write_all(&message[copied..])
 }
 
 fn without_last_blank_line(message: &[u8]) -> &[u8] {
@@ -144,28 +194,13 @@ fn without_last_blank_line(message: &[u8]) -> &[u8] {
     }
 }
 
-fn unquote(message: &[u8]) -> Vec<u8> {
-    let (mut bytes, mut copied) = (Vec::with_capacity(message.len()), 0);
-    for at in memchr::memmem::find_iter(message, b">From ") {
-        if message[..at].iter().rev().find(|&&byte| byte != b'>') == Some(&b'\n') {
-            bytes.extend_from_slice(&message[copied..at]);
-            copied = at + 1;
-        }
-    }
-    bytes.extend_from_slice(&message[copied..]);
-    bytes
-}
-
 impl<R: Read> Iterator for Mbox<R> {
     type Item = io::Result<MboxEntry>;
 
     /// After an error there are no more messages.
     fn next(&mut self) -> Option<Self::Item> {
-        let entry = self.read_entry();
-        if entry.is_err() {
-            (self.is_exhausted, self.start) = (true, self.buffer.len());
-        }
-        entry.transpose()
+        let mut bytes = Vec::new();
+        self.write_next(&mut bytes).transpose().map(|offset| Ok(MboxEntry { offset: offset?, bytes }))
     }
 }
 
@@ -198,6 +233,14 @@ mod tests {
         assert_eq!(messages(&mbox(17)).len(), 2);
         assert_eq!(messages(&mbox(14)).len(), 3);
         assert_eq!(messages(&mbox(9999)).len(), 3);
+    }
+
+    #[test]
+    fn a_message_in_pieces_is_unquoted_like_any() {
+        let lines = PIECE / 4;
+        let found = messages(&format!("From a 1:2\nTo: a\n\n{}\nFrom b 1:2\nTo: b\n", ">From x\n".repeat(lines)));
+        assert!(found[0].1 == format!("To: a\n\n{}", "From x\n".repeat(lines)));
+        assert_eq!(found[1], (8 * lines as u64 + 19, "To: b\n".into()));
     }
 
     #[test]

@@ -47,6 +47,19 @@ pub(crate) fn decode(encoded: &[u8]) -> (Vec<u8>, Option<usize>) {
     }
 }
 
+/// The offset of the first `=` that begins no escape, found without holding the decoded text.
+pub(crate) fn find_bad_escape(encoded: &[u8]) -> Option<usize> {
+    let mut start = 0;
+    while start < encoded.len() {
+        let len = cut_after(&encoded[start..], 64 << 10);
+        if let (_, Some(offset)) = decode(&encoded[start..][..len]) {
+            return Some(start + offset);
+        }
+        start += len;
+    }
+    None
+}
+
 /// The length of a front of `encoded`, `least` bytes or a little more, that ends in no escape, padding or CR.
 pub(crate) fn cut_after(encoded: &[u8], least: usize) -> usize {
     let is_unfinished = |front: &[u8]| matches!(front, [.., b'=', _] | [.., b'=' | b' ' | b'\t' | b'\r']);

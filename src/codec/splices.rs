@@ -1,5 +1,6 @@
 //! Replacements in some octets. What is not replaced stays as it is.
 
+use std::io::{self, Write};
 use std::ops::Range;
 
 /// Replacements for ranges of some octets. Where ranges overlap, all that any of them covers is replaced.
@@ -31,13 +32,18 @@ impl Splices {
 
     pub(crate) fn apply(self, source: &[u8]) -> Vec<u8> {
         let mut spliced = Vec::with_capacity(source.len() + self.0.iter().map(|splice| splice.1.len()).sum::<usize>());
+        // Writing to memory cannot fail.
+        let _ = self.write(source, &mut spliced);
+        spliced
+    }
+
+    pub(crate) fn write(self, source: &[u8], out: &mut impl Write) -> io::Result<()> {
         let mut copied = 0;
         for (range, new) in self.into_sorted() {
-            spliced.extend_from_slice(&source[copied..range.start.max(copied)]);
-            spliced.extend_from_slice(&new);
+            out.write_all(&source[copied..range.start.max(copied)])?;
+            out.write_all(&new)?;
             copied = range.end.max(copied);
         }
-        spliced.extend_from_slice(&source[copied..]);
-        spliced
+        out.write_all(&source[copied..])
     }
 }

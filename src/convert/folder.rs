@@ -16,6 +16,9 @@ use crate::diag::{Error, PartId, Result};
 use crate::mime::{Message, Part};
 use crate::resolve::Page;
 
+/// A larger body is streamed, and not compared with the others.
+const LARGEST_COMPARED: usize = 16 << 20;
+
 pub(super) fn write(options: &Converter, page: &Page<'_>, folder: &Path) -> Result<()> {
     fs::create_dir_all(folder).map_err(Error::file(folder))?;
     let mut store = Store {
@@ -105,7 +108,13 @@ struct Store<'a> {
 impl Store<'_> {
     /// Writes a part's body, unless an equal one has been written. Returns its relative URL.
     fn save(&mut self, part: Part<'_>) -> Result<String> {
-        let (body, (stem, extension)) = (part.body(), stem_and_extension(part));
+        let (stem, extension) = stem_and_extension(part);
+        if part.raw_body().len() > LARGEST_COMPARED {
+            let name = self.names.claim(&stem, &extension);
+            self.create(&name, |file| Ok(part.body_pieces().try_for_each(|piece| file.write_all(&piece))?))?;
+            return Ok(url_of(&name));
+        }
+        let body = part.body();
         let hash = self.hasher.hash_one((&*body, &extension));
         if let Some((_, name)) = self
             .by_content

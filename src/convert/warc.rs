@@ -123,14 +123,14 @@ impl<W: Write> WarcWriter<W> {
             self.record(&mut capture, Kind::Resource(&url), &format!("{media_type}; charset=utf-8"), &text)?;
         }
         for (part, url) in originals {
-            let (body, content_type) = (part.body(), content_type(page, part));
+            let content_type = content_type(page, part);
             // The octets stay as they are, so only their type can keep a replay from running them.
             let content_type = match content_type.split_once(';') {
                 _ if !replay::would_run(&converter, part) => &content_type,
                 Some((_, charset)) => &format!("text/plain;{charset}"),
                 None => "text/plain",
             };
-            self.record(&mut capture, Kind::Resource(&url), content_type, &body)?;
+            self.record_in_pieces(&mut capture, Kind::Resource(&url), content_type, || part.body_pieces())?;
         }
         self.out.flush()?;
         Ok(site)
@@ -157,8 +157,24 @@ impl<W: Write> WarcWriter<W> {
     }
 
     fn record(&mut self, capture: &mut Capture, kind: Kind<'_>, content_type: &str, block: &[u8]) -> Result<()> {
+        self.record_in_pieces(capture, kind, content_type, || std::iter::once(block))
+    }
+
+    /// The header has the block's length and digest, so `pieces` is called twice.
+    fn record_in_pieces<P: Iterator<Item: AsRef<[u8]>>>(
+        &mut self,
+        capture: &mut Capture,
+        kind: Kind<'_>,
+        content_type: &str,
+        pieces: impl Fn() -> P,
+    ) -> Result<()> {
+        let (mut hasher, mut len) = (Sha256::new(), 0);
+        for piece in pieces() {
+            hasher.update(&piece);
+            len += piece.as_ref().len();
+        }
         // A digest is a token, which the padding of base32 may not stand in.
-        let digest = format!("sha256:{}", sha256_in_hex(block));
+        let digest = format!("sha256:{}", hex(&hasher.finalize()));
         let own = match kind {
             Kind::Resource(url) => format!(
                 "resource\r\nWARC-Target-URI: {url}\r\nWARC-Warcinfo-ID: {}\r\nWARC-Payload-Digest: {digest}",
@@ -172,11 +188,13 @@ impl<W: Write> WarcWriter<W> {
              Content-Type: {content_type}\r\nContent-Length: {}\r\n\r\n",
             record_id(&capture.seed, capture.records),
             capture.date,
-            block.len()
+            len
         );
         capture.records += 1;
         let write_to = |out: &mut dyn Write| {
-            [header.as_bytes(), block, b"\r\n\r\n"].iter().try_for_each(|piece| out.write_all(piece))
+            out.write_all(header.as_bytes())?;
+            pieces().try_for_each(|piece| out.write_all(piece.as_ref()))?;
+            out.write_all(b"\r\n\r\n")
         };
         if self.gzip {
             let mut member = GzEncoder::new(&mut self.out, Compression::default());
@@ -210,5 +228,9 @@ fn record_id(seed: &str, number: u64) -> String {
 }
 
 pub(crate) fn sha256_in_hex(octets: &[u8]) -> String {
-    Sha256::digest(octets).iter().map(|octet| format!("{octet:02x}")).collect()
+    hex(&Sha256::digest(octets))
+}
+
+fn hex(octets: &[u8]) -> String {
+    octets.iter().map(|octet| format!("{octet:02x}")).collect()
 }

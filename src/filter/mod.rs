@@ -21,6 +21,7 @@ pub(crate) mod stamp;
 pub(crate) mod supervisor;
 
 use std::collections::BTreeSet;
+use std::io::{self, Write};
 
 use config::{Config, Trigger};
 pub use report::{Action, Counts, Report, Verdict};
@@ -84,7 +85,23 @@ impl Policy {
     /// Judges a message. This never fails: what cannot be handled stays unchanged, with the cause in the report.
     pub fn apply(&self, message: &[u8]) -> Outcome {
         let (report, changed) = self.decide(message, None);
-        Outcome { bytes: stamp::stamped(changed.as_deref().unwrap_or(message), &report), report }
+        let message = changed.as_deref().unwrap_or(message);
+        Outcome { bytes: stamp::splices(message, &report).apply(message), report }
+    }
+
+    /// Like [`apply`](Self::apply), but writes the message to `out` without making a copy of it, and writes nothing if
+    /// the verdict is to refuse it.
+    ///
+    /// # Errors
+    /// Those of `out`.
+    pub fn apply_and_write(&self, message: &[u8], mut out: impl Write) -> io::Result<Report> {
+        let (report, changed) = self.decide(message, None);
+        if report.verdict < Verdict::TempFail {
+            let message = changed.as_deref().unwrap_or(message);
+            stamp::splices(message, &report).write(message, &mut out)?;
+            out.flush()?;
+        }
+        Ok(report)
     }
 
     /// The report, and the message if the policy changed it.

@@ -19,8 +19,8 @@ pub(crate) fn our_fields(report: &Report, line_end: &str) -> Vec<(&'static str, 
     fields.into_iter().map(|(name, value)| (name, field::fold(name, &value, line_end))).collect()
 }
 
-/// The message with our fields at the top of its header, below an mbox `From ` line if it has one.
-pub(super) fn stamped(message: &[u8], report: &Report) -> Vec<u8> {
+/// The changes that put our fields at the top of the header, below an mbox `From ` line if it has one.
+pub(super) fn splices(message: &[u8], report: &Report) -> Splices {
     let opening = Opening::read(message);
     let start = header_start(message, &opening);
     let mut splices = Splices::default();
@@ -41,7 +41,7 @@ pub(super) fn stamped(message: &[u8], report: &Report) -> Vec<u8> {
         }
         at += line.len();
     }
-    splices.apply(message)
+    splices
 }
 
 fn header_start(message: &[u8], opening: &Opening) -> usize {

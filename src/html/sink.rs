@@ -1,5 +1,6 @@
 //! Buffered, bounded output that escapes text for the documents around it.
 
+use std::borrow::Cow;
 use std::io::Write;
 
 use crate::codec::base64;
@@ -154,7 +155,7 @@ impl<'w> Sink<'w> {
         }
         self.write_escaped(b";base64,");
         if part.transfer_encoding() != TransferEncoding::Base64 {
-            return self.write_base64(&part.body());
+            return self.write_base64(part.body_pieces());
         }
         // A body of white space writes nothing, but takes its time.
         self.budget.spend_work(part.raw_body().len() / 16)?;
@@ -166,16 +167,22 @@ impl<'w> Sink<'w> {
             part.mark_clean();
             return Ok(());
         }
-        let mut octets = Vec::new();
-        base64::decode(rest, &mut octets);
-        self.write_base64(&octets)
+        self.write_base64(part.decoded_pieces(rest))
     }
 
-    fn write_base64(&mut self, octets: &[u8]) -> Result<()> {
-        octets.chunks(CHUNK / 4 * 3).try_for_each(|chunk| {
-            base64::encode(chunk, &mut self.buffer);
-            self.flush_if_full()
-        })
+    fn write_base64<'o>(&mut self, pieces: impl Iterator<Item = Cow<'o, [u8]>>) -> Result<()> {
+        // Only whole groups of three can be encoded without padding.
+        let mut pending = Vec::new();
+        for piece in pieces {
+            for chunk in piece.chunks(CHUNK / 2) {
+                pending.extend_from_slice(chunk);
+                let whole = pending.len() / 3 * 3;
+                base64::encode(pending.drain(..whole).as_slice(), &mut self.buffer);
+                self.flush_if_full()?;
+            }
+        }
+        base64::encode(&pending, &mut self.buffer);
+        Ok(())
     }
 }
 

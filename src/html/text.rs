@@ -27,7 +27,11 @@ fn unquote(mut line: &str) -> (usize, &str) {
 /// Streams, since deep quotations make the markup many times as large as the text.
 pub(crate) fn write_html(part: Part<'_>, sink: &mut Sink<'_>) -> Result<()> {
     sink.write(r#"<div class="mhtml-text" dir="auto" style="white-space:pre-wrap;overflow-wrap:anywhere;font-family:monospace">"#)?;
-    let (text, mut out) = (crate::text::read(part), String::new());
+    crate::text::with_text(part, |text| write_lines(text, sink))
+}
+
+fn write_lines(text: &str, sink: &mut Sink<'_>) -> Result<()> {
+    let mut out = String::new();
     let finder = LinkFinder::new();
     let mut open = 0;
     for (depth, line) in text.lines().map(unquote) {

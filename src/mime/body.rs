@@ -109,8 +109,11 @@ impl<'m> Part<'m> {
 
     /// The body as text, in the charset of its byte order mark, of its `charset` parameter, or that it seems to have.
     pub fn text(&self) -> String {
-        let octets = self.body();
-        charset::choose(&octets, self.charset_label()).decode(&octets).0.into_owned()
+        self.decode_text(&self.body()).into_owned()
+    }
+
+    pub(crate) fn decode_text<'o>(&self, body: &'o [u8]) -> Cow<'o, str> {
+        charset::choose(body, self.charset_label()).decode(body).0
     }
 
     pub(crate) fn charset_label(&self) -> Option<Cow<'m, [u8]>> {

@@ -44,7 +44,7 @@ fn body_damage(part: Part<'_>) -> Option<Damage> {
         TransferEncoding::Identity => None,
         TransferEncoding::Base64 => base64::find_damage(part.raw_body()),
         TransferEncoding::QuotedPrintable => {
-            let (_, bad_escape) = quoted_printable::decode(part.raw_body());
+            let bad_escape = quoted_printable::find_bad_escape(part.raw_body());
             bad_escape.map(|offset| (FindingCode::QuotedPrintableBadEscape, offset))
         }
     };

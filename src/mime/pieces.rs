@@ -16,14 +16,19 @@ impl<'m> Part<'m> {
 
     /// The pieces that together are [`body`](Self::body).
     pub(crate) fn body_pieces(&self) -> impl Iterator<Item = Cow<'m, [u8]>> + use<'m> {
-        self.pieces_of(PIECE)
+        let assembled = self.holds_owned_bodies().then(|| self.body());
+        let raw = if assembled.is_some() { &[] } else { self.raw_body() };
+        assembled.into_iter().chain(self.decoded_pieces(raw))
     }
 
-    fn pieces_of(&self, least: usize) -> impl Iterator<Item = Cow<'m, [u8]>> + use<'m> {
+    /// The same for an end of the raw body that decodes on its own.
+    pub(crate) fn decoded_pieces(&self, raw: &'m [u8]) -> impl Iterator<Item = Cow<'m, [u8]>> + use<'m> {
+        self.pieces_of(raw, PIECE)
+    }
+
+    fn pieces_of(&self, mut rest: &'m [u8], least: usize) -> impl Iterator<Item = Cow<'m, [u8]>> + use<'m> {
         let part = *self;
-        let assembled = part.holds_owned_bodies().then(|| part.body());
-        let mut rest = if assembled.is_some() { &[] } else { part.raw_body() };
-        assembled.into_iter().chain(std::iter::from_fn(move || {
+        std::iter::from_fn(move || {
             let len = match part.transfer_encoding() {
                 _ if rest.is_empty() => return None,
                 TransferEncoding::Base64 => base64::cut_after(rest, least),
@@ -33,7 +38,7 @@ impl<'m> Part<'m> {
                 }
             };
             Some(part.decode(rest.split_off(..len)?).octets)
-        }))
+        })
     }
 }
 
@@ -66,7 +71,7 @@ mod tests {
             let body: String = (0..random.usize(..40)).map(|_| BITS[random.usize(..BITS.len())]).collect();
             let input = format!("Content-Transfer-Encoding: {encoding}{line_end}{line_end}{body}");
             let message = Message::parse(input.as_bytes()).unwrap();
-            let pieces: Vec<_> = message.top().pieces_of(random.usize(1..9)).collect();
+            let pieces: Vec<_> = message.top().pieces_of(message.top().raw_body(), random.usize(1..9)).collect();
             assert_eq!(pieces.concat(), *message.top().body(), "{input:?}");
         }
     }

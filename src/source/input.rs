@@ -1,6 +1,5 @@
 //! A file or standard input, as one message or as an mbox.
 
-use std::collections::VecDeque;
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
@@ -8,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 use super::bytes::{Bytes, Mapper};
 use super::naming::{MboxPosition, cannot_read, is_standard, name_of};
+use super::spool::Spool;
 use crate::diag::{Error, Result, contain_panic};
-use crate::mailbox::{Mbox, MboxEntry, is_mbox};
+use crate::mailbox::{Mbox, is_mbox};
 use crate::mime::Message;
 
 /// Enough to tell what an input is.
@@ -38,9 +38,21 @@ pub struct Source {
 
 enum State {
     Whole(Opened),
-    Mbox { entries: Mbox<Box<dyn Read + Send>>, read_ahead: VecDeque<MboxEntry>, given: usize },
-    Held(Vec<u8>),
+    Mbox { entries: Mbox<Box<dyn Read + Send>>, first: Option<Entry>, given: usize },
+    Held(Bytes),
     Ended,
+}
+
+/// A message of an mbox.
+struct Entry {
+    offset: u64,
+    bytes: Bytes,
+}
+
+fn read_entry(mbox: &mut Mbox<impl Read>, path: &Path, mapper: Option<Mapper>) -> io::Result<Option<Entry>> {
+    let mut spool = Spool::new(mapper);
+    let Some(offset) = mbox.write_next(&mut spool)? else { return Ok(None) };
+    Ok(Some(Entry { offset, bytes: spool.finish(path)? }))
 }
 
 /// An input whose first bytes have been read.
@@ -75,12 +87,14 @@ impl Opened {
         {
             return Ok(mapped);
         }
-        let mut bytes = self.start;
-        match self.file {
-            Some(mut file) => file.read_to_end(&mut bytes)?,
-            None => io::stdin().read_to_end(&mut bytes)?,
-        };
-        Ok(Bytes::read(bytes))
+        if let Some(mut file) = self.file.as_ref().filter(|file| file.metadata().is_ok_and(|found| found.is_file())) {
+            let mut bytes = self.start;
+            file.read_to_end(&mut bytes)?;
+            return Ok(Bytes::read(bytes));
+        }
+        let mut spool = Spool::new(mapper);
+        io::copy(&mut io::BufReader::with_capacity(256 << 10, self.into_reader()), &mut spool)?;
+        spool.finish(path)
     }
 }
 
@@ -93,7 +107,7 @@ impl Source {
         let mut source = Self::open_whole(path)?;
         source.state = match source.state {
             State::Whole(opened) if is_mbox(&opened.start) => {
-                State::Mbox { entries: Mbox::new(opened.into_reader()), read_ahead: VecDeque::new(), given: 0 }
+                State::Mbox { entries: Mbox::new(opened.into_reader()), first: None, given: 0 }
             }
             state => state,
         };
@@ -106,7 +120,7 @@ impl Source {
         Ok(Self { path: path.into(), mapper: None, state: State::Whole(Opened::new(path).map_err(cannot_read(path))?) })
     }
 
-    /// Has large files mapped instead of read.
+    /// Has large files mapped instead of read. A large message from a pipe or an mbox goes through a temporary file.
     #[must_use]
     pub fn mapper(self, mapper: Mapper) -> Self {
         Self { mapper: Some(mapper), ..self }
@@ -122,19 +136,18 @@ impl Source {
     /// # Errors
     /// [`Error::Read`].
     pub fn unbox_lone_message(mut self) -> Result<Self> {
-        let State::Mbox { entries, read_ahead, given: 0 } = &mut self.state else { return Ok(self) };
-        for entry in entries.take(2 - read_ahead.len()) {
-            read_ahead.push_back(entry.map_err(cannot_read(&self.path))?);
-        }
-        if read_ahead.len() == 2 {
+        let State::Mbox { entries, first: first @ None, given: 0 } = &mut self.state else { return Ok(self) };
+        let Some(entry) = read_entry(entries, &self.path, self.mapper).map_err(cannot_read(&self.path))? else {
             return Ok(self);
-        }
-        self.state = if self.path.is_file() && !is_standard(&self.path) {
-            // Read again, so that offsets count from the top of the file.
-            Self::open_whole(&self.path)?.state
-        } else {
-            State::Held(read_ahead.pop_front().map(|entry| entry.bytes).unwrap_or_default())
         };
+        if !entries.is_at_end().map_err(cannot_read(&self.path))? {
+            *first = Some(entry);
+        } else if self.path.is_file() && !is_standard(&self.path) {
+            // Read again, so that offsets count from the top of the file.
+            self.state = Self::open_whole(&self.path)?.state;
+        } else {
+            self.state = State::Held(entry.bytes);
+        }
         Ok(self)
     }
 
@@ -157,16 +170,15 @@ impl Source {
     }
 
     fn read_next(&mut self) -> io::Result<Option<(Bytes, Option<MboxPosition>)>> {
-        if let State::Mbox { entries, read_ahead, given } = &mut self.state {
-            let Some(entry) = read_ahead.pop_front().map(Ok).or_else(|| entries.next()).transpose()? else {
-                return Ok(None);
-            };
+        if let State::Mbox { entries, first, given } = &mut self.state {
+            let entry = if first.is_some() { first.take() } else { read_entry(entries, &self.path, self.mapper)? };
+            let Some(entry) = entry else { return Ok(None) };
             *given += 1;
-            return Ok(Some((Bytes::read(entry.bytes), Some(MboxPosition { number: *given, offset: entry.offset }))));
+            return Ok(Some((entry.bytes, Some(MboxPosition { number: *given, offset: entry.offset }))));
         }
         Ok(match std::mem::replace(&mut self.state, State::Ended) {
             State::Whole(opened) => Some((opened.into_bytes(&self.path, self.mapper)?, None)),
-            State::Held(bytes) => Some((Bytes::read(bytes), None)),
+            State::Held(bytes) => Some((bytes, None)),
             State::Mbox { .. } | State::Ended => None,
         })
     }

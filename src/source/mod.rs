@@ -11,6 +11,7 @@
 mod bytes;
 mod input;
 pub(crate) mod naming;
+mod spool;
 pub(crate) mod walk;
 
 pub use bytes::{Bytes, Mapper};

@@ -4,9 +4,15 @@ use crate::mime::Part;
 
 /// The text of a part with LF line ends, and flowed lines joined.
 pub(crate) fn read(part: Part<'_>) -> String {
+    with_text(part, |text| text.replace("\r\n", "\n"))
+}
+
+/// The same with any line ends, which spares a copy of a text that needs no decoding.
+pub(crate) fn with_text<T>(part: Part<'_>, take: impl FnOnce(&str) -> T) -> T {
     let has = |name: &str, value: &str| part.parameter(name).is_some_and(|found| found.eq_ignore_ascii_case(value));
-    let text = part.text().replace("\r\n", "\n");
-    if has("format", "flowed") { unflow(&text, has("delsp", "yes")) } else { text }
+    let octets = part.body();
+    let text = part.decode_text(&octets);
+    if has("format", "flowed") { take(&unflow(&text, has("delsp", "yes"))) } else { take(&text) }
 }
 
 fn unflow(text: &str, deletes_space: bool) -> String {

@@ -3,5 +3,5 @@
 mod flowed;
 mod from_html;
 
-pub(crate) use flowed::read;
+pub(crate) use flowed::{read, with_text};
 pub(crate) use from_html::from_html;

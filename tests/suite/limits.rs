@@ -109,3 +109,20 @@ fn unclosed_formatting_is_reopened_only_so_often() {
     assert_eq!(shown.matches('x').count() - safe(&page(0)).matches('x').count(), 20_000);
     assert!(shown.len() < 1 << 20);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_large_input_from_a_pipe_is_not_held_in_memory() {
+    let scratch = Scratch::new();
+    let file =
+        part("application/zip", "Content-Transfer-Encoding: 8bit", &format!("{}\r\n", "x".repeat(998)).repeat(72_000));
+    let mail = format!("{MAIL}{}", multipart("mixed", &[html("see"), file]));
+    scratch.write("mail", &mail);
+    for (from_line, command) in [("", "filter"), ("From a 1:2\\n", "convert --to dir -o out -")] {
+        let piped =
+            scratch.shell(&format!("ulimit -d 65536; (printf '{from_line}'; cat mail) | mhtml {command} > passed"));
+        assert_eq!((piped.status, piped.stderr.as_str()), (0, ""));
+        assert!(from_line.is_empty() == scratch.read("passed").ends_with(&mail));
+    }
+    assert_eq!(scratch.path("out/part-2.zip").metadata().unwrap().len(), 72_000_000);
+}

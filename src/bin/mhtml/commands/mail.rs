@@ -1,15 +1,18 @@
 //! `filter` and `milter`.
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufWriter, Write};
 use std::time::Duration;
 
 use mhtml::filter::{Policy, Verdict};
 use mhtml::internal::cannot_read;
 use mhtml::milter::{Control, Milter};
 
+use mhtml::source::Source;
+
 use crate::args::{self, set};
 use crate::status::DONE;
 use crate::terminal::{self, Failure, Status};
+use crate::{input, output};
 
 /// From sysexits.h. Mail servers keep the message and try again on the first, and bounce it on the second.
 const EX_TEMPFAIL: u8 = 75;
@@ -41,20 +44,16 @@ pub fn filter(args: &args::Filter) -> Status {
     }))
 }
 
-fn pass_through(policy: &Policy) -> io::Result<u8> {
-    let mut message = Vec::new();
-    io::stdin().read_to_end(&mut message)?;
-    let outcome = policy.apply(&message);
+fn pass_through(policy: &Policy) -> mhtml::Result<u8> {
+    let message = Source::open_whole("-")?.mapper(input::map).into_only_item()?;
+    let report = policy.apply_and_write(&message.bytes, BufWriter::new(output::raw_stdout()?))?;
     // Postfix takes an enhanced status code at the start of the text.
-    let (status, code) = match outcome.report.verdict {
+    let (status, code) = match report.verdict {
         Verdict::Reject => (EX_NOPERM, "5.7.1"),
         Verdict::TempFail => (EX_TEMPFAIL, "4.7.1"),
-        _ => {
-            let mut out = crate::output::raw_stdout()?;
-            return out.write_all(&outcome.bytes).and_then(|()| out.flush()).map(|()| DONE);
-        }
+        _ => return Ok(DONE),
     };
-    let _ = writeln!(io::stderr(), "{code} {}", outcome.report.reason);
+    let _ = writeln!(io::stderr(), "{code} {}", report.reason);
     Ok(status)
 }
 

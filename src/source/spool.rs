@@ -1,0 +1,57 @@
+//! Bytes that can be read only once, kept in memory while they are few and in a file after that.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::path::Path;
+
+use super::bytes::{Bytes, Mapper};
+
+const MOST_IN_MEMORY: usize = 16 << 20;
+
+pub(super) struct Spool {
+    /// Without one, the file would only have to be read back.
+    mapper: Option<Mapper>,
+    memory: Vec<u8>,
+    /// It has no name, so nothing is left of it however the process ends.
+    file: Option<File>,
+}
+
+impl Spool {
+    pub(super) fn new(mapper: Option<Mapper>) -> Self {
+        Self { mapper, memory: Vec::new(), file: None }
+    }
+
+    /// `path` is the input's.
+    pub(super) fn finish(self, path: &Path) -> io::Result<Bytes> {
+        let Some(mut file) = self.file else { return Ok(Bytes::read(self.memory)) };
+        if let Some(mapped) = self.mapper.and_then(|mapper| Bytes::mapped(&file, path, mapper)) {
+            return Ok(mapped);
+        }
+        let mut bytes = Vec::new();
+        file.rewind()?;
+        file.read_to_end(&mut bytes)?;
+        Ok(Bytes::read(bytes))
+    }
+}
+
+impl Write for Spool {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.file.is_none() && self.mapper.is_some() && self.memory.len() + bytes.len() > MOST_IN_MEMORY {
+            match tempfile::tempfile() {
+                Ok(file) => self.file = Some(file),
+                // Where there is no folder for temporary files, memory has to do.
+                Err(_) => self.mapper = None,
+            }
+        }
+        let Some(file) = &mut self.file else { return self.memory.write(bytes) };
+        let written = file.write_all(&std::mem::take(&mut self.memory)).and_then(|()| file.write(bytes));
+        let folder = std::env::temp_dir;
+        written.map_err(|cause| {
+            io::Error::new(cause.kind(), format!("it cannot be kept in {}: {cause}", folder().display()))
+        })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
