@@ -8,6 +8,12 @@ use crate::json::records::{self, DefectRecord};
 use crate::resolve::{Link, Page};
 
 pub(super) const FORMAT: u32 = 1;
+/// Raised in each release that converts any message differently, so that a batch converts again what an earlier one made.
+pub(super) const REVISION: u32 = 1;
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
+}
 
 /// docs/archives.md describes the fields.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -19,9 +25,20 @@ pub(super) struct Entry {
     pub(super) message: Option<usize>,
     pub(super) offset: u64,
     pub(super) sha256: Option<String>,
+    /// For a message in an mbox that has fields in which mail programs keep its state: its digest without them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) content_sha256: Option<String>,
+    /// How many equal messages stand before it in its mbox.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub(super) copy: usize,
     pub(super) to: String,
     pub(super) options: Vec<String>,
+    /// 0 in the manifests of release 0.1.
+    pub(super) revision: u32,
     pub(super) output: Option<String>,
+    /// The files that we wrote into an output that is a folder.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) files: Vec<String>,
     pub(super) url: Option<String>,
     pub(super) subject: Option<String>,
     pub(super) from: Option<String>,
@@ -62,7 +79,8 @@ pub(super) fn source_name(path: &Path) -> String {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Key {
     path: String,
-    message: Option<usize>,
+    /// In an mbox: the digest of the content, and which copy of it. A number would not outlast compacting.
+    message: Option<(String, usize)>,
     format: String,
 }
 
@@ -73,12 +91,28 @@ impl Entry {
             Some((maildir, name)) => format!("{maildir}/new/{}", name.split(':').next().unwrap_or(name)),
             None => self.path.clone(),
         };
-        Key { path, message: self.message, format: self.to.clone() }
+        Key { path, message: self.in_mbox(), format: self.to.clone() }
     }
 
     /// The same by the name that the file was given under, which still holds when the whole folder has moved.
     pub(super) fn key_as_given(&self) -> Key {
-        Key { path: self.source.clone(), message: self.message, format: self.to.clone() }
+        Key { path: self.source.clone(), message: self.in_mbox(), format: self.to.clone() }
+    }
+
+    fn in_mbox(&self) -> Option<(String, usize)> {
+        self.message.map(|_| (self.content_digest().to_owned(), self.copy))
+    }
+
+    pub(super) fn content_digest(&self) -> &str {
+        self.content_sha256.as_deref().or(self.sha256.as_deref()).unwrap_or_default()
+    }
+
+    /// Whether converting the message of `new` would give this entry's output again.
+    pub(super) fn is_up_to_date_for(&self, new: &Self) -> bool {
+        self.error.is_none()
+            && self.sha256 == new.sha256
+            && self.options == new.options
+            && self.revision == new.revision
     }
 
     /// Fills in what the message itself says.

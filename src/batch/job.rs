@@ -1,7 +1,7 @@
 //! One message of a batch.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::entry::Entry;
 use super::manifest::Manifest;
@@ -62,20 +62,18 @@ impl Worker<'_> {
         let Job { path, position, content, output, mut entry, earlier } = job;
         let (name, target) = (name_of(&path, position), self.folder.path.join(&output));
         let bytes = contain_panic(|| content.into_bytes());
-        entry.sha256 = bytes.as_ref().ok().map(|bytes| sha256_in_hex(bytes));
+        entry.sha256 = entry.sha256.or_else(|| bytes.as_ref().ok().map(|bytes| sha256_in_hex(&[bytes])));
         let own = earlier.filter(|earlier| earlier.output.as_ref() == Some(&output));
         if let Some(own) = own.as_ref().filter(|_| !self.batch.force && staged::exists(&self.page_of(&target))) {
             // What comes from a pipe, or from another place under the same name, is the earlier message only if it is equal.
-            if own.sha256 != entry.sha256 && (own.path != entry.path || is_standard(&path)) {
+            let may_be_another = position.is_none() && (own.path != entry.path || is_standard(&path));
+            if may_be_another && own.sha256 != entry.sha256 {
+                self.manifest.keep(own.clone());
                 return Ok(Outcome::Failed(staged::refuse_existing(&target).to_string()));
             }
-            if own.error.is_none() && own.sha256 == entry.sha256 && own.options == entry.options {
-                self.manifest.keep(Entry {
-                    source: entry.source,
-                    path: entry.path,
-                    offset: entry.offset,
-                    ..own.clone()
-                });
+            if own.is_up_to_date_for(&entry) {
+                let Entry { source, path, message, offset, .. } = entry;
+                self.manifest.keep(Entry { source, path, message, offset, ..own.clone() });
                 return Ok(Outcome::Unchanged { lacks_parts: !own.missing.is_empty() });
             }
         }
@@ -90,8 +88,8 @@ impl Worker<'_> {
             Ok(staged) => {
                 // The manifest claims a name before the file appears, and after an older one is gone. So whenever the
                 // process is killed, a file that is in the manifest is right, and one that is not is someone else's.
-                if own.is_some() {
-                    self.remove_page(&target);
+                if let Some(own) = &own {
+                    self.remove_output(&target, &own.files);
                 }
                 self.manifest.record(Entry { output: Some(output), ..entry.clone() })?;
                 match self.publish(staged, &target, overwrites) {
@@ -103,8 +101,8 @@ impl Worker<'_> {
         };
         let error = describe_failure(&error, &name, &format!("the output of {name}"));
         // What an earlier run made of the message stays, and stays ours.
-        let output = own.and_then(|own| own.output).filter(|_| staged::exists(&target));
-        self.manifest.record(Entry { error: Some(error.clone()), output, ..entry })?;
+        let Entry { output, url, files, .. } = own.filter(|_| staged::exists(&target)).unwrap_or_default();
+        self.manifest.record(Entry { error: Some(error.clone()), output, url, files, ..entry })?;
         Ok(Outcome::Failed(error))
     }
 
@@ -117,10 +115,14 @@ impl Worker<'_> {
         if self.writes_folders() { target.join(INDEX) } else { target.into() }
     }
 
-    /// Of a folder only the page goes, since the user may keep files of their own in it.
-    fn remove_page(&self, target: &Path) {
-        if fs::remove_file(target).is_err() && !target.is_symlink() {
-            let _ = fs::remove_file(target.join(INDEX));
+    /// Of a folder only our own `files` go, the page first, since the user may keep others in it.
+    fn remove_output(&self, target: &Path, files: &[String]) {
+        if fs::remove_file(target).is_err() && self.folder.refuse_links(target).is_ok() {
+            for name in
+                [INDEX].into_iter().chain(files.iter().map(String::as_str)).filter(|name| !name.contains(['/', '\\']))
+            {
+                let _ = fs::remove_file(target.join(name));
+            }
         }
     }
 
@@ -136,6 +138,9 @@ impl Worker<'_> {
             (staged, self.writer.write(&page, origin, Target::File(&mut file))?)
         };
         entry.url = written.url;
+        if self.writes_folders() {
+            entry.files = names_in(staged.path()).map_err(cannot_write(&self.folder.path))?;
+        }
         entry.describe(&page);
         bytes.confirm_unchanged().map(|()| staged)
     }
@@ -149,6 +154,13 @@ impl Worker<'_> {
             staged.publish_file(target, overwrites)
         }
     }
+}
+
+fn names_in(folder: &Path) -> io::Result<Vec<String>> {
+    let names = fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
+    let mut names = names.collect::<io::Result<Vec<_>>>()?;
+    names.sort();
+    Ok(names)
 }
 
 #[cfg(test)]
@@ -188,6 +200,6 @@ mod tests {
             matches!(outcome, Ok(Outcome::Failed(text)) if text.starts_with("a.eml: internal error") && text.contains("a bug"))
         );
         assert_eq!(fs::read_dir(&folder.staging).unwrap().count(), 1);
-        assert!(manifest.finish().unwrap()[0].error.is_some());
+        assert!(manifest.finish(&Default::default()).unwrap()[0].error.is_some());
     }
 }

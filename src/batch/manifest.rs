@@ -1,6 +1,6 @@
 //! manifest.jsonl. While a batch runs it is a journal, in which the last line for a message counts.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
@@ -19,6 +19,8 @@ struct Journal {
     /// `None` once a write has failed, since after half a line nothing more may be appended.
     file: Option<File>,
     entries: BTreeMap<Key, Entry>,
+    /// The earlier entries whose messages have been met again.
+    claimed: HashSet<Key>,
 }
 
 pub(super) struct Manifest {
@@ -50,21 +52,22 @@ impl Manifest {
         }
         // Written afresh, since a killed run may have left half a line.
         let file = manifest.replace(manifest.earlier.values())?;
-        manifest.journal = Mutex::new(Journal { file: Some(file), entries: BTreeMap::new() });
+        manifest.journal = Mutex::new(Journal { file: Some(file), ..Journal::default() });
         Ok(manifest)
     }
 
     fn read(&mut self, file: File, force: bool) -> Result<()> {
-        let is_inside = |output: &String| {
-            !output.is_empty() && Path::new(output).components().all(|step| matches!(step, Component::Normal(_)))
-        };
+        let mut entries = Vec::new();
         let mut lines = BufReader::new(file).split(b'\n').zip(1..).peekable();
         while let Some((line, number)) = lines.next() {
             let line = line.map_err(cannot_read(&self.path))?;
             let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&line).trim_ascii();
             let problem = match serde_json::from_slice::<Entry>(line) {
-                Ok(entry) if entry.format == FORMAT && entry.output.iter().all(is_inside) => {
-                    self.earlier.insert(entry.key(), entry);
+                Ok(entry)
+                    if entry.format == FORMAT
+                        && entry.output.iter().chain(&entry.files).all(|path| is_inside(path)) =>
+                {
+                    entries.push(entry);
                     continue;
                 }
                 Ok(entry) if entry.format > FORMAT => "is of a newer format",
@@ -78,13 +81,30 @@ impl Manifest {
                 )));
             }
         }
+        let (by_number, by_content): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.revision == 0);
+        self.earlier =
+            with_copies_counted(by_number).into_iter().chain(by_content).map(|entry| (entry.key(), entry)).collect();
         Ok(())
     }
 
-    /// What an earlier run made of the message that `entry` is for.
-    pub(super) fn earlier(&self, entry: &Entry) -> Option<&Entry> {
-        let moved = || self.earlier.get(self.moved.get(&entry.key_as_given())?);
-        self.earlier.get(&entry.key()).or_else(moved)
+    /// What an earlier run made of the message that `entry` is for. No other message gets it, and this run must record
+    /// or keep an entry in its place.
+    pub(super) fn claim_earlier(&self, entry: &Entry) -> Option<Entry> {
+        if self.earlier.is_empty() {
+            return None;
+        }
+        // Release 0.1 knew only the digest of the whole message.
+        let whole = Entry { content_sha256: None, ..entry.clone() };
+        let keys = [entry, &whole]
+            .into_iter()
+            .flat_map(|entry| [Some(entry.key()), self.moved.get(&entry.key_as_given()).cloned()]);
+        let mut journal = self.journal.lock().unwrap_or_else(PoisonError::into_inner);
+        keys.flatten().find_map(|key| self.earlier.get(&key).filter(|_| journal.claimed.insert(key)).cloned())
+    }
+
+    /// The real paths of the files that earlier runs took for mailboxes.
+    pub(super) fn earlier_mailboxes(&self) -> HashSet<&str> {
+        self.earlier.values().filter(|entry| entry.message.is_some()).map(|entry| &*entry.path).collect()
     }
 
     pub(super) fn earlier_outputs(&self) -> impl Iterator<Item = &str> {
@@ -109,13 +129,19 @@ impl Manifest {
         Ok(())
     }
 
-    /// Writes one line for each message, by source, and returns them. Those of earlier runs stay.
-    pub(super) fn finish(mut self) -> Result<Vec<Entry>> {
-        let mut new = std::mem::take(self.journal.get_mut().unwrap_or_else(PoisonError::into_inner)).entries;
+    /// Writes one line for each message, by source, and returns them. Those of earlier runs stay, but for failures in
+    /// the files and folders that this run has `visited`, which it would have met again if they were still there.
+    pub(super) fn finish(mut self, visited: &HashSet<String>) -> Result<Vec<Entry>> {
+        let Journal { entries: mut new, claimed, .. } =
+            std::mem::take(self.journal.get_mut().unwrap_or_else(PoisonError::into_inner));
         let mut all = std::mem::take(&mut self.earlier);
-        // An entry whose source has moved has handed its output on.
-        let outputs: std::collections::HashSet<_> = new.values().filter_map(|entry| entry.output.as_ref()).collect();
-        all.retain(|_, entry| entry.output.as_ref().is_none_or(|output| !outputs.contains(output)));
+        // A killed run leaves both the old and the new line of an entry whose key has changed.
+        let outputs: HashSet<_> = new.values().filter_map(|entry| entry.output.as_ref()).collect();
+        all.retain(|key, entry| match &entry.output {
+            _ if claimed.contains(key) => false,
+            Some(output) => !outputs.contains(output),
+            None => !visited.contains(&entry.path),
+        });
         all.append(&mut new);
         let mut entries: Vec<Entry> = all.into_values().collect();
         entries.sort_by(|a, b| (&a.source, &a.path, a.message).cmp(&(&b.source, &b.path, b.message)));
@@ -132,4 +158,23 @@ impl Manifest {
         drop(out);
         staged.publish_file(&self.path, true).map(|()| file)
     }
+}
+
+fn is_inside(path: &str) -> bool {
+    !path.is_empty() && Path::new(path).components().all(|step| matches!(step, Component::Normal(_)))
+}
+
+/// Release 0.1 knew a message in an mbox by its number, and the last line for a number counts.
+fn with_copies_counted(entries: Vec<Entry>) -> Vec<Entry> {
+    let by_number: BTreeMap<_, _> =
+        entries.into_iter().map(|entry| ((entry.path.clone(), entry.to.clone(), entry.message), entry)).collect();
+    let mut copies: HashMap<Key, usize> = HashMap::new();
+    let count = |mut entry: Entry| {
+        if entry.message.is_some() && entry.copy == 0 {
+            let seen = copies.entry(entry.key()).or_default();
+            entry.copy = std::mem::replace(seen, *seen + 1);
+        }
+        entry
+    };
+    by_number.into_values().map(count).collect()
 }

@@ -16,6 +16,7 @@
 //! ```
 
 mod entry;
+mod identity;
 mod index;
 mod job;
 mod manifest;
@@ -24,6 +25,7 @@ mod options;
 mod out_folder;
 mod queue;
 mod warc_file;
+mod warc_reader;
 mod workers;
 
 use std::path::PathBuf;
@@ -56,6 +58,6 @@ impl Batch<'_> {
         if self.format == Format::Warc && (gzip || name_ends_with(&self.out, ".warc")) {
             return warc_file::run(self, inputs, gzip);
         }
-        Ok(workers::convert_into(self, inputs, &self.out, true)?.summary)
+        Ok(workers::convert_into(self, inputs, &self.out, true, |_| Ok(()))?.summary)
     }
 }

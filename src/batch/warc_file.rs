@@ -1,18 +1,22 @@
 //! A batch into one WARC file. It is an ordinary batch in OUT.unfinished, whose files are joined at the end.
 
+use std::collections::{HashMap, VecDeque};
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::Path;
 
 use super::entry::Entry;
 use super::options::{Batch, Summary};
-use super::out_folder::{MANIFEST, STAGING};
+use super::out_folder::{MANIFEST, OutFolder, STAGING};
 use super::queue::Inputs;
+use super::warc_reader::{self, Contents};
 use super::workers::{Finished, convert_into};
 use crate::convert::WarcWriter;
 use crate::diag::Result;
 use crate::json::lines::write_line;
 use crate::mime::Date;
+use crate::source::naming::cannot_read;
 use crate::staged::{self, Staged, cannot_write, in_the_way};
 
 pub(super) fn run(batch: &Batch<'_>, inputs: Inputs, gzip: bool) -> Result<Summary> {
@@ -26,24 +30,63 @@ pub(super) fn run(batch: &Batch<'_>, inputs: Inputs, gzip: bool) -> Result<Summa
     {
         return Err(in_the_way(format!("{} is in the way; move it", folder.display())));
     }
-    if staged::exists(out) && !batch.force && !may_be_ours(out) {
-        return Err(staged::refuse_existing(out));
-    }
-    let Finished { summary, entries } = convert_into(batch, inputs, &folder, gzip)?;
+    let adds = staged::exists(out) && !batch.force;
+    let prepare = |folder: &OutFolder| if adds { unpack(out, folder, gzip) } else { Ok(()) };
+    let Finished { summary, entries } = convert_into(batch, inputs, &folder, gzip, prepare).inspect_err(|_| {
+        // It is empty if no work has been done.
+        let _ = fs::remove_dir(&folder);
+    })?;
     let (staged, file) = Staged::file(&folder).map_err(cannot_write(out))?;
     join(&folder, entries, &file, gzip).map_err(cannot_write(out))?;
-    // To run a finished batch again is no error.
-    let is_done = staged::exists(out) && is_equal(staged.path(), out).unwrap_or(false);
-    let published = if is_done { Ok(()) } else { staged.publish_file(out, batch.force) };
+    if let Ok(old) = fs::metadata(out) {
+        file.set_permissions(old.permissions()).map_err(cannot_write(out))?;
+    }
+    if !(adds && is_equal(staged.path(), out).unwrap_or(false)) {
+        staged.publish_file(out, adds || batch.force)?;
+    }
     let _ = fs::remove_dir_all(&folder);
-    published.map(|()| summary)
+    Ok(summary)
 }
 
-/// Whether a file begins as a WARC or gzip file does.
-fn may_be_ours(path: &Path) -> bool {
-    let mut start = [0; 2];
-    File::open(path).and_then(|mut file| io::Read::read_exact(&mut file, &mut start)).is_ok()
-        && matches!(&start, b"WA" | b"\x1f\x8b")
+/// Tells a resumed run which file its folder was unpacked from.
+const UNPACKED_FROM: &str = ".unpacked-from";
+
+/// Turns the file that an earlier run made back into a folder, so that this run converts only what is new.
+fn unpack(out: &Path, folder: &OutFolder, gzip: bool) -> Result<()> {
+    let mut file = File::open(out).map_err(cannot_read(out))?;
+    let metadata = file.metadata().map_err(cannot_read(out))?;
+    let (mark, version) =
+        (folder.path.join(UNPACKED_FROM), format!("{} {:?}", metadata.len(), metadata.modified().ok()));
+    if fs::read_to_string(&mark).is_ok_and(|found| found == version) {
+        return Ok(());
+    }
+    let Contents { captures, manifest } = warc_reader::read(&file, gzip).map_err(|_| staged::refuse_existing(out))?;
+    let mut by_url: HashMap<String, VecDeque<Range<u64>>> = HashMap::new();
+    for capture in captures {
+        by_url.entry(capture.url).or_default().push_back(capture.span);
+    }
+    let mut write_all = || -> io::Result<()> {
+        for leftover in fs::read_dir(&folder.path)?.flatten().filter(|entry| entry.file_name() != STAGING) {
+            staged::remove(&leftover.path());
+        }
+        let mut lines = Vec::new();
+        for (number, entry) in manifest.iter().enumerate() {
+            let span = entry.url.as_ref().and_then(|url| by_url.get_mut(url)?.pop_front());
+            let output = span.as_ref().map(|_| format!("earlier-{number}"));
+            if let Some((span, output)) = span.zip(output.as_ref()) {
+                file.seek(SeekFrom::Start(span.start))?;
+                io::copy(&mut (&file).take(span.end - span.start), &mut File::create_new(folder.path.join(output))?)?;
+            }
+            write_line(&mut lines, &Entry { output, ..entry.clone() })?;
+        }
+        fs::write(folder.path.join(MANIFEST), lines)
+    };
+    write_all().map_err(cannot_write(&folder.path))?;
+    // Records that the manifest does not account for would be lost.
+    if by_url.values().any(|spans| !spans.is_empty()) {
+        return Err(staged::refuse_existing(out));
+    }
+    fs::write(&mark, version).map_err(cannot_write(&folder.path))
 }
 
 /// The manifest becomes the last record.

@@ -1,10 +1,11 @@
 //! One run into one folder, on several threads.
 
+use std::collections::HashSet;
 use std::io;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use super::entry::Entry;
+use super::entry::{Entry, source_name};
 use super::index;
 use super::job::{Outcome, Worker};
 use super::manifest::Manifest;
@@ -21,20 +22,33 @@ pub(super) struct Finished {
     pub(super) entries: Vec<Entry>,
 }
 
-pub(super) fn convert_into(batch: &Batch<'_>, inputs: Inputs, folder: &Path, gzip: bool) -> Result<Finished> {
+/// `prepare` is called once the folder is locked, before its manifest is read.
+pub(super) fn convert_into(
+    batch: &Batch<'_>,
+    inputs: Inputs,
+    folder: &Path,
+    gzip: bool,
+    prepare: impl FnOnce(&OutFolder) -> Result<()>,
+) -> Result<Finished> {
     let listing = walk::list(&inputs.paths, folder)?;
     let folder = OutFolder::open(folder)?;
+    prepare(&folder)?;
     let manifest = Manifest::open(&folder, batch.force)?;
     let writer = writer_for(batch.format, batch.converter.clone(), gzip);
     (batch.progress)(Progress::Started(listing.files.iter().map(|file| file.len).sum()));
-    let queue = Queue::new(batch, &manifest, writer.extension(), listing, inputs.opened);
-    let summary = work_through(queue, &Worker { batch, folder: &folder, manifest: &manifest, writer: &*writer })?;
-    let entries = manifest.finish()?;
+    // A file that could not be found is recorded under the path that it was given by.
+    let paths = listing.files.iter().map(|file| &file.path).chain(&listing.folders).chain(&inputs.paths);
+    let mut visited: HashSet<String> = paths.map(|path| source_name(path)).collect();
+    let mut queue = Queue::new(batch, &manifest, writer.extension(), listing, inputs.opened);
+    let summary = work_through(&mut queue, &Worker { batch, folder: &folder, manifest: &manifest, writer: &*writer })?;
+    visited.extend(queue.seen.iter().map(|path| source_name(path)));
+    let summary = Summary { skipped: queue.skipped, ..summary };
+    let entries = manifest.finish(&visited)?;
     index::write(&folder, &entries)?;
     Ok(Finished { summary, entries })
 }
 
-fn work_through(queue: Queue<'_>, worker: &Worker<'_>) -> Result<Summary> {
+fn work_through(queue: &mut Queue<'_>, worker: &Worker<'_>) -> Result<Summary> {
     let (queue, summary) = (Mutex::new(queue), Mutex::new(Summary::default()));
     let work = || -> Result<()> {
         loop {
@@ -57,8 +71,7 @@ fn work_through(queue: Queue<'_>, worker: &Worker<'_>) -> Result<Summary> {
         }
         outcome
     })?;
-    let skipped = queue.into_inner().unwrap_or_else(PoisonError::into_inner).skipped;
-    Ok(Summary { skipped, ..summary.into_inner().unwrap_or_else(PoisonError::into_inner) })
+    Ok(summary.into_inner().unwrap_or_else(PoisonError::into_inner))
 }
 
 fn count(summary: &mut Summary, outcome: &Outcome) {

@@ -93,7 +93,7 @@ impl<W: Write> WarcWriter<W> {
         }
         let (message, converter) = (page.message(), Converter { is_for_replay: true, ..self.converter.clone() });
         let original = message.original();
-        let hash = sha256_in_hex(&original);
+        let hash = sha256_in_hex(&[&original]);
         let site = format!("http://{}.mhtml.invalid/", &hash[..24]);
         let mut capture = self.capture(&hash, message.headers().date);
 
@@ -144,7 +144,7 @@ impl<W: Write> WarcWriter<W> {
         if !media::is_well_formed(media_type) {
             return Err(Error::invalid("media type", format!("{media_type:?} is not like type/subtype")));
         }
-        let mut capture = self.capture(&sha256_in_hex(content), None);
+        let mut capture = self.capture(&sha256_in_hex(&[content]), None);
         self.record(&mut capture, Kind::Metadata, media_type, content)?;
         Ok(self.out.flush()?)
     }
@@ -223,12 +223,12 @@ fn content_type(page: &Page<'_>, part: Part<'_>) -> String {
 
 /// A UUID of version 8, which RFC 9562 leaves to names hashed with SHA-256.
 fn record_id(seed: &str, number: u64) -> String {
-    let id = sha256_in_hex(format!("{seed} {number}").as_bytes());
+    let id = sha256_in_hex(&[format!("{seed} {number}").as_bytes()]);
     format!("<urn:uuid:{}-{}-8{}-8{}-{}>", &id[..8], &id[8..12], &id[12..15], &id[15..18], &id[18..30])
 }
 
-pub(crate) fn sha256_in_hex(octets: &[u8]) -> String {
-    hex(&Sha256::digest(octets))
+pub(crate) fn sha256_in_hex(pieces: &[&[u8]]) -> String {
+    hex(&pieces.iter().fold(Sha256::new(), Digest::chain_update).finalize())
 }
 
 fn hex(octets: &[u8]) -> String {

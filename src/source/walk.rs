@@ -19,6 +19,8 @@ pub(crate) struct SourceFile {
 #[derive(Default)]
 pub(crate) struct Listing {
     pub(crate) files: Vec<SourceFile>,
+    /// The real paths of the folders that could be read.
+    pub(crate) folders: Vec<PathBuf>,
     /// Devices, pipes, dangling links and the like.
     pub(crate) skipped: Vec<PathBuf>,
 }
@@ -53,14 +55,13 @@ pub(crate) fn list(inputs: &[PathBuf], out: &Path) -> Result<Listing> {
 fn walk(top: PathBuf, folders: PathBuf, seen: &mut HashSet<PathBuf>, listing: &mut Listing) {
     let mut pending = vec![(top, folders)];
     while let Some((folder, folders)) = pending.pop() {
-        if !folder.canonicalize().is_ok_and(|real| seen.insert(real)) {
-            continue;
-        }
+        let Some(real) = folder.canonicalize().ok().filter(|real| seen.insert(real.clone())) else { continue };
         let Ok(entries) = fs::read_dir(&folder) else {
             // Opening it as a file fails too, and so puts the cause into the manifest.
             listing.files.push(SourceFile { path: folder, folders, len: 0, is_named: true });
             continue;
         };
+        listing.folders.push(real);
         let mut names: Vec<_> = entries.flatten().map(|entry| entry.file_name()).collect();
         names.sort();
         let is_maildir = ["cur", "new"].iter().all(|name| folder.join(name).is_dir());

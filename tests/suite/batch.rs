@@ -170,7 +170,8 @@ fn another_source_of_the_same_name_replaces_nothing() {
     assert_eq!(scratch.names("out"), ["1-2.html", "1.html", "index.html", "manifest.jsonl"]);
     assert_has(&scratch.run("convert 2019 2020 -o out").stderr, &["0 messages converted, 2 unchanged"]);
     let pipe = |mbox: &[u8]| finish(binary().args(["convert", "-", "-o"]).arg(scratch.path("piped")), mbox).status;
-    assert_eq!((pipe(&sample("mailbox.mbox")), pipe(b"From a 1:2\nTo: a\n\nFrom a 1:2\nTo: b\n")), (0, 1));
+    assert_eq!((pipe(&sample("mailbox.mbox")), pipe(b"From a 1:2\nTo: a\n\nFrom a 1:2\nTo: b\n")), (0, 0));
+    assert_eq!(scratch.names("piped/stdin").len(), 5);
 }
 
 #[test]
@@ -183,6 +184,9 @@ fn a_changed_message_leaves_the_users_files_and_other_outputs_alone() {
     scratch.write("in/a.eml", sample("broken.eml"));
     assert_eq!(scratch.run("convert in -o out --to dir").status, 0);
     assert_has(&scratch.names("out").join(" "), &["a-2/index.html", "a/x/notes.txt", "a/x/timetable.csv"]);
+    scratch.write("in/a/x.eml", sample("broken.eml"));
+    scratch.run("convert in -o out --to dir");
+    assert!(scratch.path("out/a/x/notes.txt").exists() && !scratch.path("out/a/x/timetable.csv").exists());
 }
 
 #[test]
@@ -204,4 +208,78 @@ fn the_library_runs_a_batch_and_tells_of_its_progress() {
     assert!(*total > 0 && done == total);
     assert_has(&failures.concat(), &["deep: part 1.1", "--max-nesting"]);
     assert!(scratch.path("out/mail/000001/timetable.csv").is_file());
+}
+
+/// An mbox of mails from these people, each with an attachment of their own.
+fn mbox_of(names: &[&str], status: &str) -> String {
+    let mail = |name: &&str| {
+        let file = part("text/csv", &format!("Content-Disposition: attachment; filename={name}.csv"), name);
+        let header = format!("From - 1:2\r\n{status}From: {name}@example.org\r\nDate: 1 Jan 2024 10:00:00 +0000\r\n");
+        format!("{header}{}\r\n", multipart("mixed", &[html(name), file]))
+    };
+    names.iter().map(mail).collect()
+}
+
+#[test]
+fn after_an_mbox_is_compacted_each_message_keeps_its_output() {
+    let scratch = Scratch::new();
+    scratch.write("in", mbox_of(&["ann", "bob", "bob", "cy"], ""));
+    scratch.run("convert in -o out --to dir");
+    let before = scratch.files("out/in");
+    scratch.write("in", mbox_of(&["bob", "bob", "cy", "di"], ""));
+    assert_has(&scratch.run("convert in -o out --to dir").stderr, &["1 message converted, 3 unchanged"]);
+    scratch.write("in", mbox_of(&["cy"], "X-Mozilla-Status: 0001\r\n"));
+    assert_eq!(scratch.run("convert in -o out --to dir").status, 0);
+    let mut after = scratch.files("out/in");
+    assert!(
+        after.remove("000004-2/di.csv").is_some() && after.remove("000004-2/index.html").is_some() && after == before
+    );
+    assert_eq!(manifest(&scratch, "out").len(), 5);
+}
+
+#[test]
+fn an_mbox_of_one_message_is_a_batch_unless_it_is_named_as_one_mail() {
+    let scratch = Scratch::new();
+    for (names, summary) in
+        [(&["ann"][..], "1 message converted, 0 unchanged"), (&["ann", "bob"], "1 message converted, 1 unchanged")]
+    {
+        scratch.write("inbox", mbox_of(names, ""));
+        for out in ["folders --to dir", "pages", "all.warc"] {
+            assert_has(&scratch.run(&format!("convert inbox -o {out}")).stderr, &[summary]);
+        }
+    }
+    scratch.write("in/one.EML", mbox_of(&["ann"], ""));
+    scratch.run("convert in/one.EML -o one --to dir");
+    assert_eq!(scratch.names("one"), ["ann.csv", "index.html"]);
+    scratch.run("convert in -o batch");
+    assert_eq!(scratch.names("batch"), ["index.html", "manifest.jsonl", "one.html"]);
+}
+
+#[test]
+fn what_has_become_readable_is_no_longer_failed() {
+    let scratch = archive();
+    assert_eq!(scratch.run("convert in later -o out").status, 1);
+    scratch.write("later/1.eml", sample("broken.eml"));
+    assert_eq!(scratch.run("convert in later -o out").status, 0);
+    assert!(manifest(&scratch, "out").iter().all(|entry| entry["error"].is_null()));
+}
+
+#[test]
+fn a_single_warc_file_gains_only_what_is_new() {
+    for name in ["all.warc", "all.warc.gz"] {
+        let scratch = Scratch::new();
+        scratch.write("in", mbox_of(&["ann", "bob", "bob"], ""));
+        scratch.write("more.eml", sample("newsletter.eml"));
+        scratch.run(&format!("convert in -o {name}"));
+        scratch.write("in", mbox_of(&["ann", "bob", "bob", "cy"], ""));
+        assert_has(&scratch.run(&format!("convert in -o {name}")).stderr, &["1 message converted, 3 unchanged"]);
+        assert_has(&scratch.run(&format!("convert more.eml -o {name}")).stderr, &["1 message converted, 0 unchanged"]);
+        scratch.run(&format!("convert in more.eml -o whole-{name}"));
+        let files = scratch.files("");
+        assert!(files.len() == 4 && files[name] == files[&format!("whole-{name}")]);
+
+        scratch.write(name, &files[name][..files[name].len() / 2]);
+        assert_has(&scratch.run(&format!("convert in -o {name}")).stderr, &["exists; use --force"]);
+        assert!(!scratch.path(format!("{name}.unfinished")).exists());
+    }
 }

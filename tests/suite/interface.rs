@@ -97,21 +97,42 @@ fn stored_packed_messages_still_open_whole() {
 }
 
 #[test]
-fn a_stored_manifest_is_still_resumed_and_written_alike() {
+fn a_stored_archive_is_converted_again_in_place_and_keeps_its_fields() {
     let scratch = Scratch::new();
     scratch.write("mailbox.mbox", stored("mailbox.mbox"));
     scratch.write("old/manifest.jsonl", stored("manifest.jsonl"));
-    (1..=3).for_each(|number| scratch.write(format!("old/mailbox/00000{number}.html"), ""));
+    (1..=3).for_each(|number| scratch.write(format!("old/mailbox/00000{number}.html"), "as release 0.1 made it"));
+    assert_has(&scratch.run("convert mailbox.mbox -o old").stderr, &["3 messages converted, 0 unchanged"]);
     assert_has(&scratch.run("convert mailbox.mbox -o old").stderr, &["0 messages converted, 3 unchanged"]);
     scratch.run("convert mailbox.mbox -o new");
-    let without_paths = |manifest: &str| -> Vec<serde_json::Value> {
-        let mut entries: Vec<serde_json::Value> =
-            manifest.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-        entries.iter_mut().for_each(|entry| assert!(entry["path"].take().is_string()));
-        entries
+    assert!(scratch.files("old") == scratch.files("new"));
+    let entries = |manifest: &str| -> Vec<serde_json::Map<String, serde_json::Value>> {
+        manifest.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     };
-    assert_eq!(
-        without_paths(&scratch.read("new/manifest.jsonl")),
-        without_paths(str::from_utf8(&stored("manifest.jsonl")).unwrap())
-    );
+    let (old, new) =
+        (entries(str::from_utf8(&stored("manifest.jsonl")).unwrap()), entries(&scratch.read("new/manifest.jsonl")));
+    assert_eq!(old.len(), new.len());
+    for (old, new) in old.iter().zip(&new) {
+        old.iter()
+            .filter(|(name, _)| *name != "path")
+            .for_each(|(name, value)| assert_eq!(&new[name], value, "{name}"));
+    }
+}
+
+/// When this snapshot changes after a release, `REVISION` in src/batch/entry.rs must rise.
+#[test]
+fn outputs_change_only_with_the_revision() {
+    use sha2::Digest;
+
+    let scratch = Scratch::new();
+    let inputs = ["tests/fixtures/link-cases", "tests/fixtures/reports", "tests/fixtures/faults"].map(project);
+    let mut digest = sha2::Sha256::new();
+    for (out, flags) in [("plain", &[][..]), ("safe", &["--safe"]), ("folders", &["--to", "dir"])] {
+        finish(binary().arg("convert").args(&inputs).args(flags).arg("-o").arg(scratch.path(out)), b"");
+        let outputs = scratch.files(out).into_iter().filter(|(name, _)| name.contains('/'));
+        outputs.for_each(|(_, bytes)| digest.update(bytes));
+    }
+    let entry: serde_json::Value =
+        serde_json::from_str(scratch.read("plain/manifest.jsonl").lines().next().unwrap()).unwrap();
+    insta::assert_snapshot!(format!("revision {}: {:02x?}", entry["revision"], &digest.finalize()[..8]));
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use mhtml::batch::Format;
 use mhtml::internal::{self, Origin, Staged, Target, Written, name_ends_with};
-use mhtml::source::Item;
+use mhtml::source::{Item, Source};
 use mhtml::{Link, LinkStatus, Message};
 
 use super::batch;
@@ -27,17 +27,25 @@ pub fn run(args: &Convert) -> Status {
         [path] if !path.is_dir() && (args.format() == Format::Folder || !is_into_folder) => path,
         _ => return batch::run(args, None),
     };
-    let source = input::open(path)?;
+    let out_file = out.filter(|out| {
+        !out.starts_with("/dev") && !out.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+    });
+    let is_warc_file =
+        args.format() == Format::Warc && out_file.is_some_and(|out| Format::for_output(out) == Format::Warc);
+    let source = Source::open(path)?.mapper(input::map);
+    // An mbox of one message may gain a second, so it is a batch unless it is plainly one mail, or OUT plainly one page.
+    let may_grow = source.is_mailbox() && path.is_file() && !name_ends_with(path, ".eml");
+    let holds_many =
+        is_warc_file || out_file.is_some_and(|out| args.format() == Format::Folder || out.extension().is_none());
+    let adds_to_warc = is_warc_file && !args.destination.force && out_file.is_some_and(Path::is_file);
+    if (may_grow && holds_many) || adds_to_warc {
+        return batch::run(args, Some(source));
+    }
+    let source = source.unbox_lone_message()?;
     if source.is_mailbox() {
         return batch::run(args, Some(source));
     }
-    let item = source.into_only_item()?;
-    // An mbox of one message is still an mbox, unless OUT is plainly a file.
-    let wants_folder = out.is_some_and(|out| out.extension().is_none() && !out.starts_with("/dev"));
-    if wants_folder && args.format() == Format::Html && mhtml::is_mbox(&item.bytes) && path.is_file() {
-        return batch::run(args, None);
-    }
-    convert_one(args, path, &item)
+    convert_one(args, path, &source.into_only_item()?)
 }
 
 fn convert_one(args: &Convert, path: &Path, Item { name, bytes, .. }: &Item) -> Status {
