@@ -1,6 +1,6 @@
 //! An upper estimate of the memory that examining a message takes, made before any of it is taken.
 
-use crate::mime::{LEVELS_OF_AN_OPENING, Message, Part, PartKind, media};
+use crate::mime::{LEVELS_OF_AN_OPENING, Message, Part, PartKind};
 use crate::scan::Syntax;
 
 /// Its node, its labels under every key, and its findings.
@@ -44,14 +44,25 @@ pub(super) fn for_examining(message: &Message<'_>, has_actions: bool) -> usize {
 
 /// Plain text and files of no known type count only if they have a label by which a page could load them.
 fn may_be_document(part: Part<'_>) -> bool {
-    let media_type = part.media_type();
-    let is_vague = || {
-        let detected = part.detected_media_type();
-        media::is_generic(&detected) || detected == "text/plain" || Syntax::of(&detected).is_some()
-    };
-    part.kind() == PartKind::Leaf && (Syntax::of(&media_type).is_some() || (is_vague() && can_be_loaded(part)))
+    part.kind() == PartKind::Leaf
+        && (Syntax::of(&part.media_type()).is_some() || (part.may_be_any_document() && can_be_loaded(part)))
 }
 
 fn can_be_loaded(part: Part<'_>) -> bool {
     part.content_id().is_some() || part.content_location().is_some() || part.file_name().is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_attachment_counts_far_less_than_markup() {
+        let estimate = |fields: &str| {
+            let input = format!("{fields}\n\n{}", "<a b=c>".repeat(200_000));
+            for_examining(&Message::parse(input.as_bytes()).unwrap(), false)
+        };
+        assert!(estimate("Content-Type: text/plain\nContent-Disposition: attachment; filename=a") < 1 << 20);
+        assert!(estimate("Content-Type: text/html") > 100 << 20);
+    }
 }

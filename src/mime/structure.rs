@@ -127,6 +127,13 @@ impl<'m> Part<'m> {
         self.node().wraps_message
     }
 
+    /// Whether its type says so little that a page may use it as a stylesheet or frame. A large attachment is a file.
+    pub(crate) fn may_be_any_document(&self) -> bool {
+        let media_type = self.media_type();
+        let is_large_attachment = || self.raw_body().len() > 1 << 20 && self.has_attachment_disposition();
+        (media::is_generic(&media_type) || media_type == "text/plain") && !is_large_attachment()
+    }
+
     /// HTML, or text that is shown as it is, delivery reports included.
     pub(crate) fn is_text(&self) -> bool {
         let media_type = self.media_type();

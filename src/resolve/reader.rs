@@ -9,7 +9,7 @@ use super::matcher::Matcher;
 use super::{MatchLevel, ResolvedDocument};
 use crate::codec::charset::Charset;
 use crate::diag::{Error, Limit, Result};
-use crate::mime::{Budget, COST_OF_PARSING, Message, Part, PartKind, media};
+use crate::mime::{Budget, COST_OF_PARSING, Message, Part, PartKind};
 use crate::scan::{Document, LinkKind, Syntax};
 use crate::uri::Base;
 
@@ -72,10 +72,8 @@ fn declared_syntax(part: Part<'_>) -> Option<Syntax> {
 
 /// The syntax of a part whose type says little, by the way it is used.
 fn syntax_by_use(target: Part<'_>, kind: LinkKind) -> Option<Syntax> {
-    let media_type = target.media_type();
-    let is_vague = media::is_generic(&media_type) || media_type == "text/plain";
     match kind {
-        _ if !is_vague || !kind.is_resource() => declared_syntax(target),
+        _ if !target.may_be_any_document() || !kind.is_resource() => declared_syntax(target),
         LinkKind::Stylesheet => Some(Syntax::Css),
         _ => Syntax::of(&target.detected_media_type()),
     }
