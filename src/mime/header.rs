@@ -64,6 +64,10 @@ pub(crate) fn fields(block: &[u8]) -> impl Iterator<Item = Field<'_>> {
     })
 }
 
+pub(crate) fn has_stray_line(block: &[u8]) -> bool {
+    fields(block).map(|field| field.span.len()).sum::<usize>() < block.len()
+}
+
 pub(crate) fn without_line_end(line: &[u8]) -> &[u8] {
     &line[..line.len() - line.iter().rev().take_while(|byte| matches!(byte, b'\r' | b'\n')).count()]
 }

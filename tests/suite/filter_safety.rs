@@ -116,3 +116,23 @@ fn when_one_action_fails_the_finished_ones_stay() {
     assert_has(&outcome.report.error.unwrap(), &["--max-output"]);
     assert_lacks(str::from_utf8(&outcome.bytes).unwrap(), &["t.example"]);
 }
+
+fn sanitized_header(fields: &str) -> String {
+    let policy = mhtml::filter::Policy::from_toml("actions.sanitize = true").unwrap();
+    let bytes = policy.apply(format!("To: a@example.org\n{fields}\n\n<p>x").as_bytes()).bytes;
+    String::from_utf8_lossy(mhtml::Message::parse(&bytes).unwrap().parts().next().unwrap().raw_header()).into_owned()
+}
+
+#[test]
+fn removing_a_field_does_not_end_a_header_at_its_stray_line() {
+    for removed in ["Content-Type: image/png", "Content-Type: text/html", "Content-MD5: x"] {
+        let header = sanitized_header(&format!("Content-Type: text/html\nstray line\nSubject: s\n{removed}"));
+        assert_has(&header, &["stray line\nSubject: s\nContent-Field-Removed: Content-"]);
+    }
+}
+
+#[test]
+fn no_copy_of_a_changed_field_keeps_the_old_value() {
+    let header = sanitized_header("Content-Type: text/html; charset=utf-7\nContent-Type: text/html; charset=utf-7");
+    assert_eq!((header.matches("Content-").count(), header.contains("utf-7")), (1, false));
+}

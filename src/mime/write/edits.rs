@@ -1,10 +1,9 @@
 //! Changes to fields and bodies, as splices of the message.
 
-use std::ops::Range;
-
 use super::{body, field, multipart, signatures};
 use crate::codec::{Splices, quoted_printable, replace};
-use crate::mime::{ContentField, Message, Part, TransferEncoding, header};
+use crate::mime::header::{self, Field};
+use crate::mime::{ContentField, Message, Part, TransferEncoding};
 
 pub(crate) struct Edits<'m> {
     message: &'m Message<'m>,
@@ -21,20 +20,33 @@ impl<'m> Edits<'m> {
         self.splices.is_empty()
     }
 
-    /// Where the fields called `name` stand in the message.
-    fn fields<'p>(part: Part<'p>, name: &'p str) -> impl Iterator<Item = Range<usize>> + 'p {
+    /// The fields called `name`, with their spans in the message.
+    fn fields<'p>(part: Part<'p>, name: &'p str) -> impl Iterator<Item = Field<'p>> + 'p {
         let start = part.header_span().start;
         let found = header::fields(part.raw_header()).filter(move |field| field.is(name));
-        found.map(move |field| start + field.span.start..start + field.span.end)
+        found.map(move |field| Field { span: start + field.span.start..start + field.span.end, ..field })
+    }
+
+    /// A stray line belongs to a header only if a MIME field follows it, so in such a header each leaves a mark.
+    fn remove_fields<'p>(&mut self, part: Part<'_>, fields: impl Iterator<Item = Field<'p>>) {
+        let mut leaves_mark = None;
+        for field in fields {
+            let leaves_mark = *leaves_mark.get_or_insert_with(|| header::has_stray_line(part.raw_header()));
+            let mark = leaves_mark.then(|| field::line("Content-Field-Removed", field.name, self.message.line_end()));
+            self.splices.replace(field.span, mark.unwrap_or_default());
+        }
     }
 
     /// Replaces the value of the first such field, or adds the field at the end of the header.
     pub(crate) fn set_field(&mut self, part: Part<'_>, name: &str, value: impl AsRef<[u8]>) {
         let line_end = self.message.line_end();
-        if let Some(span) = Self::fields(part, name).next() {
-            let value_start = header::field_name(&self.message.input()[span.clone()]).map_or(0, |(_, start)| start);
-            self.splices
-                .replace(span.start + value_start..span.end, [b" ", value.as_ref(), line_end.as_bytes()].concat());
+        let mut fields = Self::fields(part, name);
+        if let Some(first) = fields.next() {
+            let line = &self.message.input()[first.span.clone()];
+            let value_start = first.span.start + header::field_name(line).map_or(0, |(_, start)| start);
+            self.splices.replace(value_start..first.span.end, [b" ", value.as_ref(), line_end.as_bytes()].concat());
+            // A copy of the old value would now contradict the new one.
+            self.remove_fields(part, fields.filter(|later| later.value.trim_ascii() == first.value.trim_ascii()));
             return;
         }
         let is_ended = part.raw_header().last().is_none_or(|&last| last == b'\n');
@@ -46,12 +58,7 @@ impl<'m> Edits<'m> {
     #[cfg(feature = "filter")]
     pub(crate) fn remove_contradictions(&mut self, part: Part<'_>, field: ContentField) {
         let Some(first) = part.field(field).map(<[u8]>::trim_ascii) else { return };
-        let start = part.header_span().start;
-        for later in header::fields(part.raw_header())
-            .filter(|later| later.is(field.name()) && later.value.trim_ascii() != first)
-        {
-            self.splices.replace(start + later.span.start..start + later.span.end, "");
-        }
+        self.remove_fields(part, Self::fields(part, field.name()).filter(|later| later.value.trim_ascii() != first));
     }
 
     /// Changes the Content-Type: its media type if one is given, and each parameter, which `None` removes.
@@ -109,9 +116,7 @@ impl<'m> Edits<'m> {
         let has_blank_line = part.body_span().start > part.header_span().end;
         let blank_line = if has_blank_line { "" } else { self.message.line_end() };
         self.splices.replace(part.body_span(), [blank_line.as_bytes(), &body].concat());
-        for span in Self::fields(part, "Content-MD5") {
-            self.splices.replace(span, "");
-        }
+        self.remove_fields(part, Self::fields(part, "Content-MD5"));
         self.touches_inline_signature |= signatures::is_clear_signed(part);
     }
 
