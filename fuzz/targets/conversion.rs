@@ -1,15 +1,33 @@
-//! Every output of a whole message, and a repair that a second one leaves alone.
+//! Every output of a whole message, the filter's actions, and a repair that a second one leaves alone.
 #![no_main]
 
-use mhtml::{Converter, Limits, Message, Repairer, WarcWriter};
+use std::sync::LazyLock;
+
+use mhtml::filter::Policy;
+use mhtml::{Converter, Limit, Limits, LinkStatus, Message, Repairer, WarcWriter};
+
+static POLICY: LazyLock<Policy> = LazyLock::new(|| {
+    let actions = "repair = ['cid', 'labels']\nblock-remote = true\nsanitize = true\nbreak-signatures = true";
+    let policy = format!("rule = [{{on = ['missing-part'], action = 'mark'}}]\n[actions]\n{actions}");
+    Policy::from_toml(&policy).unwrap().with_limit(Limit::Output, 1 << 20).with_limit(Limit::Work, 16 << 20)
+});
+
+fn filter(input: &[u8]) {
+    let outcome = POLICY.apply(input);
+    assert_ne!(outcome.report.error.as_deref(), Some("internal error"));
+    if outcome.report.error.is_some() || outcome.report.done.is_empty() {
+        return;
+    }
+    let (before, after) = (Message::parse(input).unwrap(), Message::parse(&outcome.bytes).unwrap());
+    assert_eq!(after.headers(), before.headers());
+    let Ok(page) = after.resolve() else { return };
+    let is_in_page = |link: &mhtml::Link<'_>| link.source().media_type() == "text/html";
+    assert!(page.all_links().filter(is_in_page).all(|link| link.status() != LinkStatus::Remote));
+}
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let mut limits = Limits::default();
-    limits.output = Some(1 << 20);
-    let policy = mhtml::filter::Policy::from_toml("[actions]\nblock-remote = true\nsanitize = true").unwrap();
-    assert!(
-        !policy.with_limit(mhtml::Limit::Output, 1 << 20).apply(input).report.to_string().contains("internal error")
-    );
+    filter(input);
+    let limits = Limits::default().with(Limit::Output, 1 << 20).with(Limit::Work, 16 << 20);
     let Ok(message) = Message::parse_with(input, limits) else { return };
     let Ok(page) = message.resolve() else { return };
     let _ = page.check();
