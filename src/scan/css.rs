@@ -6,6 +6,7 @@ use cssparser::{ParseError, Parser, Token};
 
 use super::{LinkKind, Site, UrlSyntax};
 use crate::codec::find_ignore_case;
+use crate::uri;
 
 /// What the tokens read so far say of the next URL.
 #[derive(Clone, Copy)]
@@ -30,9 +31,9 @@ fn may_have_links(css: &str) -> bool {
     let bytes = css.as_bytes();
     memchr::memchr3_iter(b'(', b'@', b'\\', bytes).any(|at| match bytes[at] {
         b'(' => at >= 3 && [b"url", b"set"].iter().any(|name| bytes[at - 3..at].eq_ignore_ascii_case(*name)),
-        b'@' => matches!(bytes.get(at + 1), Some(b'i' | b'I')),
+        b'@' => matches!(bytes.get(at + 1), Some(b'i' | b'I' | b'p' | b'P')),
         _ => true,
-    })
+    }) || (memchr::memchr2(b'"', b'\'', bytes).is_some() && css.contains("--"))
 }
 
 /// Recurses once for each open bracket, which cssparser stops at 75.
@@ -53,8 +54,11 @@ fn scan_block(parser: &mut Parser<'_>, css: &str, outer: Context, sites: &mut Ve
                 let url = url.clone();
                 let span = start..parser.position().byte_index();
                 let is_string = css[start..].starts_with(['"', '\'']);
-                if let Some(kind) = context.kind.filter(|_| !url.is_empty() && (context.strings_are_urls || !is_string))
-                {
+                // `image-set(var(--name))` loads a string that a custom property holds.
+                let is_url = !is_string
+                    || context.strings_are_urls
+                    || (context.syntax == UrlSyntax::CssMask && names_network(&url));
+                if let Some(kind) = context.kind.filter(|_| is_url && !url.is_empty()) {
                     let mut site = Site::new(inside_marks(css, span, is_string), kind, context.syntax);
                     site.unescaped = (css[site.range.clone()] != *url).then(|| (*url).into());
                     sites.push(site);
@@ -63,8 +67,11 @@ fn scan_block(parser: &mut Parser<'_>, css: &str, outer: Context, sites: &mut Ve
             }
             Token::Function(name) => {
                 let is_url = name.eq_ignore_ascii_case("url");
+                // A function such as `var()` hands its strings on, and only these two name something else.
+                let hands_on = context.strings_are_urls
+                    && !["type", "supports"].iter().any(|other| name.eq_ignore_ascii_case(other));
                 inner = Some(Context {
-                    strings_are_urls: is_url || find_ignore_case(&**name, "image-set").is_some(),
+                    strings_are_urls: is_url || hands_on || find_ignore_case(&**name, "image-set").is_some(),
                     ..context
                 });
                 context = after_url(context, outer);
@@ -87,6 +94,11 @@ fn scan_block(parser: &mut Parser<'_>, css: &str, outer: Context, sites: &mut Ve
     }
 }
 
+fn names_network(string: &str) -> bool {
+    let url = uri::trim(string).replace(['\t', '\r', '\n'], "");
+    uri::is_remote(&url) || matches!(url.as_bytes(), [b'/' | b'\\', b'/' | b'\\', ..])
+}
+
 /// An `@import` has one URL; what follows is its conditions.
 fn after_url(context: Context, outer: Context) -> Context {
     if context.kind == Some(LinkKind::Stylesheet) { Context { kind: None, ..outer } } else { context }
@@ -104,7 +116,7 @@ fn for_property(name: &str, context: Context) -> Context {
     let starts_with = |prefix: &str| crate::codec::starts_with_ignore_case(name, prefix);
     if starts_with("mso-") || starts_with("behavior") {
         Context { kind: Some(LinkKind::Reference), ..context }
-    } else if starts_with("--") || starts_with("mask") || starts_with("-webkit-mask") {
+    } else if ["--", "initial-value", "mask", "-webkit-mask"].into_iter().any(starts_with) {
         Context { syntax: UrlSyntax::CssMask, ..context }
     } else {
         context
@@ -141,5 +153,17 @@ mod tests {
             ("image", "f", "f"),
         ];
         assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn finds_a_string_that_a_variable_can_make_a_url() {
+        let found = |css: &str| {
+            let mut sites = Vec::new();
+            scan(css, &mut sites);
+            sites.iter().map(|site| site.text(css).to_owned()).collect::<Vec<_>>()
+        };
+        assert_eq!(found("--a:'http://a/'; --b:'words'; content:'http://n/'; --c:'//c/'"), ["http://a/", "//c/"]);
+        assert_eq!(found("@property --a{initial-value:'https://a/'}"), ["https://a/"]);
+        assert_eq!(found("background:image-set(var(--none,'a') 1x)"), ["a"]);
     }
 }
