@@ -11,6 +11,8 @@ pub(super) struct Forbidden {
     pub(super) scripts: bool,
     /// Refreshes and hints, which no policy stops.
     pub(super) connections: bool,
+    /// Loading anything from the network, where no policy will stop it.
+    pub(super) requests: bool,
 }
 
 /// Whether a browser parses a document of this type as markup, or may guess that it should.
@@ -20,7 +22,7 @@ pub(super) fn is_markup(media_type: &str) -> bool {
 }
 
 pub(super) fn may_act(octets: &[u8], forbidden: Forbidden) -> bool {
-    if !forbidden.scripts && !forbidden.connections {
+    if !forbidden.scripts && !forbidden.connections && !forbidden.requests {
         return false;
     }
     let text = simplified(octets);
@@ -36,6 +38,20 @@ pub(super) fn may_act(octets: &[u8], forbidden: Forbidden) -> bool {
         || has_data_document()
         || (forbidden.scripts && (has_any(&["<script", ":script", "script:"]) || has_handler(octets)))
         || (forbidden.connections && has_any(&["refresh", "preconnect", "prefetch", "prerender", "<base"]))
+        || (forbidden.requests && may_name_network(&text))
+}
+
+/// Whether there is a web address that is more than the name of a namespace, or an escape that could hide one.
+fn may_name_network(text: &str) -> bool {
+    let is_only_a_name = |at: usize| {
+        let attribute = text[..at].strip_suffix(['"', '\'']).and_then(|before| before.strip_suffix('='));
+        attribute.is_some_and(|attribute| {
+            let before = attribute.trim_end_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == ':');
+            attribute[before.len()..].starts_with("xmlns")
+        })
+    };
+    text.contains('\\')
+        || ["http:", "https:"].iter().any(|scheme| text.match_indices(scheme).any(|(at, _)| !is_only_a_name(at)))
 }
 
 /// The same of the document in a `data:` URL. Any other URL gives false.
@@ -100,7 +116,7 @@ mod tests {
 
     #[test]
     fn a_script_is_found_in_any_spelling() {
-        let forbidden = Forbidden { scripts: true, connections: false };
+        let forbidden = Forbidden { scripts: true, connections: false, requests: false };
         for active in [
             "<SCRIPT>",
             "<x:script>",
@@ -118,5 +134,13 @@ mod tests {
         ));
         assert!(data_url_may_act(" DATA:text/html ;base64,PHNjcmlwdD4=", forbidden));
         assert!(!data_url_may_act("data:text/plain,<script>", forbidden));
+    }
+
+    #[test]
+    fn a_web_address_is_a_request_unless_it_names_a_namespace() {
+        let requests =
+            |markup: &str| may_act(markup.as_bytes(), Forbidden { scripts: false, connections: false, requests: true });
+        assert!(requests("<img src='&#104;ttps:a'>") && requests(r"<p style='background:url(\68 ttp:a)'>"));
+        assert!(!requests("<svg xmlns='http://www.w3.org/2000/svg' xmlns:x='http://a.example/'><image href='a.png'/>"));
     }
 }

@@ -55,6 +55,12 @@ pub(super) fn is_dropped_attribute(
         }
         _ if !options.is_for_replay => false,
         (_, "ping" | "action" | "formaction") if forbidden.connections => true,
+        // An animation can give any attribute a URL.
+        ("set" | "animate", "to" | "from" | "by" | "values")
+            if forbidden.requests && tokens.value(attribute).contains([':', '/', '\\']) =>
+        {
+            true
+        }
         _ if !forbidden.scripts => false,
         // Nothing runs in a picture, in text or in CSS, and a `srcdoc` is converted like any page.
         ("img" | "source" | "image", "src" | "srcset" | "href" | "xlink:href")

@@ -69,7 +69,11 @@ impl Converter {
 
     /// What the output itself must not do, since no policy stops it.
     pub(super) fn forbidden(&self) -> Forbidden {
-        Forbidden { scripts: self.is_for_replay && !self.allow_scripts, connections: !self.allow_network }
+        Forbidden {
+            scripts: self.is_for_replay && !self.allow_scripts,
+            connections: !self.allow_network,
+            requests: self.is_for_replay && !self.allow_network,
+        }
     }
 
     fn shows_header(&self, page: &Page<'_>) -> bool {

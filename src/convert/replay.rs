@@ -66,7 +66,7 @@ impl<'p> Replay<'p> {
 
 /// Whether `part` could run a script that is not allowed, if a replay served it under its own type.
 pub(super) fn would_run(options: &Converter, part: Part<'_>) -> bool {
-    let forbidden = Forbidden { connections: false, ..options.forbidden() };
+    let forbidden = Forbidden { connections: false, requests: false, ..options.forbidden() };
     forbidden.scripts && active::is_markup(&part.detected_media_type()) && active::may_act(&part.body(), forbidden)
 }
 
