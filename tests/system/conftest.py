@@ -16,6 +16,7 @@ from playwright.sync_api import sync_playwright
 PROJECT = Path(__file__).resolve().parents[2]
 MHTML = PROJECT / "target/release/mhtml"
 SAMPLES = PROJECT / "samples"
+FAULTS = PROJECT / "tests/fixtures/faults"
 PNG = "iVBORw0KGgoAAAANSUhEUgAAAAsAAAAICAIAAACgWpLfAAAAEUlEQVR4nGOYHnUCP2IYUSoAfaiXmV8chQ8AAAAASUVORK5CYII="
 
 

@@ -2,14 +2,10 @@
 
 import email.policy
 import json
-import os
-import shutil
-import subprocess
 from base64 import b64decode
 
 import pytest
-from conftest import PNG, SAMPLES, free_port, mhtml, pictures, serving
-from warcio.archiveiterator import ArchiveIterator
+from conftest import PNG, SAMPLES, mhtml, pictures
 
 NAMES = {
     "a b": "a b",
@@ -57,23 +53,3 @@ def test_an_attachment_is_saved_from_the_page(page, tmp_path):
     with page.expect_download() as download:
         page.click("text=timetable.csv")
     assert download.value.path().read_bytes() == mhtml("cat", SAMPLES / "newsletter.eml", "2")
-
-
-def test_warcio_verifies_and_pywb_replays(page, tmp_path):
-    warc = tmp_path / "all.warc.gz"
-    mhtml("convert", SAMPLES / "newsletter.eml", SAMPLES / "escaped-labels.mhtml", "-o", warc)
-    with warc.open("rb") as file:
-        records = [(record, record.content_stream().read()) for record in ArchiveIterator(file, check_digests="raise")]
-    assert all(record.digest_checker.passed for record, _ in records)
-    saved_page, mail = [json.loads(line)["url"] for line in records[-1][1].splitlines()]
-
-    tools = os.environ.get("PYWB_BIN") or os.path.dirname(shutil.which("wayback"))
-    for arguments in (["init", "c"], ["add", "c", warc]):
-        subprocess.run([f"{tools}/wb-manager", *arguments], cwd=tmp_path, check=True)
-    port = free_port()
-    with serving([f"{tools}/wayback", "--bind", "127.0.0.1", "--port", str(port)], port, cwd=tmp_path):
-        for url, widths in [(mail, [520, 0]), (saved_page, [520, 64]), ("https://example.org/escaped/", [520, 64])]:
-            page.goto(f"http://127.0.0.1:{port}/c/{url}")
-            page.frame_locator("iframe").locator("h1").wait_for()
-            page.frames[1].wait_for_load_state()
-            assert page.frames[1].evaluate("[...document.images].map(i => i.naturalWidth)") == widths

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import dkim
 import pytest
-from conftest import MHTML, SAMPLES, doc_blocks, free_port, is_listening, mhtml, serving, wait_for
+from conftest import FAULTS, MHTML, SAMPLES, doc_blocks, free_port, is_listening, mhtml, serving, wait_for
 
 NEWSLETTER = (SAMPLES / "newsletter.eml").read_bytes()
 BROKEN = (SAMPLES / "broken.eml").read_bytes()
@@ -128,6 +128,14 @@ def test_mail_is_repaired(postfix, size):
         delivered = postfix.deliver(message)
     assert "done=repair" in report(delivered) and len(delivered) > size
     assert mhtml("check", "-", input=delivered) == b""
+
+
+def test_a_header_with_an_odd_field_name_stays_whole(postfix):
+    message = (FAULTS / "odd-field-name.eml").read_bytes().replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
+    with postfix.milter("[actions]\nsanitize = true\nblock-remote = true\n"):
+        delivered = postfix.deliver(message + b"<script>x</script>\r\n")
+    assert b"X-{id}: 1\r\nSubject: secret subject\r\nCc: Carl <c@example.org>\r\n" in delivered
+    assert b"<p>hi" in body(delivered) and b"<script" not in delivered
 
 
 def test_mail_is_rejected_with_the_text(postfix):

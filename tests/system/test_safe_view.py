@@ -1,31 +1,17 @@
-"""Chromium loads and runs nothing from the safe view, even without its Content-Security-Policy."""
+"""Chromium loads and runs nothing from the safe view or the filter's output, even without a Content-Security-Policy."""
 
+import email.policy
 import html
 import re
 import subprocess
+from base64 import b64encode
 
 import pytest
-from conftest import PNG, PROJECT, SAMPLES, free_port, mhtml, pictures, serving, wait_for
-from vectors import VECTORS
+from conftest import PROJECT, SAMPLES, free_port, mhtml, pictures, serving, wait_for
+from vectors import VECTORS, aimed, mail, mail_with
 
 VIEWER = PROJECT / "target/release/examples/viewer"
-SHOWN = '<img id="picture" src="cid:picture"><p id="styled" style="color:rgb(1,2,3)">text</p>'
 POLICY = re.compile(r"(<|%3C)meta http-equiv=(\"|%22|&quot;)Content-Security-Policy[^>]*>")
-
-
-def mail(markup, part=None):
-    extra = f"--b\nContent-Type: {part[0]}\nContent-ID: <part>\n\n{part[1]}\n" if part else ""
-    return (
-        f"To: a@example.org\nContent-Type: multipart/related; boundary=b\n\n--b\nContent-Type: text/html\n\n{markup}\n"
-        f"--b\nContent-Type: image/png\nContent-ID: <picture>\nContent-Transfer-Encoding: base64\n\n{PNG}\n"
-        f"{extra}--b--\n"
-    )
-
-
-def aimed(text, name, tracker):
-    url = f"{tracker.url}/{name}"
-    text = text.replace("RUN", "void fetch('URL')").replace("URL", url).replace("REST", url.removeprefix("http:"))
-    return text.replace("HOST", tracker.url.removeprefix("http://")).replace("PATH", name)
 
 
 def show(page, tmp_path, document):
@@ -37,8 +23,7 @@ def show(page, tmp_path, document):
 
 
 def converted(name, tracker, *flags):
-    markup, part = VECTORS[name]
-    return mhtml("convert", "-", *flags, input=aimed(mail(SHOWN + markup, part), name, tracker).encode()).decode()
+    return mhtml("convert", "-", *flags, input=mail_with(name, tracker)).decode()
 
 
 def test_nothing_loads_or_runs_and_the_mail_still_shows(page, tracker, tmp_path):
@@ -68,6 +53,32 @@ def test_the_policy_of_a_plain_conversion_stops_them_too(page, tracker, tmp_path
     for name in VECTORS:
         show(page, tmp_path, converted(name, tracker))
     assert tracker.seen == []
+
+
+def as_a_client_shows(message):
+    """The page of a mail as it stands, with its parts in place of `cid:` links, and no guard of any kind."""
+    parts = list(email.message_from_bytes(message, policy=email.policy.default).walk())
+    document = next(part for part in parts if part.get_content_type() == "text/html").get_content()
+    for part in (part for part in parts if part["Content-ID"]):
+        data = f"data:{part.get_content_type()};base64,{b64encode(part.get_payload(decode=True)).decode()}"
+        document = document.replace(f"cid:{part['Content-ID'].strip('<>')}", data)
+    return document
+
+
+def filtered(name, tracker, actions, tmp_path):
+    (tmp_path / "policy.toml").write_text(f"[actions]\n{actions}")
+    return mhtml("filter", "--config", tmp_path / "policy.toml", input=mail_with(name, tracker))
+
+
+def test_nothing_loads_or_runs_from_what_the_filter_passes_on(page, tracker, tmp_path):
+    actions = "sanitize = true\nblock-remote = true"
+    for name in VECTORS:
+        show(page, tmp_path, as_a_client_shows(filtered(name, tracker, actions, tmp_path)))
+        assert page.evaluate("picture.naturalWidth") == 11, name
+    assert tracker.seen == []
+    for name in ("img", "script", "stylesheet-part"):
+        show(page, tmp_path, as_a_client_shows(filtered(name, tracker, "", tmp_path)))
+        wait_for(lambda name=name: page.wait_for_timeout(10) or f"/{name}" in tracker.seen)
 
 
 @pytest.fixture

@@ -1,5 +1,8 @@
 """Ways for a mail to load URL or to run RUN. Each is markup, with the further parts that it needs."""
 
+from conftest import PNG
+
+SHOWN = '<img id="picture" src="cid:picture"><p id="styled" style="color:rgb(1,2,3)">text</p>'
 BOX = '<p id="v" class="v">x</p>'
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9" onload="RUN"><image href="URL"/></svg>'
 
@@ -97,3 +100,24 @@ VECTORS = {name: (markup, None) for name, markup in MARKUP.items()} | {
     "stylesheet-part": (f'<link rel="stylesheet" href="cid:part">{BOX}', ("text/css", "#v{background:url(URL)}")),
     "script-part": ('<script src="cid:part"></script>', ("text/javascript", "RUN")),
 }
+
+
+def mail(markup, part=None):
+    extra = f"--b\nContent-Type: {part[0]}\nContent-ID: <part>\n\n{part[1]}\n" if part else ""
+    return (
+        f"To: a@example.org\nContent-Type: multipart/related; boundary=b\n\n--b\nContent-Type: text/html\n\n{markup}\n"
+        f"--b\nContent-Type: image/png\nContent-ID: <picture>\nContent-Transfer-Encoding: base64\n\n{PNG}\n"
+        f"{extra}--b--\n"
+    )
+
+
+def aimed(text, name, tracker):
+    url = f"{tracker.url}/{name}"
+    text = text.replace("RUN", "void fetch('URL')").replace("URL", url).replace("REST", url.removeprefix("http:"))
+    return text.replace("HOST", tracker.url.removeprefix("http://")).replace("PATH", name)
+
+
+def mail_with(name, tracker):
+    """A mail that shows a picture and a styled line, and then tries one way."""
+    markup, part = VECTORS[name]
+    return aimed(mail(SHOWN + markup, part), name, tracker).encode()
