@@ -48,7 +48,9 @@ impl Message {
         py: Python<'_>,
         work: impl FnOnce(&mhtml::Message<'_>) -> mhtml::Result<T> + Send,
     ) -> PyResult<T> {
-        let outcome = py.detach(|| mhtml::contain_panic(|| work(&mhtml::Message::parse_with((*self.bytes).as_ref(), self.limits)?)));
+        let outcome = py.detach(|| {
+            mhtml::contain_panic(|| work(&mhtml::Message::parse_with((*self.bytes).as_ref(), self.limits)?))
+        });
         outcome.map_err(|error| raise(error, self.path.as_deref()))
     }
 
