@@ -67,7 +67,17 @@ impl<'p> Replay<'p> {
 /// Whether `part` could run a script that is not allowed, if a replay served it under its own type.
 pub(super) fn would_run(options: &Converter, part: Part<'_>) -> bool {
     let forbidden = Forbidden { connections: false, requests: false, ..options.forbidden() };
-    forbidden.scripts && active::is_markup(&part.detected_media_type()) && active::may_act(&part.body(), forbidden)
+    forbidden.scripts && may_replay_as_markup(part) && active::may_act(&part.body(), forbidden)
+}
+
+/// pywb takes plain text for HTML if it begins with a tag.
+fn may_replay_as_markup(part: Part<'_>) -> bool {
+    let media_type = part.detected_media_type();
+    let begins_with_tag = || {
+        let first_mark = |piece: &[u8]| piece.iter().copied().find(u8::is_ascii_graphic);
+        part.body_pieces().find_map(|piece| first_mark(&piece)) == Some(b'<')
+    };
+    active::is_markup(&media_type) || (media_type == "text/plain" && begins_with_tag())
 }
 
 /// A part's absolute location, with nothing in it that could end a header line.

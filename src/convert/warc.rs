@@ -13,13 +13,16 @@ use crate::diag::{Error, Result};
 use crate::mime::{Date, Part, media};
 use crate::resolve::Page;
 
+/// Not `text/plain`, which pywb serves as HTML if it looks like that.
+const SOURCE_TYPE: &str = "text/x-source";
+
 /// Writes messages as WARC 1.1 records, the same ones on every run.
 ///
 /// Each message gives a `warcinfo` record and these `resource` records: the message itself; each part, unchanged,
 /// under its own URL; and a copy of each page and stylesheet with its links rewritten, because replay tools know
 /// nothing of `cid:` or of the matching rules. The copies, and all that they link to, are under
 /// `http://HASH.mhtml.invalid/`. Unless the converter allows scripts, the copies have none, and a part that may have one is
-/// stored as `text/plain`.
+/// stored as `text/x-source`.
 ///
 /// ```
 /// # let bytes = std::fs::read("samples/newsletter.eml")?;
@@ -127,8 +130,8 @@ impl<W: Write> WarcWriter<W> {
             // The octets stay as they are, so only their type can keep a replay from running them.
             let content_type = match content_type.split_once(';') {
                 _ if !replay::would_run(&converter, part) => &content_type,
-                Some((_, charset)) => &format!("text/plain;{charset}"),
-                None => "text/plain",
+                Some((_, charset)) => &format!("{SOURCE_TYPE};{charset}"),
+                None => SOURCE_TYPE,
             };
             self.record_in_pieces(&mut capture, Kind::Resource(&url), content_type, || part.body_pieces())?;
         }

@@ -62,8 +62,10 @@ def test_scripts_run_only_if_allowed(flags, texts, page, tmp_path):
         assert replay(page, collection, url).evaluate("[x.textContent, y.textContent]") == texts
 
 
-def test_an_original_runs_no_script_either(page, tmp_path):
-    saved_page = b"Content-Location: http://site.example/\n" + (FAULTS / "script-in-replay.eml").read_bytes()
+@pytest.mark.parametrize("media_type", [b"text/html", b"text/plain"])
+def test_an_original_runs_no_script_either(media_type, page, tmp_path):
+    script = (FAULTS / "script-in-replay.eml").read_bytes().replace(b"text/html", media_type)
+    saved_page = b"Content-Location: http://site.example/\n" + script
     with replayed(tmp_path, [saved_page]) as (collection, _):
         text = replay(page, collection, "http://site.example/").evaluate("document.body.innerText")
     assert "not run" in text and "SCRIPTRAN" not in text and "HANDLERRAN" not in text
