@@ -29,6 +29,10 @@ pub(crate) fn field_name(line: &[u8]) -> Option<(&[u8], usize)> {
 
 /// Whether a legal name may as well be the start of a body whose blank line is missing, as `<o` of `<o:p>` or `p{color` is.
 pub(super) fn looks_like_markup(name: &[u8]) -> bool {
+    // Nearly every field of a part is one of these, and the search below shows in a message of many parts.
+    if matches!(name, b"Content-Type" | b"Content-Location" | b"Content-Transfer-Encoding" | b"Content-ID") {
+        return false;
+    }
     let last_mark = name.iter().rev().find(|byte| matches!(byte, b'<' | b'>' | b'{' | b'}'));
     name.starts_with(b"<") || matches!(last_mark, Some(b'<' | b'{'))
 }
