@@ -56,7 +56,7 @@ fn may_name_network(text: &str) -> bool {
 
 /// The same of the document in a `data:` URL. Any other URL gives false.
 pub(super) fn data_url_may_act(url: &str, forbidden: Forbidden) -> bool {
-    let url = uri::trim(url).replace(['\t', '\r', '\n'], "");
+    let url = uri::without_breaks(uri::trim(url));
     let Some((head, content)) = url.split_once(',').filter(|_| uri::has_scheme(&url, &["data:"])) else { return false };
     let head = head["data:".len()..].to_ascii_lowercase();
     if !is_markup(head.split(';').next().unwrap_or_default().trim()) {
@@ -72,7 +72,7 @@ pub(super) fn data_url_may_act(url: &str, forbidden: Forbidden) -> bool {
 
 /// Whether `value` is, or lists, a URL that runs a script.
 pub(super) fn has_script_url(value: &str) -> bool {
-    let value = value.replace(['\t', '\r', '\n'], "").to_ascii_lowercase();
+    let value = uri::without_breaks(value).to_ascii_lowercase();
     value.split(';').any(|url| uri::has_scheme(uri::trim(url), &["javascript:", "vbscript:"]))
 }
 
@@ -95,7 +95,7 @@ fn ascii_of(octets: &[u8]) -> String {
 /// That, with character references undone, and without the white space that URLs ignore.
 fn simplified(octets: &[u8]) -> String {
     let text = ascii_of(octets).replace("&tab;", "").replace("&newline;", "");
-    htmlize::unescape(text).replace(['\t', '\r', '\n'], "").to_ascii_lowercase()
+    uri::without_breaks(&htmlize::unescape(text)).to_ascii_lowercase()
 }
 
 /// Whether something like ` onload=` stands anywhere.

@@ -3,6 +3,7 @@
 use super::active::{data_url_may_act, has_script_url};
 use super::options::Converter;
 use crate::scan::tokens::{Attribute, Tag, Token, Tokenizer};
+use crate::uri;
 
 /// The values of `rel` that ask a browser to connect or load early. A policy stops neither these nor a refresh.
 const HINTS: [&str; 7] =
@@ -67,8 +68,7 @@ pub(super) fn is_dropped_attribute(
         | (_, "alt" | "title" | "style" | "srcdoc") => false,
         _ => {
             let value = tokens.value(attribute);
-            let lists_data_url =
-                name == "values" && value.to_ascii_lowercase().replace(['\t', '\r', '\n'], "").contains("data:");
+            let lists_data_url = name == "values" && uri::without_breaks(&value).to_ascii_lowercase().contains("data:");
             name.starts_with("on") || has_script_url(&value) || lists_data_url || data_url_may_act(&value, forbidden)
         }
     }

@@ -105,7 +105,7 @@ impl<'p> Tickets<'p> {
                 Some(self.for_part(part, link.fragment()))
             }
             LinkStatus::Inline if is_passive => {
-                let url = uri::trim(link.text()).replace(['\t', '\r', '\n'], "");
+                let url = uri::without_breaks(uri::trim(link.text()));
                 let kinds = ["data:image/", "data:font/", "data:application/font", "data:application/x-font"];
                 uri::has_scheme(&url, &kinds).then(|| self.for_url(&url))
             }

@@ -95,7 +95,7 @@ fn scan_block(parser: &mut Parser<'_>, css: &str, outer: Context, sites: &mut Ve
 }
 
 fn names_network(string: &str) -> bool {
-    let url = uri::trim(string).replace(['\t', '\r', '\n'], "");
+    let url = uri::without_breaks(uri::trim(string));
     uri::is_remote(&url) || matches!(url.as_bytes(), [b'/' | b'\\', b'/' | b'\\', ..])
 }
 

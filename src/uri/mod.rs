@@ -76,6 +76,11 @@ pub(crate) fn is_remote(url: &str) -> bool {
     has_scheme(url, &["http:", "https:", "ftp:", "ws:", "wss:", "thismessage://"])
 }
 
+/// Browsers ignore tabs and line ends anywhere in a URL.
+pub(crate) fn without_breaks(url: &str) -> String {
+    url.replace(['\t', '\r', '\n'], "")
+}
+
 /// Whether `text` begins with a scheme.
 pub(crate) fn is_absolute(text: &[u8]) -> bool {
     let scheme = text.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte)).count();

@@ -48,7 +48,7 @@ impl Url {
     /// The [basic URL parser](https://url.spec.whatwg.org/#concept-basic-url-parser). The query and the fragment are cut off first, since no state
     /// before theirs reads past `?` or `#`; each of those states is then a method that takes the text that is left.
     pub(super) fn parse(text: &str, base: Option<&Self>, charset: Charset) -> Option<Self> {
-        let text = trim(text).replace(['\t', '\n', '\r'], "");
+        let text = super::without_breaks(trim(text));
         let (rest, fragment) = split_off(&text, '#');
         let (rest, query) = split_off(rest, '?');
         let mut url = match rest.split_once(':') {
