@@ -12,18 +12,18 @@ use crate::diag::{Error, Result, contain_panic};
 use crate::formats::writer::{Origin, Target, Writer, describe_failure};
 use crate::mime::Message;
 use crate::source::naming::{is_standard, name_of};
-use crate::source::{Bytes, MboxPosition, Source};
+use crate::source::{MboxPosition, RawMessage, Source};
 use crate::staged::{self, Staged, cannot_write};
 
 pub(super) enum Content {
-    Read(Bytes),
+    Read(RawMessage),
     /// A file of one message, which the worker reads so that the queue need not wait for it.
     Unread(Box<Source>),
     Unreadable(Error),
 }
 
 impl Content {
-    fn into_bytes(self) -> Result<Bytes> {
+    fn into_bytes(self) -> Result<RawMessage> {
         match self {
             Self::Read(bytes) => Ok(bytes),
             Self::Unread(source) => source.into_only_item().map(|item| item.bytes),
@@ -126,7 +126,7 @@ impl Worker<'_> {
         }
     }
 
-    fn stage(&self, bytes: &Bytes, origin: Origin<'_>, entry: &mut Entry) -> Result<Staged> {
+    fn stage(&self, bytes: &RawMessage, origin: Origin<'_>, entry: &mut Entry) -> Result<Staged> {
         let message = Message::parse_with(bytes, self.batch.limits)?;
         let page = message.resolve_at(self.batch.level)?;
         let (staged, written) = if self.writes_folders() {

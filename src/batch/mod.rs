@@ -6,8 +6,8 @@
 //! use mhtml::batch::{Batch, Progress};
 //!
 //! let batch = Batch::new(out).on_progress(|progress| {
-//!     if let Progress::Failed(why) = progress {
-//!         eprintln!("{why}");
+//!     if let Progress::Failed { reason, .. } = progress {
+//!         eprintln!("{reason}");
 //!     }
 //! });
 //! assert_eq!(batch.run(["samples/mailbox.mbox"])?.converted, 3);

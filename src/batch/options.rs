@@ -28,12 +28,24 @@ pub struct Batch<'a> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Progress<'a> {
-    /// The inputs have been listed, and have this many bytes.
-    Started(u64),
-    /// This many more of them have been taken in hand.
-    Advanced(u64),
-    /// A message failed, and the rest goes on. The text names the message and the cause.
-    Failed(&'a str),
+    /// The inputs have been listed.
+    #[non_exhaustive]
+    Started {
+        /// The size of all inputs.
+        bytes: u64,
+    },
+    /// More of them has been taken in hand.
+    #[non_exhaustive]
+    Advanced {
+        /// How much more.
+        bytes: u64,
+    },
+    /// A message failed, and the rest goes on.
+    #[non_exhaustive]
+    Failed {
+        /// Names the message and the cause.
+        reason: &'a str,
+    },
 }
 
 /// What became of the messages in one run.

@@ -106,7 +106,7 @@ impl<'b> Queue<'b> {
     fn next_in_mbox(&mut self) -> Option<Job> {
         let mut mbox = self.mbox.take()?;
         let Some(item) = mbox.source.next() else {
-            (self.batch.progress)(Progress::Advanced(mbox.bytes_left));
+            (self.batch.progress)(Progress::Advanced { bytes: mbox.bytes_left });
             return None;
         };
         mbox.number += 1;
@@ -114,7 +114,7 @@ impl<'b> Queue<'b> {
             Ok(item) => {
                 let len = mbox.bytes_left.min(item.bytes.len() as u64);
                 mbox.bytes_left -= len;
-                (self.batch.progress)(Progress::Advanced(len));
+                (self.batch.progress)(Progress::Advanced { bytes: len });
                 self.job(&mut mbox.file, item.position, Content::Read(item.bytes))
             }
             Err(error) => self.job(
@@ -152,7 +152,7 @@ impl<'b> Queue<'b> {
             Ok(source) => Some(Content::Unread(Box::new(source))),
             Err(error) => Some(Content::Unreadable(error)),
         };
-        (self.batch.progress)(Progress::Advanced(file.len));
+        (self.batch.progress)(Progress::Advanced { bytes: file.len });
         let Some(content) = content else {
             self.skipped.push(file.path);
             return None;

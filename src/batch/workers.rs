@@ -35,7 +35,7 @@ pub(super) fn convert_into(
     prepare(&folder)?;
     let manifest = Manifest::open(&folder, batch.force)?;
     let writer = writer_for(batch.format, batch.converter.clone(), gzip);
-    (batch.progress)(Progress::Started(listing.files.iter().map(|file| file.len).sum()));
+    (batch.progress)(Progress::Started { bytes: listing.files.iter().map(|file| file.len).sum() });
     // A file that could not be found is recorded under the path that it was given by.
     let paths = listing.files.iter().map(|file| &file.path).chain(&listing.folders).chain(&inputs.paths);
     let mut visited: HashSet<String> = paths.map(|path| source_name(path)).collect();
@@ -54,8 +54,8 @@ fn work_through(queue: &mut Queue<'_>, worker: &Worker<'_>) -> Result<Summary> {
         loop {
             let Some(job) = queue.lock().unwrap_or_else(PoisonError::into_inner).next() else { return Ok(()) };
             let outcome = worker.run(job)?;
-            if let Outcome::Failed(text) = &outcome {
-                (worker.batch.progress)(Progress::Failed(text));
+            if let Outcome::Failed(reason) = &outcome {
+                (worker.batch.progress)(Progress::Failed { reason });
             }
             count(&mut summary.lock().unwrap_or_else(PoisonError::into_inner), &outcome);
         }

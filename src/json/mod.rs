@@ -50,20 +50,21 @@ pub fn write_parts(message: &Message<'_>, position: Option<MboxPosition>, out: i
     Ok(write_line(out, &Record { position: position.map(Into::into), parts, defects: defects(message) })?)
 }
 
-/// Writes what a link's text becomes, as `mhtml url --json` does; with `explain`, in every context too.
-pub fn write_url(
-    resolver: &UrlResolver,
-    text: &str,
-    context: UrlContext,
-    explain: bool,
-    out: impl Write,
-) -> Result<()> {
-    let mut record = json!({"text": text, "context": context.name(), "url": resolver.resolve(text, context)?});
-    if explain {
-        let url_in = |&context: &UrlContext| (context.to_string(), Value::from(resolver.resolve(text, context).ok()));
-        record["contexts"] = UrlContext::ALL.iter().map(url_in).collect::<Map<_, _>>().into();
-    }
+/// Writes what a link's text becomes, as `mhtml url --json` does.
+pub fn write_url(resolver: &UrlResolver, text: &str, context: UrlContext, out: impl Write) -> Result<()> {
+    Ok(write_line(out, &url_record(resolver, text, context)?)?)
+}
+
+/// Like [`write_url`], with what the text becomes in every other context too, as `--explain` adds.
+pub fn write_explained_url(resolver: &UrlResolver, text: &str, context: UrlContext, out: impl Write) -> Result<()> {
+    let mut record = url_record(resolver, text, context)?;
+    let url_in = |&context: &UrlContext| (context.to_string(), Value::from(resolver.resolve(text, context).ok()));
+    record["contexts"] = UrlContext::ALL.iter().map(url_in).collect::<Map<_, _>>().into();
     Ok(write_line(out, &record)?)
+}
+
+fn url_record(resolver: &UrlResolver, text: &str, context: UrlContext) -> Result<Value> {
+    Ok(json!({"text": text, "context": context.name(), "url": resolver.resolve(text, context)?}))
 }
 
 /// The findings of any number of messages, as `mhtml check --json` writes them.

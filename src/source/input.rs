@@ -5,8 +5,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::bytes::{Bytes, Mapper};
 use super::naming::{MboxPosition, cannot_read, is_standard, name_of};
+use super::raw_message::{Mapper, RawMessage};
 use super::spool::Spool;
 use crate::diag::{Error, Result, contain_panic};
 use crate::mailbox::{Mbox, is_mbox};
@@ -24,7 +24,7 @@ pub struct Item {
     /// Its place, if the input is an mbox.
     pub position: Option<MboxPosition>,
     /// What to give to [`Message::parse`].
-    pub bytes: Bytes,
+    pub bytes: RawMessage,
 }
 
 /// An input that has been recognized. It iterates over its messages, and holds one at a time.
@@ -39,14 +39,14 @@ pub struct Source {
 enum State {
     Whole(Opened),
     Mbox { entries: Mbox<Box<dyn Read + Send>>, first: Option<Entry>, given: usize },
-    Held(Bytes),
+    Held(RawMessage),
     Ended,
 }
 
 /// A message of an mbox.
 struct Entry {
     offset: u64,
-    bytes: Bytes,
+    bytes: RawMessage,
 }
 
 fn read_entry(mbox: &mut Mbox<impl Read>, path: &Path, mapper: Option<Mapper>) -> io::Result<Option<Entry>> {
@@ -81,16 +81,16 @@ impl Opened {
         }
     }
 
-    fn into_bytes(self, path: &Path, mapper: Option<Mapper>) -> io::Result<Bytes> {
+    fn into_bytes(self, path: &Path, mapper: Option<Mapper>) -> io::Result<RawMessage> {
         if let (Some(file), Some(mapper)) = (&self.file, mapper)
-            && let Some(mapped) = Bytes::mapped(file, path, mapper)
+            && let Some(mapped) = RawMessage::mapped(file, path, mapper)
         {
             return Ok(mapped);
         }
         if let Some(mut file) = self.file.as_ref().filter(|file| file.metadata().is_ok_and(|found| found.is_file())) {
             let mut bytes = self.start;
             file.read_to_end(&mut bytes)?;
-            return Ok(Bytes::read(bytes));
+            return Ok(RawMessage::read(bytes));
         }
         let mut spool = Spool::new(mapper);
         io::copy(&mut io::BufReader::with_capacity(256 << 10, self.into_reader()), &mut spool)?;
@@ -169,7 +169,7 @@ impl Source {
         matches!(contain_panic(|| Message::parse(&opened.start)), Err(Error::NotAMessage { .. }))
     }
 
-    fn read_next(&mut self) -> io::Result<Option<(Bytes, Option<MboxPosition>)>> {
+    fn read_next(&mut self) -> io::Result<Option<(RawMessage, Option<MboxPosition>)>> {
         if let State::Mbox { entries, first, given } = &mut self.state {
             let entry = if first.is_some() { first.take() } else { read_entry(entries, &self.path, self.mapper)? };
             let Some(entry) = entry else { return Ok(None) };

@@ -8,12 +8,12 @@
 //! # Ok::<(), mhtml::Error>(())
 //! ```
 
-mod bytes;
 mod input;
 pub(crate) mod naming;
+mod raw_message;
 mod spool;
 pub(crate) mod walk;
 
-pub use bytes::{Bytes, Mapper};
 pub use input::{Item, Source};
 pub use naming::MboxPosition;
+pub use raw_message::{Mapper, RawMessage};

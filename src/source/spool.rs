@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 
-use super::bytes::{Bytes, Mapper};
+use super::raw_message::{Mapper, RawMessage};
 
 const MOST_IN_MEMORY: usize = 16 << 20;
 
@@ -22,15 +22,15 @@ impl Spool {
     }
 
     /// `path` is the input's.
-    pub(super) fn finish(self, path: &Path) -> io::Result<Bytes> {
-        let Some(mut file) = self.file else { return Ok(Bytes::read(self.memory)) };
-        if let Some(mapped) = self.mapper.and_then(|mapper| Bytes::mapped(&file, path, mapper)) {
+    pub(super) fn finish(self, path: &Path) -> io::Result<RawMessage> {
+        let Some(mut file) = self.file else { return Ok(RawMessage::read(self.memory)) };
+        if let Some(mapped) = self.mapper.and_then(|mapper| RawMessage::mapped(&file, path, mapper)) {
             return Ok(mapped);
         }
         let mut bytes = Vec::new();
         file.rewind()?;
         file.read_to_end(&mut bytes)?;
-        Ok(Bytes::read(bytes))
+        Ok(RawMessage::read(bytes))
     }
 }
 

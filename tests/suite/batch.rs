@@ -196,9 +196,9 @@ fn the_library_runs_a_batch_and_tells_of_its_progress() {
     let batch = Batch::new(scratch.path("out")).format(Format::Folder).on_progress(|progress| {
         let (total, done, failures) = &mut *told.lock().unwrap();
         match progress {
-            Progress::Started(bytes) => *total = bytes,
-            Progress::Advanced(bytes) => *done += bytes,
-            Progress::Failed(why) => failures.push(why.to_owned()),
+            Progress::Started { bytes, .. } => *total = bytes,
+            Progress::Advanced { bytes, .. } => *done += bytes,
+            Progress::Failed { reason, .. } => failures.push(reason.to_owned()),
             other => panic!("{other:?}"),
         }
     });

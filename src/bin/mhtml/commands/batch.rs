@@ -24,9 +24,9 @@ pub fn run(args: &Convert, opened: Option<Source>) -> Status {
         .force(args.destination.force)
         .mapper(input::map)
         .on_progress(|progress| match progress {
-            Progress::Started(bytes) => bar.set_length(bytes),
-            Progress::Advanced(bytes) => bar.inc(bytes),
-            Progress::Failed(text) => bar.suspend(|| terminal::error(text)),
+            Progress::Started { bytes, .. } => bar.set_length(bytes),
+            Progress::Advanced { bytes, .. } => bar.inc(bytes),
+            Progress::Failed { reason, .. } => bar.suspend(|| terminal::error(reason)),
             _ => {}
         });
     let batch = set(batch, args.jobs, Batch::jobs);

@@ -17,8 +17,10 @@ pub fn run(args: &args::Url) -> Status {
     let url = resolver.resolve(&args.url, args.context).map_err(Failure::new)?;
     let contexts = UrlContext::ALL.iter().map(|&context| (context, resolver.resolve(&args.url, context)));
     let mut out = io::stdout().lock();
-    if args.json {
-        json::write_url(&resolver, &args.url, args.context, args.explain, out)?;
+    if args.json && args.explain {
+        json::write_explained_url(&resolver, &args.url, args.context, out)?;
+    } else if args.json {
+        json::write_url(&resolver, &args.url, args.context, out)?;
     } else if args.explain {
         for (context, url) in contexts {
             writeln!(out, "{context:<16} {}", visible(&url.unwrap_or_else(|error| format!("({error})"))))?;

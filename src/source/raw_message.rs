@@ -16,14 +16,14 @@ pub type Mapper = fn(&File, &Path) -> Option<Box<dyn AsRef<[u8]> + Send + Sync>>
 const SMALLEST_MAPPED: u64 = 4 << 20;
 
 /// The bytes of a message. They dereference to a slice.
-pub struct Bytes(Storage);
+pub struct RawMessage(Storage);
 
 enum Storage {
     Read(Vec<u8>),
     Mapped { map: Box<dyn AsRef<[u8]> + Send + Sync>, file: File, path: PathBuf },
 }
 
-impl Bytes {
+impl RawMessage {
     pub(super) fn read(bytes: Vec<u8>) -> Self {
         Self(Storage::Read(bytes))
     }
@@ -49,7 +49,7 @@ impl Bytes {
     }
 }
 
-impl Deref for Bytes {
+impl Deref for RawMessage {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
@@ -60,8 +60,8 @@ impl Deref for Bytes {
     }
 }
 
-impl fmt::Debug for Bytes {
+impl fmt::Debug for RawMessage {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "Bytes({})", self.len())
+        write!(formatter, "RawMessage({})", self.len())
     }
 }
