@@ -74,10 +74,15 @@ pub(super) fn is_dropped_attribute(
     }
 }
 
+/// A quick test that spares most tags a look at each attribute.
+pub(super) fn may_lose_attributes(options: &Converter, tag: &Tag<'_>) -> bool {
+    options.is_for_replay || matches!(&*tag.name, "link" | "iframe" | "frame" | "object" | "embed")
+}
+
 /// Whether a tag loses an attribute.
 pub(super) fn loses_attribute(options: &Converter, tag: &Tag<'_>, tokens: &Tokenizer<'_>) -> bool {
-    let may_lose = options.is_for_replay || matches!(&*tag.name, "link" | "iframe" | "frame" | "object" | "embed");
-    may_lose && tokens.attributes().iter().any(|attribute| is_dropped_attribute(options, tag, tokens, attribute))
+    may_lose_attributes(options, tag)
+        && tokens.attributes().iter().any(|attribute| is_dropped_attribute(options, tag, tokens, attribute))
 }
 
 /// Whether `token` is a tag or the text of a script. `is_in_script` is kept from one token to the next.

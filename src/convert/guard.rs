@@ -56,6 +56,21 @@ impl<'p> Guard<'p> {
         is_in_doubt: bool,
     ) -> Treatment {
         match token {
+            Token::Start(Tag { is_foreign: false, .. }) | Token::End(_) | Token::Text if self.raw_in_html.is_none() => {
+                Treatment::Keep
+            }
+            _ => self.treat_unusual(token, span, tokens, is_in_doubt),
+        }
+    }
+
+    fn treat_unusual(
+        &mut self,
+        token: &Token<'_>,
+        span: &Range<usize>,
+        tokens: &Tokenizer<'_>,
+        is_in_doubt: bool,
+    ) -> Treatment {
+        match token {
             Token::RawText => self.treat_raw_text(span, tokens.open_raw_element(), is_in_doubt),
             Token::Start(tag) if tag.is_foreign && !tag.is_self_closed && has_raw_content(&tag.name) => {
                 end_first(self.raw_in_html.replace(tag.name.to_string()))

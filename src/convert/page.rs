@@ -147,9 +147,9 @@ impl<'p> PageWriter<'_, 'p> {
         let mut vml = Vml::new(self.resolved);
         let options = self.frames.links.urls.options;
         let mut guard = Guard::new(&self.resolved.document, options.allow_scripts);
-        let mut is_in_dropped_script = false;
+        let (drops_scripts, mut is_in_dropped_script) = (options.forbidden().scripts, false);
         while let Some((token, span)) = tokens.next() {
-            if options.forbidden().scripts && belongs_to_script(&token, &mut is_in_dropped_script) {
+            if drops_scripts && belongs_to_script(&token, &mut is_in_dropped_script) {
                 self.skip(span)?;
                 continue;
             }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::dropped::{is_dropped_attribute, overriding_attributes};
+use super::dropped::{is_dropped_attribute, may_lose_attributes, overriding_attributes};
 use super::frames::FrameWriter;
 use super::links::LinkWriter;
 use super::output::{Embedding, Output};
@@ -76,12 +76,13 @@ impl<'a, 'p> TagWriter<'a, 'p> {
         let text = resolved.document.text();
         out.write(&text[span.start..span.start + 1 + tag.name.len()])?;
         let options = self.links.urls.options;
+        let may_lose = may_lose_attributes(options, tag);
         out.write(overriding_attributes(options, tag, tokens))?;
         out.write(&additions.attributes)?;
         for attribute in tokens.attributes() {
             match &*attribute.name {
-                name if additions.replaced.contains(&name) || is_dropped_attribute(options, tag, tokens, attribute) => {
-                }
+                name if additions.replaced.contains(&name) => {}
+                _ if may_lose && is_dropped_attribute(options, tag, tokens, attribute) => {}
                 "srcdoc" => {
                     // Browsers ignore any second one.
                     if let Some(framed) = resolved.inline_frame(&attribute.value) {

@@ -68,11 +68,6 @@ impl<'m> Part<'m> {
 
     fn detect_media_type(&self) -> Cow<'m, str> {
         let declared = self.media_type();
-        if self.transfer_encoding() == TransferEncoding::Base64
-            && media::is_confirmed_by_base64(&declared, self.raw_body())
-        {
-            return declared;
-        }
         let is_generic = media::is_generic(&declared);
         let is_doubtful = is_generic || declared.starts_with("image/") || self.field(ContentField::Type).is_none();
         let sniffed = self.with_first_octets(media::sniff);

@@ -22,17 +22,15 @@ pub(crate) fn header_len(message: &[u8]) -> usize {
 /// Any printable character but the colon may stand in a name ([RFC 5322, 2.2](https://www.rfc-editor.org/rfc/rfc5322#section-2.2)).
 pub(crate) fn field_name(line: &[u8]) -> Option<(&[u8], usize)> {
     const IN_NAME: [bool; 256] = byte_table!(|byte| byte.is_ascii_graphic() && byte != b':');
-    let len = line.iter().position(|&byte| !IN_NAME[byte as usize])?;
+    // Nearly every field of a part begins so.
+    let known = if line.starts_with(b"Content-") { "Content-".len() } else { 0 };
+    let len = known + line[known..].iter().position(|&byte| !IN_NAME[byte as usize])?;
     let colon = len + line[len..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
     (len > 0 && line.get(colon) == Some(&b':')).then(|| (&line[..len], colon + 1))
 }
 
 /// Whether a legal name may as well be the start of a body whose blank line is missing, as `<o` of `<o:p>` or `p{color` is.
 pub(super) fn looks_like_markup(name: &[u8]) -> bool {
-    // Nearly every field of a part is one of these, and the search below shows in a message of many parts.
-    if matches!(name, b"Content-Type" | b"Content-Location" | b"Content-Transfer-Encoding" | b"Content-ID") {
-        return false;
-    }
     let last_mark = name.iter().rev().find(|byte| matches!(byte, b'<' | b'>' | b'{' | b'}'));
     name.starts_with(b"<") || matches!(last_mark, Some(b'<' | b'{'))
 }

@@ -2,10 +2,14 @@
 
 /// The first row of a type has its usual extension, and the first row of an extension its usual type.
 const EXTENSIONS: &[(&str, &str)] = &[
+    ("image/jpeg", "jpg"),
+    ("image/png", "png"),
+    ("image/gif", "gif"),
     ("text/html", "html"),
+    ("text/css", "css"),
+    ("image/jpeg", "jpeg"),
     ("text/html", "htm"),
     ("application/xhtml+xml", "xhtml"),
-    ("text/css", "css"),
     ("text/javascript", "js"),
     ("text/javascript", "mjs"),
     ("application/javascript", "js"),
@@ -19,10 +23,6 @@ const EXTENSIONS: &[(&str, &str)] = &[
     ("text/xml", "xml"),
     ("application/xml", "xml"),
     ("application/json", "json"),
-    ("image/png", "png"),
-    ("image/jpeg", "jpg"),
-    ("image/jpeg", "jpeg"),
-    ("image/gif", "gif"),
     ("image/webp", "webp"),
     ("image/avif", "avif"),
     ("image/heic", "heic"),
@@ -63,6 +63,9 @@ const EXTENSIONS: &[(&str, &str)] = &[
     ("message/rfc822", "eml"),
 ];
 
+/// The types of nearly all parts come first.
+const COMMON_ROWS: usize = 5;
+
 /// A number from 2 for a type in the table, and 1 for any other.
 pub(super) fn number(media_type: &str) -> u8 {
     EXTENSIONS.iter().position(|row| row.0 == media_type).map_or(1, |row| row as u8 + 2)
@@ -72,8 +75,9 @@ pub(super) fn from_number(number: u8) -> Option<&'static str> {
     EXTENSIONS.get(usize::from(number).checked_sub(2)?).map(|row| row.0)
 }
 
-pub(super) fn common(media_type: &[u8]) -> Option<&'static &'static str> {
-    ["image/jpeg", "image/png", "image/gif", "text/html", "text/css"].iter().find(|name| name.as_bytes() == media_type)
+/// The same for a type as it is declared, but 1 for all that is not common.
+pub(super) fn number_if_common(media_type: &[u8]) -> u8 {
+    EXTENSIONS[..COMMON_ROWS].iter().position(|row| row.0.as_bytes() == media_type).map_or(1, |row| row as u8 + 2)
 }
 
 pub(crate) fn extension(media_type: &str) -> Option<&'static str> {
@@ -105,10 +109,10 @@ pub(crate) fn sniff(octets: &[u8]) -> Option<&'static str> {
 }
 
 /// A shortcut for the usual case: whether a base64 body plainly begins with the signature of its declared type.
-pub(super) fn is_confirmed_by_base64(media_type: &str, encoded: &[u8]) -> bool {
+pub(super) fn is_confirmed_by_base64(media_type: &[u8], encoded: &[u8]) -> bool {
     match media_type {
-        "image/jpeg" => encoded.starts_with(b"/9j/"),
-        "image/png" => encoded.starts_with(b"iVBORw0K"),
+        b"image/jpeg" => encoded.starts_with(b"/9j/"),
+        b"image/png" => encoded.starts_with(b"iVBORw0K"),
         _ => false,
     }
 }

@@ -124,8 +124,8 @@ pub(super) struct Node {
     pub(super) kind: PartKind,
     /// A leaf that holds a message in base64 or quoted-printable.
     pub(super) wraps_message: bool,
-    /// The declared media type, if it is a common one. It is asked for many times.
-    pub(super) common_type: Option<&'static &'static str>,
+    /// The declared media type, as `media::number_if_common` gives it. It is asked for many times.
+    pub(super) declared_type: u8,
     pub(super) encoding: TransferEncoding,
     /// Set once the body was read without finding damage, which spares `Message::defects` a second reading.
     pub(super) is_known_clean: AtomicBool,

@@ -29,7 +29,7 @@ impl<'m> Part<'m> {
 
     /// The declared media type in lower case, or MIME's default if there is none.
     pub fn media_type(&self) -> Cow<'m, str> {
-        if let Some(&common) = self.node().common_type {
+        if let Some(common) = super::media::from_number(self.node().declared_type) {
             return common.into();
         }
         let declared =

@@ -10,7 +10,7 @@ use memchr::memmem::Finder;
 use super::header::{field_name, is_blank_line, line_end, looks_like_markup, without_line_end};
 use super::node::{Body, ContentField, Damage, FieldSpan, Node, PartKind, TransferEncoding, section_number};
 use super::opening::Opening;
-use super::parameters;
+use super::{media, parameters};
 use crate::codec::starts_with_ignore_case;
 use crate::diag::{Error, FindingCode, Limit, Limits, Result};
 
@@ -169,7 +169,7 @@ impl<'a> Splitter<'a> {
             number,
             kind: PartKind::Leaf,
             wraps_message: false,
-            common_type: None,
+            declared_type: 1,
             encoding: TransferEncoding::Identity,
             is_known_clean: false.into(),
             detected_type: 0.into(),
@@ -196,12 +196,13 @@ impl<'a> Splitter<'a> {
             if is_blank_line(line) {
                 break at + line.len();
             }
-            if self.delimiter(line).is_some() {
+            if line.starts_with(b"--") && self.delimiter(line).is_some() {
                 break at;
             }
             let mut name = field_name(line);
+            let content_field = name.and_then(|(name, _)| ContentField::from_name(name));
             // Mail servers take any legal name for a field, so in a message's own header we do too, if a blank line ends it.
-            if at >= confirmed_to && name.is_some_and(|(name, _)| looks_like_markup(name)) {
+            if content_field.is_none() && at >= confirmed_to && name.is_some_and(|(name, _)| looks_like_markup(name)) {
                 let is_message_top = self.nodes[index].message as usize == index;
                 match (is_message_top && !is_refuted).then(|| self.end_of_fields(at)).flatten() {
                     Some(end) => confirmed_to = end,
@@ -219,9 +220,10 @@ impl<'a> Splitter<'a> {
             let len = without_line_end(&self.input[at..end]).len();
             self.check(Limit::HeaderField, len, self.limits.header_field)?;
             self.check(Limit::HeaderField, end - start, u32::MAX as usize)?;
-            match name {
-                Some((name, value_start)) => self.note_field(index, name, at, value_start..len)?,
-                None => self.report(FindingCode::StrayHeaderLine, index, at),
+            match (name, content_field) {
+                (Some((_, value_start)), Some(field)) => self.note_field(index, field, at, value_start..len)?,
+                (Some(_), None) => {}
+                (None, _) => self.report(FindingCode::StrayHeaderLine, index, at),
             }
             at = end;
         };
@@ -259,8 +261,13 @@ impl<'a> Splitter<'a> {
         false
     }
 
-    fn note_field(&mut self, index: usize, name: &[u8], at: usize, value: std::ops::Range<usize>) -> Result<()> {
-        let Some(field) = ContentField::from_name(name) else { return Ok(()) };
+    fn note_field(
+        &mut self,
+        index: usize,
+        field: ContentField,
+        at: usize,
+        value: std::ops::Range<usize>,
+    ) -> Result<()> {
         if matches!(field, ContentField::Type | ContentField::Disposition) {
             self.check(Limit::ContentField, value.len(), self.limits.content_field)?;
         }
@@ -306,7 +313,7 @@ impl<'a> Splitter<'a> {
             self.report(FindingCode::UnknownTransferEncoding, index, header_start);
         }
         self.nodes[index].kind = kind;
-        self.nodes[index].common_type = media_type.and_then(super::media::common);
+        self.note_media_type(index, media_type.unwrap_or_default(), encoding);
         if !kind.is_multipart() {
             self.nodes[index].encoding = encoding.unwrap_or(TransferEncoding::Identity);
             return;
@@ -317,6 +324,16 @@ impl<'a> Splitter<'a> {
         });
         if let Some(open) = self.open.last_mut() {
             open.boundary = boundary;
+        }
+    }
+
+    /// The start of the body is in the processor's cache now, and will not be when links ask for its type.
+    fn note_media_type(&mut self, index: usize, declared: &[u8], encoding: Option<TransferEncoding>) {
+        let node = &mut self.nodes[index];
+        node.declared_type = media::number_if_common(declared);
+        let body = &self.input[node.body.start..];
+        if encoding == Some(TransferEncoding::Base64) && media::is_confirmed_by_base64(declared, body) {
+            node.detected_type = node.declared_type.into();
         }
     }
 
