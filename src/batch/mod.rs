@@ -18,6 +18,7 @@
 mod entry;
 mod identity;
 mod index;
+mod inputs;
 mod job;
 mod manifest;
 mod names;
@@ -30,8 +31,8 @@ mod workers;
 
 use std::path::PathBuf;
 
+use inputs::Inputs;
 pub use options::{Batch, Progress, Summary};
-use queue::Inputs;
 
 use crate::diag::Result;
 pub use crate::formats::Format;

@@ -7,9 +7,9 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::entry::Entry;
+use super::inputs::Inputs;
 use super::options::{Batch, Summary};
 use super::out_folder::{MANIFEST, OutFolder, STAGING};
-use super::queue::Inputs;
 use super::warc_reader::{self, Contents};
 use super::workers::{Finished, convert_into};
 use crate::convert::WarcWriter;

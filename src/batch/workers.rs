@@ -7,11 +7,12 @@ use std::sync::{Mutex, PoisonError};
 
 use super::entry::{Entry, source_name};
 use super::index;
+use super::inputs::{Inputs, Reader};
 use super::job::{Outcome, Worker};
 use super::manifest::Manifest;
 use super::options::{Batch, Progress, Summary};
 use super::out_folder::OutFolder;
-use super::queue::{Inputs, Queue};
+use super::queue::Queue;
 use crate::diag::Result;
 use crate::formats::writer_for;
 use crate::source::walk;
@@ -39,26 +40,28 @@ pub(super) fn convert_into(
     // A file that could not be found is recorded under the path that it was given by.
     let paths = listing.files.iter().map(|file| &file.path).chain(&listing.folders).chain(&inputs.paths);
     let mut visited: HashSet<String> = paths.map(|path| source_name(path)).collect();
-    let mut queue = Queue::new(batch, &manifest, writer.extension(), listing, inputs.opened);
-    let summary = work_through(&mut queue, &Worker { batch, folder: &folder, manifest: &manifest, writer: &*writer })?;
-    visited.extend(queue.seen.iter().map(|path| source_name(path)));
-    let summary = Summary { skipped: queue.skipped, ..summary };
+    let reader = Reader::new(batch, listing, inputs.opened, manifest.earlier_mailboxes());
+    let queue = Queue::new(batch, &manifest, writer.extension(), reader);
+    let summary = work_through(&queue, &Worker { batch, folder: &folder, manifest: &manifest, writer: &*writer })?;
+    let Reader { seen, skipped, .. } = queue.into_reader();
+    visited.extend(seen.iter().map(|path| source_name(path)));
+    let summary = Summary { skipped, ..summary };
     let entries = manifest.finish(&visited)?;
     index::write(&folder, &entries)?;
     Ok(Finished { summary, entries })
 }
 
-fn work_through(queue: &mut Queue<'_>, worker: &Worker<'_>) -> Result<Summary> {
-    let (queue, summary) = (Mutex::new(queue), Mutex::new(Summary::default()));
+fn work_through(queue: &Queue<'_>, worker: &Worker<'_>) -> Result<Summary> {
+    let summary = Mutex::new(Summary::default());
     let work = || -> Result<()> {
-        loop {
-            let Some(job) = queue.lock().unwrap_or_else(PoisonError::into_inner).next() else { return Ok(()) };
+        while let Some(job) = queue.next() {
             let outcome = worker.run(job)?;
             if let Outcome::Failed(reason) = &outcome {
                 (worker.batch.progress)(Progress::Failed { reason });
             }
             count(&mut summary.lock().unwrap_or_else(PoisonError::into_inner), &outcome);
         }
+        Ok(())
     };
     let jobs = worker.batch.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
     std::thread::scope(|scope| {
