@@ -186,7 +186,7 @@ impl Gatherer<'_> {
         let is_relative =
             |text: &str| !uri::is_absolute(text.as_bytes()) && !text.starts_with("//") && !text.starts_with("\\\\");
         let path_of = |url: &[u8]| url.split(|byte| b"?#".contains(byte)).next().unwrap_or_default().to_vec();
-        let text = uri::without_breaks(uri::trim(document.link_text(site)));
+        let text = uri::without_breaks(uri::trim(document.link_text(site))).into_owned();
         let href = document.facts.base_href.as_deref().map(uri::trim);
         let (from, text, octets) = if is_relative(&text) && href.is_none_or(is_relative) {
             let from =

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
-use super::tokens::{Tag, Token, Tokenizer};
+use super::tokens::{Tag, Tokenizer};
 
 #[derive(Default)]
 pub(crate) struct Facts {
@@ -42,20 +42,16 @@ impl Facts {
         self.section == Section::Frameset
     }
 
-    /// Learns from the token that `tokens` has just given.
-    #[inline]
-    pub(super) fn note(&mut self, token: &Token<'_>, span: &Range<usize>, tokens: &Tokenizer<'_>) {
-        match token {
-            Token::Start(tag) => self.note_start_tag(tag, span, tokens),
-            Token::Doctype if self.section == Section::Prologue => {
-                self.doctype = Some(span.clone());
-                self.section = Section::Head;
-            }
-            _ => {}
+    pub(super) fn note_doctype(&mut self, span: Range<usize>) {
+        if self.section == Section::Prologue {
+            self.doctype = Some(span);
+            self.section = Section::Head;
         }
     }
 
-    fn note_start_tag(&mut self, tag: &Tag<'_>, span: &Range<usize>, tokens: &Tokenizer<'_>) {
+    /// Learns from the tag that `tokens` has just given.
+    #[inline]
+    pub(super) fn note_start_tag(&mut self, tag: &Tag<'_>, span: &Range<usize>, tokens: &Tokenizer<'_>) {
         if matches!(self.section, Section::Prologue | Section::Head) {
             self.section = match &*tag.name {
                 "frameset" => Section::Frameset,

@@ -46,13 +46,14 @@ impl Scanner {
         let mut tokens = Tokenizer::new(text, range, syntax);
         let (mut in_style, mut in_title) = (false, false);
         while let Some((token, span)) = tokens.next() {
-            self.found.facts.note(&token, &span, &tokens);
             match token {
                 Token::Start(tag) => {
+                    self.found.facts.note_start_tag(&tag, &span, &tokens);
                     in_style = tag.name == "style" && !tag.is_self_closed;
                     in_title = tag.name == "title" && !tag.is_foreign;
                     self.tag(text, &tag, &tokens)?;
                 }
+                Token::Doctype => self.found.facts.note_doctype(span),
                 Token::End(_) => (in_style, in_title) = (false, false),
                 Token::RawText if in_title => _ = self.found.facts.title.get_or_insert(span),
                 Token::RawText if in_style => self.style_element(text, without_cdata(text, span)),

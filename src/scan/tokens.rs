@@ -300,9 +300,23 @@ impl<'t> Tokenizer<'t> {
         Token::Start(Tag { name, is_self_closed, is_foreign })
     }
 
+    /// Reads an end tag that is nothing but a name in lower case, as nearly all are.
+    #[inline(always)]
+    fn bare_end_tag(&mut self) -> Option<Cow<'t, str>> {
+        let start = self.at + "</".len();
+        let end = seek(self.text.as_bytes(), start, |byte| class(byte) != 0);
+        (self.text.as_bytes().get(end) == Some(&b'>')).then(|| {
+            self.at = end + 1;
+            self.text[start..end].into()
+        })
+    }
+
+    #[inline(always)]
     fn end_tag(&mut self) -> Token<'t> {
         let tag_start = self.at;
-        let Some((name, _)) = self.tag(tag_start + 2) else { return self.unfinished() };
+        let Some(name) = self.bare_end_tag().or_else(|| Some(self.tag(tag_start + 2)?.0)) else {
+            return self.unfinished();
+        };
         if self.raw_element.take().is_none() && self.follows_elements() {
             if !self.follows_all_elements && !self.open.has(&name) {
                 self.catch_up(tag_start);

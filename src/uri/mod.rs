@@ -77,8 +77,11 @@ pub(crate) fn is_remote(url: &str) -> bool {
 }
 
 /// Browsers ignore tabs and line ends anywhere in a URL.
-pub(crate) fn without_breaks(url: &str) -> String {
-    url.replace(['\t', '\r', '\n'], "")
+pub(crate) fn without_breaks(url: &str) -> Cow<'_, str> {
+    match memchr::memchr3(b'\t', b'\r', b'\n', url.as_bytes()) {
+        Some(_) => url.replace(['\t', '\r', '\n'], "").into(),
+        None => url.into(),
+    }
 }
 
 /// Whether `text` begins with a scheme.
