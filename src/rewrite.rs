@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use encoding_rs::{UTF_16BE, UTF_16LE};
 
 use crate::codec::{Splices, escape};
+use crate::mime::Part;
+use crate::mime::write::Edits;
 use crate::scan::{Document, Site, UrlSyntax};
 
 /// `url` as it must be written at `site`, whichever quotes stand around it, or none.
@@ -43,6 +45,14 @@ pub(crate) fn url_splices(document: &Document<'_>, mut new_url: impl FnMut(usize
         splices.replace(document.source_range(index), octets);
     }
     splices
+}
+
+/// Makes changes to the source of the document in `part`, and has its header name the charset of that source.
+pub(crate) fn splice_document(edits: &mut Edits<'_>, part: Part<'_>, document: &Document<'_>, splices: Splices) {
+    if document.legacy_body().is_some() {
+        edits.set_content_type(part, None, &[("charset", Some("utf-8"))]);
+    }
+    edits.splice_body(part, document.source(), splices);
 }
 
 #[cfg(test)]

@@ -3,7 +3,10 @@
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, ISO_2022_JP, REPLACEMENT, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252, X_USER_DEFINED};
+use encoding_rs::{Encoding, ISO_2022_JP, UTF_8, UTF_16BE, UTF_16LE};
+
+use super::Decoding;
+use super::legacy::Legacy;
 
 pub(crate) type Charset = &'static Encoding;
 
@@ -12,44 +15,63 @@ pub(crate) fn is_utf16(charset: Charset) -> bool {
 }
 
 /// The charset of the first source that the octets do not belie: a byte order mark, each of `labels`, detection.
-pub(crate) fn choose<'l>(octets: &[u8], labels: impl IntoIterator<Item = Cow<'l, [u8]>>) -> Charset {
-    if let Some((charset, _)) = Encoding::for_bom(octets) {
-        return charset;
-    }
+pub(crate) fn choose<'l>(octets: &[u8], labels: impl IntoIterator<Item = Cow<'l, [u8]>>) -> Decoding {
+    let declared = || labels.into_iter().find_map(|label| believe(&label, octets));
+    let chosen = unmistakable(octets).map(Decoding::Web).or_else(declared);
+    with_faults_forgiven(chosen.unwrap_or_else(|| Decoding::Web(detect(octets))), octets)
+}
+
+fn unmistakable(octets: &[u8]) -> Option<Charset> {
     match octets {
-        [1..0x80, 0, 1..0x80, 0, ..] => UTF_16LE,
-        [0, 1..0x80, 0, 1..0x80, ..] => UTF_16BE,
-        _ => labels.into_iter().find_map(|label| believe(&label, octets)).unwrap_or_else(|| detect(octets)),
+        [1..0x80, 0, 1..0x80, 0, ..] => Some(UTF_16LE),
+        [0, 1..0x80, 0, 1..0x80, ..] => Some(UTF_16BE),
+        _ => Encoding::for_bom(octets).map(|(charset, _)| charset),
     }
 }
 
-fn believe(label: &[u8], octets: &[u8]) -> Option<Charset> {
-    // Apple Mail has written charset="charset=us-ascii".
-    let label = label.rsplit(|&byte| byte == b'=').next().unwrap_or_default();
-    let charset = Encoding::for_label(label).or_else(|| windows_alias(label))?;
-    let is_false = if charset == UTF_8 {
-        !is_mostly_utf8(octets)
-    } else if charset == WINDOWS_1252 {
-        // These labels are what writers put when they do not know. Latin text is never valid UTF-8 by chance.
-        !octets.is_ascii() && (super::find_ignore_case(label, "ascii").is_some() || is_utf8(octets))
-    } else if is_utf16(charset) {
+fn believe(label: &[u8], octets: &[u8]) -> Option<Decoding> {
+    let named = Decoding::named(label)?;
+    let is_false = match named {
+        Decoding::Web(charset) if charset == UTF_8 => !is_mostly_utf8(octets),
         // Office calls ASCII text "unicode".
-        !octets.contains(&0) && is_utf8(octets)
-    } else {
-        charset == REPLACEMENT || charset == X_USER_DEFINED
+        Decoding::Web(charset) if is_utf16(charset) => !octets.contains(&0) && is_utf8(octets),
+        _ if octets.is_ascii() => false,
+        _ if is_utf8(octets) && !is_utf8_by_chance(octets, named) => return Some(Decoding::Web(UTF_8)),
+        // Windows puts 8-bit katakana among the shifts.
+        Decoding::Web(charset) if charset == ISO_2022_JP => !has_kanji_shift(octets),
+        // This label is what writers put when they do not know.
+        Decoding::Web(_) => super::find_ignore_case(label, "ascii").is_some(),
+        Decoding::Legacy(charset) => charset.is_seven_bit(),
     };
-    (!is_false).then_some(charset)
+    (!is_false).then_some(named)
 }
 
-fn windows_alias(label: &[u8]) -> Option<Charset> {
-    match label.to_ascii_lowercase().as_slice() {
-        b"cp932" => Some(encoding_rs::SHIFT_JIS),
-        b"cp936" | b"ms936" => Some(encoding_rs::GBK),
-        b"cp949" | b"ms949" => Some(encoding_rs::EUC_KR),
-        b"cp950" | b"ms950" => Some(encoding_rs::BIG5),
-        b"cp874" => Some(encoding_rs::WINDOWS_874),
-        _ => None,
+/// About one Chinese or Korean character in seven is also a letter of UTF-8, so a very short text proves nothing,
+/// unless that letter stands in a Latin word.
+fn is_utf8_by_chance(octets: &[u8], named: Decoding) -> bool {
+    let Decoding::Web(charset) = named else { return false };
+    let high = || octets.iter().filter(|octet| !octet.is_ascii());
+    let is_in_word = |pair: &[u8]| !pair.is_ascii() && pair.iter().any(u8::is_ascii_alphabetic);
+    !charset.is_single_byte()
+        && high().nth(8).is_none()
+        && high().all(|&octet| octet < 0xe0)
+        && !octets.windows(2).any(is_in_word)
+        && is_valid(octets, charset)
+}
+
+fn with_faults_forgiven(decoding: Decoding, octets: &[u8]) -> Decoding {
+    if decoding == Decoding::Web(ISO_2022_JP) && !is_valid(octets, ISO_2022_JP) {
+        return Decoding::Legacy(Legacy::Iso2022Jp);
     }
+    decoding
+}
+
+fn is_valid(octets: &[u8], charset: Charset) -> bool {
+    charset.decode_without_bom_handling_and_without_replacement(octets).is_some()
+}
+
+fn has_kanji_shift(octets: &[u8]) -> bool {
+    memchr::memmem::find(octets, b"\x1b$").is_some()
 }
 
 fn is_utf8(octets: &[u8]) -> bool {
@@ -68,7 +90,7 @@ fn is_mostly_utf8(octets: &[u8]) -> bool {
 }
 
 fn detect(octets: &[u8]) -> Charset {
-    if octets.is_ascii() && memchr::memmem::find(octets, b"\x1b$").is_some() {
+    if octets.is_ascii() && has_kanji_shift(octets) {
         return ISO_2022_JP;
     }
     if is_mostly_utf8(octets) {
@@ -84,7 +106,7 @@ fn detect(octets: &[u8]) -> Charset {
 
 /// A header's or file name's octets as text.
 pub(crate) fn decode_short<'a>(octets: &'a [u8], label: Option<&[u8]>) -> Cow<'a, str> {
-    choose(octets, label.map(Cow::Borrowed)).decode(octets).0
+    choose(octets, label.map(Cow::Borrowed)).decode(octets)
 }
 
 /// `text` in `charset`, unless it has a character that the charset lacks. UTF-16 gives UTF-8, as it does in URLs.
@@ -98,7 +120,10 @@ mod tests {
     use super::*;
 
     fn chosen(octets: &[u8], labels: &[&str]) -> &'static str {
-        choose(octets, labels.iter().map(|label| Cow::Borrowed(label.as_bytes()))).name()
+        match choose(octets, labels.iter().map(|label| Cow::Borrowed(label.as_bytes()))) {
+            Decoding::Web(charset) => charset.name(),
+            Decoding::Legacy(_) => "legacy",
+        }
     }
 
     #[test]
@@ -106,6 +131,15 @@ mod tests {
         assert_eq!(chosen(b"\xf4\xee", &["koi8-r", "windows-1251"]), "KOI8-R");
         assert_eq!(chosen(b"\x80", &["iso-8859-1"]), "windows-1252");
         assert_eq!(chosen(b"\xef\xbb\xbfa", &["koi8-r"]), "UTF-8");
+    }
+
+    #[test]
+    fn utf8_outranks_any_label_unless_it_may_be_chance() {
+        for label in ["iso-8859-2", "koi8-r", "iso-2022-jp", "utf-7", "gbk", "shift_jis", "ibm850"] {
+            assert_eq!(chosen("Zażółć".as_bytes(), &[label]), "UTF-8", "{label}");
+            assert_eq!(chosen("明日".as_bytes(), &[label]), "UTF-8", "{label}");
+        }
+        assert_eq!(chosen(b"\xc3\xa9\xca\xa5", &["gb2312"]), "GBK");
     }
 
     #[test]

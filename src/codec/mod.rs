@@ -3,11 +3,14 @@
 pub(crate) mod base64;
 mod bytes;
 pub(crate) mod charset;
+mod charset_names;
 pub(crate) mod escape;
+pub(crate) mod legacy;
 pub(crate) mod offsets;
 pub(crate) mod quoted_printable;
 mod splices;
 pub(crate) mod words;
 
 pub(crate) use bytes::{byte_table, find_ignore_case, replace, stable_hash, starts_with_ignore_case};
+pub(crate) use charset_names::Decoding;
 pub(crate) use splices::Splices;

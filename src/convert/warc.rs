@@ -211,7 +211,11 @@ impl<W: Write> WarcWriter<W> {
 }
 
 fn content_type(page: &Page<'_>, part: Part<'_>) -> String {
-    let declared = || encoding_rs::Encoding::for_label(&part.charset_label()?);
+    let declared = || encoding_rs::Encoding::for_label_no_replacement(&part.charset_label()?);
+    // The record has the body as it came, and a browser knows no name for such a charset.
+    if page.document(part).is_some_and(|linked| linked.document.legacy_body().is_some()) {
+        return part.detected_media_type().into_owned();
+    }
     let (media_type, charset) = match page.document(part) {
         Some(linked) if linked.document.syntax == crate::scan::Syntax::Css => {
             ("text/css".into(), Some(linked.document.charset))

@@ -27,7 +27,7 @@ pub(super) fn edits<'p>(page: &'p Page<'p>, budget: &Budget) -> Result<Edits<'p>
         budget.check_time()?;
         let splices = rewrite::url_splices(&resolved.document, |site| new_url(resolved.link(site), &ids));
         if !splices.is_empty() {
-            edits.splice_body(resolved.part, resolved.document.source(), splices);
+            rewrite::splice_document(&mut edits, resolved.part, &resolved.document, splices);
         }
     }
     Ok(edits)

@@ -71,7 +71,12 @@ fn part(packer: &Packer, items: &[Item], index: usize, unique: &str) -> Entity {
                 Some(url + fragment(document, site, &items[target])).filter(|url| !url.is_empty())
             });
             let part = Entity::default().content_type(item.media_type, &[("charset", document.charset.name())]);
-            if charset::is_utf16(document.charset) { part.binary(&octets) } else { part.text(&octets) }
+            match document.legacy_body().filter(|_| octets == document.source()) {
+                // The document itself names its charset.
+                Some(body) => Entity::default().content_type(item.media_type, &[]).text(body),
+                None if charset::is_utf16(document.charset) => part.binary(&octets),
+                None => part.text(&octets),
+            }
         }
     };
     // Hyperlinks to what was not packed still need a page's address.

@@ -52,7 +52,7 @@ pub(super) fn link_by_id<'p>(page: &'p Page<'p>) -> Proposal<'p> {
             (url != link.text()).then_some(url).inspect(|_| count += 1)
         });
         if count > 0 {
-            proposal.edits.splice_body(resolved.part, resolved.document.source(), splices);
+            rewrite::splice_document(&mut proposal.edits, resolved.part, &resolved.document, splices);
             proposal.note(ChangeKind::Links, resolved.part, format!("links rewritten to cid: URLs ({count})"));
         }
     }

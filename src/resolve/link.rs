@@ -103,7 +103,7 @@ impl<'p> Link<'p> {
 
     /// Where the link's text stands in [`Part::body`] of its source, in the document's own charset.
     pub fn span(&self) -> Range<usize> {
-        self.resolved.document.source_range(self.site)
+        self.resolved.document.body_range(self.site)
     }
 
     pub(crate) fn resolved(&self) -> &'p ResolvedDocument<'p> {

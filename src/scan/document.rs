@@ -11,8 +11,9 @@ use super::facts::Facts;
 use super::tokens::Tokenizer;
 use super::{Site, Syntax, css, declared, html};
 use crate::codec::charset::{self, Charset};
+use crate::codec::legacy::Legacy;
 use crate::codec::offsets::SourceCursor;
-use crate::codec::replace;
+use crate::codec::{Decoding, replace};
 
 pub(crate) struct Document<'a> {
     pub(crate) syntax: Syntax,
@@ -23,8 +24,17 @@ pub(crate) struct Document<'a> {
     text: Cow<'a, str>,
     /// `None` when the text is its own source.
     source: Option<Cow<'a, [u8]>>,
+    /// Set if browsers lack the body's charset. The source is then the text in UTF-8, and not the body.
+    legacy: Option<LegacyBody<'a>>,
     source_ranges: OnceLock<Vec<Range<usize>>>,
     last_found: AtomicUsize,
+}
+
+struct LegacyBody<'a> {
+    charset: Legacy,
+    octets: Cow<'a, [u8]>,
+    /// The start and the end of each site.
+    offsets: OnceLock<Vec<usize>>,
 }
 
 impl<'a> Document<'a> {
@@ -40,7 +50,16 @@ impl<'a> Document<'a> {
         let declared = std::iter::once_with(|| declared::charset(&octets, syntax).map(Cow::Owned)).flatten();
         let inherited = inherited.filter(|&charset| !charset::is_utf16(charset));
         let labels = label.into_iter().chain(declared).chain(inherited.map(|charset| charset.name().as_bytes().into()));
-        let charset = charset::choose(&octets, labels);
+        let charset = match charset::choose(&octets, labels) {
+            Decoding::Web(charset) => charset,
+            Decoding::Legacy(charset) => {
+                let document = Self::scan(charset.decode(&octets).into(), None, syntax, UTF_8, nesting)?;
+                return Some(Self {
+                    legacy: Some(LegacyBody { charset, octets, offsets: OnceLock::new() }),
+                    ..document
+                });
+            }
+        };
         if charset::is_utf16(charset) && has_widened_line_ends(&octets) {
             octets = replace(&octets, b"\r\n", b"\n").into();
         }
@@ -68,7 +87,7 @@ impl<'a> Document<'a> {
         }
         let html::Scanned { sites, facts } = found;
         let (source_ranges, last_found) = Default::default();
-        Some(Self { syntax, charset, sites, facts, text, source, source_ranges, last_found })
+        Some(Self { syntax, charset, sites, facts, text, source, legacy: None, source_ranges, last_found })
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -139,6 +158,21 @@ impl<'a> Document<'a> {
             self.sites.iter().map(|site| cursor.range(&site.range)).collect()
         });
         ranges[site].clone()
+    }
+
+    /// The body, if it is not the source, since it is in a charset that browsers lack.
+    pub(crate) fn legacy_body(&self) -> Option<&[u8]> {
+        self.legacy.as_ref().map(|body| &*body.octets)
+    }
+
+    /// Where a site stands in the body.
+    pub(crate) fn body_range(&self, site: usize) -> Range<usize> {
+        let Some(body) = &self.legacy else { return self.source_range(site) };
+        let offsets = body.offsets.get_or_init(|| {
+            body.charset
+                .source_offsets(&body.octets, self.sites.iter().flat_map(|site| [site.range.start, site.range.end]))
+        });
+        offsets[2 * site]..offsets[2 * site + 1]
     }
 
     /// A link's octets in the document's charset, with escapes undone. UTF-16 counts as UTF-8.
