@@ -14,11 +14,28 @@ pub(crate) fn is_utf16(charset: Charset) -> bool {
     charset == UTF_16LE || charset == UTF_16BE
 }
 
+pub(crate) struct Choice {
+    pub(crate) decoding: Decoding,
+    /// Neither a label nor the octets prove it.
+    pub(crate) is_guess: bool,
+}
+
 /// The charset of the first source that the octets do not belie: a byte order mark, each of `labels`, detection.
-pub(crate) fn choose<'l>(octets: &[u8], labels: impl IntoIterator<Item = Cow<'l, [u8]>>) -> Decoding {
-    let declared = || labels.into_iter().find_map(|label| believe(&label, octets));
-    let chosen = unmistakable(octets).map(Decoding::Web).or_else(declared);
-    with_faults_forgiven(chosen.unwrap_or_else(|| Decoding::Web(detect(octets))), octets)
+pub(crate) fn choose<'l>(octets: &[u8], labels: impl IntoIterator<Item = Cow<'l, [u8]>>) -> Choice {
+    let mut has_unknown_label = false;
+    let declared = || {
+        labels.into_iter().find_map(|label| {
+            let named = Decoding::named(&label);
+            has_unknown_label |= named.is_none() && !label.is_empty();
+            believe(named?, &label, octets)
+        })
+    };
+    if let Some(decoding) = unmistakable(octets).map(Decoding::Web).or_else(declared) {
+        return Choice { decoding: with_faults_forgiven(decoding, octets), is_guess: false };
+    }
+    let detected = detect(octets);
+    let is_guess = if octets.is_ascii() { has_unknown_label } else { detected != UTF_8 };
+    Choice { decoding: with_faults_forgiven(Decoding::Web(detected), octets), is_guess }
 }
 
 fn unmistakable(octets: &[u8]) -> Option<Charset> {
@@ -29,8 +46,7 @@ fn unmistakable(octets: &[u8]) -> Option<Charset> {
     }
 }
 
-fn believe(label: &[u8], octets: &[u8]) -> Option<Decoding> {
-    let named = Decoding::named(label)?;
+fn believe(named: Decoding, label: &[u8], octets: &[u8]) -> Option<Decoding> {
     let is_false = match named {
         Decoding::Web(charset) if charset == UTF_8 => !is_mostly_utf8(octets),
         // Office calls ASCII text "unicode".
@@ -106,7 +122,7 @@ fn detect(octets: &[u8]) -> Charset {
 
 /// A header's or file name's octets as text.
 pub(crate) fn decode_short<'a>(octets: &'a [u8], label: Option<&[u8]>) -> Cow<'a, str> {
-    choose(octets, label.map(Cow::Borrowed)).decode(octets)
+    choose(octets, label.map(Cow::Borrowed)).decoding.decode(octets)
 }
 
 /// `text` in `charset`, unless it has a character that the charset lacks. UTF-16 gives UTF-8, as it does in URLs.
@@ -120,7 +136,7 @@ mod tests {
     use super::*;
 
     fn chosen(octets: &[u8], labels: &[&str]) -> &'static str {
-        match choose(octets, labels.iter().map(|label| Cow::Borrowed(label.as_bytes()))) {
+        match choose(octets, labels.iter().map(|label| Cow::Borrowed(label.as_bytes()))).decoding {
             Decoding::Web(charset) => charset.name(),
             Decoding::Legacy(_) => "legacy",
         }

@@ -98,6 +98,21 @@ fn code_page(name: &str) -> Option<u16> {
     })
 }
 
+/// Whether a reader that knows this charset may find markup in octets that show none in ASCII: it shifts, is wide, or may
+/// be EBCDIC. UTF-16 is left out, since its zeros give it away.
+#[cfg(feature = "filter")]
+pub(crate) fn may_hide_markup(label: &[u8]) -> bool {
+    match Decoding::named(label) {
+        Some(Decoding::Web(charset)) => charset == encoding_rs::ISO_2022_JP,
+        Some(Decoding::Legacy(charset)) => charset.is_seven_bit(),
+        None => {
+            let name = simplified(label);
+            let families = ["ebcdic", "ibm", "ccsid", "2022", "utf", "ucs", "unicode", "10646", "scsu", "bocu", "ia5"];
+            code_page(&name).is_some() || families.iter().any(|family| name.contains(family))
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -13,4 +13,6 @@ pub(crate) mod words;
 
 pub(crate) use bytes::{byte_table, find_ignore_case, replace, stable_hash, starts_with_ignore_case};
 pub(crate) use charset_names::Decoding;
+#[cfg(feature = "filter")]
+pub(crate) use charset_names::may_hide_markup;
 pub(crate) use splices::Splices;

@@ -63,6 +63,8 @@ named_enum! {
         AbsentBody = "absent-body",
         /// A part wraps content that could not be opened.
         UnopenedWrapping = "unopened-wrapping",
+        /// A text or an encoded word names a charset that is not known.
+        UnknownCharset = "unknown-charset",
     }
 }
 
@@ -131,6 +133,10 @@ impl FindingCode {
             Self::UnopenedWrapping => {
                 ("what the part wraps cannot be opened, so it is only an attachment", "save it, and open it on its own")
             }
+            Self::UnknownCharset => (
+                "the charset is unknown, so the text is read by a guess",
+                "check the text, and convert it if it is garbled",
+            ),
             Self::MissingPart => ("a link reaches no part", "add the part, or correct the link"),
             Self::RemoteResource => ("a resource is on the network only", "save the page again with it, if it matters"),
             Self::TolerantMatch => ("only a tolerant rule finds a link's part", "run `mhtml repair`"),

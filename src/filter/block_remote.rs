@@ -1,5 +1,6 @@
 //! The action `block-remote`.
 
+use super::charsets;
 use super::content::{open_documents, settle_types};
 use crate::diag::Result;
 use crate::html::repeats::PLACEHOLDER;
@@ -26,9 +27,12 @@ pub(super) fn edits<'p>(page: &'p Page<'p>, budget: &Budget) -> Result<Edits<'p>
     for resolved in open_documents(page) {
         budget.check_time()?;
         let splices = rewrite::url_splices(&resolved.document, |site| new_url(resolved.link(site), &ids));
-        if !splices.is_empty() {
-            rewrite::splice_document(&mut edits, resolved.part, &resolved.document, splices);
+        if charsets::may_read_otherwise(resolved) {
+            edits.set_content_type(resolved.part, None, &[("charset", Some(resolved.document.charset.name()))]);
+        } else if splices.is_empty() {
+            continue;
         }
+        edits.splice_body(resolved.part, resolved.document.source(), splices);
     }
     Ok(edits)
 }

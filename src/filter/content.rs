@@ -1,17 +1,19 @@
 //! Which documents the actions change, and that every client finds the same ones.
 
+use super::charsets;
 use crate::mime::write::Edits;
 use crate::mime::{ContentField, PartKind};
 use crate::resolve::{Page, ResolvedDocument};
 use crate::scan::Syntax;
 
-/// The documents but for those that carry encrypted text, which any change could spoil.
+/// The documents but for those that carry encrypted text, which any change could spoil, and those that
+/// [`settle_types`] sets aside.
 pub(super) fn open_documents<'p>(page: &'p Page<'p>) -> impl Iterator<Item = &'p ResolvedDocument<'p>> {
     let is_armour = |resolved: &ResolvedDocument<'_>| {
         let text = resolved.document.text();
         text.contains("-----BEGIN PGP MESSAGE-----") && resolved.document.sites.is_empty() && !has_active_markup(text)
     };
-    page.own_documents().iter().filter(move |resolved| !is_armour(resolved))
+    page.own_documents().iter().filter(move |resolved| !is_armour(resolved) && !charsets::is_unreadable(resolved))
 }
 
 /// Whether there is more than the few bare elements that mailers wrap armour in. A sender must not get past the
@@ -25,6 +27,9 @@ fn has_active_markup(html: &str) -> bool {
 
 /// Makes each header say what we took its part for, so that no client takes for a page what we did not.
 pub(super) fn settle_types(page: &Page<'_>, edits: &mut Edits<'_>) {
+    for resolved in page.own_documents().iter().filter(|resolved| charsets::is_unreadable(resolved)) {
+        charsets::set_aside(resolved, edits);
+    }
     for part in page.message().parts() {
         for field in [ContentField::Type, ContentField::TransferEncoding] {
             edits.remove_contradictions(part, field);

@@ -12,6 +12,7 @@
 
 mod actions;
 mod block_remote;
+mod charsets;
 mod config;
 mod content;
 mod memory;

@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use super::charsets;
 use super::content::{open_documents, settle_types};
 use crate::codec::replace;
 use crate::diag::Result;
@@ -27,8 +28,14 @@ pub(super) fn edits<'p>(page: &'p Page<'p>, keeps_remote: bool, budget: &Budget)
     for resolved in
         open_documents(page).filter(|resolved| resolved.document.syntax.is_page() && !files.contains(resolved.part))
     {
-        let html = renderer.sanitize_part(page, resolved.part, budget)?;
-        edits.set_content_type(resolved.part, Some("text/html"), &[("charset", Some("utf-8"))]);
+        let html = if resolved.document.is_charset_guessed {
+            edits.set_content_type(resolved.part, Some("text/html"), &[]);
+            let html = renderer.sanitize_part(page, resolved.part, "", budget)?;
+            charsets::in_own_octets(&String::from_utf8_lossy(&html), &resolved.document)
+        } else {
+            edits.set_content_type(resolved.part, Some("text/html"), &[("charset", Some("utf-8"))]);
+            renderer.sanitize_part(page, resolved.part, "<meta charset=\"utf-8\">", budget)?
+        };
         edits.set_body(resolved.part, &replace(&html, b"\n", line_end.as_bytes()));
     }
     lock_ids().write(&mut edits);

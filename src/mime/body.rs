@@ -108,7 +108,7 @@ impl<'m> Part<'m> {
     }
 
     pub(crate) fn decode_text<'o>(&self, body: &'o [u8]) -> Cow<'o, str> {
-        charset::choose(body, self.charset_label()).decode(body)
+        charset::choose(body, self.charset_label()).decoding.decode(body)
     }
 
     pub(crate) fn charset_label(&self) -> Option<Cow<'m, [u8]>> {

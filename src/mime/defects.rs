@@ -2,9 +2,11 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::header::{Field, fields};
 use super::node::Damage;
 use super::{Message, Part, TransferEncoding};
-use crate::codec::{base64, quoted_printable};
+use crate::codec::words::{self, Reading};
+use crate::codec::{Decoding, base64, quoted_printable};
 use crate::diag::{Defect, FindingCode};
 
 impl Message<'_> {
@@ -14,10 +16,8 @@ impl Message<'_> {
         let mut damage = self.damage.clone();
         for part in self.parts() {
             damage.extend(body_damage(part));
-            if part.has_dangling_start() {
-                let offset = part.header_span().start;
-                damage.push(Damage { code: FindingCode::DanglingStart, node: part.index(), offset });
-            }
+            let offset = part.header_span().start;
+            damage.extend(header_faults(part).map(|code| Damage { code, node: part.index(), offset }));
         }
         let defect = |Damage { code, node, offset }| Defect { code, part: self.part_at(node).id(), offset };
         let mut defects: Vec<Defect> = damage.into_iter().map(defect).collect();
@@ -31,6 +31,24 @@ impl Message<'_> {
         defects.sort_by_key(|defect| defect.offset);
         defects
     }
+}
+
+fn header_faults(part: Part<'_>) -> impl Iterator<Item = FindingCode> {
+    let faults = [
+        (FindingCode::DanglingStart, part.has_dangling_start()),
+        (FindingCode::UnknownCharset, names_unknown_charset(part)),
+    ];
+    faults.into_iter().filter_map(|(code, is_there)| is_there.then_some(code))
+}
+
+fn names_unknown_charset(part: Part<'_>) -> bool {
+    let is_unknown = |label: &[u8]| !label.is_empty() && Decoding::named(label).is_none();
+    let has_unknown_word = |field: Field<'_>| {
+        ["Subject", "From", "To", "Cc", "Bcc"].iter().any(|name| field.is(name))
+            && words::decode(field.value, Reading::Tolerant).iter().filter_map(|run| run.charset).any(is_unknown)
+    };
+    (part.media_type().starts_with("text/") && part.charset_label().is_some_and(|label| is_unknown(&label)))
+        || (part.is_message_top() && fields(part.raw_header()).any(has_unknown_word))
 }
 
 fn body_damage(part: Part<'_>) -> Option<Damage> {

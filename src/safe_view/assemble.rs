@@ -64,13 +64,14 @@ pub(super) fn write_part<'p>(
     renderer: &'p Renderer<'p>,
     page: &'p Page<'p>,
     part: Part<'p>,
+    head: &str,
     sink: &mut Sink<'_>,
 ) -> Result<()> {
     let mut assembler = Assembler::new(renderer, page, Some(part), sink.budget);
     if let Some(resolved) = page.document(part) {
         assembler.add_page(resolved)?;
     }
-    assembler.write("<meta charset=\"utf-8\">", sink)
+    assembler.write(head, sink)
 }
 
 impl<'p> Assembler<'p> {

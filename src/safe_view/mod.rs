@@ -89,17 +89,18 @@ impl Renderer<'_> {
         assemble::write_view(self, page, layout, &mut Sink::new(out, page.message(), &page.budget()))
     }
 
-    /// One HTML part as a sanitized document of its own.
+    /// One HTML part as a sanitized document of its own, with `head` in its head.
     #[cfg(feature = "filter")]
     pub(crate) fn sanitize_part(
         &self,
         page: &Page<'_>,
         part: crate::mime::Part<'_>,
+        head: &str,
         budget: &crate::mime::Budget,
     ) -> Result<Vec<u8>> {
         let mut html = Vec::new();
         let renderer = Self { keeps_web_links: true, ..self.clone() };
-        assemble::write_part(&renderer, page, part, &mut Sink::new(&mut html, page.message(), budget))?;
+        assemble::write_part(&renderer, page, part, head, &mut Sink::new(&mut html, page.message(), budget))?;
         Ok(html)
     }
 }

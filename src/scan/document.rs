@@ -10,7 +10,7 @@ use encoding_rs::{Encoding, UTF_8};
 use super::facts::Facts;
 use super::tokens::Tokenizer;
 use super::{Site, Syntax, css, declared, html};
-use crate::codec::charset::{self, Charset};
+use crate::codec::charset::{self, Charset, Choice};
 use crate::codec::legacy::Legacy;
 use crate::codec::offsets::SourceCursor;
 use crate::codec::{Decoding, replace};
@@ -18,6 +18,8 @@ use crate::codec::{Decoding, replace};
 pub(crate) struct Document<'a> {
     pub(crate) syntax: Syntax,
     pub(crate) charset: Charset,
+    #[cfg_attr(not(feature = "filter"), allow(dead_code, reason = "only the filter asks"))]
+    pub(crate) is_charset_guessed: bool,
     /// In the order of the text, without overlap.
     pub(crate) sites: Vec<Site>,
     pub(crate) facts: Facts,
@@ -50,21 +52,20 @@ impl<'a> Document<'a> {
         let declared = std::iter::once_with(|| declared::charset(&octets, syntax).map(Cow::Owned)).flatten();
         let inherited = inherited.filter(|&charset| !charset::is_utf16(charset));
         let labels = label.into_iter().chain(declared).chain(inherited.map(|charset| charset.name().as_bytes().into()));
-        let charset = match charset::choose(&octets, labels) {
+        let Choice { decoding, is_guess: is_charset_guessed } = charset::choose(&octets, labels);
+        let charset = match decoding {
             Decoding::Web(charset) => charset,
             Decoding::Legacy(charset) => {
                 let document = Self::scan(charset.decode(&octets).into(), None, syntax, UTF_8, nesting)?;
-                return Some(Self {
-                    legacy: Some(LegacyBody { charset, octets, offsets: OnceLock::new() }),
-                    ..document
-                });
+                let legacy = Some(LegacyBody { charset, octets, offsets: OnceLock::new() });
+                return Some(Self { legacy, is_charset_guessed, ..document });
             }
         };
         if charset::is_utf16(charset) && has_widened_line_ends(&octets) {
             octets = replace(&octets, b"\r\n", b"\n").into();
         }
         let (text, source) = decode(octets, charset);
-        Self::scan(text, source, syntax, charset, nesting)
+        Some(Self { is_charset_guessed, ..Self::scan(text, source, syntax, charset, nesting)? })
     }
 
     /// The page in one of this one's `srcdocs`. Its sites are those that this one has there, in the same order.
@@ -87,7 +88,18 @@ impl<'a> Document<'a> {
         }
         let html::Scanned { sites, facts } = found;
         let (source_ranges, last_found) = Default::default();
-        Some(Self { syntax, charset, sites, facts, text, source, legacy: None, source_ranges, last_found })
+        Some(Self {
+            syntax,
+            charset,
+            is_charset_guessed: false,
+            sites,
+            facts,
+            text,
+            source,
+            legacy: None,
+            source_ranges,
+            last_found,
+        })
     }
 
     pub(crate) fn text(&self) -> &str {
