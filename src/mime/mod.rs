@@ -1,8 +1,10 @@
 //! A message as a flat list of parts, whose bodies are spans of the input, owned, or absent.
 
+mod address;
 mod body;
 mod budget;
 mod builder;
+mod date;
 mod defects;
 mod envelope;
 pub(crate) mod header;
@@ -21,9 +23,11 @@ mod split;
 pub(crate) mod structure;
 pub(crate) mod write;
 
+pub use address::Address;
 pub(crate) use budget::{Budget, COST_OF_PARSING, Spent};
 pub use builder::MessageBuilder;
-pub use envelope::{Address, Date, Headers};
+pub use date::Date;
+pub use envelope::Headers;
 pub use message::Message;
 pub(crate) use node::{ContentField, PartKind, TransferEncoding};
 #[cfg(feature = "filter")]
