@@ -99,7 +99,7 @@ pub(crate) fn escape_raw_octets(value: &[u8]) -> Vec<u8> {
     let (mut escaped, mut word_end) = (Vec::with_capacity(value.len()), 0);
     for (at, &octet) in value.iter().enumerate() {
         if at >= word_end {
-            word_end = at + Word::parse(&value[at..], Reading::Tolerant).map_or(0, |word| word.len);
+            word_end = at + word_len(&value[at..]).unwrap_or(0);
         }
         match octet {
             0x80.. if at < word_end => escaped.extend(format!("={octet:02X}").bytes()),
@@ -114,10 +114,22 @@ pub(crate) fn has_word(value: &[u8]) -> bool {
     memchr::memmem::find_iter(value, b"=?").any(|at| Word::parse(&value[at..], Reading::Tolerant).is_some())
 }
 
-/// A field's value as text for people: unfolded, with its words and raw 8-bit octets decoded.
-pub(crate) fn to_text(value: &[u8]) -> String {
-    let unfolded: Vec<u8> = value.trim_ascii().iter().copied().filter(|byte| !b"\r\n".contains(byte)).collect();
-    decode(&unfolded, Reading::Tolerant).iter().map(|run| charset::decode_short(&run.octets, run.charset)).collect()
+/// The length of the word that `text` begins with.
+pub(crate) fn word_len(text: &[u8]) -> Option<usize> {
+    Word::parse(text, Reading::Tolerant).map(|word| word.len)
+}
+
+/// A field's value on one line.
+pub(crate) fn unfold(value: &[u8]) -> Vec<u8> {
+    value.trim_ascii().iter().copied().filter(|byte| !b"\r\n".contains(byte)).collect()
+}
+
+/// A field's value as text for people: unfolded, with its words and raw 8-bit octets decoded. `label` names the likely
+/// charset of the latter.
+pub(crate) fn to_text(value: &[u8], label: Option<&[u8]>) -> String {
+    let unfolded = unfold(value);
+    let runs = decode(&unfolded, Reading::Tolerant);
+    runs.iter().map(|run| charset::decode_short(&run.octets, run.charset.or(label))).collect()
 }
 
 /// `octets` as Q words that each fit a header line, under the least charset that is true of them.
@@ -151,6 +163,10 @@ pub(crate) fn encode(octets: &[u8]) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn text_of(value: &[u8]) -> String {
+        to_text(value, None)
+    }
 
     fn octets(value: &[u8], reading: Reading) -> Vec<u8> {
         decode(value, reading).into_iter().flat_map(|run| run.octets).collect()
@@ -198,6 +214,6 @@ mod tests {
 
     #[test]
     fn text_joins_a_split_character() {
-        assert_eq!(to_text(b" Re: =?utf-8?q?caf=C3?=\r\n =?UTF-8?q?=A9?= au\r\n lait"), "Re: café au lait");
+        assert_eq!(text_of(b" Re: =?utf-8?q?caf=C3?=\r\n =?UTF-8?q?=A9?= au\r\n lait"), "Re: café au lait");
     }
 }

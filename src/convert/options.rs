@@ -49,7 +49,7 @@ impl Converter {
         Self { safe, ..self }
     }
 
-    /// Shows or hides From, To, Cc, Date and Subject. By default mail has them and a saved page does not.
+    /// Shows or hides From, To, Cc, Bcc, Date and Subject. By default mail has them and a saved page does not.
     pub fn header_block(self, header_block: bool) -> Self {
         Self { header_block: Some(header_block), ..self }
     }

@@ -26,11 +26,11 @@ pub(crate) fn picture_end(part: Part<'_>) -> String {
 
 pub(crate) fn header_block(top: Part<'_>) -> String {
     let headers = top.headers();
-    let list = |addresses: &[Address]| addresses.iter().map(Address::to_string).collect::<Vec<_>>().join(", ");
     let rows = [
-        ("From", list(&headers.from)),
-        ("To", list(&headers.to)),
-        ("Cc", list(&headers.cc)),
+        ("From", Address::join(&headers.from)),
+        ("To", Address::join(&headers.to)),
+        ("Cc", Address::join(&headers.cc)),
+        ("Bcc", Address::join(&headers.bcc)),
         ("Date", top.header("Date").unwrap_or_default()),
         ("Subject", headers.subject.unwrap_or_default()),
     ];

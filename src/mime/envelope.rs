@@ -1,9 +1,9 @@
 //! The header fields that people read.
 
-use super::{Address, Date, Message, Part};
+use super::{Address, Date, Message, Part, header};
 use crate::uri::{self, label};
 
-/// A message's From, To, Cc, Subject, Date and Message-ID, decoded. The text is not escaped.
+/// A message's From, To, Cc, Bcc, Subject, Date and Message-ID, decoded. The text is not escaped.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Headers {
@@ -13,6 +13,8 @@ pub struct Headers {
     pub to: Vec<Address>,
     /// Those who get a copy.
     pub cc: Vec<Address>,
+    /// Those who get a blind copy, which only the sender's own copy names.
+    pub bcc: Vec<Address>,
     /// The subject, which in a saved page is its title.
     pub subject: Option<String>,
     /// The date, if there is one that can be read.
@@ -36,11 +38,18 @@ impl Message<'_> {
 impl Part<'_> {
     /// The fields of the message that this part heads.
     pub(crate) fn headers(&self) -> Headers {
-        let addresses = |name: &str| self.raw_field(name).map(Address::parse_list).unwrap_or_default();
+        let addresses = |name: &str| {
+            // Some writers give each recipient a field.
+            let fields = header::fields(self.raw_header()).filter(|field| field.is(name));
+            fields
+                .flat_map(|field| Address::parse_list(field.value, self.charset_of_raw(field.value).as_deref()))
+                .collect()
+        };
         Headers {
             from: addresses("From"),
             to: addresses("To"),
             cc: addresses("Cc"),
+            bcc: addresses("Bcc"),
             subject: self.header("Subject").filter(|subject| !subject.is_empty()),
             date: self.header("Date").and_then(|date| date.parse().ok()),
             message_id: self.raw_field("Message-ID").map(|id| uri::from_octets(&label::bare_id(id)).into_owned()),

@@ -117,17 +117,22 @@ pub(crate) fn octets<'a>(field: &'a [u8], name: &str) -> Option<Cow<'a, [u8]>> {
     find(field, name).map(|value| value.octets)
 }
 
-/// A parameter as text. Mailers put RFC 2047 words in file names, although the RFC forbids it.
-pub(crate) fn text(field: &[u8], name: &str) -> Option<String> {
+/// A parameter as text. Mailers put RFC 2047 words in file names, although the RFC forbids it. `label` names the
+/// likely charset of raw 8-bit octets.
+pub(crate) fn text(field: &[u8], name: &str, label: Option<&[u8]>) -> Option<String> {
     find(field, name).map(|value| match value.charset {
         Some(name) => charset::decode_short(&value.octets, Some(&name)).into_owned(),
-        None => words::to_text(&value.octets),
+        None => words::to_text(&value.octets, label),
     })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn text_of(field: &[u8], name: &str) -> Option<String> {
+        text(field, name, None)
+    }
 
     #[test]
     fn values_come_back_unaltered() {
@@ -146,6 +151,6 @@ mod tests {
     #[test]
     fn rfc_2231_sections_join_in_order() {
         let field = b"inline; name=old; name*1*=%A9; name*0*=utf-8'fr'caf%C3; name*2=\" 100%25\"";
-        assert_eq!(text(field, "name").unwrap(), "café 100%25");
+        assert_eq!(text_of(field, "name").unwrap(), "café 100%25");
     }
 }

@@ -47,7 +47,7 @@ impl<'m> Part<'m> {
 
     /// A parameter of the Content-Type, such as `charset`, with RFC 2231 reversed.
     pub fn parameter(&self, name: &str) -> Option<String> {
-        parameters::text(self.field(ContentField::Type)?, name)
+        self.parameter_of(ContentField::Type, name)
     }
 
     /// The Content-Location with RFC 2047 reversed and 8-bit octets escaped. It may be relative.
@@ -64,13 +64,13 @@ impl<'m> Part<'m> {
     /// The file name that the sender gave. It is untrusted text: pass it through
     /// [`FileNames::claim_whole`](crate::FileNames::claim_whole) before using it in a path.
     pub fn file_name(&self) -> Option<String> {
-        let name = self.field(ContentField::Disposition).and_then(|field| parameters::text(field, "filename"));
+        let name = self.parameter_of(ContentField::Disposition, "filename");
         name.or_else(|| self.parameter("name")).filter(|name| !name.is_empty())
     }
 
     /// The first header field called `name`, as text: unfolded, with RFC 2047 reversed.
     pub fn header(&self, name: &str) -> Option<String> {
-        self.raw_field(name).map(words::to_text)
+        self.raw_field(name).map(|value| words::to_text(value, self.charset_of_raw(value).as_deref()))
     }
 
     /// The header block as it stands in the input, without the blank line after it.
@@ -164,6 +164,19 @@ impl<'m> Part<'m> {
 
     pub(crate) fn raw_field(&self, name: &str) -> Option<&'m [u8]> {
         header::fields(self.raw_header()).find(|field| field.is(name)).map(|field| field.value)
+    }
+
+    fn parameter_of(&self, field: ContentField, name: &str) -> Option<String> {
+        let value = self.field(field)?;
+        parameters::text(value, name, self.charset_of_raw(value).as_deref())
+    }
+
+    /// A writer that leaves 8-bit octets in a field has them in the charset of its text.
+    pub(super) fn charset_of_raw(&self, value: &[u8]) -> Option<Cow<'m, [u8]>> {
+        if value.is_ascii() {
+            return None;
+        }
+        self.message_top().subtree().take(8).find_map(|index| self.at(index).charset_label())
     }
 
     pub(crate) fn location_octets(&self) -> Option<Cow<'m, [u8]>> {

@@ -121,7 +121,7 @@ fn one_line<'v>(field: &'static str, value: &'v str) -> Result<&'v str> {
 fn mailboxes(field: &'static str, values: &[String]) -> Result<Vec<Mailbox>> {
     let mut mailboxes = Vec::new();
     for value in values {
-        for Address { name, address } in Address::parse_list(one_line(field, value)?.as_bytes()) {
+        for Address { name, address, .. } in Address::parse_list(one_line(field, value)?.as_bytes(), None) {
             let is_usable = |address: &String| {
                 address.len() <= 254
                     && address.contains('@')

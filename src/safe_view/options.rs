@@ -58,7 +58,7 @@ impl<'r> Renderer<'r> {
         Self { prefix: Some(prefix.into()), ..self }
     }
 
-    /// Puts From, To, Cc, Date and Subject above the body. Off by default.
+    /// Puts From, To, Cc, Bcc, Date and Subject above the body. Off by default.
     pub fn header_block(self, header_block: bool) -> Self {
         Self { header_block, ..self }
     }

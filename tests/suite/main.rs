@@ -9,6 +9,7 @@ mod convert;
 mod docs;
 mod filter;
 mod filter_safety;
+mod headers;
 mod interface;
 mod layers;
 mod limits;

@@ -152,7 +152,7 @@ pub struct Convert {
     /// Let the page load from the network what the message lacks
     #[arg(long)]
     pub allow_network: bool,
-    /// Show From, To, Cc, Date and Subject above a saved page too
+    /// Show From, To, Cc, Bcc, Date and Subject above a saved page too
     #[arg(long, overrides_with = "no_headers")]
     pub headers: bool,
     /// Do not show them above mail
