@@ -6,9 +6,13 @@ use std::str::FromStr;
 
 use mail_parser::DateTime;
 
+use super::date_text::{self, Time, Written};
 use crate::diag::{Error, Result};
 
-/// A moment with the writer's time zone. It displays as RFC 3339, and parses from that or RFC 5322.
+const LEAP_SECOND: u8 = 60;
+
+/// A moment with the writer's time zone. It displays as RFC 3339, and parses from that, from RFC 5322
+/// and from the other forms that mailers write. With no zone it is in UTC.
 ///
 /// Dates compare by the moment alone.
 #[derive(Clone, Copy)]
@@ -51,6 +55,25 @@ impl Date {
         self.0.to_timestamp()
     }
 
+    fn from_written(Written { year, month, day, time, zone_minutes }: Written) -> Option<Self> {
+        let Time { hour, minute, second } = time;
+        let zone = zone_minutes.unsigned_abs();
+        let date = DateTime {
+            year,
+            month,
+            day,
+            hour,
+            minute,
+            second: if second == LEAP_SECOND { 59 } else { second },
+            tz_before_gmt: zone_minutes < 0,
+            tz_hour: (zone / 60) as u8,
+            tz_minute: (zone % 60) as u8,
+        };
+        // A day that its month lacks comes back as one of the next.
+        let exists = date.is_valid() && DateTime::from_timestamp(date.to_timestamp_local()).day == day;
+        exists.then_some(Self(date))
+    }
+
     pub(crate) fn now() -> Self {
         Self::from_timestamp(std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs() as i64))
     }
@@ -65,21 +88,48 @@ impl FromStr for Date {
 
     fn from_str(text: &str) -> Result<Self> {
         let text = text.trim();
-        let is_iso = text.as_bytes().get(4) == Some(&b'-');
-        let parsed = match text.len() {
-            10 if is_iso => DateTime::parse_rfc3339(&format!("{text}T00:00:00Z")),
-            // mail-parser's arithmetic is not made for endless digits.
-            0..=100 if is_iso => DateTime::parse_rfc3339(text),
-            0..=100 => DateTime::parse_rfc822(&format!("{text}\n")),
-            _ => None,
-        };
+        let parsed = Some(text).filter(|text| text.len() <= 200).and_then(date_text::read).and_then(Self::from_written);
         let unreadable = || Error::invalid("date", format!("{text:?} is not like 2026-01-31T12:00:00Z"));
-        parsed.filter(DateTime::is_valid).map(Self).ok_or_else(unreadable)
+        parsed.ok_or_else(unreadable)
     }
 }
 
 impl fmt::Display for Date {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.0.to_rfc3339())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_forms_that_mailers_write_are_read() {
+        for (text, expected) in [
+            ("Sun, 7 Jun 1998 14:02 cdt", "1998-06-07T14:02:00-05:00"),
+            ("Wed, 06 May 2020 12:20", "2020-05-06T12:20:00Z"),
+            ("Sat, Apr 09 2005 06:39:52 -0700 (PDT)", "2005-04-09T06:39:52-07:00"),
+            ("Mon Jan  5 09:30:00 EST 2004", "2004-01-05T09:30:00-05:00"),
+            ("Mon Jan 05 09:30:00 +0100 2004", "2004-01-05T09:30:00+01:00"),
+            ("Monday, January 5th, 2026 9:30PM GMT+5:30", "2026-01-05T21:30:00+05:30"),
+            ("5-Jan-104 12.05.07 am", "2004-01-05T00:05:07Z"),
+            ("1/5/99 12:00 PM", "1999-01-05T12:00:00Z"),
+            ("05.01.2004 23:59:60 +0000", "2004-01-05T23:59:59Z"),
+            ("mar, 29 Feb 00 (a 1) 01:02:03 XYZ", "2000-02-29T01:02:03Z"),
+            ("2026-01-31T12:00:00.123456-03:00", "2026-01-31T12:00:00-03:00"),
+            ("2026-01-31", "2026-01-31T00:00:00Z"),
+        ] {
+            assert_eq!(text.parse::<Date>().unwrap().to_string(), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn what_never_was_is_no_date() {
+        for text in
+            ["31 Feb 2020 10:00", "2100-02-29", "31 Apr 2020", "1 Jan 2020 25:00", "Jan 2020", "soon", "1 1 99999"]
+        {
+            assert!(text.parse::<Date>().is_err(), "{text}");
+        }
     }
 }

@@ -5,6 +5,7 @@ mod body;
 mod budget;
 mod builder;
 mod date;
+mod date_text;
 mod defects;
 mod envelope;
 pub(crate) mod header;
