@@ -2,6 +2,7 @@
 
 use std::io::{self, Read, Write};
 
+use crate::mime::Date;
 use crate::mime::header::{field_name, fields, header_len, line_end};
 
 /// How far ahead a Content-Length is believed, since all of that must be held to verify it.
@@ -39,8 +40,16 @@ pub struct Mbox<R> {
 pub struct MboxEntry {
     /// Where its `From ` line starts, counted from where the reader began.
     pub offset: u64,
+    /// The date in that line, which is when the message was put into the mbox.
+    pub date: Option<Date>,
     /// The message, without that line.
     pub bytes: Vec<u8>,
+}
+
+/// What is known of a message from its `From ` line.
+pub(crate) struct FromLine {
+    pub(crate) offset: u64,
+    pub(crate) date: Option<Date>,
 }
 
 /// Whether a file that begins with `start` is an mbox. A few kilobytes are enough to tell.
@@ -142,8 +151,8 @@ impl<R: Read> Mbox<R> {
         Ok(self.start == self.buffer.len())
     }
 
-    /// Writes the next message to `out`, and returns where its `From ` line starts. After an error there are no more.
-    pub(crate) fn write_next(&mut self, out: &mut impl Write) -> io::Result<Option<u64>> {
+    /// Writes the next message to `out`, and returns its `From ` line. After an error there are no more.
+    pub(crate) fn write_next(&mut self, out: &mut impl Write) -> io::Result<Option<FromLine>> {
         let written = self.try_write_next(out);
         if written.is_err() {
             (self.is_exhausted, self.start) = (true, self.buffer.len());
@@ -151,7 +160,7 @@ impl<R: Read> Mbox<R> {
         written
     }
 
-    fn try_write_next(&mut self, out: &mut impl Write) -> io::Result<Option<u64>> {
+    fn try_write_next(&mut self, out: &mut impl Write) -> io::Result<Option<FromLine>> {
         if self.is_at_end()? {
             return Ok(None);
         }
@@ -159,6 +168,7 @@ impl<R: Read> Mbox<R> {
         let declared_end = self.declared_end()?;
         let rest = &self.buffer[self.start..];
         let from_line = if rest.starts_with(b"From ") { line_end(rest, 0) } else { 0 };
+        let date = Date::in_from_line(&rest[..from_line]);
         self.start += from_line;
         let len = match declared_end {
             Some(end) => end.saturating_sub(from_line),
@@ -171,7 +181,7 @@ impl<R: Read> Mbox<R> {
             write_unquoted(without_last_blank_line(message), out)?
         }
         self.start += len;
-        Ok(Some(offset))
+        Ok(Some(FromLine { offset, date }))
     }
 }
 
@@ -200,7 +210,8 @@ impl<R: Read> Iterator for Mbox<R> {
     /// After an error there are no more messages.
     fn next(&mut self) -> Option<Self::Item> {
         let mut bytes = Vec::new();
-        self.write_next(&mut bytes).transpose().map(|offset| Ok(MboxEntry { offset: offset?, bytes }))
+        let from_line = self.write_next(&mut bytes).transpose()?;
+        Some(from_line.map(|FromLine { offset, date }| MboxEntry { offset, date, bytes }))
     }
 }
 

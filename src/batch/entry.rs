@@ -44,6 +44,9 @@ pub(super) struct Entry {
     pub(super) from: Option<String>,
     pub(super) source_url: Option<String>,
     pub(super) date: Option<String>,
+    /// The message has no readable Date, and `date` is when it arrived.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) date_is_arrival: bool,
     pub(super) missing: Vec<MissingLink>,
     pub(super) unused: Vec<String>,
     pub(super) defects: Vec<DefectRecord>,
@@ -123,7 +126,8 @@ impl Entry {
         self.subject = headers.subject.filter(|_| is_mail).or_else(|| page.title());
         self.from = headers.from.first().filter(|_| is_mail).map(ToString::to_string);
         self.source_url = page.source_url();
-        self.date = headers.date.map(|date| date.to_string());
+        self.date = headers.date.or_else(|| message.arrival_date()).map(|date| date.to_string()).or(self.date.take());
+        self.date_is_arrival = headers.date.is_none() && self.date.is_some();
         self.missing = page.lacking_links().into_iter().map(MissingLink::from).collect();
         self.unused = page.unused_parts().iter().map(|part| part.id().to_string()).collect();
         self.defects = records::defects(message);

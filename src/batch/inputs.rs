@@ -73,7 +73,7 @@ impl<'b> Reader<'b> {
                 let bytes = mbox.bytes_left.min(item.bytes.len() as u64);
                 mbox.bytes_left -= bytes;
                 (self.batch.progress)(Progress::Advanced { bytes });
-                (item.position, Content::Read(item.bytes))
+                (item.position, Content::Read(item))
             }
             Err(error) => (Some(MboxPosition { number: mbox.number, offset: 0 }), Content::Unreadable(error)),
         };

@@ -12,11 +12,11 @@ use crate::diag::{Error, Result, contain_panic};
 use crate::formats::writer::{Origin, Target, Writer, describe_failure};
 use crate::mime::Message;
 use crate::source::naming::{is_standard, name_of};
-use crate::source::{MboxPosition, RawMessage, Source};
+use crate::source::{Item, MboxPosition, RawMessage, Source};
 use crate::staged::{self, Staged, cannot_write};
 
 pub(super) enum Content {
-    Read(RawMessage),
+    Read(Item),
     /// A file of one message, which the worker reads so that the queue need not wait for it.
     Unread(Box<Source>),
     Unreadable(Error),
@@ -25,7 +25,7 @@ pub(super) enum Content {
 impl Content {
     fn into_bytes(self) -> Result<RawMessage> {
         match self {
-            Self::Read(bytes) => Ok(bytes),
+            Self::Read(item) => Ok(item.bytes),
             Self::Unread(source) => source.into_only_item().map(|item| item.bytes),
             Self::Unreadable(error) => Err(error),
         }

@@ -12,6 +12,7 @@ use super::manifest::Manifest;
 use super::names::{self, Names};
 use super::options::Batch;
 use crate::convert::sha256_in_hex;
+use crate::source::Item;
 
 pub(super) struct Queue<'b> {
     batch: &'b Batch<'b>,
@@ -75,7 +76,8 @@ impl<'b> Queue<'b> {
             revision: REVISION,
             ..Entry::default()
         };
-        if let Content::Read(bytes) = content {
+        if let Content::Read(Item { bytes, arrival_date, .. }) = content {
+            entry.date = arrival_date.map(|date| date.to_string());
             entry.sha256 = Some(sha256_in_hex(&[bytes]));
             entry.content_sha256 = identity::content_sha256(bytes);
         }

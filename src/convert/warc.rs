@@ -98,7 +98,7 @@ impl<W: Write> WarcWriter<W> {
         let original = message.original();
         let hash = sha256_in_hex(&[&original]);
         let site = format!("http://{}.mhtml.invalid/", &hash[..24]);
-        let mut capture = self.capture(&hash, message.headers().date);
+        let mut capture = self.capture(&hash, message.headers().date.or_else(|| message.arrival_date()));
 
         let info = concat!("software: mhtml/", env!("CARGO_PKG_VERSION"), "\r\nformat: WARC File Format 1.1\r\n");
         self.record(&mut capture, Kind::Info, "application/warc-fields", info.as_bytes())?;

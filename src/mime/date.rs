@@ -74,6 +74,12 @@ impl Date {
         exists.then_some(Self(date))
     }
 
+    /// The date in an mbox's `From ` line, after the sender.
+    pub(crate) fn in_from_line(line: &[u8]) -> Option<Self> {
+        let after_from = String::from_utf8_lossy(line.get("From ".len()..)?);
+        after_from.trim_start().split_once(' ')?.1.parse().ok()
+    }
+
     pub(crate) fn now() -> Self {
         Self::from_timestamp(std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs() as i64))
     }

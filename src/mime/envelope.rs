@@ -29,6 +29,18 @@ impl Message<'_> {
         self.top().headers()
     }
 
+    /// When the message arrived, for one whose Date is missing or unreadable: by its latest Received field, or else by a
+    /// `From ` line above its header.
+    pub fn arrival_date(&self) -> Option<Date> {
+        let top = self.top();
+        let mut received = header::fields(top.raw_header()).filter(|field| field.is("Received"));
+        let in_field = received.find_map(|field| String::from_utf8_lossy(field.value).rsplit_once(';')?.1.parse().ok());
+        in_field.or_else(|| {
+            let above = &self.input()[..top.header_span().start];
+            Date::in_from_line(&above[memchr::memmem::find(above, b"From ")?..])
+        })
+    }
+
     /// Whether this is mail rather than a saved page, to judge by its header.
     pub fn is_mail(&self) -> bool {
         self.top().heads_mail()

@@ -9,8 +9,8 @@ use super::naming::{MboxPosition, cannot_read, is_standard, name_of};
 use super::raw_message::{Mapper, RawMessage};
 use super::spool::Spool;
 use crate::diag::{Error, Result, contain_panic};
-use crate::mailbox::{Mbox, is_mbox};
-use crate::mime::Message;
+use crate::mailbox::{FromLine, Mbox, is_mbox};
+use crate::mime::{Date, Message};
 
 /// Enough to tell what an input is.
 const START_LEN: usize = 64 << 10;
@@ -23,6 +23,8 @@ pub struct Item {
     pub name: String,
     /// Its place, if the input is an mbox.
     pub position: Option<MboxPosition>,
+    /// When its mailbox says that it arrived.
+    pub arrival_date: Option<Date>,
     /// What to give to [`Message::parse`].
     pub bytes: RawMessage,
 }
@@ -45,14 +47,14 @@ enum State {
 
 /// A message of an mbox.
 struct Entry {
-    offset: u64,
+    from_line: FromLine,
     bytes: RawMessage,
 }
 
 fn read_entry(mbox: &mut Mbox<impl Read>, path: &Path, mapper: Option<Mapper>) -> io::Result<Option<Entry>> {
     let mut spool = Spool::new(mapper);
-    let Some(offset) = mbox.write_next(&mut spool)? else { return Ok(None) };
-    Ok(Some(Entry { offset, bytes: spool.finish(path)? }))
+    let Some(from_line) = mbox.write_next(&mut spool)? else { return Ok(None) };
+    Ok(Some(Entry { from_line, bytes: spool.finish(path)? }))
 }
 
 /// An input whose first bytes have been read.
@@ -169,16 +171,20 @@ impl Source {
         matches!(contain_panic(|| Message::parse(&opened.start)), Err(Error::NotAMessage { .. }))
     }
 
-    fn read_next(&mut self) -> io::Result<Option<(RawMessage, Option<MboxPosition>)>> {
+    fn read_next(&mut self) -> io::Result<Option<Item>> {
+        let whole =
+            |bytes: RawMessage| Item { name: name_of(&self.path, None), position: None, arrival_date: None, bytes };
         if let State::Mbox { entries, first, given } = &mut self.state {
             let entry = if first.is_some() { first.take() } else { read_entry(entries, &self.path, self.mapper)? };
             let Some(entry) = entry else { return Ok(None) };
             *given += 1;
-            return Ok(Some((entry.bytes, Some(MboxPosition { number: *given, offset: entry.offset }))));
+            let position = Some(MboxPosition { number: *given, offset: entry.from_line.offset });
+            let name = name_of(&self.path, position);
+            return Ok(Some(Item { name, position, arrival_date: entry.from_line.date, bytes: entry.bytes }));
         }
         Ok(match std::mem::replace(&mut self.state, State::Ended) {
-            State::Whole(opened) => Some((opened.into_bytes(&self.path, self.mapper)?, None)),
-            State::Held(bytes) => Some((bytes, None)),
+            State::Whole(opened) => Some(whole(opened.into_bytes(&self.path, self.mapper)?)),
+            State::Held(bytes) => Some(whole(bytes)),
             State::Mbox { .. } | State::Ended => None,
         })
     }
@@ -189,8 +195,7 @@ impl Iterator for Source {
 
     /// After an error there are no more messages.
     fn next(&mut self) -> Option<Result<Item>> {
-        let next = self.read_next().map_err(cannot_read(&self.path)).transpose()?;
-        Some(next.map(|(bytes, position)| Item { name: name_of(&self.path, position), position, bytes }))
+        self.read_next().map_err(cannot_read(&self.path)).transpose()
     }
 }
 

@@ -20,3 +20,20 @@ fn raw_octets_in_a_header_are_in_the_charset_of_the_text() {
     assert_eq!(message.headers().subject.unwrap(), "да");
     assert_eq!(message.part("2").unwrap().file_name().unwrap(), "я.png");
 }
+
+#[test]
+fn a_mail_without_a_date_is_listed_by_its_arrival() {
+    let scratch = Scratch::new();
+    let from_line = "From a@example.org Mon Jan  5 09:30:00 2004\nTo: b@example.org\n";
+    let received = "Received: from x by y;\n 6 Jan 2004 10:00 +0100\nReceived: by x; 6 Jan 2004 09:00 +0100\n";
+    let fields = ["Date: 7 Jan 2004\n", &format!("{received}Date: 31 Feb 2004\n"), ""];
+    scratch.write("mail.mbox", fields.map(|fields| format!("{from_line}{fields}\nText\n\n")).concat());
+    scratch.run("convert mail.mbox -o out");
+    let dates = [
+        r#""date":"2004-01-07T00:00:00Z","missing""#,
+        r#""date":"2004-01-06T10:00:00+01:00","date_is_arrival":true"#,
+        r#""date":"2004-01-05T09:30:00Z","date_is_arrival":true"#,
+    ];
+    assert_in_order(&scratch.read("out/manifest.jsonl"), &dates);
+    assert_eq!(Message::parse(from_line.as_bytes()).unwrap().arrival_date(), "2004-01-05T09:30Z".parse().ok());
+}
