@@ -15,7 +15,8 @@ const LOOKAHEAD: usize = 2048;
 /// The messages of an mbox in any of its dialects: mboxo, mboxrd, or with Content-Length. It holds one at a time.
 ///
 /// A Content-Length counts if the next message begins where it says. Otherwise a message ends at the next `From `
-/// line that has a header below it, and loses one `>` from each quoted `>From ` line.
+/// line that has a header below it, and loses one `>` from each quoted `>From ` line. Where lines end in CR alone, the
+/// messages have LF.
 ///
 /// ```
 /// for entry in mhtml::Mbox::new(std::fs::File::open("samples/mailbox.mbox")?) {
@@ -32,6 +33,8 @@ pub struct Mbox<R> {
     start: usize,
     buffer_offset: u64,
     is_exhausted: bool,
+    /// Known once the first bytes have been read.
+    has_cr_line_ends: Option<bool>,
 }
 
 /// One message of an [`Mbox`].
@@ -54,7 +57,22 @@ pub(crate) struct FromLine {
 
 /// Whether a file that begins with `start` is an mbox. A few kilobytes are enough to tell.
 pub fn is_mbox(start: &[u8]) -> bool {
-    is_separator(&start[leading_blanks(start)..])
+    let start = &start[leading_blanks(start)..];
+    let mut top = start[..start.len().min(LOOKAHEAD)].to_vec();
+    if has_cr_line_ends(&top) {
+        end_lines_with_lf(&mut top);
+    }
+    is_separator(&top)
+}
+
+/// As on the classic Mac. The first line decides, since an attachment may have any line ends.
+fn has_cr_line_ends(start: &[u8]) -> bool {
+    let start = &start[leading_blanks(start)..];
+    memchr::memchr2(b'\r', b'\n', start).is_some_and(|end| matches!(start[end..], [b'\r', b' '..=u8::MAX, ..]))
+}
+
+fn end_lines_with_lf(text: &mut [u8]) {
+    text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
 }
 
 fn leading_blanks(start: &[u8]) -> usize {
@@ -73,14 +91,17 @@ fn is_separator(text: &[u8]) -> bool {
 impl<R: Read> Mbox<R> {
     /// Reads from `reader`, which needs no buffer.
     pub fn new(reader: R) -> Self {
-        Self { reader, buffer: Vec::new(), start: 0, buffer_offset: 0, is_exhausted: false }
+        Self { reader, buffer: Vec::new(), start: 0, buffer_offset: 0, is_exhausted: false, has_cr_line_ends: None }
     }
 
     /// The unread bytes: at least `len` of them, unless the mbox ends sooner.
     fn fill(&mut self, len: usize) -> io::Result<&[u8]> {
         while !self.is_exhausted && self.buffer.len() - self.start < len {
-            let step = 256 << 10;
+            let (step, old_len) = (256 << 10, self.buffer.len());
             self.is_exhausted = (&mut self.reader).take(step).read_to_end(&mut self.buffer)? < step as usize;
+            if *self.has_cr_line_ends.get_or_insert_with(|| has_cr_line_ends(&self.buffer)) {
+                end_lines_with_lf(&mut self.buffer[old_len..]);
+            }
         }
         Ok(&self.buffer[self.start..])
     }
@@ -116,7 +137,8 @@ impl<R: Read> Mbox<R> {
                     let has_time = line.windows(3).any(|three| matches!(three, [b'0'..=b'9', b':', b'0'..=b'9']));
                     let is_bare = (before.ends_with(b"\n\n") || before.ends_with(b"\n\r\n"))
                         && line.split(|&byte| byte == b' ').count() <= 3;
-                    if (has_time || is_bare) && is_separator(text) {
+                    let is_mozillas = line.trim_ascii_end() == b"From -";
+                    if (has_time || is_bare || is_mozillas) && is_separator(text) {
                         return Ok(searched);
                     }
                 }
@@ -224,6 +246,18 @@ mod tests {
             .map(Result::unwrap)
             .map(|entry| (entry.offset, String::from_utf8(entry.bytes).unwrap()))
             .collect()
+    }
+
+    #[test]
+    fn a_dash_needs_no_date_or_blank_line_and_lines_may_end_in_cr() {
+        for line_end in ["\n", "\r"] {
+            let mbox =
+                "From - \nTo: a\n\nOne\nFrom -\nTo: b\n\nTwo\nFrom - afar\nPS: no mail\n".replace('\n', line_end);
+            assert!(is_mbox(mbox.as_bytes()));
+            let entries: Vec<_> = Mbox::new(mbox.as_bytes()).map(Result::unwrap).collect();
+            assert_eq!(Vec::from_iter(entries.iter().map(|entry| entry.offset)), [0, 19]);
+            assert_eq!(entries[0].bytes, b"To: a\n\nOne\n");
+        }
     }
 
     #[test]
