@@ -39,12 +39,24 @@ pub(crate) fn decode(encoded: &[u8]) -> (Vec<u8>, Option<usize>) {
                 };
             }
             _ => {
-                let (literal, tail) = rest.split_at(memchr::memchr(b'=', rest).unwrap_or(rest.len()));
-                out.extend_from_slice(literal);
-                rest = tail;
+                let (literal, tail) = rest.split_at(memchr::memchr2(b'=', b'\n', rest).unwrap_or(rest.len()));
+                let Some(next_line) = tail.strip_prefix(b"\n") else {
+                    out.extend_from_slice(if tail.is_empty() { without_padding(literal) } else { literal });
+                    rest = tail;
+                    continue;
+                };
+                let line = literal.strip_suffix(b"\r").unwrap_or(literal);
+                out.extend_from_slice(without_padding(line));
+                out.extend_from_slice(&rest[line.len()..=literal.len()]);
+                rest = next_line;
             }
         }
     }
+}
+
+/// White space at the end of a line was added in transit, since a writer must encode its own.
+fn without_padding(line: &[u8]) -> &[u8] {
+    &line[..line.iter().rposition(|byte| !matches!(byte, b' ' | b'\t')).map_or(0, |last| last + 1)]
 }
 
 /// The offset of the first `=` that begins no escape, found without holding the decoded text.
@@ -123,8 +135,13 @@ mod tests {
     use super::*;
 
     #[test]
+    fn white_space_at_the_end_of_a_line_goes_unless_it_is_encoded() {
+        assert_eq!(decode(b"a \t\r\nb=20 \n \nc = \r\n d ").0, b"a\r\nb \n\nc  d");
+    }
+
+    #[test]
     fn no_octet_is_lost() {
-        assert_eq!(decode(b"a=3Db=\r\n=e9\xff\x1b\r \n=  \r\r\nc="), (b"a=b\xe9\xff\x1b\r \nc".to_vec(), None));
+        assert_eq!(decode(b"a=3Db=\r\n=e9\xff\x1b\r.\n=  \r\r\nc="), (b"a=b\xe9\xff\x1b\r.\nc".to_vec(), None));
         assert_eq!(decode(b"a=zz==41"), (b"a=zz=A".to_vec(), Some(1)));
     }
 

@@ -51,7 +51,7 @@ impl<'a> Word<'a> {
         if self.is_base64 {
             base64::decode(self.payload, out);
         } else {
-            out.extend(quoted_printable::decode(&replace(self.payload, b"_", b" ")).0);
+            out.extend(quoted_printable::decode(&replace(self.payload, b"_", b"=20")).0);
         }
     }
 }
