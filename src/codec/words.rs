@@ -119,9 +119,16 @@ pub(crate) fn word_len(text: &[u8]) -> Option<usize> {
     Word::parse(text, Reading::Tolerant).map(|word| word.len)
 }
 
-/// A field's value on one line.
+/// A field's value on one line. A line that lacks its indent gets one.
 pub(crate) fn unfold(value: &[u8]) -> Vec<u8> {
-    value.trim_ascii().iter().copied().filter(|byte| !b"\r\n".contains(byte)).collect()
+    let mut unfolded = Vec::with_capacity(value.len());
+    for line in value.trim_ascii().split(|&byte| byte == b'\n') {
+        if !unfolded.is_empty() && !matches!(line, [b' ' | b'\t', ..]) {
+            unfolded.push(b' ');
+        }
+        unfolded.extend(line.iter().filter(|&&byte| byte != b'\r'));
+    }
+    unfolded
 }
 
 /// A field's value as text for people: unfolded, with its words and raw 8-bit octets decoded. `label` names the likely

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::codec::byte_table;
+use crate::codec::{byte_table, words};
 
 /// The offset after the line that `start` is in.
 pub(crate) fn line_end(input: &[u8], start: usize) -> usize {
@@ -35,6 +35,26 @@ pub(super) fn looks_like_markup(name: &[u8]) -> bool {
     name.starts_with(b"<") || matches!(last_mark, Some(b'<' | b'{'))
 }
 
+/// Whether `line` goes on with the field before it although it lacks its indent, so plainly that it can begin no body.
+pub(super) fn plainly_continues(field: &[u8], line: &[u8]) -> bool {
+    let is_parameter = || {
+        let name_len = line.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"-*".contains(byte)).count();
+        name_len > 0 && line.get(name_len) == Some(&b'=')
+    };
+    words::word_len(line).is_some() || (field.trim_ascii_end().ends_with(b";") && is_parameter())
+}
+
+/// In a field that people read, any line that is no field is taken for more of it.
+fn continues(name: &[u8], field: &[u8], line: &[u8]) -> bool {
+    let is_for_people =
+        || ["Subject", "From", "To", "Cc", "Bcc"].iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()));
+    match line {
+        [] | [b'\r' | b'\n', ..] => false,
+        [b' ' | b'\t', ..] => true,
+        _ => plainly_continues(field, line) || (is_for_people() && field_name(line).is_none()),
+    }
+}
+
 pub(crate) struct Field<'a> {
     pub(crate) name: &'a [u8],
     /// From after the colon to before the last line end, folds included.
@@ -57,7 +77,7 @@ pub(crate) fn fields(block: &[u8]) -> impl Iterator<Item = Field<'_>> {
             let start = at;
             at = line_end(block, at);
             let Some((name, value_start)) = field_name(&block[start..at]) else { continue };
-            while matches!(block.get(at), Some(b' ' | b'\t')) {
+            while continues(name, &block[start..at], &block[at..]) {
                 at = line_end(block, at);
             }
             return Some(Field { name, value: without_line_end(&block[start + value_start..at]), span: start..at });
@@ -67,7 +87,9 @@ pub(crate) fn fields(block: &[u8]) -> impl Iterator<Item = Field<'_>> {
 }
 
 pub(crate) fn has_stray_line(block: &[u8]) -> bool {
-    fields(block).map(|field| field.span.len()).sum::<usize>() < block.len()
+    block
+        .split_inclusive(|&byte| byte == b'\n')
+        .any(|line| !matches!(line, [b' ' | b'\t', ..]) && field_name(line).is_none())
 }
 
 pub(crate) fn without_line_end(line: &[u8]) -> &[u8] {

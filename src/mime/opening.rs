@@ -2,13 +2,13 @@
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::header::{field_name, fields, header_len, line_end};
+use super::header::{Field, field_name, fields, header_len, line_end};
 use super::node::Damage;
 use crate::codec::{find_ignore_case, replace, starts_with_ignore_case};
 use crate::diag::{Error, FindingCode, Result};
 
 pub(crate) struct Opening {
-    /// Where the header starts: after a byte order mark, blank lines and an mbox `From ` line.
+    /// Where the header starts: after a byte order mark, blank lines, and an mbox `From ` line or one stray line.
     pub(crate) start: usize,
     /// The line end of the header's first line.
     pub(crate) line_end: &'static str,
@@ -47,6 +47,9 @@ impl Opening {
         let first_line = &input[start..line_end(input, start)];
         if (first_line.starts_with(b"From ") || first_line.starts_with(b">From ")) && field_name(first_line).is_none() {
             start += first_line.len();
+        } else if is_stray_line(first_line, &input[start + first_line.len()..]) {
+            note(FindingCode::StrayHeaderLine, start);
+            start += first_line.len();
         }
         let end = line_end(input, start);
         let (line_end, defect) = match input[start..end] {
@@ -60,17 +63,37 @@ impl Opening {
         Self { start, line_end, damage }
     }
 
+    #[cfg(feature = "filter")]
+    pub(crate) fn has_stray_line(&self) -> bool {
+        self.damage.iter().any(|damage| damage.code == FindingCode::StrayHeaderLine)
+    }
+
     /// Fails unless a header stands at the start, with a field that only messages have.
     pub(crate) fn require_header(&self, input: &[u8]) -> Result<()> {
-        const TELLING: [&str; 9] =
-            ["From", "To", "Subject", "Received", "Return-Path", "Message-ID", "MIME-Version", "Delivered-To", "Path"];
         let top = &input[self.start..];
-        let is_message = field_name(top).is_some()
-            && fields(&top[..header_len(top)]).any(|field| {
-                starts_with_ignore_case(field.name, "Content-") || TELLING.iter().any(|name| field.is(name))
-            });
+        let is_message = telling_fields(top).next().is_some();
         if is_message { Ok(()) } else { Err(Error::NotAMessage { seems: describe(top) }) }
     }
+}
+
+/// The fields that only messages have, of the header that `top` begins with.
+fn telling_fields(top: &[u8]) -> impl Iterator<Item = Field<'_>> {
+    const TELLING: [&str; 9] =
+        ["From", "To", "Subject", "Received", "Return-Path", "Message-ID", "MIME-Version", "Delivered-To", "Path"];
+    let header = if field_name(top).is_some() { &top[..header_len(top)] } else { &[] };
+    fields(header)
+        .filter(|field| starts_with_ignore_case(field.name, "Content-") || TELLING.iter().any(|name| field.is(name)))
+}
+
+/// Such as a POP3 server's `+OK`. A delimiter or a tag is the start of something else.
+fn is_stray_line(line: &[u8], below: &[u8]) -> bool {
+    field_name(line).is_none()
+        && line.len() < 1000
+        && !line.starts_with(b"--")
+        && !line.starts_with(b"<")
+        && !line.starts_with(b"WARC/")
+        && !line.contains(&0)
+        && telling_fields(below).nth(1).is_some()
 }
 
 fn describe(content: &[u8]) -> &'static str {

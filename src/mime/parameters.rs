@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::codec::{charset, words};
+use crate::codec::{charset, find_ignore_case, words};
 use crate::uri::label::comment_len;
 use crate::uri::unescape;
 
@@ -29,15 +29,39 @@ pub(crate) struct Parameter<'a> {
 pub(crate) fn all(field: &[u8]) -> impl Iterator<Item = Parameter<'_>> {
     let mut at = 0;
     std::iter::from_fn(move || {
-        let equals = at + memchr::memchr(b'=', &field[at..])?;
-        let before = field[at..equals].trim_ascii_end();
-        let name = before.rsplit(|&byte| byte <= b' ' || matches!(byte, b';' | b')')).next().unwrap_or_default();
-        let start = at + before.len() - name.len();
-        let rest = field[equals + 1..].trim_ascii_start();
-        let (value, len) = if rest.starts_with(b"\"") { quoted(rest) } else { unquoted(rest) };
+        let (name_span, equals) = next_name(field, at)?;
+        let (start, name) = (name_span.start, &field[name_span]);
+        let mut rest = field[equals + 1..].trim_ascii_start();
+        // Brackets are common in a bare file name, and a comment is not.
+        let is_file_name = find_ignore_case(name, "name").is_some();
+        if let Some(len) = comment_len_at(rest).filter(|_| !is_file_name) {
+            rest = rest[len..].trim_ascii_start();
+        }
+        let (value, len) = if rest.starts_with(b"\"") { quoted(rest) } else { unquoted(rest, is_file_name) };
         at = field.len() - rest.len() + len;
         Some(Parameter { name, value, span: start..at })
     })
+}
+
+fn comment_len_at(text: &[u8]) -> Option<usize> {
+    // The window keeps a field full of unclosed brackets from costing quadratic time.
+    text.starts_with(b"(").then(|| comment_len(&text[..text.len().min(256)]))?
+}
+
+/// The last word before the next `=` that is in no comment, and where that `=` is.
+fn next_name(field: &[u8], mut at: usize) -> Option<(std::ops::Range<usize>, usize)> {
+    let mut name = at..at;
+    loop {
+        match *field.get(at)? {
+            b'=' => return Some((name, at)),
+            b'(' => at += comment_len_at(&field[at..]).map_or(0, |len| len - 1),
+            b';' => name = at + 1..at + 1,
+            ..=b' ' | b')' => {}
+            _ if name.end == at => name.end += 1,
+            _ => name = at..at + 1,
+        }
+        at += 1;
+    }
 }
 
 fn quoted(text: &[u8]) -> (Cow<'_, [u8]>, usize) {
@@ -60,13 +84,16 @@ fn quoted(text: &[u8]) -> (Cow<'_, [u8]>, usize) {
 }
 
 /// Writers leave spaces in a bare file name, so a space ends the value only before a comment or another parameter.
-fn unquoted(text: &[u8]) -> (Cow<'_, [u8]>, usize) {
+fn unquoted(text: &[u8], is_file_name: bool) -> (Cow<'_, [u8]>, usize) {
     let mut value = text[..memchr::memchr3(b';', b'\r', b'\n', text).unwrap_or(text.len())].trim_ascii_end();
     if let Some(space) = value.iter().position(u8::is_ascii_whitespace) {
         let after = value[space..].trim_ascii_start();
         if after.contains(&b'=') || (after.starts_with(b"(") && after.ends_with(b")")) {
             value = &value[..space];
         }
+    }
+    if let Some(bracket) = memchr::memchr(b'(', value).filter(|_| !is_file_name && value.ends_with(b")")) {
+        value = &value[..bracket];
     }
     (value.into(), value.len())
 }
@@ -132,6 +159,15 @@ mod tests {
 
     fn text_of(field: &[u8], name: &str) -> Option<String> {
         text(field, name, None)
+    }
+
+    #[test]
+    fn comments_may_stand_anywhere_but_in_a_file_name() {
+        let field = b"a/b (x=y); c=1(2); (d=0) d (e) = (f) \"3\" (g); name=(1) a(2)";
+        assert_eq!(
+            ["x", "c", "d", "name"].map(|name| text_of(field, name)),
+            [None, Some("1"), Some("3"), Some("(1) a(2)")].map(|value| value.map(String::from))
+        );
     }
 
     #[test]

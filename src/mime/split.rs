@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use super::header::{field_name, is_blank_line, line_end, looks_like_markup, without_line_end};
+use super::header::{field_name, is_blank_line, line_end, looks_like_markup, plainly_continues, without_line_end};
 use super::node::{Body, ContentField, Damage, FieldSpan, Node, PartKind, TransferEncoding, section_number};
 use super::opening::Opening;
 use super::{media, parameters};
@@ -15,6 +15,8 @@ use crate::codec::starts_with_ignore_case;
 use crate::diag::{Error, FindingCode, Limit, Limits, Result};
 
 static DASHES: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(b"\n--"));
+
+const MAIL_FIELDS: [&str; 8] = ["From:", "To:", "Cc:", "Date:", "Subject:", "Message-ID:", "Reply-To:", "X-"];
 
 pub(super) struct Tree {
     pub(super) nodes: Vec<Node>,
@@ -213,10 +215,7 @@ impl<'a> Splitter<'a> {
                 self.report(FindingCode::MissingBlankLine, index, at);
                 break at;
             }
-            let mut end = at + line.len();
-            while matches!(self.input.get(end), Some(b' ' | b'\t')) {
-                end = line_end(self.input, end);
-            }
+            let end = self.end_of_field(index, at, at + line.len());
             let len = without_line_end(&self.input[at..end]).len();
             self.check(Limit::HeaderField, len, self.limits.header_field)?;
             self.check(Limit::HeaderField, end - start, u32::MAX as usize)?;
@@ -230,6 +229,21 @@ impl<'a> Splitter<'a> {
         self.nodes[index].header.end = at;
         self.nodes[index].body = body_start..body_start;
         Ok(())
+    }
+
+    /// Where the field at `start` ends, whose first line ends at `end`.
+    fn end_of_field(&mut self, index: usize, start: usize, mut end: usize) -> usize {
+        loop {
+            match self.input[end..] {
+                [b' ' | b'\t', ..] => {}
+                [b'\r' | b'\n' | b'-', ..] => return end,
+                _ if plainly_continues(&self.input[start..end], &self.input[end..]) => {
+                    self.report(FindingCode::StrayHeaderLine, index, end);
+                }
+                _ => return end,
+            }
+            end = line_end(self.input, end);
+        }
     }
 
     /// Where the blank line is, if there is nothing but fields from `at` to there.
@@ -246,14 +260,17 @@ impl<'a> Splitter<'a> {
         }
     }
 
-    /// A stray line leaves the header open if a MIME field follows it closely.
+    /// A stray line leaves the header open if a MIME field follows it closely, or the rest of a mail's header at once.
     fn header_goes_on(&self, mut at: usize) -> bool {
-        for _ in 0..16 {
+        for lines in 0..16 {
             let line = self.line(at);
             if is_blank_line(line) || line.starts_with(b"--") || line.starts_with(b"<") {
                 return false;
             }
-            if ["Content-", "MIME-Version:"].iter().any(|name| starts_with_ignore_case(line, name)) {
+            let is_one_of = |names: &[&str]| names.iter().any(|name| starts_with_ignore_case(line, name));
+            if is_one_of(&["Content-", "MIME-Version:"])
+                || (lines == 1 && is_one_of(&MAIL_FIELDS) && self.end_of_fields(at).is_some())
+            {
                 return true;
             }
             at += line.len();

@@ -37,3 +37,15 @@ fn a_mail_without_a_date_is_listed_by_its_arrival() {
     assert_in_order(&scratch.read("out/manifest.jsonl"), &dates);
     assert_eq!(Message::parse(from_line.as_bytes()).unwrap().arrival_date(), "2004-01-05T09:30Z".parse().ok());
 }
+
+#[test]
+fn a_line_without_its_indent_continues_its_field() {
+    let input = "+OK 120 octets\nSubject: =?utf-8?Q?Gr=C3=BC?=\n=?utf-8?Q?=C3=9Fe:?=\nTo: a@b,\nBo <c@d>\nDate: 1 Jan 2020\n\
+        Content-Type: multipart/mixed;\nboundary=\"a:b\"\n\n--a:b\n\nText\n--a:b--\n";
+    let message = Message::parse(input.as_bytes()).unwrap();
+    assert_eq!(message.headers().subject.unwrap(), "Grüße:");
+    assert_eq!(message.headers().to[1].to_string(), "Bo <c@d>");
+    assert_eq!(message.part("1").unwrap().text(), "Text");
+    assert!(message.defects().iter().any(|defect| defect.code == mhtml::FindingCode::StrayHeaderLine));
+    assert!(Message::parse(b"My notes\nSubject: none\n\nText").is_err());
+}
