@@ -65,6 +65,8 @@ named_enum! {
         UnopenedWrapping = "unopened-wrapping",
         /// A text or an encoded word names a charset that is not known.
         UnknownCharset = "unknown-charset",
+        /// A multipart's boundary never occurs, but another does.
+        WrongBoundary = "wrong-boundary",
     }
 }
 
@@ -136,6 +138,10 @@ impl FindingCode {
             Self::UnknownCharset => (
                 "the charset is unknown, so the text is read by a guess",
                 "check the text, and convert it if it is garbled",
+            ),
+            Self::WrongBoundary => (
+                "the header names another boundary than the body has",
+                "correct the boundary parameter of Content-Type",
             ),
             Self::MissingPart => ("a link reaches no part", "add the part, or correct the link"),
             Self::RemoteResource => ("a resource is on the network only", "save the page again with it, if it matters"),

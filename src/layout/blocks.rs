@@ -9,6 +9,7 @@ pub(crate) enum Block<'p> {
     /// The fields of the message that this part heads.
     Header(Part<'p>),
     Html(&'p ResolvedDocument<'p>),
+    /// A text, or a multipart that has text before its parts.
     Text(Part<'p>),
     Picture(Part<'p>),
     /// The next `len` blocks are those of the message that is attached as `part`, and a `MessageEnd` follows them.
@@ -25,7 +26,7 @@ impl<'p> Block<'p> {
     fn of_leaf(page: &'p Page<'p>, part: Part<'p>) -> Self {
         match page.html_document(part) {
             Some(resolved) => Self::Html(resolved),
-            None if part.is_text() => Self::Text(part),
+            None if part.is_text() || part.kind().is_multipart() => Self::Text(part),
             None => Self::Picture(part),
         }
     }

@@ -2,6 +2,7 @@
 
 mod address;
 mod body;
+mod boundary;
 mod budget;
 mod builder;
 mod date;

@@ -124,6 +124,8 @@ pub(super) struct Node {
     pub(super) kind: PartKind,
     /// A leaf that holds a message in base64 or quoted-printable.
     pub(super) wraps_message: bool,
+    /// A multipart that was cut at a boundary which its header does not name.
+    pub(super) has_guessed_boundary: bool,
     /// The declared media type, as `media::number_if_common` gives it. It is asked for many times.
     pub(super) declared_type: u8,
     pub(super) encoding: TransferEncoding,

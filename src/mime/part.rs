@@ -193,8 +193,9 @@ impl<'m> Part<'m> {
         super::split::transfer_encoding(self.field(ContentField::TransferEncoding).unwrap_or_default()).is_some()
     }
 
+    /// The boundary that the header names, if it is the true one.
     pub(crate) fn boundary(&self) -> Option<Cow<'m, [u8]>> {
-        super::split::declared_boundary(self.field(ContentField::Type)?)
+        super::split::declared_boundary(self.field(ContentField::Type).filter(|_| !self.node().has_guessed_boundary)?)
     }
 
     pub(crate) fn holds_raw_mime(&self) -> bool {

@@ -3,18 +3,14 @@
 
 use std::borrow::Cow;
 use std::num::NonZeroU32;
-use std::sync::LazyLock;
 
-use memchr::memmem::Finder;
-
+use super::boundary::{BoundarySearch, DASHES};
 use super::header::{field_name, is_blank_line, line_end, looks_like_markup, plainly_continues, without_line_end};
 use super::node::{Body, ContentField, Damage, FieldSpan, Node, PartKind, TransferEncoding, section_number};
 use super::opening::Opening;
 use super::{media, parameters};
 use crate::codec::starts_with_ignore_case;
 use crate::diag::{Error, FindingCode, Limit, Limits, Result};
-
-static DASHES: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(b"\n--"));
 
 const MAIL_FIELDS: [&str; 8] = ["From:", "To:", "Cc:", "Date:", "Subject:", "Message-ID:", "Reply-To:", "X-"];
 
@@ -41,6 +37,7 @@ struct Splitter<'a> {
     input: &'a [u8],
     limits: &'a Limits,
     has_doubled_cr: bool,
+    search: BoundarySearch,
     nodes: Vec<Node>,
     open: Vec<Open<'a>>,
     damage: Vec<Damage>,
@@ -49,7 +46,8 @@ struct Splitter<'a> {
 pub(super) fn split(input: &[u8], opening: &Opening, limits: &Limits) -> Result<Tree> {
     let damage = opening.damage.clone();
     let has_doubled_cr = opening.line_end == "\r\r\n";
-    let mut splitter = Splitter { input, limits, has_doubled_cr, nodes: Vec::new(), open: Vec::new(), damage };
+    let search = BoundarySearch::new(input.len());
+    let mut splitter = Splitter { input, limits, has_doubled_cr, search, nodes: Vec::new(), open: Vec::new(), damage };
     let mut at = splitter.open_part(0, opening.start)?;
     while let Some((line_start, delimiter)) = splitter.next_delimiter(at) {
         let content_end = splitter.before_line_end(line_start);
@@ -171,6 +169,7 @@ impl<'a> Splitter<'a> {
             number,
             kind: PartKind::Leaf,
             wraps_message: false,
+            has_guessed_boundary: false,
             declared_type: 1,
             encoding: TransferEncoding::Identity,
             is_known_clean: false.into(),
@@ -319,7 +318,7 @@ impl<'a> Splitter<'a> {
             Some(media_type) => kind_of(media_type),
             None if in_digest => PartKind::Message,
             // Without this, a message that lost its Content-Type would show raw MIME as text.
-            None if index == 0 && self.first_boundary(body_start).is_some() => PartKind::Mixed,
+            None if index == 0 && self.has_delimiter_near(body_start) => PartKind::Mixed,
             None => PartKind::Leaf,
         };
         if kind == PartKind::Message && encoding.is_some_and(|encoding| encoding != TransferEncoding::Identity) {
@@ -335,13 +334,28 @@ impl<'a> Splitter<'a> {
             self.nodes[index].encoding = encoding.unwrap_or(TransferEncoding::Identity);
             return;
         }
-        let boundary = content_type.and_then(declared_boundary).or_else(|| {
-            self.report(FindingCode::MissingBoundary, index, header_start);
-            self.first_boundary(body_start).map(Cow::Borrowed)
-        });
+        let boundary = self.boundary(index, content_type.unwrap_or_default());
         if let Some(open) = self.open.last_mut() {
             open.boundary = boundary;
         }
+    }
+
+    fn boundary(&mut self, index: usize, content_type: &'a [u8]) -> Option<Cow<'a, [u8]>> {
+        let (header_start, body_start) = (self.nodes[index].header.start, self.nodes[index].body.start);
+        let (declared, mut search) = (declared_boundary(content_type), self.search);
+        let guessed =
+            search.other_than(declared.as_deref(), &self.input[body_start..], |line| self.delimiter(line).is_some());
+        self.search = search;
+        self.nodes[index].has_guessed_boundary = guessed.is_some();
+        // What looked like a comment may be the end of a boundary that lacks its quotes.
+        let is_unquoted =
+            |guessed: &[u8]| guessed.ends_with(b")") && memchr::memmem::find(content_type, guessed).is_some();
+        if declared.is_none() {
+            self.report(FindingCode::MissingBoundary, index, header_start);
+        } else if guessed.is_some_and(|guessed| !is_unquoted(guessed)) {
+            self.report(FindingCode::WrongBoundary, index, header_start);
+        }
+        guessed.map(Cow::Borrowed).or(declared)
     }
 
     /// The start of the body is in the processor's cache now, and will not be when links ask for its type.
@@ -354,19 +368,16 @@ impl<'a> Splitter<'a> {
         }
     }
 
-    /// The boundary of the first line near `at` that looks like a delimiter with a part's header below it.
-    fn first_boundary(&self, mut at: usize) -> Option<&'a [u8]> {
+    /// Whether a line near `at` looks like a delimiter with a part's header below it.
+    fn has_delimiter_near(&self, mut at: usize) -> bool {
         for _ in 0..6 {
             let line = self.line(at);
             at += line.len();
-            if self.delimiter(line).is_some() {
-                return None;
-            }
             if starts_with_ignore_case(&self.input[at..], "Content-") {
-                return line.strip_prefix(b"--").map(<[u8]>::trim_ascii_end).filter(|boundary| !boundary.is_empty());
+                return line.starts_with(b"--") && line.trim_ascii_end().len() > 2;
             }
         }
-        None
+        false
     }
 }
 

@@ -122,6 +122,14 @@ impl<'m> Part<'m> {
         self.start_parameter().is_some() && self.named_start().is_none()
     }
 
+    /// What stands before a guessed boundary. Its writer may not have meant it for a preamble, which readers skip.
+    pub(crate) fn text_before_parts(&self) -> Option<&'m [u8]> {
+        let first = self.children().next().filter(|_| self.node().has_guessed_boundary)?;
+        let text = self.message().input().get(self.body_span().start..first.delimited_span().start)?.trim_ascii();
+        let is_usual_preamble = text.len() < 200 && memchr::memmem::find(text, b"MIME").is_some();
+        (!text.is_empty() && !is_usual_preamble).then_some(text)
+    }
+
     /// An attached message in base64 or quoted-printable, which has no spans in the input and so is a leaf.
     pub(crate) fn is_encoded_message(&self) -> bool {
         self.node().wraps_message
@@ -150,6 +158,7 @@ impl<'m> Part<'m> {
         let mut pending = vec![*self];
         while let Some(part) = pending.pop() {
             if part.kind().is_multipart() {
+                shown.extend(part.text_before_parts().map(|_| part));
                 pending.extend(self.outline().shown_children(part, version).into_iter().rev());
             } else if part.kind() == PartKind::Message
                 || part.is_encoded_message()

@@ -10,7 +10,7 @@ pub(crate) fn read(part: Part<'_>) -> String {
 /// The same with any line ends, which spares a copy of a text that needs no decoding.
 pub(crate) fn with_text<T>(part: Part<'_>, take: impl FnOnce(&str) -> T) -> T {
     let has = |name: &str, value: &str| part.parameter(name).is_some_and(|found| found.eq_ignore_ascii_case(value));
-    let octets = part.body();
+    let octets = part.text_before_parts().map_or_else(|| part.body(), Into::into);
     let text = part.decode_text(&octets);
     if has("format", "flowed") { take(&unflow(&text, has("delsp", "yes"))) } else { take(&text) }
 }

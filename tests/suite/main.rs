@@ -25,5 +25,6 @@ mod repair;
 mod safe_view;
 mod shared_data;
 mod source_tree;
+mod structure;
 mod support;
 mod warc;

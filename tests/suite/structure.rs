@@ -1,0 +1,41 @@
+//! Multiparts whose header and body disagree.
+
+use mhtml::{FindingCode, Message};
+
+use crate::support::*;
+
+fn with_boundary(parameter: &str, body: &str) -> (String, Vec<FindingCode>) {
+    let input = format!("{MAIL}Content-Type: multipart/mixed{parameter}\r\n\r\n{}", body.replace('\n', "\r\n"));
+    let codes = Message::parse(input.as_bytes()).unwrap().defects().iter().map(|defect| defect.code).collect();
+    (convert(&input), codes)
+}
+
+#[test]
+fn the_boundary_that_occurs_counts_and_the_text_before_it_is_shown() {
+    let body = "Above\n-----\n-- \n--k7\n\nFirst\n--k7\nContent-Type: text/plain\n\nSecond\n--k7--\n";
+    let (wrong, missing) = (FindingCode::WrongBoundary, FindingCode::MissingBoundary);
+    for (parameter, code) in [(r#"; boundary=\"k7\""#, wrong), ("; boundary=other", wrong), ("", missing)] {
+        let (page, codes) = with_boundary(parameter, body);
+        assert_in_order(&page, &["Above", "First", "Second"]);
+        assert_lacks(&page, &["k7"]);
+        assert_eq!(codes, [code]);
+    }
+}
+
+#[test]
+fn the_declared_boundary_wins_however_late_it_comes() {
+    let (page, codes) =
+        with_boundary("; boundary=b", "--x\nContent-Type: text/plain\n\nPreamble\n--b\n\nText\n--b--\n");
+    assert_has(&page, &["Text"]);
+    assert_lacks(&page, &["Preamble"]);
+    assert_eq!(codes, []);
+}
+
+#[test]
+fn brackets_after_a_bare_boundary_may_be_a_comment_or_more_of_it() {
+    for boundary in ["b", "b(1)"] {
+        let (page, codes) = with_boundary("; boundary=b(1)", &format!("--{boundary}\n\nText\n--{boundary}--\n"));
+        assert_lacks(&page, &["--b"]);
+        assert_eq!(codes, []);
+    }
+}
