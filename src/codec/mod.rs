@@ -9,6 +9,7 @@ pub(crate) mod legacy;
 pub(crate) mod offsets;
 pub(crate) mod quoted_printable;
 mod splices;
+pub(crate) mod uuencode;
 pub(crate) mod words;
 
 pub(crate) use bytes::{byte_table, find_ignore_case, replace, stable_hash, starts_with_ignore_case};

@@ -67,6 +67,8 @@ named_enum! {
         UnknownCharset = "unknown-charset",
         /// A multipart's boundary never occurs, but another does.
         WrongBoundary = "wrong-boundary",
+        /// A uuencoded body has a line that is no uuencode, or lacks its end.
+        UuencodeDamaged = "uuencode-damaged",
     }
 }
 
@@ -143,6 +145,7 @@ impl FindingCode {
                 "the header names another boundary than the body has",
                 "correct the boundary parameter of Content-Type",
             ),
+            Self::UuencodeDamaged => ("uuencode has a stray line or lacks its end", GET_AGAIN),
             Self::MissingPart => ("a link reaches no part", "add the part, or correct the link"),
             Self::RemoteResource => ("a resource is on the network only", "save the page again with it, if it matters"),
             Self::TolerantMatch => ("only a tolerant rule finds a link's part", "run `mhtml repair`"),

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::node::Body;
 use super::{ContentField, Part, TransferEncoding, media, parameters};
-use crate::codec::{base64, charset, quoted_printable, replace};
+use crate::codec::{base64, charset, quoted_printable, replace, uuencode};
 
 pub(super) struct Decoded<'m> {
     pub(super) octets: Cow<'m, [u8]>,
@@ -45,6 +45,10 @@ impl<'m> Part<'m> {
                 base64::decode(raw, &mut octets);
                 Decoded { octets: octets.into(), is_known_clean: false }
             }
+            TransferEncoding::Uuencode => {
+                let (octets, damage) = uuencode::decode(raw);
+                Decoded { octets: octets.into(), is_known_clean: damage.is_none() }
+            }
             TransferEncoding::QuotedPrintable => {
                 let (octets, bad_escape) = quoted_printable::decode(&undoubled());
                 Decoded { octets: octets.into(), is_known_clean: bad_escape.is_none() }
@@ -83,6 +87,7 @@ impl<'m> Part<'m> {
         let raw = self.raw_body();
         match self.transfer_encoding() {
             TransferEncoding::Identity => read(raw),
+            TransferEncoding::Uuencode => read(&uuencode::decode(&raw[..raw.len().min(4096)]).0),
             TransferEncoding::QuotedPrintable => read(&quoted_printable::decode(&raw[..raw.len().min(72)]).0),
             TransferEncoding::Base64 => {
                 let (raw, mut octets) = (raw.trim_ascii_start(), [0; 24]);

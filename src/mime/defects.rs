@@ -6,7 +6,7 @@ use super::header::{Field, fields};
 use super::node::Damage;
 use super::{Message, Part, TransferEncoding};
 use crate::codec::words::{self, Reading};
-use crate::codec::{Decoding, base64, quoted_printable};
+use crate::codec::{Decoding, base64, quoted_printable, uuencode};
 use crate::diag::{Defect, FindingCode};
 
 impl Message<'_> {
@@ -60,6 +60,9 @@ fn body_damage(part: Part<'_>) -> Option<Damage> {
     }
     let found = match part.transfer_encoding() {
         TransferEncoding::Identity => None,
+        TransferEncoding::Uuencode => {
+            uuencode::decode(part.raw_body()).1.map(|offset| (FindingCode::UuencodeDamaged, offset))
+        }
         TransferEncoding::Base64 => base64::find_damage(part.raw_body()),
         TransferEncoding::QuotedPrintable => {
             let bad_escape = quoted_printable::find_bad_escape(part.raw_body());

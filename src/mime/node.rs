@@ -32,6 +32,8 @@ pub(crate) enum TransferEncoding {
     Identity,
     Base64,
     QuotedPrintable,
+    /// None of MIME's, so it is read and never written.
+    Uuencode,
 }
 
 /// The fields whose place is noted in the one pass over the input.

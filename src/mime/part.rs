@@ -3,8 +3,8 @@ use std::fmt;
 use std::ops::Range;
 
 use super::node::{Body, Node, section_number};
-use super::{ContentField, Message, PartKind, header, parameters};
-use crate::codec::{find_ignore_case, words};
+use super::{ContentField, Message, PartKind, TransferEncoding, header, parameters};
+use crate::codec::{find_ignore_case, uuencode, words};
 use crate::diag::PartId;
 use crate::uri::{self, label};
 
@@ -65,7 +65,11 @@ impl<'m> Part<'m> {
     /// [`FileNames::claim_whole`](crate::FileNames::claim_whole) before using it in a path.
     pub fn file_name(&self) -> Option<String> {
         let name = self.parameter_of(ContentField::Disposition, "filename");
-        name.or_else(|| self.parameter("name")).filter(|name| !name.is_empty())
+        let in_body = || {
+            let encoded = Some(self.raw_body()).filter(|_| self.transfer_encoding() == TransferEncoding::Uuencode)?;
+            Some(words::to_text(uuencode::file_name(encoded)?, None))
+        };
+        name.or_else(|| self.parameter("name")).or_else(in_body).filter(|name| !name.is_empty())
     }
 
     /// The first header field called `name`, as text: unfolded, with RFC 2047 reversed.

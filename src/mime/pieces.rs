@@ -31,6 +31,7 @@ impl<'m> Part<'m> {
         std::iter::from_fn(move || {
             let len = match part.transfer_encoding() {
                 _ if rest.is_empty() => return None,
+                TransferEncoding::Uuencode => rest.len(),
                 TransferEncoding::Base64 => base64::cut_after(rest, least),
                 // That cut never parts a CR from its LF either.
                 TransferEncoding::QuotedPrintable | TransferEncoding::Identity => {

@@ -408,6 +408,8 @@ pub(super) fn transfer_encoding(field: &[u8]) -> Option<TransferEncoding> {
         Some(TransferEncoding::Base64)
     } else if is_one_of(&["quoted-printable"]) {
         Some(TransferEncoding::QuotedPrintable)
+    } else if is_one_of(&["uuencode", "x-uuencode", "uue", "x-uue", "uuencoded", "x-uuencoded"]) {
+        Some(TransferEncoding::Uuencode)
     } else {
         is_one_of(&["", "7bit", "8bit", "binary", "7-bit", "8-bit"]).then_some(TransferEncoding::Identity)
     }

@@ -28,3 +28,4 @@ mod source_tree;
 mod structure;
 mod support;
 mod warc;
+mod wrapped;

@@ -92,12 +92,13 @@ impl<'m> Edits<'m> {
         let line_end = if file_line_end == "\n" { "\n" } else { "\r\n" };
         let is_too_long = |text: &[u8]| text.split(|&byte| byte == b'\n').any(|line| line.len() > 998);
         let mut encoding = part.transfer_encoding();
-        if encoding == TransferEncoding::Identity
-            && ((raw.is_ascii() && !octets.is_ascii())
+        let needs_encoding = || {
+            (raw.is_ascii() && !octets.is_ascii())
                 || (is_too_long(octets) && !is_too_long(raw))
                 || !part.has_known_transfer_encoding()
-                || may_have_delimiter(part, octets))
-        {
+                || may_have_delimiter(part, octets)
+        };
+        if encoding == TransferEncoding::Uuencode || (encoding == TransferEncoding::Identity && needs_encoding()) {
             encoding = TransferEncoding::QuotedPrintable;
             self.set_field(part, ContentField::TransferEncoding.name(), "quoted-printable");
         }
