@@ -1,5 +1,7 @@
 //! [uuencode](https://pubs.opengroup.org/onlinepubs/9799919799/utilities/uuencode.html), which carried files before MIME.
 
+use std::ops::Range;
+
 /// The file name in a line such as `begin 644 name`.
 fn name_in(line: &[u8]) -> Option<&[u8]> {
     let rest = line.strip_prefix(b"begin ")?;
@@ -58,9 +60,32 @@ pub(crate) fn decode(encoded: &[u8]) -> (Vec<u8>, Option<usize>) {
     (out, damage.or(Some(offset)))
 }
 
+/// Where whole files stand in a text, from `begin` to `end`. What is damaged or cut short stays text.
+pub(crate) fn blocks(text: &[u8]) -> Vec<Range<usize>> {
+    let (mut blocks, mut start, mut offset, mut scratch) = (Vec::new(), None, 0, Vec::new());
+    for line in lines(text) {
+        if name_in(line).is_some() {
+            start = Some(offset);
+        } else if is_end(line) {
+            blocks.extend(start.take().map(|start| start..offset + line.len()));
+        } else {
+            scratch.clear();
+            start = start.filter(|_| decode_line(line, &mut scratch));
+        }
+        offset += line.len();
+    }
+    blocks
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_whole_block_counts_in_a_text() {
+        let text = b"begin 10 minutes early\nor late\nend\nbegin 644 a\n#0V%T\nend\nbegin 644 b\n#0V%T\n";
+        assert_eq!(Vec::from_iter(blocks(text).into_iter().map(|block| &text[block])), [b"begin 644 a\n#0V%T\nend\n"]);
+    }
 
     #[test]
     fn stripped_spaces_come_back_and_damage_is_found() {

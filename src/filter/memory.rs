@@ -16,7 +16,7 @@ const MOST_FOR_REPEATS: usize = 96 << 20;
 
 /// For the copies that opening its wrappings makes, which must be done before the rest can be told.
 pub(super) fn for_opening(message: &Message<'_>) -> usize {
-    let wrapped: usize = message.parts().filter(Part::is_encoded_message).map(|part| part.raw_body().len()).sum();
+    let wrapped: usize = message.parts().filter(Part::is_wrapping).map(|part| part.raw_body().len()).sum();
     wrapped.saturating_mul(message.limits().document_nesting() / LEVELS_OF_AN_OPENING)
 }
 
@@ -26,7 +26,7 @@ pub(super) fn for_examining(message: &Message<'_>, has_actions: bool) -> usize {
     for part in message.parts() {
         bytes = bytes.saturating_add(FOR_A_PART + part.label_len() * COPIES_OF_A_DOCUMENT);
         repeatable += part.label_len();
-        if part.is_encoded_message() {
+        if part.is_wrapping() {
             let inside = part.open_message().map_or(0, |inner| 2 * inner.len() + for_examining(inner, has_actions));
             bytes = bytes.saturating_add(inside);
         } else if may_be_document(part) {

@@ -1,8 +1,9 @@
 //! The blocks that a reader sees, in order. Every writer goes through this one list.
 
+use super::body::{holds_message, parts_of_version};
 use super::contents::Contents;
+use crate::mime::Part;
 use crate::mime::structure::Version;
-use crate::mime::{Part, PartKind};
 use crate::resolve::{Page, ResolvedDocument};
 
 pub(crate) enum Block<'p> {
@@ -94,13 +95,9 @@ impl<'p> Layout<'p> {
     }
 }
 
-fn holds_message(part: Part<'_>) -> bool {
-    part.kind() == PartKind::Message || part.is_encoded_message()
-}
-
 /// The outermost message's own body in the sender's plain-text version, where there is a choice.
 pub(crate) fn text_version<'p>(page: &'p Page<'p>) -> Vec<Block<'p>> {
-    let parts = page.message().top().shown_parts(Version::Text).into_iter();
+    let parts = parts_of_version(page, page.message().top(), Version::Text).into_iter();
     parts.filter(|&part| !holds_message(part)).map(|part| Block::of_leaf(page, part)).collect()
 }
 

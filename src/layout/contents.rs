@@ -1,9 +1,11 @@
 //! What is body and what is attachment, which depends on what the body links to.
 
+use foldhash::HashMap;
 use indexmap::IndexMap;
 
+use super::body::{parts_of_version, unwrapped};
 use crate::mime::structure::Version;
-use crate::mime::{Message, Part, PartKind, PartSet, media};
+use crate::mime::{Message, Part, PartKind, PartSet, Wrapping, media};
 use crate::resolve::{Page, Route};
 
 pub(super) struct MessageContents<'p> {
@@ -14,68 +16,87 @@ pub(super) struct MessageContents<'p> {
     is_mail: Option<bool>,
 }
 
-/// The contents of each message, attached ones included, under the part that has its header.
-pub(super) struct Contents<'p>(IndexMap<usize, MessageContents<'p>, foldhash::fast::RandomState>);
+pub(super) struct Contents<'p> {
+    /// Of each message, attached ones included, under the part that has its header.
+    messages: IndexMap<usize, MessageContents<'p>, foldhash::fast::RandomState>,
+    /// For the top of what has been unwrapped, the top of the message that it belongs to.
+    owners: HashMap<usize, Part<'p>>,
+}
 
 impl<'p> Contents<'p> {
     pub(super) fn new(page: &'p Page<'p>) -> Self {
         let messages = page.messages();
+        let mut contents = Self { messages: IndexMap::default(), owners: HashMap::default() };
+        for wrapping in messages.iter().filter(|_| messages.len() > 1).flat_map(|message| message.parts()) {
+            if let Some(content) = unwrapped(page, wrapping) {
+                contents.owners.insert(content.key(), contents.owner(wrapping));
+            }
+        }
         let tops = messages.iter().flat_map(|message| message.message_tops());
-        let bodies: Vec<_> = tops.map(|top| (top, top.shown_parts(Version::Html))).collect();
+        let tops = tops.filter(|top| !contents.owners.contains_key(&top.key()));
+        let bodies: Vec<_> = tops.map(|top| (top, parts_of_version(page, top, Version::Html))).collect();
         let steps = page.reach(bodies.iter().flat_map(|(_, body)| body).copied(), Route::Shown);
         let embedded: PartSet = steps.into_iter().map(|step| step.target).collect();
 
         let mut placed = embedded.clone();
-        let mut contents = Self(IndexMap::default());
         for (top, mut body) in bodies {
             body.retain(|&part| !embedded.contains(part) || Some(part) == top.root());
             for &part in &body {
                 placed.insert(part);
             }
-            contents.0.insert(top.key(), MessageContents { body, attachments: Vec::new(), is_mail: None });
+            contents.messages.insert(top.key(), MessageContents { body, attachments: Vec::new(), is_mail: None });
         }
         for message in messages {
-            contents.place_the_rest(message, &placed);
+            contents.place_the_rest(page, message, &placed);
         }
         contents
     }
 
-    fn place_the_rest(&mut self, message: &'p Message<'p>, placed: &PartSet) {
+    /// The top of the message that a reader takes `part` to be of.
+    fn owner(&self, part: Part<'p>) -> Part<'p> {
+        let top = part.message_top();
+        self.owners.get(&top.key()).copied().unwrap_or(top)
+    }
+
+    fn place_the_rest(&mut self, page: &'p Page<'p>, message: &'p Message<'p>, placed: &PartSet) {
         let mut is_in_alternative = vec![false; message.parts().len()];
         for part in message.parts() {
             if let Some(parent) = part.parent().filter(|parent| parent.kind().is_multipart()) {
                 is_in_alternative[part.index()] =
                     parent.kind() == PartKind::Alternative || is_in_alternative[parent.index()];
             }
-            let is_left = !placed.contains(part);
+            // Such a text lives on in what was unwrapped from it.
+            let is_taken_apart = || part.wrapping() == Some(Wrapping::Uuencoded) && page.opened(part).is_some();
+            let is_left = !placed.contains(part) && !is_taken_apart();
             if part.kind().is_multipart() || !(is_left || is_saveable_message(part)) {
                 continue;
             }
-            let Some(contents) = self.0.get_mut(&part.message_top().key()) else { continue };
+            let owner = self.owner(part);
+            let Some(contents) = self.messages.get_mut(&owner.key()) else { continue };
             if !is_left {
                 contents.attachments.push(part);
             } else if !(is_in_alternative[part.index()] && is_version_of_the_body(part)) {
-                contents.add_unplaced(part);
+                contents.add_unplaced(part, owner);
             }
         }
     }
 
     pub(super) fn of(&self, top: Part<'_>) -> Option<&MessageContents<'p>> {
-        self.0.get(&top.key())
+        self.messages.get(&top.key())
     }
 
     pub(super) fn all_attachments(&self) -> Vec<Part<'p>> {
-        self.0.values().flat_map(|contents| &contents.attachments).copied().collect()
+        self.messages.values().flat_map(|contents| &contents.attachments).copied().collect()
     }
 }
 
 impl<'p> MessageContents<'p> {
-    fn add_unplaced(&mut self, part: Part<'p>) {
+    fn add_unplaced(&mut self, part: Part<'p>, owner: Part<'p>) {
         if part.has_attachment_disposition() {
             return self.attachments.push(part);
         }
         // A saved page carries much that it no longer uses; that is neither shown nor attached.
-        if part.aggregate().is_some() && !*self.is_mail.get_or_insert_with(|| part.message_top().heads_mail()) {
+        if part.aggregate().is_some() && !*self.is_mail.get_or_insert_with(|| owner.heads_mail()) {
             return;
         }
         if media::is_web_picture(&part.detected_media_type()) {

@@ -2,10 +2,12 @@
 
 mod attachment;
 mod blocks;
+mod body;
 mod contents;
 mod hyperlinks;
 pub(crate) mod office;
 
 pub use attachment::Attachment;
 pub(crate) use blocks::{Block, Layout, Panels, own_blocks, text_version};
+pub(crate) use body::parts_of_version;
 pub(crate) use hyperlinks::{Destination, FileCopies};

@@ -21,7 +21,7 @@ impl Message<'_> {
         }
         let defect = |Damage { code, node, offset }| Defect { code, part: self.part_at(node).id(), offset };
         let mut defects: Vec<Defect> = damage.into_iter().map(defect).collect();
-        for wrapping in self.parts().filter(Part::is_encoded_message) {
+        for wrapping in self.parts().filter(Part::is_wrapping) {
             let offset = wrapping.body_span().start;
             match wrapping.open_message() {
                 Ok(inner) => defects.extend(inner.defects().into_iter().map(|defect| Defect { offset, ..defect })),

@@ -23,6 +23,8 @@ mod part_set;
 mod pieces;
 mod split;
 pub(crate) mod structure;
+mod unwrap;
+mod wrapping;
 pub(crate) mod write;
 
 pub use address::Address;
@@ -36,3 +38,4 @@ pub(crate) use node::{ContentField, PartKind, TransferEncoding};
 pub(crate) use open::LEVELS_OF_AN_OPENING;
 pub use part::Part;
 pub(crate) use part_set::PartSet;
+pub(crate) use wrapping::Wrapping;

@@ -135,6 +135,8 @@ pub(super) struct Node {
     pub(super) is_known_clean: AtomicBool,
     /// The detected media type once it is known, as `media::number` gives it; 0 before.
     pub(super) detected_type: AtomicU8,
+    /// What `Part::wrapping` has found, counted from 1; 0 before.
+    pub(super) wrapping: AtomicU8,
 }
 
 impl Node {

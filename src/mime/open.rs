@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::message::Lineage;
-use super::{Message, Part, PartKind};
+use super::{Message, Part, PartKind, unwrap};
 use crate::diag::{Error, Limit, Result};
 
 /// Stands in an id where a wrapping was opened. IMAP has no such mark, and URLs and file names take it as it is.
@@ -14,7 +14,8 @@ pub(super) const OPENING_MARK: char = '~';
 pub(crate) const LEVELS_OF_AN_OPENING: usize = 20;
 
 impl<'m> Part<'m> {
-    /// The message that this part holds, decoded once and kept.
+    /// The message that this part holds, decoded once and kept. Other wrappings, such as `winmail.dat`, signed data and
+    /// text with uuencoded files, open as a message of what they hold.
     ///
     /// The parts of an attached message have their usual ids. Where IMAP has none for them, as in a message that is
     /// attached in base64, `2~1.3` is part `1.3` of the message in part `2`. [`Message::part`] finds those too.
@@ -39,9 +40,13 @@ impl<'m> Part<'m> {
         }
         let mark = if self.kind() == PartKind::Message { '.' } else { OPENING_MARK };
         let id_prefix = format!("{}{mark}", self.id());
-        let is_declared = self.kind() == PartKind::Message || self.is_encoded_message();
+        let is_declared = self.kind() == PartKind::Message || self.is_wrapping();
+        let content = match self.wrapping() {
+            Some(wrapping) => unwrap::content(*self, wrapping)?,
+            None => self.body().into_owned(),
+        };
         let parse = if is_declared { Message::parse_declared } else { Message::parse_owned };
-        let mut message = parse(self.body().into_owned(), limits).map_err(|mut error| {
+        let mut message = parse(content, limits).map_err(|mut error| {
             if let Error::Limit { part, .. } = &mut error {
                 part.0.insert_str(0, &id_prefix);
             }

@@ -174,6 +174,7 @@ impl<'a> Splitter<'a> {
             encoding: TransferEncoding::Identity,
             is_known_clean: false.into(),
             detected_type: 0.into(),
+            wrapping: 0.into(),
         });
         // The message itself is not one of its parts.
         self.check(Limit::Parts, index, self.limits.parts.min(u32::MAX as usize - 1))?;

@@ -2,6 +2,7 @@
 //! and the body ([RFC 8621, 4.1.4](https://www.rfc-editor.org/rfc/rfc8621#section-4.1.4)).
 
 use super::node::Root;
+use super::wrapping::Wrapping;
 use super::{ContentField, Message, Part, PartKind, media, parameters};
 use crate::uri::label;
 
@@ -85,7 +86,7 @@ impl Outline<'_> {
 /// Whether a child of a multipart/mixed belongs to the body. Text with a file name is a file, unless it comes first.
 fn is_inline(part: Part<'_>, place: usize) -> bool {
     part.is_container()
-        || part.is_encoded_message()
+        || part.wrapping().is_some_and(|wrapping| wrapping != Wrapping::Uuencoded)
         || (!part.has_attachment_disposition() && (place == 0 || !part.is_text() || part.file_name().is_none()))
 }
 
@@ -152,22 +153,8 @@ impl<'m> Part<'m> {
             )
     }
 
-    /// The texts, pictures and attached messages that a reader sees of the message that this part heads, in order.
-    pub(crate) fn shown_parts(&self, version: Version) -> Vec<Part<'m>> {
-        let mut shown = Vec::new();
-        let mut pending = vec![*self];
-        while let Some(part) = pending.pop() {
-            if part.kind().is_multipart() {
-                shown.extend(part.text_before_parts().map(|_| part));
-                pending.extend(self.outline().shown_children(part, version).into_iter().rev());
-            } else if part.kind() == PartKind::Message
-                || part.is_encoded_message()
-                || part.is_text()
-                || media::is_web_picture(&part.detected_media_type())
-            {
-                shown.push(part);
-            }
-        }
-        shown
+    /// The children of a multipart that its structure puts before a reader, in order.
+    pub(crate) fn shown_children(&self, version: Version) -> Vec<Part<'m>> {
+        self.outline().shown_children(*self, version)
     }
 }

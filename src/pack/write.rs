@@ -4,7 +4,7 @@ use super::gather::{Content, Item};
 use super::{LabelMethod, Packer};
 use crate::codec::{charset, stable_hash};
 use crate::diag::{Error, Result};
-use crate::mime::write::{Entity, Mailbox, field};
+use crate::mime::write::{Disposition, Entity, Mailbox, field};
 use crate::mime::{Address, ContentField, Date};
 use crate::rewrite;
 use crate::scan::Document;
@@ -88,7 +88,7 @@ fn part(packer: &Packer, items: &[Item], index: usize, unique: &str) -> Entity {
     }
     if method == LabelMethod::Cid && index > 0 {
         let name = item.steps.last().map(|name| charset::decode_short(name, None)).unwrap_or_default();
-        part = part.field(ContentField::Disposition.name(), &field::inline_disposition(&name));
+        part = part.field(ContentField::Disposition.name(), &field::disposition(Disposition::Inline, &name));
     }
     part
 }

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::change::{ChangeKind, Proposal};
 use super::cid::label_holder;
 use crate::codec::{stable_hash, starts_with_ignore_case};
+use crate::layout;
 use crate::mime::structure::Version;
 use crate::mime::write::{field, multipart};
 use crate::mime::{ContentField, Part, PartKind, header};
@@ -23,7 +24,10 @@ fn plan<'p>(page: &'p Page<'p>) -> BTreeMap<usize, Vec<Part<'p>>> {
     let strays = page.links().filter(|link| link.rule() == Some(MatchRule::WiderScope));
     let strays: Vec<_> = strays.filter_map(|link| Some((link.source(), label_holder(link)?))).collect();
     let tops: HashSet<usize> = strays.iter().map(|(source, _)| source.message_top().index()).collect();
-    let texts = tops.into_iter().flat_map(|top| message.part_at(top).shown_parts(Version::Html)).filter(Part::is_text);
+    let texts = tops
+        .into_iter()
+        .flat_map(|top| layout::parts_of_version(page, message.part_at(top), Version::Html))
+        .filter(|part| part.is_text() && page.is_own(*part));
     let stays: HashSet<usize> = texts
         .filter(|text| text.file_name().is_none() || page.root() == Some(*text))
         .map(|text| text.index())

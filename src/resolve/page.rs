@@ -119,7 +119,7 @@ impl<'m> Page<'m> {
     fn open_wrapped_parts(&mut self, budget: &Budget) -> Result<()> {
         let mut pending = vec![self.message];
         while let Some(message) = pending.pop() {
-            for part in message.parts().filter(Part::is_encoded_message) {
+            for part in message.parts().filter(Part::is_wrapping) {
                 let Some(inner) = part.open_message().ok().filter(|inner| !inner.top().holds_raw_mime()) else {
                     continue;
                 };
@@ -140,7 +140,7 @@ impl<'m> Page<'m> {
     /// Why a wrapped message has not been opened, if a limit is the cause.
     #[cfg(feature = "filter")]
     pub(crate) fn wrapping_past_limit(&self) -> Option<Error> {
-        let wrappings = self.messages().into_iter().flat_map(Message::parts).filter(Part::is_encoded_message);
+        let wrappings = self.messages().into_iter().flat_map(Message::parts).filter(Part::is_wrapping);
         wrappings.filter_map(|part| part.open_message().err()).find(|error| matches!(error, Error::Limit { .. }))
     }
 

@@ -5,8 +5,10 @@ use mail_builder::headers::address::Address;
 use mail_builder::headers::content_type::ContentType;
 use mail_builder::headers::raw::Raw;
 
+use super::field::{self, Disposition};
 use super::{body, multipart};
-use crate::mime::{ContentField, TransferEncoding};
+use crate::codec::stable_hash;
+use crate::mime::{ContentField, TransferEncoding, media};
 
 const CRLF: &str = "\r\n";
 
@@ -61,6 +63,35 @@ impl Entity {
         // Chromium reads base64 line by line, and wants the last one ended.
         body.extend(CRLF.bytes());
         Self { body, ..self }.field(ContentField::TransferEncoding.name(), "base64")
+    }
+
+    /// Makes this a file. Without a usable `media_type` it gets the one that its octets or its name show.
+    pub(crate) fn file(self, name: &str, media_type: Option<&str>, disposition: Disposition, octets: &[u8]) -> Self {
+        // A container may not be in base64.
+        let is_usable = |found: &&str| {
+            media::is_well_formed(found)
+                && !media::is_generic(found)
+                && !found.starts_with("multipart/")
+                && !found.starts_with("message/")
+        };
+        let candidates = [media_type, media::sniff(octets), media::from_file_name(name)];
+        self.content_type(candidates.into_iter().flatten().find(is_usable).unwrap_or("application/octet-stream"), &[])
+            .field(ContentField::Disposition.name(), &field::disposition(disposition, name))
+            .binary(octets)
+    }
+
+    pub(crate) fn mixed(self, parts: Vec<Self>) -> Self {
+        self.multipart("mixed", &Self::fingerprint(&parts), &[], parts)
+    }
+
+    /// Text for a boundary that none of `parts` has in it, and that is the same on every run.
+    pub(crate) fn fingerprint(parts: &[Self]) -> String {
+        // Only a body that is not encoded can hold a boundary.
+        let of_body = |body: &[u8]| if memchr::memmem::find(body, b"=_").is_some() { stable_hash(body) } else { 0 };
+        let hash = parts
+            .iter()
+            .fold(0_u64, |hash, part| hash.rotate_left(5) ^ stable_hash(&part.header) ^ of_body(&part.body));
+        format!("{hash:016x}")
     }
 
     /// Makes this a multipart. `unique` tells its boundary from that of any other of its subtype in the message.

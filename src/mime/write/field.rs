@@ -36,16 +36,30 @@ pub(crate) fn unstructured(text: &str) -> String {
     if is_plain { text.into() } else { words::encode(text.as_bytes()).join("\r\n ") }
 }
 
-/// The Content-Disposition of a part that is shown in its place, under the file name `name`.
-pub(crate) fn inline_disposition(name: &str) -> String {
+#[derive(Clone, Copy)]
+pub(crate) enum Disposition {
+    /// Shown in its place.
+    Inline,
+    Attachment,
+}
+
+/// The Content-Disposition of a file called `name`.
+pub(crate) fn disposition(disposition: Disposition, name: &str) -> String {
+    let kind = match disposition {
+        Disposition::Inline => "inline",
+        Disposition::Attachment => "attachment",
+    };
+    if name.is_empty() {
+        return kind.into();
+    }
     let name = name.replace(char::is_control, "_");
     // Escaped, the name must fit in a line; its end has the extension.
     let name = &name[name.ceil_char_boundary(name.len().saturating_sub(300))..];
     if name.len() < 60 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" .-_".contains(&byte)) {
-        return format!("inline; filename=\"{name}\"");
+        return format!("{kind}; filename=\"{name}\"");
     }
     let escaped = percent_encoding::utf8_percent_encode(name, const { &uri::SEGMENT.add(b'@') });
-    format!("inline; filename*=utf-8''{escaped}")
+    format!("{kind}; filename*=utf-8''{escaped}")
 }
 
 /// A Content-Type with another media type, if one is given, and with each parameter set, or removed by `None`.

@@ -10,3 +10,4 @@ mod signatures;
 
 pub(crate) use edits::Edits;
 pub(crate) use entity::{Entity, Mailbox};
+pub(crate) use field::Disposition;

@@ -1,0 +1,15 @@
+//! What a wrapping holds, as MIME.
+
+mod uuencoded;
+
+use super::Part;
+use super::wrapping::Wrapping;
+use crate::diag::Result;
+
+pub(super) fn content(part: Part<'_>, wrapping: Wrapping) -> Result<Vec<u8>> {
+    let body = part.body();
+    Ok(match wrapping {
+        Wrapping::Message => body.into_owned(),
+        Wrapping::Uuencoded => uuencoded::to_mime(part, &body).into_bytes(),
+    })
+}

@@ -1,0 +1,62 @@
+//! The parts whose content is reached by opening them.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::{Part, PartKind};
+use crate::codec::uuencode;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Wrapping {
+    /// An attached message in base64 or quoted-printable.
+    Message,
+    /// Text with uuencoded files in it.
+    Uuencoded,
+}
+
+impl Wrapping {
+    const ALL: &[Self] = &[Self::Message, Self::Uuencoded];
+
+    /// Whether its content belongs to the message around it, and so is shown in its place with no header of its own.
+    pub(crate) fn is_transparent(self) -> bool {
+        self != Self::Message
+    }
+}
+
+impl Part<'_> {
+    pub(crate) fn wrapping(&self) -> Option<Wrapping> {
+        match self.node().wrapping.load(Relaxed) {
+            0 => {
+                let found = self.find_wrapping();
+                self.node().wrapping.store(found.map_or(u8::MAX, |found| found as u8 + 1), Relaxed);
+                found
+            }
+            number => Wrapping::ALL.get(usize::from(number) - 1).copied(),
+        }
+    }
+
+    pub(crate) fn is_wrapping(&self) -> bool {
+        self.wrapping().is_some()
+    }
+
+    fn find_wrapping(&self) -> Option<Wrapping> {
+        if self.node().wraps_message {
+            return Some(Wrapping::Message);
+        }
+        if self.kind() != PartKind::Leaf || self.is_absent() {
+            return None;
+        }
+        match &*self.detected_media_type() {
+            "text/plain" if self.has_uuencoded_file() => Some(Wrapping::Uuencoded),
+            _ => None,
+        }
+    }
+
+    fn has_uuencoded_file(&self) -> bool {
+        // Most texts have neither mark, and are spared being held whole.
+        let has_mark =
+            |piece: &[u8]| [&b"begin 6"[..], b"\nend"].iter().any(|mark| memchr::memmem::find(piece, mark).is_some());
+        !self.has_attachment_disposition()
+            && self.body_pieces().any(|piece| has_mark(&piece))
+            && !uuencode::blocks(&self.body()).is_empty()
+    }
+}
