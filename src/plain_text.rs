@@ -24,6 +24,7 @@ fn plain_version(page: &Page<'_>) -> String {
 fn join(blocks: &[Block<'_>]) -> String {
     let texts = layout::own_blocks(blocks).filter_map(|(_, block)| match block {
         Block::Html(resolved) => Some(from_html(&resolved.document, resolved.document.whole(), true)),
+        Block::Notice(text) => Some(text.clone()),
         Block::Text(part) => Some(text::read(*part)),
         _ => None,
     });

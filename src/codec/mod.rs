@@ -4,6 +4,7 @@ pub(crate) mod base64;
 mod bytes;
 pub(crate) mod charset;
 mod charset_names;
+pub(crate) mod cms;
 pub(crate) mod escape;
 pub(crate) mod legacy;
 pub(crate) mod offsets;

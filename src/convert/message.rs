@@ -85,6 +85,7 @@ impl<'p> MessageWriter<'_, 'p> {
         for (place, block) in own_blocks(blocks) {
             match *block {
                 Block::Header(top) => out.write(&panels::header_block(top))?,
+                Block::Notice(ref text) => out.write(&panels::notice(text))?,
                 Block::Html(resolved) => self.write_further_page(out, resolved)?,
                 Block::Text(part) => text::write_html(part, &mut out.sink)?,
                 Block::Picture(part) => {

@@ -69,6 +69,10 @@ named_enum! {
         WrongBoundary = "wrong-boundary",
         /// A uuencoded body has a line that is no uuencode, or lacks its end.
         UuencodeDamaged = "uuencode-damaged",
+        /// The content is encrypted, and so is neither shown nor checked.
+        Encrypted = "encrypted",
+        /// The part is one piece of a message that was sent in several.
+        PartialMessage = "partial-message",
     }
 }
 
@@ -146,6 +150,8 @@ impl FindingCode {
                 "correct the boundary parameter of Content-Type",
             ),
             Self::UuencodeDamaged => ("uuencode has a stray line or lacks its end", GET_AGAIN),
+            Self::Encrypted => ("the content is encrypted", "decrypt it with the recipient's key first"),
+            Self::PartialMessage => ("this is one piece of a message that was sent in several", "join the pieces"),
             Self::MissingPart => ("a link reaches no part", "add the part, or correct the link"),
             Self::RemoteResource => ("a resource is on the network only", "save the page again with it, if it matters"),
             Self::TolerantMatch => ("only a tolerant rule finds a link's part", "run `mhtml repair`"),

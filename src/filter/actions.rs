@@ -4,7 +4,7 @@ use super::config::Actions;
 use super::{Action, block_remote, sanitize};
 use crate::diag::{Error, Result};
 use crate::mime::write::Edits;
-use crate::mime::{Budget, Message, Part};
+use crate::mime::{Budget, Message, Part, Wrapping};
 use crate::repair::Repairer;
 use crate::resolve::MatchLevel;
 
@@ -56,6 +56,12 @@ impl Step<'_> {
         for wrapping in message.parts().filter(Part::is_encoded_message) {
             if let Some(changed) = self.apply(wrapping.open_message()?)? {
                 edits.set_body(wrapping, &changed);
+            }
+        }
+        // What is inside a signature cannot be changed without making a new one.
+        for signed in message.parts().filter(|part| part.wrapping() == Some(Wrapping::Signed)) {
+            if let Ok(content) = signed.open_message() {
+                self.is_withheld |= self.apply(content)?.is_some();
             }
         }
         let Some(rewrapped) = self.commit(edits) else { return self.apply_to_own_parts(message) };

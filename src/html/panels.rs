@@ -45,6 +45,10 @@ pub(crate) fn header_block(top: Part<'_>) -> String {
     if block.is_empty() { block } else { format!("<div class=\"mhtml-header\" style=\"{PANEL}\">{block}</div>\n") }
 }
 
+pub(crate) fn notice(text: &str) -> String {
+    format!("<div class=\"mhtml-notice\" role=\"note\" style=\"{PANEL};background:#fff8c5\">{}</div>\n", html(text))
+}
+
 /// Lists attachments. `write_url` writes the URL that saves one.
 pub(crate) fn write_attachments<'p>(
     attachments: &[Part<'p>],

@@ -9,6 +9,8 @@ use crate::resolve::{Page, ResolvedDocument};
 pub(crate) enum Block<'p> {
     /// The fields of the message that this part heads.
     Header(Part<'p>),
+    /// Plain text of ours on what the message has and we cannot show.
+    Notice(String),
     Html(&'p ResolvedDocument<'p>),
     /// A text, or a multipart that has text before its parts.
     Text(Part<'p>),
@@ -66,6 +68,7 @@ impl<'p> Layout<'p> {
                 Pending::Message(top, panels) => {
                     let Some(contents) = contents.of(top) else { continue };
                     blocks.extend(panels.header.then_some(Block::Header(top)));
+                    blocks.extend(contents.notices.iter().cloned().map(Block::Notice));
                     if panels.attachments && !contents.attachments.is_empty() {
                         pending.push(Pending::Attachments(contents.attachments.clone()));
                     }

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::body::{parts_of_version, unwrapped};
+use super::notice;
 use crate::mime::structure::Version;
 use crate::mime::{Message, Part, PartKind, PartSet, Wrapping, media};
 use crate::resolve::{Page, Route};
@@ -12,6 +13,7 @@ pub(super) struct MessageContents<'p> {
     /// Texts, pictures and attached messages, in order.
     pub(super) body: Vec<Part<'p>>,
     pub(super) attachments: Vec<Part<'p>>,
+    pub(super) notices: Vec<String>,
     /// Known once a part has needed it.
     is_mail: Option<bool>,
 }
@@ -44,7 +46,10 @@ impl<'p> Contents<'p> {
             for &part in &body {
                 placed.insert(part);
             }
-            contents.messages.insert(top.key(), MessageContents { body, attachments: Vec::new(), is_mail: None });
+            contents.messages.insert(
+                top.key(),
+                MessageContents { body, attachments: Vec::new(), notices: Vec::new(), is_mail: None },
+            );
         }
         for message in messages {
             contents.place_the_rest(page, message, &placed);
@@ -64,6 +69,10 @@ impl<'p> Contents<'p> {
             if let Some(parent) = part.parent().filter(|parent| parent.kind().is_multipart()) {
                 is_in_alternative[part.index()] =
                     parent.kind() == PartKind::Alternative || is_in_alternative[parent.index()];
+            }
+            if let Some(notice) = notice::about(page, part) {
+                let owner = self.owner(part);
+                self.messages.entry(owner.key()).and_modify(|contents| contents.notices.push(notice));
             }
             // Such a text lives on in what was unwrapped from it.
             let is_taken_apart = || part.wrapping() == Some(Wrapping::Uuencoded) && page.opened(part).is_some();

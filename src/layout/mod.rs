@@ -5,6 +5,7 @@ mod blocks;
 mod body;
 mod contents;
 mod hyperlinks;
+mod notice;
 pub(crate) mod office;
 
 pub use attachment::Attachment;

@@ -70,6 +70,14 @@ impl<'m> Part<'m> {
         }
     }
 
+    /// A quick test that spares most parts all others: a JPEG, PNG or GIF inside a message, known to be what it says.
+    pub(crate) fn is_plain_picture(&self) -> bool {
+        let node = self.node();
+        media::is_common_picture(node.declared_type)
+            && node.detected_type.load(Relaxed) == node.declared_type
+            && !self.is_message_top()
+    }
+
     fn detect_media_type(&self) -> Cow<'m, str> {
         let declared = self.media_type();
         let is_generic = media::is_generic(&declared);
@@ -83,7 +91,7 @@ impl<'m> Part<'m> {
         is_generic.then(name).flatten().and_then(|name| media::from_file_name(&name)).map_or(declared, Cow::Borrowed)
     }
 
-    fn with_first_octets<T>(&self, read: impl FnOnce(&[u8]) -> T) -> T {
+    pub(super) fn with_first_octets<T>(&self, read: impl FnOnce(&[u8]) -> T) -> T {
         let raw = self.raw_body();
         match self.transfer_encoding() {
             TransferEncoding::Identity => read(raw),

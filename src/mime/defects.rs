@@ -16,6 +16,9 @@ impl Message<'_> {
         let mut damage = self.damage.clone();
         for part in self.parts() {
             damage.extend(body_damage(part));
+            if part.is_plain_picture() {
+                continue;
+            }
             let offset = part.header_span().start;
             damage.extend(header_faults(part).map(|code| Damage { code, node: part.index(), offset }));
         }
@@ -36,6 +39,8 @@ impl Message<'_> {
 fn header_faults(part: Part<'_>) -> impl Iterator<Item = FindingCode> {
     let faults = [
         (FindingCode::DanglingStart, part.has_dangling_start()),
+        (FindingCode::Encrypted, part.is_encrypted()),
+        (FindingCode::PartialMessage, part.media_type() == "message/partial"),
         (FindingCode::UnknownCharset, names_unknown_charset(part)),
     ];
     faults.into_iter().filter_map(|(code, is_there)| is_there.then_some(code))

@@ -59,11 +59,12 @@ const EXTENSIONS: &[(&str, &str)] = &[
     ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", "xlsx"),
     ("application/vnd.openxmlformats-officedocument.presentationml.presentation", "pptx"),
     ("application/pkcs7-signature", "p7s"),
+    ("application/pkcs7-mime", "p7m"),
     ("application/pgp-signature", "asc"),
     ("message/rfc822", "eml"),
 ];
 
-/// The types of nearly all parts come first.
+/// The types of nearly all parts come first, and of those the three pictures.
 const COMMON_ROWS: usize = 5;
 
 /// A number from 2 for a type in the table, and 1 for any other.
@@ -78,6 +79,10 @@ pub(super) fn from_number(number: u8) -> Option<&'static str> {
 /// The same for a type as it is declared, but 1 for all that is not common.
 pub(super) fn number_if_common(media_type: &[u8]) -> u8 {
     EXTENSIONS[..COMMON_ROWS].iter().position(|row| row.0.as_bytes() == media_type).map_or(1, |row| row as u8 + 2)
+}
+
+pub(super) fn is_common_picture(number: u8) -> bool {
+    matches!(number, 2..=4)
 }
 
 pub(crate) fn extension(media_type: &str) -> Option<&'static str> {

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Part, PartKind};
-use crate::codec::uuencode;
+use crate::codec::{cms, uuencode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Wrapping {
@@ -11,10 +11,14 @@ pub(crate) enum Wrapping {
     Message,
     /// Text with uuencoded files in it.
     Uuencoded,
+    /// S/MIME with the content inside the signature.
+    Signed,
+    /// The first piece of a message/partial.
+    FirstPiece,
 }
 
 impl Wrapping {
-    const ALL: &[Self] = &[Self::Message, Self::Uuencoded];
+    const ALL: &[Self] = &[Self::Message, Self::Uuencoded, Self::Signed, Self::FirstPiece];
 
     /// Whether its content belongs to the message around it, and so is shown in its place with no header of its own.
     pub(crate) fn is_transparent(self) -> bool {
@@ -42,12 +46,36 @@ impl Part<'_> {
         if self.node().wraps_message {
             return Some(Wrapping::Message);
         }
-        if self.kind() != PartKind::Leaf || self.is_absent() {
+        if self.is_plain_picture() || self.kind() != PartKind::Leaf || self.is_absent() {
             return None;
         }
         match &*self.detected_media_type() {
             "text/plain" if self.has_uuencoded_file() => Some(Wrapping::Uuencoded),
+            "message/partial" if self.piece_number() == Some(1) => Some(Wrapping::FirstPiece),
+            "application/pkcs7-mime" | "application/x-pkcs7-mime" => {
+                let has_only_certificates =
+                    self.parameter("smime-type").is_some_and(|kind| kind.eq_ignore_ascii_case("certs-only"));
+                (!has_only_certificates && !self.is_encrypted()).then_some(Wrapping::Signed)
+            }
             _ => None,
+        }
+    }
+
+    /// Which piece of a message/partial this is.
+    pub(crate) fn piece_number(&self) -> Option<u32> {
+        self.parameter("number")?.trim().parse().ok()
+    }
+
+    /// Whether this is the ciphertext of S/MIME, or a multipart/encrypted, as PGP sends.
+    pub(crate) fn is_encrypted(&self) -> bool {
+        match &*self.detected_media_type() {
+            "multipart/encrypted" => true,
+            "application/pkcs7-mime" | "application/x-pkcs7-mime" => self.with_first_octets(cms::is_encrypted),
+            // Exchange turns that multipart into a mixed one.
+            "application/pgp-encrypted" => {
+                self.parent().is_none_or(|parent| parent.media_type() != "multipart/encrypted")
+            }
+            _ => false,
         }
     }
 

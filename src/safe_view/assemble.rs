@@ -94,6 +94,7 @@ impl<'p> Assembler<'p> {
         let piece = match block {
             Block::Html(resolved) => return self.add_page_and_its_frames(resolved),
             Block::Header(top) => Piece::Markup(panels::header_block(*top)),
+            Block::Notice(text) => Piece::Markup(panels::notice(text)),
             Block::Text(part) => Piece::Text(*part),
             Block::Picture(part) => Piece::Markup(
                 [panels::PICTURE, &self.tickets.for_part(*part, ""), &panels::picture_end(*part)].concat(),

@@ -214,8 +214,12 @@ fn a_swapped_stylesheet_is_noticed() {
 
 /// `message` as a part that is attached in base64.
 pub fn in_base64(message: &str) -> String {
-    let encoded = base64::Engine::encode(&base64::prelude::BASE64_STANDARD, message);
-    part("message/rfc822", "Content-Transfer-Encoding: base64", &encoded)
+    binary_part("message/rfc822", message.as_bytes())
+}
+
+pub fn binary_part(media_type: &str, octets: &[u8]) -> String {
+    let encoded = base64::Engine::encode(&base64::prelude::BASE64_STANDARD, octets);
+    part(media_type, "Content-Transfer-Encoding: base64", &encoded)
 }
 
 pub fn fault(name: &str) -> Vec<u8> {

@@ -1,6 +1,6 @@
 //! Content that is wrapped in something other than MIME.
 
-use mhtml::Message;
+use mhtml::{Converter, FindingCode, Message};
 
 use crate::support::*;
 
@@ -28,4 +28,72 @@ fn a_file_that_is_uuencoded_in_a_text_is_an_attachment() {
     assert_lacks(&convert(&input), &["begin"]);
     assert_eq!(attachments(&input), ["1~2 cat.csv"]);
     assert_eq!(Message::parse(input.as_bytes()).unwrap().resolve().unwrap().preview(), "Before After");
+}
+
+fn der(tag: u8, content: &[u8]) -> Vec<u8> {
+    [&[tag, 0x82], &(content.len() as u16).to_be_bytes()[..], content].concat()
+}
+
+fn streamed(tag: u8, content: &[u8]) -> Vec<u8> {
+    [&[tag, 0x80], content, &[0, 0]].concat()
+}
+
+fn pkcs7(number: u8) -> Vec<u8> {
+    [b"\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07", &[number][..]].concat()
+}
+
+/// Signed data with no signer, which we do not look at.
+fn signed(element: fn(u8, &[u8]) -> Vec<u8>, content: &[u8]) -> Vec<u8> {
+    let pieces: Vec<u8> = content.chunks(100).flat_map(|piece| der(4, piece)).collect();
+    let content_info = element(0x30, &[pkcs7(1), element(0xa0, &element(0x24, &pieces))].concat());
+    let data = element(0x30, &[der(2, &[1]), element(0x31, &[]), content_info].concat());
+    element(0x30, &[pkcs7(2), element(0xa0, &data)].concat())
+}
+
+fn codes(input: &str) -> Vec<FindingCode> {
+    Message::parse(input.as_bytes()).unwrap().defects().iter().map(|defect| defect.code).collect()
+}
+
+#[test]
+fn signed_data_is_shown_with_its_pictures_and_attachments() {
+    let page = related(&[html("<p>Signed <img src=a.png><script>x</script>"), png_at("a.png")]);
+    let content = multipart("mixed", &[page, part("text/csv; name=a.csv", "", "a,b")]);
+    for element in [der, streamed] {
+        let input = format!("{MAIL}{}", binary_part("application/x-pkcs7-mime", &signed(element, content.as_bytes())));
+        assert_in_order(&convert(&input), &["Hello", "Signed <img src=\"data:image/png;base64,PNG\">", "a.csv"]);
+        let safe = convert_with(&Converter::new().safe(true), &input);
+        assert_has(&safe, &["Signed", PNG]);
+        assert_lacks(&safe, &["<script"]);
+        assert_eq!(attachments(&input), ["1 part-1.bin", "1~2 a.csv"]);
+        let policy = mhtml::filter::Policy::from_toml("[actions]\nsanitize = true").unwrap();
+        assert!(policy.apply(input.as_bytes()).report.is_withheld);
+    }
+    let document = binary_part("application/octet-stream; name=a.pdf.p7m", &signed(der, b"%PDF-1.4"));
+    assert_eq!(attachments(format!("{MAIL}{document}")), ["1 a.pdf.p7m", "1~1 a.pdf"]);
+}
+
+#[test]
+fn what_cannot_be_shown_says_what_it_is() {
+    let pgp = [part("application/pgp-encrypted", "", "Version: 1"), part("application/octet-stream", "", "x")];
+    let smime = |octets: &[u8]| binary_part("application/pkcs7-mime", octets);
+    for (content, words, code) in [
+        (smime(&streamed(0x30, &pkcs7(3))), "encrypted with S/MIME", FindingCode::Encrypted),
+        (multipart("encrypted", &pgp), "encrypted with PGP", FindingCode::Encrypted),
+        (smime(&signed(der, b"Text")[..40]), "cannot be opened", FindingCode::UnopenedWrapping),
+        (
+            part("message/partial; number=2", "", "QUJD"),
+            "piece 2 of a message that was sent in several",
+            FindingCode::PartialMessage,
+        ),
+        (
+            part("message/partial; number=1; total=3", "", "To: a@b\r\n\r\nIt begins"),
+            "It begins",
+            FindingCode::PartialMessage,
+        ),
+    ] {
+        let input = format!("{MAIL}{content}");
+        assert_in_order(&convert(&input), &["mhtml-notice", words, "Attachments"]);
+        assert_has(&convert_with(&Converter::new().safe(true), &input), &[words]);
+        assert_eq!(codes(&input), [code]);
+    }
 }

@@ -1,5 +1,6 @@
 //! What a wrapping holds, as MIME.
 
+mod signed;
 mod uuencoded;
 
 use super::Part;
@@ -9,7 +10,8 @@ use crate::diag::Result;
 pub(super) fn content(part: Part<'_>, wrapping: Wrapping) -> Result<Vec<u8>> {
     let body = part.body();
     Ok(match wrapping {
-        Wrapping::Message => body.into_owned(),
+        Wrapping::Message | Wrapping::FirstPiece => body.into_owned(),
+        Wrapping::Signed => signed::to_mime(part, &body)?,
         Wrapping::Uuencoded => uuencoded::to_mime(part, &body).into_bytes(),
     })
 }
