@@ -37,6 +37,8 @@ mod codec;
 
 mod uri;
 
+mod outlook;
+
 mod mime;
 
 mod mailbox;

@@ -43,6 +43,11 @@ pub(crate) fn replace(octets: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
     replaced
 }
 
+/// Text with each line end, whatever it is, as CRLF.
+pub(crate) fn with_crlf(text: &[u8]) -> Vec<u8> {
+    replace(&replace(&replace(text, b"\r\n", b"\n"), b"\r", b"\n"), b"\n", b"\r\n")
+}
+
 /// A digest that is the same on every run and platform (FNV-1a), for names that must be reproducible.
 pub(crate) fn stable_hash(octets: &[u8]) -> u64 {
     octets.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &octet| (hash ^ u64::from(octet)).wrapping_mul(0x100_0000_01b3))

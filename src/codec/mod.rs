@@ -13,7 +13,7 @@ mod splices;
 pub(crate) mod uuencode;
 pub(crate) mod words;
 
-pub(crate) use bytes::{byte_table, find_ignore_case, replace, stable_hash, starts_with_ignore_case};
+pub(crate) use bytes::{byte_table, find_ignore_case, replace, stable_hash, starts_with_ignore_case, with_crlf};
 pub(crate) use charset_names::Decoding;
 #[cfg(feature = "filter")]
 pub(crate) use charset_names::may_hide_markup;

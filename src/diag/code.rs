@@ -73,6 +73,8 @@ named_enum! {
         Encrypted = "encrypted",
         /// The part is one piece of a message that was sent in several.
         PartialMessage = "partial-message",
+        /// The message was made from another format, and a part of that could not be read.
+        LostInConversion = "lost-in-conversion",
     }
 }
 
@@ -152,6 +154,9 @@ impl FindingCode {
             Self::UuencodeDamaged => ("uuencode has a stray line or lacks its end", GET_AGAIN),
             Self::Encrypted => ("the content is encrypted", "decrypt it with the recipient's key first"),
             Self::PartialMessage => ("this is one piece of a message that was sent in several", "join the pieces"),
+            Self::LostInConversion => {
+                ("a part of the original could not be converted", "see the field X-MHTML-Lost, and keep the original")
+            }
             Self::MissingPart => ("a link reaches no part", "add the part, or correct the link"),
             Self::RemoteResource => ("a resource is on the network only", "save the page again with it, if it matters"),
             Self::TolerantMatch => ("only a tolerant rule finds a link's part", "run `mhtml repair`"),

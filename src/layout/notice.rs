@@ -20,6 +20,7 @@ pub(super) fn about(page: &Page<'_>, part: Part<'_>) -> Option<String> {
     } else if part.is_wrapping() && page.opened(part).is_none() {
         Some(format!("What part {} wraps cannot be opened, so it is only attached.", part.id()))
     } else {
-        None
+        let losses = part.losses();
+        (!losses.is_empty()).then(|| format!("Not all of the original could be read: {}.", losses.join("; ")))
     }
 }

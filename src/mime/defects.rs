@@ -41,6 +41,7 @@ fn header_faults(part: Part<'_>) -> impl Iterator<Item = FindingCode> {
         (FindingCode::DanglingStart, part.has_dangling_start()),
         (FindingCode::Encrypted, part.is_encrypted()),
         (FindingCode::PartialMessage, part.media_type() == "message/partial"),
+        (FindingCode::LostInConversion, !part.losses().is_empty()),
         (FindingCode::UnknownCharset, names_unknown_charset(part)),
     ];
     faults.into_iter().filter_map(|(code, is_there)| is_there.then_some(code))

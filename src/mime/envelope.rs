@@ -1,6 +1,8 @@
 //! The header fields that people read.
 
+use super::from_outlook::LOSS_FIELD;
 use super::{Address, Date, Message, Part, header};
+use crate::codec::words;
 use crate::uri::{self, label};
 
 /// A message's From, To, Cc, Bcc, Subject, Date and Message-ID, decoded. The text is not escaped.
@@ -66,6 +68,12 @@ impl Part<'_> {
             date: self.header("Date").and_then(|date| date.parse().ok()),
             message_id: self.raw_field("Message-ID").map(|id| uri::from_octets(&label::bare_id(id)).into_owned()),
         }
+    }
+
+    /// What the message that this part heads says it has lost when it was converted.
+    pub(crate) fn losses(&self) -> Vec<String> {
+        let fields = header::fields(if self.is_message_top() { self.raw_header() } else { &[] });
+        fields.filter(|field| field.is(LOSS_FIELD)).map(|field| words::to_text(field.value, None)).collect()
     }
 
     /// Browsers write From, Subject and Date too, but no recipient; and they give the page its location.

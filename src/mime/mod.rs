@@ -9,6 +9,7 @@ mod date;
 mod date_text;
 mod defects;
 mod envelope;
+pub(crate) mod from_outlook;
 pub(crate) mod header;
 mod labels;
 mod lookup;

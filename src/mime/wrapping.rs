@@ -2,8 +2,9 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Part, PartKind};
+use super::{Part, PartKind, media};
 use crate::codec::{cms, uuencode};
+use crate::outlook::tnef;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Wrapping {
@@ -15,10 +16,12 @@ pub(crate) enum Wrapping {
     Signed,
     /// The first piece of a message/partial.
     FirstPiece,
+    /// Outlook's `winmail.dat`.
+    Tnef,
 }
 
 impl Wrapping {
-    const ALL: &[Self] = &[Self::Message, Self::Uuencoded, Self::Signed, Self::FirstPiece];
+    const ALL: &[Self] = &[Self::Message, Self::Uuencoded, Self::Signed, Self::FirstPiece, Self::Tnef];
 
     /// Whether its content belongs to the message around it, and so is shown in its place with no header of its own.
     pub(crate) fn is_transparent(self) -> bool {
@@ -51,6 +54,8 @@ impl Part<'_> {
         }
         match &*self.detected_media_type() {
             "text/plain" if self.has_uuencoded_file() => Some(Wrapping::Uuencoded),
+            "application/ms-tnef" | "application/vnd.ms-tnef" => Some(Wrapping::Tnef),
+            generic if media::is_generic(generic) && self.with_first_octets(tnef::is_tnef) => Some(Wrapping::Tnef),
             "message/partial" if self.piece_number() == Some(1) => Some(Wrapping::FirstPiece),
             "application/pkcs7-mime" | "application/x-pkcs7-mime" => {
                 let has_only_certificates =

@@ -43,8 +43,7 @@ pub(super) fn message(packer: &Packer, items: &[Item]) -> Result<Vec<u8>> {
     if !packer.is_mail() {
         return Ok(with_related(top).into_bytes());
     }
-    let text = from_html(page, 0..page.text().len(), true).replace('\n', "\r\n");
-    let text = Entity::default().content_type("text/plain", &[("charset", "utf-8")]).text(text.as_bytes());
+    let text = Entity::default().utf8("text/plain", &from_html(page, page.whole(), true));
     Ok(top.multipart("alternative", &unique, &[], vec![text, with_related(Entity::default())]).into_bytes())
 }
 
@@ -133,8 +132,7 @@ fn mailboxes(field: &'static str, values: &[String]) -> Result<Vec<Mailbox>> {
                     format!("{value:?} is not like \"Name <user@example.org>\", with an ASCII address"),
                 )
             };
-            let name = name.map(|name| name.replace(char::is_control, " ").chars().take(200).collect());
-            mailboxes.push(Mailbox { name, address: address.filter(is_usable).ok_or_else(unusable)? });
+            mailboxes.push(Mailbox::new(name.as_deref(), &address.filter(is_usable).ok_or_else(unusable)?));
         }
     }
     if mailboxes.is_empty() { Err(Error::invalid(field, "a mail needs both From and To")) } else { Ok(mailboxes) }

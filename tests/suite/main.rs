@@ -27,5 +27,6 @@ mod shared_data;
 mod source_tree;
 mod structure;
 mod support;
+mod tnef;
 mod warc;
 mod wrapped;

@@ -7,14 +7,22 @@ use mail_builder::headers::raw::Raw;
 
 use super::field::{self, Disposition};
 use super::{body, multipart};
-use crate::codec::stable_hash;
+use crate::codec::{stable_hash, with_crlf};
 use crate::mime::{ContentField, TransferEncoding, media};
 
 const CRLF: &str = "\r\n";
 
 pub(crate) struct Mailbox {
     pub(crate) name: Option<String>,
+    /// Empty if only the name is known, which is then written as a group with no members.
     pub(crate) address: String,
+}
+
+impl Mailbox {
+    pub(crate) fn new(name: Option<&str>, address: &str) -> Self {
+        let name = name.map(|name| name.replace(char::is_control, " ").chars().take(200).collect());
+        Self { name, address: address.into() }
+    }
 }
 
 /// A header and a body: a part, or a whole message.
@@ -37,9 +45,16 @@ impl Entity {
         self.with(name, Raw::new(value))
     }
 
+    /// Adds a field of any text.
+    pub(crate) fn text_field(self, name: &str, text: &str) -> Self {
+        self.field(name, &field::unstructured(&text.replace(char::is_control, " ")))
+    }
+
     pub(crate) fn mailboxes(self, name: &str, mailboxes: &[Mailbox]) -> Self {
-        let addresses =
-            mailboxes.iter().map(|mailbox| Address::new_address(mailbox.name.as_deref(), &*mailbox.address));
+        let addresses = mailboxes.iter().map(|Mailbox { name, address }| match &**address {
+            "" => Address::new_group(name.as_deref(), Vec::new()),
+            address => Address::new_address(name.as_deref(), address),
+        });
         self.with(name, Address::new_list(addresses.collect()))
     }
 
@@ -55,6 +70,16 @@ impl Entity {
     pub(crate) fn text(self, octets: &[u8]) -> Self {
         let body = body::encode(octets, TransferEncoding::QuotedPrintable, CRLF);
         Self { body, ..self }.field(ContentField::TransferEncoding.name(), "quoted-printable")
+    }
+
+    /// Makes this a text in UTF-8, with its lines ended as mail has them.
+    pub(crate) fn utf8(self, media_type: &str, text: &str) -> Self {
+        self.content_type(media_type, &[("charset", "utf-8")]).text(&with_crlf(text.as_bytes()))
+    }
+
+    /// Makes this an attached message.
+    pub(crate) fn message(self, mime: Vec<u8>) -> Self {
+        Self { body: mime, ..self }.content_type("message/rfc822", &[])
     }
 
     /// Sets the body, in base64.
@@ -109,6 +134,12 @@ impl Entity {
         body.drain(..CRLF.len());
         let parameters = [&[("boundary", &*boundary)], parameters].concat();
         Self { body, ..self }.content_type(&format!("multipart/{subtype}"), &parameters)
+    }
+
+    /// These fields, followed by the fields and the body of a part that is written already.
+    pub(crate) fn above(self, mut part: Vec<u8>) -> Vec<u8> {
+        part.splice(..0, self.header);
+        part
     }
 
     pub(crate) fn into_bytes(self) -> Vec<u8> {

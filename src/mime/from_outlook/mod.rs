@@ -1,0 +1,58 @@
+//! An Outlook item as a MIME message, the same on every run.
+
+mod attachments;
+mod body;
+mod header;
+mod people;
+
+use attachments::Content;
+use body::Body;
+
+use crate::codec::cms;
+use crate::mime::header::{fields, header_len};
+use crate::mime::write::Entity;
+use crate::outlook::{Item, tag};
+
+/// The field in which a converted message says what its source had and it lacks.
+pub(crate) const LOSS_FIELD: &str = "X-MHTML-Lost";
+
+pub(crate) fn to_mime(item: &Item) -> Vec<u8> {
+    let mut losses = item.losses.clone();
+    let content = signed_or_encrypted(item).unwrap_or_else(|| content(item, &mut losses).into_bytes());
+    let mut header = header::fields(item);
+    for loss in losses {
+        header = header.text_field(LOSS_FIELD, &loss);
+    }
+    header.field("MIME-Version", "1.0").above(content)
+}
+
+fn content(item: &Item, losses: &mut Vec<String>) -> Entity {
+    let body = Body::of(item, losses);
+    let (mut inline, mut files) = (Vec::new(), Vec::new());
+    for attachment in &item.attachments {
+        match attachments::entity(attachment, &body, to_mime) {
+            Content::Inline(entity) => inline.push(entity),
+            Content::Attached(entity) => files.push(entity),
+            Content::Lost(loss) => losses.push(loss),
+        }
+    }
+    let body = body.into_entity(inline);
+    if files.is_empty() { body } else { Entity::default().mixed([body].into_iter().chain(files).collect()) }
+}
+
+/// Outlook keeps such a message as it came, in its only attachment, and so its signature still holds
+/// ([MS-OXOSMIME](https://learn.microsoft.com/en-us/openspecs/exchange_server_protocols/ms-oxosmime)).
+fn signed_or_encrypted(item: &Item) -> Option<Vec<u8>> {
+    let [only] = &item.attachments[..] else { return None };
+    let octets = only.properties.binary(tag::ATTACH_DATA)?;
+    if only.properties.text(tag::ATTACH_MIME_TAG).is_some_and(|found| found.eq_ignore_ascii_case("multipart/signed")) {
+        let (header, body) = octets.split_at(header_len(octets));
+        let own = fields(header).filter(|field| crate::codec::starts_with_ignore_case(field.name, "Content-"));
+        let own: Vec<u8> = own.flat_map(|field| &header[field.span]).copied().collect();
+        return (!own.is_empty()).then(|| [&own, body].concat());
+    }
+    let kind = if cms::is_encrypted(octets) { "enveloped-data" } else { "signed-data" };
+    let entity =
+        Entity::default().content_type("application/pkcs7-mime", &[("smime-type", kind), ("name", "smime.p7m")]);
+    item.is_a("IPM.Note.SMIME").then(|| entity.binary(octets).into_bytes())
+}

@@ -1,0 +1,11 @@
+//! Outlook's model of a message, a bag of numbered properties, and the formats that hold it. Nothing here knows MIME.
+
+mod item;
+mod octets;
+mod properties;
+pub(crate) mod rtf;
+pub(crate) mod tag;
+pub(crate) mod tnef;
+
+pub(crate) use item::{Attachment, Item};
+pub(crate) use properties::Properties;

@@ -1,0 +1,53 @@
+//! The numbers of the properties that we read. [MS-OXPROPS] has each under `PidTag` and a name like ours.
+//!
+//! [MS-OXPROPS]: https://learn.microsoft.com/en-us/openspecs/exchange_server_protocols/ms-oxprops
+
+pub(crate) const IMPORTANCE: u16 = 0x0017;
+pub(crate) const MESSAGE_CLASS: u16 = 0x001a;
+pub(crate) const SUBJECT: u16 = 0x0037;
+pub(crate) const CLIENT_SUBMIT_TIME: u16 = 0x0039;
+pub(crate) const REPLY_RECIPIENT_NAMES: u16 = 0x0050;
+pub(crate) const TRANSPORT_MESSAGE_HEADERS: u16 = 0x007d;
+pub(crate) const DISPLAY_BCC: u16 = 0x0e02;
+pub(crate) const DISPLAY_CC: u16 = 0x0e03;
+pub(crate) const DISPLAY_TO: u16 = 0x0e04;
+pub(crate) const MESSAGE_DELIVERY_TIME: u16 = 0x0e06;
+pub(crate) const NORMALIZED_SUBJECT: u16 = 0x0e1d;
+pub(crate) const BODY: u16 = 0x1000;
+pub(crate) const RTF_COMPRESSED: u16 = 0x1009;
+pub(crate) const HTML: u16 = 0x1013;
+pub(crate) const INTERNET_MESSAGE_ID: u16 = 0x1035;
+pub(crate) const INTERNET_REFERENCES: u16 = 0x1039;
+pub(crate) const IN_REPLY_TO_ID: u16 = 0x1042;
+pub(crate) const DISPLAY_NAME: u16 = 0x3001;
+pub(crate) const CREATION_TIME: u16 = 0x3007;
+pub(crate) const INTERNET_CODE_PAGE: u16 = 0x3fde;
+pub(crate) const MESSAGE_LOCALE_ID: u16 = 0x3ff1;
+pub(crate) const MESSAGE_CODE_PAGE: u16 = 0x3ffd;
+
+pub(crate) const RECIPIENT_TYPE: u16 = 0x0c15;
+
+pub(crate) const ATTACH_DATA: u16 = 0x3701;
+pub(crate) const ATTACH_FILENAME: u16 = 0x3704;
+pub(crate) const ATTACH_LONG_FILENAME: u16 = 0x3707;
+pub(crate) const ATTACH_PATHNAME: u16 = 0x3708;
+pub(crate) const ATTACH_LONG_PATHNAME: u16 = 0x370d;
+pub(crate) const ATTACH_MIME_TAG: u16 = 0x370e;
+pub(crate) const ATTACH_CONTENT_ID: u16 = 0x3712;
+pub(crate) const ATTACH_CONTENT_LOCATION: u16 = 0x3713;
+
+/// The properties that together describe one person.
+pub(crate) struct Person {
+    pub(crate) name: u16,
+    /// In any system: on Exchange it is a path in the directory.
+    pub(crate) address: u16,
+    pub(crate) smtp_address: u16,
+    /// Such as `SMTP:ADA@EXAMPLE.ORG`.
+    pub(crate) search_key: u16,
+}
+
+/// In whose name it was sent.
+pub(crate) const AUTHOR: Person = Person { name: 0x0042, address: 0x0065, smtp_address: 0x5d02, search_key: 0x003b };
+pub(crate) const SENDER: Person = Person { name: 0x0c1a, address: 0x0c1f, smtp_address: 0x5d01, search_key: 0x0c1d };
+pub(crate) const RECIPIENT: Person =
+    Person { name: DISPLAY_NAME, address: 0x3003, smtp_address: 0x39fe, search_key: 0x300b };
