@@ -123,7 +123,6 @@ fn is_saveable_message(part: Part<'_>) -> bool {
 
 /// In a multipart/alternative, such a part says again what the shown version says.
 fn is_version_of_the_body(part: Part<'_>) -> bool {
-    let is_text = part.is_text()
-        || matches!(&*part.media_type(), "text/enriched" | "text/rtf" | "text/x-amp-html" | "text/watch-html");
+    let is_text = part.is_text() || matches!(&*part.media_type(), "text/rtf" | "text/x-amp-html" | "text/watch-html");
     is_text && part.file_name().is_none() && !part.has_attachment_disposition()
 }

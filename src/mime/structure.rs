@@ -143,14 +143,15 @@ impl<'m> Part<'m> {
         (media::is_generic(&media_type) || media_type == "text/plain") && !is_large_attachment()
     }
 
-    /// HTML, or text that is shown as it is, delivery reports included.
+    /// HTML, or what is shown as text: delivery reports, and any other text type that is no file and has no better use.
     pub(crate) fn is_text(&self) -> bool {
-        let media_type = self.media_type();
-        media::is_html(&media_type)
-            || matches!(
-                &*media_type,
-                "text/plain" | "text/rfc822-headers" | "message/delivery-status" | "message/disposition-notification"
-            )
+        match &*self.media_type() {
+            "text/html" | "application/xhtml+xml" | "text/plain" | "text/rfc822-headers" => true,
+            "message/delivery-status" | "message/global-delivery-status" | "message/disposition-notification" => true,
+            "text/calendar" | "text/rtf" | "text/x-amp-html" | "text/watch-html" => false,
+            "text/css" | "text/javascript" if !self.is_message_top() => false,
+            other => other.starts_with("text/") && !self.has_attachment_disposition() && self.file_name().is_none(),
+        }
     }
 
     /// The children of a multipart that its structure puts before a reader, in order.

@@ -1,8 +1,9 @@
 //! Plain text with format=flowed undone ([RFC 3676](https://www.rfc-editor.org/rfc/rfc3676#section-4.1)).
 
+use super::enriched;
 use crate::mime::Part;
 
-/// The text of a part with LF line ends, and flowed lines joined.
+/// The text of a part with LF line ends, flowed lines joined and the commands of enriched text gone.
 pub(crate) fn read(part: Part<'_>) -> String {
     with_text(part, |text| text.replace("\r\n", "\n"))
 }
@@ -12,7 +13,12 @@ pub(crate) fn with_text<T>(part: Part<'_>, take: impl FnOnce(&str) -> T) -> T {
     let has = |name: &str, value: &str| part.parameter(name).is_some_and(|found| found.eq_ignore_ascii_case(value));
     let octets = part.text_before_parts().map_or_else(|| part.body(), Into::into);
     let text = part.decode_text(&octets);
-    if has("format", "flowed") { take(&unflow(&text, has("delsp", "yes"))) } else { take(&text) }
+    match &*part.media_type() {
+        "text/enriched" => take(&enriched::to_plain(&text, false)),
+        "text/richtext" => take(&enriched::to_plain(&text, true)),
+        _ if has("format", "flowed") => take(&unflow(&text, has("delsp", "yes"))),
+        _ => take(&text),
+    }
 }
 
 fn unflow(text: &str, deletes_space: bool) -> String {

@@ -39,3 +39,15 @@ fn brackets_after_a_bare_boundary_may_be_a_comment_or_more_of_it() {
         assert_eq!(codes, []);
     }
 }
+
+#[test]
+fn any_text_type_is_shown_unless_it_is_a_file() {
+    let parts = [
+        part("text/enriched", "", "<bold>Ferry</bold>\r\nat noon"),
+        part("text/markdown", "", "*<b>*"),
+        part("text/csv; name=seats.csv", "", "a,b"),
+    ];
+    let page = convert(format!("{MAIL}{}", multipart("mixed", &parts)));
+    assert_in_order(&page, &["Ferry at noon", "*&lt;b&gt;*", "Attachments", "seats.csv"]);
+    assert_lacks(&page, &["a,b", "part-"]);
+}
