@@ -3,9 +3,8 @@
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
-use super::body::{parts_of_version, unwrapped};
+use super::body::{self, Body, unwrapped};
 use super::notice;
-use crate::mime::structure::Version;
 use crate::mime::{Message, Part, PartKind, PartSet, Wrapping, media};
 use crate::resolve::{Page, Route};
 
@@ -36,14 +35,14 @@ impl<'p> Contents<'p> {
         }
         let tops = messages.iter().flat_map(|message| message.message_tops());
         let tops = tops.filter(|top| !contents.owners.contains_key(&top.key()));
-        let bodies: Vec<_> = tops.map(|top| (top, parts_of_version(page, top, Version::Html))).collect();
-        let steps = page.reach(bodies.iter().flat_map(|(_, body)| body).copied(), Route::Shown);
+        let bodies: Vec<_> = tops.map(|top| (top, body::of(page, top))).collect();
+        let steps = page.reach(bodies.iter().flat_map(|(_, body)| &body.shown).copied(), Route::Shown);
         let embedded: PartSet = steps.into_iter().map(|step| step.target).collect();
 
         let mut placed = embedded.clone();
-        for (top, mut body) in bodies {
+        for (top, Body { shown: mut body, repeats }) in bodies {
             body.retain(|&part| !embedded.contains(part) || Some(part) == top.root());
-            for &part in &body {
+            for &part in body.iter().chain(&repeats) {
                 placed.insert(part);
             }
             contents.messages.insert(

@@ -7,6 +7,7 @@ mod contents;
 mod hyperlinks;
 mod notice;
 pub(crate) mod office;
+mod substance;
 
 pub use attachment::Attachment;
 pub(crate) use blocks::{Block, Layout, Panels, own_blocks, text_version};

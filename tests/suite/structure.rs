@@ -51,3 +51,22 @@ fn any_text_type_is_shown_unless_it_is_a_file() {
     assert_in_order(&page, &["Ferry at noon", "*&lt;b&gt;*", "Attachments", "seats.csv"]);
     assert_lacks(&page, &["a,b", "part-"]);
 }
+
+#[test]
+fn an_empty_or_poorer_version_hides_no_words() {
+    const WORDS: &str = "The ferry leaves at noon from the north pier";
+    let shown = |html: &str| {
+        let versions = [part("text/plain", "", WORDS), part("text/html", "", html)];
+        let input = format!("{MAIL}{}", multipart("alternative", &versions));
+        let page = convert(&input);
+        assert_eq!(page.contains(WORDS), convert_with(&mhtml::Converter::new().safe(true), &input).contains(WORDS));
+        assert_lacks(&page, &["Attachments"]);
+        (page.contains(WORDS), page.contains("<p>"))
+    };
+    assert_eq!(shown("<title>A page with a long title</title><p>&nbsp;"), (true, false));
+    assert_eq!(shown("<p>noon"), (true, false));
+    assert_eq!(shown("<p>Footer"), (true, true));
+    assert_eq!(shown("<p><img src=http://example.org/a.png>"), (true, true));
+    assert_eq!(shown("<p>Ferry at noon, north pier"), (false, true));
+    assert_eq!(shown("<p>Ferry <img src=http://example.org/a.png>"), (false, true));
+}

@@ -56,6 +56,14 @@ fn its_body_pictures_files_and_messages_are_shown() {
 }
 
 #[test]
+fn a_text_that_stands_inside_and_outside_is_shown_once() {
+    let page = convert(mail("Figures attached", &sample_tnef()));
+    assert_eq!(page.matches("Figures attached").count(), 1);
+    assert_has(&page, &["Figures attached<img"]);
+    assert_lacks(&page, &["part-1.txt"]);
+}
+
+#[test]
 fn whatever_is_cut_off_is_said_to_be() {
     let whole = sample_tnef();
     let has_loss = |len: usize| {
