@@ -25,6 +25,7 @@ fn join(blocks: &[Block<'_>]) -> String {
     let texts = layout::own_blocks(blocks).filter_map(|(_, block)| match block {
         Block::Html(resolved) => Some(from_html(&resolved.document, resolved.document.whole(), true)),
         Block::Notice(text) => Some(text.clone()),
+        Block::Invitation(rows) => Some(rows.iter().map(|(label, text)| format!("{label}: {text}\n")).collect()),
         Block::Text(part) => Some(text::read(*part)),
         _ => None,
     });

@@ -86,6 +86,7 @@ impl<'p> MessageWriter<'_, 'p> {
             match *block {
                 Block::Header(top) => out.write(&panels::header_block(top))?,
                 Block::Notice(ref text) => out.write(&panels::notice(text))?,
+                Block::Invitation(ref rows) => out.write(&panels::invitation(rows))?,
                 Block::Html(resolved) => self.write_further_page(out, resolved)?,
                 Block::Text(part) => text::write_html(part, &mut out.sink)?,
                 Block::Picture(part) => {

@@ -34,15 +34,23 @@ pub(crate) fn header_block(top: Part<'_>) -> String {
         ("Date", top.header("Date").unwrap_or_default()),
         ("Subject", headers.subject.unwrap_or_default()),
     ];
+    rows_in_panel("mhtml-header", "5em", &rows)
+}
+
+pub(crate) fn invitation(rows: &[(&str, String)]) -> String {
+    rows_in_panel("mhtml-invitation", "6em", rows)
+}
+
+fn rows_in_panel(class: &str, label_width: &str, rows: &[(&str, String)]) -> String {
     let mut block = String::new();
     for (name, value) in rows.iter().filter(|row| !row.1.is_empty()) {
         let _ = write!(
             block,
-            "<div><b style=\"display:inline-block;width:5em\">{name}:</b> <bdi>{}</bdi></div>",
-            html(value)
+            "<div><b style=\"display:inline-block;width:{label_width}\">{name}:</b> <bdi>{}</bdi></div>",
+            html(value).replace('\n', "<br>")
         );
     }
-    if block.is_empty() { block } else { format!("<div class=\"mhtml-header\" style=\"{PANEL}\">{block}</div>\n") }
+    if block.is_empty() { block } else { format!("<div class=\"{class}\" style=\"{PANEL}\">{block}</div>\n") }
 }
 
 pub(crate) fn notice(text: &str) -> String {

@@ -1,16 +1,19 @@
 //! The blocks that a reader sees, in order. Every writer goes through this one list.
 
 use super::body::{holds_message, parts_of_version};
-use super::contents::Contents;
+use super::contents::{Contents, MessageContents};
 use crate::mime::Part;
 use crate::mime::structure::Version;
 use crate::resolve::{Page, ResolvedDocument};
+use crate::text::calendar;
 
 pub(crate) enum Block<'p> {
     /// The fields of the message that this part heads.
     Header(Part<'p>),
     /// Plain text of ours on what the message has and we cannot show.
     Notice(String),
+    /// What a calendar says, as labels with their plain texts.
+    Invitation(Vec<(&'static str, String)>),
     Html(&'p ResolvedDocument<'p>),
     /// A text, or a multipart that has text before its parts.
     Text(Part<'p>),
@@ -69,6 +72,7 @@ impl<'p> Layout<'p> {
                     let Some(contents) = contents.of(top) else { continue };
                     blocks.extend(panels.header.then_some(Block::Header(top)));
                     blocks.extend(contents.notices.iter().cloned().map(Block::Notice));
+                    blocks.extend(invitation(contents));
                     if panels.attachments && !contents.attachments.is_empty() {
                         pending.push(Pending::Attachments(contents.attachments.clone()));
                     }
@@ -96,6 +100,18 @@ impl<'p> Layout<'p> {
         }
         Self { blocks, attachments: contents.all_attachments() }
     }
+}
+
+/// The first calendar among the attachments, where it stays too, so that it can be saved.
+fn invitation<'p>(contents: &MessageContents<'p>) -> Option<Block<'p>> {
+    const LARGEST: usize = 2 << 20;
+    let is_calendar = |part: &&Part<'_>| {
+        matches!(&*part.detected_media_type(), "text/calendar" | "application/ics") && part.raw_body().len() <= LARGEST
+    };
+    // A body has the description in it.
+    let has_body = contents.body.iter().any(|part| part.is_text() && !part.raw_body().trim_ascii().is_empty());
+    let rows = calendar::rows(&contents.attachments.iter().find(is_calendar)?.text(), !has_body);
+    (!rows.is_empty()).then_some(Block::Invitation(rows))
 }
 
 /// The outermost message's own body in the sender's plain-text version, where there is a choice.

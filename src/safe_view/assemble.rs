@@ -95,6 +95,7 @@ impl<'p> Assembler<'p> {
             Block::Html(resolved) => return self.add_page_and_its_frames(resolved),
             Block::Header(top) => Piece::Markup(panels::header_block(*top)),
             Block::Notice(text) => Piece::Markup(panels::notice(text)),
+            Block::Invitation(rows) => Piece::Markup(panels::invitation(rows)),
             Block::Text(part) => Piece::Text(*part),
             Block::Picture(part) => Piece::Markup(
                 [panels::PICTURE, &self.tickets.for_part(*part, ""), &panels::picture_end(*part)].concat(),

@@ -1,5 +1,6 @@
 //! A part's words as plain text.
 
+pub(crate) mod calendar;
 mod enriched;
 mod flowed;
 mod from_html;

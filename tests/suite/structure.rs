@@ -70,3 +70,19 @@ fn an_empty_or_poorer_version_hides_no_words() {
     assert_eq!(shown("<p>Ferry at noon, north pier"), (false, true));
     assert_eq!(shown("<p>Ferry <img src=http://example.org/a.png>"), (false, true));
 }
+
+#[test]
+fn an_invitation_is_shown_as_text_and_can_still_be_saved() {
+    let calendar =
+        part("text/calendar", "", "BEGIN:VEVENT\r\nSUMMARY:<b>Review\r\nDESCRIPTION:Bring tea\r\nEND:VEVENT");
+    let alone = format!("{MAIL}{calendar}");
+    assert_in_order(&convert(&alone), &["&lt;b&gt;Review", "Bring tea", "Attachments", "part-1.ics"]);
+    assert_eq!(
+        Message::parse(alone.as_bytes()).unwrap().resolve().unwrap().preview(),
+        "Event: <b>Review Notes: Bring tea"
+    );
+    let beside = format!("{MAIL}{}", multipart("alternative", &[part("text/html", "", "<p>Bring tea"), calendar]));
+    let page = convert_with(&mhtml::Converter::new().safe(true), beside);
+    assert_in_order(&page, &["&lt;b&gt;Review", "<p>Bring tea"]);
+    assert_lacks(&page, &["Notes"]);
+}
