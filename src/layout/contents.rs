@@ -104,7 +104,8 @@ impl<'p> MessageContents<'p> {
             return self.attachments.push(part);
         }
         // A saved page carries much that it no longer uses; that is neither shown nor attached.
-        if part.aggregate().is_some() && !*self.is_mail.get_or_insert_with(|| owner.heads_mail()) {
+        let is_file = part.location_octets().is_none() && part.file_name().is_some();
+        if part.aggregate().is_some() && !is_file && !*self.is_mail.get_or_insert_with(|| owner.heads_mail()) {
             return;
         }
         if media::is_web_picture(&part.detected_media_type()) {

@@ -86,3 +86,14 @@ fn an_invitation_is_shown_as_text_and_can_still_be_saved() {
     assert_in_order(&page, &["&lt;b&gt;Review", "<p>Bring tea"]);
     assert_lacks(&page, &["Notes"]);
 }
+
+#[test]
+fn a_draft_without_addresses_is_mail() {
+    let draft = related(&[
+        part("text/html", "", "<p>Plan"),
+        part("application/pdf; name=plan.pdf", "Content-ID: <a>", "%PDF-"),
+    ]);
+    assert_in_order(&convert(format!("Subject: Spring\r\n{draft}")), &["Subject:", "Plan", "plan.pdf"]);
+    assert_has(&convert(draft), &["plan.pdf"]);
+    assert_lacks(&convert(format!("Subject: Spring\r\n{}", related(&[html("<p>Page")]))), &["Subject:"]);
+}
