@@ -29,7 +29,7 @@ pub(super) fn check(page: &Page<'_>, budget: &Budget, findings: &mut Vec<Finding
         let url = label_url(part, &part.label_base()).map(|url| (false, url.into_owned()));
         for (is_id, label) in url.into_iter().chain(part.content_id().map(|id| (true, id))) {
             let first = *first_with.entry((Scope::of(part), is_id, label)).or_insert(part);
-            if first != part {
+            if first != part && !(is_id && part.versions().any(|version| version == first)) {
                 budget.spend_work(first.label_len())?;
                 // Harmless if the part is a copy, or can be reached all the same, as Chromium's frames can by their ids.
                 let has_own_id = !is_id && part.content_id().is_some_and(|id| Some(id) != first.content_id());

@@ -123,6 +123,18 @@ impl<'m> Part<'m> {
         self.start_parameter().is_some() && self.named_start().is_none()
     }
 
+    /// The children of a multipart/alternative; or, of one of those, all that have its Content-ID, as versions of the same
+    /// content may ([RFC 2392, 2](https://www.rfc-editor.org/rfc/rfc2392#section-2)).
+    pub(crate) fn versions(&self) -> impl Iterator<Item = Part<'m>> + use<'m> {
+        const MOST: usize = 16;
+        let alternative =
+            [Some(*self), self.parent()].into_iter().flatten().find(|part| part.kind() == PartKind::Alternative);
+        let id = |part: &Part<'m>| part.field(ContentField::Id).map(<[u8]>::trim_ascii);
+        let (is_whole, own_id) = (alternative == Some(*self), id(self));
+        let children = alternative.into_iter().flat_map(|alternative| alternative.children().take(MOST));
+        children.filter(move |child| is_whole || (own_id.is_some() && id(child) == own_id))
+    }
+
     /// What stands before a guessed boundary. Its writer may not have meant it for a preamble, which readers skip.
     pub(crate) fn text_before_parts(&self) -> Option<&'m [u8]> {
         let first = self.children().next().filter(|_| self.node().has_guessed_boundary)?;

@@ -9,7 +9,7 @@ use super::matcher::Matcher;
 use super::{MatchLevel, ResolvedDocument};
 use crate::codec::charset::Charset;
 use crate::diag::{Error, Limit, Result};
-use crate::mime::{Budget, COST_OF_PARSING, Message, Part, PartKind};
+use crate::mime::{Budget, COST_OF_PARSING, Message, Part, PartKind, media};
 use crate::scan::{Document, LinkKind, Syntax};
 use crate::uri::Base;
 
@@ -112,7 +112,7 @@ impl<'m> Reader<'_, 'm> {
         let mut targets = Vec::with_capacity(document.sites.len());
         for site in 0..document.sites.len() {
             self.budget.spend_work(matcher.cost_of_a_link())?;
-            targets.push(matcher.find(site).and_then(|found| to_leaf(part, found)));
+            targets.push(matcher.find(site).and_then(|found| to_leaf(part, found, document.sites[site].kind)));
         }
         let base = if self.level == MatchLevel::Strict { bases.strict.clone() } else { bases.meant.clone() };
         for (site, found) in document.sites.iter().zip(&targets) {
@@ -156,9 +156,22 @@ impl<'m> Reader<'_, 'm> {
     }
 }
 
-/// A link to a multipart reaches its root.
-fn to_leaf(from: Part<'_>, found: Match) -> Option<Match> {
+/// A link to a multipart reaches its root, and one to versions of the same content the last that suits it.
+fn to_leaf(from: Part<'_>, found: Match, kind: LinkKind) -> Option<Match> {
     let part = from.message().part_at(found.part as usize);
-    let leaf = if part.kind().is_multipart() { part.root().or_else(|| part.children().next())? } else { part };
-    Some(Match::new(leaf, found.rule))
+    let versions = || part.versions().filter(|version| !version.is_container());
+    let leaf = match kind {
+        _ if !part.kind().is_multipart()
+            && part.parent().is_none_or(|parent| parent.kind() != PartKind::Alternative) =>
+        {
+            Some(part)
+        }
+        LinkKind::Image => versions().filter(|version| media::is_web_picture(&version.detected_media_type())).last(),
+        LinkKind::Frame | LinkKind::Hyperlink => {
+            versions().filter(|version| media::is_html(&version.media_type())).last().filter(|_| !part.is_container())
+        }
+        _ => None,
+    };
+    let usual = || if part.kind().is_multipart() { part.root().or_else(|| part.children().next()) } else { Some(part) };
+    Some(Match::new(leaf.or_else(usual)?, found.rule))
 }

@@ -97,3 +97,12 @@ fn a_draft_without_addresses_is_mail() {
     assert_has(&convert(draft), &["plan.pdf"]);
     assert_lacks(&convert(format!("Subject: Spring\r\n{}", related(&[html("<p>Page")]))), &["Subject:"]);
 }
+
+#[test]
+fn a_picture_is_found_among_versions_that_share_its_id() {
+    let versions =
+        multipart("alternative", &[part("text/plain", "Content-ID: <p@x>", "a dot"), png("Content-ID: <p@x>")]);
+    let input = format!("{MAIL}{}", related(&[part("text/html", "", "<img src=cid:p@x>"), versions]));
+    assert_has(&convert(&input), &["<img src=\"data:image/png;base64,PNG\">"]);
+    assert_eq!(Message::parse(input.as_bytes()).unwrap().resolve().unwrap().check().unwrap().len(), 0);
+}
