@@ -9,7 +9,7 @@ use super::options::Converter;
 use super::output::Output;
 use super::tabs::Tabs;
 use crate::layout::{Destination, FileCopies};
-use crate::mime::Part;
+use crate::mime::{Part, media};
 use crate::resolve::{Link, LinkStatus, MatchRule, Page, ResolvedDocument};
 use crate::scan::{LinkKind, Syntax, UrlSyntax};
 use crate::uri;
@@ -52,7 +52,7 @@ impl<'p> Urls<'p> {
             _ if target == link.source() && !link.fragment().is_empty() => in_place(""),
             // On disk, a framed file has no policy unless it is a page of ours, and a mask may not be a file at all.
             LinkKind::Frame | LinkKind::Object if !syntax.is_some_and(Syntax::is_page) => {
-                if self.may_act(target) {
+                if self.may_act(target) || would_download(target) {
                     NewUrl::Text(NOTHING.into())
                 } else {
                     NewUrl::Embedded(target)
@@ -105,6 +105,12 @@ impl<'p> Urls<'p> {
             _ => false,
         }
     }
+}
+
+/// Some browsers have no viewer for PDF, so it counts only where the sender says that it is one.
+fn would_download(part: Part<'_>) -> bool {
+    let media_type = part.detected_media_type();
+    !media::is_shown_in_frame(&media_type) || (media_type == "application/pdf" && part.media_type() != media_type)
 }
 
 /// A link beyond the page must work from wherever the page is opened.

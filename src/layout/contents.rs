@@ -6,7 +6,8 @@ use indexmap::IndexMap;
 use super::body::{self, Body, unwrapped};
 use super::notice;
 use crate::mime::{Message, Part, PartKind, PartSet, Wrapping, media};
-use crate::resolve::{Page, Route};
+use crate::resolve::{Link, Page, ResolvedDocument, Route};
+use crate::scan::LinkKind;
 
 pub(super) struct MessageContents<'p> {
     /// Texts, pictures and attached messages, in order.
@@ -22,12 +23,15 @@ pub(super) struct Contents<'p> {
     messages: IndexMap<usize, MessageContents<'p>, foldhash::fast::RandomState>,
     /// For the top of what has been unwrapped, the top of the message that it belongs to.
     owners: HashMap<usize, Part<'p>>,
+    /// What a page wants to show and no browser can.
+    undrawn: PartSet,
 }
 
 impl<'p> Contents<'p> {
     pub(super) fn new(page: &'p Page<'p>) -> Self {
         let messages = page.messages();
-        let mut contents = Self { messages: IndexMap::default(), owners: HashMap::default() };
+        let mut contents =
+            Self { messages: IndexMap::default(), owners: HashMap::default(), undrawn: PartSet::default() };
         for wrapping in messages.iter().filter(|_| messages.len() > 1).flat_map(|message| message.parts()) {
             if let Some(content) = unwrapped(page, wrapping) {
                 contents.owners.insert(content.key(), contents.owner(wrapping));
@@ -37,6 +41,8 @@ impl<'p> Contents<'p> {
         let tops = tops.filter(|top| !contents.owners.contains_key(&top.key()));
         let bodies: Vec<_> = tops.map(|top| (top, body::of(page, top))).collect();
         let steps = page.reach(bodies.iter().flat_map(|(_, body)| &body.shown).copied(), Route::Shown);
+        let pages = bodies.iter().flat_map(|(_, body)| &body.shown).chain(steps.iter().map(|step| &step.target));
+        contents.undrawn = undrawn_parts(page, pages.copied());
         let embedded: PartSet = steps.into_iter().map(|step| step.target).collect();
 
         let mut placed = embedded.clone();
@@ -81,7 +87,7 @@ impl<'p> Contents<'p> {
             }
             let owner = self.owner(part);
             let Some(contents) = self.messages.get_mut(&owner.key()) else { continue };
-            if !is_left {
+            if !is_left || self.undrawn.contains(part) {
                 contents.attachments.push(part);
             } else if !(is_in_alternative[part.index()] && is_version_of_the_body(part)) {
                 contents.add_unplaced(part, owner);
@@ -114,6 +120,30 @@ impl<'p> MessageContents<'p> {
             self.attachments.push(part)
         }
     }
+}
+
+/// The targets of the frames and pictures in `pages` that are neither a document nor a picture for the web.
+fn undrawn_parts<'p>(page: &'p Page<'p>, pages: impl Iterator<Item = Part<'p>>) -> PartSet {
+    let mut seen = PartSet::default();
+    let links = pages
+        .filter_map(|part| page.html_document(part))
+        .filter(|resolved| seen.insert(resolved.part))
+        .flat_map(ResolvedDocument::links);
+    let is_lost = |link: &Link<'_>, target: &Part<'_>| {
+        let media_type = target.detected_media_type();
+        let is_wanted = match link.kind() {
+            LinkKind::Frame | LinkKind::Object => page.document(*target).is_none(),
+            // Word has a picture for browsers beside each of its own.
+            LinkKind::Image => {
+                media_type.starts_with("image/") && !matches!(&*media_type, "image/x-wmz" | "image/x-emz")
+            }
+            _ => false,
+        };
+        is_wanted && !link.site().is_hidden && !media::is_web_picture(&media_type) && !target.raw_body().is_empty()
+    };
+    links
+        .filter_map(|link| link.other_part().filter(|target| !target.is_plain_picture() && is_lost(&link, target)))
+        .collect()
 }
 
 /// An attached message that is a file too, although the body shows it.

@@ -29,6 +29,7 @@ const EXTENSIONS: &[(&str, &str)] = &[
     ("image/svg+xml", "svg"),
     ("image/bmp", "bmp"),
     ("image/tiff", "tif"),
+    ("image/tiff", "tiff"),
     ("image/x-icon", "ico"),
     ("image/vnd.microsoft.icon", "ico"),
     ("image/x-wmz", "wmz"),
@@ -103,6 +104,8 @@ pub(crate) fn sniff(octets: &[u8]) -> Option<&'static str> {
         [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => "image/gif",
         [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "image/webp",
         [_, _, _, _, b'f', b't', b'y', b'p', b'a', b'v', b'i', b'f', ..] => "image/avif",
+        [_, _, _, _, b'f', b't', b'y', b'p', b'h', b'e', b'i', b'c' | b'x', ..] => "image/heic",
+        [b'I', b'I', b'*', 0, ..] | [b'M', b'M', 0, b'*', ..] => "image/tiff",
         [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..] => "image/bmp",
         [0, 0, 1, 0, _, 0, ..] => "image/x-icon",
         [b'w', b'O', b'F', b'2', ..] => "font/woff2",
@@ -146,8 +149,21 @@ pub(crate) fn is_html(media_type: &str) -> bool {
     matches!(media_type, "text/html" | "application/xhtml+xml")
 }
 
+/// What a browser shows in a frame. For anything else it starts a download.
+pub(crate) fn is_shown_in_frame(media_type: &str) -> bool {
+    is_web_picture(media_type)
+        || matches!(
+            media_type,
+            "text/plain" | "text/css" | "text/xml" | "application/xml" | "application/json" | "application/pdf"
+        )
+        || matches!(media_type, "video/mp4" | "video/webm" | "audio/mpeg" | "audio/ogg" | "audio/wav")
+}
+
 /// A picture that browsers can draw.
 pub(crate) fn is_web_picture(media_type: &str) -> bool {
     let subtype = media_type.strip_prefix("image/").unwrap_or_default();
-    matches!(subtype, "png" | "jpeg" | "gif" | "webp" | "avif" | "svg+xml" | "bmp" | "x-icon")
+    matches!(
+        subtype,
+        "png" | "jpeg" | "gif" | "webp" | "avif" | "svg+xml" | "bmp" | "x-icon" | "vnd.microsoft.icon" | "apng"
+    )
 }

@@ -26,6 +26,12 @@ impl<'m> Part<'m> {
         self.pieces_of(raw, PIECE)
     }
 
+    /// The front of the body: what about `raw_len` bytes of it decode to.
+    pub(crate) fn first_piece(&self, raw_len: usize) -> Cow<'m, [u8]> {
+        let raw = self.raw_body();
+        self.decode(&raw[..raw.len().min(raw_len)]).octets
+    }
+
     fn pieces_of(&self, mut rest: &'m [u8], least: usize) -> impl Iterator<Item = Cow<'m, [u8]>> + use<'m> {
         let part = *self;
         std::iter::from_fn(move || {

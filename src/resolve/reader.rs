@@ -75,8 +75,20 @@ fn syntax_by_use(target: Part<'_>, kind: LinkKind) -> Option<Syntax> {
     match kind {
         _ if !target.may_be_any_document() || !kind.is_resource() => declared_syntax(target),
         LinkKind::Stylesheet => Some(Syntax::Css),
+        // Internet Explorer types a frame by the extension of its address.
+        LinkKind::Frame | LinkKind::Object if media::is_generic(&target.media_type()) && begins_like_html(target) => {
+            Some(Syntax::Html)
+        }
         _ => Syntax::of(&target.detected_media_type()),
     }
+}
+
+fn begins_like_html(part: Part<'_>) -> bool {
+    let start = part.first_piece(1024);
+    let text = part.decode_text(&start).to_ascii_lowercase();
+    let has_tag =
+        ["<!doctype html", "<html", "<head", "<body", "<frameset", "<div", "<p>", "<table", "<script", "<meta", "<!--"];
+    text.trim_start().starts_with('<') && !text.contains("<svg xmlns") && has_tag.iter().any(|tag| text.contains(tag))
 }
 
 impl<'m> Reader<'_, 'm> {
@@ -119,6 +131,7 @@ impl<'m> Reader<'_, 'm> {
             let Some(found) = found else { continue };
             let target = part.message().part_at(found.part as usize);
             if site.kind.is_resource()
+                && !target.is_plain_picture()
                 && let Some(syntax) = syntax_by_use(target, site.kind)
             {
                 let referrer =

@@ -106,3 +106,19 @@ fn a_picture_is_found_among_versions_that_share_its_id() {
     assert_has(&convert(&input), &["<img src=\"data:image/png;base64,PNG\">"]);
     assert_eq!(Message::parse(input.as_bytes()).unwrap().resolve().unwrap().check().unwrap().len(), 0);
 }
+
+#[test]
+fn a_frame_of_no_known_type_is_a_page_or_a_file_but_never_a_download() {
+    let framed = |content: &str| {
+        let frame = at("main.do", "application/octet-stream", content);
+        convert(related(&[html("<iframe src=main.do></iframe>"), frame, png_at("a.png")]))
+    };
+    assert_has(&framed("\r\n<!DOCTYPE html><p>Checklist<img src=a.png>"), &["srcdoc=", "Checklist", "base64,PNG"]);
+    assert_in_order(&framed("PK\x03\x04"), &["<iframe src=\"data:,\">", "Attachments", "base64,UEsDBA=="]);
+}
+
+#[test]
+fn a_picture_that_no_browser_draws_is_offered_as_a_file() {
+    let page = convert(related(&[html("<img src=a.jpg>"), at("a.jpg", "image/jpeg", "\0\0\0\x18ftypheic")]));
+    assert_in_order(&page, &["Attachments", "part-2.heic"]);
+}
