@@ -10,6 +10,7 @@ pub(crate) mod legacy;
 pub(crate) mod offsets;
 pub(crate) mod quoted_printable;
 mod splices;
+pub(crate) mod tiff;
 pub(crate) mod uuencode;
 pub(crate) mod words;
 

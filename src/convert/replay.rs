@@ -32,7 +32,12 @@ impl<'p> Replay<'p> {
         let attached: PartSet = layout.attachments.iter().copied().collect();
         let mut replay = Self::default();
         let mut own_urls = HashSet::default();
-        for part in page.messages().into_iter().flat_map(Message::parts).filter(is_stored) {
+        let messages = page.messages();
+        let tops: PartSet = messages.iter().map(|message| message.top()).collect();
+        let made_for_browsers = linked.iter().filter(|part| !tops.contains(part.message().top()));
+        for part in
+            messages.iter().copied().flat_map(Message::parts).filter(is_stored).chain(made_for_browsers.copied())
+        {
             // Another message may have the same URL with other content, so a copy links only to what is under `site`.
             let address = format!("{site}parts/{}.{}", part.id(), url_of(&stem_and_extension(part).1));
             // Replay tools compare URLs without case, and would take a later part for an earlier one.

@@ -30,7 +30,8 @@ pub(super) fn linked_parts<'p>(options: &Converter, page: &'p Page<'p>, layout: 
     let steps =
         page.reach(pages.into_iter().chain(parts.clone()), Route::Opened { with_scripts: options.allow_scripts });
     // Word's page headers are written into the page.
-    parts.extend(steps.into_iter().filter(|step| !step.link.is_page_rule()).map(|step| step.target));
+    parts
+        .extend(steps.into_iter().filter(|step| !step.link.is_page_rule()).filter_map(|step| step.link.part_to_load()));
     parts.sort_unstable_by_key(Part::key);
     parts.dedup();
     parts

@@ -6,7 +6,6 @@ use super::charsets;
 use super::content::{open_documents, settle_types};
 use crate::codec::replace;
 use crate::diag::Result;
-use crate::layout::{Layout, Panels};
 use crate::mime::write::Edits;
 use crate::mime::{Budget, Part, PartKind, PartSet};
 use crate::repair::{ContentIds, is_legal_id};
@@ -47,5 +46,5 @@ fn attached_files(page: &Page<'_>) -> PartSet {
     let is_file = |part: &Part<'_>| {
         part.has_attachment_disposition() && part.parent().is_some_and(|parent| parent.kind() == PartKind::Mixed)
     };
-    Layout::new(page, Panels::default()).attachments.into_iter().filter(is_file).collect()
+    page.attached_parts().into_iter().filter(is_file).collect()
 }

@@ -23,12 +23,12 @@ fn shareable(link: Link<'_>) -> Option<Part<'_>> {
     let site = link.site();
     let is_plain =
         site.kind == LinkKind::Image && !site.is_hidden && site.html_depth <= 1 && link.fragment().is_empty();
-    link.other_part().filter(|_| is_plain)
+    link.other_part().filter(|_| is_plain).map(Part::for_browsers)
 }
 
 /// The picture of a link, if CSS supplies it.
 pub(crate) fn shared_picture<'p>(link: Link<'p>, shared: &SharedPictures<'_>) -> Option<Part<'p>> {
-    link.target().filter(|picture| shared.contains_key(&picture.key())).and_then(|_| shareable(link))
+    (!shared.is_empty()).then(|| shareable(link))?.filter(|picture| shared.contains_key(&picture.key()))
 }
 
 /// The pictures that a page and its stylesheets should hold once.

@@ -32,6 +32,10 @@ impl Attachment {
 impl Page<'_> {
     /// The true attachments: the files that the body does not show, followed by those of the attached messages.
     pub fn attachments(&self) -> Vec<Attachment> {
-        Contents::new(self).all_attachments().into_iter().map(Attachment::new).collect()
+        self.attached_parts().into_iter().map(Attachment::new).collect()
+    }
+
+    pub(crate) fn attached_parts(&self) -> Vec<Part<'_>> {
+        Contents::new(self).all_attachments()
     }
 }

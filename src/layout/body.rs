@@ -40,7 +40,7 @@ fn walk<'p>(page: &'p Page<'p>, top: Part<'p>, choose: impl Fn(Part<'p>) -> Vec<
             pending.extend(choose(part).into_iter().rev());
         } else if let Some(content) = unwrapped(page, part) {
             pending.push(content);
-        } else if holds_message(part) || part.is_text() || media::is_web_picture(&part.detected_media_type()) {
+        } else if holds_message(part) || part.is_text() || is_picture(part) {
             shown.push(part);
         }
     }
@@ -100,6 +100,10 @@ fn repeats_of_tnef<'p>(page: &'p Page<'p>, scales: &Scales<'p>, top: Part<'p>, s
 pub(super) fn unwrapped<'p>(page: &'p Page<'p>, part: Part<'_>) -> Option<Part<'p>> {
     part.wrapping().filter(|wrapping| wrapping.is_transparent())?;
     page.opened(part).map(|message| message.top())
+}
+
+pub(super) fn is_picture(part: Part<'_>) -> bool {
+    media::is_web_picture(&part.detected_media_type()) || part.is_tiff()
 }
 
 pub(super) fn holds_message(part: Part<'_>) -> bool {

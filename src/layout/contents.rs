@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
-use super::body::{self, Body, unwrapped};
+use super::body::{self, Body, is_picture, unwrapped};
 use super::notice;
 use crate::mime::{Message, Part, PartKind, PartSet, Wrapping, media};
 use crate::resolve::{Link, Page, ResolvedDocument, Route};
@@ -82,7 +82,7 @@ impl<'p> Contents<'p> {
             // Such a text lives on in what was unwrapped from it.
             let is_taken_apart = || part.wrapping() == Some(Wrapping::Uuencoded) && page.opened(part).is_some();
             let is_left = !placed.contains(part) && !is_taken_apart();
-            if part.kind().is_multipart() || !(is_left || is_saveable_message(part)) {
+            if part.kind().is_multipart() || !(is_left || is_also_a_file(part) || self.undrawn.contains(part)) {
                 continue;
             }
             let owner = self.owner(part);
@@ -114,10 +114,11 @@ impl<'p> MessageContents<'p> {
         if part.aggregate().is_some() && !is_file && !*self.is_mail.get_or_insert_with(|| owner.heads_mail()) {
             return;
         }
-        if media::is_web_picture(&part.detected_media_type()) {
-            self.body.push(part)
+        if is_picture(part) {
+            self.body.push(part);
+            self.attachments.extend(part.is_tiff().then_some(part));
         } else {
-            self.attachments.push(part)
+            self.attachments.push(part);
         }
     }
 }
@@ -146,9 +147,11 @@ fn undrawn_parts<'p>(page: &'p Page<'p>, pages: impl Iterator<Item = Part<'p>>) 
         .collect()
 }
 
-/// An attached message that is a file too, although the body shows it.
-fn is_saveable_message(part: Part<'_>) -> bool {
-    part.is_encoded_message() || (part.kind() == PartKind::Message && part.has_attachment_disposition())
+/// Whether a part is offered as a file although the body shows it. What we show of a TIFF is only a copy.
+fn is_also_a_file(part: Part<'_>) -> bool {
+    part.is_tiff()
+        || part.is_encoded_message()
+        || (part.kind() == PartKind::Message && part.has_attachment_disposition())
 }
 
 /// In a multipart/alternative, such a part says again what the shown version says.

@@ -15,7 +15,11 @@ impl Message<'_> {
         let mut sections = id.as_ref().strip_prefix(&self.lineage.id_prefix)?.split(OPENING_MARK);
         let mut found = self.section(sections.next()?)?;
         for section in sections {
-            found = Some(found).filter(Part::is_wrapping)?.open_message().ok()?.section(section)?;
+            found = Some(found)
+                .filter(|part| part.is_wrapping() || part.is_tiff())?
+                .open_message()
+                .ok()?
+                .section(section)?;
         }
         Some(found)
     }

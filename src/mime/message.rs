@@ -1,13 +1,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use super::node::{Body, Damage, Node, Root};
 use super::opening::{Opening, transcribe};
 use super::split::{Tree, split};
 use crate::codec::Splices;
-use crate::diag::{FindingCode, Limits, Result};
+use crate::diag::{Error, FindingCode, Limit, Limits, PartId, Result};
 use crate::uri::Base;
 
 /// A parsed message: a saved page or a mail. It borrows its input, and decodes a body only when asked.
@@ -28,10 +28,38 @@ pub struct Message<'a> {
     /// For each multipart that has one, the base that it gives to the labels of its children.
     pub(super) label_bases: OnceLock<foldhash::HashMap<usize, Base>>,
     /// For each node, the message that it has been opened as.
-    pub(super) opened: OnceLock<Box<[OnceLock<Box<Message<'static>>>]>>,
+    pub(super) opened: OnceLock<Box<[OnceLock<Opened>]>>,
+}
+
+type Opened = Result<Box<Message<'static>>, Refusal>;
+
+/// Why a part did not open. It is kept, since finding that out may have been costly.
+pub(super) enum Refusal {
+    NotAMessage { seems: &'static str },
+    Limit { limit: Limit, value: u64, part: PartId },
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Limit { limit, value, part } => Self::Limit { limit, value, part },
+            Error::NotAMessage { seems } => Self::NotAMessage { seems },
+            _ => Self::NotAMessage { seems: "damaged" },
+        }
+    }
+}
+
+impl From<&Refusal> for Error {
+    fn from(refusal: &Refusal) -> Self {
+        match *refusal {
+            Refusal::NotAMessage { seems } => Self::NotAMessage { seems },
+            Refusal::Limit { limit, value, ref part } => Self::Limit { limit, value, part: part.clone() },
+        }
+    }
 }
 
 /// Where a message stands among those that were opened from one input.
+#[derive(Clone)]
 pub(super) struct Lineage {
     /// How many openings lead to it.
     pub(super) depth: usize,
@@ -41,11 +69,22 @@ pub(super) struct Lineage {
     pub(super) first_key: usize,
     /// How many parts all those messages have together.
     pub(super) part_count: Arc<AtomicUsize>,
+    /// How many bytes of pixels have been decoded for them.
+    pub(super) pixel_bytes: Arc<AtomicUsize>,
+    pub(super) outermost_len: usize,
 }
 
 impl Lineage {
-    fn outermost(part_count: usize) -> Self {
-        Self { depth: 0, id_prefix: String::new(), first_key: 0, part_count: Arc::new(part_count.into()) }
+    fn outermost(part_count: usize, outermost_len: usize) -> Self {
+        let (part_count, pixel_bytes) = (Arc::new(part_count.into()), Arc::default());
+        Self { depth: 0, id_prefix: String::new(), first_key: 0, part_count, pixel_bytes, outermost_len }
+    }
+
+    /// Whether the limit on work allows for so many more.
+    pub(super) fn take_pixel_bytes(&self, bytes: usize, limits: &Limits) -> bool {
+        let within_limit =
+            |taken: usize| taken.checked_add(bytes).filter(|&sum| sum as u64 <= limits.work_for(self.outermost_len));
+        self.pixel_bytes.fetch_update(Relaxed, Relaxed, within_limit).is_ok()
     }
 }
 
@@ -53,7 +92,7 @@ impl<'a> Message<'a> {
     /// Cuts `input` into its parts, under the default [`Limits`].
     ///
     /// # Errors
-    /// [`Error::NotAMessage`](crate::Error::NotAMessage) and [`Error::Limit`](crate::Error::Limit).
+    /// [`Error::NotAMessage`] and [`Error::Limit`].
     /// Other damage is read past and listed by [`defects`](Self::defects).
     pub fn parse(input: &'a [u8]) -> Result<Self> {
         Self::parse_with(input, Limits::default())
@@ -85,7 +124,7 @@ impl<'a> Message<'a> {
             damage.push(Damage { code, node: 0, offset: 0 });
         }
         Ok(Self {
-            lineage: Lineage::outermost(nodes.len()),
+            lineage: Lineage::outermost(nodes.len(), input.len()),
             original,
             transcript,
             owned_len: 0,

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::message::Lineage;
+use super::message::{Lineage, Refusal};
 use super::{Message, Part, PartKind, unwrap};
 use crate::diag::{Error, Limit, Result};
 
@@ -15,7 +15,7 @@ pub(crate) const LEVELS_OF_AN_OPENING: usize = 20;
 
 impl<'m> Part<'m> {
     /// The message that this part holds, decoded once and kept. Other wrappings, such as `winmail.dat`, signed data and
-    /// text with uuencoded files, open as a message of what they hold.
+    /// text with uuencoded files, open as a message of what they hold, and a TIFF as its pages in PNG.
     ///
     /// The parts of an attached message have their usual ids. Where IMAP has none for them, as in a message that is
     /// attached in base64, `2~1.3` is part `1.3` of the message in part `2`. [`Message::part`] finds those too.
@@ -25,11 +25,23 @@ impl<'m> Part<'m> {
     pub fn open_message(&self) -> Result<&'m Message<'m>> {
         let message = self.message();
         let slots = message.opened.get_or_init(|| message.nodes.iter().map(|_| OnceLock::new()).collect());
-        if let Some(opened) = slots[self.index()].get() {
-            return Ok(opened);
-        }
-        let opened = self.parse_content()?;
-        Ok(slots[self.index()].get_or_init(|| Box::new(opened)))
+        let outcome = slots[self.index()].get_or_init(|| self.parse_content().map(Box::new).map_err(Refusal::from));
+        outcome.as_deref().map_err(Error::from)
+    }
+
+    /// The pages of a TIFF as pictures that any browser draws. They are made when they are first asked for.
+    pub(crate) fn tiff_pages(&self) -> impl Iterator<Item = Part<'m>> + use<'m> {
+        let opened = self.is_tiff().then(|| self.open_message().ok()).flatten();
+        opened.into_iter().flat_map(|message| message.top().children())
+    }
+
+    /// This picture, in a form that any browser draws if there is one.
+    pub(crate) fn for_browsers(self) -> Self {
+        self.tiff_pages().next().unwrap_or(self)
+    }
+
+    pub(crate) fn is_tiff(&self) -> bool {
+        !self.is_plain_picture() && self.kind() == PartKind::Leaf && self.detected_media_type() == "image/tiff"
     }
 
     fn parse_content(&self) -> Result<Message<'static>> {
@@ -43,6 +55,7 @@ impl<'m> Part<'m> {
         let is_declared = self.kind() == PartKind::Message || self.is_wrapping();
         let content = match self.wrapping() {
             Some(wrapping) => unwrap::content(*self, wrapping)?,
+            None if self.is_tiff() => unwrap::tiff_pages(*self, |bytes| outer.take_pixel_bytes(bytes, &limits))?,
             None => self.body().into_owned(),
         };
         let parse = if is_declared { Message::parse_declared } else { Message::parse_owned };
@@ -57,7 +70,7 @@ impl<'m> Part<'m> {
         if first_key + message.nodes.len() - 1 > limits.parts {
             return Err(Error::limit(Limit::Parts, limits.parts, self.id()));
         }
-        message.lineage = Lineage { depth, id_prefix, first_key, part_count: outer.part_count.clone() };
+        message.lineage = Lineage { depth, id_prefix, first_key, ..outer.clone() };
         Ok(message)
     }
 }

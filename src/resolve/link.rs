@@ -151,6 +151,11 @@ impl<'p> Link<'p> {
         self.kind() == LinkKind::Reference && self.site().is_css()
     }
 
+    /// The part to load for the link, which for a picture may be a copy that browsers can draw.
+    pub(crate) fn part_to_load(&self) -> Option<Part<'p>> {
+        self.target().map(|target| if self.kind() == LinkKind::Image { target.for_browsers() } else { target })
+    }
+
     /// The target, unless the link only points into its own document.
     pub(crate) fn other_part(&self) -> Option<Part<'p>> {
         self.target().filter(|target| *target != self.source())

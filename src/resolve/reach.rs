@@ -75,7 +75,11 @@ impl<'m> Page<'m> {
                 !target.has_attachment_disposition() && target.detected_media_type().starts_with("image/")
             }
             LinkKind::Font => !target.has_attachment_disposition() && target.detected_media_type().contains("font"),
-            _ => self.document(target).is_some() || media::is_web_picture(&target.detected_media_type()),
+            kind => {
+                media::is_web_picture(&target.detected_media_type())
+                    || self.document(target).is_some()
+                    || (kind == LinkKind::Image && target.is_tiff())
+            }
         }
     }
 

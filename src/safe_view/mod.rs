@@ -99,7 +99,7 @@ impl Renderer<'_> {
         budget: &crate::mime::Budget,
     ) -> Result<Vec<u8>> {
         let mut html = Vec::new();
-        let renderer = Self { keeps_web_links: true, ..self.clone() };
+        let renderer = Self { is_for_mail: true, ..self.clone() };
         assemble::write_part(&renderer, page, part, head, &mut Sink::new(&mut html, page.message(), budget))?;
         Ok(html)
     }

@@ -26,8 +26,8 @@ pub struct Renderer<'r> {
     pub(super) prefix: Option<String>,
     pub(super) header_block: bool,
     pub(super) attachment_list: bool,
-    /// For mail that is sent on, since few clients follow a hyperlink to a part.
-    pub(super) keeps_web_links: bool,
+    /// For mail that is sent on, in which few clients follow a hyperlink to a part.
+    pub(super) is_for_mail: bool,
 }
 
 impl<'r> Renderer<'r> {

@@ -89,7 +89,7 @@ impl<'p> Tickets<'p> {
         let web_address = link.absolute_url().filter(|url| uri::is_remote(url));
         let reaches_file = if self.is_served(file) {
             // Opened on its own, SVG can run scripts.
-            file.detected_media_type() != "image/svg+xml" && !(self.renderer.keeps_web_links && web_address.is_some())
+            file.detected_media_type() != "image/svg+xml" && !(self.renderer.is_for_mail && web_address.is_some())
         } else {
             self.copies.add(link, file)
         };
@@ -102,6 +102,8 @@ impl<'p> Tickets<'p> {
         match link.status() {
             LinkStatus::Matched if is_passive => {
                 let part = link.other_part().filter(|part| !media::is_html(&part.detected_media_type()))?;
+                // Mail that is sent on keeps its own parts.
+                let part = if self.renderer.is_for_mail { part } else { link.part_to_load()? };
                 Some(self.for_part(part, link.fragment()))
             }
             LinkStatus::Inline if is_passive => {

@@ -97,3 +97,47 @@ fn what_cannot_be_shown_says_what_it_is() {
         assert_eq!(codes(&input), [code]);
     }
 }
+
+fn tiff(pages: u8) -> Vec<u8> {
+    let mut octets = std::io::Cursor::new(Vec::new());
+    let mut encoder = tiff::encoder::TiffEncoder::new(&mut octets).unwrap();
+    for page in 0..pages {
+        encoder.write_image::<tiff::encoder::colortype::RGB8>(2, 1, &[page, 2, 3, 4, 5, 6]).unwrap();
+    }
+    octets.into_inner()
+}
+
+#[test]
+fn a_tiff_is_shown_as_png_and_offered_as_it_is() {
+    let picture = |pages| format!("Content-ID: <t>\r\n{}", binary_part("image/tiff; name=scan.tiff", &tiff(pages)));
+    let linked = format!("{MAIL}{}", related(&[part("text/html", "", "<img src=cid:t>"), picture(1)]));
+    let alone = format!("{MAIL}{}", multipart("mixed", &[part("text/plain", "", "Fax"), picture(2)]));
+    for (input, pages) in [(&linked, 1), (&alone, 2)] {
+        for converter in [Converter::new(), Converter::new().safe(true)] {
+            assert_eq!(convert_with(&converter, input).matches("src=\"data:image/png").count(), pages);
+        }
+        assert_eq!(attachments(input), ["2 scan.tiff"]);
+    }
+    let png = Message::parse(alone.as_bytes()).unwrap().part("2~2").unwrap().body().into_owned();
+    let mut pixels = [0; 6];
+    png::Decoder::new(std::io::Cursor::new(png)).read_info().unwrap().next_frame(&mut pixels).unwrap();
+    assert_eq!(pixels, [1, 2, 3, 4, 5, 6]);
+
+    let scratch = Scratch::new();
+    scratch.write("mail.eml", &linked);
+    scratch.run("convert mail.eml --to dir -o out");
+    assert_has(&scratch.read("out/index.html"), &["<img src=\"scan.png\">", "href=\"scan.tif\""]);
+    assert_has(
+        &String::from_utf8_lossy(&scratch.run("convert mail.eml --to warc").bytes),
+        &["URI: http", "/parts/2~1.png\r\n"],
+    );
+}
+
+#[test]
+fn a_tiff_that_cannot_be_read_or_is_past_the_limit_is_only_a_file() {
+    let cut = format!("{MAIL}{}", binary_part("image/tiff", &tiff(1)[..20]));
+    assert_lacks(&convert(&cut), &["<img"]);
+    assert_eq!(attachments(&cut), ["1 part-1.tif"]);
+    let whole = format!("{MAIL}{}", binary_part("image/tiff", &tiff(3)));
+    assert_eq!(run("convert --max-work 150K -", whole).stdout.matches("<img").count(), 2);
+}

@@ -4,8 +4,10 @@ mod signed;
 mod uuencoded;
 
 use super::wrapping::Wrapping;
+use super::write::{Disposition, Entity};
 use super::{Part, from_outlook};
-use crate::diag::{Error, Result};
+use crate::codec::tiff;
+use crate::diag::{Error, Result, contain_panic};
 use crate::outlook::tnef;
 
 pub(super) fn content(part: Part<'_>, wrapping: Wrapping) -> Result<Vec<u8>> {
@@ -18,4 +20,16 @@ pub(super) fn content(part: Part<'_>, wrapping: Wrapping) -> Result<Vec<u8>> {
         Wrapping::Signed => signed::to_mime(part, &body)?,
         Wrapping::Uuencoded => uuencoded::to_mime(part, &body).into_bytes(),
     })
+}
+
+pub(super) fn tiff_pages(part: Part<'_>, may_take: impl FnMut(usize) -> bool) -> Result<Vec<u8>> {
+    // The decoder is not ours, and no picture is worth a panic.
+    let pages = contain_panic(|| Ok(tiff::pages_as_png(&part.body(), may_take))).unwrap_or_default();
+    if pages.is_empty() {
+        return Err(Error::NotAMessage { seems: "a TIFF that cannot be read" });
+    }
+    let name = part.file_name().unwrap_or_default();
+    let name = name.rsplit_once('.').map(|(stem, _)| format!("{stem}.png")).unwrap_or_default();
+    let pages = pages.iter().map(|png| Entity::default().file(&name, None, Disposition::Inline, png));
+    Ok(Entity::default().mixed(pages.collect()).into_bytes())
 }
