@@ -82,7 +82,7 @@ fn with_faults_forgiven(decoding: Decoding, octets: &[u8]) -> Decoding {
     decoding
 }
 
-fn is_valid(octets: &[u8], charset: Charset) -> bool {
+pub(super) fn is_valid(octets: &[u8], charset: Charset) -> bool {
     charset.decode_without_bom_handling_and_without_replacement(octets).is_some()
 }
 

@@ -2,6 +2,9 @@
 
 use std::fmt::Write;
 
+use encoding_rs::{Encoding, UTF_8};
+
+use super::charset::Charset;
 use super::{base64, charset, quoted_printable, replace};
 
 /// How closely a word must follow RFC 2047 to count.
@@ -139,17 +142,15 @@ pub(crate) fn to_text(value: &[u8], label: Option<&[u8]>) -> String {
     runs.iter().map(|run| charset::decode_short(&run.octets, run.charset.or(label))).collect()
 }
 
-/// `octets` as Q words that each fit a header line, under the least charset that is true of them.
-pub(crate) fn encode(octets: &[u8]) -> Vec<String> {
-    let is_utf8 = std::str::from_utf8(octets).is_ok();
-    let charset = match (octets.is_ascii(), is_utf8) {
-        (true, _) => "US-ASCII",
-        (false, true) => "UTF-8",
-        (false, false) => "UNKNOWN-8BIT",
-    };
+/// `octets` as Q words that each fit a header line, under a charset that is true of them. `known` is that of the
+/// document which they come from.
+pub(crate) fn encode(octets: &[u8], known: Option<Charset>) -> Vec<String> {
+    let is_valid_in = |charset: &Charset| charset.is_ascii_compatible() && charset::is_valid(octets, charset);
+    let true_charset = known.into_iter().chain([UTF_8]).find(is_valid_in);
+    let charset = if octets.is_ascii() { "US-ASCII" } else { true_charset.map_or("UNKNOWN-8BIT", Encoding::name) };
     let mut payloads = vec![String::new()];
     // RFC 2047 wants whole characters in each word.
-    for character in octets.chunk_by(|_, &next| is_utf8 && next & 0xc0 == 0x80) {
+    for character in characters(octets, true_charset) {
         let mut encoded = String::new();
         for &octet in character {
             match octet {
@@ -167,9 +168,21 @@ pub(crate) fn encode(octets: &[u8]) -> Vec<String> {
     payloads.iter().map(|payload| format!("=?{charset}?Q?{payload}?=")).collect()
 }
 
+fn characters(mut octets: &[u8], charset: Option<Charset>) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let is_whole = |&len: &usize| charset.is_none_or(|charset| charset::is_valid(&octets[..len], charset));
+        let len = (1..=octets.len()).find(is_whole)?;
+        octets.split_off(..len)
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn words_for(octets: &[u8]) -> Vec<String> {
+        encode(octets, None)
+    }
 
     fn text_of(value: &[u8]) -> String {
         to_text(value, None)
@@ -200,13 +213,13 @@ mod tests {
                 value.extend(b"?=");
             }
             assert_eq!(octets(&value, Reading::Exact), original);
-            assert_eq!(octets(encode(&original).join("\r\n ").as_bytes(), Reading::Exact), original);
+            assert_eq!(octets(words_for(&original).join("\r\n ").as_bytes(), Reading::Exact), original);
         }
     }
 
     #[test]
     fn words_fit_their_lines_and_hold_whole_characters() {
-        for word in encode("a 日本😀".repeat(40).as_bytes()) {
+        for word in words_for("a 日本😀".repeat(40).as_bytes()) {
             assert!("Content-Location: ".len() + word.len() <= 76);
             assert!(String::from_utf8(octets(word.as_bytes(), Reading::Exact)).is_ok());
         }

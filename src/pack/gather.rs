@@ -18,6 +18,8 @@ use crate::uri::{self, Base, label};
 pub(super) struct Item {
     pub(super) steps: Steps,
     pub(super) label: Vec<u8>,
+    /// That of the document whose link the label spells.
+    pub(super) label_charset: Option<Charset>,
     pub(super) media_type: &'static str,
     pub(super) content: Content,
     /// The base of a document's links, and the item that each reaches.
@@ -142,7 +144,17 @@ impl Gatherer<'_> {
             }
             None => (Content::Octets(new.octets), Vec::new()),
         };
-        self.items.push(Item { steps: new.steps, label: new.label, media_type, content, base, targets, depth });
+        let label_charset = new.referrer.map(|(charset, _)| charset);
+        self.items.push(Item {
+            steps: new.steps,
+            label: new.label,
+            label_charset,
+            media_type,
+            content,
+            base,
+            targets,
+            depth,
+        });
         Ok(index)
     }
 

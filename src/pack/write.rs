@@ -2,10 +2,10 @@
 
 use super::gather::{Content, Item};
 use super::{LabelMethod, Packer};
-use crate::codec::{charset, stable_hash};
+use crate::codec::{Decoding, charset, stable_hash, with_crlf};
 use crate::diag::{Error, Result};
 use crate::mime::write::{Disposition, Entity, Mailbox, field};
-use crate::mime::{Address, ContentField, Date};
+use crate::mime::{Address, ContentField, Date, media};
 use crate::rewrite;
 use crate::scan::Document;
 use crate::text::from_html;
@@ -53,7 +53,11 @@ fn content_id(index: usize, unique: &str) -> String {
 
 fn part(packer: &Packer, items: &[Item], index: usize, unique: &str) -> Entity {
     let (item, method) = (&items[index], packer.method());
+    let is_mail_text = packer.is_mail() && (item.media_type.starts_with("text/") || media::is_html(item.media_type));
     let mut part = match &item.content {
+        Content::Octets(octets) if is_mail_text => {
+            mail_text(item.media_type, octets, charset::choose(octets, None).decoding)
+        }
         Content::Octets(octets) => Entity::default().content_type(item.media_type, &[]).binary(octets),
         Content::Document(document) => {
             let octets = rewrite::with_urls(document, |site| {
@@ -71,6 +75,7 @@ fn part(packer: &Packer, items: &[Item], index: usize, unique: &str) -> Entity {
             });
             let part = Entity::default().content_type(item.media_type, &[("charset", document.charset.name())]);
             match document.legacy_body().filter(|_| octets == document.source()) {
+                _ if is_mail_text => mail_text(item.media_type, &octets, Decoding::Web(document.charset)),
                 // The document itself names its charset.
                 Some(body) => Entity::default().content_type(item.media_type, &[]).text(body),
                 None if charset::is_utf16(document.charset) => part.binary(&octets),
@@ -80,7 +85,7 @@ fn part(packer: &Packer, items: &[Item], index: usize, unique: &str) -> Entity {
     };
     // Hyperlinks to what was not packed still need a page's address.
     if method != LabelMethod::Cid || (matches!(item.content, Content::Document(_)) && packer.base.is_some()) {
-        part = part.field(ContentField::Location.name(), &label::to_field(&item.label, "\r\n"));
+        part = part.field(ContentField::Location.name(), &label::to_field(&item.label, item.label_charset, "\r\n"));
     }
     if method == LabelMethod::Cid {
         part = part.field(ContentField::Id.name(), &format!("<{}>", content_id(index, unique)));
@@ -90,6 +95,16 @@ fn part(packer: &Packer, items: &[Item], index: usize, unique: &str) -> Entity {
         part = part.field(ContentField::Disposition.name(), &field::disposition(Disposition::Inline, &name));
     }
     part
+}
+
+/// Text in mail has CRLF line ends, which UTF-16 cannot have ([RFC 2557, 10](https://www.rfc-editor.org/rfc/rfc2557#section-10)).
+fn mail_text(media_type: &str, octets: &[u8], decoding: Decoding) -> Entity {
+    match decoding {
+        Decoding::Web(charset) if !charset::is_utf16(charset) => {
+            Entity::default().content_type(media_type, &[("charset", charset.name())]).text(&with_crlf(octets))
+        }
+        _ => Entity::default().utf8(media_type, &decoding.decode(octets)),
+    }
 }
 
 /// A link's fragment, unless its `#` is part of the file's name.

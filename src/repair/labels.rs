@@ -13,7 +13,11 @@ use crate::resolve::{Link, MatchRule, Page, ResolvedDocument, Scope, label_url, 
 use crate::uri::{self, Base, label};
 
 fn write_location(proposal: &mut Proposal<'_>, part: Part<'_>, octets: &[u8]) {
-    proposal.edits.set_field(part, ContentField::Location.name(), label::to_field(octets, part.message().line_end()));
+    proposal.edits.set_field(
+        part,
+        ContentField::Location.name(),
+        label::to_field(octets, None, part.message().line_end()),
+    );
     proposal.note(ChangeKind::Location, part, format!("Content-Location is now {}", quoted(&uri::from_octets(octets))));
 }
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Base, is_absolute, split_fragment};
+use crate::codec::charset::Charset;
 use crate::codec::words::{self, Reading};
 use crate::codec::{charset, replace};
 
@@ -144,14 +145,14 @@ pub(crate) fn is_legal_field(value: &[u8]) -> bool {
 }
 
 /// A Content-Location's value for `octets`: as they are if that is legal, else as RFC 2047 words.
-pub(crate) fn to_field(octets: &[u8], line_end: &str) -> String {
+pub(crate) fn to_field(octets: &[u8], charset: Option<Charset>, line_end: &str) -> String {
     let fold = format!("{line_end} ");
     // Many readers take a fold for a space, so a plain label is folded only where it must be.
     let lines: Vec<&[u8]> = octets.chunks(900).collect();
     if is_legal(octets) && lines.iter().all(|line| is_legal(line)) {
         String::from_utf8_lossy(&lines.join(fold.as_bytes())).into_owned()
     } else {
-        words::encode(octets).join(&fold)
+        words::encode(octets, charset).join(&fold)
     }
 }
 
@@ -193,7 +194,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(5);
         for _ in 0..2000 {
             let octets: Vec<u8> = (0..random.usize(1..7)).flat_map(|_| PIECES[random.usize(..10)]).copied().collect();
-            let field = to_field(&octets, "\r\n");
+            let field = to_field(&octets, None, "\r\n");
             assert!(is_legal_field(field.as_bytes()), "{field}");
             assert_eq!(location(field.as_bytes()), octets);
         }

@@ -56,7 +56,7 @@ fn any_names_come_back_by_every_method() {
 }
 
 #[test]
-fn a_label_names_the_least_charset_that_is_true() {
+fn a_label_names_a_charset_that_is_true() {
     let scratch = Scratch::new();
     scratch.write(
         "site/index.html",
@@ -67,7 +67,7 @@ fn a_label_names_the_least_charset_that_is_true() {
     let (packed, _) = pack(&scratch, &Packer::new().labels(LabelMethod::Encode).base("http://a.example/"));
     let labels = [
         "=?US-ASCII?Q?http://a.example/a_b?=",
-        "=?UNKNOWN-8BIT?Q?http://a.example/=E9?=",
+        "=?windows-1252?Q?http://a.example/=E9?=",
         "=?UTF-8?Q?http://a.example/=C3=B6?=",
     ];
     assert_has(str::from_utf8(&packed).unwrap(), &labels);
@@ -122,4 +122,27 @@ fn a_line_break_cannot_add_a_header() {
     }
     let long = run(&format!("pack samples/site/index.html --subject {}", "x".repeat(3000)), "").stdout;
     assert!(long.lines().all(|line| line.len() < 100));
+}
+
+#[test]
+fn mail_text_has_crlf_and_is_never_utf16() {
+    let scratch = Scratch::new();
+    let page = "\u{feff}<link rel=stylesheet href=a.css>\n<p>Grüße\r<script src=a.js></script>";
+    scratch.write("index.html", Vec::from_iter(page.encode_utf16().flat_map(u16::to_le_bytes)));
+    scratch.write("a.css", "a{}\nb{}\r\n");
+    scratch.write("a.js", "a\nb");
+    let mail = scratch.run("pack index.html --from a@example.org --to b@example.org").bytes;
+    let message = Message::parse(&mail).unwrap();
+    let body = |id: &str| String::from_utf8(message.part(id).unwrap().body().into_owned()).unwrap();
+    assert_has(&body("2.1"), &[">\r\n<p>Grüße\r\n<script"]);
+    assert_eq!(message.part("2.1").unwrap().parameter("charset").unwrap(), "utf-8");
+    assert_eq!([body("2.2"), body("2.3")], ["a{}\r\nb{}\r\n", "a\r\nb"]);
+}
+
+#[test]
+fn a_word_names_the_charset_of_the_document_that_has_the_link() {
+    let scratch = Scratch::new();
+    scratch.write("index.html", b"<meta charset=shift_jis><img src=\"\x93\xfa.png\">");
+    scratch.write("日.png", "x");
+    assert_has(&scratch.run("pack index.html --labels encode").stdout, &["=?Shift_JIS?Q?", "=93=FA.png?="]);
 }

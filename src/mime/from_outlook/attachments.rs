@@ -39,7 +39,7 @@ pub(super) fn entity(attachment: &Attachment, body: &Body, to_mime: fn(&Item) ->
         entity = entity.field(ContentField::Id.name(), &format!("<{}>", crate::uri::from_octets(id.as_bytes())));
     }
     if let Some(location) = location {
-        entity = entity.field(ContentField::Location.name(), &label::to_field(location.as_bytes(), "\r\n"));
+        entity = entity.field(ContentField::Location.name(), &label::to_field(location.as_bytes(), None, "\r\n"));
     }
     let media_type = text(tag::ATTACH_MIME_TAG).map(str::to_ascii_lowercase);
     if id.into_iter().chain(location).any(|label| body.mentions(label)) {

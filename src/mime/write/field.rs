@@ -33,7 +33,7 @@ pub(crate) fn unstructured(text: &str) -> String {
     let is_plain = text.is_ascii()
         && !words::has_word(text.as_bytes())
         && text.split(' ').all(|word| (1..70).contains(&word.len()));
-    if is_plain { text.into() } else { words::encode(text.as_bytes()).join("\r\n ") }
+    if is_plain { text.into() } else { words::encode(text.as_bytes(), None).join("\r\n ") }
 }
 
 #[derive(Clone, Copy)]
