@@ -16,7 +16,7 @@ pub struct Address {
     /// The address itself.
     pub address: Option<String>,
     /// The group that it is listed in. A group with no members, such as `undisclosed-recipients:;`, is one `Address` that
-    /// has nothing but this.
+    /// has nothing but this, and displays as it.
     pub group: Option<String>,
 }
 
@@ -200,7 +200,7 @@ impl fmt::Display for Address {
             }
             (Some(name), Some(address)) => write!(formatter, "{name} <{address}>"),
             (Some(text), None) | (None, Some(text)) => formatter.write_str(text),
-            (None, None) => self.group.iter().try_for_each(|group| write!(formatter, "{group}:;")),
+            (None, None) => formatter.write_str(self.group.as_deref().unwrap_or_default()),
         }
     }
 }
@@ -218,7 +218,6 @@ mod tests {
         for value in [
             r#""john doe"@example.org, Ada <"a,b"@example.org>"#,
             r#""Müller, \"P\"" <p@example.org>, b@example.org"#,
-            "undisclosed-recipients:;",
             "Team: Ada <a@example.org>, b@example.org;, c@example.org",
             "Saved by Blink",
         ] {
@@ -240,7 +239,7 @@ mod tests {
         assert_eq!(read("a@b (Ada Lovelace)"), "Ada Lovelace <a@b>");
         assert_eq!(read("Ada (Sales) <@relay:a@b>; <c@d> <e@f"), r#""Ada (Sales)" <a@b>, c@d, e@f"#);
         assert_eq!(read("\"Ada <a@b>"), r#""\"Ada" <a@b>"#);
-        assert_eq!(read("<>, ,"), "");
+        assert_eq!(read("<>, , undisclosed-recipients:;"), "undisclosed-recipients");
     }
 
     #[test]

@@ -7,7 +7,7 @@ use crate::support::*;
 #[test]
 fn the_header_block_has_groups_and_blind_copies() {
     let page = convert("To: undisclosed-recipients:;\nBcc: Bo <bo@example.net>\nBcc: cy@example.net\n\nText");
-    assert_in_order(&page, &["To:", "undisclosed-recipients:;", "Bcc:", "Bo &lt;bo@example.net&gt;, cy@example.net"]);
+    assert_in_order(&page, &["To:", "undisclosed-recipients<", "Bcc:", "Bo &lt;bo@example.net&gt;, cy@example.net"]);
 }
 
 #[test]
