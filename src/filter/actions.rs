@@ -4,7 +4,7 @@ use super::config::Actions;
 use super::{Action, block_remote, sanitize};
 use crate::diag::{Error, Result};
 use crate::mime::write::Edits;
-use crate::mime::{Budget, Message, Part, Wrapping};
+use crate::mime::{Budget, Message, Wrapping};
 use crate::repair::Repairer;
 use crate::resolve::MatchLevel;
 
@@ -53,7 +53,7 @@ struct Step<'a> {
 impl Step<'_> {
     fn apply(&mut self, message: &Message<'_>) -> Result<Option<Vec<u8>>> {
         let mut edits = Edits::new(message);
-        for wrapping in message.parts().filter(Part::is_encoded_message) {
+        for wrapping in message.parts().filter(|part| part.wrapping() == Some(Wrapping::Message)) {
             if let Some(changed) = self.apply(wrapping.open_message()?)? {
                 edits.set_body(wrapping, &changed);
             }

@@ -1,7 +1,5 @@
-use super::contents::Contents;
 use crate::diag::PartId;
 use crate::mime::{Part, media};
-use crate::resolve::Page;
 
 /// A file that came with a message and that its body does not show.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,16 +24,5 @@ impl Attachment {
     pub(crate) fn name_of(part: Part<'_>) -> String {
         let extension = || media::extension(&part.detected_media_type()).unwrap_or("bin");
         part.file_name().unwrap_or_else(|| format!("part-{}.{}", part.id(), extension()))
-    }
-}
-
-impl Page<'_> {
-    /// The true attachments: the files that the body does not show, followed by those of the attached messages.
-    pub fn attachments(&self) -> Vec<Attachment> {
-        self.attached_parts().into_iter().map(Attachment::new).collect()
-    }
-
-    pub(crate) fn attached_parts(&self) -> Vec<Part<'_>> {
-        Contents::new(self).all_attachments()
     }
 }

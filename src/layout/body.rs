@@ -107,5 +107,5 @@ pub(super) fn is_picture(part: Part<'_>) -> bool {
 }
 
 pub(super) fn holds_message(part: Part<'_>) -> bool {
-    part.kind() == PartKind::Message || part.is_encoded_message()
+    part.kind() == PartKind::Message || part.wrapping().is_some_and(|wrapping| !wrapping.is_transparent())
 }

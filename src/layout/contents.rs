@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
-use super::body::{self, Body, is_picture, unwrapped};
+use super::attachment::Attachment;
+use super::body::{self, Body, holds_message, is_picture, unwrapped};
 use super::notice;
 use crate::mime::{Message, Part, PartKind, PartSet, Wrapping, media};
 use crate::resolve::{Link, Page, ResolvedDocument, Route};
@@ -25,6 +26,17 @@ pub(super) struct Contents<'p> {
     owners: HashMap<usize, Part<'p>>,
     /// What a page wants to show and no browser can.
     undrawn: PartSet,
+}
+
+impl Page<'_> {
+    /// The true attachments: the files that the body does not show, followed by those of the attached messages.
+    pub fn attachments(&self) -> Vec<Attachment> {
+        self.attached_parts().into_iter().map(Attachment::new).collect()
+    }
+
+    pub(crate) fn attached_parts(&self) -> Vec<Part<'_>> {
+        Contents::new(self).all_attachments()
+    }
 }
 
 impl<'p> Contents<'p> {
@@ -149,9 +161,7 @@ fn undrawn_parts<'p>(page: &'p Page<'p>, pages: impl Iterator<Item = Part<'p>>) 
 
 /// Whether a part is offered as a file although the body shows it. What we show of a TIFF is only a copy.
 fn is_also_a_file(part: Part<'_>) -> bool {
-    part.is_tiff()
-        || part.is_encoded_message()
-        || (part.kind() == PartKind::Message && part.has_attachment_disposition())
+    part.is_tiff() || (holds_message(part) && (part.kind() != PartKind::Message || part.has_attachment_disposition()))
 }
 
 /// In a multipart/alternative, such a part says again what the shown version says.

@@ -1,5 +1,6 @@
 //! What we tell the reader of content that we cannot show.
 
+use super::attachment::Attachment;
 use crate::mime::Part;
 use crate::resolve::Page;
 
@@ -7,6 +8,11 @@ use crate::resolve::Page;
 pub(super) fn about(page: &Page<'_>, part: Part<'_>) -> Option<String> {
     if part.is_plain_picture() {
         None
+    } else if part.is_left_out() {
+        Some(format!(
+            "Apple Mail kept the content of \"{}\" apart from this message, and it is missing.",
+            Attachment::name_of(part)
+        ))
     } else if part.is_encrypted() {
         let method = if part.detected_media_type().contains("pkcs7") { "S/MIME" } else { "PGP" };
         Some(format!(

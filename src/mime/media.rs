@@ -145,6 +145,12 @@ pub(crate) fn is_well_formed(media_type: &str) -> bool {
         && media_type.split_once('/').is_some_and(|(kind, subtype)| is_token(kind) && is_token(subtype))
 }
 
+/// Whether a part in base64 may have this type, which a container may not.
+pub(crate) fn is_for_a_file(media_type: &str) -> bool {
+    is_well_formed(media_type)
+        && !["multipart/", "message/"].iter().any(|kind| crate::codec::starts_with_ignore_case(media_type, kind))
+}
+
 pub(crate) fn is_html(media_type: &str) -> bool {
     matches!(media_type, "text/html" | "application/xhtml+xml")
 }

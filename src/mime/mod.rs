@@ -37,6 +37,8 @@ pub use message::Message;
 pub(crate) use node::{ContentField, PartKind, TransferEncoding};
 #[cfg(feature = "filter")]
 pub(crate) use open::LEVELS_OF_AN_OPENING;
+#[cfg(feature = "batch")]
+pub(crate) use part::LEFT_OUT_FIELD;
 pub use part::Part;
 pub(crate) use part_set::PartSet;
 pub(crate) use wrapping::Wrapping;

@@ -8,6 +8,9 @@ use crate::codec::{find_ignore_case, uuencode, words};
 use crate::diag::PartId;
 use crate::uri::{self, label};
 
+/// Has the length of a body that Apple Mail has taken out.
+pub(crate) const LEFT_OUT_FIELD: &str = "X-Apple-Content-Length";
+
 /// One part of a [`Message`]: a cheap handle.
 #[derive(Clone, Copy)]
 pub struct Part<'m> {
@@ -94,6 +97,12 @@ impl<'m> Part<'m> {
     /// Whether the message was [built](crate::MessageBuilder::absent_body) without this body, which then reads as empty.
     pub fn is_absent(&self) -> bool {
         matches!(self.node().content, Body::Absent { .. })
+    }
+
+    /// Whether Apple Mail has taken the body out, to keep it elsewhere.
+    pub(crate) fn is_left_out(&self) -> bool {
+        self.raw_body().trim_ascii_start().is_empty()
+            && self.raw_field(LEFT_OUT_FIELD).is_some_and(|len| len.trim_ascii() != b"0")
     }
 
     /// Where the part stands in the input, header and body. The input of a [built](crate::MessageBuilder) message is

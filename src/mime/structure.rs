@@ -143,11 +143,6 @@ impl<'m> Part<'m> {
         (!text.is_empty() && !is_usual_preamble).then_some(text)
     }
 
-    /// An attached message in base64 or quoted-printable, which has no spans in the input and so is a leaf.
-    pub(crate) fn is_encoded_message(&self) -> bool {
-        self.node().wraps_message
-    }
-
     /// Whether its type says so little that a page may use it as a stylesheet or frame. A large attachment is a file.
     pub(crate) fn may_be_any_document(&self) -> bool {
         let media_type = self.media_type();

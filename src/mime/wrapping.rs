@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Part, PartKind, media};
 use crate::codec::{cms, uuencode};
-use crate::outlook::tnef;
+use crate::outlook::{msg, tnef};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Wrapping {
@@ -18,14 +18,16 @@ pub(crate) enum Wrapping {
     FirstPiece,
     /// Outlook's `winmail.dat`.
     Tnef,
+    /// An attached .msg or .oft.
+    Outlook,
 }
 
 impl Wrapping {
-    const ALL: &[Self] = &[Self::Message, Self::Uuencoded, Self::Signed, Self::FirstPiece, Self::Tnef];
+    const ALL: &[Self] = &[Self::Message, Self::Uuencoded, Self::Signed, Self::FirstPiece, Self::Tnef, Self::Outlook];
 
     /// Whether its content belongs to the message around it, and so is shown in its place with no header of its own.
     pub(crate) fn is_transparent(self) -> bool {
-        self != Self::Message
+        !matches!(self, Self::Message | Self::Outlook)
     }
 }
 
@@ -47,7 +49,7 @@ impl Part<'_> {
 
     fn find_wrapping(&self) -> Option<Wrapping> {
         if self.node().wraps_message {
-            return Some(Wrapping::Message);
+            return Some(if self.is_outlook_message() { Wrapping::Outlook } else { Wrapping::Message });
         }
         if self.is_plain_picture() || self.kind() != PartKind::Leaf || self.is_absent() {
             return None;
@@ -56,6 +58,12 @@ impl Part<'_> {
             "text/plain" if self.has_uuencoded_file() => Some(Wrapping::Uuencoded),
             "application/ms-tnef" | "application/vnd.ms-tnef" => Some(Wrapping::Tnef),
             generic if media::is_generic(generic) && self.with_first_octets(tnef::is_tnef) => Some(Wrapping::Tnef),
+            other
+                if (media::is_generic(other) || other.contains("outlook") || other.ends_with("msg"))
+                    && self.is_outlook_message() =>
+            {
+                Some(Wrapping::Outlook)
+            }
             "message/partial" if self.piece_number() == Some(1) => Some(Wrapping::FirstPiece),
             "application/pkcs7-mime" | "application/x-pkcs7-mime" => {
                 let has_only_certificates =
@@ -82,6 +90,10 @@ impl Part<'_> {
             }
             _ => false,
         }
+    }
+
+    fn is_outlook_message(&self) -> bool {
+        self.with_first_octets(msg::is_compound_file) && self.body_pieces().any(|piece| msg::names_a_property(&piece))
     }
 
     fn has_uuencoded_file(&self) -> bool {

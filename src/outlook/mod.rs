@@ -1,6 +1,8 @@
 //! Outlook's model of a message, a bag of numbered properties, and the formats that hold it. Nothing here knows MIME.
 
 mod item;
+pub(crate) mod msg;
+mod names;
 mod octets;
 mod properties;
 pub(crate) mod rtf;

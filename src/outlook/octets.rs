@@ -21,6 +21,12 @@ impl<'a> Octets<'a> {
         self.array().map(u16::from_le_bytes)
     }
 
+    /// A number of up to eight octets.
+    #[cfg(feature = "batch")]
+    pub(super) fn number(&mut self, len: usize) -> Option<u64> {
+        Some(self.take(len)?.iter().rev().fold(0, |number, &octet| number << 8 | u64::from(octet)))
+    }
+
     pub(super) fn u32(&mut self) -> Option<u32> {
         self.array().map(u32::from_le_bytes)
     }

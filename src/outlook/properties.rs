@@ -22,6 +22,7 @@ pub(super) enum Value {
     /// In the message's code page, which may not be known yet.
     LocalText(Vec<u8>),
     Binary(Vec<u8>),
+    Binaries(Vec<Vec<u8>>),
 }
 
 /// The size of each value of a type, if they all have one.
@@ -79,6 +80,22 @@ impl Properties {
         match self.0.get(&tag)? {
             Value::Binary(octets) => Some(octets),
             _ => None,
+        }
+    }
+
+    /// Sets a property from the octets of its value, or adds one more value to a list.
+    pub(super) fn take_in(&mut self, tag: u16, value_type: u16, octets: Vec<u8>) {
+        if value_type != LIST | TYPE_BINARY {
+            self.0.extend(Value::new(value_type, octets).map(|value| (tag, value)));
+        } else if let Value::Binaries(list) = self.0.entry(tag).or_insert(Value::Binaries(Vec::new())) {
+            list.push(octets);
+        }
+    }
+
+    pub(crate) fn binaries(&self, tag: u16) -> &[Vec<u8>] {
+        match self.0.get(&tag) {
+            Some(Value::Binaries(list)) => list,
+            _ => &[],
         }
     }
 

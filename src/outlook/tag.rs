@@ -12,6 +12,7 @@ pub(crate) const DISPLAY_BCC: u16 = 0x0e02;
 pub(crate) const DISPLAY_CC: u16 = 0x0e03;
 pub(crate) const DISPLAY_TO: u16 = 0x0e04;
 pub(crate) const MESSAGE_DELIVERY_TIME: u16 = 0x0e06;
+pub(crate) const MESSAGE_FLAGS: u16 = 0x0e07;
 pub(crate) const NORMALIZED_SUBJECT: u16 = 0x0e1d;
 pub(crate) const BODY: u16 = 0x1000;
 pub(crate) const RTF_COMPRESSED: u16 = 0x1009;
@@ -49,5 +50,10 @@ pub(crate) struct Person {
 /// In whose name it was sent.
 pub(crate) const AUTHOR: Person = Person { name: 0x0042, address: 0x0065, smtp_address: 0x5d02, search_key: 0x003b };
 pub(crate) const SENDER: Person = Person { name: 0x0c1a, address: 0x0c1f, smtp_address: 0x5d01, search_key: 0x0c1d };
+pub(crate) const RECEIVER: Person = Person { name: 0x0040, address: 0x0076, smtp_address: 0x5d07, search_key: 0x0051 };
+pub(crate) const CREATOR: Person = Person { name: 0x3ff8, address: 0x4023, smtp_address: 0x5d0a, search_key: NONE };
+pub(crate) const LAST_MODIFIER: Person =
+    Person { name: 0x3ffa, address: 0x4025, smtp_address: 0x5d0b, search_key: NONE };
+const NONE: u16 = 0;
 pub(crate) const RECIPIENT: Person =
     Person { name: DISPLAY_NAME, address: 0x3003, smtp_address: 0x39fe, search_key: 0x300b };

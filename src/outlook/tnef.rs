@@ -2,13 +2,13 @@
 //! a row of attributes, some of which hold lists of properties.
 
 use super::item::{Attachment, DEEPEST, Item};
+use super::names::{self, FIRST_NAMED_TAG};
 use super::octets::Octets;
 use super::properties::{LIST, Properties, TYPE_OBJECT, Value, fixed_size};
 use super::tag;
 
 const SIGNATURE: &[u8] = b"\x78\x9f\x3e\x22";
 const INTERFACE_ID_LEN: usize = 16;
-const FIRST_NAMED_TAG: u16 = 0x8000;
 
 const SUBJECT: u16 = 0x8004;
 const MESSAGE_CLASS: u16 = 0x8008;
@@ -115,9 +115,11 @@ fn padded<'a>(rest: &mut Octets<'a>, len: usize) -> Option<&'a [u8]> {
 fn read_properties(rest: &mut Octets<'_>, properties: &mut Properties) -> Option<()> {
     for _ in 0..rest.u32()? {
         let (full_type, tag) = (rest.u16()?, rest.u16()?);
+        let mut kept_as = Some(tag);
         if tag >= FIRST_NAMED_TAG {
-            let (_set, is_string, number) = (rest.take(16)?, rest.u32()? != 0, rest.u32()?);
+            let (set, is_string, number) = (rest.take(16)?, rest.u32()? != 0, rest.u32()?);
             padded(rest, if is_string { number as usize } else { 0 })?;
+            kept_as = names::stand_in(set, number).filter(|_| !is_string);
         }
         let (value_type, size) = (full_type & !LIST, fixed_size(full_type & !LIST));
         let count = if full_type & LIST != 0 || size.is_none() { rest.u32()? } else { 1 };
@@ -125,9 +127,7 @@ fn read_properties(rest: &mut Octets<'_>, properties: &mut Properties) -> Option
             let len = size.or_else(|| Some(rest.u32()? as usize))?;
             let octets = padded(rest, len)?;
             let octets = if value_type == TYPE_OBJECT { octets.get(INTERFACE_ID_LEN..)? } else { octets };
-            if let Some(value) = Value::new(full_type, octets.to_vec()).filter(|_| tag < FIRST_NAMED_TAG) {
-                properties.set(tag, value);
-            }
+            kept_as.into_iter().for_each(|tag| properties.take_in(tag, full_type, octets.to_vec()));
         }
     }
     Some(())

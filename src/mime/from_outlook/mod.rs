@@ -37,7 +37,9 @@ fn content(item: &Item, losses: &mut Vec<String>) -> Entity {
         }
     }
     let body = body.into_entity(inline);
-    if files.is_empty() { body } else { Entity::default().mixed([body].into_iter().chain(files).collect()) }
+    let mut parts = vec![body];
+    parts.extend(files);
+    if parts.len() == 1 { parts.remove(0) } else { Entity::default().mixed(parts) }
 }
 
 /// Outlook keeps such a message as it came, in its only attachment, and so its signature still holds

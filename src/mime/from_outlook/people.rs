@@ -13,15 +13,16 @@ pub(super) enum Role {
 }
 
 pub(super) fn author(item: &Item) -> Option<Mailbox> {
-    let (author, sender) = (person(&item.properties, &tag::AUTHOR), person(&item.properties, &tag::SENDER));
-    let mut found = author.or_else(|| person(&item.properties, &tag::SENDER))?;
+    let as_each = [tag::AUTHOR, tag::SENDER, tag::CREATOR, tag::LAST_MODIFIER, tag::RECEIVER];
+    let mut found = as_each[..2].iter().find_map(|tags| person(&item.properties, tags))?;
     // Exchange names its own people by their paths, but may have the address where the same person stands again.
-    let recipients = item.recipients.iter().filter_map(|recipient| person(recipient, &tag::RECIPIENT));
-    if found.address.is_empty()
-        && let Some(same) =
-            sender.into_iter().chain(recipients).find(|other| other.name == found.name && !other.address.is_empty())
-    {
-        found.address = same.address;
+    let others = as_each.iter().filter_map(|tags| person(&item.properties, tags));
+    let mut others = others.chain(item.recipients.iter().filter_map(|recipient| person(recipient, &tag::RECIPIENT)));
+    if found.address.is_empty() {
+        found.address = others
+            .find(|other| other.name == found.name && !other.address.is_empty())
+            .map(|same| same.address)
+            .unwrap_or_default();
     }
     Some(found)
 }

@@ -3,12 +3,14 @@
 mod signed;
 mod uuencoded;
 
+use std::io::Cursor;
+
 use super::wrapping::Wrapping;
 use super::write::{Disposition, Entity};
 use super::{Part, from_outlook};
 use crate::codec::tiff;
 use crate::diag::{Error, Result, contain_panic};
-use crate::outlook::tnef;
+use crate::outlook::{msg, tnef};
 
 pub(super) fn content(part: Part<'_>, wrapping: Wrapping) -> Result<Vec<u8>> {
     let body = part.body();
@@ -16,6 +18,10 @@ pub(super) fn content(part: Part<'_>, wrapping: Wrapping) -> Result<Vec<u8>> {
         Wrapping::Message | Wrapping::FirstPiece => body.into_owned(),
         Wrapping::Tnef => {
             from_outlook::to_mime(&tnef::read(&body).ok_or(Error::NotAMessage { seems: "damaged TNEF" })?)
+        }
+        Wrapping::Outlook => {
+            let item = contain_panic(|| Ok(msg::read(Cursor::new(&body), body.len() as u64)?));
+            from_outlook::to_mime(&item.map_err(|_| Error::NotAMessage { seems: "a damaged .msg" })?)
         }
         Wrapping::Signed => signed::to_mime(part, &body)?,
         Wrapping::Uuencoded => uuencoded::to_mime(part, &body).into_bytes(),

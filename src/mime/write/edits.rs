@@ -112,6 +112,21 @@ impl<'m> Edits<'m> {
         self.replace_body(part, body);
     }
 
+    /// Makes a file the body, in base64 unless it is a message, since only that carries any octets unchanged.
+    #[cfg(feature = "batch")]
+    pub(crate) fn set_file(&mut self, part: Part<'_>, octets: &[u8]) {
+        if part.is_container() {
+            return self.replace_body(part, octets.to_vec());
+        }
+        self.set_field(part, ContentField::TransferEncoding.name(), "base64");
+        self.replace_body(part, body::encode(octets, TransferEncoding::Base64, self.message.line_end()));
+    }
+
+    #[cfg(feature = "batch")]
+    pub(crate) fn remove_field(&mut self, part: Part<'_>, name: &str) {
+        self.remove_fields(part, Self::fields(part, name));
+    }
+
     fn replace_body(&mut self, part: Part<'_>, body: Vec<u8>) {
         // Without its blank line, the new body could be taken for more of the header.
         let has_blank_line = part.body_span().start > part.header_span().end;

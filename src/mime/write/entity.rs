@@ -92,13 +92,7 @@ impl Entity {
 
     /// Makes this a file. Without a usable `media_type` it gets the one that its octets or its name show.
     pub(crate) fn file(self, name: &str, media_type: Option<&str>, disposition: Disposition, octets: &[u8]) -> Self {
-        // A container may not be in base64.
-        let is_usable = |found: &&str| {
-            media::is_well_formed(found)
-                && !media::is_generic(found)
-                && !found.starts_with("multipart/")
-                && !found.starts_with("message/")
-        };
+        let is_usable = |found: &&str| media::is_for_a_file(found) && !media::is_generic(found);
         let candidates = [media_type, media::sniff(octets), media::from_file_name(name)];
         self.content_type(candidates.into_iter().flatten().find(is_usable).unwrap_or("application/octet-stream"), &[])
             .field(ContentField::Disposition.name(), &field::disposition(disposition, name))
