@@ -33,6 +33,8 @@ pub struct Mbox<R> {
     start: usize,
     buffer_offset: u64,
     is_exhausted: bool,
+    /// Why the reader has ended early. The messages before that are still whole.
+    error: Option<io::Error>,
     /// Known once the first bytes have been read.
     has_cr_line_ends: Option<bool>,
 }
@@ -91,35 +93,44 @@ fn is_separator(text: &[u8]) -> bool {
 impl<R: Read> Mbox<R> {
     /// Reads from `reader`, which needs no buffer.
     pub fn new(reader: R) -> Self {
-        Self { reader, buffer: Vec::new(), start: 0, buffer_offset: 0, is_exhausted: false, has_cr_line_ends: None }
+        Self {
+            reader,
+            buffer: Vec::new(),
+            start: 0,
+            buffer_offset: 0,
+            is_exhausted: false,
+            error: None,
+            has_cr_line_ends: None,
+        }
     }
 
     /// The unread bytes: at least `len` of them, unless the mbox ends sooner.
-    fn fill(&mut self, len: usize) -> io::Result<&[u8]> {
+    fn fill(&mut self, len: usize) -> &[u8] {
         while !self.is_exhausted && self.buffer.len() - self.start < len {
             let (step, old_len) = (256 << 10, self.buffer.len());
-            self.is_exhausted = (&mut self.reader).take(step).read_to_end(&mut self.buffer)? < step as usize;
+            self.error = (&mut self.reader).take(step).read_to_end(&mut self.buffer).err();
+            self.is_exhausted = self.error.is_some() || self.buffer.len() - old_len < step as usize;
             if *self.has_cr_line_ends.get_or_insert_with(|| has_cr_line_ends(&self.buffer)) {
                 end_lines_with_lf(&mut self.buffer[old_len..]);
             }
         }
-        Ok(&self.buffer[self.start..])
+        &self.buffer[self.start..]
     }
 
     /// Where the message ends by its Content-Length, if that is true.
-    fn declared_end(&mut self) -> io::Result<Option<usize>> {
-        let rest = self.fill(64 << 10)?;
+    fn declared_end(&mut self) -> Option<usize> {
+        let rest = self.fill(64 << 10);
         let top = &rest[..rest.len().min(64 << 10)];
         let header_end = header_len(top);
         let field = fields(&top[..header_end]).find(|field| field.is("Content-Length"));
         let length = field.and_then(|field| str::from_utf8(field.value).ok()?.trim().parse::<usize>().ok());
-        let Some(length) = length.filter(|&length| length <= LONGEST_CONTENT) else { return Ok(None) };
+        let length = length.filter(|&length| length <= LONGEST_CONTENT)?;
         let end = line_end(top, header_end) + length;
         let after = self
-            .fill(end + 2 * LOOKAHEAD)?
+            .fill(end + 2 * LOOKAHEAD)
             .get(end..)
             .map(|after| after[..after.len().min(LOOKAHEAD)].trim_ascii_start());
-        Ok(after.is_some_and(|after| after.is_empty() || is_separator(after)).then_some(end))
+        after.is_some_and(|after| after.is_empty() || is_separator(after)).then_some(end)
     }
 
     /// Where the message ends. All but its last piece goes to `out` on the way.
@@ -127,11 +138,11 @@ impl<R: Read> Mbox<R> {
         let finder = memchr::memmem::Finder::new(b"\nFrom ");
         let mut searched = 0;
         loop {
-            let rest = self.fill(searched + LOOKAHEAD)?;
+            let rest = self.fill(searched + LOOKAHEAD);
             match finder.find(&rest[searched..]) {
                 Some(found) => {
                     searched += found + 1;
-                    let (before, text) = self.fill(searched + LOOKAHEAD)?.split_at(searched);
+                    let (before, text) = self.fill(searched + LOOKAHEAD).split_at(searched);
                     let line = &text[..line_end(text, 0)];
                     // Prose can look like this too, but has no time of day and seldom a blank line above.
                     let has_time = line.windows(3).any(|three| matches!(three, [b'0'..=b'9', b':', b'0'..=b'9']));
@@ -165,29 +176,29 @@ impl<R: Read> Mbox<R> {
     }
 
     /// Whether no message is left.
-    pub(crate) fn is_at_end(&mut self) -> io::Result<bool> {
+    pub(crate) fn is_at_end(&mut self) -> bool {
         self.forget_what_is_read();
-        while let blanks @ 1.. = leading_blanks(self.fill(LOOKAHEAD)?) {
+        while let blanks @ 1.. = leading_blanks(self.fill(LOOKAHEAD)) {
             self.start += blanks;
         }
-        Ok(self.start == self.buffer.len())
+        self.start == self.buffer.len() && self.error.is_none()
     }
 
     /// Writes the next message to `out`, and returns its `From ` line. After an error there are no more.
     pub(crate) fn write_next(&mut self, out: &mut impl Write) -> io::Result<Option<FromLine>> {
         let written = self.try_write_next(out);
         if written.is_err() {
-            (self.is_exhausted, self.start) = (true, self.buffer.len());
+            (self.is_exhausted, self.start, self.error) = (true, self.buffer.len(), None);
         }
         written
     }
 
     fn try_write_next(&mut self, out: &mut impl Write) -> io::Result<Option<FromLine>> {
-        if self.is_at_end()? {
+        if self.is_at_end() {
             return Ok(None);
         }
         let offset = self.buffer_offset + self.start as u64;
-        let declared_end = self.declared_end()?;
+        let declared_end = self.declared_end();
         let rest = &self.buffer[self.start..];
         let from_line = if rest.starts_with(b"From ") { line_end(rest, 0) } else { 0 };
         let date = Date::in_from_line(&rest[..from_line]);
@@ -196,6 +207,9 @@ impl<R: Read> Mbox<R> {
             Some(end) => end.saturating_sub(from_line),
             None => self.next_separator(out)?,
         };
+        if let Some(error) = self.error.take_if(|_| self.start + len == self.buffer.len()) {
+            return Err(error);
+        }
         let message = &self.buffer[self.start..][..len];
         if declared_end.is_some() {
             out.write_all(message)?

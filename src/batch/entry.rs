@@ -24,6 +24,17 @@ pub(super) struct Entry {
     pub(super) path: String,
     pub(super) message: Option<usize>,
     pub(super) offset: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) member: Option<String>,
+    /// What tells it from the others in its mailbox, if that is not its content.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) id: Option<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(super) folder: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) labels: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) flags: Vec<String>,
     pub(super) sha256: Option<String>,
     /// For a message in an mbox that has fields in which mail programs keep its state: its digest without them.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -82,7 +93,7 @@ pub(super) fn source_name(path: &Path) -> String {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Key {
     path: String,
-    /// In an mbox: the digest of the content, and which copy of it. A number would not outlast compacting.
+    /// In a mailbox: its id or the digest of its content, and which copy of it. A number would not outlast compacting.
     message: Option<(String, usize)>,
     format: String,
 }
@@ -103,11 +114,11 @@ impl Entry {
     }
 
     fn in_mbox(&self) -> Option<(String, usize)> {
-        self.message.map(|_| (self.content_digest().to_owned(), self.copy))
+        self.message.map(|_| (self.identity().to_owned(), self.copy))
     }
 
-    pub(super) fn content_digest(&self) -> &str {
-        self.content_sha256.as_deref().or(self.sha256.as_deref()).unwrap_or_default()
+    pub(super) fn identity(&self) -> &str {
+        self.id.as_deref().or(self.content_sha256.as_deref()).or(self.sha256.as_deref()).unwrap_or_default()
     }
 
     /// Whether converting the message of `new` would give this entry's output again.
@@ -122,7 +133,7 @@ impl Entry {
     pub(super) fn describe(&mut self, page: &Page<'_>) {
         let (message, headers) = (page.message(), page.message().headers());
         // What lies in an mbox is mail, even if its header looks like a saved page's.
-        let is_mail = self.message.is_some() || message.is_mail();
+        let is_mail = (self.message.is_some() && self.id.is_none()) || message.is_mail();
         self.subject = headers.subject.filter(|_| is_mail).or_else(|| page.title());
         self.from = headers.from.first().filter(|_| is_mail).map(ToString::to_string);
         self.source_url = page.source_url();

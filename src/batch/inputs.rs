@@ -6,10 +6,13 @@ use std::path::{Path, PathBuf};
 use super::entry::source_name;
 use super::job::Content;
 use super::options::{Batch, Progress};
+use super::skipped::Skipped;
 use crate::diag::Result;
 use crate::formats::name_ends_with;
+use crate::source::item::{self, Failure};
+use crate::source::naming::is_standard;
 use crate::source::walk::{Listing, SourceFile};
-use crate::source::{MboxPosition, Source};
+use crate::source::{Source, folders};
 
 pub(super) struct Inputs {
     pub(super) paths: Vec<PathBuf>,
@@ -21,20 +24,18 @@ pub(super) struct Inputs {
 pub(super) struct InputFile {
     pub(super) path: PathBuf,
     pub(super) real_path: PathBuf,
-    /// The folders that its outputs go under, as the input names them.
-    pub(super) folders: PathBuf,
+    /// The folders that its outputs go under, as a mail program would show them.
+    pub(super) folders: Vec<String>,
 }
 
 pub(super) struct Found {
     pub(super) file: InputFile,
-    pub(super) position: Option<MboxPosition>,
     pub(super) content: Content,
 }
 
-struct OpenMbox {
+struct OpenMailbox {
     file: InputFile,
     source: Source,
-    number: usize,
     /// The bytes of the file that have not been counted as progress.
     bytes_left: u64,
 }
@@ -43,11 +44,11 @@ pub(super) struct Reader<'b> {
     batch: &'b Batch<'b>,
     files: std::vec::IntoIter<SourceFile>,
     opened: Option<Source>,
-    mbox: Option<OpenMbox>,
+    mailbox: Option<OpenMailbox>,
     earlier_mailboxes: HashSet<&'b str>,
     /// The real paths of the files so far.
     pub(super) seen: HashSet<PathBuf>,
-    pub(super) skipped: Vec<PathBuf>,
+    pub(super) skipped: Vec<Skipped>,
 }
 
 impl<'b> Reader<'b> {
@@ -57,27 +58,32 @@ impl<'b> Reader<'b> {
         opened: Option<Source>,
         earlier_mailboxes: HashSet<&'b str>,
     ) -> Self {
-        let (files, skipped) = (listing.files.into_iter(), listing.skipped);
-        Self { batch, files, opened, mbox: None, earlier_mailboxes, seen: HashSet::new(), skipped }
+        let files = listing.files.into_iter();
+        let skipped = listing.skipped.iter().map(|(path, seems)| Skipped::new(path, path, None, seems)).collect();
+        Self { batch, files, opened, mailbox: None, earlier_mailboxes, seen: HashSet::new(), skipped }
     }
 
-    fn next_in_mbox(&mut self) -> Option<Found> {
-        let mut mbox = self.mbox.take()?;
-        let Some(item) = mbox.source.next() else {
-            (self.batch.progress)(Progress::Advanced { bytes: mbox.bytes_left });
-            return None;
-        };
-        mbox.number += 1;
-        let (position, content) = match item {
-            Ok(item) => {
-                let bytes = mbox.bytes_left.min(item.bytes.len() as u64);
-                mbox.bytes_left -= bytes;
-                (self.batch.progress)(Progress::Advanced { bytes });
-                (item.position, Content::Read(item))
-            }
-            Err(error) => (Some(MboxPosition { number: mbox.number, offset: 0 }), Content::Unreadable(error)),
-        };
-        Some(Found { file: self.mbox.insert(mbox).file.clone(), position, content })
+    fn next_in_mailbox(&mut self) -> Option<Found> {
+        let OpenMailbox { file, source, bytes_left } = self.mailbox.as_mut()?;
+        while let Some(found) = source.next_found() {
+            let content = match found {
+                item::Found::Message(item) => {
+                    let bytes = (*bytes_left).min(item.bytes.len() as u64);
+                    *bytes_left -= bytes;
+                    (self.batch.progress)(Progress::Advanced { bytes });
+                    Content::Read(item)
+                }
+                item::Found::Failure(failure) => Content::Unreadable(failure),
+                item::Found::Other { member, seems } => {
+                    self.skipped.push(Skipped::new(&file.path, &file.real_path, Some(member), seems));
+                    continue;
+                }
+            };
+            return Some(Found { file: file.clone(), content });
+        }
+        (self.batch.progress)(Progress::Advanced { bytes: *bytes_left });
+        self.mailbox = None;
+        None
     }
 
     fn open_source(&mut self, file: &SourceFile, real_path: &Path) -> Result<Source> {
@@ -85,32 +91,46 @@ impl<'b> Reader<'b> {
             Some(source) => source,
             None => Source::open(&file.path)?,
         };
-        let source = self.batch.mapper.into_iter().fold(source, Source::mapper);
+        let source = self.batch.mapper.into_iter().fold(source, Source::mapper).limits(self.batch.limits);
         // Thunderbird saves one mail with a `From ` line on top.
         let is_one_mail =
             name_ends_with(&file.path, ".eml") && !self.earlier_mailboxes.contains(&*source_name(real_path));
         if is_one_mail { source.unbox_lone_message() } else { Ok(source) }
     }
 
-    /// The message in a file; or none, if it is an mbox, which is opened, or no message.
+    /// The message in a file; or none, if it is a mailbox, which is opened, or no message.
     fn open(&mut self, file: SourceFile, real_path: PathBuf) -> Option<Found> {
-        let content = match self.open_source(&file, &real_path) {
-            Ok(source) if source.is_mailbox() => {
-                let folders = file.folders.join(super::names::stem(&file.path));
-                let input = InputFile { path: file.path, real_path, folders };
-                self.mbox = Some(OpenMbox { file: input, source, number: 0, bytes_left: file.len });
+        let source = self.open_source(&file, &real_path);
+        let name = if is_standard(&file.path) {
+            "stdin".into()
+        } else {
+            file.path.file_name().unwrap_or_default().to_string_lossy()
+        };
+        let steps: Vec<_> = file.folders.iter().map(|step| step.to_string_lossy()).chain([name]).collect();
+        let steps = || steps.iter().map(|step| &**step);
+        let other_content = match &source {
+            _ if file.is_named => None,
+            _ if folders::is_apple_attachment(steps()) => Some(folders::APPLE_ATTACHMENT),
+            source => source.as_ref().ok().and_then(Source::other_content),
+        };
+        let folders = folders::of_path(steps(), source.as_ref().is_ok_and(Source::is_mailbox));
+        let input = InputFile { path: file.path.clone(), real_path, folders };
+        let content = match (source, other_content) {
+            (_, Some(seems)) => {
+                self.skipped.push(Skipped::new(&input.path, &input.real_path, None, seems));
+                None
+            }
+            (Ok(source), None) if source.is_mailbox() => {
+                self.mailbox = Some(OpenMailbox { file: input, source, bytes_left: file.len });
                 return None;
             }
-            Ok(source) if !file.is_named && source.is_other() => None,
-            Ok(source) => Some(Content::Unread(Box::new(source))),
-            Err(error) => Some(Content::Unreadable(error)),
+            (Ok(source), None) => Some(Content::Unread(Box::new(source))),
+            (Err(error), None) => {
+                Some(Content::Unreadable(Failure { position: None, member: None, id: None, folder: Vec::new(), error }))
+            }
         };
         (self.batch.progress)(Progress::Advanced { bytes: file.len });
-        let Some(content) = content else {
-            self.skipped.push(file.path);
-            return None;
-        };
-        Some(Found { file: InputFile { path: file.path, real_path, folders: file.folders }, position: None, content })
+        content.map(|content| Found { file: input, content })
     }
 }
 
@@ -119,7 +139,7 @@ impl Iterator for Reader<'_> {
 
     fn next(&mut self) -> Option<Found> {
         loop {
-            if let Some(found) = self.next_in_mbox() {
+            if let Some(found) = self.next_in_mailbox() {
                 return Some(found);
             }
             let file = self.files.next()?;

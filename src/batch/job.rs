@@ -8,9 +8,10 @@ use super::manifest::Manifest;
 use super::options::Batch;
 use super::out_folder::{INDEX, OutFolder};
 use crate::convert::sha256_in_hex;
-use crate::diag::{Error, Result, contain_panic};
+use crate::diag::{Result, contain_panic};
 use crate::formats::writer::{Origin, Target, Writer, describe_failure};
 use crate::mime::Message;
+use crate::source::item::Failure;
 use crate::source::naming::{is_standard, name_of};
 use crate::source::{Item, MboxPosition, RawMessage, Source};
 use crate::staged::{self, Staged, cannot_write};
@@ -19,22 +20,45 @@ pub(super) enum Content {
     Read(Item),
     /// A file of one message, which the worker reads so that the queue need not wait for it.
     Unread(Box<Source>),
-    Unreadable(Error),
+    Unreadable(Failure),
 }
 
 impl Content {
-    fn into_bytes(self) -> Result<RawMessage> {
+    pub(super) fn position(&self) -> Option<MboxPosition> {
         match self {
-            Self::Read(item) => Ok(item.bytes),
-            Self::Unread(source) => source.into_only_item().map(|item| item.bytes),
-            Self::Unreadable(error) => Err(error),
+            Self::Read(item) => item.position,
+            Self::Unread(_) => None,
+            Self::Unreadable(failure) => failure.position,
         }
+    }
+
+    pub(super) fn folder(&self) -> &[String] {
+        match self {
+            Self::Read(item) => &item.state.folder,
+            Self::Unread(_) => &[],
+            Self::Unreadable(failure) => &failure.folder,
+        }
+    }
+
+    /// The message, once `entry` has what its mailbox knows of it.
+    fn read(self, folders: &[String], entry: &mut Entry) -> Result<RawMessage> {
+        entry.folder = [folders, self.folder()].concat().join("/");
+        let Item { bytes, mut state, .. } = match self {
+            Self::Read(item) => item,
+            Self::Unread(source) => source.into_only_item()?,
+            Self::Unreadable(failure) => return Err(failure.error),
+        };
+        state.put_under(folders);
+        entry.flags = state.flags.iter().map(ToString::to_string).collect();
+        (entry.labels, entry.date) = (state.labels, state.arrival_date.map(|date| date.to_string()));
+        Ok(bytes)
     }
 }
 
 pub(super) struct Job {
     pub(super) path: PathBuf,
-    pub(super) position: Option<MboxPosition>,
+    /// Those of the file. A message may have more within it.
+    pub(super) folders: Vec<String>,
     pub(super) content: Content,
     /// Relative to OUT.
     pub(super) output: String,
@@ -59,9 +83,10 @@ pub(super) struct Worker<'b> {
 impl Worker<'_> {
     /// Fails only if the manifest cannot be written. A message that fails is an outcome.
     pub(super) fn run(&self, job: Job) -> Result<Outcome> {
-        let Job { path, position, content, output, mut entry, earlier } = job;
+        let Job { path, folders, content, output, mut entry, earlier } = job;
+        let position = content.position();
         let (name, target) = (name_of(&path, position), self.folder.path.join(&output));
-        let bytes = contain_panic(|| content.into_bytes());
+        let bytes = contain_panic(|| content.read(&folders, &mut entry));
         entry.sha256 = entry.sha256.or_else(|| bytes.as_ref().ok().map(|bytes| sha256_in_hex(&[bytes])));
         let own = earlier.filter(|earlier| earlier.output.as_ref() == Some(&output));
         if let Some(own) = own.as_ref().filter(|_| !self.batch.force && staged::exists(&self.page_of(&target))) {
@@ -72,8 +97,8 @@ impl Worker<'_> {
                 return Ok(Outcome::Failed(staged::refuse_existing(&target).to_string()));
             }
             if own.is_up_to_date_for(&entry) {
-                let Entry { source, path, message, offset, .. } = entry;
-                self.manifest.keep(Entry { source, path, message, offset, ..own.clone() });
+                let Entry { source, path, message, offset, folder, labels, flags, .. } = entry;
+                self.manifest.keep(Entry { source, path, message, offset, folder, labels, flags, ..own.clone() });
                 return Ok(Outcome::Unchanged { lacks_parts: !own.missing.is_empty() });
             }
         }
@@ -189,7 +214,7 @@ mod tests {
         let content = Content::Unread(Box::new(Source::open("samples/broken.eml").unwrap()));
         let job = Job {
             path: "a.eml".into(),
-            position: None,
+            folders: Vec::new(),
             content,
             output: "a.html".into(),
             entry: Entry::default(),

@@ -25,6 +25,7 @@ mod names;
 mod options;
 mod out_folder;
 mod queue;
+mod skipped;
 mod warc_file;
 mod warc_reader;
 mod workers;

@@ -60,7 +60,7 @@ pub struct Summary {
     pub failed: usize,
     /// Those among the converted and the unchanged that have links that find no part.
     pub incomplete: usize,
-    /// The files in the folders that are no messages.
+    /// The files in the folders and archives that are no messages. `skipped.jsonl` says what each seems to be.
     pub skipped: Vec<PathBuf>,
 }
 

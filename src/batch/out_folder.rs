@@ -8,6 +8,7 @@ use crate::staged::{self, cannot_write, in_the_way};
 
 pub(super) const INDEX: &str = "index.html";
 pub(super) const MANIFEST: &str = "manifest.jsonl";
+pub(super) const SKIPPED: &str = "skipped.jsonl";
 /// Holds the lock, and whatever is not finished.
 pub(super) const STAGING: &str = ".mhtml-unfinished";
 

@@ -9,10 +9,11 @@ use super::identity;
 use super::inputs::{Found, Reader};
 use super::job::{Content, Job};
 use super::manifest::Manifest;
-use super::names::{self, Names};
+use super::names::Names;
 use super::options::Batch;
 use crate::convert::sha256_in_hex;
-use crate::source::Item;
+use crate::source::naming::is_standard;
+use crate::source::{Item, folders};
 
 pub(super) struct Queue<'b> {
     batch: &'b Batch<'b>,
@@ -63,8 +64,9 @@ impl<'b> Queue<'b> {
         Some(namer.job(found, entry))
     }
 
-    fn entry(&self, Found { file, position, content }: &Found) -> Entry {
+    fn entry(&self, Found { file, content }: &Found) -> Entry {
         let flags = self.batch.converter.flags().map(String::from);
+        let position = content.position();
         let mut entry = Entry {
             format: FORMAT,
             source: source_name(&file.path),
@@ -76,31 +78,40 @@ impl<'b> Queue<'b> {
             revision: REVISION,
             ..Entry::default()
         };
-        if let Content::Read(Item { bytes, arrival_date, .. }) = content {
-            entry.date = arrival_date.map(|date| date.to_string());
-            entry.sha256 = Some(sha256_in_hex(&[bytes]));
-            entry.content_sha256 = identity::content_sha256(bytes);
+        match content {
+            Content::Read(item) => {
+                (entry.member, entry.id) = (item.member.clone(), item.id.clone());
+                entry.sha256 = Some(sha256_in_hex(&[&item.bytes]));
+                entry.content_sha256 = identity::content_sha256(&item.bytes);
+            }
+            Content::Unreadable(failure) => (entry.member, entry.id) = (failure.member.clone(), failure.id.clone()),
+            Content::Unread(_) => {}
         }
         entry
     }
 }
 
 impl Namer<'_> {
-    fn job(&mut self, Found { file, position, content }: Found, mut entry: Entry) -> Job {
-        if entry.sha256.is_some() {
+    fn job(&mut self, Found { file, content }: Found, mut entry: Entry) -> Job {
+        if entry.message.is_some() {
             if self.mailbox != entry.path {
                 (self.mailbox, self.copies) = (entry.path.clone(), HashMap::new());
             }
-            let seen = self.copies.entry(entry.content_digest().to_owned()).or_default();
+            let seen = self.copies.entry(entry.identity().to_owned()).or_default();
             entry.copy = std::mem::replace(seen, *seen + 1);
         }
-        let folder = self.names.mirror(&file.folders);
+        let folder = self.names.mirror(&[&file.folders, content.folder()].concat());
         let earlier = self.manifest.claim_earlier(&entry);
         let kept = earlier.as_ref().and_then(|earlier| earlier.output.clone());
         let output = kept.unwrap_or_else(|| {
-            let stem = position.map_or_else(|| names::stem(&file.path), |position| format!("{:06}", position.number));
+            let stem = match (&content, entry.message) {
+                (Content::Read(Item { stem: Some(stem), .. }), _) => stem.clone(),
+                (_, Some(number)) => format!("{number:06}"),
+                _ if is_standard(&file.path) => "stdin".into(),
+                _ => folders::stem(&file.path.file_name().unwrap_or_default().to_string_lossy()).into(),
+            };
             self.names.claim_output(&folder, &stem, self.extension)
         });
-        Job { path: file.path, position, content, output, entry, earlier }
+        Job { path: file.path, folders: file.folders, content, output, entry, earlier }
     }
 }

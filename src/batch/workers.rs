@@ -11,8 +11,9 @@ use super::inputs::{Inputs, Reader};
 use super::job::{Outcome, Worker};
 use super::manifest::Manifest;
 use super::options::{Batch, Progress, Summary};
-use super::out_folder::OutFolder;
+use super::out_folder::{OutFolder, SKIPPED};
 use super::queue::Queue;
+use super::skipped::{self, Skipped};
 use crate::diag::Result;
 use crate::formats::writer_for;
 use crate::source::walk;
@@ -45,9 +46,13 @@ pub(super) fn convert_into(
     let summary = work_through(&queue, &Worker { batch, folder: &folder, manifest: &manifest, writer: &*writer })?;
     let Reader { seen, skipped, .. } = queue.into_reader();
     visited.extend(seen.iter().map(|path| source_name(path)));
-    let summary = Summary { skipped, ..summary };
+    let summary = Summary { skipped: skipped.iter().filter_map(Skipped::worth_telling).collect(), ..summary };
     let entries = manifest.finish(&visited)?;
     index::write(&folder, &entries)?;
+    // An OUT that is one file has it beside itself.
+    let skipped_path =
+        if folder.path == batch.out { folder.path.join(SKIPPED) } else { batch.out.with_added_extension(SKIPPED) };
+    skipped::record(&skipped_path, &skipped, &visited, batch.force)?;
     Ok(Finished { summary, entries })
 }
 

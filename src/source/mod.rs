@@ -8,12 +8,21 @@
 //! # Ok::<(), mhtml::Error>(())
 //! ```
 
+mod allowance;
+pub(crate) mod folders;
 mod input;
+pub(crate) mod item;
 pub(crate) mod naming;
+mod opened;
 mod raw_message;
+mod reading;
+mod recognize;
 mod spool;
+mod state;
 pub(crate) mod walk;
 
-pub use input::{Item, Source};
+pub use input::Source;
+pub use item::Item;
 pub use naming::MboxPosition;
 pub use raw_message::{Mapper, RawMessage};
+pub use state::{Flag, State};

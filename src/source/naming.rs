@@ -5,13 +5,13 @@ use std::path::Path;
 
 use crate::diag::Error;
 
-/// Where a message stands in an mbox.
+/// Where a message stands in an mbox, or in another mailbox.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MboxPosition {
     /// Which message it is, from 1.
     pub number: usize,
-    /// Where its `From ` line starts.
+    /// Where its `From ` line starts, if it has one.
     pub offset: u64,
 }
 

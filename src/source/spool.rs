@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::raw_message::{Mapper, RawMessage};
 
-const MOST_IN_MEMORY: usize = 16 << 20;
+pub(super) const MOST_IN_MEMORY: usize = 16 << 20;
 
 pub(super) struct Spool {
     /// Without one, the file would only have to be read back.

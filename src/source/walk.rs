@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::folders::UNDELIVERED;
 use super::naming::{cannot_read, is_standard};
 use crate::diag::{Error, Result};
 
@@ -21,8 +22,8 @@ pub(crate) struct Listing {
     pub(crate) files: Vec<SourceFile>,
     /// The real paths of the folders that could be read.
     pub(crate) folders: Vec<PathBuf>,
-    /// Devices, pipes, dangling links and the like.
-    pub(crate) skipped: Vec<PathBuf>,
+    /// Devices, pipes, dangling links and the like, each with what it is.
+    pub(crate) skipped: Vec<(PathBuf, &'static str)>,
 }
 
 pub(crate) fn list(inputs: &[PathBuf], out: &Path) -> Result<Listing> {
@@ -69,10 +70,9 @@ fn walk(top: PathBuf, folders: PathBuf, seen: &mut HashSet<PathBuf>, listing: &m
         for name in names {
             let path = folder.join(&name);
             match fs::metadata(&path) {
-                // What is in a Maildir's tmp has not been delivered yet.
-                Ok(found) if found.is_dir() && is_maildir && name == "tmp" => {}
-                Ok(found) if found.is_dir() && is_maildir && (name == "cur" || name == "new") => {
-                    inner.push((path, folders.clone()))
+                Ok(found) if found.is_dir() && is_maildir && name == "tmp" => {
+                    let undelivered = fs::read_dir(path).into_iter().flatten().flatten();
+                    listing.skipped.extend(undelivered.map(|entry| (entry.path(), UNDELIVERED)));
                 }
                 Ok(found) if found.is_dir() => inner.push((path, folders.join(name))),
                 Ok(found) if found.is_file() => {
@@ -83,7 +83,7 @@ fn walk(top: PathBuf, folders: PathBuf, seen: &mut HashSet<PathBuf>, listing: &m
                         is_named: false,
                     });
                 }
-                _ => listing.skipped.push(path),
+                _ => listing.skipped.push((path, "no regular file")),
             }
         }
         pending.extend(inner.into_iter().rev());

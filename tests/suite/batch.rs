@@ -53,6 +53,7 @@ fn a_mixed_archive_converts_the_same_with_any_number_of_jobs() {
         "manifest.jsonl",
         "pages/Index.html",
         "pages/index-2.html",
+        "skipped.jsonl",
     ];
     assert_eq!(scratch.names("one"), expected);
     scratch.run("convert in -o many --jobs 7");

@@ -25,6 +25,7 @@ mod repair;
 mod safe_view;
 mod shared_data;
 mod source_tree;
+mod sources;
 mod structure;
 mod support;
 mod tnef;

@@ -135,7 +135,7 @@ pub struct Matching {
 
 #[derive(Args)]
 pub struct Convert {
-    /// Files, folders, mbox files and Maildirs
+    /// Files and folders of MIME, mbox, Maildir, .msg, .pst, TNEF, .emlx and .webarchive, also in ZIP or gzip
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
@@ -189,9 +189,9 @@ impl Convert {
 
 #[derive(Args)]
 pub struct Links {
-    /// A message or an mbox
+    /// A message or a mailbox
     pub file: PathBuf,
-    /// Print JSON; for an mbox, one line for each message
+    /// Print JSON; for a mailbox, one line for each message
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
@@ -202,9 +202,9 @@ pub struct Links {
 
 #[derive(Args)]
 pub struct Parts {
-    /// A message or an mbox
+    /// A message or a mailbox
     pub file: PathBuf,
-    /// Print JSON; for an mbox, one line for each message
+    /// Print JSON; for a mailbox, one line for each message
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
@@ -213,12 +213,12 @@ pub struct Parts {
 
 #[derive(Args)]
 pub struct Cat {
-    /// A message or an mbox
+    /// A message or a mailbox
     pub file: PathBuf,
     /// A part's id as `mhtml parts` shows it, a cid: URL, a label or a link
     #[arg(value_name = "PART-ID|URL")]
     pub part: String,
-    /// Which message of an mbox, from 1
+    /// Which message of a mailbox, from 1
     #[arg(long, value_name = "N")]
     pub message: Option<NonZeroUsize>,
     #[command(flatten)]
@@ -229,7 +229,7 @@ pub struct Cat {
 
 #[derive(Args)]
 pub struct Check {
-    /// Messages and mbox files
+    /// Messages and mailboxes
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Print JSON

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::path::Path;
 
 use memmap2::Mmap;
+use mhtml::Limits;
 use mhtml::source::{Item, Source};
 
 use crate::signals;
@@ -28,16 +29,30 @@ pub fn map(file: &File, path: &Path) -> Option<Box<dyn AsRef<[u8]> + Send + Sync
     Some(Box::new(Mapping { map, _watch }))
 }
 
-/// A message, also with a `From ` line on top, or an mbox of several.
-pub fn open(path: &Path) -> mhtml::Result<Source> {
-    Source::open(path)?.mapper(map).unbox_lone_message()
+/// A message, also with a `From ` line on top, or a mailbox of several.
+pub fn open(path: &Path, limits: Limits) -> mhtml::Result<Source> {
+    Source::open(path)?.mapper(map).limits(limits).unbox_lone_message()
 }
 
-/// Calls `visit` on each message in `path`. In an mbox, a failure is printed and the rest goes on; returns how many failed.
-pub fn each_message(path: &Path, mut visit: impl FnMut(&Item) -> Result<(), Failure>) -> Result<usize, Failure> {
+/// Calls `visit` on each message in `path`. In a mailbox, a failure is printed and the rest goes on; returns how many failed.
+pub fn each_message(
+    path: &Path,
+    limits: Limits,
+    mut visit: impl FnMut(&Item) -> Result<(), Failure>,
+) -> Result<usize, Failure> {
     let mut failed = 0;
-    for item in open(path)? {
-        let item = item?;
+    let source = open(path, limits)?;
+    let is_mailbox = source.is_mailbox();
+    for item in source {
+        let item = match item {
+            Ok(item) => item,
+            Err(error) if is_mailbox => {
+                terminal::error(error);
+                failed += 1;
+                continue;
+            }
+            Err(error) => return Err(error.into()),
+        };
         let outcome =
             mhtml::contain_panic(|| Ok(visit(&item))).unwrap_or_else(|bug| Err(Failure::in_message(&item.name)(bug)));
         match outcome {

@@ -14,7 +14,11 @@ use crate::{input, signals};
 
 /// `opened` is the only input, if reading it has begun.
 pub fn run(args: &Convert, opened: Option<Source>) -> Status {
-    let out = out_path(args)?;
+    let out = match out_path(args) {
+        Ok(out) => out,
+        // That a store cannot be read matters more than where it should go.
+        Err(failure) => return Err(opened.and_then(|mut source| source.next()?.err()).map_or(failure, Failure::new)),
+    };
     let bar = progress_bar(args);
     let batch = Batch::new(out)
         .format(args.format())

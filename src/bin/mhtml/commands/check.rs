@@ -16,7 +16,7 @@ pub fn run(args: &args::Check) -> Status {
     let mut report = CheckReport::default();
     let (mut checked, mut warnings, mut failed) = (0, 0, 0);
     for path in &args.files {
-        let outcome = input::each_message(path, |Item { name, bytes, position, .. }| {
+        let outcome = input::each_message(path, args.limits.get(), |Item { name, bytes, position, .. }| {
             let findings = Message::parse_with(bytes, args.limits.get()).and_then(|message| message.resolve()?.check());
             if let (Err(error), Some(_)) = (&findings, position) {
                 report.add_error(format!("{name}: {error}"));

@@ -32,7 +32,7 @@ pub fn run(args: &Convert) -> Status {
     });
     let is_warc_file =
         args.format() == Format::Warc && out_file.is_some_and(|out| Format::for_output(out) == Format::Warc);
-    let source = Source::open(path)?.mapper(input::map);
+    let source = Source::open(path)?.mapper(input::map).limits(args.limits.get());
     // An mbox of one message may gain a second, so it is a batch unless it is plainly one mail, or OUT plainly one page.
     let may_grow = source.is_mailbox() && path.is_file() && !name_ends_with(path, ".eml");
     let holds_many =

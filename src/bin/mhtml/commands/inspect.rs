@@ -18,7 +18,7 @@ fn list_each(
     list: impl Fn(&Message<'_>, &Item, &mut dyn Write) -> mhtml::Result<()>,
 ) -> Status {
     let mut out = BufWriter::new(io::stdout().lock());
-    let failed = input::each_message(path, |item| {
+    let failed = input::each_message(path, limits, |item| {
         let listed = Message::parse_with(&item.bytes, limits).and_then(|message| list(&message, item, &mut out));
         listed.map_err(Failure::in_message(&item.name))
     })?;
@@ -90,9 +90,9 @@ pub fn parts(args: &args::Parts) -> Status {
 }
 
 pub fn cat(args: &args::Cat) -> Status {
-    let (name, mut source) = (name_of(&args.file, None), input::open(&args.file)?);
+    let (name, mut source) = (name_of(&args.file, None), input::open(&args.file, args.limits.get())?);
     if source.is_mailbox() && args.message.is_none() {
-        return Err(Failure::new(format!("{name}: this is an mbox; choose a message with --message N")));
+        return Err(Failure::new(format!("{name}: this is a mailbox; choose a message with --message N")));
     }
     let item = source.nth(args.message.map_or(0, |number| number.get() - 1)).transpose()?;
     let bytes = item.ok_or_else(|| Failure::new(format!("{name}: there are not that many messages")))?.bytes;

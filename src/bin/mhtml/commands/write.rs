@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use mhtml::internal::{counted, visible};
+use mhtml::internal::{counted, name_of, visible};
 use mhtml::source::{Item, Source};
 use mhtml::{Message, Packer, Repairer};
 
@@ -31,9 +31,15 @@ pub fn pack(args: &args::Pack) -> Status {
 }
 
 pub fn repair(args: &args::Repair) -> Status {
-    let Item { name, bytes, .. } = Source::open_whole(&args.file)?.mapper(input::map).into_only_item()?;
+    let source = Source::open(&args.file)?.mapper(input::map).limits(args.limits.get()).keep_mbox_whole();
+    let too_many =
+        || Failure::new(format!("{}: this is a mailbox, and repair takes one message", name_of(&args.file, None)));
+    if source.is_mailbox() {
+        return Err(too_many());
+    }
+    let Item { name, bytes, .. } = source.into_only_item()?;
     if mhtml::is_mbox(&bytes) && mhtml::Mbox::new(&bytes[..]).nth(1).is_some() {
-        return Err(Failure::new(format!("{name}: this is an mbox, and repair takes one message")));
+        return Err(too_many());
     }
     let fixes = (!args.fix.is_empty()).then(|| args.fix.clone());
     let repairer = set(Repairer::new(), fixes, Repairer::fixes).break_signatures(args.break_signatures);

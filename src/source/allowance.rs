@@ -1,0 +1,81 @@
+//! How much one input may expand, with all the archives inside it together.
+
+use std::io::{self, Read};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::diag::Limits;
+
+#[derive(Clone, Default)]
+pub(super) struct Allowance(Arc<Mutex<Account>>);
+
+#[derive(Default)]
+struct Account {
+    limits: Limits,
+    /// Of a pipe, as much as has come so far.
+    input_len: u64,
+    expanded: u64,
+}
+
+impl Account {
+    fn most(&self) -> u64 {
+        self.limits.output_for(self.input_len.try_into().unwrap_or(usize::MAX))
+    }
+}
+
+impl Allowance {
+    fn account(&self) -> MutexGuard<'_, Account> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn set_limits(&self, limits: Limits) {
+        self.account().limits = limits;
+    }
+
+    pub(super) fn limits(&self) -> Limits {
+        self.account().limits
+    }
+
+    pub(super) fn add_input(&self, len: u64) {
+        self.account().input_len += len;
+    }
+
+    /// The limit for an input of the size of this one.
+    pub(super) fn most(&self) -> u64 {
+        self.account().most()
+    }
+
+    pub(super) fn spend(&self, len: usize) -> io::Result<()> {
+        let mut account = self.account();
+        account.expanded += len as u64;
+        match account.most() {
+            most if account.expanded > most => {
+                Err(io::Error::other(format!("it expands past the limit of {most} bytes (raise it with --max-output)")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// `reader`, with all that it gives counted as input.
+    pub(super) fn earning<R: Read>(&self, reader: R) -> impl Read + use<R> {
+        let allowance = self.clone();
+        Metered(reader, move |len: usize| {
+            allowance.add_input(len as u64);
+            Ok(())
+        })
+    }
+
+    /// `reader`, with all that it gives paid for.
+    pub(super) fn spending<R: Read>(&self, reader: R) -> impl Read + use<R> {
+        let allowance = self.clone();
+        Metered(reader, move |len: usize| allowance.spend(len))
+    }
+}
+
+struct Metered<R, F>(R, F);
+
+impl<R: Read, F: Fn(usize) -> io::Result<()>> Read for Metered<R, F> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.0.read(buffer)?;
+        self.1(len).map(|()| len)
+    }
+}

@@ -1,0 +1,68 @@
+//! From the folders on a disk to those that a mail program shows.
+
+/// The folders of a file at `path`. A mailbox is a folder itself.
+pub(crate) fn of_path<'p>(path: impl IntoIterator<Item = &'p str>, is_mailbox: bool) -> Vec<String> {
+    let mut steps: Vec<&str> = path.into_iter().filter(|step| !matches!(*step, "" | "." | "..")).collect();
+    let file = steps.pop().unwrap_or_default();
+    let is_in_maildir = matches!(steps.last(), Some(&("cur" | "new")));
+    steps.truncate(steps.len() - usize::from(is_in_maildir));
+    // Apple Mail files a message under BOX.mbox/UUID/Data/1/2/Messages, and exports a mailbox as BOX.mbox/mbox.
+    let last_box = steps.iter().rposition(|step| step.ends_with(".mbox") || step.ends_with(".imapmbox"));
+    if file.ends_with(".emlx") && steps.last() == Some(&"Messages") {
+        steps.truncate(last_box.map_or(steps.len() - 1, |place| place + 1));
+    }
+    let mut folders: Vec<String> = Vec::new();
+    for (place, step) in steps.iter().enumerate() {
+        match step.strip_prefix('.').filter(|_| is_in_maildir && place + 1 == steps.len()) {
+            // Maildir++ has the whole path in one name.
+            Some(path) => folders.extend(path.split('.').map(String::from)),
+            None => folders.push(
+                [".sbd", ".mbox", ".imapmbox"].iter().find_map(|end| step.strip_suffix(end)).unwrap_or(step).into(),
+            ),
+        }
+    }
+    if is_mailbox && !(file == "mbox" && last_box.is_some()) {
+        folders.push(stem(file).into());
+    }
+    folders
+}
+
+pub(crate) const UNDELIVERED: &str = "mail that has not been delivered yet";
+pub(crate) const APPLE_ATTACHMENT: &str = "an attachment that Apple Mail keeps beside its message";
+
+/// Whether a path ends like `Attachments/1234/2.1/name`.
+pub(crate) fn is_apple_attachment<'p>(path: impl IntoIterator<Item = &'p str>) -> bool {
+    let is_number = |step: &str| step.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    matches!(Vec::from_iter(path)[..], [.., "Attachments", message, part, _] if is_number(message) && is_number(part))
+}
+
+/// A file's name without its extension, or without the flags that a Maildir adds.
+pub(crate) fn stem(name: &str) -> &str {
+    let name = name.strip_suffix(".gz").filter(|rest| !rest.is_empty()).unwrap_or(name);
+    match (name.split_once(":2,"), name.rsplit_once('.')) {
+        (Some((stem, _)), _) => stem,
+        (None, Some((stem, "emlx"))) => stem.strip_suffix(".partial").unwrap_or(stem),
+        (None, Some((stem, extension))) if (extension.len() <= 5 || extension == "webarchive") && !stem.is_empty() => {
+            stem
+        }
+        _ => name,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_program_has_its_folders_as_it_shows_them() {
+        for (path, is_mailbox, expected) in [
+            ("Inbox.sbd/Work.sbd/2020", true, "Inbox/Work/2020"),
+            ("Maildir/.Work.Old/cur/1:2,S", false, "Maildir/Work/Old"),
+            ("A.mbox/B.mbox/0F3A/Data/1/Messages/1.emlx", false, "A/B"),
+            ("Sent.mbox/mbox", true, "Sent"),
+            ("../lists/2004.txt.gz", true, "lists/2004"),
+        ] {
+            assert_eq!(of_path(path.split('/'), is_mailbox).join("/"), expected);
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! An input whose first bytes have been read: a file, a pipe, or what comes out of an archive.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::raw_message::{Mapper, RawMessage};
+use super::spool::{MOST_IN_MEMORY, Spool};
+
+/// Enough to tell what an input is.
+const START_LEN: u64 = 64 << 10;
+
+pub(super) type Stream = Box<dyn Read + Send>;
+
+pub(super) struct Opened {
+    pub(super) start: Vec<u8>,
+    rest: Rest,
+}
+
+enum Rest {
+    /// A regular file.
+    File(File),
+    Stream(Stream),
+    Shared(SharedFile),
+}
+
+impl Opened {
+    pub(super) fn file(file: File) -> io::Result<Self> {
+        let mut start = Vec::with_capacity(START_LEN as usize);
+        (&file).take(START_LEN).read_to_end(&mut start)?;
+        Ok(Self { start, rest: Rest::File(file) })
+    }
+
+    pub(super) fn stream(mut stream: Stream) -> io::Result<Self> {
+        let mut start = Vec::new();
+        match (&mut stream).take(START_LEN).read_to_end(&mut start) {
+            Ok(_) => {}
+            // What came before the damage may be whole messages.
+            Err(error) if !start.is_empty() => stream = Box::new(Failing(Some(error))),
+            Err(error) => return Err(error),
+        }
+        Ok(Self { start, rest: Rest::Stream(stream) })
+    }
+
+    pub(super) fn into_stream(self) -> Stream {
+        let start = Cursor::new(self.start);
+        match self.rest {
+            Rest::File(file) => Box::new(start.chain(file)),
+            Rest::Stream(stream) => Box::new(start.chain(stream)),
+            Rest::Shared(file) => Box::new(file),
+        }
+    }
+
+    pub(super) fn into_bytes(self, path: &Path, mapper: Option<Mapper>) -> io::Result<RawMessage> {
+        let Rest::File(file) = &self.rest else {
+            let mut spool = Spool::new(mapper);
+            io::copy(&mut io::BufReader::with_capacity(256 << 10, self.into_stream()), &mut spool)?;
+            return spool.finish(path);
+        };
+        if let Some(mapped) = mapper.and_then(|mapper| RawMessage::mapped(file, path, mapper)) {
+            return Ok(mapped);
+        }
+        let (mut file, mut bytes) = (file, self.start);
+        file.read_to_end(&mut bytes)?;
+        Ok(RawMessage::read(bytes))
+    }
+
+    /// The whole input, to be read in any order. A large stream goes through a temporary file.
+    pub(super) fn shared(&mut self) -> io::Result<SharedFile> {
+        let shared = match std::mem::replace(&mut self.rest, Rest::Stream(Box::new(io::empty()))) {
+            Rest::Shared(shared) => shared,
+            Rest::File(file) => SharedFile::new(file)?,
+            Rest::Stream(mut stream) => {
+                let mut front = self.start.clone();
+                if (&mut stream).take(MOST_IN_MEMORY as u64).read_to_end(&mut front)? < MOST_IN_MEMORY {
+                    SharedFile::new(Cursor::new(front))?
+                } else {
+                    let mut file = tempfile::tempfile()?;
+                    io::copy(&mut Cursor::new(front).chain(stream), &mut file)?;
+                    SharedFile::new(file)?
+                }
+            }
+        };
+        self.rest = Rest::Shared(shared.clone());
+        Ok(shared)
+    }
+}
+
+struct Failing(Option<io::Error>);
+
+impl Read for Failing {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        self.0.take().map_or(Ok(0), Err)
+    }
+}
+
+trait Seekable: Read + Seek + Send {}
+
+impl<T: Read + Seek + Send> Seekable for T {}
+
+/// A handle on a file with a position of its own.
+#[derive(Clone)]
+pub(super) struct SharedFile {
+    file: Arc<Mutex<dyn Seekable>>,
+    position: u64,
+    pub(super) len: u64,
+}
+
+impl SharedFile {
+    fn new(mut file: impl Seekable + 'static) -> io::Result<Self> {
+        Ok(Self { len: file.seek(SeekFrom::End(0))?, file: Arc::new(Mutex::new(file)), position: 0 })
+    }
+}
+
+impl Read for SharedFile {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.position >= self.len {
+            return Ok(0);
+        }
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(self.position))?;
+        file.read(buffer).inspect(|&len| self.position += len as u64)
+    }
+}
+
+impl Seek for SharedFile {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::End(step) => self.len.checked_add_signed(step),
+            SeekFrom::Current(step) => self.position.checked_add_signed(step),
+        };
+        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.position)
+    }
+}

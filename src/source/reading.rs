@@ -1,0 +1,157 @@
+//! Goes through an input and whatever is packed into it, with a stack in place of recursion.
+
+use std::fs;
+use std::io::{self, BufReader, Read};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::allowance::Allowance;
+use super::folders;
+use super::item::{Failure, Found, Item};
+use super::naming::{MboxPosition, name_of};
+use super::opened::{Opened, SharedFile, Stream};
+use super::raw_message::{Mapper, RawMessage};
+use super::recognize::{Input, Kind};
+use super::spool::Spool;
+use super::state::{Flag, State};
+use crate::diag::{Error, contain_panic};
+use crate::mailbox::Mbox;
+use crate::mime::from_outlook;
+
+/// Where something stands in the input.
+#[derive(Clone, Default)]
+struct Place {
+    /// Its path through all the archives around it.
+    member: Option<String>,
+    /// The innermost of those, and its path in that.
+    folder: Vec<String>,
+    /// What tells it from the other messages in its file, if it has a file with others.
+    id_in_file: Option<u32>,
+    /// Where its `From ` line starts, if it is in an mbox.
+    offset: Option<u64>,
+}
+
+enum Mailbox {
+    Mbox(Mbox<Stream>),
+}
+
+pub(super) struct Reading {
+    pub(super) path: PathBuf,
+    pub(super) mapper: Option<Mapper>,
+    pub(super) allowance: Allowance,
+    pub(super) is_mailbox: bool,
+    /// The input itself, until reading begins.
+    pub(super) unread: Option<Input>,
+    open: Vec<(Mailbox, Place)>,
+    given: usize,
+}
+
+type Content = io::Result<(RawMessage, State)>;
+
+fn converted(mime: Vec<u8>) -> (RawMessage, State) {
+    (RawMessage::read(mime), State::default())
+}
+
+impl Reading {
+    pub(super) fn new(path: PathBuf, input: Input, allowance: Allowance) -> Self {
+        Self {
+            path,
+            mapper: None,
+            allowance,
+            is_mailbox: input.is_mailbox(),
+            unread: Some(input),
+            open: Vec::new(),
+            given: 0,
+        }
+    }
+
+    pub(super) fn next(&mut self) -> Option<Found> {
+        loop {
+            // The readers of some formats are not ours.
+            let found = contain_panic(|| Ok(self.step())).unwrap_or_else(|error| {
+                let place = self.open.pop().map(|(_, place)| place).unwrap_or_default();
+                Some(self.found(place, Err(io::Error::other(error))))
+            });
+            if found.is_some() || self.open.is_empty() {
+                return found;
+            }
+        }
+    }
+
+    /// Whether the input is an mbox that has no more messages.
+    pub(super) fn is_at_end_of_mbox(&mut self) -> bool {
+        if let [(Mailbox::Mbox(mbox), _)] = &mut self.open[..] { mbox.is_at_end() } else { false }
+    }
+
+    /// Finds nothing if it only enters or leaves a mailbox.
+    fn step(&mut self) -> Option<Found> {
+        if let Some(input) = self.unread.take() {
+            return self.enter(input, Place::default());
+        }
+        let (mailbox, place) = self.open.last_mut()?;
+        let mut place = place.clone();
+        match mailbox {
+            Mailbox::Mbox(mbox) => {
+                let mut spool = Spool::new(self.mapper);
+                if let Some(from_line) = mbox.write_next(&mut spool).transpose() {
+                    place.offset = Some(from_line.as_ref().map_or(0, |line| line.offset));
+                    let content = from_line.and_then(|line| {
+                        Ok((spool.finish(&self.path)?, State { arrival_date: line.date, ..State::default() }))
+                    });
+                    return Some(self.found(place, content));
+                }
+            }
+        }
+        self.open.pop();
+        None
+    }
+
+    fn enter(&mut self, Input { mut opened, kind, depth }: Input, place: Place) -> Option<Found> {
+        let mailbox = match kind {
+            Kind::Mbox => Ok(Mailbox::Mbox(Mbox::new(opened.into_stream()))),
+            Kind::Unreadable(error) => Err(error),
+            kind => {
+                let content = self.read_message(opened, &kind, &place);
+                return Some(self.found(place, content));
+            }
+        };
+        match mailbox {
+            Ok(mailbox) => self.open.push((mailbox, place)),
+            Err(error) => return Some(self.found(place, Err(error))),
+        }
+        None
+    }
+
+    fn read_message(&self, mut opened: Opened, kind: &Kind, place: &Place) -> Content {
+        let bytes = opened.into_bytes(&self.path, self.mapper)?;
+        Ok(match kind {
+            _ => (bytes, State::default()),
+        })
+    }
+
+    fn found(&mut self, place: Place, content: Content) -> Found {
+        let Place { member, folder, id_in_file, offset, .. } = place;
+        self.given += 1;
+        let position = self.is_mailbox.then_some(MboxPosition { number: self.given, offset: offset.unwrap_or(0) });
+        let name =
+            name_of(&self.path, position) + &member.as_ref().map(|member| format!(" ({member})")).unwrap_or_default();
+        let own_file = member.as_deref().filter(|_| offset.is_none() && id_in_file.is_none());
+        let id = id_in_file
+            .map(|id| format!("{}#{id}", member.as_deref().unwrap_or_default()))
+            .or(own_file.map(String::from));
+        let (bytes, mut state) = match content {
+            Ok(content) => content,
+            Err(cause) => {
+                let is_whole_input = member.is_none() && id_in_file.is_none() && offset.is_none();
+                let error = Error::Read { name: if is_whole_input { name_of(&self.path, None) } else { name }, cause };
+                return Found::Failure(Failure { position, member, id, folder, error });
+            }
+        };
+        let own_name = own_file.and_then(|path| path.rsplit('/').next());
+        state.read_header(&bytes);
+        state.read_file_name(own_name.or(self.path.file_name().and_then(|name| name.to_str())).unwrap_or_default());
+        state.put_under(&folder);
+        let stem = own_name.map(|name| folders::stem(name).into());
+        Found::Message(Item { name, position, member, state, bytes, id, stem })
+    }
+}

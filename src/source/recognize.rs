@@ -1,0 +1,74 @@
+//! What an input is, by its content alone.
+
+use std::io::{self, BufReader};
+use std::sync::Arc;
+
+use super::allowance::Allowance;
+use super::opened::Opened;
+use crate::diag::{Error, contain_panic};
+use crate::mailbox::is_mbox;
+use crate::mime::Message;
+
+/// How many archives may stand around an input. One can be made to hold itself.
+const DEEPEST: usize = 6;
+
+pub(super) enum Kind {
+    /// MIME, or something that we have no reader for.
+    Plain,
+    Mbox,
+    /// It holds mail, or may, and cannot be read.
+    Unreadable(io::Error),
+}
+
+pub(super) struct Input {
+    pub(super) opened: Opened,
+    pub(super) kind: Kind,
+    /// How many times it has been unpacked.
+    pub(super) depth: usize,
+}
+
+impl Input {
+    pub(super) fn recognize(mut opened: Opened, mut depth: usize, allowance: &Allowance) -> io::Result<Self> {
+        while opened.start.starts_with(b"\x1f\x8b\x08") && depth <= DEEPEST {
+            let content = flate2::read::MultiGzDecoder::new(opened.into_stream());
+            (opened, depth) = (Opened::stream(Box::new(allowance.spending(content)))?, depth + 1);
+        }
+        let kind = match &opened.start {
+            _ if depth > DEEPEST => Kind::Unreadable(io::Error::other("it is packed into too many archives")),
+            start if is_mbox(start) => Kind::Mbox,
+            start => other_store(start).map_or(Kind::Plain, unreadable),
+        };
+        Ok(Self { opened, kind, depth })
+    }
+
+    /// Whether it holds any number of messages.
+    pub(super) fn is_mailbox(&self) -> bool {
+        match self.kind {
+            Kind::Mbox | Kind::Unreadable(_) => true,
+            _ => false,
+        }
+    }
+
+    /// What it seems to be, if it is neither a message nor a mailbox.
+    pub(super) fn other_content(&self) -> Option<&'static str> {
+        match matches!(self.kind, Kind::Plain).then(|| contain_panic(|| Message::parse(&self.opened.start)))? {
+            Err(Error::NotAMessage { seems }) => Some(seems),
+            _ => None,
+        }
+    }
+}
+
+fn unreadable(store: &str) -> Kind {
+    Kind::Unreadable(io::Error::new(io::ErrorKind::Unsupported, format!("it is {store}, which we cannot read")))
+}
+
+fn other_store(start: &[u8]) -> Option<&'static str> {
+    match start {
+        [0xcf, 0xad, 0x12, 0xfe, 0xc5, ..] => Some("an Outlook Express folder (.dbx)"),
+        [b'J', b'M', b'F', b'6', ..] => Some("an Outlook Express 4 folder (.mbx)"),
+        [0x1a, 0, 0, 4 | 3, 0, 0, ..] => Some("a Lotus Notes database (.nsf)"),
+        [1, 1, 1, 1, b'\r' | b'\n', ..] => Some("an MMDF mailbox"),
+        _ if start.starts_with(b"BABYL OPTIONS:") => Some("a Babyl mailbox"),
+        _ => None,
+    }
+}
