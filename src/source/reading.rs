@@ -17,6 +17,7 @@ use super::state::{Flag, State};
 use crate::diag::{Error, contain_panic};
 use crate::mailbox::Mbox;
 use crate::mime::from_outlook;
+use crate::outlook::{msg, tnef};
 
 /// Where something stands in the input.
 #[derive(Clone, Default)]
@@ -123,8 +124,19 @@ impl Reading {
     }
 
     fn read_message(&self, mut opened: Opened, kind: &Kind, place: &Place) -> Content {
+        if matches!(kind, Kind::Msg) {
+            let file = opened.shared()?;
+            let damaged =
+                |error: io::Error| io::Error::new(error.kind(), format!("the Outlook message is damaged: {error}"));
+            return Ok(converted(from_outlook::to_mime(
+                &msg::read(BufReader::new(file.clone()), file.len).map_err(damaged)?,
+            )));
+        }
         let bytes = opened.into_bytes(&self.path, self.mapper)?;
         Ok(match kind {
+            Kind::Tnef => converted(from_outlook::to_mime(
+                &tnef::read(&bytes).ok_or_else(|| io::Error::other("the TNEF data is cut short"))?,
+            )),
             _ => (bytes, State::default()),
         })
     }

@@ -8,6 +8,7 @@ use super::opened::Opened;
 use crate::diag::{Error, contain_panic};
 use crate::mailbox::is_mbox;
 use crate::mime::Message;
+use crate::outlook::{msg, tnef};
 
 /// How many archives may stand around an input. One can be made to hold itself.
 const DEEPEST: usize = 6;
@@ -16,6 +17,8 @@ pub(super) enum Kind {
     /// MIME, or something that we have no reader for.
     Plain,
     Mbox,
+    Msg,
+    Tnef,
     /// It holds mail, or may, and cannot be read.
     Unreadable(io::Error),
 }
@@ -36,6 +39,8 @@ impl Input {
         let kind = match &opened.start {
             _ if depth > DEEPEST => Kind::Unreadable(io::Error::other("it is packed into too many archives")),
             start if is_mbox(start) => Kind::Mbox,
+            start if msg::is_compound_file(start) => kind_of_compound_file(&mut opened)?,
+            start if tnef::is_tnef(start) => Kind::Tnef,
             start => other_store(start).map_or(Kind::Plain, unreadable),
         };
         Ok(Self { opened, kind, depth })
@@ -71,4 +76,11 @@ fn other_store(start: &[u8]) -> Option<&'static str> {
         _ if start.starts_with(b"BABYL OPTIONS:") => Some("a Babyl mailbox"),
         _ => None,
     }
+}
+
+fn kind_of_compound_file(opened: &mut Opened) -> io::Result<Kind> {
+    let file = BufReader::new(opened.shared()?);
+    let is_message =
+        contain_panic(|| Ok(msg::is_message(file)?)).unwrap_or_else(|_| msg::names_a_property(&opened.start));
+    Ok(if is_message { Kind::Msg } else { Kind::Plain })
 }

@@ -17,6 +17,7 @@ mod matching;
 mod message;
 mod milter;
 mod milter_client;
+mod outlook;
 mod pack;
 mod properties;
 mod public_api;

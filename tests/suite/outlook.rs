@@ -1,0 +1,141 @@
+//! Outlook's files, built here property by property.
+
+use std::io::{Cursor, Write};
+
+use mhtml::{FindingCode, Message};
+
+use crate::sources::{items, only_message};
+use crate::support::*;
+
+fn wide(text: &str) -> Vec<u8> {
+    text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+/// Each a tag with its type, and a value.
+type Properties<'a> = &'a [(u32, &'a [u8])];
+
+/// Each storage by its path, which is empty for the message itself.
+fn msg(storages: &[(&str, Properties<'_>)]) -> Vec<u8> {
+    let mut file = cfb::CompoundFile::create(Cursor::new(Vec::new())).unwrap();
+    for &(path, properties) in storages {
+        file.create_storage_all(format!("/{path}")).unwrap();
+        let header_len = if path.is_empty() {
+            32
+        } else if path.ends_with("000D") {
+            24
+        } else {
+            8
+        };
+        let mut small = vec![0; header_len];
+        for &(tag, value) in properties {
+            if matches!(tag as u16, 0x3 | 0x40) {
+                small.extend([&tag.to_le_bytes()[..], &[0; 4], value, &[0; 8][value.len()..]].concat());
+            } else {
+                file.create_stream(format!("/{path}/__substg1.0_{tag:08X}")).unwrap().write_all(value).unwrap();
+            }
+        }
+        file.create_stream(format!("/{path}/__properties_version1.0")).unwrap().write_all(&small).unwrap();
+    }
+    file.into_inner().into_inner()
+}
+
+/// 2020-03-10T09:00:00Z.
+const TIME: [u8; 8] = ((1_583_830_800_i64 + 11_644_473_600) * 10_000_000).to_le_bytes();
+
+pub fn sample_msg() -> Vec<u8> {
+    let picture = base64::Engine::decode(&base64::prelude::BASE64_STANDARD, PNG).unwrap();
+    let message: Properties<'_> = &[
+        (0x0037_001f, &wide("Grüße\r\nBcc: x")),
+        (0x0039_0040, &TIME),
+        (0x0c1a_001f, &wide("Lee, Ada")),
+        (0x0c1f_001f, &wide("/O=FIRM/CN=ADA")),
+        (0x5d01_001f, &wide("ada@example.org")),
+        (0x3fde_0003, &932_u32.to_le_bytes()),
+        (0x1013_0102, b"<p>\x93\xfa\x96\x7b<img src=\"cid:p@x\">"),
+    ];
+    msg(&[
+        ("", message),
+        (
+            "__recip_version1.0_#00000000",
+            &[(0x3001_001e, b"\x8eR\x93c"), (0x3003_001e, b"y@example.org"), (0x0c15_0003, &[2])],
+        ),
+        ("__recip_version1.0_#00000001", &[(0x3001_001e, b"Bo"), (0x3003_001e, b"/O=FIRM/CN=BO")]),
+        ("__attach_version1.0_#00000000", &[(0x3712_001e, b"p@x"), (0x3701_0102, &picture)]),
+        ("__attach_version1.0_#00000001", &[(0x3707_001f, &wide("größe.csv")), (0x3701_0102, b"a\nb\r")]),
+        ("__attach_version1.0_#00000002", &[]),
+        (
+            "__attach_version1.0_#00000002/__substg1.0_3701000D",
+            &[(0x0037_001e, b"Earlier"), (0x1000_001e, b"Old words")],
+        ),
+    ])
+}
+
+#[test]
+fn a_msg_becomes_legal_mime_with_all_that_it_has() {
+    let mime = only_message(sample_msg());
+    assert!(mime.is_ascii() && mime == only_message(sample_msg()));
+    let message = Message::parse(&mime).unwrap();
+    let headers = message.headers();
+    assert_eq!(message.defects(), []);
+    assert_eq!((headers.subject.unwrap(), headers.bcc), ("Grüße  Bcc: x".into(), Vec::new()));
+    let people = [&headers.from[0], &headers.to[0], &headers.cc[0]].map(ToString::to_string);
+    assert_eq!(people, ["\"Lee, Ada\" <ada@example.org>", "Bo", "山田 <y@example.org>"]);
+    assert_eq!(headers.date.unwrap().to_string(), "2020-03-10T09:00:00Z");
+    assert_eq!(*message.part("2").unwrap().body(), *b"a\nb\r");
+    assert_in_order(
+        &convert(&mime),
+        &["日本<img src=\"data:image/png;base64,PNG\">", "Earlier", "Old words", "größe.csv"],
+    );
+}
+
+#[test]
+fn the_header_that_a_msg_arrived_with_is_kept() {
+    let header = wide(
+        "Microsoft Mail Internet Headers Version 2.0\r\nReceived: by x\r\nFrom: Jörg <j@example.org>\r\nContent-Type: a/b\r\n\r\n",
+    );
+    let mime = only_message(msg(&[("", &[(0x007d_001f, &header), (0x0c1a_001e, b"Other"), (0x1000_001e, b"Text")])]));
+    let message = Message::parse(&mime).unwrap();
+    assert!(mime.starts_with(b"Received: by x\r\n") && mime.is_ascii());
+    assert_eq!(message.headers().from[0].to_string(), "Jörg <j@example.org>");
+    assert_eq!(message.part("1").unwrap().text(), "Text");
+}
+
+#[test]
+fn a_signed_msg_is_what_was_signed() {
+    let signed = multipart("signed", &[part("text/plain", "", "Agreed"), part("application/pkcs7-signature", "", "x")]);
+    let attachment: Properties<'_> = &[(0x370e_001e, b"multipart/signed"), (0x3701_0102, signed.as_bytes())];
+    let mime = only_message(msg(&[("", &[(0x0037_001e, b"Contract")]), ("__attach_version1.0_#00000000", attachment)]));
+    assert_eq!(String::from_utf8(mime).unwrap(), format!("Subject: Contract\r\nMIME-Version: 1.0\r\n{signed}"));
+}
+
+#[test]
+fn an_attachment_without_content_is_a_defect() {
+    let reference: Properties<'_> = &[(0x3707_001e, b"a.doc"), (0x370d_001e, br"\\server\a.doc")];
+    let mime = only_message(msg(&[("", &[]), ("__attach_version1.0_#00000000", reference)]));
+    assert_eq!(Message::parse(&mime).unwrap().defects()[0].code, FindingCode::LostInConversion);
+    assert_has(&convert(&mime), &[r"only a reference to \\server\a.doc"]);
+}
+
+#[test]
+fn an_attached_msg_is_shown_and_can_be_saved() {
+    let input = format!(
+        "{MAIL}{}",
+        multipart("mixed", &[html("<p>See below"), binary_part("application/octet-stream; name=a.msg", &sample_msg())])
+    );
+    assert_in_order(&convert(input), &["See below", "mhtml-message", "ada@example.org", "日本", "download=\"a.msg\""]);
+}
+
+#[test]
+fn every_command_takes_a_msg_and_a_damaged_one_is_named() {
+    for command in ["convert -", "parts -", "links -", "cat - 2", "check -", "repair -"] {
+        assert_eq!(run(command, sample_msg()).status, 0, "{command}");
+    }
+    assert_has(&run("convert -", crate::tnef::sample_tnef()).stdout, &["Figures attached"]);
+    let whole = sample_msg();
+    assert_has(&run("convert -", &whole[..whole.len() - 4096]).stderr, &["[lost-in-conversion]"]);
+    let mut spoiled = whole;
+    spoiled[30] = 0;
+    let refused = run("convert -", spoiled);
+    assert_eq!(refused.status, 2);
+    assert_has(&refused.stderr, &["standard input: the Outlook message is damaged"]);
+}
