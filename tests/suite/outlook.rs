@@ -117,6 +117,20 @@ fn an_attachment_without_content_is_a_defect() {
 }
 
 #[test]
+fn an_appointment_shows_its_fields() {
+    let set = b"\x02\x20\x06\0\0\0\0\0\xc0\0\0\0\0\0\0\x46";
+    let names: Properties<'_> = &[(0x0002_0102, set), (0x0003_0102, b"\x08\x82\0\0\x06\0\0\0\x0d\x82\0\0\x06\0\x01\0")];
+    let item: Properties<'_> = &[
+        (0x001a_001e, b"IPM.Appointment"),
+        (0x8000_001e, b"Room 4"),
+        (0x8001_0040, &TIME),
+        (0x1000_001e, b"Bring tea"),
+    ];
+    let page = convert(only_message(msg(&[("", item), ("__nameid_version1.0", names)])));
+    assert_in_order(&page, &["Appointment", "Start: 2020-03-10 09:00 UTC", "Location: Room 4", "Bring tea"]);
+}
+
+#[test]
 fn an_attached_msg_is_shown_and_can_be_saved() {
     let input = format!(
         "{MAIL}{}",

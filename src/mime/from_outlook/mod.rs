@@ -4,6 +4,7 @@ mod attachments;
 mod body;
 mod header;
 mod people;
+mod summary;
 
 use attachments::Content;
 use body::Body;
@@ -38,6 +39,7 @@ fn content(item: &Item, losses: &mut Vec<String>) -> Entity {
     }
     let body = body.into_entity(inline);
     let mut parts = vec![body];
+    parts.splice(..0, summary::of(item).map(|summary| Entity::default().utf8("text/plain", &summary)));
     parts.extend(files);
     if parts.len() == 1 { parts.remove(0) } else { Entity::default().mixed(parts) }
 }
