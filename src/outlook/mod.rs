@@ -5,6 +5,8 @@ pub(crate) mod msg;
 mod names;
 mod octets;
 mod properties;
+#[cfg(feature = "batch")]
+pub(crate) mod pst;
 pub(crate) mod rtf;
 pub(crate) mod tag;
 pub(crate) mod tnef;

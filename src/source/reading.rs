@@ -17,6 +17,7 @@ use super::state::{Flag, State};
 use crate::diag::{Error, contain_panic};
 use crate::mailbox::Mbox;
 use crate::mime::from_outlook;
+use crate::outlook::pst::{Store, Stored};
 use crate::outlook::{msg, tnef};
 
 /// Where something stands in the input.
@@ -34,6 +35,7 @@ struct Place {
 
 enum Mailbox {
     Mbox(Mbox<Stream>),
+    Pst(Box<Store<SharedFile>>),
 }
 
 pub(super) struct Reading {
@@ -102,6 +104,17 @@ impl Reading {
                     return Some(self.found(place, content));
                 }
             }
+            Mailbox::Pst(store) => {
+                if let Some(Stored { id, folder, is_deleted, item }) = store.next() {
+                    place.folder.extend(folder);
+                    place.id_in_file = Some(id.unwrap_or(0));
+                    let state =
+                        State { flags: is_deleted.then_some(Flag::Deleted).into_iter().collect(), ..State::default() };
+                    return Some(
+                        self.found(place, item.map(|item| (RawMessage::read(from_outlook::to_mime(&item)), state))),
+                    );
+                }
+            }
         }
         self.open.pop();
         None
@@ -110,6 +123,10 @@ impl Reading {
     fn enter(&mut self, Input { mut opened, kind, depth }: Input, place: Place) -> Option<Found> {
         let mailbox = match kind {
             Kind::Mbox => Ok(Mailbox::Mbox(Mbox::new(opened.into_stream()))),
+            Kind::Pst => opened
+                .shared()
+                .and_then(|file| Store::open(file.clone(), file.len, self.allowance.most()))
+                .map(|store| Mailbox::Pst(store.into())),
             Kind::Unreadable(error) => Err(error),
             kind => {
                 let content = self.read_message(opened, &kind, &place);

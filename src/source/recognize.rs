@@ -8,6 +8,7 @@ use super::opened::Opened;
 use crate::diag::{Error, contain_panic};
 use crate::mailbox::is_mbox;
 use crate::mime::Message;
+use crate::outlook::pst;
 use crate::outlook::{msg, tnef};
 
 /// How many archives may stand around an input. One can be made to hold itself.
@@ -19,6 +20,7 @@ pub(super) enum Kind {
     Mbox,
     Msg,
     Tnef,
+    Pst,
     /// It holds mail, or may, and cannot be read.
     Unreadable(io::Error),
 }
@@ -41,6 +43,7 @@ impl Input {
             start if is_mbox(start) => Kind::Mbox,
             start if msg::is_compound_file(start) => kind_of_compound_file(&mut opened)?,
             start if tnef::is_tnef(start) => Kind::Tnef,
+            start if pst::is_store(start) => Kind::Pst,
             start => other_store(start).map_or(Kind::Plain, unreadable),
         };
         Ok(Self { opened, kind, depth })
@@ -50,6 +53,7 @@ impl Input {
     pub(super) fn is_mailbox(&self) -> bool {
         match self.kind {
             Kind::Mbox | Kind::Unreadable(_) => true,
+            Kind::Pst => true,
             _ => false,
         }
     }

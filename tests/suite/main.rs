@@ -20,6 +20,7 @@ mod milter_client;
 mod outlook;
 mod pack;
 mod properties;
+mod pst_builder;
 mod public_api;
 mod regressions;
 mod repair;

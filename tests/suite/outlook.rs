@@ -2,8 +2,10 @@
 
 use std::io::{Cursor, Write};
 
+use mhtml::source::Flag;
 use mhtml::{FindingCode, Message};
 
+use crate::pst_builder::Pst;
 use crate::sources::{items, only_message};
 use crate::support::*;
 
@@ -152,4 +154,78 @@ fn every_command_takes_a_msg_and_a_damaged_one_is_named() {
     let refused = run("convert -", spoiled);
     assert_eq!(refused.status, 2);
     assert_has(&refused.stderr, &["standard input: the Outlook message is damaged"]);
+}
+
+pub fn sample_pst(is_unicode: bool) -> Vec<u8> {
+    let mut pst = Pst::new(is_unicode);
+    let folder_id = |id: u32| [&[0; 20][..], &id.to_le_bytes()].concat();
+    let store = pst.properties(&[(0x35e0_0102, &folder_id(0x8022)), (0x35e3_0102, &folder_id(0x8062))], &[]);
+    pst.add(0x21, store, 0);
+    for (id, name, parent) in [(0x8042, "Inbox", 0x8022), (0x8062, "Old", 0x8022), (0x8082, "../Work", 0x8042)] {
+        let folder = pst.properties(&[(0x3001_001f, &wide(name))], &[]);
+        pst.add(id, folder, parent);
+    }
+    let recipients = pst.table(&[(0x3001_001e, b"Bo"), (0x3003_001e, b"bo@example.org")]);
+    let file = pst.properties(&[(0x3707_001e, b"a.csv"), (0x3701_0102, b"a,b")], &[]);
+    let earlier = pst.properties(&[(0x0037_001e, b"Earlier")], &[]);
+    let forward = pst
+        .properties(&[(0x3701_000d, &[0x24, 0, 0, 0, 0, 0, 0, 0]), (0x3705_0003, &[5, 0, 0, 0])], &[(0x24, earlier)]);
+    let first = pst
+        .properties(&[(0x0037_001e, b"\x01\x05Re: First")], &[(0x692, recipients), (0x8025, file), (0x8045, forward)]);
+    pst.add(0x20_0024, first, 0x8082);
+    let second = pst.properties(&[(0x0037_001e, b"Second")], &[]);
+    pst.add(0x20_0044, second, 0x8062);
+    pst.finish()
+}
+
+#[test]
+fn a_pst_of_either_kind_has_its_messages_in_their_folders() {
+    for is_unicode in [true, false] {
+        let [first, second] = &items(sample_pst(is_unicode))[..] else { panic!() };
+        let (first, second) = (first.as_ref().unwrap(), second.as_ref().unwrap());
+        assert_in_order(
+            &convert(&*first.bytes),
+            &["Bo &lt;bo@example.org&gt;", "<bdi>Re: First", "Earlier", "base64,YSxi"],
+        );
+        assert_eq!((first.state.folder.join("|"), first.state.flags.len()), ("Inbox|../Work".into(), 0));
+        assert_eq!((second.state.folder.join("|"), second.state.flags.clone()), ("Old".into(), [Flag::Deleted].into()));
+    }
+}
+
+fn spoiled(mut pst: Vec<u8>, text: &[u8]) -> Vec<u8> {
+    let at = memchr::memmem::find(&pst, text).unwrap();
+    pst[at] ^= 1;
+    pst
+}
+
+#[test]
+fn a_damaged_item_or_attachment_fails_alone() {
+    let scratch = Scratch::new();
+    scratch.write("a.pst", spoiled(spoiled(sample_pst(true), b"a,b"), b"Second"));
+    for summary in ["1 message converted, 0 unchanged, 1 failed", "0 messages converted, 1 unchanged, 1 failed"] {
+        let run = scratch.run("convert a.pst -o out");
+        assert_eq!(run.status, 1);
+        assert_has(&run.stderr, &["a.pst, message 2: a block of the store is damaged", summary]);
+    }
+    assert_has(&scratch.read("out/a/Inbox/Work/000001.html"), &["an attachment is lost", "Earlier"]);
+}
+
+#[test]
+fn a_store_that_cannot_be_read_is_a_failure_and_is_named() {
+    let mut ost = sample_pst(true);
+    ost[10] = 36;
+    let stores = [
+        (ost, "an .ost of Outlook 2013"),
+        (sample_pst(true)[..2000].to_vec(), "cut short"),
+        (b"\xcf\xad\x12\xfe\xc5".to_vec(), "Outlook Express"),
+    ];
+    for (store, words) in stores {
+        let scratch = Scratch::new();
+        scratch.write("disk/store", store);
+        for input in ["disk", "disk/store"] {
+            let run = scratch.run(&format!("convert {input} -o out"));
+            assert_eq!(run.status, 1);
+            assert_has(&run.stderr, &["disk/store: ", words]);
+        }
+    }
 }
