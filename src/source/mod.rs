@@ -9,11 +9,13 @@
 //! ```
 
 mod allowance;
+mod emlx;
 pub(crate) mod folders;
 mod input;
 pub(crate) mod item;
 pub(crate) mod naming;
 mod opened;
+mod plist;
 mod raw_message;
 mod reading;
 mod recognize;

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::allowance::Allowance;
+use super::emlx;
 use super::folders;
 use super::item::{Failure, Found, Item};
 use super::naming::{MboxPosition, name_of};
@@ -154,8 +155,29 @@ impl Reading {
             Kind::Tnef => converted(from_outlook::to_mime(
                 &tnef::read(&bytes).ok_or_else(|| io::Error::other("the TNEF data is cut short"))?,
             )),
+            Kind::Emlx => {
+                let (mime, state) = emlx::to_mime(&bytes, &self.allowance, |part| self.apple_attachment(place, part))?;
+                (RawMessage::read(mime), state)
+            }
             _ => (bytes, State::default()),
         })
+    }
+
+    /// The file that Apple Mail keeps for a part of the message at `place`.
+    fn apple_attachment(&self, place: &Place, part: &str) -> Option<Vec<u8>> {
+        let number = folders::stem(self.path.file_name()?.to_str()?);
+        let folder = self.path.canonicalize().ok()?.parent()?.parent()?.join("Attachments").join(number).join(part);
+        // A symbolic link on somebody's disk must not bring one of our own files into their mail.
+        let is_file = |entry: &fs::DirEntry| {
+            entry.file_type().is_ok_and(|found| found.is_file()) && entry.file_name() != ".DS_Store"
+        };
+        let entries = fs::read_dir(&folder).ok().filter(|_| folder.canonicalize().is_ok_and(|real| real == folder))?;
+        // Copied to another file system, a file gets a twin whose name begins with `._`.
+        let file = entries
+            .flatten()
+            .filter(is_file)
+            .min_by_key(|entry| (entry.file_name().as_encoded_bytes().starts_with(b"._"), entry.file_name()))?;
+        fs::read(file.path()).ok()
     }
 
     fn found(&mut self, place: Place, content: Content) -> Found {

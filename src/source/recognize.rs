@@ -4,6 +4,7 @@ use std::io::{self, BufReader};
 use std::sync::Arc;
 
 use super::allowance::Allowance;
+use super::emlx;
 use super::opened::Opened;
 use crate::diag::{Error, contain_panic};
 use crate::mailbox::is_mbox;
@@ -20,6 +21,7 @@ pub(super) enum Kind {
     Mbox,
     Msg,
     Tnef,
+    Emlx,
     Pst,
     /// It holds mail, or may, and cannot be read.
     Unreadable(io::Error),
@@ -43,6 +45,7 @@ impl Input {
             start if is_mbox(start) => Kind::Mbox,
             start if msg::is_compound_file(start) => kind_of_compound_file(&mut opened)?,
             start if tnef::is_tnef(start) => Kind::Tnef,
+            start if emlx::is_emlx(start) => Kind::Emlx,
             start if pst::is_store(start) => Kind::Pst,
             start => other_store(start).map_or(Kind::Plain, unreadable),
         };

@@ -81,3 +81,45 @@ fn what_is_skipped_is_recorded_with_what_it_seems_to_be() {
     let expected = json!([["a/report", "a PDF document"], ["b/notes.txt", "text with no message header"]]);
     assert_eq!(lines(&scratch, "out/skipped.jsonl", &["source", "seems"]), expected);
 }
+
+fn emlx(message: &str, flags: u64) -> String {
+    let list =
+        format!("<?xml version=\"1.0\"?>\n<plist><dict><key>flags</key><integer>{flags}</integer></dict></plist>\n");
+    format!("{:<10}\n{message}{list}", message.len())
+}
+
+fn partial_emlx() -> String {
+    let left_out = |name: &str| part(&format!("text/csv; name={name}"), "X-Apple-Content-Length: 4", "");
+    emlx(
+        &format!(
+            "{MAIL}{}",
+            multipart("mixed", &[part("text/plain", "", "Text"), left_out("a.csv"), left_out("b.csv")])
+        ),
+        1 << 24,
+    )
+}
+
+#[test]
+fn an_emlx_is_its_message_whatever_its_line_ends() {
+    let message = "Subject: Lunch\n\nAt one\n";
+    assert_eq!(only_message(emlx(message, 0).into()), message.as_bytes());
+    assert_eq!(only_message(emlx(message, 0).replace('\n', "\r\n").into()), message.replace('\n', "\r\n").as_bytes());
+}
+
+#[test]
+fn apple_mails_attachments_are_put_back_and_one_that_is_gone_is_a_defect() {
+    let scratch = Scratch::new();
+    scratch.write("disk/Old.mbox/0F3A/Data/Messages/7.partial.emlx", partial_emlx());
+    scratch.write("disk/Old.mbox/0F3A/Data/Attachments/7/2/a.csv", "a,b");
+    scratch.run("convert disk -o out");
+    assert_has(
+        &scratch.read("out/Old/7.html"),
+        &["base64,YSxi", "&quot;b.csv&quot; apart from this message, and it is missing"],
+    );
+    let entry = &lines(&scratch, "out/manifest.jsonl", &["folder", "flags", "defects"])[0];
+    assert_eq!((&entry[0], &entry[1]), (&json!("Old"), &json!(["junk"])));
+    assert_eq!(
+        (&entry[2][0]["code"], &entry[2][0]["part"], &entry[2][1]),
+        (&json!("absent-body"), &json!("3"), &Value::Null)
+    );
+}

@@ -1,0 +1,66 @@
+//! Apple Mail's .emlx: the length of a message, the message, and a property list. A `.partial.emlx` has its attachments
+//! in `../Attachments/NUMBER/PART/`.
+
+use std::io;
+
+use super::allowance::Allowance;
+use super::plist::Value;
+use super::state::{Flag, State};
+use crate::mime::header::line_end;
+use crate::mime::opening::Opening;
+use crate::mime::write::Edits;
+use crate::mime::{Date, LEFT_OUT_FIELD, Message, Part};
+
+const FLAG_BITS: [(u32, Flag); 3] = [(1, Flag::Deleted), (6, Flag::Draft), (24, Flag::Junk)];
+
+/// The length that the first line gives, and what follows that line.
+fn split(octets: &[u8]) -> Option<(usize, &[u8])> {
+    let octets = octets.strip_prefix(b"\xef\xbb\xbf").unwrap_or(octets).trim_ascii_start();
+    let (line, rest) = octets.split_at(line_end(octets, 0));
+    let digits = Some(line.trim_ascii()).filter(|digits| digits.iter().all(u8::is_ascii_digit))?;
+    Some((str::from_utf8(digits).ok()?.parse().ok()?, rest))
+}
+
+pub(super) fn is_emlx(start: &[u8]) -> bool {
+    split(start).is_some_and(|(_, rest)| Opening::read(rest).require_header(rest).is_ok())
+}
+
+/// `attachment` gives the file in the folder of a part's id.
+pub(super) fn to_mime(
+    octets: &[u8],
+    allowance: &Allowance,
+    attachment: impl Fn(&str) -> Option<Vec<u8>>,
+) -> io::Result<(Vec<u8>, State)> {
+    let (len, rest) = split(octets).ok_or(io::ErrorKind::InvalidData)?;
+    let is_list = |at: &usize| {
+        let after = rest.get(*at..).unwrap_or_default().trim_ascii();
+        after.starts_with(b"<?xml") && after.ends_with(b"</plist>")
+    };
+    // The length is wrong if the line ends have been changed.
+    let end = [Some(len), memchr::memmem::rfind(rest, b"<?xml")].into_iter().flatten().find(is_list);
+    let (message, list) = rest.split_at(end.unwrap_or(rest.len()));
+    let mut state = State::default();
+    if let Ok(list) = Value::read(list.trim_ascii(), allowance) {
+        if let Value::Number(bits) = list.get("flags") {
+            state.flags.extend(FLAG_BITS.iter().filter(|(bit, _)| bits >> bit & 1 == 1).map(|(_, flag)| flag));
+        }
+        if let Value::Number(seconds @ 1..) = list.get("date-received") {
+            state.arrival_date = Some(Date::from_timestamp(*seconds));
+        }
+    }
+    let whole =
+        Message::parse_with(message, allowance.limits()).ok().and_then(|parsed| with_attachments(&parsed, attachment));
+    Ok((whole.unwrap_or_else(|| message.to_vec()), state))
+}
+
+/// One that is not there keeps its mark, which makes it a defect.
+fn with_attachments(message: &Message<'_>, attachment: impl Fn(&str) -> Option<Vec<u8>>) -> Option<Vec<u8>> {
+    let mut edits = Edits::new(message);
+    for part in message.parts().filter(Part::is_left_out) {
+        if let Some(octets) = attachment(part.id().as_str()) {
+            edits.set_file(part, &octets);
+            edits.remove_field(part, LEFT_OUT_FIELD);
+        }
+    }
+    (!edits.is_empty()).then(|| edits.apply())
+}
