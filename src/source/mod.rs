@@ -22,6 +22,7 @@ mod recognize;
 mod spool;
 mod state;
 pub(crate) mod walk;
+mod webarchive;
 
 pub use input::Source;
 pub use item::Item;

@@ -15,6 +15,7 @@ use super::raw_message::{Mapper, RawMessage};
 use super::recognize::{Input, Kind};
 use super::spool::Spool;
 use super::state::{Flag, State};
+use super::webarchive;
 use crate::diag::{Error, contain_panic};
 use crate::mailbox::Mbox;
 use crate::mime::from_outlook;
@@ -155,6 +156,7 @@ impl Reading {
             Kind::Tnef => converted(from_outlook::to_mime(
                 &tnef::read(&bytes).ok_or_else(|| io::Error::other("the TNEF data is cut short"))?,
             )),
+            Kind::WebArchive => converted(webarchive::to_mime(&bytes, &self.allowance)?),
             Kind::Emlx => {
                 let (mime, state) = emlx::to_mime(&bytes, &self.allowance, |part| self.apple_attachment(place, part))?;
                 (RawMessage::read(mime), state)

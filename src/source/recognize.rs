@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::allowance::Allowance;
 use super::emlx;
 use super::opened::Opened;
+use super::webarchive;
 use crate::diag::{Error, contain_panic};
 use crate::mailbox::is_mbox;
 use crate::mime::Message;
@@ -22,6 +23,7 @@ pub(super) enum Kind {
     Msg,
     Tnef,
     Emlx,
+    WebArchive,
     Pst,
     /// It holds mail, or may, and cannot be read.
     Unreadable(io::Error),
@@ -46,6 +48,7 @@ impl Input {
             start if msg::is_compound_file(start) => kind_of_compound_file(&mut opened)?,
             start if tnef::is_tnef(start) => Kind::Tnef,
             start if emlx::is_emlx(start) => Kind::Emlx,
+            start if webarchive::is_webarchive(start) => Kind::WebArchive,
             start if pst::is_store(start) => Kind::Pst,
             start => other_store(start).map_or(Kind::Plain, unreadable),
         };

@@ -123,3 +123,32 @@ fn apple_mails_attachments_are_put_back_and_one_that_is_gone_is_a_defect() {
         (&json!("absent-body"), &json!("3"), &Value::Null)
     );
 }
+
+#[test]
+fn a_webarchive_has_its_pictures_and_frames() {
+    let dictionary = |pairs: Vec<(&str, plist::Value)>| plist::Value::Dictionary(pairs.into_iter().collect());
+    let resource = |name: &str, media_type: &str, data: &[u8]| {
+        dictionary(vec![
+            ("WebResourceURL", format!("http://example.org/{name}").into()),
+            ("WebResourceMIMEType", media_type.into()),
+            ("WebResourceTextEncodingName", "koi8-r".into()),
+            ("WebResourceData", plist::Value::Data(data.into())),
+        ])
+    };
+    let picture = base64::Engine::decode(&base64::prelude::BASE64_STANDARD, PNG).unwrap();
+    let frame = dictionary(vec![
+        ("WebMainResource", resource("frame", "text/html", b"<!DOCTYPE html><img src='a b.png'>")),
+        ("WebSubresources", vec![resource("a%20b.png", "image/png", &picture)].into()),
+    ]);
+    let archive = dictionary(vec![
+        ("WebMainResource", resource("", "text/html", b"\xc4\xc1<iframe src=frame></iframe>")),
+        ("WebSubframeArchives", vec![frame].into()),
+    ]);
+    let (mut binary, mut xml) = (Vec::new(), Vec::new());
+    archive.to_writer_binary(&mut binary).unwrap();
+    archive.to_writer_xml(&mut xml).unwrap();
+    assert_has(&items(binary[..binary.len() - 9].to_vec())[0].as_ref().unwrap_err().to_string(), &["damaged"]);
+    let mime = only_message(binary);
+    assert_eq!(mime, only_message(xml));
+    assert_in_order(&convert(mime), &["content=\"http://example.org/\"", "да<iframe srcdoc=", "base64,PNG"]);
+}
