@@ -9,6 +9,7 @@
 //! ```
 
 mod allowance;
+mod archive;
 mod emlx;
 pub(crate) mod folders;
 mod input;

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::allowance::Allowance;
+use super::archive::Archive;
 use super::emlx;
 use super::folders;
 use super::item::{Failure, Found, Item};
@@ -28,6 +29,7 @@ struct Place {
     /// Its path through all the archives around it.
     member: Option<String>,
     /// The innermost of those, and its path in that.
+    archive: Option<(Arc<Archive>, String)>,
     folder: Vec<String>,
     /// What tells it from the other messages in its file, if it has a file with others.
     id_in_file: Option<u32>,
@@ -38,6 +40,7 @@ struct Place {
 enum Mailbox {
     Mbox(Mbox<Stream>),
     Pst(Box<Store<SharedFile>>),
+    Zip { archive: Arc<Archive>, paths: std::vec::IntoIter<String>, depth: usize },
 }
 
 pub(super) struct Reading {
@@ -117,9 +120,33 @@ impl Reading {
                     );
                 }
             }
+            Mailbox::Zip { archive, paths, depth } => {
+                if let Some(path) = paths.next() {
+                    let (archive, depth) = (archive.clone(), *depth);
+                    return self.enter_member(archive, path, depth, place);
+                }
+            }
         }
         self.open.pop();
         None
+    }
+
+    fn enter_member(&mut self, archive: Arc<Archive>, path: String, depth: usize, mut place: Place) -> Option<Found> {
+        let member = place.member.map_or(path.clone(), |outer| format!("{outer}/{path}"));
+        if folders::is_apple_attachment(path.split('/')) {
+            return Some(Found::Other { member, seems: folders::APPLE_ATTACHMENT });
+        }
+        let opened = archive.read(*archive.files.get(&path)?, &self.allowance).and_then(Opened::stream);
+        let input = opened.and_then(|opened| Input::recognize(opened, depth + 1, &self.allowance));
+        if let Some(seems) = input.as_ref().ok().and_then(Input::other_content) {
+            return Some(Found::Other { member, seems });
+        }
+        place.folder.extend(folders::of_path(path.split('/'), input.as_ref().is_ok_and(Input::is_mailbox)));
+        (place.member, place.archive) = (Some(member), Some((archive, path)));
+        match input {
+            Ok(input) => self.enter(input, place),
+            Err(error) => Some(self.found(place, Err(error))),
+        }
     }
 
     fn enter(&mut self, Input { mut opened, kind, depth }: Input, place: Place) -> Option<Found> {
@@ -129,6 +156,9 @@ impl Reading {
                 .shared()
                 .and_then(|file| Store::open(file.clone(), file.len, self.allowance.most()))
                 .map(|store| Mailbox::Pst(store.into())),
+            Kind::Zip(archive) => {
+                Ok(Mailbox::Zip { paths: Vec::from_iter(archive.files.keys().cloned()).into_iter(), archive, depth })
+            }
             Kind::Unreadable(error) => Err(error),
             kind => {
                 let content = self.read_message(opened, &kind, &place);
@@ -167,6 +197,14 @@ impl Reading {
 
     /// The file that Apple Mail keeps for a part of the message at `place`.
     fn apple_attachment(&self, place: &Place, part: &str) -> Option<Vec<u8>> {
+        if let Some((archive, path)) = &place.archive {
+            let (above, name) = path.rsplit_once("Messages/")?;
+            let folder = format!("{above}Attachments/{}/{part}/", folders::stem(name));
+            let mut inside = archive.files.range(folder.clone()..).take_while(|(path, _)| path.starts_with(&folder));
+            let (_, &index) = inside.find(|(path, _)| !path.ends_with(".DS_Store"))?;
+            let mut octets = Vec::new();
+            return archive.read(index, &self.allowance).ok()?.read_to_end(&mut octets).ok().map(|_| octets);
+        }
         let number = folders::stem(self.path.file_name()?.to_str()?);
         let folder = self.path.canonicalize().ok()?.parent()?.parent()?.join("Attachments").join(number).join(part);
         // A symbolic link on somebody's disk must not bring one of our own files into their mail.

@@ -4,6 +4,7 @@ use std::io::{self, BufReader};
 use std::sync::Arc;
 
 use super::allowance::Allowance;
+use super::archive::{self, Archive};
 use super::emlx;
 use super::opened::Opened;
 use super::webarchive;
@@ -25,6 +26,7 @@ pub(super) enum Kind {
     Emlx,
     WebArchive,
     Pst,
+    Zip(Arc<Archive>),
     /// It holds mail, or may, and cannot be read.
     Unreadable(io::Error),
 }
@@ -50,6 +52,7 @@ impl Input {
             start if emlx::is_emlx(start) => Kind::Emlx,
             start if webarchive::is_webarchive(start) => Kind::WebArchive,
             start if pst::is_store(start) => Kind::Pst,
+            start if archive::is_zip(start) => kind_of_zip(&mut opened, depth, allowance)?,
             start => other_store(start).map_or(Kind::Plain, unreadable),
         };
         Ok(Self { opened, kind, depth })
@@ -60,6 +63,7 @@ impl Input {
         match self.kind {
             Kind::Mbox | Kind::Unreadable(_) => true,
             Kind::Pst => true,
+            Kind::Zip(_) => true,
             _ => false,
         }
     }
@@ -93,4 +97,31 @@ fn kind_of_compound_file(opened: &mut Opened) -> io::Result<Kind> {
     let is_message =
         contain_panic(|| Ok(msg::is_message(file)?)).unwrap_or_else(|_| msg::names_a_property(&opened.start));
     Ok(if is_message { Kind::Msg } else { Kind::Plain })
+}
+
+/// An archive with no mail in it is one file like any other, and so is a document that is a ZIP.
+fn kind_of_zip(opened: &mut Opened, depth: usize, allowance: &Allowance) -> io::Result<Kind> {
+    let archive = match Archive::open(opened.shared()?) {
+        Ok(archive) => archive,
+        // It is too short to hold a message, or a damaged document.
+        Err(_) if opened.start.len() < 64 || memchr::memmem::find(&opened.start, b"[Content_Types].xml").is_some() => {
+            return Ok(Kind::Plain);
+        }
+        Err(error) => {
+            return Ok(Kind::Unreadable(io::Error::new(error.kind(), format!("the ZIP archive is damaged: {error}"))));
+        }
+    };
+    if archive.files.keys().any(|path| path.contains("com.microsoft.__Messages/")) {
+        return Ok(unreadable("an archive of Outlook for Mac (.olm)"));
+    }
+    let is_document = ["[Content_Types].xml", "mimetype", "META-INF/MANIFEST.MF"]
+        .iter()
+        .any(|path| archive.files.contains_key(*path));
+    let may_be_mail = |&index: &usize| {
+        let member = archive.read(index, allowance).and_then(Opened::stream);
+        member
+            .and_then(|member| Input::recognize(member, depth + 1, allowance))
+            .map_or(true, |input| input.other_content().is_none())
+    };
+    Ok(if !is_document && archive.files.values().any(may_be_mail) { Kind::Zip(archive.into()) } else { Kind::Plain })
 }

@@ -152,3 +152,59 @@ fn a_webarchive_has_its_pictures_and_frames() {
     assert_eq!(mime, only_message(xml));
     assert_in_order(&convert(mime), &["content=\"http://example.org/\"", "да<iframe srcdoc=", "base64,PNG"]);
 }
+
+fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (path, content) in files {
+        let method =
+            if path.ends_with(".eml") { zip::CompressionMethod::STORE } else { zip::CompressionMethod::DEFLATE };
+        writer.start_file(*path, zip::write::SimpleFileOptions::default().compression_method(method)).unwrap();
+        writer.write_all(content).unwrap();
+    }
+    writer.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_zip_gives_all_the_mail_in_it_and_accounts_for_the_rest() {
+    let scratch = Scratch::new();
+    let mut archive = zip(&[
+        ("../../up.eml", MAIL.as_bytes()),
+        ("Apple/Attachments/7/2/a.csv", b"a,b"),
+        ("Apple/Messages/7.partial.emlx", partial_emlx().as_bytes()),
+        ("Mail/All.mbox.gz", &gzip(mbox(&["Subject: 1"]))),
+        ("bad.eml", b"Subject: Spoiled\r\n\r\n"),
+        ("inner.zip", &zip(&[("a.msg", &crate::outlook::sample_msg()), ("b.pst", &crate::outlook::sample_pst(true))])),
+        ("letter.docx", &zip(&[("[Content_Types].xml", b"<?xml"), ("a.eml", MAIL.as_bytes())])),
+    ]);
+    let at = memchr::memmem::find(&archive, b"Spoiled").unwrap();
+    archive[at] = b's';
+    scratch.write("takeout.zip", archive);
+    let first = scratch.run("convert takeout.zip -o out");
+    assert_has(
+        &first.stderr,
+        &["(bad.eml): it is damaged in the archive", "6 messages converted, 0 unchanged, 1 failed"],
+    );
+    let expected = json!([
+        ["../../up.eml", "takeout/up.html"],
+        ["Apple/Messages/7.partial.emlx", "takeout/Apple/7.html"],
+        ["Mail/All.mbox.gz", "takeout/Mail/All/000003.html"],
+        ["bad.eml", null],
+        ["inner.zip/a.msg", "takeout/inner/a.html"],
+        ["inner.zip/b.pst", "takeout/inner/b/Inbox/Work/000006.html"],
+        ["inner.zip/b.pst", "takeout/inner/b/Old/000007.html"],
+    ]);
+    assert_eq!(lines(&scratch, "out/manifest.jsonl", &["member", "output"]), expected);
+    assert_has(&scratch.read("out/takeout/Apple/7.html"), &["base64,YSxi"]);
+    assert_eq!(
+        lines(&scratch, "out/skipped.jsonl", &["member"]),
+        json!([["Apple/Attachments/7/2/a.csv"], ["letter.docx"]])
+    );
+    assert_has(&scratch.run("convert takeout.zip -o out").stderr, &["0 messages converted, 6 unchanged, 1 failed"]);
+}
+
+#[test]
+fn a_zip_without_mail_is_no_message() {
+    let refused = run("convert -", zip(&[("a.txt", b"Text")]));
+    assert_eq!(refused.status, 2);
+    assert_has(&refused.stderr, &["it seems to be a ZIP archive"]);
+}
