@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::json::records::{self, DefectRecord};
+use crate::mime::Message;
 use crate::resolve::{Link, Page};
 
 pub(super) const FORMAT: u32 = 1;
@@ -47,6 +48,9 @@ pub(super) struct Entry {
     /// 0 in the manifests of release 0.1.
     pub(super) revision: u32,
     pub(super) output: Option<String>,
+    /// Where the message starts and ends in an output that is an mbox.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) span: Option<[u64; 2]>,
     /// The files that we wrote into an output that is a folder.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) files: Vec<String>,
@@ -130,17 +134,17 @@ impl Entry {
     }
 
     /// Fills in what the message itself says.
-    pub(super) fn describe(&mut self, page: &Page<'_>) {
-        let (message, headers) = (page.message(), page.message().headers());
+    pub(super) fn describe(&mut self, message: &Message<'_>, page: Option<&Page<'_>>) {
+        let headers = message.headers();
         // What lies in an mbox is mail, even if its header looks like a saved page's.
         let is_mail = (self.message.is_some() && self.id.is_none()) || message.is_mail();
-        self.subject = headers.subject.filter(|_| is_mail).or_else(|| page.title());
+        self.subject = headers.subject.filter(|_| is_mail).or_else(|| page?.title());
         self.from = headers.from.first().filter(|_| is_mail).map(ToString::to_string);
-        self.source_url = page.source_url();
+        self.source_url = page.and_then(Page::source_url);
         self.date = headers.date.or_else(|| message.arrival_date()).map(|date| date.to_string()).or(self.date.take());
         self.date_is_arrival = headers.date.is_none() && self.date.is_some();
-        self.missing = page.lacking_links().into_iter().map(MissingLink::from).collect();
-        self.unused = page.unused_parts().iter().map(|part| part.id().to_string()).collect();
+        self.missing = page.into_iter().flat_map(Page::lacking_links).map(MissingLink::from).collect();
+        self.unused = page.into_iter().flat_map(Page::unused_parts).map(|part| part.id().to_string()).collect();
         self.defects = records::defects(message);
     }
 }

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::entry::Entry;
+use super::mailboxes::Mailboxes;
 use super::manifest::Manifest;
 use super::options::Batch;
 use super::out_folder::{INDEX, OutFolder};
 use crate::convert::sha256_in_hex;
 use crate::diag::{Result, contain_panic};
-use crate::formats::writer::{Origin, Target, Writer, describe_failure};
+use crate::formats::writer::{self, Origin, Target, Writer, describe_failure};
 use crate::mime::Message;
 use crate::source::item::Failure;
 use crate::source::naming::{is_standard, name_of};
@@ -78,10 +79,12 @@ pub(super) struct Worker<'b> {
     pub(super) folder: &'b OutFolder,
     pub(super) manifest: &'b Manifest,
     pub(super) writer: &'b dyn Writer,
+    /// Set if the outputs are added to mbox files.
+    pub(super) mailboxes: Option<&'b Mailboxes>,
 }
 
 impl Worker<'_> {
-    /// Fails only if the manifest cannot be written. A message that fails is an outcome.
+    /// Fails only if the manifest or an mbox cannot be written. A message that fails is an outcome.
     pub(super) fn run(&self, job: Job) -> Result<Outcome> {
         let Job { path, folders, content, output, mut entry, earlier } = job;
         let position = content.position();
@@ -102,15 +105,23 @@ impl Worker<'_> {
                 return Ok(Outcome::Unchanged { lacks_parts: !own.missing.is_empty() });
             }
         }
-        let overwrites = own.is_some() || self.batch.force;
+        let overwrites = own.is_some() || self.batch.force || self.mailboxes.is_some();
         let staged = bytes.and_then(|bytes| {
             if !overwrites && staged::exists(&target) {
                 return Err(staged::refuse_existing(&target));
             }
-            contain_panic(|| self.stage(&bytes, Origin { path: &path, name: &name }, &mut entry))
+            let arrival_date = entry.date.as_ref().and_then(|date| date.parse().ok());
+            contain_panic(|| self.stage(&bytes, Origin { path: &path, name: &name, arrival_date }, &mut entry))
         });
-        let error = match staged {
-            Ok(staged) => {
+        let error = match (staged, self.mailboxes) {
+            (Ok(staged), Some(mailboxes)) => {
+                let record = |span: [u64; 2]| {
+                    self.manifest.record(Entry { output: Some(output.clone()), span: Some(span), ..entry.clone() })
+                };
+                mailboxes.append(self.folder, &output, staged.path(), record)?;
+                return Ok(Outcome::Converted { lacks_parts: !entry.missing.is_empty() });
+            }
+            (Ok(staged), None) => {
                 // The manifest claims a name before the file appears, and after an older one is gone. So whenever the
                 // process is killed, a file that is in the manifest is right, and one that is not is someone else's.
                 if let Some(own) = &own {
@@ -122,12 +133,12 @@ impl Worker<'_> {
                     Err(error) => error,
                 }
             }
-            Err(error) => error,
+            (Err(error), _) => error,
         };
         let error = describe_failure(&error, &name, &format!("the output of {name}"));
         // What an earlier run made of the message stays, and stays ours.
-        let Entry { output, url, files, .. } = own.filter(|_| staged::exists(&target)).unwrap_or_default();
-        self.manifest.record(Entry { error: Some(error.clone()), output, url, files, ..entry })?;
+        let Entry { output, url, files, span, .. } = own.filter(|_| staged::exists(&target)).unwrap_or_default();
+        self.manifest.record(Entry { error: Some(error.clone()), output, url, files, span, ..entry })?;
         Ok(Outcome::Failed(error))
     }
 
@@ -153,20 +164,20 @@ impl Worker<'_> {
 
     fn stage(&self, bytes: &RawMessage, origin: Origin<'_>, entry: &mut Entry) -> Result<Staged> {
         let message = Message::parse_with(bytes, self.batch.limits)?;
-        let page = message.resolve_at(self.batch.level)?;
+        let content = writer::Content::new(&message, self.batch.level, self.writer)?;
         let (staged, written) = if self.writes_folders() {
             let staged = Staged::folder(&self.folder.staging).map_err(cannot_write(&self.folder.path))?;
-            let written = self.writer.write(&page, origin, Target::Folder(staged.path()))?;
+            let written = self.writer.write(&content, origin, Target::Folder(staged.path()))?;
             (staged, written)
         } else {
             let (staged, mut file) = Staged::file(&self.folder.staging).map_err(cannot_write(&self.folder.path))?;
-            (staged, self.writer.write(&page, origin, Target::File(&mut file))?)
+            (staged, self.writer.write(&content, origin, Target::File(&mut file))?)
         };
         entry.url = written.url;
         if self.writes_folders() {
             entry.files = names_in(staged.path()).map_err(cannot_write(&self.folder.path))?;
         }
-        entry.describe(&page);
+        entry.describe(&message, content.page.as_ref());
         bytes.confirm_unchanged().map(|()| staged)
     }
 
@@ -192,7 +203,6 @@ fn names_in(folder: &Path) -> io::Result<Vec<String>> {
 mod tests {
     use super::*;
     use crate::formats::writer::Written;
-    use crate::resolve::Page;
 
     struct Buggy;
 
@@ -201,7 +211,7 @@ mod tests {
             Some("html")
         }
 
-        fn write(&self, _: &Page<'_>, _: Origin<'_>, _: Target<'_>) -> Result<Written> {
+        fn write(&self, _: &writer::Content<'_>, _: Origin<'_>, _: Target<'_>) -> Result<Written> {
             panic!("a bug")
         }
     }
@@ -210,7 +220,7 @@ mod tests {
     fn a_panic_fails_one_message_and_leaves_no_file() {
         let scratch = tempfile::tempdir().unwrap();
         let folder = OutFolder::open(scratch.path()).unwrap();
-        let manifest = Manifest::open(&folder, false).unwrap();
+        let manifest = Manifest::open(&folder, folder.path.join("manifest.jsonl"), false).unwrap();
         let content = Content::Unread(Box::new(Source::open("samples/broken.eml").unwrap()));
         let job = Job {
             path: "a.eml".into(),
@@ -220,11 +230,13 @@ mod tests {
             entry: Entry::default(),
             earlier: None,
         };
-        let outcome = Worker { batch: &Batch::new(""), folder: &folder, manifest: &manifest, writer: &Buggy }.run(job);
+        let outcome =
+            Worker { batch: &Batch::new(""), folder: &folder, manifest: &manifest, writer: &Buggy, mailboxes: None }
+                .run(job);
         assert!(
             matches!(outcome, Ok(Outcome::Failed(text)) if text.starts_with("a.eml: internal error") && text.contains("a bug"))
         );
         assert_eq!(fs::read_dir(&folder.staging).unwrap().count(), 1);
-        assert!(manifest.finish(&Default::default()).unwrap()[0].error.is_some());
+        assert!(manifest.finish(&Default::default(), false).unwrap()[0].error.is_some());
     }
 }

@@ -33,14 +33,15 @@ pub(super) struct Manifest {
 }
 
 impl Manifest {
-    pub(super) fn open(folder: &OutFolder, force: bool) -> Result<Self> {
+    pub(super) fn open(folder: &OutFolder, path: PathBuf, force: bool) -> Result<Self> {
         let (earlier, moved, journal) = Default::default();
-        let mut manifest =
-            Self { path: folder.path.join(MANIFEST), staging: folder.staging.clone(), earlier, moved, journal };
+        let mut manifest = Self { path, staging: folder.staging.clone(), earlier, moved, journal };
         let index = folder.path.join(INDEX);
         match File::open(&manifest.path) {
             Ok(file) => manifest.read(file, force)?,
-            Err(_) if staged::exists(&index) && !force => return Err(staged::refuse_existing(&index)),
+            Err(_) if manifest.path.ends_with(MANIFEST) && staged::exists(&index) && !force => {
+                return Err(staged::refuse_existing(&index));
+            }
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
             Err(cause) => return Err(cannot_read(&manifest.path)(cause)),
         }
@@ -107,8 +108,23 @@ impl Manifest {
         self.earlier.values().filter(|entry| entry.message.is_some()).map(|entry| &*entry.path).collect()
     }
 
+    /// The outputs that are one message's alone.
     pub(super) fn earlier_outputs(&self) -> impl Iterator<Item = &str> {
-        self.earlier.values().filter_map(|entry| entry.output.as_deref())
+        self.earlier.values().filter(|entry| entry.span.is_none()).filter_map(|entry| entry.output.as_deref())
+    }
+
+    /// The others, each with a message's place in it.
+    pub(super) fn earlier_spans(&self) -> impl Iterator<Item = (&str, [u64; 2])> {
+        self.earlier.values().filter_map(|entry| entry.output.as_deref().zip(entry.span))
+    }
+
+    pub(super) fn forget_spans(&mut self, is_gone: impl Fn(&str, [u64; 2]) -> bool) -> Result<()> {
+        self.earlier.retain(|_, entry| {
+            !entry.output.as_deref().zip(entry.span).is_some_and(|(output, span)| is_gone(output, span))
+        });
+        let file = self.replace(self.earlier.values())?;
+        self.journal.get_mut().unwrap_or_else(PoisonError::into_inner).file = Some(file);
+        Ok(())
     }
 
     /// Notes an entry that the file has already.
@@ -131,12 +147,14 @@ impl Manifest {
 
     /// Writes one line for each message, by source, and returns them. Those of earlier runs stay, but for failures in
     /// the files and folders that this run has `visited`, which it would have met again if they were still there.
-    pub(super) fn finish(mut self, visited: &HashSet<String>) -> Result<Vec<Entry>> {
+    pub(super) fn finish(mut self, visited: &HashSet<String>, force: bool) -> Result<Vec<Entry>> {
         let Journal { entries: mut new, claimed, .. } =
             std::mem::take(self.journal.get_mut().unwrap_or_else(PoisonError::into_inner));
         let mut all = std::mem::take(&mut self.earlier);
         // A killed run leaves both the old and the new line of an entry whose key has changed.
-        let outputs: HashSet<_> = new.values().filter_map(|entry| entry.output.as_ref()).collect();
+        // An mbox is made anew if its first message is.
+        let is_made_anew = |entry: &&Entry| entry.span.is_none_or(|[start, _]| start == 0 && force);
+        let outputs: HashSet<_> = new.values().filter(is_made_anew).filter_map(|entry| entry.output.as_ref()).collect();
         all.retain(|key, entry| match &entry.output {
             _ if claimed.contains(key) => false,
             Some(output) => !outputs.contains(output),

@@ -20,6 +20,7 @@ mod identity;
 mod index;
 mod inputs;
 mod job;
+mod mailboxes;
 mod manifest;
 mod names;
 mod options;
@@ -60,6 +61,7 @@ impl Batch<'_> {
         if self.format == Format::Warc && (gzip || name_ends_with(&self.out, ".warc")) {
             return warc_file::run(self, inputs, gzip);
         }
-        Ok(workers::convert_into(self, inputs, &self.out, true, |_| Ok(()))?.summary)
+        let folder = if self.single_mbox().is_some() { crate::staged::folder_of(&self.out) } else { &self.out };
+        Ok(workers::convert_into(self, inputs, folder, true, |_| Ok(()))?.summary)
     }
 }

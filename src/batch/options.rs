@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use crate::convert::Converter;
 use crate::diag::Limits;
-use crate::formats::Format;
+use crate::formats::{Format, name_ends_with};
 use crate::resolve::MatchLevel;
 use crate::source::Mapper;
 
@@ -65,7 +65,7 @@ pub struct Summary {
 }
 
 impl<'a> Batch<'a> {
-    /// A batch into the folder `out`, or into one WARC file if that is its name.
+    /// A batch into the folder `out`, or into one WARC file or mbox if that is its name.
     pub fn new(out: impl Into<PathBuf>) -> Self {
         let out = out.into();
         Self {
@@ -79,6 +79,12 @@ impl<'a> Batch<'a> {
             mapper: None,
             progress: Box::new(|_| {}),
         }
+    }
+
+    /// The name of OUT, if it is one mbox for all messages.
+    pub(super) fn single_mbox(&self) -> Option<&str> {
+        let is_file = self.format == Format::Mbox && name_ends_with(&self.out, ".mbox") && !self.out.is_dir();
+        self.out.file_name()?.to_str().filter(|_| is_file)
     }
 
     /// The default is [`Format::for_output`].

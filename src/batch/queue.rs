@@ -12,6 +12,7 @@ use super::manifest::Manifest;
 use super::names::Names;
 use super::options::Batch;
 use crate::convert::sha256_in_hex;
+use crate::formats::Format;
 use crate::source::naming::is_standard;
 use crate::source::{Item, folders};
 
@@ -24,6 +25,7 @@ pub(super) struct Queue<'b> {
 }
 
 struct Namer<'b> {
+    batch: &'b Batch<'b>,
     manifest: &'b Manifest,
     extension: &'static str,
     names: Names,
@@ -42,7 +44,8 @@ impl<'b> Queue<'b> {
         reader: Reader<'b>,
     ) -> Self {
         let (names, extension) = (Names::new(manifest.earlier_outputs()), extension.unwrap_or_default());
-        let namer = Namer { manifest, extension, names, turn: 0, mailbox: String::new(), copies: HashMap::new() };
+        let namer =
+            Namer { batch, manifest, extension, names, turn: 0, mailbox: String::new(), copies: HashMap::new() };
         Self { batch, reader: Mutex::new((reader, 0)), namer: namer.into(), next_turn: Condvar::new() }
     }
 
@@ -100,10 +103,17 @@ impl Namer<'_> {
             let seen = self.copies.entry(entry.identity().to_owned()).or_default();
             entry.copy = std::mem::replace(seen, *seen + 1);
         }
-        let folder = self.names.mirror(&[&file.folders, content.folder()].concat());
+        let folders = [&file.folders, content.folder()].concat();
+        // The mirror is made even if all its outputs are kept, so that the names of others do not depend on that.
+        let folder = self.names.mirror(&folders);
         let earlier = self.manifest.claim_earlier(&entry);
         let kept = earlier.as_ref().and_then(|earlier| earlier.output.clone());
-        let output = kept.unwrap_or_else(|| {
+        let mbox = (self.batch.format == Format::Mbox).then(|| {
+            self.batch
+                .single_mbox()
+                .map_or_else(|| format!("{}.mbox", folder.strip_suffix('/').unwrap_or("messages")), String::from)
+        });
+        let output = kept.or(mbox).unwrap_or_else(|| {
             let stem = match (&content, entry.message) {
                 (Content::Read(Item { stem: Some(stem), .. }), _) => stem.clone(),
                 (_, Some(number)) => format!("{number:06}"),

@@ -9,13 +9,14 @@ use super::entry::{Entry, source_name};
 use super::index;
 use super::inputs::{Inputs, Reader};
 use super::job::{Outcome, Worker};
+use super::mailboxes::Mailboxes;
 use super::manifest::Manifest;
 use super::options::{Batch, Progress, Summary};
-use super::out_folder::{OutFolder, SKIPPED};
+use super::out_folder::{MANIFEST, OutFolder, SKIPPED};
 use super::queue::Queue;
 use super::skipped::{self, Skipped};
 use crate::diag::Result;
-use crate::formats::writer_for;
+use crate::formats::{Format, writer_for};
 use crate::source::walk;
 
 pub(super) struct Finished {
@@ -32,10 +33,17 @@ pub(super) fn convert_into(
     gzip: bool,
     prepare: impl FnOnce(&OutFolder) -> Result<()>,
 ) -> Result<Finished> {
-    let listing = walk::list(&inputs.paths, folder)?;
+    let listing = walk::list(&inputs.paths, if batch.single_mbox().is_some() { &batch.out } else { folder })?;
     let folder = OutFolder::open(folder)?;
     prepare(&folder)?;
-    let manifest = Manifest::open(&folder, batch.force)?;
+    let manifest_path = if batch.single_mbox().is_some() {
+        batch.out.with_added_extension(MANIFEST)
+    } else {
+        folder.path.join(MANIFEST)
+    };
+    let mut manifest = Manifest::open(&folder, manifest_path, batch.force)?;
+    let mailboxes =
+        (batch.format == Format::Mbox).then(|| Mailboxes::open(&folder, &mut manifest, batch.force)).transpose()?;
     let writer = writer_for(batch.format, batch.converter.clone(), gzip);
     (batch.progress)(Progress::Started { bytes: listing.files.iter().map(|file| file.len).sum() });
     // A file that could not be found is recorded under the path that it was given by.
@@ -43,12 +51,17 @@ pub(super) fn convert_into(
     let mut visited: HashSet<String> = paths.map(|path| source_name(path)).collect();
     let reader = Reader::new(batch, listing, inputs.opened, manifest.earlier_mailboxes());
     let queue = Queue::new(batch, &manifest, writer.extension(), reader);
-    let summary = work_through(&queue, &Worker { batch, folder: &folder, manifest: &manifest, writer: &*writer })?;
+    let summary = work_through(
+        &queue,
+        &Worker { batch, folder: &folder, manifest: &manifest, writer: &*writer, mailboxes: mailboxes.as_ref() },
+    )?;
     let Reader { seen, skipped, .. } = queue.into_reader();
     visited.extend(seen.iter().map(|path| source_name(path)));
     let summary = Summary { skipped: skipped.iter().filter_map(Skipped::worth_telling).collect(), ..summary };
-    let entries = manifest.finish(&visited)?;
-    index::write(&folder, &entries)?;
+    let entries = manifest.finish(&visited, batch.force)?;
+    if batch.single_mbox().is_none() {
+        index::write(&folder, &entries)?;
+    }
     // An OUT that is one file has it beside itself.
     let skipped_path =
         if folder.path == batch.out { folder.path.join(SKIPPED) } else { batch.out.with_added_extension(SKIPPED) };
@@ -69,6 +82,8 @@ fn work_through(queue: &Queue<'_>, worker: &Worker<'_>) -> Result<Summary> {
         Ok(())
     };
     let jobs = worker.batch.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
+    // An mbox must get its messages in order.
+    let jobs = if worker.mailboxes.is_some() { 1 } else { jobs };
     std::thread::scope(|scope| {
         // If the system refuses a thread, the others do its share.
         let spawn = |_| std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, work).ok();

@@ -1,7 +1,6 @@
-use super::writer::{Origin, Target, Writer, Written};
+use super::writer::{Content, Origin, Target, Writer, Written};
 use crate::convert::Converter;
 use crate::diag::Result;
-use crate::resolve::Page;
 
 pub(super) struct Folder(pub(super) Converter);
 
@@ -10,7 +9,7 @@ impl Writer for Folder {
         None
     }
 
-    fn write(&self, page: &Page<'_>, _: Origin<'_>, target: Target<'_>) -> Result<Written> {
-        self.0.write_folder(page, target.into_folder()?).map(|()| Written::default())
+    fn write(&self, content: &Content<'_>, _: Origin<'_>, target: Target<'_>) -> Result<Written> {
+        self.0.write_folder(content.page()?, target.into_folder()?).map(|()| Written::default())
     }
 }

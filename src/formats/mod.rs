@@ -1,7 +1,9 @@
 //! The formats that a message can be written in. Each is one file here, behind [`Writer`].
 
+mod eml;
 mod folder;
 mod html;
+mod mbox;
 mod warc;
 pub(crate) mod writer;
 
@@ -21,6 +23,10 @@ named_enum! {
         Folder = "dir",
         /// WARC 1.1.
         Warc = "warc",
+        /// The message as MIME. What is MIME already stays byte for byte.
+        Eml = "eml",
+        /// An mbox in the dialect mboxrd. A batch writes one for each folder.
+        Mbox = "mbox",
     }
 }
 
@@ -41,6 +47,8 @@ pub fn writer_for(format: Format, converter: Converter, gzip: bool) -> Box<dyn W
     match format {
         Format::Html => Box::new(html::Html(converter)),
         Format::Folder => Box::new(folder::Folder(converter)),
+        Format::Eml => Box::new(eml::Eml),
+        Format::Mbox => Box::new(mbox::Mbox),
         Format::Warc => Box::new(warc::Warc { converter, gzip }),
     }
 }

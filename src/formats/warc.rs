@@ -1,11 +1,10 @@
 use std::io::BufWriter;
 use std::path::Path;
 
-use super::writer::{Origin, Target, Writer, Written};
+use super::writer::{Content, Origin, Target, Writer, Written};
 use crate::convert::{Converter, WarcWriter};
 use crate::diag::Result;
 use crate::mime::Date;
-use crate::resolve::Page;
 
 pub(super) struct Warc {
     pub(super) converter: Converter,
@@ -17,14 +16,14 @@ impl Writer for Warc {
         Some(if self.gzip { "warc.gz" } else { "warc" })
     }
 
-    fn write(&self, page: &Page<'_>, origin: Origin<'_>, target: Target<'_>) -> Result<Written> {
+    fn write(&self, content: &Content<'_>, origin: Origin<'_>, target: Target<'_>) -> Result<Written> {
         let out = BufWriter::with_capacity(128 << 10, target.into_file()?);
         let mut writer =
             WarcWriter::new(out).converter(self.converter.clone()).gzip(self.gzip).source_name(origin.name);
-        if let Some(date) = last_change(origin.path) {
+        if let Some(date) = origin.arrival_date.or_else(|| last_change(origin.path)) {
             writer = writer.fallback_date(date);
         }
-        Ok(Written { url: Some(writer.write(page)?) })
+        Ok(Written { url: Some(writer.write(content.page()?)?) })
     }
 }
 

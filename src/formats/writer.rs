@@ -4,7 +4,8 @@ use std::io::Write;
 use std::path::Path;
 
 use crate::diag::{Error, Result};
-use crate::resolve::Page;
+use crate::mime::{Date, Message};
+use crate::resolve::{MatchLevel, Page};
 
 /// Writes one page in one format. It neither names nor publishes its output, and may leave half of it after an error.
 pub trait Writer: Sync {
@@ -12,7 +13,33 @@ pub trait Writer: Sync {
     fn extension(&self) -> Option<&'static str>;
 
     /// `target` is a file or a folder, as [`extension`](Self::extension) says.
-    fn write(&self, page: &Page<'_>, origin: Origin<'_>, target: Target<'_>) -> Result<Written>;
+    fn write(&self, content: &Content<'_>, origin: Origin<'_>, target: Target<'_>) -> Result<Written>;
+
+    /// Whether it copies the message, and so can do without its links.
+    fn copies(&self) -> bool {
+        false
+    }
+}
+
+/// What a [`Writer`] writes.
+#[derive(Debug)]
+pub struct Content<'m> {
+    /// The message.
+    pub message: &'m Message<'m>,
+    /// `None` only for a writer that copies, if the links could not be matched.
+    pub page: Option<Page<'m>>,
+}
+
+impl<'m> Content<'m> {
+    /// Fails if `writer` needs the links, and they cannot be matched.
+    pub fn new(message: &'m Message<'m>, level: MatchLevel, writer: &dyn Writer) -> Result<Self> {
+        let page = message.resolve_at(level);
+        Ok(Self { message, page: if writer.copies() { page.ok() } else { Some(page?) } })
+    }
+
+    pub(super) fn page(&self) -> Result<&Page<'m>> {
+        self.page.as_ref().ok_or_else(|| Error::invalid("message", "its links have not been matched"))
+    }
 }
 
 /// Where a message comes from.
@@ -22,6 +49,8 @@ pub struct Origin<'a> {
     pub path: &'a Path,
     /// What tells it from equal messages in the same batch.
     pub name: &'a str,
+    /// When its mailbox says that it arrived.
+    pub arrival_date: Option<Date>,
 }
 
 /// Where a [`Writer`] writes.

@@ -84,6 +84,16 @@ impl Date {
         Self::from_timestamp(std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs() as i64))
     }
 
+    /// As a `From ` line has it, in UTC.
+    #[cfg(feature = "batch")]
+    pub(crate) fn to_asctime(self) -> String {
+        let utc = Self::from_timestamp(self.timestamp()).to_rfc5322();
+        match utc.split([',', ' ']).collect::<Vec<_>>()[..] {
+            [weekday, "", day, month, year, time, ..] => format!("{weekday} {month} {day:>2} {time} {year}"),
+            _ => utc,
+        }
+    }
+
     pub(crate) fn to_rfc5322(self) -> String {
         self.0.to_rfc822()
     }

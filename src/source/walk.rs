@@ -62,7 +62,7 @@ fn walk(top: PathBuf, folders: PathBuf, seen: &mut HashSet<PathBuf>, listing: &m
             listing.files.push(SourceFile { path: folder, folders, len: 0, is_named: true });
             continue;
         };
-        listing.folders.push(real);
+        listing.folders.push(real.clone());
         let mut names: Vec<_> = entries.flatten().map(|entry| entry.file_name()).collect();
         names.sort();
         let is_maildir = ["cur", "new"].iter().all(|name| folder.join(name).is_dir());
@@ -75,6 +75,7 @@ fn walk(top: PathBuf, folders: PathBuf, seen: &mut HashSet<PathBuf>, listing: &m
                     listing.skipped.extend(undelivered.map(|entry| (entry.path(), UNDELIVERED)));
                 }
                 Ok(found) if found.is_dir() => inner.push((path, folders.join(name))),
+                Ok(_) if seen.contains(&real.join(&name)) => {}
                 Ok(found) if found.is_file() => {
                     listing.files.push(SourceFile {
                         path,

@@ -19,6 +19,7 @@ mod milter;
 mod milter_client;
 mod outlook;
 mod pack;
+mod preserve;
 mod properties;
 mod pst_builder;
 mod public_api;

@@ -36,7 +36,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Convert messages to HTML files, folders or WARC
+    /// Convert messages to HTML files, folders, WARC, .eml or mbox
     #[command(after_help = "\
 Examples:
   mhtml convert page.mht -o page.html
@@ -44,8 +44,9 @@ Examples:
   mhtml convert page.mht --to dir -o page
   mhtml convert mail.mbox saved/ -o archive
   mhtml convert saved/ -o saved.warc.gz
+  mhtml convert outlook.pst takeout.zip --to mbox -o mailboxes
 
-With a folder, an mbox or several inputs, OUT is a folder that also gets index.html and manifest.jsonl.
+With a folder, a mailbox or several inputs, OUT is a folder that also gets index.html and manifest.jsonl.
 Run the same command again to go on after an interrupt, or to add what is new.")]
     Convert(Convert),
     /// List every link, with the part that it reaches and the rule that says so
@@ -114,6 +115,10 @@ pub enum Format {
     Dir,
     /// WARC 1.1; compressed if OUT ends in .gz
     Warc,
+    /// The message as MIME; what is MIME already stays byte for byte
+    Eml,
+    /// mboxrd: one file if OUT ends in .mbox, else one for each folder
+    Mbox,
 }
 
 #[derive(Args)]
@@ -176,6 +181,8 @@ impl Convert {
             Some(Format::Html) => batch::Format::Html,
             Some(Format::Dir) => batch::Format::Folder,
             Some(Format::Warc) => batch::Format::Warc,
+            Some(Format::Eml) => batch::Format::Eml,
+            Some(Format::Mbox) => batch::Format::Mbox,
             None => self.destination.output.as_deref().map_or(batch::Format::Html, batch::Format::for_output),
         }
     }

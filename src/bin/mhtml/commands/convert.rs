@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use mhtml::batch::Format;
-use mhtml::internal::{self, Origin, Staged, Target, Written, name_ends_with};
+use mhtml::internal::{self, Content, Origin, Staged, Target, Written, name_ends_with};
 use mhtml::source::{Item, Source};
-use mhtml::{Link, LinkStatus, Message};
+use mhtml::{Link, LinkStatus, Message, Page};
 
 use super::batch;
 use super::inspect::{shortened, warn_of_defects, warn_of_some};
@@ -18,10 +18,17 @@ use crate::{background, input, signals};
 const LARGE: usize = 4 << 20;
 
 pub fn run(args: &Convert) -> Status {
-    if args.safe && args.format() == Format::Warc {
-        return Err(Failure::new("--safe does not go with WARC, which keeps every part unchanged"));
+    if args.safe && !matches!(args.format(), Format::Html | Format::Folder) {
+        let format = args.format().name().to_uppercase();
+        return Err(Failure::new(format!("--safe does not go with {format}, which keeps every part unchanged")));
     }
     let out = args.destination.path();
+    let named = [Format::Eml, Format::Mbox]
+        .into_iter()
+        .find(|format| out.is_some_and(|out| name_ends_with(out, &format!(".{format}"))));
+    if let Some(format) = named.filter(|_| args.to.is_none()) {
+        terminal::warn(format!("OUT gets HTML, whatever its name; for .{format} add --to {format}"));
+    }
     let is_into_folder = out.is_some_and(|out| out.is_dir() || name_ends_with(out, "/"));
     let path = match &args.inputs[..] {
         [path] if !path.is_dir() && (args.format() == Format::Folder || !is_into_folder) => path,
@@ -35,10 +42,13 @@ pub fn run(args: &Convert) -> Status {
     let source = Source::open(path)?.mapper(input::map).limits(args.limits.get());
     // An mbox of one message may gain a second, so it is a batch unless it is plainly one mail, or OUT plainly one page.
     let may_grow = source.is_mailbox() && path.is_file() && !name_ends_with(path, ".eml");
-    let holds_many =
-        is_warc_file || out_file.is_some_and(|out| args.format() == Format::Folder || out.extension().is_none());
+    let holds_many = is_warc_file
+        || out_file
+            .is_some_and(|out| matches!(args.format(), Format::Folder | Format::Mbox) || out.extension().is_none());
     let adds_to_warc = is_warc_file && !args.destination.force && out_file.is_some_and(Path::is_file);
-    if (may_grow && holds_many) || adds_to_warc {
+    let adds_to_mbox = args.format() == Format::Mbox
+        && out_file.is_some_and(|out| out.with_added_extension("manifest.jsonl").exists());
+    if (may_grow && holds_many) || adds_to_warc || adds_to_mbox {
         return batch::run(args, Some(source));
     }
     let source = source.unbox_lone_message()?;
@@ -48,14 +58,15 @@ pub fn run(args: &Convert) -> Status {
     convert_one(args, path, &source.into_only_item()?)
 }
 
-fn convert_one(args: &Convert, path: &Path, Item { name, bytes, .. }: &Item) -> Status {
+fn convert_one(args: &Convert, path: &Path, Item { name, bytes, state, .. }: &Item) -> Status {
     let destination = &args.destination;
     let failed = |error: mhtml::Error| Failure::between(name, destination.name(), &error);
     let message = Message::parse_with(bytes, args.limits.get()).map_err(failed)?;
-    let page = message.resolve_at(args.matching.level).map_err(failed)?;
     let gzip = destination.path().is_some_and(|out| name_ends_with(out, ".gz"));
     let writer = internal::writer_for(args.format(), args.converter(), gzip);
-    let write = |target: Target<'_>| writer.write(&page, Origin { path, name: "" }, target);
+    let content = Content::new(&message, args.matching.level, &*writer).map_err(failed)?;
+    let origin = Origin { path, name: "", arrival_date: state.arrival_date };
+    let write = |target: Target<'_>| writer.write(&content, origin, target);
     let confirm = |written: mhtml::Result<Written>| bytes.confirm_unchanged().and(written).map_err(failed);
     let written = match writer.extension() {
         None => write_folder(destination, |folder| confirm(write(Target::Folder(folder))))?,
@@ -71,7 +82,11 @@ fn convert_one(args: &Convert, path: &Path, Item { name, bytes, .. }: &Item) -> 
             let remark = if link.status() == LinkStatus::Remote { " (it is on the network)" } else { "" };
             format!("part {}: {} \"{}\" finds no part{remark}", link.source().id(), link.kind(), shortened(link.text()))
         };
-        warn_of_some(name, page.lacking_links().into_iter().map(describe), "`mhtml links` lists all links");
+        warn_of_some(
+            name,
+            content.page.iter().flat_map(Page::lacking_links).map(describe),
+            "`mhtml links` lists all links",
+        );
     }
     Ok(DONE)
 }

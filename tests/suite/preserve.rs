@@ -1,0 +1,81 @@
+//! `--to eml` and `--to mbox`.
+
+use mhtml::Mbox;
+
+use crate::support::*;
+
+const QUOTING: &str = "From: a@example.org\nDate: 5 Jan 2004 10:30 +0100\n\nFrom here\n>From there\n";
+
+fn messages(scratch: &Scratch, mbox: &str) -> Vec<String> {
+    Mbox::new(scratch.read(mbox).as_bytes()).map(|entry| String::from_utf8(entry.unwrap().bytes).unwrap()).collect()
+}
+
+#[test]
+fn mime_comes_out_byte_for_byte_even_if_it_cannot_be_shown() {
+    let unsplit = "\u{feff}Content-Type: multipart/mixed; boundary=b\r\r\n\r\r\nContent-Type: text/html\r\r\n";
+    assert_eq!(run("convert -", unsplit).status, 2);
+    for input in [sample("newsletter.eml"), unsplit.into(), QUOTING.replace('\n', "\r").into()] {
+        assert_eq!(run("convert --to eml -", &input).bytes, input);
+    }
+    assert_eq!(run("convert --to eml --safe -", QUOTING).status, 2);
+}
+
+#[test]
+fn an_mbox_quotes_so_that_it_can_be_undone() {
+    let mbox = run("convert --to mbox -", QUOTING).stdout;
+    assert!(
+        mbox.starts_with("From a@example.org Mon Jan  5 09:30:00 2004\n")
+            && mbox.ends_with("\n>From here\n>>From there\n\n"),
+        "{mbox}"
+    );
+    assert_eq!(Mbox::new(mbox.as_bytes()).next().unwrap().unwrap().bytes, QUOTING.as_bytes());
+}
+
+#[test]
+fn a_batch_writes_an_mbox_for_each_folder_or_one_for_all() {
+    let scratch = Scratch::new();
+    scratch.write("disk/Work/a.eml", QUOTING);
+    scratch.write("disk/Work/b.eml", MAIL);
+    scratch.write("disk/c.eml", MAIL);
+    assert_eq!(scratch.run("convert disk --to mbox -o out").status, 0);
+    assert_eq!(scratch.names("out"), ["Work.mbox", "index.html", "manifest.jsonl", "messages.mbox"]);
+    assert_eq!(messages(&scratch, "out/Work.mbox"), [QUOTING, MAIL]);
+    assert_eq!(scratch.run("convert disk --to mbox -o all.mbox").status, 0);
+    assert_eq!(messages(&scratch, "all.mbox"), [MAIL, QUOTING, MAIL]);
+    assert_eq!(scratch.read("all.mbox.manifest.jsonl").lines().count(), 3);
+}
+
+#[test]
+fn a_later_run_adds_to_an_mbox_and_mends_only_its_own_tear() {
+    let scratch = Scratch::new();
+    let convert = |flags: &str| scratch.run(&format!("convert disk --to mbox -o all.mbox{flags}"));
+    scratch.write("disk/a.eml", QUOTING);
+    convert("");
+    scratch.write("disk/b.eml", MAIL);
+    assert_has(&convert("").stderr, &["1 message converted, 1 unchanged"]);
+    let whole = scratch.read("all.mbox");
+    assert_eq!(messages(&scratch, "all.mbox"), [QUOTING, MAIL]);
+
+    scratch.write("all.mbox", &whole[..whole.len() - 9]);
+    assert_has(&convert("").stderr, &["1 message converted, 1 unchanged"]);
+    assert_eq!(scratch.read("all.mbox"), whole);
+
+    scratch.write("all.mbox", format!("{whole}From someone else"));
+    assert_has(&convert("").stderr, &["has been changed since we wrote it"]);
+    assert!(scratch.read("all.mbox").ends_with("else"));
+    assert_eq!((convert(" --force").status, scratch.read("all.mbox")), (0, whole));
+
+    scratch.write("mine.mbox", "Mine");
+    assert_eq!(
+        (scratch.run("convert disk --to mbox -o mine.mbox").status, scratch.read("mine.mbox")),
+        (2, "Mine".into())
+    );
+}
+
+#[test]
+fn a_name_alone_does_not_choose_these_formats() {
+    let scratch = Scratch::new();
+    scratch.write("a", MAIL);
+    assert_has(&scratch.run("convert a -o b.eml").stderr, &["add --to eml"]);
+    assert!(scratch.read("b.eml").starts_with("<!DOCTYPE html>"));
+}
