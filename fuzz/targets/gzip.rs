@@ -1,0 +1,7 @@
+//! gzip.
+#![no_main]
+
+#[path = "../sources.rs"]
+mod sources;
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| sources::read(b"\x1f\x8b", input));
