@@ -54,7 +54,10 @@ def words_of(part):
 def lacking(message, page):
     text = Text(page).text
     files = [base64.b64decode(found) for found in re.findall(r";base64,([\w+/]+=*)", page)]
-    for inner in [message, *(part.get_payload(0) for part in message.walk() if part.get_content_type() == "message/rfc822")]:
+    for inner in [
+        message,
+        *(part.get_payload(0) for part in message.walk() if part.get_content_type() == "message/rfc822"),
+    ]:
         if body := inner.get_body(("html", "plain")):
             yield from (word for word in words_of(body) if word not in text)
     for part in message.walk():
