@@ -60,12 +60,7 @@ impl Input {
 
     /// Whether it holds any number of messages.
     pub(super) fn is_mailbox(&self) -> bool {
-        match self.kind {
-            Kind::Mbox | Kind::Unreadable(_) => true,
-            Kind::Pst => true,
-            Kind::Zip(_) => true,
-            _ => false,
-        }
+        matches!(self.kind, Kind::Mbox | Kind::Pst | Kind::Zip(_) | Kind::Unreadable(_))
     }
 
     /// What it seems to be, if it is neither a message nor a mailbox.
