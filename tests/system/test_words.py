@@ -44,7 +44,10 @@ def mails():
 
 
 def words_of(part):
-    text = part.get_content()
+    try:
+        text = part.get_content()
+    except LookupError:
+        text = part.get_payload(decode=True).decode("ascii", "replace")
     if part.get_content_type() == "text/html":
         text = Text(text).text
     # Python has no charset for these, and we detect one.
