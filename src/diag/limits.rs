@@ -30,6 +30,8 @@ pub struct Limits {
     pub work: Option<u64>,
     /// Time for one message. `None`, the default, means no limit; the filter's policy has 10 seconds.
     pub time: Option<Duration>,
+    /// The filter turns this off, since it cannot tell beforehand how much memory compressed RTF will take.
+    pub(crate) opens_outlook_formats: bool,
 }
 
 impl Default for Limits {
@@ -43,6 +45,7 @@ impl Default for Limits {
             output: None,
             work: None,
             time: None,
+            opens_outlook_formats: true,
         }
     }
 }

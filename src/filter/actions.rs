@@ -61,7 +61,7 @@ impl Step<'_> {
         // What is inside a signature cannot be changed without making a new one.
         for signed in message.parts().filter(|part| part.wrapping() == Some(Wrapping::Signed)) {
             if let Ok(content) = signed.open_message() {
-                self.is_withheld |= self.apply(content)?.is_some();
+                self.is_withheld |= matches!(self.apply(content), Ok(Some(_)));
             }
         }
         let Some(rewrapped) = self.commit(edits) else { return self.apply_to_own_parts(message) };

@@ -132,7 +132,7 @@ impl Policy {
     }
 
     fn try_decide(&self, input: &[u8], supervisor: Option<&dyn Supervisor>) -> Result<(Report, Option<Vec<u8>>)> {
-        let message = Message::parse_with(input, self.limits)?;
+        let message = Message::parse_with(input, Limits { opens_outlook_formats: false, ..self.limits })?;
         let budget = Budget::new(&message).until(supervisor.map(Supervisor::is_abandoned));
         if let Some(Err(no_room)) = supervisor.map(|supervisor| self.make_room(&message, supervisor)) {
             return Ok((self.judge_without_room(no_room), None));

@@ -77,3 +77,11 @@ fn whatever_is_cut_off_is_said_to_be() {
     assert!((7..whole.len()).filter(|&len| !has_loss(len)).count() <= 8 * 3);
     assert!(has_loss(whole.len() - 20) && !has_loss(whole.len()));
 }
+
+#[test]
+fn the_filter_takes_it_for_a_file() {
+    let input = mail("Text", &sample_tnef());
+    assert_eq!(Message::parse(input.as_bytes()).unwrap().resolve().unwrap().all_links().count(), 1);
+    let cut = mail("Text", &sample_tnef()[..40]);
+    assert_has(&run("filter", cut).stdout, &["defects=0"]);
+}
