@@ -97,7 +97,7 @@ fn the_header_that_a_msg_arrived_with_is_kept() {
     );
     let mime = only_message(msg(&[("", &[(0x007d_001f, &header), (0x0c1a_001e, b"Other"), (0x1000_001e, b"Text")])]));
     let message = Message::parse(&mime).unwrap();
-    assert!(mime.starts_with(b"Received: by x\r\n") && mime.is_ascii());
+    assert!(mime.starts_with(b"Received: by x\r\n") && mime.ends_with(b"\r\n") && mime.is_ascii());
     assert_eq!(message.headers().from[0].to_string(), "Jörg <j@example.org>");
     assert_eq!(message.part("1").unwrap().text(), "Text");
 }

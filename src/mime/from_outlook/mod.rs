@@ -41,7 +41,7 @@ fn content(item: &Item, losses: &mut Vec<String>) -> Entity {
     let mut parts = vec![body];
     parts.splice(..0, summary::of(item).map(|summary| Entity::default().utf8("text/plain", &summary)));
     parts.extend(files);
-    if parts.len() == 1 { parts.remove(0) } else { Entity::default().mixed(parts) }
+    if parts.len() == 1 { parts.remove(0).with_last_line_ended() } else { Entity::default().mixed(parts) }
 }
 
 /// Outlook keeps such a message as it came, in its only attachment, and so its signature still holds

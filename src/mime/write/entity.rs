@@ -136,6 +136,14 @@ impl Entity {
         part
     }
 
+    /// Ends the last line of a text without adding to it, as a whole message needs. Other bodies end so already.
+    pub(crate) fn with_last_line_ended(mut self) -> Self {
+        if self.body.last().is_some_and(|&last| last != b'\n') {
+            self.body.extend(["=", CRLF].concat().bytes());
+        }
+        self
+    }
+
     pub(crate) fn into_bytes(self) -> Vec<u8> {
         [&self.header, CRLF.as_bytes(), &self.body].concat()
     }
