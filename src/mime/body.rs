@@ -71,6 +71,7 @@ impl<'m> Part<'m> {
     }
 
     /// A quick test that spares most parts all others: a JPEG, PNG or GIF inside a message, known to be what it says.
+    #[inline]
     pub(crate) fn is_plain_picture(&self) -> bool {
         let node = self.node();
         media::is_common_picture(node.declared_type)

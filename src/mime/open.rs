@@ -36,8 +36,9 @@ impl<'m> Part<'m> {
     }
 
     /// This picture, in a form that any browser draws if there is one.
+    #[inline]
     pub(crate) fn for_browsers(self) -> Self {
-        self.tiff_pages().next().unwrap_or(self)
+        if self.is_plain_picture() { self } else { self.tiff_pages().next().unwrap_or(self) }
     }
 
     pub(crate) fn is_tiff(&self) -> bool {

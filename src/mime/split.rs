@@ -236,7 +236,7 @@ impl<'a> Splitter<'a> {
         loop {
             match self.input[end..] {
                 [b' ' | b'\t', ..] => {}
-                [b'\r' | b'\n' | b'-', ..] => return end,
+                [b'\r' | b'\n' | b'-', ..] | [b'C', b'o', b'n', b't', b'e', b'n', b't', b'-', ..] => return end,
                 _ if plainly_continues(&self.input[start..end], &self.input[end..]) => {
                     self.report(FindingCode::StrayHeaderLine, index, end);
                 }

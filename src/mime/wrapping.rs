@@ -32,7 +32,12 @@ impl Wrapping {
 }
 
 impl Part<'_> {
+    #[inline]
     pub(crate) fn wrapping(&self) -> Option<Wrapping> {
+        if self.is_plain_picture() { None } else { self.remembered_wrapping() }
+    }
+
+    fn remembered_wrapping(&self) -> Option<Wrapping> {
         match self.node().wrapping.load(Relaxed) {
             0 => {
                 let found = self.find_wrapping().filter(|found| {
@@ -54,7 +59,7 @@ impl Part<'_> {
         if self.node().wraps_message {
             return Some(if self.is_outlook_message() { Wrapping::Outlook } else { Wrapping::Message });
         }
-        if self.is_plain_picture() || self.kind() != PartKind::Leaf || self.is_absent() {
+        if self.kind() != PartKind::Leaf || self.is_absent() {
             return None;
         }
         match &*self.detected_media_type() {
