@@ -85,7 +85,9 @@ impl Part<'_> {
         let is_html = root.is_some_and(|root| super::media::is_html(&root.media_type()));
         // A page that `pack` has labelled with ids has a subject and no location either.
         let is_packed = || root.and_then(|root| root.content_id()).is_some_and(|id| id.ends_with("@mhtml.invalid"));
-        let is_draft = || ["Subject", "Message-ID", "X-Unsent", "X-Mailer"].into_iter().any(has) && !is_packed();
+        let is_saved = self.raw_field("From").is_some_and(|from| from.contains(&b'<'));
+        let is_draft =
+            || ["Subject", "Message-ID", "X-Unsent", "X-Mailer"].into_iter().any(has) && !is_saved && !is_packed();
         ["To", "Cc", "Bcc", "Received", "Newsgroups"].into_iter().any(has)
             || (has_author && has("Message-ID"))
             || (!is_located && (has_author || !is_html || is_draft()))

@@ -94,6 +94,7 @@ fn a_draft_without_addresses_is_mail() {
         part("application/pdf; name=plan.pdf", "Content-ID: <a>", "%PDF-"),
     ]);
     assert_in_order(&convert(format!("Subject: Spring\r\n{draft}")), &["Subject:", "Plan", "plan.pdf"]);
+    assert_lacks(&convert(format!("From: <Saved by Blink>\r\nSubject: Spring\r\n{draft}")), &["Subject:"]);
     assert_has(&convert(draft), &["plan.pdf"]);
     assert_lacks(&convert(format!("Subject: Spring\r\n{}", related(&[html("<p>Page")]))), &["Subject:"]);
 }
