@@ -16,12 +16,12 @@ pytestmark = pytest.mark.skipif(not CORPUS.exists(), reason="needs ../shared")
 
 
 class Text(HTMLParser):
-    """The text of a page and its frames."""
+    """The text of a page and its frames, without its title."""
 
     def __init__(self, markup):
         super().__init__()
         self.text = ""
-        self.feed(markup)
+        self.feed(re.sub(r"(?is)<title>.*?</title>", "", markup))
         self.close()
 
     def handle_starttag(self, tag, attributes):
