@@ -1,12 +1,12 @@
 //! Outputs that are mbox files, to which one message after another is added.
 //!
-//! The manifest has each message's span before it is written. So a file that ends within its last span was torn by a kill,
-//! and one of any other length has been changed by someone else.
+//! The manifest has each message's span before it is written. So after a run that did not end, a file that stops within
+//! its last span is torn. One of any other length has been changed by someone else.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use super::manifest::Manifest;
@@ -18,11 +18,16 @@ pub(super) struct Mailboxes {
     /// The length of each that is ours.
     lens: Mutex<HashMap<String, u64>>,
     force: bool,
+    /// The real paths of the inputs, which no output may be.
+    inputs: Vec<PathBuf>,
+    /// An empty file that is there from the first message until the run has ended well.
+    mark: PathBuf,
 }
 
 impl Mailboxes {
     /// Cuts off what a killed run has left of a message, and has `manifest` forget what is not there.
-    pub(super) fn open(folder: &OutFolder, manifest: &mut Manifest, force: bool) -> Result<Self> {
+    pub(super) fn open(folder: &OutFolder, manifest: &mut Manifest, inputs: &[PathBuf], force: bool) -> Result<Self> {
+        let mark = manifest.path.with_added_extension("unfinished");
         let mut last_spans: HashMap<String, [u64; 2]> = HashMap::new();
         for (output, span) in manifest.earlier_spans() {
             let last = last_spans.entry(output.into()).or_default();
@@ -34,7 +39,7 @@ impl Mailboxes {
             folder.refuse_links(&path)?;
             let len = match fs::metadata(&path).map(|found| found.len()) {
                 Ok(len) if len == end => end,
-                Ok(len) if (start..end).contains(&len) => {
+                Ok(len) if (start..end).contains(&len) && staged::exists(&mark) => {
                     File::options()
                         .write(true)
                         .open(&path)
@@ -54,7 +59,12 @@ impl Mailboxes {
         }
         manifest.forget_spans(|output, [_, end]| lens.get(output).is_none_or(|&len| end > len))?;
         lens.retain(|_, _| !force);
-        Ok(Self { lens: lens.into(), force })
+        let inputs = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+        Ok(Self { lens: lens.into(), force, inputs, mark })
+    }
+
+    pub(super) fn finish(self) {
+        let _ = fs::remove_file(self.mark);
     }
 
     /// Adds the file `message` to the mbox `output`, once `record` has been told where.
@@ -68,6 +78,9 @@ impl Mailboxes {
         let path = folder.path.join(output);
         let mut lens = self.lens.lock().unwrap_or_else(PoisonError::into_inner);
         folder.make_inside(staged::folder_of(&path))?;
+        if path.canonicalize().is_ok_and(|real| self.inputs.contains(&real)) {
+            return Err(in_the_way(format!("{} cannot be both an input and an output", path.display())));
+        }
         if !lens.contains_key(output) && staged::exists(&path) {
             if !self.force {
                 return Err(staged::refuse_existing(&path));
@@ -77,6 +90,9 @@ impl Mailboxes {
         let len = lens.entry(output.into()).or_default();
         let mut message = File::open(message).map_err(cannot_write(&path))?;
         let end = *len + message.metadata().map_err(cannot_write(&path))?.len();
+        if !staged::exists(&self.mark) {
+            File::create_new(&self.mark).map_err(cannot_write(&self.mark))?;
+        }
         record([*len, end])?;
         let file = File::options().append(true).create(true).open(&path);
         file.and_then(|mut file| io::copy(&mut message, &mut file)).map_err(cannot_write(&path))?;

@@ -24,7 +24,7 @@ struct Journal {
 }
 
 pub(super) struct Manifest {
-    path: PathBuf,
+    pub(super) path: PathBuf,
     staging: PathBuf,
     earlier: BTreeMap<Key, Entry>,
     /// For the earlier entries whose file is no longer where it was: the key of each, by its source as it was given.

@@ -42,8 +42,9 @@ pub(super) fn convert_into(
         folder.path.join(MANIFEST)
     };
     let mut manifest = Manifest::open(&folder, manifest_path, batch.force)?;
-    let mailboxes =
-        (batch.format == Format::Mbox).then(|| Mailboxes::open(&folder, &mut manifest, batch.force)).transpose()?;
+    let mailboxes = (batch.format == Format::Mbox)
+        .then(|| Mailboxes::open(&folder, &mut manifest, &inputs.paths, batch.force))
+        .transpose()?;
     let writer = writer_for(batch.format, batch.converter.clone(), gzip);
     (batch.progress)(Progress::Started { bytes: listing.files.iter().map(|file| file.len).sum() });
     // A file that could not be found is recorded under the path that it was given by.
@@ -59,6 +60,7 @@ pub(super) fn convert_into(
     visited.extend(seen.iter().map(|path| source_name(path)));
     let summary = Summary { skipped: skipped.iter().filter_map(Skipped::worth_telling).collect(), ..summary };
     let entries = manifest.finish(&visited, batch.force)?;
+    mailboxes.into_iter().for_each(Mailboxes::finish);
     if batch.single_mbox().is_none() {
         index::write(&folder, &entries)?;
     }

@@ -57,6 +57,8 @@ fn a_later_run_adds_to_an_mbox_and_mends_only_its_own_tear() {
     assert_eq!(messages(&scratch, "all.mbox"), [QUOTING, MAIL]);
 
     scratch.write("all.mbox", &whole[..whole.len() - 9]);
+    assert_has(&convert("").stderr, &["has been changed since we wrote it"]);
+    scratch.write("all.mbox.manifest.jsonl.unfinished", "");
     assert_has(&convert("").stderr, &["1 message converted, 1 unchanged"]);
     assert_eq!(scratch.read("all.mbox"), whole);
 
@@ -70,6 +72,14 @@ fn a_later_run_adds_to_an_mbox_and_mends_only_its_own_tear() {
         (scratch.run("convert disk --to mbox -o mine.mbox").status, scratch.read("mine.mbox")),
         (2, "Mine".into())
     );
+}
+
+#[test]
+fn no_input_is_written_over_even_by_force() {
+    let scratch = Scratch::new();
+    scratch.write("out/a.mbox", sample("mailbox.mbox"));
+    assert_has(&scratch.run("convert out/a.mbox --to mbox -o out --force").stderr, &["both an input and an output"]);
+    assert_eq!(scratch.files("out")["a.mbox"], sample("mailbox.mbox"));
 }
 
 #[test]
