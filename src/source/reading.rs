@@ -136,7 +136,7 @@ impl Reading {
         if folders::is_apple_attachment(path.split('/')) {
             return Some(Found::Other { member, seems: folders::APPLE_ATTACHMENT });
         }
-        let opened = archive.read(*archive.files.get(&path)?, &self.allowance).and_then(Opened::stream);
+        let opened = archive.read(archive.files.get(&path)?, &self.allowance).and_then(Opened::stream);
         let input = opened.and_then(|opened| Input::recognize(opened, depth + 1, &self.allowance));
         if let Some(seems) = input.as_ref().ok().and_then(Input::other_content) {
             return Some(Found::Other { member, seems });
@@ -200,10 +200,9 @@ impl Reading {
         if let Some((archive, path)) = &place.archive {
             let (above, name) = path.rsplit_once("Messages/")?;
             let folder = format!("{above}Attachments/{}/{part}/", folders::stem(name));
-            let mut inside = archive.files.range(folder.clone()..).take_while(|(path, _)| path.starts_with(&folder));
-            let (_, &index) = inside.find(|(path, _)| !path.ends_with(".DS_Store"))?;
+            let (_, entry) = archive.under(&folder).find(|(path, _)| !path.ends_with(".DS_Store"))?;
             let mut octets = Vec::new();
-            return archive.read(index, &self.allowance).ok()?.read_to_end(&mut octets).ok().map(|_| octets);
+            return archive.read(entry, &self.allowance).ok()?.read_to_end(&mut octets).ok().map(|_| octets);
         }
         let number = folders::stem(self.path.file_name()?.to_str()?);
         let folder = self.path.canonicalize().ok()?.parent()?.parent()?.join("Attachments").join(number).join(part);

@@ -4,7 +4,7 @@ use std::io::{self, BufReader};
 use std::sync::Arc;
 
 use super::allowance::Allowance;
-use super::archive::{self, Archive};
+use super::archive::{self, Archive, Entry};
 use super::emlx;
 use super::opened::Opened;
 use super::webarchive;
@@ -112,8 +112,8 @@ fn kind_of_zip(opened: &mut Opened, depth: usize, allowance: &Allowance) -> io::
     let is_document = ["[Content_Types].xml", "mimetype", "META-INF/MANIFEST.MF"]
         .iter()
         .any(|path| archive.files.contains_key(*path));
-    let may_be_mail = |&index: &usize| {
-        let member = archive.read(index, allowance).and_then(Opened::stream);
+    let may_be_mail = |entry: &Entry| {
+        let member = archive.read(entry, allowance).and_then(Opened::stream);
         member
             .and_then(|member| Input::recognize(member, depth + 1, allowance))
             .map_or(true, |input| input.other_content().is_none())

@@ -158,7 +158,12 @@ fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
     for (path, content) in files {
         let method =
             if path.ends_with(".eml") { zip::CompressionMethod::STORE } else { zip::CompressionMethod::DEFLATE };
-        writer.start_file(*path, zip::write::SimpleFileOptions::default().compression_method(method)).unwrap();
+        writer
+            .start_file(
+                *path,
+                zip::write::SimpleFileOptions::default().compression_method(method).large_file(path.ends_with(".gz")),
+            )
+            .unwrap();
         writer.write_all(content).unwrap();
     }
     writer.finish().unwrap().into_inner()
@@ -200,6 +205,16 @@ fn a_zip_gives_all_the_mail_in_it_and_accounts_for_the_rest() {
         json!([["Apple/Attachments/7/2/a.csv"], ["letter.docx"]])
     );
     assert_has(&scratch.run("convert takeout.zip -o out").stderr, &["0 messages converted, 6 unchanged, 1 failed"]);
+}
+
+#[test]
+fn two_files_of_one_name_are_both_read() {
+    let mut archive = zip(&[("Re1.eml", b"Subject: One\n\n"), ("Re2.eml", b"Subject: Two\n\n")]);
+    for at in Vec::from_iter(memchr::memmem::find_iter(&archive, b"Re2.eml")) {
+        archive[at + 2] = b'1';
+    }
+    let messages = items(archive).into_iter().map(|item| item.unwrap().bytes.to_vec());
+    assert_eq!(Vec::from_iter(messages), [b"Subject: One\n\n", b"Subject: Two\n\n"]);
 }
 
 #[test]
