@@ -107,13 +107,14 @@ impl<'b> Reader<'b> {
             file.path.file_name().unwrap_or_default().to_string_lossy()
         };
         let steps: Vec<_> = file.folders.iter().map(|step| step.to_string_lossy()).chain([name]).collect();
-        let steps = || steps.iter().map(|step| &**step);
         let other_content = match &source {
             _ if file.is_named => None,
-            _ if folders::is_apple_attachment(steps()) => Some(folders::APPLE_ATTACHMENT),
+            _ if folders::apple_messages_beside(&file.path).is_some_and(|folder| folder.is_dir()) => {
+                Some(folders::APPLE_ATTACHMENT)
+            }
             source => source.as_ref().ok().and_then(Source::other_content),
         };
-        let folders = folders::of_path(steps(), source.as_ref().is_ok_and(Source::is_mailbox));
+        let folders = folders::of_path(steps.iter().map(|step| &**step), source.as_ref().is_ok_and(Source::is_mailbox));
         let input = InputFile { path: file.path.clone(), real_path, folders };
         let content = match (source, other_content) {
             (_, Some(seems)) => {

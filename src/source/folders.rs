@@ -1,5 +1,7 @@
 //! From the folders on a disk to those that a mail program shows.
 
+use std::path::{Path, PathBuf};
+
 /// The folders of a file at `path`. A mailbox is a folder itself.
 pub(crate) fn of_path<'p>(path: impl IntoIterator<Item = &'p str>, is_mailbox: bool) -> Vec<String> {
     let mut steps: Vec<&str> = path.into_iter().filter(|step| !matches!(*step, "" | "." | "..")).collect();
@@ -30,10 +32,18 @@ pub(crate) fn of_path<'p>(path: impl IntoIterator<Item = &'p str>, is_mailbox: b
 pub(crate) const UNDELIVERED: &str = "mail that has not been delivered yet";
 pub(crate) const APPLE_ATTACHMENT: &str = "an attachment that Apple Mail keeps beside its message";
 
-/// Whether a path ends like `Attachments/1234/2.1/name`.
-pub(crate) fn is_apple_attachment<'p>(path: impl IntoIterator<Item = &'p str>) -> bool {
-    let is_number = |step: &str| step.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
-    matches!(Vec::from_iter(path)[..], [.., "Attachments", message, part, _] if is_number(message) && is_number(part))
+/// For a path that ends like `Attachments/1234/2.1/name`: the folder that has its message, if it is Apple Mail's.
+pub(crate) fn apple_messages_beside(path: &Path) -> Option<PathBuf> {
+    let is_number = |step: &Path| {
+        step.file_name()
+            .is_some_and(|name| name.as_encoded_bytes().iter().all(|byte| byte.is_ascii_digit() || *byte == b'.'))
+    };
+    match path.ancestors().take(4).collect::<Vec<_>>()[..] {
+        [_, part, message, top] if top.ends_with("Attachments") && is_number(message) && is_number(part) => {
+            Some(top.with_file_name("Messages"))
+        }
+        _ => None,
+    }
 }
 
 /// A file's name without its extension, or without the flags that a Maildir adds.

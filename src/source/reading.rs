@@ -133,7 +133,9 @@ impl Reading {
 
     fn enter_member(&mut self, archive: Arc<Archive>, path: String, depth: usize, mut place: Place) -> Option<Found> {
         let member = place.member.map_or(path.clone(), |outer| format!("{outer}/{path}"));
-        if folders::is_apple_attachment(path.split('/')) {
+        let messages = folders::apple_messages_beside(path.as_ref())
+            .map(|folder| folder.to_string_lossy().replace('\\', "/") + "/");
+        if messages.is_some_and(|folder| archive.under(&folder).next().is_some()) {
             return Some(Found::Other { member, seems: folders::APPLE_ATTACHMENT });
         }
         let opened = archive.read(archive.files.get(&path)?, &self.allowance).and_then(Opened::stream);

@@ -111,7 +111,8 @@ fn apple_mails_attachments_are_put_back_and_one_that_is_gone_is_a_defect() {
     let scratch = Scratch::new();
     scratch.write("disk/Old.mbox/0F3A/Data/Messages/7.partial.emlx", partial_emlx());
     scratch.write("disk/Old.mbox/0F3A/Data/Attachments/7/2/a.csv", "a,b");
-    scratch.run("convert disk -o out");
+    scratch.write("disk/Work/Attachments/2020/01/a.eml", MAIL);
+    assert_has(&scratch.run("convert disk -o out").stderr, &["2 messages converted"]);
     assert_has(
         &scratch.read("out/Old/7.html"),
         &["base64,YSxi", "&quot;b.csv&quot; apart from this message, and it is missing"],
