@@ -1,5 +1,7 @@
 //! The versions of an item's body.
 
+use std::cell::Cell;
+
 use crate::mime::write::Entity;
 use crate::outlook::rtf::{self, Content};
 use crate::outlook::{Item, tag};
@@ -10,12 +12,15 @@ pub(super) struct Body {
     html: Option<String>,
     /// True RTF is kept, since our HTML has only a part of its formatting.
     rtf: Option<Vec<u8>>,
+    /// How often the HTML has been searched.
+    searches: Cell<usize>,
 }
 
 impl Body {
     pub(super) fn of(item: &Item, losses: &mut Vec<String>) -> Self {
         let text = item.properties.text(tag::BODY).map(String::from);
-        let mut body = Self { text, html: item.html().map(|html| html.trim_end_matches('\0').into()), rtf: None };
+        let mut body =
+            Self { text, html: item.html().map(|html| html.trim_end_matches('\0').into()), ..Self::default() };
         let Some(stored) =
             item.properties.binary(tag::RTF_COMPRESSED).filter(|stored| body.html.is_none() && !stored.is_empty())
         else {
@@ -33,9 +38,12 @@ impl Body {
         body
     }
 
-    /// Whether the HTML has `label` in it, as a link to a picture would.
+    /// Whether the HTML has `label` in it, as a link to a picture would. After many pictures the answer is no, which makes
+    /// the next an attachment that its link still finds.
     pub(super) fn mentions(&self, label: &str) -> bool {
-        self.html.as_ref().is_some_and(|html| memchr::memmem::find(html.as_bytes(), label.as_bytes()).is_some())
+        const MOST_SEARCHES: usize = 128;
+        self.searches.replace(self.searches.get() + 1) < MOST_SEARCHES
+            && self.html.as_ref().is_some_and(|html| memchr::memmem::find(html.as_bytes(), label.as_bytes()).is_some())
     }
 
     /// `inline` are the parts that the HTML links to.

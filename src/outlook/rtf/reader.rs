@@ -9,6 +9,8 @@ use super::tokens::{Token, tokens};
 use crate::codec::{Decoding, starts_with_ignore_case};
 
 const DEEPEST_GROUP: usize = 1000;
+/// Each run of text compares its hyperlink with that of the one before.
+const LONGEST_URL: usize = 4096;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Content {
@@ -309,7 +311,7 @@ fn hyperlink(code: &str) -> Option<&str> {
     let url = rest.strip_prefix('"').map_or(rest.split(' ').next(), |quoted| quoted.split('"').next())?;
     ["http:", "https:", "mailto:", "ftp:", "tel:"]
         .iter()
-        .any(|scheme| starts_with_ignore_case(url, scheme))
+        .any(|scheme| starts_with_ignore_case(url, scheme) && url.len() <= LONGEST_URL)
         .then_some(url)
 }
 
@@ -349,6 +351,7 @@ mod tests {
         let link =
             |url: &str| formatted(&format!(r#"{{\rtf1{{\field{{\*\fldinst{{HYPERLINK "{url}"}}}}{{\fldrslt a}}}}b}}"#));
         assert_eq!(link("http://a/?b&c"), "<div><a href=\"http://a/?b&amp;c\">a</a>b</div>");
+        assert_eq!(link(&format!("http://a/{}", "b".repeat(5000))), "<div>ab</div>");
         assert_eq!(link("javascript:x"), "<div>ab</div>");
         let picture = formatted(r"{\rtf1{\*\shppict{\pict{\*\picprop 11}\pngblip 4341 54}}{\nonshppict{\pict 00}}}");
         assert!(picture.ends_with("src=\"data:image/png;base64,Q0FU\"></div>"), "{picture}");
