@@ -111,6 +111,16 @@ fn a_signed_msg_is_what_was_signed() {
 }
 
 #[test]
+fn an_item_that_only_claims_to_be_signed_keeps_its_body() {
+    let item: Properties<'_> = &[(0x001a_001e, b"IPM.Note.SMIME"), (0x1000_001e, b"The report")];
+    let file: Properties<'_> = &[(0x3707_001e, b"a.pdf"), (0x3701_0102, b"%PDF-")];
+    assert_has(
+        &convert(only_message(msg(&[("", item), ("__attach_version1.0_#00000000", file)]))),
+        &["The report", "a.pdf"],
+    );
+}
+
+#[test]
 fn an_attachment_without_content_is_a_defect() {
     let reference: Properties<'_> = &[(0x3707_001e, b"a.doc"), (0x370d_001e, br"\\server\a.doc")];
     let mime = only_message(msg(&[("", &[]), ("__attach_version1.0_#00000000", reference)]));

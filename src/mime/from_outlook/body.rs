@@ -30,6 +30,7 @@ impl Body {
             losses.push("the formatted text is damaged".into());
             return body;
         };
+        losses.extend(rtf::is_cut_short(stored, &rtf).then(|| "the end of the formatted text is missing".into()));
         match rtf::read(&rtf) {
             Content::WrappedHtml(html) => body.html = Some(html),
             Content::WrappedText(text) => body.text = body.text.or(Some(text)),

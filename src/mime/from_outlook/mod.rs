@@ -55,8 +55,15 @@ fn signed_or_encrypted(item: &Item) -> Option<Vec<u8>> {
         let own: Vec<u8> = own.flat_map(|field| &header[field.span]).copied().collect();
         return (!own.is_empty()).then(|| [&own, body].concat());
     }
-    let kind = if cms::is_encrypted(octets) { "enveloped-data" } else { "signed-data" };
+    if !item.is_a("IPM.Note.SMIME") {
+        return None;
+    }
+    let kind = if cms::is_encrypted(octets) {
+        "enveloped-data"
+    } else {
+        cms::signed_content(octets).map(|_| "signed-data")?
+    };
     let entity =
         Entity::default().content_type("application/pkcs7-mime", &[("smime-type", kind), ("name", "smime.p7m")]);
-    item.is_a("IPM.Note.SMIME").then(|| entity.binary(octets).into_bytes())
+    Some(entity.binary(octets).into_bytes())
 }

@@ -25,6 +25,11 @@ pub(crate) fn decompress(stored: &[u8]) -> Option<Vec<u8>> {
     }
 }
 
+/// Whether `rtf` is less than `stored` claims to hold. Some writers count their header and padding too.
+pub(crate) fn is_cut_short(stored: &[u8], rtf: &[u8]) -> bool {
+    stored.get(4..).and_then(|rest| Octets(rest).u32()).is_some_and(|claimed| claimed as usize > rtf.len() + 32)
+}
+
 /// One octet says which of the next eight are references into the window. Returns `None` at the end.
 fn expand_eight(rest: &mut Octets<'_>, text: &mut Vec<u8>) -> Option<()> {
     let flags = rest.u8()?;
@@ -51,6 +56,7 @@ mod tests {
         // `{\rtf1` from the preset, a literal, that literal five times more, and the end.
         let stored = b"\0\0\0\0\xff\xff\xff\xffLZFu\0\0\0\0\x0d\x00\x04a\x0d\x53\x0d\xb0more";
         assert_eq!(decompress(stored).unwrap(), b"{\\rtf1aaaaaa");
+        assert!(is_cut_short(stored, b"a") && !is_cut_short(b"\0\0\0\0\x01\0\0\0", b"a"));
         assert_eq!(decompress(b"short"), None);
     }
 }

@@ -5,5 +5,5 @@ mod html;
 mod reader;
 mod tokens;
 
-pub(crate) use compressed::decompress;
+pub(crate) use compressed::{decompress, is_cut_short};
 pub(crate) use reader::{Content, read};
