@@ -1,3 +1,4 @@
+use std::fmt;
 use std::time::Duration;
 
 use super::Limit;
@@ -9,7 +10,7 @@ use super::Limit;
 /// mhtml::Message::parse_with(b"Subject: Hello\r\n\r\nHello", limits)?;
 /// # Ok::<(), mhtml::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
     /// Nesting of parts, of frames and of imports: 100. Frames and imports stop at 250 even if this is higher; that
@@ -77,6 +78,23 @@ impl Limits {
     /// Documents inside documents are followed by recursion, so the stack sets a ceiling.
     pub(crate) fn document_nesting(&self) -> usize {
         self.nesting.min(250)
+    }
+}
+
+/// The public fields alone.
+impl fmt::Debug for Limits {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Limits")
+            .field("nesting", &self.nesting)
+            .field("parts", &self.parts)
+            .field("header_field", &self.header_field)
+            .field("content_field", &self.content_field)
+            .field("element_depth", &self.element_depth)
+            .field("output", &self.output)
+            .field("work", &self.work)
+            .field("time", &self.time)
+            .finish()
     }
 }
 
