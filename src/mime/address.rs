@@ -4,8 +4,8 @@
 
 use std::fmt;
 
+use super::parameters::Comments;
 use crate::codec::{charset, words};
-use crate::uri::label::comment_len;
 
 /// A mailbox. It displays as `Name <address>`, with the name in quotes where a header needs them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,9 +38,9 @@ impl Address {
         let octets = words::escape_raw_octets(&words::unfold(value));
         let text = charset::decode_short(&octets, label);
         let mut list = List::default();
-        let (mut rest, mut pieces) = (&*text, Pieces::default());
+        let (mut rest, mut pieces, mut comments) = (&*text, Pieces::default(), Comments::default());
         while !rest.is_empty() {
-            let (token, after) = rest.split_at(token_len(rest));
+            let (token, after) = rest.split_at(token_len(rest, &mut comments));
             match token {
                 "," => list.add(std::mem::take(&mut pieces)),
                 ";" => list.end_group(std::mem::take(&mut pieces)),
@@ -155,13 +155,15 @@ fn is_bare_address(written: &str) -> bool {
 }
 
 /// The length of a quoted string, comment, bracketed address or encoded word, or else of one character.
-fn token_len(text: &str) -> usize {
+fn token_len(text: &str, comments: &mut Comments) -> usize {
     let octets = text.as_bytes();
     // The window keeps a field full of unclosed marks from costing quadratic time.
     let near = &octets[..octets.len().min(1000)];
     let whole = match octets[0] {
         b'"' => closing_quote(near).map(|at| at + 1),
-        b'(' => comment_len(near),
+        // A quote after a backslash begins nothing.
+        b'\\' if octets.get(1) == Some(&b'"') => Some(2),
+        b'(' => comments.len_at(octets),
         b'<' => {
             near[1..].iter().position(|byte| b"<>".contains(byte)).map(|at| at + 1 + usize::from(near[at + 1] == b'>'))
         }

@@ -27,14 +27,14 @@ pub(crate) struct Parameter<'a> {
 }
 
 pub(crate) fn all(field: &[u8]) -> impl Iterator<Item = Parameter<'_>> {
-    let mut at = 0;
+    let (mut at, mut comments) = (0, Comments::default());
     std::iter::from_fn(move || {
-        let (name_span, equals) = next_name(field, at)?;
+        let (name_span, equals) = next_name(field, at, &mut comments)?;
         let (start, name) = (name_span.start, &field[name_span]);
         let mut rest = field[equals + 1..].trim_ascii_start();
         // Brackets are common in a bare file name, and a comment is not.
         let is_file_name = find_ignore_case(name, "name").is_some();
-        if let Some(len) = comment_len_at(rest).filter(|_| !is_file_name) {
+        if !is_file_name && let Some(len) = comments.len_at(rest) {
             rest = rest[len..].trim_ascii_start();
         }
         let (value, len) = if rest.starts_with(b"\"") { quoted(rest) } else { unquoted(rest, is_file_name) };
@@ -43,18 +43,31 @@ pub(crate) fn all(field: &[u8]) -> impl Iterator<Item = Parameter<'_>> {
     })
 }
 
-fn comment_len_at(text: &[u8]) -> Option<usize> {
-    // The window keeps a field full of unclosed brackets from costing quadratic time.
-    text.starts_with(b"(").then(|| comment_len(&text[..text.len().min(256)]))?
+/// After one that never ends, no bracket in a field begins a comment, so that many such cost no quadratic time.
+#[derive(Default)]
+pub(super) struct Comments {
+    has_unclosed: bool,
+}
+
+impl Comments {
+    /// The length of the comment that `text` begins with.
+    pub(super) fn len_at(&mut self, text: &[u8]) -> Option<usize> {
+        if self.has_unclosed || !text.starts_with(b"(") {
+            return None;
+        }
+        let len = comment_len(text);
+        self.has_unclosed = len.is_none();
+        len
+    }
 }
 
 /// The last word before the next `=` that is in no comment, and where that `=` is.
-fn next_name(field: &[u8], mut at: usize) -> Option<(std::ops::Range<usize>, usize)> {
+fn next_name(field: &[u8], mut at: usize, comments: &mut Comments) -> Option<(std::ops::Range<usize>, usize)> {
     let mut name = at..at;
     loop {
         match *field.get(at)? {
             b'=' => return Some((name, at)),
-            b'(' => at += comment_len_at(&field[at..]).map_or(0, |len| len - 1),
+            b'(' => at += comments.len_at(&field[at..]).map_or(0, |len| len - 1),
             b';' => name = at + 1..at + 1,
             ..=b' ' | b')' => {}
             _ if name.end == at => name.end += 1,

@@ -189,7 +189,11 @@ impl<'m> Part<'m> {
         if value.is_ascii() {
             return None;
         }
-        self.message_top().subtree().take(8).find_map(|index| self.at(index).charset_label())
+        // Every part may ask, so the search is short.
+        let first_parts = self.message_top().subtree().take(8).map(|index| self.at(index));
+        first_parts
+            .filter(|part| part.field(ContentField::Type).is_some_and(|field| field.len() < 200))
+            .find_map(|part| part.charset_label())
     }
 
     pub(crate) fn location_octets(&self) -> Option<Cow<'m, [u8]>> {

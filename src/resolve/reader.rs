@@ -85,7 +85,7 @@ fn syntax_by_use(target: Part<'_>, kind: LinkKind) -> Option<Syntax> {
 
 fn begins_like_html(part: Part<'_>) -> bool {
     let start = part.first_piece(1024);
-    let text = part.decode_text(&start).to_ascii_lowercase();
+    let text = encoding_rs::UTF_8.decode(&start).0.to_ascii_lowercase();
     let has_tag =
         ["<!doctype html", "<html", "<head", "<body", "<frameset", "<div", "<p>", "<table", "<script", "<meta", "<!--"];
     text.trim_start().starts_with('<') && !text.contains("<svg xmlns") && has_tag.iter().any(|tag| text.contains(tag))

@@ -8,7 +8,7 @@ pub(super) fn to_plain(source: &str, is_richtext: bool) -> String {
     let (mut text, mut rest) = (String::with_capacity(source.len()), &*source);
     let (mut hidden_depth, mut nofill_depth) = (0_i32, 0_i32);
     while !rest.is_empty() {
-        let line_ends = rest.bytes().take_while(|&byte| byte == b'\n').count();
+        let line_ends = if nofill_depth == 0 { rest.bytes().take_while(|&byte| byte == b'\n').count() } else { 0 };
         let (len, shown) = match command(rest) {
             _ if rest.starts_with("<<") && !is_richtext => (2, "<"),
             Some(name) => {
@@ -20,7 +20,7 @@ pub(super) fn to_plain(source: &str, is_richtext: bool) -> String {
                 }
                 (name.len() + "<>".len(), meaning(&name, &text))
             }
-            None if line_ends > 0 && nofill_depth == 0 => match line_ends {
+            None if line_ends > 0 => match line_ends {
                 _ if text.ends_with('\n') && is_richtext => (line_ends, ""),
                 // One line end is a space, and each further one a line end.
                 2.. if !is_richtext => (line_ends, &rest[1..line_ends]),
