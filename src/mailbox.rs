@@ -34,7 +34,8 @@ pub struct Mbox<R> {
     buffer_offset: u64,
     is_exhausted: bool,
     /// Why the reader has ended early. The messages before that are still whole.
-    error: Option<io::Error>,
+    /// An `io::Error` itself would cost this type its `UnwindSafe`.
+    error: Option<(io::ErrorKind, String)>,
     /// Known once the first bytes have been read.
     has_cr_line_ends: Option<bool>,
 }
@@ -108,7 +109,11 @@ impl<R: Read> Mbox<R> {
     fn fill(&mut self, len: usize) -> &[u8] {
         while !self.is_exhausted && self.buffer.len() - self.start < len {
             let (step, old_len) = (256 << 10, self.buffer.len());
-            self.error = (&mut self.reader).take(step).read_to_end(&mut self.buffer).err();
+            self.error = (&mut self.reader)
+                .take(step)
+                .read_to_end(&mut self.buffer)
+                .err()
+                .map(|error| (error.kind(), error.to_string()));
             self.is_exhausted = self.error.is_some() || self.buffer.len() - old_len < step as usize;
             if *self.has_cr_line_ends.get_or_insert_with(|| has_cr_line_ends(&self.buffer)) {
                 end_lines_with_lf(&mut self.buffer[old_len..]);
@@ -207,8 +212,8 @@ impl<R: Read> Mbox<R> {
             Some(end) => end.saturating_sub(from_line),
             None => self.next_separator(out)?,
         };
-        if let Some(error) = self.error.take_if(|_| self.start + len == self.buffer.len()) {
-            return Err(error);
+        if let Some((kind, cause)) = self.error.take_if(|_| self.start + len == self.buffer.len()) {
+            return Err(io::Error::new(kind, cause));
         }
         let message = &self.buffer[self.start..][..len];
         if declared_end.is_some() {
