@@ -2,6 +2,7 @@
 
 use std::io::{self, Read, Write};
 
+use crate::codec::without_leading_blanks;
 use crate::mime::Date;
 use crate::mime::header::{field_name, fields, header_len, line_end};
 
@@ -60,7 +61,7 @@ pub(crate) struct FromLine {
 
 /// Whether a file that begins with `start` is an mbox. A few kilobytes are enough to tell.
 pub fn is_mbox(start: &[u8]) -> bool {
-    let start = &start[leading_blanks(start)..];
+    let start = without_leading_blanks(start);
     let mut top = start[..start.len().min(LOOKAHEAD)].to_vec();
     if has_cr_line_ends(&top) {
         end_lines_with_lf(&mut top);
@@ -70,7 +71,7 @@ pub fn is_mbox(start: &[u8]) -> bool {
 
 /// As on the classic Mac. The first line decides, since an attachment may have any line ends.
 fn has_cr_line_ends(start: &[u8]) -> bool {
-    let start = &start[leading_blanks(start)..];
+    let start = without_leading_blanks(start);
     memchr::memchr2(b'\r', b'\n', start).is_some_and(|end| matches!(start[end..], [b'\r', b' '..=u8::MAX, ..]))
 }
 
@@ -79,7 +80,7 @@ fn end_lines_with_lf(text: &mut [u8]) {
 }
 
 fn leading_blanks(start: &[u8]) -> usize {
-    start.len() - start.strip_prefix(b"\xef\xbb\xbf").unwrap_or(start).trim_ascii_start().len()
+    start.len() - without_leading_blanks(start).len()
 }
 
 /// Whether `text` begins with a `From ` line that has a header field below it.

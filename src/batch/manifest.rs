@@ -8,6 +8,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::entry::{Entry, FORMAT, Key};
 use super::out_folder::{INDEX, MANIFEST, OutFolder};
+use crate::codec::without_leading_blanks;
 use crate::diag::Result;
 use crate::json::lines::write_line;
 use crate::source::naming::cannot_read;
@@ -62,7 +63,7 @@ impl Manifest {
         let mut lines = BufReader::new(file).split(b'\n').zip(1..).peekable();
         while let Some((line, number)) = lines.next() {
             let line = line.map_err(cannot_read(&self.path))?;
-            let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&line).trim_ascii();
+            let line = without_leading_blanks(&line).trim_ascii_end();
             let problem = match serde_json::from_slice::<Entry>(line) {
                 Ok(entry)
                     if entry.format == FORMAT

@@ -43,6 +43,11 @@ pub(crate) fn replace(octets: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
     replaced
 }
 
+/// A file's content without the byte order mark and the blank lines that editors put on top.
+pub(crate) fn without_leading_blanks(content: &[u8]) -> &[u8] {
+    content.strip_prefix(b"\xef\xbb\xbf").unwrap_or(content).trim_ascii_start()
+}
+
 /// Text with each line end, whatever it is, as CRLF.
 pub(crate) fn with_crlf(text: &[u8]) -> Vec<u8> {
     replace(&replace(&replace(text, b"\r\n", b"\n"), b"\r", b"\n"), b"\n", b"\r\n")

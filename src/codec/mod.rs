@@ -14,7 +14,9 @@ pub(crate) mod tiff;
 pub(crate) mod uuencode;
 pub(crate) mod words;
 
-pub(crate) use bytes::{byte_table, find_ignore_case, replace, stable_hash, starts_with_ignore_case, with_crlf};
+pub(crate) use bytes::{
+    byte_table, find_ignore_case, replace, stable_hash, starts_with_ignore_case, with_crlf, without_leading_blanks,
+};
 pub(crate) use charset_names::Decoding;
 #[cfg(feature = "filter")]
 pub(crate) use charset_names::may_hide_markup;

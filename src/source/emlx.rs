@@ -6,6 +6,7 @@ use std::io;
 use super::allowance::Allowance;
 use super::plist::Value;
 use super::state::{Flag, State};
+use crate::codec::without_leading_blanks;
 use crate::mime::header::line_end;
 use crate::mime::opening::Opening;
 use crate::mime::write::Edits;
@@ -15,7 +16,7 @@ const FLAG_BITS: [(u32, Flag); 3] = [(1, Flag::Deleted), (6, Flag::Draft), (24, 
 
 /// The length that the first line gives, and what follows that line.
 fn split(octets: &[u8]) -> Option<(usize, &[u8])> {
-    let octets = octets.strip_prefix(b"\xef\xbb\xbf").unwrap_or(octets).trim_ascii_start();
+    let octets = without_leading_blanks(octets);
     let (line, rest) = octets.split_at(line_end(octets, 0));
     let digits = Some(line.trim_ascii()).filter(|digits| digits.iter().all(u8::is_ascii_digit))?;
     Some((str::from_utf8(digits).ok()?.parse().ok()?, rest))

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::codec::words;
+use crate::codec::{without_leading_blanks, words};
 use crate::diag::names::named_enum;
 use crate::mime::Date;
 use crate::mime::header::{fields, header_len};
@@ -37,7 +37,7 @@ pub struct State {
 impl State {
     /// Takes in the fields that mail programs write into a message's header.
     pub(super) fn read_header(&mut self, message: &[u8]) {
-        let message = message.strip_prefix(b"\xef\xbb\xbf").unwrap_or(message).trim_ascii_start();
+        let message = without_leading_blanks(message);
         let top = &message[..message.len().min(256 << 10)];
         for field in fields(&top[..header_len(top)]).filter(|field| matches!(field.name, [b'X' | b'x', b'-', ..])) {
             let text = || words::to_text(field.value, None);

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::allowance::Allowance;
 use super::plist::Value;
-use crate::codec::Decoding;
+use crate::codec::{Decoding, without_leading_blanks};
 use crate::mime::write::Entity;
 use crate::mime::{ContentField, media};
 use crate::uri::label;
@@ -15,7 +15,7 @@ const MAIN_RESOURCE: &str = "WebMainResource";
 
 /// The keys of the top come first in either form of property list.
 pub(super) fn is_webarchive(start: &[u8]) -> bool {
-    let text = start.strip_prefix(b"\xef\xbb\xbf").unwrap_or(start).trim_ascii_start();
+    let text = without_leading_blanks(start);
     let is_xml_list = text.starts_with(b"<") && memchr::memmem::find(&text[..text.len().min(512)], b"<plist").is_some();
     (start.starts_with(b"bplist") || is_xml_list)
         && [MAIN_RESOURCE, "WebSubresources", "WebResource"]
