@@ -48,7 +48,7 @@ pub struct MboxEntry {
     /// Where its `From ` line starts, counted from where the reader began.
     pub offset: u64,
     /// The date in that line, which is when the message was put into the mbox.
-    pub date: Option<Date>,
+    pub arrival_date: Option<Date>,
     /// The message, without that line.
     pub bytes: Vec<u8>,
 }
@@ -253,7 +253,7 @@ impl<R: Read> Iterator for Mbox<R> {
     fn next(&mut self) -> Option<Self::Item> {
         let mut bytes = Vec::new();
         let from_line = self.write_next(&mut bytes).transpose()?;
-        Some(from_line.map(|FromLine { offset, date }| MboxEntry { offset, date, bytes }))
+        Some(from_line.map(|FromLine { offset, date }| MboxEntry { offset, arrival_date: date, bytes }))
     }
 }
 

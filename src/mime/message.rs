@@ -49,11 +49,11 @@ impl From<Error> for Refusal {
     }
 }
 
-impl From<&Refusal> for Error {
-    fn from(refusal: &Refusal) -> Self {
-        match *refusal {
-            Refusal::NotAMessage { seems } => Self::NotAMessage { seems },
-            Refusal::Limit { limit, value, ref part } => Self::Limit { limit, value, part: part.clone() },
+impl Refusal {
+    pub(super) fn to_error(&self) -> Error {
+        match *self {
+            Self::NotAMessage { seems } => Error::NotAMessage { seems },
+            Self::Limit { limit, value, ref part } => Error::Limit { limit, value, part: part.clone() },
         }
     }
 }

@@ -26,7 +26,7 @@ impl<'m> Part<'m> {
         let message = self.message();
         let slots = message.opened.get_or_init(|| message.nodes.iter().map(|_| OnceLock::new()).collect());
         let outcome = slots[self.index()].get_or_init(|| self.parse_content().map(Box::new).map_err(Refusal::from));
-        outcome.as_deref().map_err(Error::from)
+        outcome.as_deref().map_err(Refusal::to_error)
     }
 
     /// The pages of a TIFF as pictures that any browser draws. They are made when they are first asked for.
