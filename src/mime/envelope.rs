@@ -1,11 +1,12 @@
 //! The header fields that people read.
 
 use super::from_outlook::LOSS_FIELD;
+use super::message_ids::message_ids;
 use super::{Address, Date, Message, Part, header};
 use crate::codec::words;
 use crate::uri::{self, label};
 
-/// A message's From, To, Cc, Bcc, Subject, Date and Message-ID, decoded. The text is not escaped.
+/// The fields of a message that a mail program works with, decoded. The text is not escaped.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Headers {
@@ -23,6 +24,10 @@ pub struct Headers {
     pub date: Option<Date>,
     /// The Message-ID without its angle brackets.
     pub message_id: Option<String>,
+    /// The ids of the messages that this one answers, without their angle brackets.
+    pub in_reply_to: Vec<String>,
+    /// The ids of the conversation so far, oldest first.
+    pub references: Vec<String>,
 }
 
 impl Message<'_> {
@@ -67,6 +72,8 @@ impl Part<'_> {
             subject: self.header("Subject").filter(|subject| !subject.is_empty()),
             date: self.header("Date").and_then(|date| date.parse().ok()),
             message_id: self.raw_field("Message-ID").map(|id| uri::from_octets(&label::bare_id(id)).into_owned()),
+            in_reply_to: self.raw_field("In-Reply-To").map(message_ids).unwrap_or_default(),
+            references: self.raw_field("References").map(message_ids).unwrap_or_default(),
         }
     }
 

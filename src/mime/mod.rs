@@ -15,6 +15,7 @@ mod labels;
 mod lookup;
 pub(crate) mod media;
 mod message;
+mod message_ids;
 mod node;
 mod open;
 pub(crate) mod opening;
