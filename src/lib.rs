@@ -41,6 +41,7 @@ mod outlook;
 
 mod mime;
 
+mod conversation;
 mod mailbox;
 mod scan;
 #[cfg(feature = "batch")]
@@ -94,6 +95,7 @@ pub mod internal {
 struct Manual;
 
 pub use check::{Finding, Position};
+pub use conversation::conversations;
 #[cfg(feature = "warc")]
 pub use convert::WarcWriter;
 pub use convert::{Converter, FileNames};
