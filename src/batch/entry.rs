@@ -4,6 +4,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::fingerprint::Fingerprint;
+use crate::codec::without_leading_blanks;
 use crate::json::records::{self, DefectRecord};
 use crate::mime::Message;
 use crate::resolve::{Link, Page};
@@ -94,31 +96,35 @@ pub(super) fn source_name(path: &Path) -> String {
 }
 
 /// An output's origin: a file by its real path, the message in it, and the format.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Key {
-    path: String,
-    /// In a mailbox: its id or the digest of its content, and which copy of it. A number would not outlast compacting.
-    message: Option<(String, usize)>,
-    format: String,
-}
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Key(Fingerprint);
 
 impl Entry {
+    pub(super) fn from_json(line: &[u8]) -> serde_json::Result<Self> {
+        let line = without_leading_blanks(line).trim_ascii_end();
+        // Checking the whole line at once is faster than checking each string in it.
+        simdutf8::basic::from_utf8(line).map_or_else(|_| serde_json::from_slice(line), serde_json::from_str)
+    }
+
     pub(super) fn key(&self) -> Key {
         // A mail client moves a Maildir's message from new to cur, and adds flags to its name.
         let path = match self.path.rsplit_once("/cur/").filter(|(_, name)| !name.contains('/')) {
             Some((maildir, name)) => format!("{maildir}/new/{}", name.split(':').next().unwrap_or(name)),
             None => self.path.clone(),
         };
-        Key { path, message: self.in_mbox(), format: self.to.clone() }
+        self.key_in(&path)
     }
 
     /// The same by the name that the file was given under, which still holds when the whole folder has moved.
     pub(super) fn key_as_given(&self) -> Key {
-        Key { path: self.source.clone(), message: self.in_mbox(), format: self.to.clone() }
+        self.key_in(&self.source)
     }
 
-    fn in_mbox(&self) -> Option<(String, usize)> {
-        self.message.map(|_| (self.identity().to_owned(), self.copy))
+    /// A message in a mailbox is known by its id or its content, and which copy of it it is. A number would not outlast
+    /// compacting.
+    fn key_in(&self, path: &str) -> Key {
+        let (identity, copy) = self.message.map_or(("", 0), |_| (self.identity(), self.copy as u64 + 1));
+        Key(Fingerprint::of([path.as_bytes(), identity.as_bytes(), &copy.to_le_bytes(), self.to.as_bytes()]))
     }
 
     pub(super) fn identity(&self) -> &str {
@@ -131,6 +137,23 @@ impl Entry {
             && self.sha256 == new.sha256
             && self.options == new.options
             && self.revision == new.revision
+    }
+
+    /// This entry with the place and the marks of `new`, if they are others.
+    pub(super) fn moved_to(&self, new: Self) -> Option<Self> {
+        let Self { source, path, message, offset, folder, labels, flags, .. } = new;
+        let is_in_place = (&source, &path, message, offset) == (&self.source, &self.path, self.message, self.offset);
+        let is_marked_alike = (&folder, &labels, &flags) == (&self.folder, &self.labels, &self.flags);
+        (!is_in_place || !is_marked_alike).then(|| Self {
+            source,
+            path,
+            message,
+            offset,
+            folder,
+            labels,
+            flags,
+            ..self.clone()
+        })
     }
 
     /// Fills in what the message itself says.

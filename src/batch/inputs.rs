@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::entry::source_name;
+use super::fingerprint::Fingerprint;
 use super::job::Content;
 use super::options::{Batch, Progress};
 use super::skipped::Skipped;
@@ -45,9 +46,9 @@ pub(super) struct Reader<'b> {
     files: std::vec::IntoIter<SourceFile>,
     opened: Option<Source>,
     mailbox: Option<OpenMailbox>,
-    earlier_mailboxes: HashSet<&'b str>,
+    earlier_mailboxes: HashSet<String>,
     /// The real paths of the files so far.
-    pub(super) seen: HashSet<PathBuf>,
+    pub(super) seen: HashSet<Fingerprint>,
     pub(super) skipped: Vec<Skipped>,
 }
 
@@ -56,7 +57,7 @@ impl<'b> Reader<'b> {
         batch: &'b Batch<'b>,
         listing: Listing,
         opened: Option<Source>,
-        earlier_mailboxes: HashSet<&'b str>,
+        earlier_mailboxes: HashSet<String>,
     ) -> Self {
         let files = listing.files.into_iter();
         let skipped = listing.skipped.iter().map(|(path, seems)| Skipped::new(path, path, None, seems)).collect();
@@ -146,7 +147,7 @@ impl Iterator for Reader<'_> {
             let file = self.files.next()?;
             // Inputs may overlap, and links may lead to one file twice.
             let real_path = file.path.canonicalize().unwrap_or_else(|_| file.path.clone());
-            if self.seen.insert(real_path.clone())
+            if self.seen.insert(Fingerprint::of([source_name(&real_path)]))
                 && let Some(found) = self.open(file, real_path)
             {
                 return Some(found);

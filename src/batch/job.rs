@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::entry::Entry;
+use super::line::EntryReader;
 use super::mailboxes::Mailboxes;
-use super::manifest::Manifest;
+use super::manifest::{Earlier, Manifest};
 use super::options::Batch;
 use super::out_folder::{INDEX, OutFolder};
 use crate::convert::sha256_in_hex;
@@ -65,7 +66,7 @@ pub(super) struct Job {
     pub(super) output: String,
     /// What is known of the message before it is read.
     pub(super) entry: Entry,
-    pub(super) earlier: Option<Entry>,
+    pub(super) earlier: Option<Earlier>,
 }
 
 pub(super) enum Outcome {
@@ -85,23 +86,25 @@ pub(super) struct Worker<'b> {
 
 impl Worker<'_> {
     /// Fails only if the manifest or an mbox cannot be written. A message that fails is an outcome.
-    pub(super) fn run(&self, job: Job) -> Result<Outcome> {
+    pub(super) fn run(&self, job: Job, entries: &mut EntryReader) -> Result<Outcome> {
         let Job { path, folders, content, output, mut entry, earlier } = job;
         let position = content.position();
         let (name, target) = (name_of(&path, position), self.folder.path.join(&output));
         let bytes = contain_panic(|| content.read(&folders, &mut entry));
         entry.sha256 = entry.sha256.or_else(|| bytes.as_ref().ok().map(|bytes| sha256_in_hex(&[bytes])));
-        let own = earlier.filter(|earlier| earlier.output.as_ref() == Some(&output));
+        let own = earlier.as_ref().filter(|earlier| earlier.output.as_ref() == Some(&output));
+        let own = own.map(|own| entries.read(&own.span)).transpose()?;
+        let slot = &mut earlier.map(|earlier| earlier.slot).unwrap_or_default();
         if let Some(own) = own.as_ref().filter(|_| !self.batch.force && staged::exists(&self.page_of(&target))) {
             // What comes from a pipe, or from another place under the same name, is the earlier message only if it is equal.
             let may_be_another = position.is_none() && (own.path != entry.path || is_standard(&path));
             if may_be_another && own.sha256 != entry.sha256 {
-                self.manifest.keep(own.clone());
                 return Ok(Outcome::Failed(staged::refuse_existing(&target).to_string()));
             }
             if own.is_up_to_date_for(&entry) {
-                let Entry { source, path, message, offset, folder, labels, flags, .. } = entry;
-                self.manifest.keep(Entry { source, path, message, offset, folder, labels, flags, ..own.clone() });
+                if let Some(moved) = own.moved_to(entry) {
+                    self.manifest.record(slot, &moved)?;
+                }
                 return Ok(Outcome::Unchanged { lacks_parts: !own.missing.is_empty() });
             }
         }
@@ -116,7 +119,8 @@ impl Worker<'_> {
         let error = match (staged, self.mailboxes) {
             (Ok(staged), Some(mailboxes)) => {
                 let record = |span: [u64; 2]| {
-                    self.manifest.record(Entry { output: Some(output.clone()), span: Some(span), ..entry.clone() })
+                    self.manifest
+                        .record(slot, &Entry { output: Some(output.clone()), span: Some(span), ..entry.clone() })
                 };
                 mailboxes.append(self.folder, &output, staged.path(), record)?;
                 return Ok(Outcome::Converted { lacks_parts: !entry.missing.is_empty() });
@@ -127,7 +131,7 @@ impl Worker<'_> {
                 if let Some(own) = &own {
                     self.remove_output(&target, &own.files);
                 }
-                self.manifest.record(Entry { output: Some(output), ..entry.clone() })?;
+                self.manifest.record(slot, &Entry { output: Some(output), ..entry.clone() })?;
                 match self.publish(staged, &target, overwrites) {
                     Ok(()) => return Ok(Outcome::Converted { lacks_parts: !entry.missing.is_empty() }),
                     Err(error) => error,
@@ -138,7 +142,7 @@ impl Worker<'_> {
         let error = describe_failure(&error, &name, &format!("the output of {name}"));
         // What an earlier run made of the message stays, and stays ours.
         let Entry { output, url, files, span, .. } = own.filter(|_| staged::exists(&target)).unwrap_or_default();
-        self.manifest.record(Entry { error: Some(error.clone()), output, url, files, span, ..entry })?;
+        self.manifest.record(slot, &Entry { error: Some(error.clone()), output, url, files, span, ..entry })?;
         Ok(Outcome::Failed(error))
     }
 
@@ -232,11 +236,11 @@ mod tests {
         };
         let outcome =
             Worker { batch: &Batch::new(""), folder: &folder, manifest: &manifest, writer: &Buggy, mailboxes: None }
-                .run(job);
+                .run(job, &mut EntryReader::open(&manifest.path).unwrap());
         assert!(
             matches!(outcome, Ok(Outcome::Failed(text)) if text.starts_with("a.eml: internal error") && text.contains("a bug"))
         );
         assert_eq!(fs::read_dir(&folder.staging).unwrap().count(), 1);
-        assert!(manifest.finish(&Default::default(), false).unwrap()[0].error.is_some());
+        assert!(Entry::from_json(&fs::read(&manifest.path).unwrap()).unwrap().error.is_some());
     }
 }

@@ -9,6 +9,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use super::line::Line;
 use super::manifest::Manifest;
 use super::out_folder::OutFolder;
 use crate::diag::Result;
@@ -29,7 +30,7 @@ impl Mailboxes {
     pub(super) fn open(folder: &OutFolder, manifest: &mut Manifest, inputs: &[PathBuf], force: bool) -> Result<Self> {
         let mark = manifest.path.with_added_extension("unfinished");
         let mut last_spans: HashMap<String, [u64; 2]> = HashMap::new();
-        for (output, span) in manifest.earlier_spans() {
+        for (output, span) in manifest.earlier_lines().iter().filter_map(Line::place_in_mbox) {
             let last = last_spans.entry(output.into()).or_default();
             *last = span.max(*last);
         }

@@ -1,199 +1,184 @@
 //! manifest.jsonl. While a batch runs it is a journal, in which the last line for a message counts.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Write};
-use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::io::{self, BufWriter, Write};
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::entry::{Entry, FORMAT, Key};
+use foldhash::HashMap;
+
+use super::entry::{Entry, Key};
+use super::fingerprint::Fingerprint;
+use super::line::{EntryReader, Line};
 use super::out_folder::{INDEX, MANIFEST, OutFolder};
-use crate::codec::without_leading_blanks;
+use super::span_reader::SpanReader;
+use super::stored_lines::StoredLines;
 use crate::diag::Result;
 use crate::json::lines::write_line;
 use crate::source::naming::cannot_read;
-use crate::staged::{self, Staged, cannot_write, in_the_way};
+use crate::staged::{self, Staged, cannot_write};
 
-/// What this run has done.
-#[derive(Default)]
 struct Journal {
     /// `None` once a write has failed, since after half a line nothing more may be appended.
     file: Option<File>,
-    entries: BTreeMap<Key, Entry>,
-    /// The earlier entries whose messages have been met again.
-    claimed: HashSet<Key>,
+    len: u64,
+    lines: Vec<Line>,
 }
 
 pub(super) struct Manifest {
     pub(super) path: PathBuf,
     staging: PathBuf,
-    earlier: BTreeMap<Key, Entry>,
-    /// For the earlier entries whose file is no longer where it was: the key of each, by its source as it was given.
+    /// The places of the earlier runs' lines.
+    earlier: HashMap<Key, usize>,
     moved: HashMap<Key, Key>,
     journal: Mutex<Journal>,
 }
 
+/// A message's place among the lines, once it has one.
+#[derive(Default)]
+pub(super) struct Slot(Option<usize>);
+
+/// The line that an earlier run wrote for a message.
+pub(super) struct Earlier {
+    pub(super) slot: Slot,
+    pub(super) span: Range<u64>,
+    pub(super) output: Option<String>,
+}
+
 impl Manifest {
     pub(super) fn open(folder: &OutFolder, path: PathBuf, force: bool) -> Result<Self> {
-        let (earlier, moved, journal) = Default::default();
-        let mut manifest = Self { path, staging: folder.staging.clone(), earlier, moved, journal };
         let index = folder.path.join(INDEX);
-        match File::open(&manifest.path) {
-            Ok(file) => manifest.read(file, force)?,
-            Err(_) if manifest.path.ends_with(MANIFEST) && staged::exists(&index) && !force => {
+        let stored = match File::open(&path) {
+            Ok(file) => StoredLines::read(&path, file, force)?,
+            Err(_) if path.ends_with(MANIFEST) && staged::exists(&index) && !force => {
                 return Err(staged::refuse_existing(&index));
             }
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
-            Err(cause) => return Err(cannot_read(&manifest.path)(cause)),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => StoredLines::default(),
+            Err(cause) => return Err(cannot_read(&path)(cause)),
+        };
+        let StoredLines { lines, by_key: earlier, moved, is_untidy, migrated, .. } = stored;
+        // Our writing must not follow a link out of the folder.
+        let file = if is_untidy || path.is_symlink() { None } else { File::options().append(true).open(&path).ok() };
+        let len = file.as_ref().map(File::metadata).transpose().map_err(cannot_read(&path))?.map(|found| found.len());
+        let journal = Mutex::new(Journal { file, len: len.unwrap_or(0), lines });
+        let mut manifest = Self { path, staging: folder.staging.clone(), earlier, moved, journal };
+        if len.is_none() {
+            manifest.write_afresh()?;
         }
-        let mut is_gone = HashMap::new();
-        for (key, entry) in &manifest.earlier {
-            if *is_gone.entry(&entry.path).or_insert_with(|| !staged::exists(Path::new(&entry.path))) {
-                manifest.moved.insert(entry.key_as_given(), key.clone());
-            }
+        for entry in &migrated {
+            manifest.append(&mut Slot(manifest.earlier.get(&entry.key()).copied()), entry, false)?;
         }
-        // Written afresh, since a killed run may have left half a line.
-        let file = manifest.replace(manifest.earlier.values())?;
-        manifest.journal = Mutex::new(Journal { file: Some(file), ..Journal::default() });
         Ok(manifest)
     }
 
-    fn read(&mut self, file: File, force: bool) -> Result<()> {
-        let mut entries = Vec::new();
-        let mut lines = BufReader::new(file).split(b'\n').zip(1..).peekable();
-        while let Some((line, number)) = lines.next() {
-            let line = line.map_err(cannot_read(&self.path))?;
-            let line = without_leading_blanks(&line).trim_ascii_end();
-            let problem = match serde_json::from_slice::<Entry>(line) {
-                Ok(entry)
-                    if entry.format == FORMAT
-                        && entry.output.iter().chain(&entry.files).all(|path| is_inside(path)) =>
-                {
-                    entries.push(entry);
-                    continue;
-                }
-                Ok(entry) if entry.format > FORMAT => "is of a newer format",
-                Err(error) if line.is_empty() || (error.is_eof() && lines.peek().is_none()) => continue,
-                _ => "is not an entry of an mhtml manifest",
-            };
-            if !force {
-                return Err(in_the_way(format!(
-                    "{}: line {number} {problem}; use --force to replace it",
-                    self.path.display()
-                )));
-            }
-        }
-        let (by_number, by_content): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.revision == 0);
-        self.earlier =
-            with_copies_counted(by_number).into_iter().chain(by_content).map(|entry| (entry.key(), entry)).collect();
-        Ok(())
+    fn journal(&self) -> MutexGuard<'_, Journal> {
+        self.journal.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// What an earlier run made of the message that `entry` is for. No other message gets it, and this run must record
-    /// or keep an entry in its place.
-    pub(super) fn claim_earlier(&self, entry: &Entry) -> Option<Entry> {
+    /// Replaces the file with one that has only the lines in memory.
+    fn write_afresh(&mut self) -> Result<()> {
+        let journal = self.journal.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let (staged, file) = Staged::file(&self.staging).map_err(cannot_write(&self.path))?;
+        let mut copy = || -> io::Result<u64> {
+            let (mut out, mut len) = (BufWriter::with_capacity(128 << 10, &file), 0);
+            if !journal.lines.is_empty() {
+                let mut old = SpanReader::open(&self.path)?;
+                for line in &mut journal.lines {
+                    let text = old.read(&line.span)?.trim_ascii_end();
+                    out.write_all(text).and_then(|()| out.write_all(b"\n"))?;
+                    line.span = len..len + text.len() as u64 + 1;
+                    len = line.span.end;
+                }
+            }
+            out.flush().map(|()| len)
+        };
+        journal.len = copy().map_err(cannot_write(&self.path))?;
+        journal.file = Some(file);
+        staged.publish_file(&self.path, true)
+    }
+
+    /// What an earlier run made of the message that `entry` is for. No other message gets it.
+    pub(super) fn claim_earlier(&self, entry: &Entry) -> Option<Earlier> {
         if self.earlier.is_empty() {
             return None;
         }
+        let claim = |key: Key| {
+            let place = *self.earlier.get(&key)?;
+            let line = &mut self.journal().lines[place];
+            let output = line.output.as_deref().map(String::from);
+            let is_free = !std::mem::replace(&mut line.is_met, true);
+            is_free.then(|| Earlier { slot: Slot(Some(place)), span: line.span.clone(), output })
+        };
+        let claim_for = |entry: &Entry| claim(entry.key()).or_else(|| claim(*self.moved.get(&entry.key_as_given())?));
         // Release 0.1 knew only the digest of the whole message.
-        let whole = Entry { content_sha256: None, ..entry.clone() };
-        let keys = [entry, &whole]
-            .into_iter()
-            .flat_map(|entry| [Some(entry.key()), self.moved.get(&entry.key_as_given()).cloned()]);
-        let mut journal = self.journal.lock().unwrap_or_else(PoisonError::into_inner);
-        keys.flatten().find_map(|key| self.earlier.get(&key).filter(|_| journal.claimed.insert(key)).cloned())
+        claim_for(entry).or_else(|| claim_for(&Entry { content_sha256: None, ..entry.clone() }))
     }
 
-    /// The real paths of the files that earlier runs took for mailboxes.
-    pub(super) fn earlier_mailboxes(&self) -> HashSet<&str> {
-        self.earlier.values().filter(|entry| entry.message.is_some()).map(|entry| &*entry.path).collect()
+    /// The lines of earlier runs, before this one has begun.
+    pub(super) fn earlier_lines(&mut self) -> &[Line] {
+        &self.journal.get_mut().unwrap_or_else(PoisonError::into_inner).lines
     }
 
-    /// The outputs that are one message's alone.
-    pub(super) fn earlier_outputs(&self) -> impl Iterator<Item = &str> {
-        self.earlier.values().filter(|entry| entry.span.is_none()).filter_map(|entry| entry.output.as_deref())
-    }
-
-    /// The others, each with a message's place in it.
-    pub(super) fn earlier_spans(&self) -> impl Iterator<Item = (&str, [u64; 2])> {
-        self.earlier.values().filter_map(|entry| entry.output.as_deref().zip(entry.span))
-    }
-
+    /// Forgets the messages in mbox files for which `is_gone` holds.
     pub(super) fn forget_spans(&mut self, is_gone: impl Fn(&str, [u64; 2]) -> bool) -> Result<()> {
-        self.earlier.retain(|_, entry| {
-            !entry.output.as_deref().zip(entry.span).is_some_and(|(output, span)| is_gone(output, span))
-        });
-        let file = self.replace(self.earlier.values())?;
-        self.journal.get_mut().unwrap_or_else(PoisonError::into_inner).file = Some(file);
-        Ok(())
+        let lines = &mut self.journal.get_mut().unwrap_or_else(PoisonError::into_inner).lines;
+        lines.retain(|line| !line.place_in_mbox().is_some_and(|(output, span)| is_gone(output, span)));
+        self.earlier = lines.iter().map(|line| line.key).zip(0..).collect();
+        self.write_afresh()
     }
 
-    /// Notes an entry that the file has already.
-    pub(super) fn keep(&self, entry: Entry) {
-        self.journal.lock().unwrap_or_else(PoisonError::into_inner).entries.insert(entry.key(), entry);
+    pub(super) fn record(&self, slot: &mut Slot, entry: &Entry) -> Result<()> {
+        self.append(slot, entry, true)
     }
 
-    pub(super) fn record(&self, entry: Entry) -> Result<()> {
-        let mut line = Vec::with_capacity(512);
-        write_line(&mut line, &entry).map_err(cannot_write(&self.path))?;
-        let mut journal = self.journal.lock().unwrap_or_else(PoisonError::into_inner);
+    fn append(&self, slot: &mut Slot, entry: &Entry, is_met: bool) -> Result<()> {
+        let (mut text, mut line) = (Vec::with_capacity(1024), Line { is_met, ..Line::new(entry) });
+        write_line(&mut text, entry).map_err(cannot_write(&self.path))?;
+        let journal = &mut *self.journal();
         let mut file =
             journal.file.take().ok_or_else(|| cannot_write(&self.path)(io::Error::other("an earlier write failed")))?;
-        file.write_all(&line).map_err(cannot_write(&self.path))?;
-        journal.file = Some(file);
-        drop(journal);
-        self.keep(entry);
+        file.write_all(&text).map_err(cannot_write(&self.path))?;
+        line.span = journal.len..journal.len + text.len() as u64;
+        (journal.file, journal.len) = (Some(file), line.span.end);
+        line.share_file_name(journal.lines.last());
+        let place = *slot.0.get_or_insert(journal.lines.len());
+        match journal.lines.get_mut(place) {
+            Some(earlier) => *earlier = line,
+            None => journal.lines.push(line),
+        }
         Ok(())
     }
 
-    /// Writes one line for each message, by source, and returns them. Those of earlier runs stay, but for failures in
-    /// the files and folders that this run has `visited`, which it would have met again if they were still there.
-    pub(super) fn finish(mut self, visited: &HashSet<String>, force: bool) -> Result<Vec<Entry>> {
-        let Journal { entries: mut new, claimed, .. } =
-            std::mem::take(self.journal.get_mut().unwrap_or_else(PoisonError::into_inner));
-        let mut all = std::mem::take(&mut self.earlier);
+    /// One line for each message, by source. Those of earlier runs stay, but for failures in the files and folders that
+    /// this run has `visited`, which it would have met again if they were still there.
+    pub(super) fn into_lines(self, visited: &HashSet<Fingerprint>, force: bool) -> Vec<Line> {
+        let mut lines = self.journal.into_inner().unwrap_or_else(PoisonError::into_inner).lines;
         // A killed run leaves both the old and the new line of an entry whose key has changed.
         // An mbox is made anew if its first message is.
-        let is_made_anew = |entry: &&Entry| entry.span.is_none_or(|[start, _]| start == 0 && force);
-        let outputs: HashSet<_> = new.values().filter(is_made_anew).filter_map(|entry| entry.output.as_ref()).collect();
-        all.retain(|key, entry| match &entry.output {
-            _ if claimed.contains(key) => false,
-            Some(output) => !outputs.contains(output),
-            None => !visited.contains(&entry.path),
-        });
-        all.append(&mut new);
-        let mut entries: Vec<Entry> = all.into_values().collect();
-        entries.sort_by(|a, b| (&a.source, &a.path, a.message).cmp(&(&b.source, &b.path, b.message)));
-        self.replace(entries.iter()).map(|_| entries)
-    }
-
-    fn replace<'e>(&self, mut entries: impl Iterator<Item = &'e Entry>) -> Result<File> {
-        let (staged, file) = Staged::file(&self.staging).map_err(cannot_write(&self.path))?;
-        let mut out = BufWriter::with_capacity(128 << 10, &file);
-        entries
-            .try_for_each(|entry| write_line(&mut out, entry))
-            .and_then(|()| out.flush())
-            .map_err(cannot_write(&self.path))?;
-        drop(out);
-        staged.publish_file(&self.path, true).map(|()| file)
+        let is_made_anew =
+            |line: &&Line| line.is_met && line.place_in_mbox().is_none_or(|(_, [start, _])| start == 0 && force);
+        let outputs: foldhash::HashSet<&str> =
+            lines.iter().filter(is_made_anew).filter_map(|line| line.output.as_deref()).collect();
+        let stays = |line: &Line| match &line.output {
+            _ if line.is_met => true,
+            Some(output) => !outputs.contains(&**output),
+            None => !visited.contains(&Fingerprint::of([&line.file.path])),
+        };
+        let mut staying = lines.iter().map(stays).collect::<Vec<_>>().into_iter();
+        lines.retain(|_| staying.next() == Some(true));
+        lines.sort_unstable_by(|a, b| (&a.file, a.message, a.key).cmp(&(&b.file, b.message, b.key)));
+        lines
     }
 }
 
-fn is_inside(path: &str) -> bool {
-    !path.is_empty() && Path::new(path).components().all(|step| matches!(step, Component::Normal(_)))
-}
-
-/// Release 0.1 knew a message in an mbox by its number, and the last line for a number counts.
-fn with_copies_counted(entries: Vec<Entry>) -> Vec<Entry> {
-    let by_number: BTreeMap<_, _> =
-        entries.into_iter().map(|entry| ((entry.path.clone(), entry.to.clone(), entry.message), entry)).collect();
-    let mut copies: HashMap<Key, usize> = HashMap::new();
-    let count = |mut entry: Entry| {
-        if entry.message.is_some() && entry.copy == 0 {
-            let seen = copies.entry(entry.key()).or_default();
-            entry.copy = std::mem::replace(seen, *seen + 1);
-        }
-        entry
-    };
-    by_number.into_values().map(count).collect()
+/// Writes the manifest as a finished run leaves it, for the caller to publish.
+pub(super) fn stage(folder: &OutFolder, path: &std::path::Path, lines: &[Line]) -> Result<Staged> {
+    let (staged, file) = Staged::file(&folder.staging).map_err(cannot_write(path))?;
+    let (mut reader, mut out) = (EntryReader::open(path)?, BufWriter::with_capacity(128 << 10, file));
+    for line in lines {
+        write_line(&mut out, &reader.read(&line.span)?).map_err(cannot_write(path))?;
+    }
+    out.flush().map(|()| staged).map_err(cannot_write(path))
 }

@@ -16,10 +16,12 @@
 //! ```
 
 mod entry;
+mod fingerprint;
 mod identity;
 mod index;
 mod inputs;
 mod job;
+mod line;
 mod mailboxes;
 mod manifest;
 mod names;
@@ -27,6 +29,8 @@ mod options;
 mod out_folder;
 mod queue;
 mod skipped;
+mod span_reader;
+mod stored_lines;
 mod warc_file;
 mod warc_reader;
 mod workers;
@@ -62,6 +66,6 @@ impl Batch<'_> {
             return warc_file::run(self, inputs, gzip);
         }
         let folder = if self.single_mbox().is_some() { crate::staged::folder_of(&self.out) } else { &self.out };
-        Ok(workers::convert_into(self, inputs, folder, true, |_| Ok(()))?.summary)
+        workers::convert_into(self, inputs, folder, true, |_| Ok(()))
     }
 }

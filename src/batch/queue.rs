@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use super::entry::{Entry, FORMAT, REVISION, source_name};
+use super::fingerprint::Fingerprint;
 use super::identity;
 use super::inputs::{Found, Reader};
 use super::job::{Content, Job};
@@ -33,17 +34,18 @@ struct Namer<'b> {
     turn: usize,
     /// The mailbox in hand, and how often each content has stood in it so far.
     mailbox: String,
-    copies: HashMap<String, usize>,
+    copies: HashMap<Fingerprint, usize>,
 }
 
 impl<'b> Queue<'b> {
     pub(super) fn new(
         batch: &'b Batch<'b>,
         manifest: &'b Manifest,
+        names: Names,
         extension: Option<&'static str>,
         reader: Reader<'b>,
     ) -> Self {
-        let (names, extension) = (Names::new(manifest.earlier_outputs()), extension.unwrap_or_default());
+        let extension = extension.unwrap_or_default();
         let namer =
             Namer { batch, manifest, extension, names, turn: 0, mailbox: String::new(), copies: HashMap::new() };
         Self { batch, reader: Mutex::new((reader, 0)), namer: namer.into(), next_turn: Condvar::new() }
@@ -100,7 +102,7 @@ impl Namer<'_> {
             if self.mailbox != entry.path {
                 (self.mailbox, self.copies) = (entry.path.clone(), HashMap::new());
             }
-            let seen = self.copies.entry(entry.identity().to_owned()).or_default();
+            let seen = self.copies.entry(Fingerprint::of([entry.identity()])).or_default();
             entry.copy = std::mem::replace(seen, *seen + 1);
         }
         let folders = [&file.folders, content.folder()].concat();

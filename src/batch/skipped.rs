@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::entry::source_name;
+use super::fingerprint::Fingerprint;
 use crate::diag::Result;
 use crate::json::lines::write_line;
 use crate::source::folders::{APPLE_ATTACHMENT, UNDELIVERED};
@@ -38,7 +39,7 @@ impl Skipped {
 }
 
 /// The lines of earlier runs stay, but for the files that this run has `visited`.
-pub(super) fn record(path: &Path, skipped: &[Skipped], visited: &HashSet<String>, force: bool) -> Result<()> {
+pub(super) fn record(path: &Path, skipped: &[Skipped], visited: &HashSet<Fingerprint>, force: bool) -> Result<()> {
     let earlier = match fs::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound && skipped.is_empty() => return Ok(()),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
@@ -50,7 +51,8 @@ pub(super) fn record(path: &Path, skipped: &[Skipped], visited: &HashSet<String>
         Err(_) => return Err(staged::refuse_existing(path)),
     };
     let new = skipped.iter().map(|one| Skipped { shown_as: PathBuf::new(), ..one.clone() });
-    let all: BTreeSet<Skipped> = earlier.into_iter().filter(|one| !visited.contains(&one.path)).chain(new).collect();
+    let all: BTreeSet<Skipped> =
+        earlier.into_iter().filter(|one| !visited.contains(&Fingerprint::of([&one.path]))).chain(new).collect();
     let (staged, mut file) = Staged::file(staged::folder_of(path)).map_err(cannot_write(path))?;
     let mut lines = Vec::new();
     all.iter()

@@ -11,7 +11,7 @@ use super::inputs::Inputs;
 use super::options::{Batch, Summary};
 use super::out_folder::{MANIFEST, OutFolder, STAGING};
 use super::warc_reader::{self, Contents};
-use super::workers::{Finished, convert_into};
+use super::workers::convert_into;
 use crate::convert::WarcWriter;
 use crate::diag::Result;
 use crate::json::lines::write_line;
@@ -32,12 +32,12 @@ pub(super) fn run(batch: &Batch<'_>, inputs: Inputs, gzip: bool) -> Result<Summa
     }
     let adds = staged::exists(out) && !batch.force;
     let prepare = |folder: &OutFolder| if adds { unpack(out, folder, gzip) } else { Ok(()) };
-    let Finished { summary, entries } = convert_into(batch, inputs, &folder, gzip, prepare).inspect_err(|_| {
+    let summary = convert_into(batch, inputs, &folder, gzip, prepare).inspect_err(|_| {
         // It is empty if no work has been done.
         let _ = fs::remove_dir(&folder);
     })?;
     let (staged, file) = Staged::file(&folder).map_err(cannot_write(out))?;
-    join(&folder, entries, &file, gzip).map_err(cannot_write(out))?;
+    join(&folder, &file, gzip).map_err(cannot_write(out))?;
     if let Ok(old) = fs::metadata(out) {
         file.set_permissions(old.permissions()).map_err(cannot_write(out))?;
     }
@@ -90,10 +90,13 @@ fn unpack(out: &Path, folder: &OutFolder, gzip: bool) -> Result<()> {
 }
 
 /// The manifest becomes the last record.
-fn join(folder: &Path, entries: Vec<Entry>, mut file: &File, is_gzipped: bool) -> io::Result<()> {
+fn join(folder: &Path, mut file: &File, is_gzipped: bool) -> io::Result<()> {
     let mut manifest = Vec::new();
-    let latest = entries.iter().filter_map(|entry| Some(entry.date.as_ref()?.parse::<Date>().ok()?.timestamp())).max();
-    for entry in entries {
+    let mut latest = None;
+    for line in BufReader::new(File::open(folder.join(MANIFEST))?).split(b'\n') {
+        let entry = Entry::from_json(&line?)?;
+        latest =
+            latest.max(entry.date.as_ref().and_then(|date| date.parse::<Date>().ok()).map(|date| date.timestamp()));
         if let Some(output) = &entry.output {
             io::copy(&mut File::open(folder.join(output))?, &mut file)?;
         }

@@ -5,12 +5,15 @@ use std::io;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use super::entry::{Entry, source_name};
+use super::entry::source_name;
+use super::fingerprint::Fingerprint;
 use super::index;
 use super::inputs::{Inputs, Reader};
 use super::job::{Outcome, Worker};
+use super::line::EntryReader;
 use super::mailboxes::Mailboxes;
-use super::manifest::Manifest;
+use super::manifest::{self, Manifest};
+use super::names::Names;
 use super::options::{Batch, Progress, Summary};
 use super::out_folder::{MANIFEST, OutFolder, SKIPPED};
 use super::queue::Queue;
@@ -19,12 +22,6 @@ use crate::diag::Result;
 use crate::formats::{Format, writer_for};
 use crate::source::walk;
 
-pub(super) struct Finished {
-    pub(super) summary: Summary,
-    /// The whole manifest, earlier runs included.
-    pub(super) entries: Vec<Entry>,
-}
-
 /// `prepare` is called once the folder is locked, before its manifest is read.
 pub(super) fn convert_into(
     batch: &Batch<'_>,
@@ -32,7 +29,7 @@ pub(super) fn convert_into(
     folder: &Path,
     gzip: bool,
     prepare: impl FnOnce(&OutFolder) -> Result<()>,
-) -> Result<Finished> {
+) -> Result<Summary> {
     let listing = walk::list(&inputs.paths, if batch.single_mbox().is_some() { &batch.out } else { folder })?;
     let folder = OutFolder::open(folder)?;
     prepare(&folder)?;
@@ -41,7 +38,7 @@ pub(super) fn convert_into(
     } else {
         folder.path.join(MANIFEST)
     };
-    let mut manifest = Manifest::open(&folder, manifest_path, batch.force)?;
+    let mut manifest = Manifest::open(&folder, manifest_path.clone(), batch.force)?;
     let mailboxes = (batch.format == Format::Mbox)
         .then(|| Mailboxes::open(&folder, &mut manifest, &inputs.paths, batch.force))
         .transpose()?;
@@ -49,17 +46,25 @@ pub(super) fn convert_into(
     (batch.progress)(Progress::Started { bytes: listing.files.iter().map(|file| file.len).sum() });
     // A file that could not be found is recorded under the path that it was given by.
     let paths = listing.files.iter().map(|file| &file.path).chain(&listing.folders).chain(&inputs.paths);
-    let mut visited: HashSet<String> = paths.map(|path| source_name(path)).collect();
-    let reader = Reader::new(batch, listing, inputs.opened, manifest.earlier_mailboxes());
-    let queue = Queue::new(batch, &manifest, writer.extension(), reader);
+    let mut visited: HashSet<Fingerprint> = paths.map(|path| Fingerprint::of([source_name(path)])).collect();
+    let earlier = manifest.earlier_lines();
+    let earlier_mailboxes: HashSet<&String> =
+        earlier.iter().filter(|line| line.message.is_some()).map(|line| &line.file.path).collect();
+    let names =
+        Names::new(earlier.iter().filter(|line| line.output_span.is_none()).filter_map(|line| line.output.as_deref()));
+    let reader = Reader::new(batch, listing, inputs.opened, earlier_mailboxes.into_iter().cloned().collect());
+    let queue = Queue::new(batch, &manifest, names, writer.extension(), reader);
     let summary = work_through(
         &queue,
         &Worker { batch, folder: &folder, manifest: &manifest, writer: &*writer, mailboxes: mailboxes.as_ref() },
     )?;
     let Reader { seen, skipped, .. } = queue.into_reader();
-    visited.extend(seen.iter().map(|path| source_name(path)));
+    visited.extend(seen);
     let summary = Summary { skipped: skipped.iter().filter_map(Skipped::worth_telling).collect(), ..summary };
-    let entries = manifest.finish(&visited, batch.force)?;
+    let lines = manifest.into_lines(&visited, batch.force);
+    let mut reader = EntryReader::open(&manifest_path)?;
+    let entries = lines.iter().map(|line| reader.read(&line.span)).collect::<Result<Vec<_>>>()?;
+    manifest::stage(&folder, &manifest_path, &lines)?.publish_file(&manifest_path, true)?;
     mailboxes.into_iter().for_each(Mailboxes::finish);
     if batch.single_mbox().is_none() {
         index::write(&folder, &entries)?;
@@ -68,14 +73,15 @@ pub(super) fn convert_into(
     let skipped_path =
         if folder.path == batch.out { folder.path.join(SKIPPED) } else { batch.out.with_added_extension(SKIPPED) };
     skipped::record(&skipped_path, &skipped, &visited, batch.force)?;
-    Ok(Finished { summary, entries })
+    Ok(summary)
 }
 
 fn work_through(queue: &Queue<'_>, worker: &Worker<'_>) -> Result<Summary> {
     let summary = Mutex::new(Summary::default());
     let work = || -> Result<()> {
+        let mut entries = EntryReader::open(&worker.manifest.path)?;
         while let Some(job) = queue.next() {
-            let outcome = worker.run(job)?;
+            let outcome = worker.run(job, &mut entries)?;
             if let Outcome::Failed(reason) = &outcome {
                 (worker.batch.progress)(Progress::Failed { reason });
             }

@@ -23,7 +23,7 @@ pub struct FileNames {
 }
 
 fn folded(name: &str) -> String {
-    name.to_uppercase().to_lowercase().nfc().collect()
+    if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_uppercase().to_lowercase().nfc().collect() }
 }
 
 fn is_device(stem: &str) -> bool {

@@ -1,0 +1,39 @@
+//! A short digest that stands in for long texts, of which a large batch cannot hold all.
+
+use std::fmt;
+
+use sha2::{Digest, Sha256};
+
+/// The first half of a SHA-256, so that no sender can make two alike.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Fingerprint([u8; 16]);
+
+impl Fingerprint {
+    pub(super) fn of(fields: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+        let mut digest = Sha256::new();
+        for field in fields {
+            digest.update((field.as_ref().len() as u64).to_le_bytes());
+            digest.update(field);
+        }
+        Self::from(digest)
+    }
+}
+
+impl From<Sha256> for Fingerprint {
+    fn from(digest: Sha256) -> Self {
+        let whole = digest.finalize();
+        Self(std::array::from_fn(|place| whole[place]))
+    }
+}
+
+impl AsRef<[u8]> for Fingerprint {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl fmt::Display for Fingerprint {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:032x}", u128::from_be_bytes(self.0))
+    }
+}

@@ -1,0 +1,72 @@
+//! What stays in memory of a manifest's entry. The rest is read from the file when it is needed.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::entry::{Entry, Key};
+use super::span_reader::SpanReader;
+use crate::diag::Result;
+use crate::source::naming::cannot_read;
+
+/// An input file, by the name that it was given under and by its real path.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct FileName {
+    pub(super) source: String,
+    pub(super) path: String,
+}
+
+pub(super) struct Line {
+    /// Where the entry stands in the file.
+    pub(super) span: Range<u64>,
+    pub(super) key: Key,
+    pub(super) file: Arc<FileName>,
+    pub(super) message: Option<usize>,
+    pub(super) output: Option<Box<str>>,
+    /// Where the message stands in an output that is an mbox.
+    pub(super) output_span: Option<Box<[u64; 2]>>,
+    /// This run has met its message.
+    pub(super) is_met: bool,
+}
+
+impl Line {
+    pub(super) fn new(entry: &Entry) -> Self {
+        Self {
+            span: 0..0,
+            key: entry.key(),
+            file: Arc::new(FileName { source: entry.source.clone(), path: entry.path.clone() }),
+            message: entry.message,
+            output: entry.output.as_deref().map(Box::from),
+            output_span: entry.span.map(Box::new),
+            is_met: false,
+        }
+    }
+
+    /// The mbox that the message has been written to, and its start and end there.
+    pub(super) fn place_in_mbox(&self) -> Option<(&str, [u64; 2])> {
+        self.output.as_deref().zip(self.output_span.as_deref().copied())
+    }
+
+    /// The messages of a mailbox need only one copy of its name.
+    pub(super) fn share_file_name(&mut self, neighbour: Option<&Self>) {
+        if let Some(neighbour) = neighbour.filter(|neighbour| neighbour.file == self.file) {
+            self.file = Arc::clone(&neighbour.file);
+        }
+    }
+}
+
+/// Reads whole entries again. Each thread has its own.
+pub(super) struct EntryReader {
+    path: PathBuf,
+    file: SpanReader,
+}
+
+impl EntryReader {
+    pub(super) fn open(manifest: &Path) -> Result<Self> {
+        Ok(Self { path: manifest.into(), file: SpanReader::open(manifest).map_err(cannot_read(manifest))? })
+    }
+
+    pub(super) fn read(&mut self, span: &Range<u64>) -> Result<Entry> {
+        self.file.read(span).and_then(|line| Ok(Entry::from_json(line)?)).map_err(cannot_read(&self.path))
+    }
+}
