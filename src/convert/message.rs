@@ -9,7 +9,7 @@ use super::tabs::Tabs;
 use super::urls::Urls;
 use crate::codec::escape::html;
 use crate::diag::Result;
-use crate::html::{panels, text};
+use crate::html::{panels, style, text};
 use crate::layout::{Block, Layout, own_blocks};
 use crate::mime::Part;
 use crate::resolve::{Page, ResolvedDocument};
@@ -49,28 +49,29 @@ impl<'p> MessageWriter<'_, 'p> {
         let main = first_page(blocks).filter(|(_, main)| is_alone || !main.document.facts.is_frameset());
         let Some((place, main)) = main else {
             let policy = panels::charset_and_policy(&urls.options.policy(out.reaches_files()));
-            out.write(&format!("<!DOCTYPE html>\n<html><head>{policy}{}</head><body>\n", self.head(None)))?;
+            out.write(&format!("<!DOCTYPE html>\n<html><head>{policy}{}</head><body>\n", self.head(blocks, None)))?;
             self.write_last_blocks(out, blocks)?;
             return out.write("</body></html>\n");
         };
         let (before, after) = (&blocks[..place], &blocks[place + 1..]);
-        let below = |out: &mut Output<'p>| self.write_last_blocks(out, after);
+        let (start, end) = if style::has_header(blocks) { (style::BODY_START, style::BODY_END) } else { ("", "") };
+        let below = |out: &mut Output<'p>| out.write(end).and_then(|()| self.write_last_blocks(out, after));
         let surroundings = Surroundings {
-            head: &self.head(main.document.title()),
-            above: &|out| self.write_blocks(out, before),
-            below: if after.is_empty() && urls.tabs.is_empty() { None } else { Some(&below) },
+            head: &self.head(blocks, main.document.title()),
+            above: &|out| self.write_blocks(out, before).and_then(|()| out.write(start)),
+            below: if end.is_empty() && after.is_empty() && urls.tabs.is_empty() { None } else { Some(&below) },
         };
         out.inside(main.part, |out| page::write(self.frames, out, main, self.embedding, Role::Whole(surroundings)))
     }
 
     /// What goes into `<head>`. The first title counts, and a mail's is its subject.
-    fn head(self, own_title: Option<String>) -> String {
+    fn head(self, blocks: &[Block<'p>], own_title: Option<String>) -> String {
         let page = self.frames.links.urls.page;
         if !self.is_outermost() {
-            return String::new();
+            return style::head(blocks);
         }
         let title = if page.title() == own_title { String::new() } else { panels::title(page) };
-        panels::provenance(page) + &title
+        panels::provenance(page) + &title + &style::head(blocks)
     }
 
     fn write_last_blocks(self, out: &mut Output<'p>, blocks: &[Block<'p>]) -> Result<()> {

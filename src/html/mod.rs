@@ -3,6 +3,7 @@
 pub(crate) mod panels;
 pub(crate) mod repeats;
 mod sink;
+pub(crate) mod style;
 pub(crate) mod text;
 
 pub(crate) use sink::{Escape, Sink};

@@ -9,8 +9,18 @@ use crate::layout::Attachment;
 use crate::mime::{Address, Part};
 use crate::resolve::Page;
 
-const PANEL: &str = "all:initial;display:block;clear:both;font:14px/1.5 system-ui,sans-serif;color:#1f2328;\
-    background:#f6f8fa;border:1px solid #d0d7de;border-radius:6px;padding:8px 12px;margin:12px 0;overflow-wrap:anywhere";
+/// No rule outranks an important one in a `style` attribute.
+const PANEL: &str = "all:initial!important;display:block!important;clear:both!important;position:relative!important;\
+z-index:2147483647!important;font:14px/1.5 system-ui,sans-serif!important;overflow-wrap:anywhere!important;\
+padding:8px 12px!important;margin:12px 0!important;border:1px solid #8886!important;border-radius:6px!important;\
+color-scheme:inherit!important;color:CanvasText!important";
+const GREY: &str = "linear-gradient(#8881,#8881) Canvas";
+const YELLOW: &str = "linear-gradient(#fd04,#fd04) Canvas";
+
+/// The start tag of a panel, without its `>`.
+fn panel(class: &str, background: &str) -> String {
+    format!("<div class=\"mhtml-{class}\" data-mhtml=panel style=\"{PANEL};background:{background}!important\"")
+}
 
 /// Opens the box around an attached message.
 pub(crate) const ATTACHED_MESSAGE: &str =
@@ -34,27 +44,27 @@ pub(crate) fn header_block(top: Part<'_>) -> String {
         ("Date", top.header("Date").unwrap_or_default()),
         ("Subject", headers.subject.unwrap_or_default()),
     ];
-    rows_in_panel("mhtml-header", "5em", &rows)
+    rows_in_panel("header", &rows)
 }
 
 pub(crate) fn invitation(rows: &[(&str, String)]) -> String {
-    rows_in_panel("mhtml-invitation", "6em", rows)
+    rows_in_panel("invitation", rows)
 }
 
-fn rows_in_panel(class: &str, label_width: &str, rows: &[(&str, String)]) -> String {
+fn rows_in_panel(class: &str, rows: &[(&str, String)]) -> String {
     let mut block = String::new();
     for (name, value) in rows.iter().filter(|row| !row.1.is_empty()) {
         let _ = write!(
             block,
-            "<div><b style=\"display:inline-block;width:{label_width}\">{name}:</b> <bdi>{}</bdi></div>",
+            "<div><b style=\"display:inline-block;min-width:5em\">{name}:</b> <bdi>{}</bdi></div>",
             html(value).replace('\n', "<br>")
         );
     }
-    if block.is_empty() { block } else { format!("<div class=\"{class}\" style=\"{PANEL}\">{block}</div>\n") }
+    if block.is_empty() { block } else { format!("{}>{block}</div>\n", panel(class, GREY)) }
 }
 
 pub(crate) fn notice(text: &str) -> String {
-    format!("<div class=\"mhtml-notice\" role=\"note\" style=\"{PANEL};background:#fff8c5\">{}</div>\n", html(text))
+    format!("{} role=\"note\">{}</div>\n", panel("notice", YELLOW), html(text))
 }
 
 /// Lists attachments. `write_url` writes the URL that saves one.
@@ -63,10 +73,10 @@ pub(crate) fn write_attachments<'p>(
     sink: &mut Sink<'_>,
     mut write_url: impl FnMut(Part<'p>, &mut Sink<'_>) -> Result<()>,
 ) -> Result<()> {
-    sink.write(&format!("<div class=\"mhtml-attachments\" style=\"{PANEL}\"><b>Attachments</b>"))?;
+    sink.write(&format!("{}><b>Attachments</b>", panel("attachments", GREY)))?;
     for &part in attachments {
         let Attachment { name, media_type, size, .. } = Attachment::new(part);
-        sink.write(&format!("\n<div><a style=\"color:#0969da\" download=\"{}\" href=\"", html(&name)))?;
+        sink.write(&format!("\n<div><a download=\"{}\" href=\"", html(&name)))?;
         write_url(part, sink)?;
         sink.write(&format!("\"><bdi>{}</bdi></a> ({media_type}, {})</div>", html(&name), human_size(size)))?;
     }

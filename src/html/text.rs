@@ -26,7 +26,7 @@ fn unquote(mut line: &str) -> (usize, &str) {
 
 /// Streams, since deep quotations make the markup many times as large as the text.
 pub(crate) fn write_html(part: Part<'_>, sink: &mut Sink<'_>) -> Result<()> {
-    sink.write(r#"<div class="mhtml-text" dir="auto" style="white-space:pre-wrap;overflow-wrap:anywhere;font-family:monospace">"#)?;
+    sink.write(r#"<div class="mhtml-text" dir="auto" style="white-space:pre-wrap;overflow-wrap:anywhere;font:14px/1.4 monospace;color:inherit">"#)?;
     crate::text::with_text(part, |text| write_lines(text, sink))
 }
 

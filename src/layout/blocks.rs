@@ -29,6 +29,11 @@ pub(crate) enum Block<'p> {
 }
 
 impl<'p> Block<'p> {
+    /// Whether it is ours, and not the sender's.
+    pub(crate) fn is_panel(&self) -> bool {
+        matches!(self, Self::Header(_) | Self::Notice(_) | Self::Invitation(_) | Self::Attachments(_))
+    }
+
     fn of_leaf(page: &'p Page<'p>, part: Part<'p>) -> Self {
         match page.html_document(part) {
             Some(resolved) => Self::Html(resolved),
