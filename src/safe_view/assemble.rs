@@ -1,17 +1,17 @@
 //! Puts the sanitized pages, texts and pictures of a message together.
 
 use std::collections::VecDeque;
-use std::fmt::Write;
 
 use foldhash::HashSet;
 
 use super::confinement::Confinement;
 use super::prepare::prepare;
+use super::roots::{body_rules, boxed, doctype_like, root_tag};
 use super::tickets::Tickets;
 use super::{Renderer, css, seams};
 use crate::codec::escape::html;
 use crate::diag::Result;
-use crate::html::{Sink, panels, text};
+use crate::html::{Sink, panels, style, text};
 use crate::layout::{Block, Layout, office};
 use crate::mime::{Budget, Part};
 use crate::resolve::{Page, ResolvedDocument};
@@ -31,8 +31,10 @@ struct Assembler<'p> {
     pieces: Vec<Piece<'p>>,
     css: String,
     budget: &'p Budget,
-    /// The page whose `<html>` and `<body>` are the document's.
+    /// The page whose document it is.
     main: Option<Part<'p>>,
+    /// That page goes into a box like any other, so that it can neither hide nor cover what is ours.
+    has_panels: bool,
     /// The doctype and the `<html>` tag.
     before_head: String,
     body_tag: String,
@@ -46,6 +48,7 @@ pub(super) fn write_view<'p>(
     sink: &mut Sink<'_>,
 ) -> Result<Vec<String>> {
     let mut assembler = Assembler::new(renderer, page, page.root(), sink.budget);
+    assembler.has_panels = layout.blocks.iter().any(Block::is_panel);
     layout.blocks.iter().try_for_each(|block| assembler.add_block(block))?;
     let policy = format!(
         "default-src 'none'; style-src 'unsafe-inline'; form-action 'none'; base-uri 'none'; img-src {0}; font-src {0}; media-src {0}",
@@ -54,7 +57,8 @@ pub(super) fn write_view<'p>(
     let head = panels::charset_and_policy(&policy)
         + r#"<meta name="referrer" content="no-referrer"><meta http-equiv="x-dns-prefetch-control" content="off">"#
         + &panels::title(page)
-        + &panels::provenance(page);
+        + &panels::provenance(page)
+        + &style::head(&layout.blocks);
     assembler.write(&head, sink)?;
     Ok(assembler.tickets.blocked)
 }
@@ -84,6 +88,7 @@ impl<'p> Assembler<'p> {
             css: String::new(),
             budget,
             main: main.filter(|_| renderer.prefix.is_none()),
+            has_panels: false,
             before_head: "<!DOCTYPE html>\n<html>".into(),
             body_tag: "<body>".into(),
             seen: HashSet::default(),
@@ -127,8 +132,12 @@ impl<'p> Assembler<'p> {
     /// Returns the pages that this one frames or links to.
     fn add_page(&mut self, resolved: &'p ResolvedDocument<'p>) -> Result<Vec<&'p ResolvedDocument<'p>>> {
         let prepared = prepare(self.page, resolved, &mut self.tickets, self.budget)?;
-        let prefix = (self.main != Some(resolved.part)).then(|| self.tickets.section_name(resolved.part));
-        let confinement = Confinement { secret: self.tickets.secret.clone(), prefix };
+        let is_main = self.main == Some(resolved.part);
+        let prefix = (!is_main || self.has_panels).then(|| self.tickets.section_name(resolved.part));
+        let confinement = Confinement { secret: self.tickets.secret.clone(), prefix, is_main };
+        if confinement.prefix.is_some() {
+            self.css.push_str(&body_rules(&prepared.body_attributes, &confinement));
+        }
         for (sheet, media) in &prepared.sheets {
             self.budget.check_time()?;
             self.css.push_str(&css::stylesheet(sheet, media, &confinement));
@@ -136,10 +145,13 @@ impl<'p> Assembler<'p> {
         let content = seams::sanitize(&prepared.markup, &confinement, self.budget)?;
         let root = root_tag("html", &prepared.html_attributes, &confinement);
         let body = root_tag("body", &prepared.body_attributes, &confinement);
+        if is_main {
+            let doctype = resolved.document.doctype().map_or("", doctype_like);
+            self.before_head = format!("{doctype}{}", if self.has_panels { "<html>" } else { &root });
+        }
         self.pieces.push(Piece::Markup(match &confinement.prefix {
-            Some(prefix) => boxed(prefix, &format!("{root}{body}{content}</div></div>")),
+            Some(prefix) => boxed(prefix, resolved, &format!("{root}{body}{content}</div></div>")),
             None => {
-                self.before_head = format!("{}{root}", resolved.document.doctype().map_or("", doctype_like));
                 self.body_tag = body;
                 content
             }
@@ -174,61 +186,4 @@ impl<'p> Assembler<'p> {
         sink.write(if is_document { "</body></html>\n" } else { "</div>" })?;
         sink.flush()
     }
-}
-
-/// `contain` makes the box the viewport of fixed elements inside it, and clips whatever else would stick out.
-///
-/// Sanitized markup can nest differently when a browser parses it again, which leaves end tags over. No end tag closes
-/// anything beyond a table cell, so the box and the page around it stay whole.
-fn boxed(prefix: &str, content: &str) -> String {
-    const PLAIN: &str = r#"style="all:unset;display:block""#;
-    format!(
-        "<div style=\"contain:content;isolation:isolate;position:relative;overflow:auto\">\
-         <table role=\"presentation\" {PLAIN}><tbody {PLAIN}><tr {PLAIN}><td id=\"{prefix}\" class=\"{prefix}_view\" {PLAIN}>\
-         {content}</td></tr></tbody></table></div>"
-    )
-}
-
-/// A doctype of our own that gives the same layout mode.
-fn doctype_like(doctype: &str) -> &'static str {
-    let doctype = doctype.to_ascii_lowercase();
-    let is_loose = doctype.contains("transitional") || doctype.contains("frameset");
-    match (is_loose, doctype.contains(".dtd")) {
-        _ if doctype.contains("html 3") || doctype.contains("html 4.0 t") => "",
-        (true, true) => "<!DOCTYPE html PUBLIC \"-//W3C//DTD XHTML 1.0 Transitional//EN\">\n",
-        (true, false) => "",
-        (false, _) => "<!DOCTYPE html>\n",
-    }
-}
-
-/// The start tag of `<html>` or `<body>`, which ammonia does not handle, or of the `<div>` that stands for it.
-fn root_tag(element: &str, attributes: &[(&'static str, String)], confinement: &Confinement) -> String {
-    let value =
-        |name: &str| attributes.iter().find(|attribute| attribute.0 == name).map(|attribute| attribute.1.as_str());
-    let mut kept: Vec<(&str, String)> = Vec::new();
-    for name in ["id", "class", "style", "dir", "lang", "bgcolor", "background", "text", "link", "vlink"] {
-        kept.extend(
-            value(name).and_then(|value| confinement.attribute(element, name, value)).map(|value| (name, value.into())),
-        );
-    }
-    let mut tag = format!("<{element}");
-    if let Some(prefix) = &confinement.prefix {
-        let mut take =
-            |name: &str| kept.iter().position(|attribute| attribute.0 == name).map(|place| kept.remove(place).1);
-        let hints = [
-            ("background-color:", "bgcolor", ";"),
-            ("color:", "text", ";"),
-            ("background-image:url(", "background", ");"),
-        ];
-        let hints: String =
-            hints.iter().filter_map(|(before, name, after)| Some(format!("{before}{}{after}", take(name)?))).collect();
-        let style = css::declarations(&hints, confinement) + &take("style").unwrap_or_default();
-        let class = format!("{prefix}_{element} {}", take("class").unwrap_or_default());
-        kept.extend([("class", class.trim_end().to_owned()), ("style", style)]);
-        tag = "<div".into();
-    }
-    for (name, value) in kept.iter().filter(|attribute| !attribute.1.is_empty()) {
-        let _ = write!(tag, " {name}=\"{}\"", html(value));
-    }
-    tag + ">"
 }

@@ -8,12 +8,14 @@ pub(super) struct Confinement {
     pub(super) secret: Secret,
     /// Set when the page shares its document with others.
     pub(super) prefix: Option<String>,
+    /// The document is this page's, so it keeps its ids and classes and may define fonts.
+    pub(super) is_main: bool,
 }
 
 impl Confinement {
     /// An id or class of the page.
     pub(super) fn name<'n>(&self, name: &'n str) -> Cow<'n, str> {
-        self.prefix.as_ref().map_or(name.into(), |prefix| format!("{prefix}-{name}").into())
+        self.prefix.as_ref().filter(|_| !self.is_main).map_or(name.into(), |prefix| format!("{prefix}-{name}").into())
     }
 
     pub(super) fn names<'n>(&self, names: &'n str) -> Cow<'n, str> {

@@ -70,7 +70,7 @@ fn at_rule(name: &str, parser: &mut Parser<'_>, confinement: &Confinement, out: 
     let is_known = match name {
         "media" | "supports" | "container" => true,
         // Their names are global, so they could restyle the host page.
-        "font-face" | "keyframes" | "layer" => confinement.prefix.is_none(),
+        "font-face" | "keyframes" | "layer" => confinement.is_main,
         _ => false,
     };
     let prelude = parser.parse_until_before(Delimiter::CurlyBracketBlock | Delimiter::Semicolon, |prelude| {
@@ -191,7 +191,11 @@ mod tests {
     use super::*;
 
     fn filtered(css: &str, prefix: Option<&str>) -> String {
-        stylesheet(css, &[], &Confinement { secret: Secret::new(), prefix: prefix.map(Into::into) })
+        stylesheet(
+            css,
+            &[],
+            &Confinement { secret: Secret::new(), prefix: prefix.map(Into::into), is_main: prefix.is_none() },
+        )
     }
 
     #[test]

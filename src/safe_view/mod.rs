@@ -12,6 +12,7 @@ mod css;
 mod css_tokens;
 mod options;
 mod prepare;
+mod roots;
 mod sanitize;
 mod seams;
 mod secret;

@@ -85,7 +85,7 @@ mod tests {
 
     #[test]
     fn holds_without_the_preparing_step() {
-        let confinement = Confinement { secret: Secret::new(), prefix: None };
+        let confinement = Confinement { secret: Secret::new(), prefix: None, is_main: true };
         let clean = confinement.markup(
             r#"<img src=//evil srcset="evil 1x" onerror=evil><a href="javascript:evil">a</a><table background=evil>
             <svg><image xlink:href="http://evil"/><use href="evil#a"/><rect fill="url(evil#a)"/></svg><video poster=evil>

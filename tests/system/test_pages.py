@@ -4,7 +4,7 @@ import pytest
 from conftest import FAULTS, mhtml
 
 HEADER = "From: ada@example.org\nTo: bo@example.org\nSubject: Sample\n"
-MODES = pytest.mark.parametrize("flags", [[]])
+MODES = pytest.mark.parametrize("flags", [[], ["--safe"]])
 
 # The elements with text in `root` that a reader cannot read: too small, covered, or too like what is behind them.
 UNREADABLE = """root => {
