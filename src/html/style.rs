@@ -2,7 +2,10 @@
 //!
 //! It is a cascade layer, and the first. So its plain rules yield to any of the sender's, and its important ones to none.
 
+use std::collections::BTreeSet;
+
 use crate::layout::Block;
+use crate::resolve::ResolvedDocument;
 
 /// Goes around a mail's own markup, and is the frame of whatever that positions.
 pub(crate) const BODY_START: &str = "<main data-mhtml=body>";
@@ -21,6 +24,16 @@ content-visibility:visible!important;zoom:1!important}\
 html::before,html::after,body::before,body::after{content:none!important}\
 [data-mhtml=body]{all:unset!important;display:flow-root!important;transform:translate(0)!important}";
 
+/// What a desktop page needs on paper and on a phone. A limit in percent would let a table crush its icons.
+const NARROW: &str = "img,video,table{max-width:calc(100vw - 16px)}img[style*=height]{object-fit:contain}\
+div{max-width:100%}body{overflow-wrap:break-word}pre{white-space:pre-wrap;overflow-wrap:anywhere}\
+pre,nobr,div,p{text-wrap-mode:wrap!important}";
+
+/// Paper does not scroll. A table of many columns holds data, which had better be broken than cut off.
+const PAPER: &str = "@media print{*{text-wrap-mode:wrap!important}\
+table:has(td:nth-child(8)){table-layout:auto!important;overflow-wrap:anywhere}\
+[data-mhtml=box]{contain:none!important;overflow:visible clip!important;transform:translate(0)!important}}";
+
 /// What goes into the `<head>` of the page that shows `blocks`.
 pub(crate) fn head(blocks: &[Block<'_>]) -> String {
     let mut rules = String::new();
@@ -30,9 +43,37 @@ pub(crate) fn head(blocks: &[Block<'_>]) -> String {
     if has_header(blocks) {
         rules += AROUND_HEADER;
     }
-    if rules.is_empty() { rules } else { format!("<style>@layer{{{rules}}}</style>") }
+    // A saved page that was made for phones needs no help there.
+    let is_for_phones = !has_header(blocks) && pages(blocks).any(|resolved| resolved.document.facts.has_viewport);
+    let media = if is_for_phones { "print" } else { "print,(max-width:800px)" };
+    format!(
+        "<meta name=\"viewport\" content=\"width=device-width\"><style>@layer{{{rules}@media {media}{{{NARROW}{}}}{PAPER}}}</style>",
+        wide_picture_rules(blocks)
+    )
 }
 
 pub(crate) fn has_header(blocks: &[Block<'_>]) -> bool {
     matches!(blocks.first(), Some(Block::Header(_)))
+}
+
+fn pages<'p>(blocks: &[Block<'p>]) -> impl Iterator<Item = &'p ResolvedDocument<'p>> {
+    blocks.iter().filter_map(|block| match block {
+        Block::Html(resolved) => Some(*resolved),
+        _ => None,
+    })
+}
+
+/// Each shrinks in the shape that its attributes give it, which for a spacer is not its own.
+fn wide_picture_rules(blocks: &[Block<'_>]) -> String {
+    let sizes: BTreeSet<_> = pages(blocks).flat_map(|resolved| &resolved.document.facts.wide_pictures).collect();
+    let rule = |&(width, height): &(u32, Option<u32>)| {
+        let shape = |height: u32| {
+            format!(
+                "&:is([height=\"{height}\"],[height=\"{height}px\"]){{height:auto!important;aspect-ratio:{width}/{height}}}"
+            )
+        };
+        let shape = height.map(shape).unwrap_or_default();
+        format!("img:is([width=\"{width}\"],[width=\"{width}px\"]){{max-width:min(100%,100vw - 16px);{shape}}}")
+    };
+    sizes.into_iter().map(rule).collect()
 }

@@ -19,6 +19,10 @@ pub(crate) struct Facts {
     pub(crate) shapes_with_fallback: HashSet<String>,
     /// The `<link id=shLink>` tags, by which Excel names its sheets.
     pub(crate) sheet_links: Vec<Range<usize>>,
+    /// It has a `<meta name=viewport>`.
+    pub(crate) has_viewport: bool,
+    /// The first few sizes of the pictures that may be too wide for a phone: `width`, and `height` if there is one.
+    pub(crate) wide_pictures: Vec<(u32, Option<u32>)>,
     section: Section,
 }
 
@@ -49,6 +53,16 @@ impl Facts {
         }
     }
 
+    fn note_picture_size(&mut self, tokens: &Tokenizer<'_>) {
+        let number = |name: &str| tokens.attribute(name)?.trim_end_matches("px").parse().ok();
+        if self.wide_pictures.len() < 64
+            && let Some(width @ 280..) = number("width")
+            && !self.wide_pictures.contains(&(width, number("height")))
+        {
+            self.wide_pictures.push((width, number("height")));
+        }
+    }
+
     /// Learns from the tag that `tokens` has just given.
     #[inline]
     pub(super) fn note_start_tag(&mut self, tag: &Tag<'_>, span: &Range<usize>, tokens: &Tokenizer<'_>) {
@@ -62,7 +76,9 @@ impl Facts {
         match &*tag.name {
             "base" if self.base_href.is_none() => self.base_href = tokens.attribute("href").map(Into::into),
             "link" if tokens.has_word("id", "shLink") => self.sheet_links.push(span.clone()),
+            "meta" if tokens.has_word("name", "viewport") => self.has_viewport = true,
             "img" => {
+                self.note_picture_size(tokens);
                 if let Some(shapes) = tokens.attribute("v:shapes") {
                     let ids = shapes.split([' ', ',', '\r', '\n']).filter(|id| !id.is_empty());
                     self.shapes_with_fallback.extend(ids.map(String::from));

@@ -1,5 +1,7 @@
 """Converted pages in Chromium: under hostile CSS, on a phone, in dark mode and on paper."""
 
+import subprocess
+
 import pytest
 from conftest import FAULTS, mhtml
 
@@ -74,3 +76,38 @@ def test_the_senders_css_leaves_header_and_attachments_readable(show, markup, fl
 @pytest.mark.parametrize("fault", ["page-covers-header", "page-resets-header"])
 def test_the_header_and_the_body_do_not_cover_each_other(show, fault, flags):
     assert show(fault, flags).locator("body").evaluate(UNREADABLE) == []
+
+def printed(page):
+    """The words on paper, as far as they are within its edges."""
+    a4 = ["-x", "0", "-y", "0", "-W", "595", "-H", "842"]
+    text = subprocess.run(["pdftotext", *a4, "-", "-"], input=page.pdf(format="A4"), capture_output=True, check=True)
+    return " ".join(text.stdout.decode().split())
+
+
+@MODES
+@pytest.mark.parametrize(
+    "message",
+    [
+        "page-too-wide",
+        HEADER + "\n" + "A line of plain text. " * 20 + "https://example.org/" + "x" * 200,
+        HEADER + html("<table width=700><td width=700><div style='width:650px'>" + "word " * 99 + "</div></table>"),
+    ],
+)
+def test_a_phone_shows_mail_at_full_size(browser, show, message, flags):
+    url = show(message, flags).url
+    with browser.new_context(viewport={"width": 390, "height": 800}, is_mobile=True) as phone:
+        page = phone.new_page()
+        page.goto(url)
+        assert page.evaluate("[visualViewport.scale, document.documentElement.scrollWidth]") == [1, 390]
+        assert page.evaluate("[...document.querySelectorAll('div')].every(e => e.scrollWidth <= 390)")
+        shapes = page.evaluate("[...document.images].map(i => i.width / i.height)")
+        assert shapes == pytest.approx([1600 / 500] * (message == "page-too-wide"), rel=0.02)
+
+
+@MODES
+def test_wide_lines_and_tables_print_whole(show, flags):
+    cells = "".join(f"<td nowrap width=200>cell {n}." for n in range(14))
+    lines = f"<pre>{'log ' * 200}end1</pre><div style='white-space:nowrap'>{'wide ' * 200}end2</div>"
+    table = f"<table style='table-layout:fixed;width:2800px'>{cells}</table>"
+    text = printed(show(HEADER + html(f"{lines}{table}{'<p>More' * 99}<p>end3"), flags))
+    assert [word for word in ("end1", "end2", "13.", "end3") if word not in text] == []
