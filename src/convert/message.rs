@@ -71,7 +71,10 @@ impl<'p> MessageWriter<'_, 'p> {
             return style::head(blocks);
         }
         let title = if page.title() == own_title { String::new() } else { panels::title(page) };
-        panels::provenance(page) + &title + &style::head(blocks)
+        // A saved page keeps its own colours.
+        let is_saved_page = first_page(blocks).is_some() && !page.message().is_mail();
+        let colors = if is_saved_page { String::new() } else { style::color_scheme(page, blocks) };
+        panels::provenance(page) + &title + &style::head(blocks) + &colors
     }
 
     fn write_last_blocks(self, out: &mut Output<'p>, blocks: &[Block<'p>]) -> Result<()> {
@@ -143,8 +146,5 @@ fn write_attachments(out: &mut Output<'_>, parts: &[Part<'_>]) -> Result<()> {
 }
 
 fn first_page<'p>(blocks: &[Block<'p>]) -> Option<(usize, &'p ResolvedDocument<'p>)> {
-    own_blocks(blocks).find_map(|(place, block)| match block {
-        Block::Html(resolved) => Some((place, *resolved)),
-        _ => None,
-    })
+    own_blocks(blocks).find_map(|(place, block)| Some((place, block.page()?)))
 }

@@ -1,5 +1,6 @@
 //! What the two writers of HTML share: escaped output, our own markup, plain text and repeated pictures.
 
+pub(crate) mod colors;
 pub(crate) mod panels;
 pub(crate) mod repeats;
 mod sink;

@@ -4,8 +4,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::layout::Block;
-use crate::resolve::ResolvedDocument;
+use super::colors;
+use crate::layout::{Block, own_blocks};
+use crate::resolve::Page;
 
 /// Goes around a mail's own markup, and is the frame of whatever that positions.
 pub(crate) const BODY_START: &str = "<main data-mhtml=body>";
@@ -34,6 +35,13 @@ const PAPER: &str = "@media print{*{text-wrap-mode:wrap!important}\
 table:has(td:nth-child(8)){table-layout:auto!important;overflow-wrap:anywhere}\
 [data-mhtml=box]{contain:none!important;overflow:visible clip!important;transform:translate(0)!important}}";
 
+/// The colour scheme of the page that shows `blocks`: that of its own HTML, if it has any.
+pub(crate) fn color_scheme<'p>(page: &'p Page<'p>, blocks: &[Block<'p>]) -> String {
+    let first = own_blocks(blocks).find_map(|(_, block)| block.page());
+    let scheme = first.map_or("light dark", |resolved| colors::scheme(page, resolved));
+    format!("<style>:root{{color-scheme:{scheme}!important}}</style>")
+}
+
 /// What goes into the `<head>` of the page that shows `blocks`.
 pub(crate) fn head(blocks: &[Block<'_>]) -> String {
     let mut rules = String::new();
@@ -44,7 +52,8 @@ pub(crate) fn head(blocks: &[Block<'_>]) -> String {
         rules += AROUND_HEADER;
     }
     // A saved page that was made for phones needs no help there.
-    let is_for_phones = !has_header(blocks) && pages(blocks).any(|resolved| resolved.document.facts.has_viewport);
+    let is_for_phones = !has_header(blocks)
+        && blocks.iter().filter_map(Block::page).any(|resolved| resolved.document.facts.has_viewport);
     let media = if is_for_phones { "print" } else { "print,(max-width:800px)" };
     format!(
         "<meta name=\"viewport\" content=\"width=device-width\"><style>@layer{{{rules}@media {media}{{{NARROW}{}}}{PAPER}}}</style>",
@@ -56,16 +65,10 @@ pub(crate) fn has_header(blocks: &[Block<'_>]) -> bool {
     matches!(blocks.first(), Some(Block::Header(_)))
 }
 
-fn pages<'p>(blocks: &[Block<'p>]) -> impl Iterator<Item = &'p ResolvedDocument<'p>> {
-    blocks.iter().filter_map(|block| match block {
-        Block::Html(resolved) => Some(*resolved),
-        _ => None,
-    })
-}
-
 /// Each shrinks in the shape that its attributes give it, which for a spacer is not its own.
 fn wide_picture_rules(blocks: &[Block<'_>]) -> String {
-    let sizes: BTreeSet<_> = pages(blocks).flat_map(|resolved| &resolved.document.facts.wide_pictures).collect();
+    let sizes: BTreeSet<_> =
+        blocks.iter().filter_map(Block::page).flat_map(|resolved| &resolved.document.facts.wide_pictures).collect();
     let rule = |&(width, height): &(u32, Option<u32>)| {
         let shape = |height: u32| {
             format!(

@@ -10,8 +10,7 @@ use crate::diag::Result;
 use crate::mime::Part;
 use crate::uri;
 
-const QUOTE: &str =
-    r#"<blockquote type="cite" style="margin:0;padding-left:1ex;border-left:2px solid #8c959f;color:#57606a">"#;
+const QUOTE: &str = r#"<blockquote type="cite" style="margin:0;padding-left:1ex;border-left:2px solid #8c959f;color:light-dark(#57606a,#a8b1bb)">"#;
 const DEEPEST_QUOTE: usize = 20;
 
 /// The depth of a line's quoting, and the line without the marks.
@@ -72,7 +71,7 @@ mod tests {
         write_html(message.top(), &mut sink).and_then(|()| sink.flush()).unwrap();
         let html = String::from_utf8(html).unwrap();
         assert!(html.contains(r#"&lt;b&gt; (<a href="https://example.org/?a&amp;b" "#), "{html}");
-        assert!(html.contains(r#"57606a"><a href="mailto:a@example.org""#));
+        assert!(html.contains(r#"a8b1bb)"><a href="mailto:a@example.org""#));
         assert_eq!(html.matches("<a ").count(), 2);
     }
 }

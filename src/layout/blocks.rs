@@ -29,6 +29,13 @@ pub(crate) enum Block<'p> {
 }
 
 impl<'p> Block<'p> {
+    pub(crate) fn page(&self) -> Option<&'p ResolvedDocument<'p>> {
+        match self {
+            Self::Html(resolved) => Some(resolved),
+            _ => None,
+        }
+    }
+
     /// Whether it is ours, and not the sender's.
     pub(crate) fn is_panel(&self) -> bool {
         matches!(self, Self::Header(_) | Self::Notice(_) | Self::Invitation(_) | Self::Attachments(_))

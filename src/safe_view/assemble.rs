@@ -11,7 +11,7 @@ use super::tickets::Tickets;
 use super::{Renderer, css, seams};
 use crate::codec::escape::html;
 use crate::diag::Result;
-use crate::html::{Sink, panels, style, text};
+use crate::html::{Sink, colors, panels, style, text};
 use crate::layout::{Block, Layout, office};
 use crate::mime::{Budget, Part};
 use crate::resolve::{Page, ResolvedDocument};
@@ -58,7 +58,8 @@ pub(super) fn write_view<'p>(
         + r#"<meta name="referrer" content="no-referrer"><meta http-equiv="x-dns-prefetch-control" content="off">"#
         + &panels::title(page)
         + &panels::provenance(page)
-        + &style::head(&layout.blocks);
+        + &style::head(&layout.blocks)
+        + &style::color_scheme(page, &layout.blocks);
     assembler.write(&head, sink)?;
     Ok(assembler.tickets.blocked)
 }
@@ -150,7 +151,12 @@ impl<'p> Assembler<'p> {
             self.before_head = format!("{doctype}{}", if self.has_panels { "<html>" } else { &root });
         }
         self.pieces.push(Piece::Markup(match &confinement.prefix {
-            Some(prefix) => boxed(prefix, resolved, &format!("{root}{body}{content}</div></div>")),
+            Some(prefix) => {
+                // A fragment without colours of its own takes those of its host.
+                let scheme = Some(colors::scheme(self.page, resolved))
+                    .filter(|&scheme| self.renderer.prefix.is_none() || scheme != "light");
+                boxed(prefix, resolved, scheme, &format!("{root}{body}{content}</div></div>"))
+            }
             None => {
                 self.body_tag = body;
                 content

@@ -12,15 +12,22 @@ use crate::resolve::ResolvedDocument;
 ///
 /// Sanitized markup can nest differently when a browser parses it again, which leaves end tags over. No end tag closes
 /// anything beyond a table cell, so the box and the page around it stay whole.
-pub(super) fn boxed(prefix: &str, resolved: &ResolvedDocument<'_>, content: &str) -> String {
+pub(super) fn boxed(
+    prefix: &str,
+    resolved: &ResolvedDocument<'_>,
+    color_scheme: Option<&str>,
+    content: &str,
+) -> String {
     const PLAIN: &str = r#"style="all:unset;display:block""#;
     // What is positioned gives the box no height.
     let is_positioned = ["absolute", "position:fixed", "position: fixed"]
         .iter()
         .any(|word| find_ignore_case(resolved.document.text(), word).is_some());
+    let colors = color_scheme.map(|scheme| format!(";color-scheme:{scheme};color:CanvasText;background:Canvas"));
+    let colors = colors.unwrap_or_default();
     let height = if is_positioned { ";min-height:20em" } else { "" };
     format!(
-        "<div data-mhtml=box style=\"contain:content;isolation:isolate;position:relative;overflow:auto{height}\">\
+        "<div data-mhtml=box style=\"contain:content;isolation:isolate;position:relative;overflow:auto{height}{colors}\">\
          <table role=\"presentation\" {PLAIN}><tbody {PLAIN}><tr {PLAIN}><td id=\"{prefix}\" class=\"{prefix}_view\" {PLAIN}>\
          {content}</td></tr></tbody></table></div>"
     )

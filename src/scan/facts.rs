@@ -21,6 +21,8 @@ pub(crate) struct Facts {
     pub(crate) sheet_links: Vec<Range<usize>>,
     /// It has a `<meta name=viewport>`.
     pub(crate) has_viewport: bool,
+    /// The `content` of its `<meta name=color-scheme>`, in lower case.
+    pub(crate) color_schemes: String,
     /// The first few sizes of the pictures that may be too wide for a phone: `width`, and `height` if there is one.
     pub(crate) wide_pictures: Vec<(u32, Option<u32>)>,
     section: Section,
@@ -77,6 +79,9 @@ impl Facts {
             "base" if self.base_href.is_none() => self.base_href = tokens.attribute("href").map(Into::into),
             "link" if tokens.has_word("id", "shLink") => self.sheet_links.push(span.clone()),
             "meta" if tokens.has_word("name", "viewport") => self.has_viewport = true,
+            "meta" if tokens.has_word("name", "color-scheme") => {
+                self.color_schemes = tokens.attribute("content").unwrap_or_default().to_ascii_lowercase();
+            }
             "img" => {
                 self.note_picture_size(tokens);
                 if let Some(shapes) = tokens.attribute("v:shapes") {

@@ -111,3 +111,21 @@ def test_wide_lines_and_tables_print_whole(show, flags):
     table = f"<table style='table-layout:fixed;width:2800px'>{cells}</table>"
     text = printed(show(HEADER + html(f"{lines}{table}{'<p>More' * 99}<p>end3"), flags))
     assert [word for word in ("end1", "end2", "13.", "end3") if word not in text] == []
+
+@MODES
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize(
+    "message",
+    [
+        "page-dark-aware",
+        "page-forwarded",
+        HEADER + "\nPlain https://example.org/\n> Quoted",
+        HEADER + html("<style>@media (prefers-color-scheme:dark){p{color:#eee}}</style><p>Undeclared"),
+        HEADER + html("<meta name=color-scheme content='light dark'><p style='color:#222'>No dark rules"),
+        HEADER + html("<body bgcolor=black text=white link=yellow><table><td>Cell <a href=http://a/>Link</a></table>"),
+    ],
+)
+def test_text_can_be_read_in_both_colour_schemes(show, message, scheme, flags):
+    page = show(message, flags)
+    page.emulate_media(color_scheme=scheme)
+    assert page.locator("body").evaluate(UNREADABLE) == []

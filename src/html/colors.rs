@@ -1,0 +1,27 @@
+//! Whether a page can stand on a dark canvas.
+
+use crate::codec::find_ignore_case;
+use crate::resolve::{Page, ResolvedDocument, Route};
+
+/// The value of `color-scheme` under which a page's text can be read.
+///
+/// Rules for dark mode count on a dark canvas, whether or not a mail asks for one. A page that asks for one and has no
+/// such rules may well set its text in black.
+pub(crate) fn scheme<'p>(page: &'p Page<'p>, resolved: &'p ResolvedDocument<'p>) -> &'static str {
+    let declared = &resolved.document.facts.color_schemes;
+    match (declared.contains("light"), declared.contains("dark")) {
+        (false, true) => "dark",
+        (_, true) if has_dark_rules(page, resolved) => "light dark",
+        (_, false) if has_dark_rules(page, resolved) && page.message().is_mail() => "light dark",
+        _ => "light",
+    }
+}
+
+fn has_dark_rules<'p>(page: &'p Page<'p>, resolved: &'p ResolvedDocument<'p>) -> bool {
+    let sheets = page.reach_from(resolved, Route::Stylesheets);
+    let mut documents = sheets.iter().filter_map(|step| page.document(step.target)).chain([resolved]);
+    let mut seen = foldhash::HashSet::default();
+    documents.any(|one| {
+        seen.insert(one.part.key()) && find_ignore_case(one.document.text(), "prefers-color-scheme").is_some()
+    })
+}
