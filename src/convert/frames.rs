@@ -93,7 +93,7 @@ impl<'p> FrameWriter<'_, 'p> {
 }
 
 /// Writes a `srcdoc` attribute with what `write` gives.
-pub(super) fn srcdoc<'p>(out: &mut Output<'p>, write: impl FnOnce(&mut Output<'p>) -> Result<()>) -> Result<()> {
+fn srcdoc<'p>(out: &mut Output<'p>, write: impl FnOnce(&mut Output<'p>) -> Result<()>) -> Result<()> {
     out.write(" srcdoc=\"")?;
     out.escaped(Escape::Attribute, write)?;
     out.write("\"")

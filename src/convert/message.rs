@@ -1,7 +1,7 @@
 //! A whole message as a page: its header, the parts of its body in order, and its attachments.
 
 use super::documents::DocumentWriter;
-use super::frames::{FrameWriter, srcdoc};
+use super::frames::FrameWriter;
 use super::options::Converter;
 use super::output::{Embedding, Output};
 use super::page::{self, Role, Surroundings};
@@ -25,22 +25,16 @@ pub(super) fn write_index<'p>(
 ) -> Result<()> {
     let tabs = if out.reaches_files() { Tabs::default() } else { Tabs::find(page) };
     let documents = DocumentWriter::new(Urls::new(options, page, tabs));
-    MessageWriter { frames: documents.frames(), embedding: Embedding::File }.write(&mut out, &layout.blocks)?;
+    MessageWriter { frames: documents.frames() }.write(&mut out, &layout.blocks)?;
     out.sink.flush()
 }
 
-/// Writes the blocks of one document: the outermost, or the frame of an attached message.
 #[derive(Clone, Copy)]
 struct MessageWriter<'a, 'p> {
     frames: FrameWriter<'a, 'p>,
-    embedding: Embedding,
 }
 
 impl<'p> MessageWriter<'_, 'p> {
-    fn is_outermost(self) -> bool {
-        self.embedding == Embedding::File
-    }
-
     /// The message's first page is the document, if it can be.
     fn write(self, out: &mut Output<'p>, blocks: &[Block<'p>]) -> Result<()> {
         let urls = self.frames.links.urls;
@@ -61,15 +55,13 @@ impl<'p> MessageWriter<'_, 'p> {
             above: &|out| self.write_blocks(out, before).and_then(|()| out.write(start)),
             below: if end.is_empty() && after.is_empty() && urls.tabs.is_empty() { None } else { Some(&below) },
         };
-        out.inside(main.part, |out| page::write(self.frames, out, main, self.embedding, Role::Whole(surroundings)))
+        out.inside(main.part, |out| page::write(self.frames, out, main, Embedding::File, Role::Whole(surroundings)))
     }
 
     /// What goes into `<head>`. The first title counts, and a mail's is its subject.
     fn head(self, blocks: &[Block<'p>], own_title: Option<String>) -> String {
         let page = self.frames.links.urls.page;
-        if !self.is_outermost() {
-            return style::head(blocks);
-        }
+
         let title = if page.title() == own_title { String::new() } else { panels::title(page) };
         // A saved page keeps its own colours.
         let is_saved_page = first_page(blocks).is_some() && !page.message().is_mail();
@@ -79,18 +71,17 @@ impl<'p> MessageWriter<'_, 'p> {
 
     fn write_last_blocks(self, out: &mut Output<'p>, blocks: &[Block<'p>]) -> Result<()> {
         self.write_blocks(out, blocks)?;
-        if self.is_outermost() {
-            self.frames.links.urls.tabs.write(out, |out, tab| self.frames.write_srcdoc(out, tab))?;
-        }
-        Ok(())
+        self.frames.links.urls.tabs.write(out, |out, tab| self.frames.write_srcdoc(out, tab))
     }
 
     fn write_blocks(self, out: &mut Output<'p>, blocks: &[Block<'p>]) -> Result<()> {
-        for (place, block) in own_blocks(blocks) {
+        let mut depth = 0;
+        for block in blocks {
             match *block {
                 Block::Header(top) => out.write(&panels::header_block(top))?,
                 Block::Notice(ref text) => out.write(&panels::notice(text))?,
                 Block::Invitation(ref rows) => out.write(&panels::invitation(rows))?,
+                Block::Html(resolved) if depth > 0 => self.write_section(out, resolved)?,
                 Block::Html(resolved) => self.write_further_page(out, resolved)?,
                 Block::Text(part) => text::write_html(part, &mut out.sink)?,
                 Block::Picture(part) => {
@@ -98,12 +89,14 @@ impl<'p> MessageWriter<'_, 'p> {
                     self.frames.links.write_part_url(out, part)?;
                     out.write(&panels::picture_end(part))?;
                 }
-                Block::MessageStart { part, len } => {
+                Block::MessageStart { .. } => {
+                    depth += 1;
                     out.write(panels::ATTACHED_MESSAGE)?;
-                    out.inside(part, |out| self.write_attached_message(out, &blocks[place + 1..][..len]))?;
+                }
+                Block::MessageEnd => {
+                    depth -= 1;
                     out.write("</div>\n")?;
                 }
-                Block::MessageEnd => {}
                 Block::Attachments(ref parts) => write_attachments(out, parts)?,
             }
         }
@@ -121,17 +114,17 @@ impl<'p> MessageWriter<'_, 'p> {
             return out.write("></iframe>\n");
         }
         let inset = Role::Inset(resolved.document.whole());
-        out.inside(resolved.part, |out| page::write(self.frames, out, resolved, self.embedding, inset))
+        out.inside(resolved.part, |out| page::write(self.frames, out, resolved, Embedding::File, inset))
     }
 
-    /// An attached message with HTML gets a frame, so that its styles and its carrier's stay apart.
-    fn write_attached_message(self, out: &mut Output<'p>, blocks: &[Block<'p>]) -> Result<()> {
-        if first_page(blocks).is_none() {
-            return self.write_blocks(out, blocks);
+    /// A frame would keep the styles of two senders apart too, but cannot grow with its content, on screen or on paper.
+    fn write_section(self, out: &mut Output<'p>, resolved: &'p ResolvedDocument<'p>) -> Result<()> {
+        let Urls { options, page, .. } = self.frames.links.urls;
+        let mut renderer = options.renderer(page);
+        if let Some(addresses) = out.addresses() {
+            renderer = renderer.part_url(|part| addresses.linked.get(&part.key()).cloned().unwrap_or_default());
         }
-        out.write(FRAME)?;
-        srcdoc(out, |out| Self { embedding: Embedding::Srcdoc, ..self }.write(out, blocks))?;
-        out.write("></iframe>")
+        renderer.write_section(page, resolved, &mut out.sink)
     }
 }
 

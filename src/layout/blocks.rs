@@ -18,9 +18,8 @@ pub(crate) enum Block<'p> {
     /// A text, or a multipart that has text before its parts.
     Text(Part<'p>),
     Picture(Part<'p>),
-    /// The next `len` blocks are those of the message that is attached as `part`, and a `MessageEnd` follows them.
+    /// The next `len` blocks are those of an attached message, and a `MessageEnd` follows them.
     MessageStart {
-        part: Part<'p>,
         len: usize,
     },
     MessageEnd,
@@ -96,7 +95,7 @@ impl<'p> Layout<'p> {
                     {
                         pending.push(Pending::MessageEnd(blocks.len()));
                         pending.push(Pending::Message(top, Panels { header: true, attachments: true }));
-                        blocks.push(Block::MessageStart { part, len: 0 });
+                        blocks.push(Block::MessageStart { len: 0 });
                     }
                 }
                 Pending::Part(part) if part.is_tiff() => blocks.extend(part.tiff_pages().map(Block::Picture)),
@@ -104,7 +103,7 @@ impl<'p> Layout<'p> {
                 Pending::Attachments(parts) => blocks.push(Block::Attachments(parts)),
                 Pending::MessageEnd(start) => {
                     let inside = blocks.len() - start - 1;
-                    if let Block::MessageStart { len, .. } = &mut blocks[start] {
+                    if let Block::MessageStart { len } = &mut blocks[start] {
                         *len = inside;
                     }
                     blocks.push(Block::MessageEnd);
@@ -139,7 +138,7 @@ pub(crate) fn own_blocks<'b, 'p>(blocks: &'b [Block<'p>]) -> impl Iterator<Item 
     std::iter::from_fn(move || {
         let (place, block) = (next, blocks.get(next)?);
         next += match block {
-            Block::MessageStart { len, .. } => len + 2,
+            Block::MessageStart { len } => len + 2,
             _ => 1,
         };
         Some((place, block))

@@ -64,6 +64,17 @@ pub(super) fn write_view<'p>(
     Ok(assembler.tickets.blocked)
 }
 
+pub(super) fn write_section<'p>(
+    renderer: &'p Renderer<'p>,
+    page: &'p Page<'p>,
+    resolved: &'p ResolvedDocument<'p>,
+    sink: &mut Sink<'_>,
+) -> Result<()> {
+    let mut assembler = Assembler::new(renderer, page, None, sink.budget);
+    assembler.add_page_and_its_frames(resolved)?;
+    assembler.write("", sink)
+}
+
 #[cfg(feature = "filter")]
 pub(super) fn write_part<'p>(
     renderer: &'p Renderer<'p>,
@@ -136,7 +147,10 @@ impl<'p> Assembler<'p> {
         let is_main = self.main == Some(resolved.part);
         let prefix = (!is_main || self.has_panels).then(|| self.tickets.section_name(resolved.part));
         let confinement = Confinement { secret: self.tickets.secret.clone(), prefix, is_main };
-        if confinement.prefix.is_some() {
+        if let Some(prefix) = &confinement.prefix {
+            if self.renderer.is_section {
+                self.css.push_str(&format!(".{prefix}_view *{{all:revert-layer}}"));
+            }
             self.css.push_str(&body_rules(&prepared.body_attributes, &confinement));
         }
         for (sheet, media) in &prepared.sheets {
@@ -154,7 +168,7 @@ impl<'p> Assembler<'p> {
             Some(prefix) => {
                 // A fragment without colours of its own takes those of its host.
                 let scheme = Some(colors::scheme(self.page, resolved))
-                    .filter(|&scheme| self.renderer.prefix.is_none() || scheme != "light");
+                    .filter(|&scheme| !self.renderer.has_host() || scheme != "light");
                 boxed(prefix, resolved, scheme, &format!("{root}{body}{content}</div></div>"))
             }
             None => {
@@ -171,7 +185,7 @@ impl<'p> Assembler<'p> {
             self.tickets.redeem(&self.before_head, "&amp;", sink)?;
             sink.write(&format!("<head>{head}"))?;
         } else {
-            sink.write("<div>")?;
+            sink.write(if self.renderer.is_section { "<div style=\"all:initial;display:block\">" } else { "<div>" })?;
         }
         if !self.css.is_empty() {
             self.tickets.redeem(&format!("<style>{}</style>", self.css), "&", sink)?;

@@ -29,7 +29,7 @@ use crate::html::Sink;
 use crate::layout::{Attachment, Layout, Panels};
 use crate::mime::Headers;
 use crate::plain_text;
-use crate::resolve::Page;
+use crate::resolve::{Page, ResolvedDocument};
 
 /// A message made safe to show.
 #[derive(Clone, Debug)]
@@ -69,6 +69,16 @@ impl Renderer<'_> {
     /// Streams the HTML alone, and returns what was blocked.
     pub(crate) fn write(&self, page: &Page<'_>, out: &mut dyn Write) -> Result<Vec<String>> {
         self.write_layout(page, &self.layout(page), out)
+    }
+
+    /// Writes one page, with those that it frames or links to, as a section of a converted page.
+    pub(crate) fn write_section<'p>(
+        self,
+        page: &'p Page<'p>,
+        resolved: &'p ResolvedDocument<'p>,
+        sink: &mut Sink<'_>,
+    ) -> Result<()> {
+        assemble::write_section(&Self { is_section: true, ..self.fragment("mhtml") }, page, resolved, sink)
     }
 
     fn layout<'p>(&self, page: &'p Page<'p>) -> Layout<'p> {

@@ -28,6 +28,8 @@ pub struct Renderer<'r> {
     pub(super) attachment_list: bool,
     /// For mail that is sent on, in which few clients follow a hyperlink to a part.
     pub(super) is_for_mail: bool,
+    /// The fragment goes into a page of another sender, whose CSS it must keep out.
+    pub(super) is_section: bool,
 }
 
 impl<'r> Renderer<'r> {
@@ -56,6 +58,11 @@ impl<'r> Renderer<'r> {
     /// message on the page. Web fonts and animations are dropped, since their names are global.
     pub fn fragment(self, prefix: impl Into<String>) -> Self {
         Self { prefix: Some(prefix.into()), ..self }
+    }
+
+    /// Whether the view goes into the caller's own page.
+    pub(super) fn has_host(&self) -> bool {
+        self.prefix.is_some() && !self.is_section
     }
 
     /// Puts From, To, Cc, Bcc, Date and Subject above the body. Off by default.

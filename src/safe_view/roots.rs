@@ -27,7 +27,7 @@ pub(super) fn boxed(
     let colors = colors.unwrap_or_default();
     let height = if is_positioned { ";min-height:20em" } else { "" };
     format!(
-        "<div data-mhtml=box style=\"contain:content;isolation:isolate;position:relative;overflow:auto{height}{colors}\">\
+        "<div data-mhtml=box style=\"all:unset;display:block;contain:content;isolation:isolate;position:relative;overflow:auto{height}{colors}\">\
          <table role=\"presentation\" {PLAIN}><tbody {PLAIN}><tr {PLAIN}><td id=\"{prefix}\" class=\"{prefix}_view\" {PLAIN}>\
          {content}</td></tr></tbody></table></div>"
     )

@@ -129,3 +129,19 @@ def test_text_can_be_read_in_both_colour_schemes(show, message, scheme, flags):
     page = show(message, flags)
     page.emulate_media(color_scheme=scheme)
     assert page.locator("body").evaluate(UNREADABLE) == []
+
+@MODES
+def test_an_attached_message_prints_whole(show, flags):
+    assert "Paragraph 119. Paragraph 120." in printed(show("page-forwarded", flags))
+
+
+@MODES
+def test_an_attached_message_and_its_carrier_keep_their_own_styles(show, flags):
+    outer = html("<style>p{color:#f00;font-weight:700}.x{font-style:italic}</style><p class=x>Outer")
+    inner = html("<style>p{text-transform:uppercase}body{color:#00f}</style><p class=x>Inner")
+    page = show(mixed(outer, f"Content-Type: message/rfc822\n\n{HEADER}{inner}"), flags)
+    looks = "all => all.map(getComputedStyle).map(s => [s.color, s.fontWeight, s.fontStyle, s.textTransform].join())"
+    assert page.locator("p").evaluate_all(looks) == [
+        "rgb(255, 0, 0),700,italic,none",
+        "rgb(0, 0, 255),400,normal,uppercase",
+    ]
