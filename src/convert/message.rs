@@ -10,7 +10,7 @@ use super::urls::Urls;
 use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::html::{panels, style, text};
-use crate::layout::{Block, Layout, own_blocks};
+use crate::layout::{Block, Layout, office, own_blocks};
 use crate::mime::Part;
 use crate::resolve::{Page, ResolvedDocument};
 
@@ -41,7 +41,7 @@ impl<'p> MessageWriter<'_, 'p> {
         let is_alone = blocks.len() == 1 && urls.tabs.is_empty();
         // A frameset has no body to put anything into.
         let main = first_page(blocks).filter(|(_, main)| is_alone || !main.document.facts.is_frameset());
-        let Some((place, main)) = main else {
+        let Some((place, main)) = main.filter(|(_, main)| !office::is_workbook(urls.page, main)) else {
             let policy = panels::charset_and_policy(&urls.options.policy(out.reaches_files()));
             out.write(&format!("<!DOCTYPE html>\n<html><head>{policy}{}</head><body>\n", self.head(blocks, None)))?;
             self.write_last_blocks(out, blocks)?;
@@ -104,9 +104,8 @@ impl<'p> MessageWriter<'_, 'p> {
     }
 
     fn write_further_page(self, out: &mut Output<'p>, resolved: &'p ResolvedDocument<'p>) -> Result<()> {
-        let urls = self.frames.links.urls;
-        if urls.tabs.is_workbook && urls.page.root() == Some(resolved.part) {
-            return Ok(());
+        if office::is_workbook(self.frames.links.urls.page, resolved) {
+            return self.write_section(out, resolved);
         }
         if resolved.document.facts.is_frameset() {
             out.write(FRAME)?;

@@ -162,7 +162,8 @@ impl<'a, 'p> TagWriter<'a, 'p> {
                     .fragment(self.links.urls.page, link, target)
                     .filter(|_| self.embedding != Embedding::DataUrl)
                 {
-                    add(format!(" href=\"{}\" target=\"_top\"", html(&fragment)), &["href", "target"]);
+                    let window = if self.embedding == Embedding::File { "_self" } else { "_top" };
+                    add(format!(" href=\"{}\" target=\"{window}\"", html(&fragment)), &["href", "target"]);
                 } else if self.links.urls.page.html_document(target).is_none() {
                     add(format!(" download=\"{}\"", html(&Attachment::name_of(target))), &["download"]);
                 }

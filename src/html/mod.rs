@@ -3,6 +3,7 @@
 pub(crate) mod colors;
 pub(crate) mod panels;
 pub(crate) mod repeats;
+pub(crate) mod sheets;
 mod sink;
 pub(crate) mod style;
 pub(crate) mod text;

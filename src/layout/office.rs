@@ -155,3 +155,7 @@ pub(crate) fn sheets<'p>(
     }
     sheets
 }
+
+pub(crate) fn is_workbook<'p>(page: &'p Page<'p>, main: &'p ResolvedDocument<'p>) -> bool {
+    !sheets(page, main).is_empty()
+}

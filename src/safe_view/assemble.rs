@@ -9,9 +9,8 @@ use super::prepare::prepare;
 use super::roots::{body_rules, boxed, doctype_like, root_tag};
 use super::tickets::Tickets;
 use super::{Renderer, css, seams};
-use crate::codec::escape::html;
 use crate::diag::Result;
-use crate::html::{Sink, colors, panels, style, text};
+use crate::html::{Sink, colors, panels, sheets, style, text};
 use crate::layout::{Block, Layout, office};
 use crate::mime::{Budget, Part};
 use crate::resolve::{Page, ResolvedDocument};
@@ -127,15 +126,31 @@ impl<'p> Assembler<'p> {
 
     /// The view has no frames: a framed or linked page follows the page that names it, once.
     fn add_page_and_its_frames(&mut self, first: &'p ResolvedDocument<'p>) -> Result<()> {
-        let sheets = office::sheets(self.page, first);
-        let mut pending: VecDeque<_> = sheets.into_iter().map(|(name, sheet)| (Some(name), sheet)).collect();
-        if pending.is_empty() {
-            pending.push_back((None, first));
+        let mut sheets = office::sheets(self.page, first);
+        sheets.retain(|(_, sheet)| self.seen.insert(sheet.part.key()));
+        if sheets.is_empty() {
+            return self.add_unseen(vec![first]);
         }
-        while let Some((name, resolved)) = pending.pop_front() {
+        // The frameset only holds the sheets.
+        self.seen.insert(first.part.key());
+        let mut tabs = Vec::new();
+        for (name, sheet) in sheets {
+            self.pieces.push(Piece::Markup(sheets::sheet_start(&name)));
+            let named = self.add_page(sheet)?;
+            self.add_unseen(named)?;
+            self.pieces.push(Piece::Markup(sheets::SHEET_END.into()));
+            tabs.push((name, self.tickets.section_name(sheet.part)));
+        }
+        // Tabs would take over the host page's fragment.
+        self.pieces.extend((!self.renderer.has_host()).then(|| Piece::Markup(sheets::tab_bar(&tabs))));
+        Ok(())
+    }
+
+    fn add_unseen(&mut self, pages: Vec<&'p ResolvedDocument<'p>>) -> Result<()> {
+        let mut pending = VecDeque::from(pages);
+        while let Some(resolved) = pending.pop_front() {
             if self.seen.insert(resolved.part.key()) {
-                self.pieces.extend(name.map(|name| Piece::Markup(format!("<h2>{}</h2>", html(&name)))));
-                pending.extend(self.add_page(resolved)?.into_iter().map(|resolved| (None, resolved)));
+                pending.extend(self.add_page(resolved)?);
             }
         }
         Ok(())

@@ -199,16 +199,7 @@ fn every_sheet_of_a_workbook_is_a_tab() {
         <!--[if gte mso 9]><x:ExcelWorksheet><x:Name>Q1 &amp; Q2</x:Name><![endif]--><frameset><frame src=s1></frameset>";
     let page =
         convert(related(&[html(main), at("s1", "text/html", "one <a href=s2>next</a>"), at("s2", "text/html", "two")]));
-    assert_in_order(
-        &page,
-        &[
-            "id=\"mhtml-part-2\"",
-            "one <a href=&quot;#mhtml-part-3&quot; target=&quot;_top",
-            "two",
-            ">Q1 &amp; Q2</a>",
-            ">Sheet 2</a>",
-        ],
-    );
+    assert_in_order(&page, &["id=\"mhtml_2\"", "one <a href=\"#mhtml_3\"", "two", ">Q1 &amp; Q2</a>", ">Sheet 2</a>"]);
     assert_lacks(&page, &["<frameset"]);
 }
 

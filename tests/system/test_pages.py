@@ -145,3 +145,17 @@ def test_an_attached_message_and_its_carrier_keep_their_own_styles(show, flags):
         "rgb(255, 0, 0),700,italic,none",
         "rgb(0, 0, 255),400,normal,uppercase",
     ]
+
+@MODES
+def test_a_workbook_shows_one_sheet_and_prints_all(show, flags):
+    def at(name, markup):
+        return f"Content-Location: http://a/{name}\n{html(markup)}"
+
+    main = "<meta name='Excel Workbook Frameset'><link id=shLink href=a><link id=shLink href=b><frameset></frameset>"
+    sheets = [at(name, "<table>" + "".join(f"<tr><td>{name}{row}." for row in range(150))) for name in "ab"]
+    page = show(mixed(at("main", main), *sheets).replace("mixed", "related").replace(HEADER, ""), flags)
+    heights = "[...document.querySelectorAll('section')].map(sheet => sheet.offsetHeight > 0)"
+    assert page.evaluate(heights) == [True, False]
+    page.get_by_role("link", name="Sheet 2").click()
+    assert page.evaluate(heights) == [False, True]
+    assert "a149. Sheet 2 b0." in printed(page) and printed(page).endswith("b149.")
