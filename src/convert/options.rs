@@ -1,6 +1,7 @@
 //! What the caller chooses of a conversion.
 
 use super::active::Forbidden;
+use crate::layout::lacks::Telling;
 use crate::layout::{Layout, Panels};
 use crate::resolve::Page;
 use crate::safe_view::Renderer;
@@ -80,12 +81,18 @@ impl Converter {
         self.header_block.unwrap_or_else(|| page.message().is_mail())
     }
 
+    /// Nearly every saved page has left something on the web.
+    fn tells_of(&self, page: &Page<'_>) -> Telling {
+        if self.allow_network || !self.shows_header(page) { Telling::Missing } else { Telling::MissingAndRemote }
+    }
+
     pub(super) fn layout<'p>(&self, page: &'p Page<'p>) -> Layout<'p> {
-        Layout::new(page, Panels { header: self.shows_header(page), attachments: true })
+        Layout::new(page, Panels { header: self.shows_header(page), attachments: true, lacks: self.tells_of(page) })
     }
 
     pub(super) fn renderer<'r>(&self, page: &Page<'_>) -> Renderer<'r> {
-        let renderer = Renderer::new().header_block(self.shows_header(page)).attachment_list(true);
+        let mut renderer = Renderer::new().header_block(self.shows_header(page)).attachment_list(true);
+        renderer.lacks = self.tells_of(page);
         if self.allow_network { renderer.remote_url(|url| Some(url.to_owned())) } else { renderer }
     }
 

@@ -26,7 +26,6 @@ pub fn visible(text: &str) -> Cow<'_, str> {
 }
 
 /// A count with its noun.
-#[cfg(feature = "batch")]
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

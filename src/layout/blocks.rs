@@ -2,6 +2,7 @@
 
 use super::body::{holds_message, parts_of_version};
 use super::contents::{Contents, MessageContents};
+use super::lacks::{self, Telling};
 use crate::mime::Part;
 use crate::mime::structure::Version;
 use crate::resolve::{Page, ResolvedDocument};
@@ -54,6 +55,8 @@ impl<'p> Block<'p> {
 pub(crate) struct Panels {
     pub(crate) header: bool,
     pub(crate) attachments: bool,
+    /// This is for attached messages too.
+    pub(crate) lacks: Telling,
 }
 
 /// The list is flat, so that no depth of attached messages needs recursion.
@@ -94,7 +97,7 @@ impl<'p> Layout<'p> {
                     if let Some(top) = page.opened(part).map(|message| message.top()).or_else(|| part.children().next())
                     {
                         pending.push(Pending::MessageEnd(blocks.len()));
-                        pending.push(Pending::Message(top, Panels { header: true, attachments: true }));
+                        pending.push(Pending::Message(top, Panels { header: true, attachments: true, ..panels }));
                         blocks.push(Block::MessageStart { len: 0 });
                     }
                 }
@@ -110,7 +113,12 @@ impl<'p> Layout<'p> {
                 }
             }
         }
-        Self { blocks, attachments: contents.all_attachments() }
+        let attachments = contents.all_attachments();
+        if let Some(notice) = lacks::notice(page, &attachments, panels.lacks) {
+            // A saved page begins as it did on the web.
+            blocks.insert(if panels.header { blocks.len().min(1) } else { blocks.len() }, Block::Notice(notice));
+        }
+        Self { blocks, attachments }
     }
 }
 

@@ -5,6 +5,7 @@ mod blocks;
 mod body;
 mod contents;
 mod hyperlinks;
+pub(crate) mod lacks;
 mod notice;
 pub(crate) mod office;
 mod substance;

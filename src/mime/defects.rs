@@ -36,6 +36,29 @@ impl Message<'_> {
     }
 }
 
+impl Message<'_> {
+    /// The last part, if the input ends in it with no closing delimiter.
+    pub(crate) fn unfinished_part(&self) -> Option<Part<'_>> {
+        let last = self.parts().next_back()?;
+        let is_unclosed =
+            |damage: &Damage| damage.code == FindingCode::UnclosedMultipart && damage.node == self.top().index();
+        let is_whole_page = || {
+            last.raw_body()
+                .trim_ascii_end()
+                .last_chunk()
+                .is_some_and(|end: &[u8; 7]| end.eq_ignore_ascii_case(b"</html>"))
+        };
+        (self.damage.iter().any(is_unclosed) && !last.raw_body().trim_ascii().is_empty() && !is_whole_page())
+            .then_some(last)
+    }
+}
+
+impl Part<'_> {
+    pub(crate) fn ends_inside_an_octet(&self) -> bool {
+        body_damage(*self).is_some_and(|damage| damage.code == FindingCode::Base64Truncated)
+    }
+}
+
 fn header_faults(part: Part<'_>) -> impl Iterator<Item = FindingCode> {
     let faults = [
         (FindingCode::DanglingStart, part.has_dangling_start()),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{MatchRule, ResolvedDocument};
 use crate::diag::names::named_enum;
 use crate::mime::Part;
-use crate::scan::{LinkKind, Site};
+use crate::scan::{LinkKind, Site, UrlSyntax};
 use crate::uri::{self, is_inline};
 
 named_enum! {
@@ -144,6 +144,12 @@ impl<'p> Link<'p> {
             None if uri::is_inline(&url) && !is_inline(self.text()) => None,
             None => Some(url),
         }
+    }
+
+    /// Whether a page says all that it has to without the target: a background, one of several sizes of a picture, or
+    /// something for Office alone.
+    pub(crate) fn is_optional(&self) -> bool {
+        self.site().is_hidden || (self.kind() == LinkKind::Image && self.site().syntax != UrlSyntax::Attribute)
     }
 
     /// Whether this is how Word's `@page` rules name the part that has the page headers and footers.

@@ -82,7 +82,7 @@ impl Renderer<'_> {
     }
 
     fn layout<'p>(&self, page: &'p Page<'p>) -> Layout<'p> {
-        Layout::new(page, Panels { header: self.header_block, attachments: self.attachment_list })
+        Layout::new(page, Panels { header: self.header_block, attachments: self.attachment_list, lacks: self.lacks })
     }
 
     fn write_layout<'p>(

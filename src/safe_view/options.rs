@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::layout::lacks::Telling;
 use crate::mime::Part;
 
 type PartUrl<'r> = Arc<dyn Fn(Part<'_>) -> String + Send + Sync + 'r>;
@@ -26,6 +27,7 @@ pub struct Renderer<'r> {
     pub(super) prefix: Option<String>,
     pub(super) header_block: bool,
     pub(super) attachment_list: bool,
+    pub(crate) lacks: Telling,
     /// For mail that is sent on, in which few clients follow a hyperlink to a part.
     pub(super) is_for_mail: bool,
     /// The fragment goes into a page of another sender, whose CSS it must keep out.

@@ -324,3 +324,17 @@ fn cdata_in_xhtml_is_text() {
         assert_has(&convert_with(&converter, &input), &["<style>p{color:red", "a&lt;b"]);
     }
 }
+
+#[test]
+fn a_page_says_what_it_lacks() {
+    for converter in [Converter::new(), Converter::new().safe(true)] {
+        let said =
+            ["Subject:", "1 picture is missing.", "the attachment “contract.pdf” may be cut short", "The contract."];
+        assert_in_order(&convert_with(&converter, fault("page-cut-off")), &said);
+        let body = html("<link rel=icon href=i><body background=b><img src=x><img src=x><p style='background:url(c)'>");
+        let cut = part("application/pdf; name=a.pdf", "Content-Transfer-Encoding: base64", "JVBER");
+        let page = convert_with(&converter, MAIL.to_owned() + &multipart("mixed", &[body, cut]));
+        assert_has(&page, &[">2 pictures are only on the web. The attachment “a.pdf” is cut short.<"]);
+        assert_lacks(&convert_with(&converter, sample("broken.eml")), &["mhtml-notice"]);
+    }
+}
