@@ -16,6 +16,7 @@ use crate::resolve::{Link, ResolvedDocument};
 use crate::scan::elements::is_void;
 use crate::scan::tokens::{Attribute, Tag, Tokenizer};
 use crate::scan::{LinkKind, Syntax, UrlSyntax, srcset};
+use crate::uri;
 
 /// What the links of one tag ask of its other attributes.
 #[derive(Default)]
@@ -24,6 +25,8 @@ struct Additions {
     style: String,
     /// Written first, so that they win over attributes of the same name.
     attributes: String,
+    /// Its hyperlink leads from a mail to the web.
+    opens_new_tab: bool,
     /// The attributes that a shared picture or a link to another tab replaces.
     replaced: Vec<&'static str>,
 }
@@ -97,6 +100,9 @@ impl<'a, 'p> TagWriter<'a, 'p> {
                 _ => self.write_attribute(out, tag, tokens, attribute, &mut additions.style)?,
             }
         }
+        if additions.opens_new_tab {
+            out.write(" target=\"_blank\"")?;
+        }
         if !additions.style.is_empty() {
             out.write(&format!(" style=\"{}\"", additions.style))?;
         }
@@ -136,7 +142,13 @@ impl<'a, 'p> TagWriter<'a, 'p> {
             }
             return Ok(());
         }
-        let Some(target) = link.target() else { return Ok(()) };
+        let Some(target) = link.target() else {
+            if self.links.urls.is_mail && link.kind() == LinkKind::Hyperlink && uri::is_remote(&link.url()) {
+                additions.opens_new_tab = true;
+                additions.replaced.push("target");
+            }
+            return Ok(());
+        };
         match link.kind() {
             LinkKind::Symbol if target != link.source() => {
                 let Some(sprite) =

@@ -28,6 +28,7 @@ pub(super) struct Urls<'p> {
     pub(super) options: &'p Converter,
     pub(super) page: &'p Page<'p>,
     pub(super) tabs: Tabs<'p>,
+    pub(super) is_mail: bool,
     copies: FileCopies,
     /// What `may_act` has said of each part.
     acting: RefCell<HashMap<usize, bool>>,
@@ -35,7 +36,14 @@ pub(super) struct Urls<'p> {
 
 impl<'p> Urls<'p> {
     pub(super) fn new(options: &'p Converter, page: &'p Page<'p>, tabs: Tabs<'p>) -> Self {
-        Self { options, page, tabs, copies: FileCopies::default(), acting: RefCell::default() }
+        Self {
+            options,
+            page,
+            tabs,
+            is_mail: page.message().is_mail(),
+            copies: FileCopies::default(),
+            acting: RefCell::default(),
+        }
     }
 
     pub(super) fn new_url(&self, out: &Output<'_>, link: Link<'p>) -> NewUrl<'p> {

@@ -45,7 +45,12 @@ fn write_lines(text: &str, sink: &mut Sink<'_>) -> Result<()> {
                 _ => None,
             };
             match scheme {
-                Some(scheme) => _ = write!(out, "<a href=\"{scheme}{text}\" rel=\"noopener noreferrer\">{text}</a>"),
+                Some(scheme) => {
+                    _ = write!(
+                        out,
+                        "<a href=\"{scheme}{text}\" rel=\"noopener noreferrer\" target=\"_blank\">{text}</a>"
+                    )
+                }
                 None => out.push_str(&text),
             }
         }
