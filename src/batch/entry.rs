@@ -6,9 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::fingerprint::Fingerprint;
 use crate::codec::without_leading_blanks;
-use crate::json::records::{self, DefectRecord};
-use crate::mime::Message;
-use crate::resolve::{Link, Page};
+use crate::json::records::DefectRecord;
+use crate::resolve::Link;
 
 pub(super) const FORMAT: u32 = 1;
 /// Raised in each release that converts any message differently, so that a batch converts again what an earlier one made.
@@ -59,11 +58,29 @@ pub(super) struct Entry {
     pub(super) url: Option<String>,
     pub(super) subject: Option<String>,
     pub(super) from: Option<String>,
+    /// The field To.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) recipients: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) cc: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) bcc: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) message_id: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) references: Vec<String>,
     pub(super) source_url: Option<String>,
     pub(super) date: Option<String>,
     /// The message has no readable Date, and `date` is when it arrived.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(super) date_is_arrival: bool,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(super) preview: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) attachments: Vec<AttachmentRecord>,
+    /// The same for the copies of one mail in any container.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) fingerprint: Option<String>,
     pub(super) missing: Vec<MissingLink>,
     pub(super) unused: Vec<String>,
     pub(super) defects: Vec<DefectRecord>,
@@ -76,6 +93,16 @@ pub(super) struct MissingLink {
     pub(super) text: String,
     pub(super) kind: String,
     pub(super) status: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) optional: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct AttachmentRecord {
+    pub(super) name: String,
+    pub(super) size: usize,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) cut_short: bool,
 }
 
 impl From<Link<'_>> for MissingLink {
@@ -85,6 +112,7 @@ impl From<Link<'_>> for MissingLink {
             text: link.text().into(),
             kind: link.kind().to_string(),
             status: link.status().to_string(),
+            optional: link.is_optional(),
         }
     }
 }
@@ -154,20 +182,5 @@ impl Entry {
             flags,
             ..self.clone()
         })
-    }
-
-    /// Fills in what the message itself says.
-    pub(super) fn describe(&mut self, message: &Message<'_>, page: Option<&Page<'_>>) {
-        let headers = message.headers();
-        // What lies in an mbox is mail, even if its header looks like a saved page's.
-        let is_mail = (self.message.is_some() && self.id.is_none()) || message.is_mail();
-        self.subject = headers.subject.filter(|_| is_mail).or_else(|| page?.title());
-        self.from = headers.from.first().filter(|_| is_mail).map(ToString::to_string);
-        self.source_url = page.and_then(Page::source_url);
-        self.date = headers.date.or_else(|| message.arrival_date()).map(|date| date.to_string()).or(self.date.take());
-        self.date_is_arrival = headers.date.is_none() && self.date.is_some();
-        self.missing = page.into_iter().flat_map(Page::lacking_links).map(MissingLink::from).collect();
-        self.unused = page.into_iter().flat_map(Page::unused_parts).map(|part| part.id().to_string()).collect();
-        self.defects = records::defects(message);
     }
 }

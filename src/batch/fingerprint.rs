@@ -2,27 +2,27 @@
 
 use std::fmt;
 
-use sha2::{Digest, Sha256};
+use blake3::Hasher;
 
-/// The first half of a SHA-256, so that no sender can make two alike.
+/// The first half of a BLAKE3 digest, so that no sender can make two alike.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Fingerprint([u8; 16]);
 
 impl Fingerprint {
     pub(super) fn of(fields: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
-        let mut digest = Sha256::new();
+        let mut digest = Hasher::new();
         for field in fields {
-            digest.update((field.as_ref().len() as u64).to_le_bytes());
-            digest.update(field);
+            digest.update(&(field.as_ref().len() as u64).to_le_bytes());
+            digest.update(field.as_ref());
         }
         Self::from(digest)
     }
 }
 
-impl From<Sha256> for Fingerprint {
-    fn from(digest: Sha256) -> Self {
+impl From<Hasher> for Fingerprint {
+    fn from(digest: Hasher) -> Self {
         let whole = digest.finalize();
-        Self(std::array::from_fn(|place| whole[place]))
+        Self(std::array::from_fn(|place| whole.as_bytes()[place]))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use super::describe::describe;
 use super::entry::Entry;
 use super::line::EntryReader;
 use super::mailboxes::Mailboxes;
@@ -181,7 +182,7 @@ impl Worker<'_> {
         if self.writes_folders() {
             entry.files = names_in(staged.path()).map_err(cannot_write(&self.folder.path))?;
         }
-        entry.describe(&message, content.page.as_ref());
+        describe(entry, &message, content.page.as_ref());
         bytes.confirm_unchanged().map(|()| staged)
     }
 

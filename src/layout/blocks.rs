@@ -122,6 +122,18 @@ impl<'p> Layout<'p> {
     }
 }
 
+/// What a reader can get to from a block of HTML: the page or its sheets, then the pages that those frame or link to.
+#[cfg(feature = "batch")]
+pub(crate) fn pages_of<'p>(page: &'p Page<'p>, first: &'p ResolvedDocument<'p>) -> Vec<&'p ResolvedDocument<'p>> {
+    let mut pages: Vec<_> = super::office::sheets(page, first).into_iter().map(|(_, sheet)| sheet).collect();
+    pages.extend(pages.is_empty().then_some(first));
+    if page.documents().len() > 1 {
+        let steps = page.reach(pages.iter().map(|resolved| resolved.part), crate::resolve::Route::Pages);
+        pages.extend(steps.iter().filter_map(|step| page.html_document(step.target)));
+    }
+    pages
+}
+
 /// The first calendar among the attachments, where it stays too, so that it can be saved.
 fn invitation<'p>(contents: &MessageContents<'p>) -> Option<Block<'p>> {
     const LARGEST: usize = 2 << 20;

@@ -84,7 +84,7 @@ pub(super) fn notice(page: &Page<'_>, attachments: &[Part<'_>], telling: Telling
 }
 
 /// A sentence for each attachment that is cut short, and one if the whole message may be.
-pub(crate) fn cut_parts(page: &Page<'_>, attachments: &[Part<'_>]) -> Vec<String> {
+fn cut_parts(page: &Page<'_>, attachments: &[Part<'_>]) -> Vec<String> {
     let name = |part: Part<'_>| format!("\u{201c}{}\u{201d}", Attachment::name_of(part));
     let cut: Vec<Part<'_>> = attachments.iter().copied().filter(Part::ends_inside_an_octet).collect();
     let mut sentences: Vec<String> =

@@ -18,7 +18,7 @@ fn archive() -> Scratch {
     scratch
 }
 
-fn manifest(scratch: &Scratch, folder: &str) -> Vec<Value> {
+pub fn manifest(scratch: &Scratch, folder: &str) -> Vec<Value> {
     scratch.read(&format!("{folder}/manifest.jsonl")).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 

@@ -30,7 +30,7 @@ fn a_mail_without_a_date_is_listed_by_its_arrival() {
     scratch.write("mail.mbox", fields.map(|fields| format!("{from_line}{fields}\nText\n\n")).concat());
     scratch.run("convert mail.mbox -o out");
     let dates = [
-        r#""date":"2004-01-07T00:00:00Z","missing""#,
+        r#""date":"2004-01-07T00:00:00Z","preview""#,
         r#""date":"2004-01-06T10:00:00+01:00","date_is_arrival":true"#,
         r#""date":"2004-01-05T09:30:00Z","date_is_arrival":true"#,
     ];

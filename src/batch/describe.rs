@@ -1,0 +1,71 @@
+//! What a message itself says, for its entry in the manifest.
+
+use super::entry::{AttachmentRecord, Entry, MissingLink};
+use super::identity;
+use crate::json::records;
+use crate::layout::{self, Attachment, Block, Layout, Panels};
+use crate::mime::{Address, Message, Part, PartSet};
+use crate::resolve::Page;
+use crate::{plain_text, text};
+
+const PREVIEW_CHARACTERS: usize = 100;
+
+/// Fills in `entry`, and returns the message's text.
+pub(super) fn describe(entry: &mut Entry, message: &Message<'_>, page: Option<&Page<'_>>) -> String {
+    let headers = message.headers();
+    // What lies in an mbox is mail, even if its header looks like a saved page's.
+    let is_mail = (entry.message.is_some() && entry.id.is_none()) || message.is_mail();
+    let listed = |addresses: &[Address]| addresses.iter().map(ToString::to_string).collect();
+    entry.subject = headers.subject.clone().filter(|_| is_mail).or_else(|| page?.title());
+    entry.from = headers.from.first().filter(|_| is_mail).map(ToString::to_string);
+    (entry.recipients, entry.cc, entry.bcc) = (listed(&headers.to), listed(&headers.cc), listed(&headers.bcc));
+    entry.message_id = headers.message_id.clone();
+    entry.references = headers.references.clone();
+    entry.references.extend(headers.in_reply_to.first().filter(|id| !headers.references.contains(id)).cloned());
+    entry.date = headers.date.or_else(|| message.arrival_date()).map(|date| date.to_string()).or(entry.date.take());
+    entry.date_is_arrival = headers.date.is_none() && entry.date.is_some();
+    entry.defects = records::defects(message);
+    let Some(page) = page else { return String::new() };
+
+    let layout = Layout::new(page, Panels::default());
+    let text = whole_text(page, &layout);
+    entry.source_url = page.source_url();
+    entry.missing = page.lacking_links().into_iter().map(MissingLink::from).collect();
+    entry.unused = page.unused_parts().iter().map(|part| part.id().to_string()).collect();
+    entry.attachments = attachments(message, &layout.attachments);
+    entry.preview = plain_text::preview(&text).chars().take(PREVIEW_CHARACTERS).collect();
+    entry.fingerprint = Some(identity::across_containers(page, &headers, &layout.attachments, &text).to_string());
+    text
+}
+
+fn attachments(message: &Message<'_>, parts: &[Part<'_>]) -> Vec<AttachmentRecord> {
+    let unfinished = message.unfinished_part();
+    let record = |&part: &Part<'_>| AttachmentRecord {
+        name: Attachment::name_of(part),
+        size: part.size(),
+        cut_short: part.ends_inside_an_octet() || unfinished == Some(part),
+    };
+    parts.iter().map(record).collect()
+}
+
+/// All that a reader can read, attached messages included, without our own words.
+fn whole_text<'p>(page: &'p Page<'p>, layout: &Layout<'p>) -> String {
+    let (mut texts, mut seen) = (Vec::new(), PartSet::default());
+    for block in &layout.blocks {
+        match block {
+            Block::Header(top) => {
+                texts.extend(["Subject", "From", "To", "Cc"].iter().filter_map(|name| top.header(name)))
+            }
+            Block::Invitation(rows) => texts.extend(rows.iter().map(|(_, text)| text.clone())),
+            Block::Text(part) => texts.push(text::read(*part)),
+            Block::Html(first) if !seen.contains(first.part) => {
+                let pages = layout::pages_of(page, first).into_iter().filter(|resolved| seen.insert(resolved.part));
+                texts.extend(
+                    pages.map(|resolved| text::from_html(&resolved.document, resolved.document.whole(), false)),
+                );
+            }
+            _ => {}
+        }
+    }
+    texts.join("\n")
+}
