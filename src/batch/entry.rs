@@ -8,6 +8,7 @@ use super::fingerprint::Fingerprint;
 use crate::codec::without_leading_blanks;
 use crate::json::records::DefectRecord;
 use crate::resolve::Link;
+use crate::source::Flag;
 
 pub(super) const FORMAT: u32 = 1;
 /// Raised in each release that converts any message differently, so that a batch converts again what an earlier one made.
@@ -81,6 +82,10 @@ pub(super) struct Entry {
     /// The same for the copies of one mail in any container.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) fingerprint: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) duplicate_of: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) conversation: Option<String>,
     pub(super) missing: Vec<MissingLink>,
     pub(super) unused: Vec<String>,
     pub(super) defects: Vec<DefectRecord>,
@@ -157,6 +162,18 @@ impl Entry {
 
     pub(super) fn identity(&self) -> &str {
         self.id.as_deref().or(self.content_sha256.as_deref()).or(self.sha256.as_deref()).unwrap_or_default()
+    }
+
+    /// What it shares with its duplicates. Release 0.1 noted only a digest, and a failure is nobody's duplicate.
+    pub(super) fn message_fingerprint(&self) -> Fingerprint {
+        let noted = || self.fingerprint.as_deref().and_then(Fingerprint::from_hex);
+        let by_digest = || Some(Fingerprint::of([self.sha256.as_ref()?]));
+        noted().or_else(by_digest).filter(|_| self.error.is_none()).unwrap_or_else(|| self.key().0)
+    }
+
+    /// Whether it is deleted or junk.
+    pub(super) fn is_discarded(&self) -> bool {
+        self.flags.iter().any(|flag| matches!(flag.parse(), Ok(Flag::Deleted | Flag::Junk)))
     }
 
     /// Whether converting the message of `new` would give this entry's output again.

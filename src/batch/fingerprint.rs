@@ -17,6 +17,15 @@ impl Fingerprint {
         }
         Self::from(digest)
     }
+
+    pub(super) fn from_hex(text: &str) -> Option<Self> {
+        u128::from_str_radix(text, 16).ok().map(|number| Self(number.to_be_bytes()))
+    }
+
+    /// Enough to tell the messages of an archive apart, in an address or a cell.
+    pub(super) fn short(self) -> String {
+        format!("{:016x}", u128::from_be_bytes(self.0) >> 64)
+    }
 }
 
 impl From<Hasher> for Fingerprint {

@@ -5,8 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::entry::{Entry, Key};
+use super::fingerprint::Fingerprint;
 use super::span_reader::SpanReader;
+use crate::conversation::Clues;
 use crate::diag::Result;
+use crate::formats::Format;
 use crate::source::naming::cannot_read;
 
 /// An input file, by the name that it was given under and by its real path.
@@ -25,6 +28,10 @@ pub(super) struct Line {
     pub(super) output: Option<Box<str>>,
     /// Where the message stands in an output that is an mbox.
     pub(super) output_span: Option<Box<[u64; 2]>>,
+    pub(super) format: Option<Format>,
+    pub(super) fingerprint: Fingerprint,
+    pub(super) clues: Clues,
+    pub(super) is_discarded: bool,
     /// This run has met its message.
     pub(super) is_met: bool,
 }
@@ -38,7 +45,25 @@ impl Line {
             message: entry.message,
             output: entry.output.as_deref().map(Box::from),
             output_span: entry.span.map(Box::new),
+            format: entry.to.parse().ok(),
+            fingerprint: entry.message_fingerprint(),
+            clues: Clues::new(
+                entry.message_id.as_deref(),
+                entry.references.iter(),
+                entry.subject.as_deref(),
+                entry.date.as_ref().and_then(|date| date.parse().ok()),
+            ),
+            is_discarded: entry.is_discarded(),
             is_met: false,
+        }
+    }
+
+    /// The message's own output if `by_output` and it has one, and else its source.
+    pub(super) fn name(&self, by_output: bool) -> String {
+        match (&self.output, self.message) {
+            (Some(output), _) if by_output && self.output_span.is_none() => output.to_string(),
+            (_, Some(number)) => format!("{}, message {number}", self.file.source),
+            (_, None) => self.file.source.clone(),
         }
     }
 

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 
 use super::entry::{Entry, Key};
 use super::fingerprint::Fingerprint;
-use super::line::{EntryReader, Line};
+use super::line::Line;
 use super::out_folder::{INDEX, MANIFEST, OutFolder};
 use super::span_reader::SpanReader;
 use super::stored_lines::StoredLines;
@@ -171,14 +171,4 @@ impl Manifest {
         lines.sort_unstable_by(|a, b| (&a.file, a.message, a.key).cmp(&(&b.file, b.message, b.key)));
         lines
     }
-}
-
-/// Writes the manifest as a finished run leaves it, for the caller to publish.
-pub(super) fn stage(folder: &OutFolder, path: &std::path::Path, lines: &[Line]) -> Result<Staged> {
-    let (staged, file) = Staged::file(&folder.staging).map_err(cannot_write(path))?;
-    let (mut reader, mut out) = (EntryReader::open(path)?, BufWriter::with_capacity(128 << 10, file));
-    for line in lines {
-        write_line(&mut out, &reader.read(&line.span)?).map_err(cannot_write(path))?;
-    }
-    out.flush().map(|()| staged).map_err(cannot_write(path))
 }

@@ -11,12 +11,14 @@ use super::index;
 use super::inputs::{Inputs, Reader};
 use super::job::{Outcome, Worker};
 use super::line::EntryReader;
+use super::listings;
 use super::mailboxes::Mailboxes;
-use super::manifest::{self, Manifest};
+use super::manifest::Manifest;
 use super::names::Names;
 use super::options::{Batch, Progress, Summary};
 use super::out_folder::{MANIFEST, OutFolder, SKIPPED};
 use super::queue::Queue;
+use super::relations::Relations;
 use super::skipped::{self, Skipped};
 use crate::diag::Result;
 use crate::formats::{Format, writer_for};
@@ -64,7 +66,8 @@ pub(super) fn convert_into(
     let lines = manifest.into_lines(&visited, batch.force);
     let mut reader = EntryReader::open(&manifest_path)?;
     let entries = lines.iter().map(|line| reader.read(&line.span)).collect::<Result<Vec<_>>>()?;
-    manifest::stage(&folder, &manifest_path, &lines)?.publish_file(&manifest_path, true)?;
+    listings::stage(&folder, &manifest_path, &Relations::new(&lines), folder.path == batch.out)?
+        .publish_file(&manifest_path, true)?;
     mailboxes.into_iter().for_each(Mailboxes::finish);
     if batch.single_mbox().is_none() {
         index::write(&folder, &entries)?;

@@ -27,3 +27,24 @@ fn the_manifest_has_people_references_and_attachments() {
         json!([["bo@example.org"], ["c@x", "D <d@x>"], ["e@x"], "a@example.org", ["r@x", "s@x"], "Hello", [file]]);
     assert_eq!(json!(names.map(|name| &entry[name])), expected);
 }
+
+#[test]
+fn a_mail_is_known_again_in_another_container_but_not_by_its_id_alone() {
+    let scratch = Scratch::new();
+    let mail = letter("a", "Subject: Tides\r\n", &with_file("High at\r\nnoon", "1,2\r\n3,4"));
+    let stored = mail.replace("\r\n", "\n").replace("at\nnoon", "at noon");
+    scratch.write("in/a.eml", &mail);
+    scratch.write("in/b.mbox", format!("From - 1:2\nX-Gmail-Labels: Inbox\nReceived: by x\n{stored}\n").repeat(2));
+    scratch.write("in/c.eml", mail.replace("noon", "dawn"));
+    scratch.write("in/d.eml", mail.replace("3,4", "3,5"));
+    scratch.write("in/e.eml", letter("e", "Subject: Re: Tides\r\n", "\r\nThanks"));
+    scratch.write("in/f.eml", letter("f", "Subject: Winds\r\n", "\r\nThanks"));
+    scratch.run("convert in -o out");
+    scratch.run("convert in/a.eml in/c.eml -o out --to eml");
+    let mut entries = manifest(&scratch, "out");
+    assert!(entries.extract_if(.., |entry| entry["to"] == "eml").all(|entry| entry["duplicate_of"].is_null()));
+    let duplicates: Vec<_> = entries.iter().map(|entry| &entry["duplicate_of"]).collect();
+    assert_eq!(json!(duplicates), json!([null, "a.html", "a.html", null, null, null, null]));
+    let joined: Vec<_> = entries.iter().map(|entry| entry["conversation"] == entries[0]["conversation"]).collect();
+    assert_eq!(joined, [true, true, true, true, true, true, false]);
+}
