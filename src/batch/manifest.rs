@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use super::entry::{Entry, Key};
 use super::fingerprint::Fingerprint;
 use super::line::Line;
-use super::out_folder::{INDEX, MANIFEST, OutFolder};
+use super::out_folder::{INDEX, INDEX_FILES, MANIFEST, OutFolder};
 use super::span_reader::SpanReader;
 use super::stored_lines::StoredLines;
 use crate::diag::Result;
@@ -49,10 +49,14 @@ pub(super) struct Earlier {
 
 impl Manifest {
     pub(super) fn open(folder: &OutFolder, path: PathBuf, force: bool) -> Result<Self> {
-        let index = folder.path.join(INDEX);
+        let mut indexes = [INDEX, INDEX_FILES].into_iter().map(|name| folder.path.join(name));
         let stored = match File::open(&path) {
             Ok(file) => StoredLines::read(&path, file, force)?,
-            Err(_) if path.ends_with(MANIFEST) && staged::exists(&index) && !force => {
+            Err(_)
+                if path.ends_with(MANIFEST)
+                    && !force
+                    && let Some(index) = indexes.find(|index| staged::exists(index)) =>
+            {
                 return Err(staged::refuse_existing(&index));
             }
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => StoredLines::default(),

@@ -27,6 +27,7 @@ mod listings;
 mod mailboxes;
 mod manifest;
 mod names;
+mod notes;
 mod options;
 mod out_folder;
 mod queue;

@@ -37,6 +37,10 @@ impl<'l> Relations<'l> {
         Self { lines, grouped, groups, numbers, conversations }
     }
 
+    pub(super) fn message_count(&self) -> usize {
+        self.groups.len()
+    }
+
     pub(super) fn number(&self, place: usize) -> usize {
         self.numbers[place]
     }

@@ -38,10 +38,10 @@ impl Skipped {
     }
 }
 
-/// The lines of earlier runs stay, but for the files that this run has `visited`.
-pub(super) fn record(path: &Path, skipped: &[Skipped], visited: &HashSet<Fingerprint>, force: bool) -> Result<()> {
+/// The lines of earlier runs stay, but for the files that this run has `visited`. Returns how many there are.
+pub(super) fn record(path: &Path, skipped: &[Skipped], visited: &HashSet<Fingerprint>, force: bool) -> Result<usize> {
     let earlier = match fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound && skipped.is_empty() => return Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound && skipped.is_empty() => return Ok(0),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
         other => other.map_err(cannot_read(path))?,
     };
@@ -59,5 +59,5 @@ pub(super) fn record(path: &Path, skipped: &[Skipped], visited: &HashSet<Fingerp
         .try_for_each(|one| write_line(&mut lines, one))
         .and_then(|()| file.write_all(&lines))
         .map_err(cannot_write(path))?;
-    staged.publish_file(path, true)
+    staged.publish_file(path, true).map(|()| all.len())
 }

@@ -64,18 +64,17 @@ pub(super) fn convert_into(
     visited.extend(seen);
     let summary = Summary { skipped: skipped.iter().filter_map(Skipped::worth_telling).collect(), ..summary };
     let lines = manifest.into_lines(&visited, batch.force);
-    let mut reader = EntryReader::open(&manifest_path)?;
-    let entries = lines.iter().map(|line| reader.read(&line.span)).collect::<Result<Vec<_>>>()?;
-    listings::stage(&folder, &manifest_path, &Relations::new(&lines), folder.path == batch.out)?
-        .publish_file(&manifest_path, true)?;
-    mailboxes.into_iter().for_each(Mailboxes::finish);
-    if batch.single_mbox().is_none() {
-        index::write(&folder, &entries)?;
+    // An OUT that is one file has no index, and has the skipped files beside itself.
+    let is_archive = folder.path == batch.out;
+    let skipped_path = if is_archive { folder.path.join(SKIPPED) } else { batch.out.with_added_extension(SKIPPED) };
+    let skipped = skipped::record(&skipped_path, &skipped, &visited, batch.force)?;
+    let relations = Relations::new(&lines);
+    let listed = listings::stage(&folder, &manifest_path, &relations, is_archive)?;
+    if is_archive {
+        index::write(&folder, &manifest_path, &relations, skipped)?;
     }
-    // An OUT that is one file has it beside itself.
-    let skipped_path =
-        if folder.path == batch.out { folder.path.join(SKIPPED) } else { batch.out.with_added_extension(SKIPPED) };
-    skipped::record(&skipped_path, &skipped, &visited, batch.force)?;
+    listed.publish_file(&manifest_path, true)?;
+    mailboxes.into_iter().for_each(Mailboxes::finish);
     Ok(summary)
 }
 

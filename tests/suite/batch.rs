@@ -60,7 +60,7 @@ fn a_mixed_archive_converts_the_same_with_any_number_of_jobs() {
     assert!(scratch.files("one") == scratch.files("many"));
     assert_has(
         &scratch.read("one/index.html"),
-        &["<a href=\"Maildir/2.html\">&lt;script&gt;</a>", "1 missing", "2026-01-05 09:30"],
+        &["href=\"Maildir/2.html\"", ">&lt;script&gt;<", "1 picture is missing.", "2026-01-05 09:30"],
     );
 }
 

@@ -48,3 +48,40 @@ fn a_mail_is_known_again_in_another_container_but_not_by_its_id_alone() {
     let joined: Vec<_> = entries.iter().map(|entry| entry["conversation"] == entries[0]["conversation"]).collect();
     assert_eq!(joined, [true, true, true, true, true, true, false]);
 }
+
+#[test]
+fn the_list_says_what_is_wrong_and_keeps_deleted_mail_apart() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "in/deep/untitled.mht",
+        html("<link rel=icon href=i><img src=cid:a><style>@font-face{src:url(f)}</style>"),
+    );
+    scratch.write("in/cut.eml", fault("page-cut-off"));
+    scratch.write("in/nested", "Content-Type: message/rfc822\n\n".repeat(200));
+    scratch.write("in/Trash/gone.eml", letter("a", "Subject: Thrown away\r\n", "\r\nx"));
+    for name in ["Trash/twice.eml", "Inbox/twice.eml"] {
+        scratch.write(format!("in/{name}"), letter("b", "Subject: Twice {{version}}\r\n", "\r\nx"));
+    }
+    scratch.run("convert in -o out");
+    let index = scratch.read("out/index.html");
+    let minor = "minor\">1 favicon is only on the web.</span><span class=\"note minor\">1 font is";
+    assert_in_order(&index, &[">untitled.mht<", "lost\">1 picture is missing.", minor]);
+    assert_has(
+        &index,
+        &["“contract.pdf” may be cut short.", "Damaged: it breaks off", "Not converted: in/nested: part 1"],
+    );
+    assert_has(&index, &["With problems (3)", "Deleted and junk (1)", "\"Inbox/twice.html\""]);
+    assert_lacks(&index, &["Thrown away", "Trash/twice.html"]);
+    assert_eq!(index.matches("Twice {{version}}").count(), 1);
+    assert_in_order(&scratch.read("out/_index/pages/discarded-1.html"), &["Thrown away", "<b>deleted</b>"]);
+}
+
+#[test]
+fn a_folder_of_the_users_is_not_taken_for_the_index() {
+    let scratch = Scratch::new();
+    scratch.write("in/_index/a.eml", sample("broken.eml"));
+    scratch.write("taken/_index/pages/mine", "mine");
+    assert_has(&scratch.run("convert in -o taken").stderr, &["_index exists; use --force"]);
+    scratch.run("convert in -o out");
+    assert_has(&scratch.names("out").concat(), &["index/a.html"]);
+}

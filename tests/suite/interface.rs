@@ -129,7 +129,8 @@ fn outputs_change_only_with_the_revision() {
     let mut digest = sha2::Sha256::new();
     for (out, flags) in [("plain", &[][..]), ("safe", &["--safe"]), ("folders", &["--to", "dir"])] {
         finish(binary().arg("convert").args(&inputs).args(flags).arg("-o").arg(scratch.path(out)), b"");
-        let outputs = scratch.files(out).into_iter().filter(|(name, _)| name.contains('/'));
+        let outputs =
+            scratch.files(out).into_iter().filter(|(name, _)| name.contains('/') && !name.starts_with("_index/"));
         outputs.for_each(|(_, bytes)| digest.update(bytes));
     }
     let entry: serde_json::Value =

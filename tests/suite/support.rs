@@ -162,8 +162,9 @@ impl Scratch {
         files_in(&self.path(folder))
     }
 
+    /// Without the index's own files.
     pub fn names(&self, folder: &str) -> Vec<String> {
-        self.files(folder).into_keys().collect()
+        self.files(folder).into_keys().filter(|name| !name.starts_with("_index/")).collect()
     }
 }
 

@@ -1,0 +1,31 @@
+//! index.html and the folder `_index`, in which to read and search what a batch has made.
+//!
+//! All of it follows from the manifest and the messages' words, so it is the same however many runs it took.
+
+mod files;
+mod pages;
+mod row;
+
+use std::path::Path;
+
+use files::Files;
+use pages::Pages;
+use row::Row;
+
+use super::line::EntryReader;
+use super::out_folder::OutFolder;
+use super::relations::Relations;
+use crate::diag::Result;
+
+/// `journal` is the file that the lines of `relations` point into. `skipped` counts the files that are no mail.
+pub(super) fn write(folder: &OutFolder, journal: &Path, relations: &Relations<'_>, skipped: usize) -> Result<()> {
+    let (mut files, mut reader) = (Files::new(folder)?, EntryReader::open(journal)?);
+    let mut pages = Pages::default();
+    for number in 0..relations.message_count() {
+        let copies = relations.copies(number).map(|line| reader.read(&line.span)).collect::<Result<Vec<_>>>()?;
+        let row = Row::new(&copies);
+        pages.add(&row, &mut files)?;
+    }
+    let newest = pages.finish(skipped, &mut files)?;
+    files.finish(&newest)
+}

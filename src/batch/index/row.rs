@@ -1,0 +1,105 @@
+//! A message as the index lists it.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Serialize;
+
+use crate::batch::entry::Entry;
+use crate::batch::notes::{Level, Note, notes};
+use crate::formats::Format;
+
+const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+const LONGEST_TEXT: usize = 400;
+
+/// `Row` in web/archive.js has the same fields.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Row<'e> {
+    /// As the sender wrote it, to the minute.
+    pub(super) date: String,
+    /// The author's name, or a saved page's address.
+    pub(super) author: &'e str,
+    pub(super) title: String,
+    pub(super) preview: &'e str,
+    /// The URL of its output.
+    pub(super) link: Option<String>,
+    /// The output is a page of ours, and so can be shown in a frame.
+    pub(super) is_page: bool,
+    pub(super) attachments: usize,
+    /// The folders and labels of all its copies.
+    pub(super) places: Vec<&'e str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) flags: Vec<&'e str>,
+    pub(super) copies: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) notes: Vec<Note>,
+    /// Every copy is deleted or junk.
+    #[serde(skip)]
+    pub(super) is_discarded: bool,
+}
+
+impl<'e> Row<'e> {
+    /// `copies` are the entries of one message, the original first.
+    pub(super) fn new(copies: &'e [Entry]) -> Self {
+        let entry = &copies[0];
+        let is_page = |entry: &&Entry| matches!(entry.to.parse(), Ok(Format::Html | Format::Folder));
+        let page = copies.iter().find(is_page);
+        let mut places: Vec<&str> =
+            copies.iter().flat_map(|copy| copy.labels.iter().chain([&copy.folder])).map(|name| &**name).collect();
+        places.retain(|name| !name.is_empty());
+        places.sort_unstable();
+        places.dedup();
+        let author = entry.from.as_deref().map(|from| Person::new(from).name).or(entry.source_url.as_deref());
+        Self {
+            date: entry.date.as_deref().and_then(|date| date.get(..16)).unwrap_or_default().replace('T', " "),
+            author: shortened(author.unwrap_or_default()),
+            title: entry.subject.as_deref().map_or_else(|| name_of_file(entry), |subject| shortened(subject).into()),
+            preview: &entry.preview,
+            link: link(page.unwrap_or(entry)),
+            is_page: page.is_some(),
+            attachments: entry.attachments.len(),
+            places,
+            flags: entry.flags.iter().map(|flag| &**flag).collect(),
+            copies: copies.iter().filter(|copy| copy.to == entry.to).count(),
+            notes: notes(entry),
+            is_discarded: entry.is_discarded(),
+        }
+    }
+
+    pub(super) fn has_problems(&self) -> bool {
+        self.notes.iter().any(|note| note.level != Level::Minor)
+    }
+}
+
+fn shortened(text: &str) -> &str {
+    &text[..text.floor_char_boundary(LONGEST_TEXT)]
+}
+
+fn link(entry: &Entry) -> Option<String> {
+    let page = if entry.to == Format::Folder.name() { "/index.html" } else { "" };
+    Some(format!("{}{page}", utf8_percent_encode(entry.output.as_ref()?, IN_PATH)))
+}
+
+/// What a message without a title is called.
+pub(super) fn name_of_file(entry: &Entry) -> String {
+    let path = entry.member.as_ref().unwrap_or(&entry.source);
+    let name = path.rsplit(std::path::is_separator).next().unwrap_or_default();
+    match entry.message.filter(|_| entry.member.is_none()) {
+        Some(number) => format!("{name}, message {number}"),
+        None => name.into(),
+    }
+}
+
+/// An address as the manifest has it.
+pub(super) struct Person<'e> {
+    /// Or failing that the address.
+    pub(super) name: &'e str,
+}
+
+impl<'e> Person<'e> {
+    pub(super) fn new(text: &'e str) -> Self {
+        match text.strip_suffix('>').and_then(|rest| rest.rsplit_once(" <")) {
+            Some((name, _)) => Self { name: name.trim_matches('"') },
+            None => Self { name: text },
+        }
+    }
+}
