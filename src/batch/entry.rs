@@ -132,6 +132,10 @@ pub(super) fn source_name(path: &Path) -> String {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Key(Fingerprint);
 
+/// One state of one entry, which has one set of search terms.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct Version(pub(super) u64);
+
 impl Entry {
     pub(super) fn from_json(line: &[u8]) -> serde_json::Result<Self> {
         let line = without_leading_blanks(line).trim_ascii_end();
@@ -162,6 +166,12 @@ impl Entry {
 
     pub(super) fn identity(&self) -> &str {
         self.id.as_deref().or(self.content_sha256.as_deref()).or(self.sha256.as_deref()).unwrap_or_default()
+    }
+
+    pub(super) fn version(&self) -> Version {
+        let (key, revision) = (self.key().0, self.revision.to_le_bytes());
+        let (digest, error) = (self.sha256.as_deref().unwrap_or_default(), self.error.as_deref().unwrap_or_default());
+        Version(Fingerprint::of([key.as_ref(), &revision, digest.as_bytes(), error.as_bytes()]).first_half())
     }
 
     /// What it shares with its duplicates. Release 0.1 noted only a digest, and a failure is nobody's duplicate.

@@ -24,7 +24,11 @@ impl Fingerprint {
 
     /// Enough to tell the messages of an archive apart, in an address or a cell.
     pub(super) fn short(self) -> String {
-        format!("{:016x}", u128::from_be_bytes(self.0) >> 64)
+        format!("{:016x}", self.first_half())
+    }
+
+    pub(super) fn first_half(self) -> u64 {
+        (u128::from_be_bytes(self.0) >> 64) as u64
     }
 }
 

@@ -5,6 +5,7 @@ use std::{fs, io};
 
 use super::describe::describe;
 use super::entry::Entry;
+use super::index::Store;
 use super::line::EntryReader;
 use super::mailboxes::Mailboxes;
 use super::manifest::{Earlier, Manifest};
@@ -83,6 +84,8 @@ pub(super) struct Worker<'b> {
     pub(super) writer: &'b dyn Writer,
     /// Set if the outputs are added to mbox files.
     pub(super) mailboxes: Option<&'b Mailboxes>,
+    /// Set if there is an index.
+    pub(super) terms: Option<&'b Store>,
 }
 
 impl Worker<'_> {
@@ -103,9 +106,9 @@ impl Worker<'_> {
                 return Ok(Outcome::Failed(staged::refuse_existing(&target).to_string()));
             }
             if own.is_up_to_date_for(&entry) {
-                if let Some(moved) = own.moved_to(entry) {
-                    self.manifest.record(slot, &moved)?;
-                }
+                let moved = own.moved_to(entry);
+                moved.iter().try_for_each(|moved| self.manifest.record(slot, moved))?;
+                bytes.iter().try_for_each(|bytes| self.keep_findable(moved.as_ref().unwrap_or(own), bytes))?;
                 return Ok(Outcome::Unchanged { lacks_parts: !own.missing.is_empty() });
             }
         }
@@ -117,7 +120,10 @@ impl Worker<'_> {
             let arrival_date = entry.date.as_ref().and_then(|date| date.parse().ok());
             contain_panic(|| self.stage(&bytes, Origin { path: &path, name: &name, arrival_date }, &mut entry))
         });
-        let error = match (staged, self.mailboxes) {
+        if let (Ok((_, text)), Some(terms)) = (&staged, self.terms) {
+            terms.add(&entry, text)?;
+        }
+        let error = match (staged.map(|(staged, _)| staged), self.mailboxes) {
             (Ok(staged), Some(mailboxes)) => {
                 let record = |span: [u64; 2]| {
                     self.manifest
@@ -147,6 +153,16 @@ impl Worker<'_> {
         Ok(Outcome::Failed(error))
     }
 
+    /// The search index lacks a message that needs no converting if a run was killed, or the index was removed.
+    fn keep_findable(&self, entry: &Entry, bytes: &RawMessage) -> Result<()> {
+        let Some(terms) = self.terms.filter(|terms| !terms.has(entry.version())) else { return Ok(()) };
+        let text = contain_panic(|| {
+            let message = Message::parse_with(bytes, self.batch.limits)?;
+            Ok(describe(&mut entry.clone(), &message, message.resolve_at(self.batch.level).ok().as_ref()))
+        });
+        text.map_or(Ok(()), |text| terms.add(entry, &text))
+    }
+
     fn writes_folders(&self) -> bool {
         self.writer.extension().is_none()
     }
@@ -167,7 +183,8 @@ impl Worker<'_> {
         }
     }
 
-    fn stage(&self, bytes: &RawMessage, origin: Origin<'_>, entry: &mut Entry) -> Result<Staged> {
+    /// Returns the output and the message's text.
+    fn stage(&self, bytes: &RawMessage, origin: Origin<'_>, entry: &mut Entry) -> Result<(Staged, String)> {
         let message = Message::parse_with(bytes, self.batch.limits)?;
         let content = writer::Content::new(&message, self.batch.level, self.writer)?;
         let (staged, written) = if self.writes_folders() {
@@ -182,8 +199,8 @@ impl Worker<'_> {
         if self.writes_folders() {
             entry.files = names_in(staged.path()).map_err(cannot_write(&self.folder.path))?;
         }
-        describe(entry, &message, content.page.as_ref());
-        bytes.confirm_unchanged().map(|()| staged)
+        let text = describe(entry, &message, content.page.as_ref());
+        bytes.confirm_unchanged().map(|()| (staged, text))
     }
 
     fn publish(&self, staged: Staged, target: &Path, overwrites: bool) -> Result<()> {
@@ -235,9 +252,15 @@ mod tests {
             entry: Entry::default(),
             earlier: None,
         };
-        let outcome =
-            Worker { batch: &Batch::new(""), folder: &folder, manifest: &manifest, writer: &Buggy, mailboxes: None }
-                .run(job, &mut EntryReader::open(&manifest.path).unwrap());
+        let outcome = Worker {
+            batch: &Batch::new(""),
+            folder: &folder,
+            manifest: &manifest,
+            writer: &Buggy,
+            mailboxes: None,
+            terms: None,
+        }
+        .run(job, &mut EntryReader::open(&manifest.path).unwrap());
         assert!(
             matches!(outcome, Ok(Outcome::Failed(text)) if text.starts_with("a.eml: internal error") && text.contains("a bug"))
         );

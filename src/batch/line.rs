@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::entry::{Entry, Key};
+use super::entry::{Entry, Key, Version};
 use super::fingerprint::Fingerprint;
 use super::span_reader::SpanReader;
 use crate::conversation::Clues;
@@ -23,6 +23,7 @@ pub(super) struct Line {
     /// Where the entry stands in the file.
     pub(super) span: Range<u64>,
     pub(super) key: Key,
+    pub(super) version: Version,
     pub(super) file: Arc<FileName>,
     pub(super) message: Option<usize>,
     pub(super) output: Option<Box<str>>,
@@ -41,6 +42,7 @@ impl Line {
         Self {
             span: 0..0,
             key: entry.key(),
+            version: entry.version(),
             file: Arc::new(FileName { source: entry.source.clone(), path: entry.path.clone() }),
             message: entry.message,
             output: entry.output.as_deref().map(Box::from),

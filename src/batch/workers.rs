@@ -44,6 +44,9 @@ pub(super) fn convert_into(
     let mailboxes = (batch.format == Format::Mbox)
         .then(|| Mailboxes::open(&folder, &mut manifest, &inputs.paths, batch.force))
         .transpose()?;
+    // An OUT that is one file has no index, and has the skipped files beside itself.
+    let is_archive = folder.path == batch.out;
+    let terms = is_archive.then(|| index::Store::open(&folder)).transpose()?;
     let writer = writer_for(batch.format, batch.converter.clone(), gzip);
     (batch.progress)(Progress::Started { bytes: listing.files.iter().map(|file| file.len).sum() });
     // A file that could not be found is recorded under the path that it was given by.
@@ -58,20 +61,25 @@ pub(super) fn convert_into(
     let queue = Queue::new(batch, &manifest, names, writer.extension(), reader);
     let summary = work_through(
         &queue,
-        &Worker { batch, folder: &folder, manifest: &manifest, writer: &*writer, mailboxes: mailboxes.as_ref() },
+        &Worker {
+            batch,
+            folder: &folder,
+            manifest: &manifest,
+            writer: &*writer,
+            mailboxes: mailboxes.as_ref(),
+            terms: terms.as_ref(),
+        },
     )?;
     let Reader { seen, skipped, .. } = queue.into_reader();
     visited.extend(seen);
     let summary = Summary { skipped: skipped.iter().filter_map(Skipped::worth_telling).collect(), ..summary };
     let lines = manifest.into_lines(&visited, batch.force);
-    // An OUT that is one file has no index, and has the skipped files beside itself.
-    let is_archive = folder.path == batch.out;
     let skipped_path = if is_archive { folder.path.join(SKIPPED) } else { batch.out.with_added_extension(SKIPPED) };
     let skipped = skipped::record(&skipped_path, &skipped, &visited, batch.force)?;
     let relations = Relations::new(&lines);
     let listed = listings::stage(&folder, &manifest_path, &relations, is_archive)?;
-    if is_archive {
-        index::write(&folder, &manifest_path, &relations, skipped)?;
+    if let Some(terms) = &terms {
+        index::write(&folder, &manifest_path, &relations, terms, skipped)?;
     }
     listed.publish_file(&manifest_path, true)?;
     mailboxes.into_iter().for_each(Mailboxes::finish);

@@ -85,3 +85,42 @@ fn a_folder_of_the_users_is_not_taken_for_the_index() {
     scratch.run("convert in -o out");
     assert_has(&scratch.names("out").concat(), &["index/a.html"]);
 }
+
+fn search_files(scratch: &Scratch, out: &str) -> String {
+    String::from_utf8(scratch.files(&format!("{out}/_index/search")).into_values().flatten().collect()).unwrap()
+}
+
+#[test]
+fn the_index_is_the_same_however_many_runs_it_took() {
+    let scratch = Scratch::new();
+    // Enough words for several segments.
+    let words = |seed: usize| (0..8000).map(|word| format!("{:032} ", word * seed)).collect::<String>();
+    let add = |number: usize| {
+        scratch
+            .write(format!("in/{number}"), letter(&number.to_string(), "", &format!("\r\n{}", words(number % 2 + 1))))
+    };
+    (10..46).filter(|number| number % 15 != 0).for_each(add);
+    scratch.run("convert in -o grown");
+    (10..46).for_each(add);
+    scratch.write("in/12", letter("12", "", "\r\nchanged"));
+    assert_has(&scratch.run("convert in -o grown").stderr, &["4 messages converted"]);
+    scratch.run("convert in -o whole");
+    assert!(scratch.names("whole/_index/search").iter().filter(|name| name.ends_with(".json")).count() > 1);
+    assert!(scratch.files("grown") == scratch.files("whole"));
+
+    let piece = scratch.names("grown/_index/search").remove(0);
+    std::fs::remove_file(scratch.path("grown/_index/search").join(piece)).unwrap();
+    assert_has(&scratch.run("convert in -o grown").stderr, &["0 messages converted"]);
+    assert!(scratch.files("grown") == scratch.files("whole"));
+}
+
+#[test]
+fn what_the_first_release_converted_is_found_even_if_its_input_is_gone() {
+    let scratch = Scratch::new();
+    scratch.write("out/manifest.jsonl", std::fs::read(project("tests/fixtures/release-0.1/manifest.jsonl")).unwrap());
+    scratch.write("out/mailbox/000001.html", "<p>Only in the old p&auml;ge");
+    scratch.write("in/new.eml", sample("broken.eml"));
+    scratch.run("convert in -o out");
+    assert_has(&search_files(&scratch, "out"), &["\"page ", "\":subject:january ", "\"=from=news@example.org "]);
+    assert_has(&scratch.read("out/index.html"), &["mailbox/000001.html", "All messages (4)"]);
+}

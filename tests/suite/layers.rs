@@ -17,6 +17,9 @@ fn written_paths(code: TokenStream, paths: &mut Vec<Path>) {
             TokenTree::Punct(mark) if mark.as_char() == ':' => {}
             TokenTree::Ident(name) if follows_colons => path.push(name.to_string()),
             TokenTree::Ident(name) => paths.push(std::mem::replace(&mut path, vec![name.to_string()])),
+            // `pub(in path)` uses nothing.
+            TokenTree::Group(group)
+                if group.stream().into_iter().next().is_some_and(|first| first.to_string() == "in") => {}
             TokenTree::Group(group) => written_paths(group.stream(), paths),
             _ => paths.push(std::mem::take(&mut path)),
         }

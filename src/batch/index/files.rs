@@ -2,17 +2,24 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::batch::out_folder::{INDEX, INDEX_FILES, OutFolder};
 use crate::diag::Result;
 use crate::staged::{Staged, cannot_write};
 
 /// Whatever is in these and no longer needed is removed.
-const FOLDERS: [&str; 1] = ["pages"];
+const FOLDERS: [&str; 2] = ["pages", "search"];
 
 const ASSETS: [(&str, &str); 1] = [("index.css", include_str!("web/index.css"))];
+
+/// A page on disk may not read a file, but may load it as a script. The byte order mark outranks a server's charset.
+const PIECE_START: &str = "\u{feff}piece(";
+const PIECE_END: &str = ");\n";
 
 pub(super) struct Files<'f> {
     folder: &'f OutFolder,
@@ -29,12 +36,34 @@ impl<'f> Files<'f> {
         Ok(Self { folder, root, needed: HashSet::new(), version: crc32fast::Hasher::new() })
     }
 
+    pub(super) fn path(&self, name: &str) -> PathBuf {
+        self.root.join(name)
+    }
+
+    /// Keeps a file of an earlier run.
+    pub(super) fn keep(&mut self, name: &str) {
+        self.needed.insert(self.path(name));
+    }
+
     pub(super) fn write(&mut self, name: &str, content: &[u8]) -> Result<()> {
-        let path = self.root.join(name);
-        self.version.update(content);
-        self.replace(&path, content)?;
-        self.needed.insert(path);
-        Ok(())
+        self.keep(name);
+        // A segment's name tells its content, and it may have been written by any run.
+        if !name.starts_with("search/") {
+            self.version.update(content);
+        }
+        self.replace(&self.path(name), content)
+    }
+
+    pub(super) fn write_json(&mut self, name: &str, value: &impl Serialize) -> Result<()> {
+        self.write(name, &serde_json::to_vec(value).map_err(io::Error::from)?)
+    }
+
+    /// Writes a script that hands `value` to web/pieces.js.
+    pub(super) fn write_piece(&mut self, name: &str, value: &impl Serialize) -> Result<()> {
+        let mut script = Vec::from(PIECE_START);
+        serde_json::to_writer(&mut script, value).map_err(io::Error::from)?;
+        script.extend(PIECE_END.bytes());
+        self.write(name, &script)
     }
 
     fn replace(&self, path: &Path, content: &[u8]) -> Result<()> {
@@ -61,4 +90,10 @@ impl<'f> Files<'f> {
             .for_each(|path| _ = fs::remove_file(path));
         Ok(())
     }
+}
+
+pub(super) fn read_piece<T: DeserializeOwned>(path: &Path) -> io::Result<T> {
+    let script = fs::read_to_string(path)?;
+    let json = script.trim_start_matches(PIECE_START).trim_end_matches(PIECE_END);
+    serde_json::from_str(json).map_err(|_| io::Error::other("it is damaged; remove it, and run the command again"))
 }

@@ -5,12 +5,17 @@
 mod files;
 mod pages;
 mod row;
+mod search;
+mod store;
+mod table;
+mod words;
 
 use std::path::Path;
 
 use files::Files;
 use pages::Pages;
 use row::Row;
+pub(super) use store::Store;
 
 use super::line::EntryReader;
 use super::out_folder::OutFolder;
@@ -18,7 +23,13 @@ use super::relations::Relations;
 use crate::diag::Result;
 
 /// `journal` is the file that the lines of `relations` point into. `skipped` counts the files that are no mail.
-pub(super) fn write(folder: &OutFolder, journal: &Path, relations: &Relations<'_>, skipped: usize) -> Result<()> {
+pub(super) fn write(
+    folder: &OutFolder,
+    journal: &Path,
+    relations: &Relations<'_>,
+    store: &Store,
+    skipped: usize,
+) -> Result<()> {
     let (mut files, mut reader) = (Files::new(folder)?, EntryReader::open(journal)?);
     let mut pages = Pages::default();
     for number in 0..relations.message_count() {
@@ -26,6 +37,8 @@ pub(super) fn write(folder: &OutFolder, journal: &Path, relations: &Relations<'_
         let row = Row::new(&copies);
         pages.add(&row, &mut files)?;
     }
+    search::complete(store, folder, journal, relations)?;
+    search::write(store, relations, &mut files)?;
     let newest = pages.finish(skipped, &mut files)?;
     files.finish(&newest)
 }

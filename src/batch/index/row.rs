@@ -93,13 +93,14 @@ pub(super) fn name_of_file(entry: &Entry) -> String {
 pub(super) struct Person<'e> {
     /// Or failing that the address.
     pub(super) name: &'e str,
+    pub(super) address: &'e str,
 }
 
 impl<'e> Person<'e> {
     pub(super) fn new(text: &'e str) -> Self {
         match text.strip_suffix('>').and_then(|rest| rest.rsplit_once(" <")) {
-            Some((name, _)) => Self { name: name.trim_matches('"') },
-            None => Self { name: text },
+            Some((name, address)) => Self { name: name.trim_matches('"'), address },
+            None => Self { name: text, address: text },
         }
     }
 }

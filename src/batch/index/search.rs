@@ -1,0 +1,132 @@
+//! The search index. It is cut into segments, each of which fits in memory and is made again only if its messages change.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::files::Files;
+use super::store::{Location, Segment, Store};
+use super::table::{Table, Terms};
+use crate::batch::entry::{Entry, Version};
+use crate::batch::fingerprint::Fingerprint;
+use crate::batch::line::EntryReader;
+use crate::batch::out_folder::{INDEX, OutFolder};
+use crate::batch::relations::Relations;
+use crate::batch::span_reader::SpanReader;
+use crate::diag::Result;
+use crate::formats::Format;
+use crate::scan::{Document, Syntax};
+use crate::source::naming::cannot_read;
+use crate::text;
+
+/// In bytes of terms. A segment has at least a quarter of this, but for the last, and at most about twice.
+const SEGMENT: u64 = 4 << 20;
+
+#[derive(Clone, Copy)]
+struct Member {
+    version: Version,
+    location: Location,
+    /// Its number in the index as a whole.
+    number: usize,
+}
+
+impl Member {
+    fn len(&self) -> u32 {
+        let (Location::Segment { len, .. } | Location::Spool { len, .. }) = self.location;
+        len
+    }
+}
+
+/// Notes the terms of the messages that this run has not read: failures, and those whose input was not given again.
+pub(super) fn complete(store: &Store, folder: &OutFolder, journal: &Path, relations: &Relations<'_>) -> Result<()> {
+    let mut reader = EntryReader::open(journal)?;
+    for line in relations.lines.iter().filter(|line| !store.has(line.version)) {
+        let entry = reader.read(&line.span)?;
+        store.add(&entry, &text_of_output(folder, &entry).unwrap_or_default())?;
+    }
+    store.flush()
+}
+
+fn text_of_output(folder: &OutFolder, entry: &Entry) -> Option<String> {
+    let output = folder.path.join(entry.output.as_ref()?);
+    let path = match entry.to.parse().ok()? {
+        Format::Html => output,
+        Format::Folder => output.join(INDEX),
+        _ => return None,
+    };
+    folder.refuse_links(&path).ok()?;
+    let page = Document::read(std::fs::read(path).ok()?.into(), Syntax::Html, None, None, 16)?;
+    Some(text::from_html(&page, page.whole(), false))
+}
+
+pub(super) fn write(store: &Store, relations: &Relations<'_>, files: &mut Files<'_>) -> Result<Vec<Table>> {
+    let (mut tables, mut members, mut bytes) = (Vec::new(), Vec::new(), 0);
+    for (place, line) in relations.lines.iter().enumerate() {
+        let Some(location) = store.locate(line.version) else { continue };
+        let member = Member { version: line.version, location, number: relations.number(place) };
+        members.push(member);
+        bytes += u64::from(member.len());
+        // The message itself decides where a segment ends, so one that is put in moves no later end.
+        let is_end = bytes > SEGMENT / 4 && member.version.0 % SEGMENT < u64::from(member.len());
+        if is_end || bytes > 2 * SEGMENT {
+            tables.push(write_segment(store, &std::mem::take(&mut members), files)?);
+            bytes = 0;
+        }
+    }
+    if !members.is_empty() {
+        tables.push(write_segment(store, &members, files)?);
+    }
+    Ok(tables)
+}
+
+fn write_segment(store: &Store, members: &[Member], files: &mut Files<'_>) -> Result<Table> {
+    let versions: Vec<u8> = members.iter().flat_map(|member| member.version.0.to_le_bytes()).collect();
+    let name = format!("search/{}", Fingerprint::of([versions]).short());
+    let description = format!("{name}.json");
+    let is_any_new = members.iter().any(|member| matches!(member.location, Location::Spool { .. }));
+    let table = match store.segments.iter().find(|table| table.name == name && !is_any_new) {
+        Some(table) => {
+            table.piece_names().chain([description]).for_each(|name| files.keep(&name));
+            table.clone()
+        }
+        None => {
+            let table = gather(store, members, files)?.write(name.clone(), files)?;
+            let segment =
+                Segment { table, members: members.iter().map(|member| (member.version, member.len())).collect() };
+            files.write_json(&description, &segment)?;
+            segment.table
+        }
+    };
+    // These change with every older message that is added, and so are apart from the terms.
+    files
+        .write_piece(&format!("{name}-numbers.js"), &members.iter().map(|member| member.number).collect::<Vec<_>>())?;
+    Ok(table)
+}
+
+fn gather(store: &Store, members: &[Member], files: &Files<'_>) -> Result<Terms> {
+    let mut spool = SpanReader::open(&store.spool_path).map_err(cannot_read(&store.spool_path))?;
+    let mut terms = Terms::default();
+    // For each earlier segment, the new number of each of its messages that is here.
+    let mut renumbered: BTreeMap<u32, Vec<Option<u32>>> = BTreeMap::new();
+    for (new_number, member) in members.iter().enumerate() {
+        match member.location {
+            Location::Spool { start, len } => {
+                let lines = spool.read(&(start..start + u64::from(len))).map_err(cannot_read(&store.spool_path))?;
+                str::from_utf8(lines)
+                    .unwrap_or_default()
+                    .split_terminator('\n')
+                    .for_each(|term| terms.add(term, new_number));
+            }
+            Location::Segment { segment, number, .. } => {
+                let numbers = renumbered.entry(segment).or_default();
+                numbers.resize(numbers.len().max(number as usize + 1), None);
+                numbers[number as usize] = Some(new_number as u32);
+            }
+        }
+    }
+    for (segment, numbers) in renumbered {
+        for path in store.segments[segment as usize].piece_names().map(|name| files.path(&name)) {
+            terms.add_piece(&path, &numbers).map_err(cannot_read(&path))?;
+        }
+    }
+    Ok(terms)
+}
