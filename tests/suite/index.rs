@@ -124,3 +124,24 @@ fn what_the_first_release_converted_is_found_even_if_its_input_is_gone() {
     assert_has(&search_files(&scratch, "out"), &["\"page ", "\":subject:january ", "\"=from=news@example.org "]);
     assert_has(&scratch.read("out/index.html"), &["mailbox/000001.html", "All messages (4)"]);
 }
+
+#[test]
+fn the_catalog_counts_each_message_once_in_each_of_its_lists() {
+    let scratch = Scratch::new();
+    let mail = letter("a", "Subject: Tides\r\nX-Gmail-Labels: Work\r\n", &with_file("x", "y"));
+    scratch.write("in/Inbox/a", &mail);
+    scratch.write("in/Saved/a", &mail);
+    scratch.write("in/Trash/b", letter("b", "Subject: Re: Tides\r\n", "\r\nx"));
+    scratch.run("convert in -o out");
+    assert_has(
+        &scratch.read("out/_index/lists/catalog.js"),
+        &[
+            r#"{"all":[1,1],"attachments":[1,0],"conversations":[1,0],"discarded":[0,1],"folder/Inbox":[1,0],"#,
+            r#""folder/Saved":[1,0],"folder/Trash":[0,1],"label/Work":[1,0],"year/2026":[1,1]}"#,
+        ],
+    );
+    assert_has(
+        &scratch.read("out/_index/lists/people.js"),
+        &[r#"[["ann@example.org","Ann",1],["bo@example.org","",1]]"#],
+    );
+}

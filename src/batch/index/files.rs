@@ -13,7 +13,7 @@ use crate::diag::Result;
 use crate::staged::{Staged, cannot_write};
 
 /// Whatever is in these and no longer needed is removed.
-const FOLDERS: [&str; 2] = ["pages", "search"];
+const FOLDERS: [&str; 4] = ["lists", "pages", "rows", "search"];
 
 const ASSETS: [(&str, &str); 1] = [("index.css", include_str!("web/index.css"))];
 

@@ -2,6 +2,7 @@
 //!
 //! All of it follows from the manifest and the messages' words, so it is the same however many runs it took.
 
+mod catalog;
 mod files;
 mod pages;
 mod row;
@@ -12,6 +13,7 @@ mod words;
 
 use std::path::Path;
 
+use catalog::Catalog;
 use files::Files;
 use pages::Pages;
 use row::Row;
@@ -31,14 +33,16 @@ pub(super) fn write(
     skipped: usize,
 ) -> Result<()> {
     let (mut files, mut reader) = (Files::new(folder)?, EntryReader::open(journal)?);
-    let mut pages = Pages::default();
+    let (mut pages, mut catalog) = (Pages::default(), Catalog::new(relations));
     for number in 0..relations.message_count() {
         let copies = relations.copies(number).map(|line| reader.read(&line.span)).collect::<Result<Vec<_>>>()?;
         let row = Row::new(&copies);
         pages.add(&row, &mut files)?;
+        catalog.add(number, &row, &copies, &mut files)?;
     }
     search::complete(store, folder, journal, relations)?;
-    search::write(store, relations, &mut files)?;
+    let segments = search::write(store, relations, &mut files)?;
+    catalog.finish(&segments, skipped, &mut files)?;
     let newest = pages.finish(skipped, &mut files)?;
     files.finish(&newest)
 }

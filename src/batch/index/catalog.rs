@@ -1,0 +1,139 @@
+//! What the script needs besides the search index: the rows, which of them each list has, and what lists there are.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashMap;
+use serde::Serialize;
+use serde_json::json;
+
+use super::files::Files;
+use super::row::{Person, Row};
+use super::table::{Table, Terms};
+use super::words::fold;
+use crate::batch::entry::Entry;
+use crate::batch::relations::Relations;
+use crate::diag::Result;
+
+const ROWS_IN_PIECE: usize = 250;
+
+#[derive(Serialize)]
+struct RowRecord<'r> {
+    id: String,
+    /// The number of its conversation's first message and how many there are, if there are several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    conversation: Option<(usize, u32)>,
+    #[serde(flatten)]
+    row: &'r Row<'r>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Conversation {
+    /// Of the messages that are not discarded.
+    size: u32,
+    latest: u32,
+    has_several: bool,
+}
+
+pub(super) struct Catalog<'r> {
+    relations: &'r Relations<'r>,
+    /// By the number of the first message.
+    conversations: Vec<Conversation>,
+    /// The JSON of the rows that are in no piece yet.
+    rows: Vec<Box<serde_json::value::RawValue>>,
+    lists: Terms,
+    /// How many messages each list shows, and how many more it has that are discarded.
+    counts: BTreeMap<String, [usize; 2]>,
+    /// By address: a name, and how many messages are from or to it.
+    people: HashMap<String, (String, usize)>,
+}
+
+impl<'r> Catalog<'r> {
+    pub(super) fn new(relations: &'r Relations<'r>) -> Self {
+        let mut conversations = vec![Conversation::default(); relations.message_count()];
+        for number in 0..relations.message_count() {
+            let (first, is_shown) = (relations.first_in_conversation(number), !relations.original(number).is_discarded);
+            let conversation = &mut conversations[first];
+            conversation.has_several = first != number;
+            conversation.size += u32::from(is_shown);
+            if is_shown || conversation.size == 0 {
+                conversation.latest = number as u32;
+            }
+        }
+        let (rows, lists, counts, people) = Default::default();
+        Self { relations, conversations, rows, lists, counts, people }
+    }
+
+    /// Messages come in the order of their numbers.
+    pub(super) fn add(&mut self, number: usize, row: &Row<'_>, copies: &[Entry], files: &mut Files<'_>) -> Result<()> {
+        let first = self.relations.first_in_conversation(number);
+        let Conversation { size, latest, has_several } = self.conversations[first];
+        if has_several {
+            self.lists.add(&format!("conversation/{first}"), number);
+        }
+        if let Some(day) = row.date.get(..10) {
+            self.lists.add(&format!("day/{day}"), number);
+        }
+        for name in list_names(row, copies, latest as usize == number) {
+            self.lists.add(&name, number);
+            self.counts.entry(name).or_default()[usize::from(row.is_discarded)] += 1;
+        }
+        if !row.is_discarded {
+            self.count_people(&copies[0]);
+        }
+        let id = self.relations.original(number).fingerprint.short();
+        let record = RowRecord { id, conversation: has_several.then_some((first, size)), row };
+        self.rows.push(serde_json::value::to_raw_value(&record).map_err(std::io::Error::from)?);
+        if self.rows.len() == ROWS_IN_PIECE || number + 1 == self.relations.message_count() {
+            files.write_piece(&format!("rows/{}.js", number / ROWS_IN_PIECE), &std::mem::take(&mut self.rows))?;
+        }
+        Ok(())
+    }
+
+    fn count_people(&mut self, entry: &Entry) {
+        let named = entry.from.iter().chain(&entry.recipients).chain(&entry.cc).chain(&entry.bcc);
+        let people: BTreeMap<String, Person<'_>> =
+            named.map(|text| Person::new(text)).map(|person| (fold(person.address), person)).collect();
+        for (address, person) in people {
+            let (name, count) = self.people.entry(address).or_default();
+            *count += 1;
+            if name.is_empty() && person.name != person.address {
+                *name = person.name.into();
+            }
+        }
+    }
+
+    pub(super) fn finish(self, segments: &[Table], skipped: usize, files: &mut Files<'_>) -> Result<()> {
+        let mut people: Vec<_> = self.people.iter().map(|(address, (name, count))| (address, name, *count)).collect();
+        people.sort_unstable_by_key(|&(address, _, count)| (Reverse(count), address));
+        files.write_piece("lists/people.js", &people)?;
+        let catalog = json!({
+            "total": self.relations.message_count(),
+            "rowsInPiece": ROWS_IN_PIECE,
+            "counts": self.counts,
+            "lists": self.lists.write("lists/members".into(), files)?,
+            "segments": segments,
+            "skipped": skipped,
+        });
+        files.write_piece("lists/catalog.js", &catalog)
+    }
+}
+
+/// The lists that a message is in, as the index's addresses name them.
+fn list_names(row: &Row<'_>, copies: &[Entry], is_latest: bool) -> BTreeSet<String> {
+    let kinds = [
+        ("all", true),
+        ("conversations", is_latest),
+        ("attachments", row.attachments > 0),
+        ("problems", row.has_problems()),
+        ("discarded", row.is_discarded),
+    ];
+    let mut names: BTreeSet<String> =
+        kinds.iter().filter(|(_, is_in)| *is_in).map(|(name, _)| name.to_string()).collect();
+    names.extend(row.date.get(..4).map(|year| format!("year/{year}")));
+    for copy in copies {
+        names.extend((!copy.folder.is_empty()).then(|| format!("folder/{}", copy.folder)));
+        names.extend(copy.labels.iter().map(|label| format!("label/{label}")));
+    }
+    names
+}
