@@ -15,7 +15,14 @@ use crate::staged::{Staged, cannot_write};
 /// Whatever is in these and no longer needed is removed.
 const FOLDERS: [&str; 4] = ["lists", "pages", "rows", "search"];
 
-const ASSETS: [(&str, &str); 1] = [("index.css", include_str!("web/index.css"))];
+macro_rules! assets {
+    ($($name:literal)+) => { &[$(($name, include_str!(concat!("web/", $name)))),+] };
+}
+
+const ASSETS: &[(&str, &str)] = assets!(
+    "index.css" "app.css" "pieces.js" "table.js" "words.js" "query.js" "archive.js" "address.js" "elements.js"
+    "sidebar.js" "views.js" "app.js"
+);
 
 /// A page on disk may not read a file, but may load it as a script. The byte order mark outranks a server's charset.
 const PIECE_START: &str = "\u{feff}piece(";

@@ -1,0 +1,41 @@
+// Loads the index's data. A page on disk may not read a file, but it may run one as a script.
+/* exported piece, loadPiece */
+"use strict";
+
+/** @type {WeakMap<Element, unknown>} */
+const valueOfScript = new WeakMap();
+/** @type {Map<string, Promise<any>>} */
+const piecesByName = new Map();
+
+/**
+ * Each data file calls this once.
+ * @param {unknown} value
+ */
+function piece(value) {
+  if (document.currentScript) valueOfScript.set(document.currentScript, value);
+}
+
+/**
+ * @param {string} name its path in `_index`, without `.js`
+ * @returns {Promise<any>}
+ */
+function loadPiece(name) {
+  const loading = piecesByName.get(name) ?? runScript(name);
+  piecesByName.set(name, loading);
+  return loading;
+}
+
+/** @param {string} name */
+function runScript(name) {
+  return new Promise((resolve, reject) => {
+    const script = document.createElement("script");
+    script.src = `_index/${name}.js?${document.documentElement.dataset.version}`;
+    script.onload = script.onerror = () => {
+      script.remove();
+      if (valueOfScript.has(script)) return resolve(valueOfScript.get(script));
+      piecesByName.delete(name);
+      reject(new Error(`The file _index/${name}.js is missing or damaged. If the archive has changed, reload this page.`));
+    };
+    document.head.append(script);
+  });
+}
