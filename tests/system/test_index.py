@@ -1,0 +1,249 @@
+"""An archive's index in Chromium and Firefox: finding, reading, on a phone, on paper and without script."""
+
+import base64
+import json
+import shutil
+import subprocess
+import sys
+from email.header import Header
+from urllib.parse import quote
+
+import pytest
+from browsers import Chromium, firefox
+from conftest import FAULTS, PNG, free_port, mhtml, serving, wait_for
+
+HOSTILE = "</script><img src=x onerror=alert(1)> {{list}}"
+TITLES = "[...document.querySelectorAll('#rows .title')].map(title => title.textContent)"
+FILLERS = 600
+
+
+def mail(subject, body, day="2024-03-05", author="Ann <ann@example.org>", fields=""):
+    header = f"From: {author}\nTo: bo@example.org\nSubject: {Header(subject, 'utf-8').encode()}\n{fields}"
+    content = body if body.startswith("Content-") else f"Content-Type: text/plain; charset=utf-8\n\n{body}"
+    return f"{header}Date: {day}T10:00:00Z\n{content}\n"
+
+
+def with_picture(markup, name):
+    picture = f"Content-Type: image/png\nContent-ID: <p>\nContent-Transfer-Encoding: base64\n\n{PNG}"
+    file = f"Content-Disposition: attachment; filename={name}\n\nx"
+    parts = [f"Content-Type: text/html\n\n{markup}<img src=cid:p>", picture, file]
+    return "Content-Type: multipart/related; boundary=b\n\n" + "".join(f"--b\n{part}\n" for part in parts) + "--b--"
+
+
+MAILS = {
+    "Inbox/1": mail("Ferry", "Crème brûlée in der Straße, ΟΔΌΣ, Łódź", fields="Message-ID: <1@x>\n"),
+    "Inbox/2": mail("Changed", "Agreed", "2024-03-06", "Cy <cy@example.net>", "In-Reply-To: <1@x>\n"),
+    "Inbox/3": mail("Re: Ferry", "ferryman", "2025-01-01", "Joann <joann@example.org>"),
+    "Inbox/Asia/1": mail("Beijing", "我在北京大学读书。𠮷野家", fields="X-Gmail-Labels: Study\n"),
+    "Inbox/Asia/2": mail("Nanjing", "北京大雨，南京大学。東京のガス会社"),
+    "Inbox/4": mail("Report", with_picture("<p>Quar<b>ter</b>ly<style>.secret{}</style>", "budget.xls"), "2026-01-02"),
+    "Inbox/5": mail(HOSTILE, with_picture("<script>top.document.title='taken'</script>Hostile", "a"), "2026-01-01"),
+    "Trash/1": mail("Thrown", "ferry"),
+}
+
+
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("in")
+    for name, text in (MAILS | {"Saved/1": MAILS["Inbox/1"]}).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    # Enough words for several segments.
+    words = [" ".join(f"{word:030}" for word in range(n, n + 600)) for n in range(FILLERS)]
+    fillers = [mail(f"Filler {n}", f"token{n}x {words[n]}", "2020-01-01", "f@example.com") for n in range(FILLERS)]
+    (folder / "list.mbox").write_text("".join(f"From f 1:2\n{filler}\n" for filler in fillers))
+    shutil.copy(FAULTS / "page-cut-off.eml", folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def archive(inputs, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("out") / "my archive"
+    mhtml("convert", inputs, "-o", folder, "--allow-scripts")
+    return folder
+
+
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def driver(request, browser, tmp_path_factory):
+    if request.param == "chromium":
+        with browser.new_context() as context:
+            yield Chromium(context.new_page())
+    else:
+        with firefox(tmp_path_factory.mktemp("profile")) as started:
+            yield started
+
+
+class Index:
+    def __init__(self, driver, url):
+        self.driver, self.url = driver, url
+
+    def open(self, fragment="", width=1280):
+        self.driver.resize(width, 800)
+        self.driver.open(f"{self.url}#{fragment}")
+        wait_for(lambda: self.driver.evaluate("!document.getElementById('plain')"))
+        return self.driver.evaluate(TITLES)
+
+    def text(self, selector):
+        return self.driver.evaluate(f"document.querySelector({json.dumps(selector)})?.innerText ?? ''")
+
+    def wait_for_message(self, words):
+        wait_for(lambda: self.driver.evaluate("!!document.querySelector('[aria-busy=false] iframe')"))
+        wait_for(lambda: words in self.driver.evaluate_in_frame("document.body?.innerText ?? ''"))
+
+
+@pytest.fixture
+def index(driver, archive):
+    return Index(driver, (archive / "index.html").as_uri())
+
+
+@pytest.mark.parametrize(
+    "query, titles",
+    [
+        ("CREME strasse οδος lodz", ["Ferry"]),
+        ("brûl", ["Ferry"]),
+        ("creme agreed", []),
+        ("ferry", ["Re: Ferry", "Ferry"]),
+        ('"ferrym"', []),
+        ("北京大学", ["Beijing"]),
+        ("京", ["Nanjing", "Beijing"]),
+        ("在北京大学读书 𠮷野", ["Beijing"]),
+        ("ｶﾞｽ", ["Nanjing"]),
+        ("カス", []),
+        ("quarterly budget", ["Report"]),
+        ("secret", []),
+        ("token599x", ["Filler 599"]),
+        ("from:cy", ["Changed"]),
+        ("to:cy", []),
+        ("from:ann@example.org ferry to:bo@", ["Ferry"]),
+        ("subject:agreed", []),
+        ("subject:ferry after:2025", ["Re: Ferry"]),
+        ("after:2024-03-06 before:2025-01-01", ["Changed"]),
+        ("has:attachment from:ann", ["Report", HOSTILE]),
+    ],
+)
+def test_a_search_finds_just_what_it_should(index, query, titles):
+    assert index.open(f"search={quote(query)}") == titles
+    assert index.text("#status").startswith(f"{len(titles)} message")
+
+
+def test_a_bad_date_is_explained(index):
+    index.open("search=after:soon")
+    assert "takes a date such as" in index.text("#status")
+
+
+@pytest.mark.parametrize(
+    "name, titles",
+    [
+        ("folder/Inbox/Asia", ["Nanjing", "Beijing"]),
+        ("folder/Saved", ["Ferry"]),
+        ("folder/Trash", ["Thrown"]),
+        ("label/Study", ["Beijing"]),
+        ("year/2025", ["Re: Ferry"]),
+        ("person/cy@example.net", ["Changed"]),
+        ("problems", ["Sample"]),
+    ],
+)
+def test_the_sidebar_leads_to_each_list(index, driver, name, titles):
+    index.open()
+    driver.click("#people summary")
+    link = f"[data-list='{name}']"
+    wait_for(lambda: index.text(link) and index.text("#people-list"))
+    driver.click(link)
+    wait_for(lambda: driver.evaluate(TITLES) == titles)
+
+
+def test_deleted_mail_is_hidden_until_asked_for(index, driver):
+    assert index.open("search=thrown") == []
+    driver.click("#status a")
+    wait_for(lambda: "deleted" in index.text("#rows"))
+
+
+def test_a_row_says_what_is_lost(index):
+    index.open("list=problems")
+    assert "1 picture is missing." in index.text("#rows") and "may be cut short" in index.text("#rows")
+
+
+def test_the_keyboard_searches_and_reads_and_each_view_has_an_address(index, driver):
+    index.open()
+    for key in [*"/creme", "Enter"]:
+        driver.press(key)
+    wait_for(lambda: driver.evaluate(TITLES) == ["Ferry"])
+    driver.press("j")
+    index.wait_for_message("brûlée")
+    driver.press("c")
+    wait_for(lambda: driver.evaluate(TITLES) == ["Ferry", "Changed"])
+    driver.press("j")
+    wait_for(lambda: index.text("h2") == "Changed")
+    assert index.open(driver.evaluate("location.hash")[1:]) == ["Ferry", "Changed"]
+    index.wait_for_message("Agreed")
+    driver.click("#previous")
+    wait_for(lambda: index.text("h2") == "Ferry")
+    driver.press("Escape")
+    wait_for(lambda: not driver.evaluate("!!document.querySelector('iframe')"))
+
+
+def test_next_goes_on_to_the_next_page(index, driver):
+    assert index.open("list=folder/list&page=2")[-1] == "Filler 500"
+    driver.click("#rows li:last-child a")
+    index.wait_for_message("token500x")
+    driver.click("#next")
+    wait_for(lambda: driver.evaluate(TITLES)[0] == "Filler 499")
+
+
+def test_a_message_cannot_reach_the_index(index, driver):
+    index.open("search=hostile")
+    driver.click("#rows a")
+    index.wait_for_message("Hostile")
+    assert driver.evaluate("[document.title, document.images.length]") == [f"{HOSTILE} – Archive", 0]
+
+
+def test_a_phone_shows_the_list_and_then_the_message_at_full_width(index, driver):
+    index.open(width=390)
+    share = "document.querySelector('{}').getBoundingClientRect().width / innerWidth"
+    assert driver.evaluate(share.format(".title")) > 0.85
+    driver.click("#menu")
+    driver.click("[data-list='year/2025']")
+    wait_for(lambda: driver.evaluate(TITLES) == ["Re: Ferry"])
+    driver.click("#rows a")
+    index.wait_for_message("ferryman")
+    assert driver.evaluate(share.format("iframe")) == 1
+    driver.click("#close")
+    wait_for(lambda: "Joann" in index.text("#app"))
+
+
+def test_folders_show_their_pictures_from_disk_and_from_a_server(driver, inputs, tmp_path):
+    mhtml("convert", inputs / "Inbox", "-o", tmp_path, "--to", "dir")
+    port = free_port()
+    with serving([sys.executable, "-m", "http.server", "-b", "127.0.0.1", str(port)], port, cwd=tmp_path):
+        for url in ((tmp_path / "index.html").as_uri(), f"http://127.0.0.1:{port}/"):
+            index = Index(driver, url)
+            assert index.open("search=budget") == ["Report"]
+            driver.click("#rows a")
+            index.wait_for_message("Quarterly")
+            wait_for(lambda: driver.evaluate_in_frame("document.images[0].complete"))
+            assert driver.evaluate_in_frame("document.images[0].naturalWidth") == base64.b64decode(PNG)[19]
+
+
+def test_a_search_loads_a_small_share_of_the_index_and_nothing_else(page, archive):
+    urls = []
+    page.on("request", lambda request: urls.append(request.url))
+    assert Index(Chromium(page), (archive / "index.html").as_uri()).open("search=token7x") == ["Filler 7"]
+    assert all(url.startswith(archive.as_uri()) for url in urls)
+    assert 2 < sum("/search/" in url for url in urls) < len(list(archive.glob("_index/search/*.js"))) / 2
+
+
+def test_without_script_the_pages_list_every_message(browser, archive):
+    with browser.new_context(java_script_enabled=False) as context:
+        page, titles = context.new_page(), []
+        page.goto((archive / "index.html").as_uri())
+        while titles.extend(page.locator(".title").all_inner_texts()) or page.locator("[rel=next]").count():
+            page.locator("[rel=next]").first.click()
+        assert len(titles) == len(set(titles)) == FILLERS + len(MAILS) and "Thrown" not in titles
+        page.locator(".row").last.click()
+        assert "token0x" in page.inner_text("body")
+
+
+def test_a_list_prints_whole(page, archive):
+    Index(Chromium(page), (archive / "index.html").as_uri()).open("list=folder/list")
+    text = subprocess.run(["pdftotext", "-", "-"], input=page.pdf(), capture_output=True, check=True).stdout
+    assert b"Filler 599" in text and b"Filler 550" in text
