@@ -19,7 +19,7 @@ use crate::source::{Item, folders};
 
 pub(super) struct Queue<'b> {
     batch: &'b Batch<'b>,
-    /// With how many messages it has given.
+    /// With how many turns it has given.
     reader: Mutex<(Reader<'b>, usize)>,
     namer: Mutex<Namer<'b>>,
     next_turn: Condvar,
@@ -30,7 +30,7 @@ struct Namer<'b> {
     manifest: &'b Manifest,
     extension: &'static str,
     names: Names,
-    /// How many messages have been named.
+    /// How many turns have been named.
     turn: usize,
     /// The mailbox in hand, and how often each content has stood in it so far.
     mailbox: String,
@@ -55,18 +55,19 @@ impl<'b> Queue<'b> {
         self.reader.into_inner().unwrap_or_else(PoisonError::into_inner).0
     }
 
-    pub(super) fn next(&self) -> Option<Job> {
+    /// The next few jobs, or none at the end.
+    pub(super) fn next(&self) -> Vec<Job> {
         let (found, turn) = {
             let (reader, given) = &mut *self.reader.lock().unwrap_or_else(PoisonError::into_inner);
-            (reader.next()?, std::mem::replace(given, *given + 1))
+            (next_few(reader), std::mem::replace(given, *given + 1))
         };
-        let entry = self.entry(&found);
+        let found: Vec<(Entry, Found)> = found.into_iter().map(|found| (self.entry(&found), found)).collect();
         let namer = self.namer.lock().unwrap_or_else(PoisonError::into_inner);
         let mut namer =
             self.next_turn.wait_while(namer, |namer| namer.turn < turn).unwrap_or_else(PoisonError::into_inner);
         namer.turn += 1;
         self.next_turn.notify_all();
-        Some(namer.job(found, entry))
+        found.into_iter().map(|(entry, found)| namer.job(found, entry)).collect()
     }
 
     fn entry(&self, Found { file, content }: &Found) -> Entry {
@@ -94,6 +95,22 @@ impl<'b> Queue<'b> {
         }
         entry
     }
+}
+
+/// Taking turns costs as much as a short message, so those go several at a time.
+fn next_few(reader: &mut Reader<'_>) -> Vec<Found> {
+    const MOST_BYTES: usize = 32 << 10;
+    let (mut few, mut bytes) = (Vec::new(), 0);
+    while bytes < MOST_BYTES
+        && let Some(found) = reader.next()
+    {
+        bytes += match &found.content {
+            Content::Read(item) => item.bytes.len().max(MOST_BYTES / 32),
+            _ => MOST_BYTES,
+        };
+        few.push(found);
+    }
+    few
 }
 
 impl Namer<'_> {

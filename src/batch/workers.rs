@@ -90,7 +90,7 @@ fn work_through(queue: &Queue<'_>, worker: &Worker<'_>) -> Result<Summary> {
     let summary = Mutex::new(Summary::default());
     let work = || -> Result<()> {
         let mut entries = EntryReader::open(&worker.manifest.path)?;
-        while let Some(job) = queue.next() {
+        for job in std::iter::repeat_with(|| queue.next()).take_while(|jobs| !jobs.is_empty()).flatten() {
             let outcome = worker.run(job, &mut entries)?;
             if let Outcome::Failed(reason) = &outcome {
                 (worker.batch.progress)(Progress::Failed { reason });

@@ -16,9 +16,21 @@ const UNSPACED_TERM: usize = 4;
 
 /// Without case and accents.
 pub(super) fn fold(text: &str) -> String {
-    if text.is_ascii() {
-        return text.to_ascii_lowercase();
+    let mut folded = String::with_capacity(text.len());
+    let mut rest = text;
+    // Normalizing is slow, and most of most texts is ASCII. A mark may belong to the letter before it.
+    while let Some(other) = rest.bytes().position(|byte| !byte.is_ascii()) {
+        let end = rest[other..].find(|letter: char| letter.is_ascii()).map_or(rest.len(), |len| other + len);
+        folded.push_str(&rest[..other.saturating_sub(1)]);
+        folded.extend(plain_letters(&rest[other.saturating_sub(1)..end]).nfc());
+        rest = &rest[end..];
     }
+    folded.push_str(rest);
+    folded.make_ascii_lowercase();
+    folded
+}
+
+fn plain_letters(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     for letter in text.nfkd().flat_map(char::to_lowercase) {
         match letter {
@@ -36,7 +48,7 @@ pub(super) fn fold(text: &str) -> String {
             _ => plain.push(letter),
         }
     }
-    plain.nfc().collect()
+    plain
 }
 
 /// Thai, Lao, Burmese, Khmer, Japanese, Chinese, and Korean with its joined particles.
