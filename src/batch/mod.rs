@@ -18,6 +18,7 @@
 mod describe;
 mod entry;
 mod fingerprint;
+mod finishing;
 mod identity;
 mod index;
 mod inputs;
@@ -35,6 +36,7 @@ mod relations;
 mod skipped;
 mod span_reader;
 mod stored_lines;
+mod threads;
 mod warc_file;
 mod warc_reader;
 mod workers;

@@ -81,6 +81,10 @@ impl<'a> Batch<'a> {
         }
     }
 
+    pub(super) fn thread_count(&self) -> usize {
+        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)
+    }
+
     /// The name of OUT, if it is one mbox for all messages.
     pub(super) fn single_mbox(&self) -> Option<&str> {
         let is_file = self.format == Format::Mbox && name_ends_with(&self.out, ".mbox") && !self.out.is_dir();

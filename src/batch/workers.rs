@@ -1,17 +1,16 @@
 //! One run into one folder, on several threads.
 
 use std::collections::HashSet;
-use std::io;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use super::entry::source_name;
 use super::fingerprint::Fingerprint;
+use super::finishing::Finishing;
 use super::index;
 use super::inputs::{Inputs, Reader};
 use super::job::{Outcome, Worker};
 use super::line::EntryReader;
-use super::listings;
 use super::mailboxes::Mailboxes;
 use super::manifest::Manifest;
 use super::names::Names;
@@ -20,6 +19,7 @@ use super::out_folder::{MANIFEST, OutFolder, SKIPPED};
 use super::queue::Queue;
 use super::relations::Relations;
 use super::skipped::{self, Skipped};
+use super::threads;
 use crate::diag::Result;
 use crate::formats::{Format, writer_for};
 use crate::source::walk;
@@ -76,12 +76,8 @@ pub(super) fn convert_into(
     let lines = manifest.into_lines(&visited, batch.force);
     let skipped_path = if is_archive { folder.path.join(SKIPPED) } else { batch.out.with_added_extension(SKIPPED) };
     let skipped = skipped::record(&skipped_path, &skipped, &visited, batch.force)?;
-    let relations = Relations::new(&lines);
-    let listed = listings::stage(&folder, &manifest_path, &relations, is_archive)?;
-    if let Some(terms) = &terms {
-        index::write(&folder, &manifest_path, &relations, terms, skipped)?;
-    }
-    listed.publish_file(&manifest_path, true)?;
+    Finishing { batch, folder: &folder, journal: &manifest_path, relations: &Relations::new(&lines) }
+        .run(terms.as_ref(), skipped)?;
     mailboxes.into_iter().for_each(Mailboxes::finish);
     Ok(summary)
 }
@@ -99,19 +95,8 @@ fn work_through(queue: &Queue<'_>, worker: &Worker<'_>) -> Result<Summary> {
         }
         Ok(())
     };
-    let jobs = worker.batch.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
     // An mbox must get its messages in order.
-    let jobs = if worker.mailboxes.is_some() { 1 } else { jobs };
-    std::thread::scope(|scope| {
-        // If the system refuses a thread, the others do its share.
-        let spawn = |_| std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, work).ok();
-        let helpers: Vec<_> = (1..jobs).map_while(spawn).collect();
-        let mut outcome = work();
-        for helper in helpers {
-            outcome = outcome.and(helper.join().unwrap_or_else(|_| Err(io::Error::other("internal error").into())));
-        }
-        outcome
-    })?;
+    threads::on_each(if worker.mailboxes.is_some() { 1 } else { worker.batch.thread_count() }, work)?;
     Ok(summary.into_inner().unwrap_or_else(PoisonError::into_inner))
 }
 

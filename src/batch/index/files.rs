@@ -36,11 +36,18 @@ pub(super) struct Files<'f> {
     version: crc32fast::Hasher,
 }
 
+pub(super) fn make_folders(folder: &OutFolder) -> Result<()> {
+    FOLDERS.iter().try_for_each(|name| folder.make_inside(&folder.path.join(INDEX_FILES).join(name)))
+}
+
 impl<'f> Files<'f> {
-    pub(super) fn new(folder: &'f OutFolder) -> Result<Self> {
-        let root = folder.path.join(INDEX_FILES);
-        FOLDERS.iter().try_for_each(|name| folder.make_inside(&root.join(name)))?;
-        Ok(Self { folder, root, needed: HashSet::new(), version: crc32fast::Hasher::new() })
+    pub(super) fn new(folder: &'f OutFolder) -> Self {
+        Self { folder, root: folder.path.join(INDEX_FILES), needed: HashSet::new(), version: crc32fast::Hasher::new() }
+    }
+
+    /// Their version does not count, since a segment's name tells its content.
+    pub(super) fn keep_all(&mut self, segments: Files<'_>) {
+        self.needed.extend(segments.needed);
     }
 
     pub(super) fn path(&self, name: &str) -> PathBuf {
@@ -54,10 +61,7 @@ impl<'f> Files<'f> {
 
     pub(super) fn write(&mut self, name: &str, content: &[u8]) -> Result<()> {
         self.keep(name);
-        // A segment's name tells its content, and it may have been written by any run.
-        if !name.starts_with("search/") {
-            self.version.update(content);
-        }
+        self.version.update(content);
         self.replace(&self.path(name), content)
     }
 

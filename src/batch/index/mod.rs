@@ -18,31 +18,70 @@ use files::Files;
 use pages::Pages;
 use row::Row;
 pub(super) use store::Store;
+use table::Table;
 
 use super::line::EntryReader;
 use super::out_folder::OutFolder;
 use super::relations::Relations;
 use crate::diag::Result;
 
-/// `journal` is the file that the lines of `relations` point into. `skipped` counts the files that are no mail.
-pub(super) fn write(
-    folder: &OutFolder,
-    journal: &Path,
-    relations: &Relations<'_>,
-    store: &Store,
-    skipped: usize,
-) -> Result<()> {
-    let (mut files, mut reader) = (Files::new(folder)?, EntryReader::open(journal)?);
-    let (mut pages, mut catalog) = (Pages::default(), Catalog::new(relations));
-    for number in 0..relations.message_count() {
-        let copies = relations.copies(number).map(|line| reader.read(&line.span)).collect::<Result<Vec<_>>>()?;
-        let row = Row::new(&copies);
-        pages.add(&row, &mut files)?;
-        catalog.add(number, &row, &copies, &mut files)?;
+pub(super) struct Index<'i> {
+    folder: &'i OutFolder,
+    /// The file that the lines of `relations` point into.
+    journal: &'i Path,
+    relations: &'i Relations<'i>,
+    store: &'i Store,
+}
+
+/// All lists but for their last pages.
+pub(super) struct Lists<'i> {
+    files: Files<'i>,
+    pages: Pages,
+    catalog: Catalog<'i>,
+}
+
+pub(super) struct Segments<'i> {
+    files: Files<'i>,
+    tables: Vec<Table>,
+}
+
+impl<'i> Index<'i> {
+    pub(super) fn new(
+        folder: &'i OutFolder,
+        journal: &'i Path,
+        relations: &'i Relations<'i>,
+        store: &'i Store,
+    ) -> Result<Self> {
+        files::make_folders(folder).map(|()| Self { folder, journal, relations, store })
     }
-    search::complete(store, folder, journal, relations)?;
-    let segments = search::write(store, relations, &mut files)?;
-    catalog.finish(&segments, skipped, &mut files)?;
-    let newest = pages.finish(skipped, &mut files)?;
-    files.finish(&newest)
+
+    pub(super) fn write_lists(&self) -> Result<Lists<'i>> {
+        let (mut files, mut reader) = (Files::new(self.folder), EntryReader::open(self.journal)?);
+        let (mut pages, mut catalog) = (Pages::default(), Catalog::new(self.relations));
+        for number in 0..self.relations.message_count() {
+            let copies =
+                self.relations.copies(number).map(|line| reader.read(&line.span)).collect::<Result<Vec<_>>>()?;
+            let row = Row::new(&copies);
+            pages.add(&row, &mut files)?;
+            catalog.add(number, &row, &copies, &mut files)?;
+        }
+        Ok(Lists { files, pages, catalog })
+    }
+
+    pub(super) fn write_search(&self) -> Result<Segments<'i>> {
+        let mut files = Files::new(self.folder);
+        search::complete(self.store, self.folder, self.journal, self.relations)?;
+        search::write(self.store, self.relations, &mut files).map(|tables| Segments { files, tables })
+    }
+}
+
+impl Lists<'_> {
+    /// Writes what leads to all the rest. `skipped` counts the files that are no mail.
+    pub(super) fn finish(self, segments: Segments<'_>, skipped: usize) -> Result<()> {
+        let Self { mut files, pages, catalog } = self;
+        files.keep_all(segments.files);
+        catalog.finish(&segments.tables, skipped, &mut files)?;
+        let newest = pages.finish(skipped, &mut files)?;
+        files.finish(&newest)
+    }
 }
