@@ -56,6 +56,7 @@ mod text;
 mod layout;
 
 mod html;
+mod outline;
 mod plain_text;
 
 mod pack;

@@ -38,6 +38,8 @@ pub use warc::WarcWriter;
 pub(crate) use warc::sha256_in_hex;
 
 use crate::diag::Result;
+use crate::html::Sink;
+use crate::outline::{self, Outline};
 use crate::resolve::Page;
 
 impl Converter {
@@ -52,6 +54,26 @@ impl Converter {
             let (layout, budget) = (self.layout(page), page.budget());
             message::write_index(self, page, &layout, Output::new(&mut out, page.message(), &budget))?;
         }
+        Ok(out.flush()?)
+    }
+
+    /// Writes the header fields and the body as UTF-8 text: what a reader sees, with pictures and attachments named.
+    ///
+    /// # Errors
+    /// As for [`write_html`](Self::write_html).
+    pub fn write_text(&self, page: &Page<'_>, out: impl Write) -> Result<()> {
+        self.write_outline(page, out, outline::write_text)
+    }
+
+    fn write_outline(
+        &self,
+        page: &Page<'_>,
+        mut out: impl Write,
+        write: fn(&Outline, &mut Sink<'_>) -> Result<()>,
+    ) -> Result<()> {
+        // Text loads nothing, and so lacks nothing that is on the web.
+        let (layout, budget) = (self.clone().allow_network(true).layout(page), page.budget());
+        write(&outline::outline(page, &layout, &budget)?, &mut Sink::new(&mut out, page.message(), &budget))?;
         Ok(out.flush()?)
     }
 

@@ -4,6 +4,7 @@ mod eml;
 mod folder;
 mod html;
 mod mbox;
+mod text;
 mod warc;
 pub(crate) mod writer;
 
@@ -27,6 +28,8 @@ named_enum! {
         Eml = "eml",
         /// An mbox in the dialect mboxrd. A batch writes one for each folder.
         Mbox = "mbox",
+        /// Plain text.
+        Text = "text",
     }
 }
 
@@ -49,6 +52,7 @@ pub fn writer_for(format: Format, converter: Converter, gzip: bool) -> Box<dyn W
         Format::Folder => Box::new(folder::Folder(converter)),
         Format::Eml => Box::new(eml::Eml),
         Format::Mbox => Box::new(mbox::Mbox),
+        Format::Text => Box::new(text::Text(converter)),
         Format::Warc => Box::new(warc::Warc { converter, gzip }),
     }
 }

@@ -6,7 +6,7 @@ use super::Sink;
 use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::layout::Attachment;
-use crate::mime::{Address, Part};
+use crate::mime::Part;
 use crate::resolve::Page;
 
 /// No rule outranks an important one in a `style` attribute.
@@ -35,16 +35,7 @@ pub(crate) fn picture_end(part: Part<'_>) -> String {
 }
 
 pub(crate) fn header_block(top: Part<'_>) -> String {
-    let headers = top.headers();
-    let rows = [
-        ("From", Address::join(&headers.from)),
-        ("To", Address::join(&headers.to)),
-        ("Cc", Address::join(&headers.cc)),
-        ("Bcc", Address::join(&headers.bcc)),
-        ("Date", top.header("Date").unwrap_or_default()),
-        ("Subject", headers.subject.unwrap_or_default()),
-    ];
-    rows_in_panel("header", &rows)
+    rows_in_panel("header", &top.shown_fields())
 }
 
 pub(crate) fn invitation(rows: &[(&str, String)]) -> String {
@@ -75,20 +66,13 @@ pub(crate) fn write_attachments<'p>(
 ) -> Result<()> {
     sink.write(&format!("{}><b>Attachments</b>", panel("attachments", GREY)))?;
     for &part in attachments {
-        let Attachment { name, media_type, size, .. } = Attachment::new(part);
-        sink.write(&format!("\n<div><a download=\"{}\" href=\"", html(&name)))?;
+        let attachment = Attachment::new(part);
+        let name = &attachment.name;
+        sink.write(&format!("\n<div><a download=\"{}\" href=\"", html(name)))?;
         write_url(part, sink)?;
-        sink.write(&format!("\"><bdi>{}</bdi></a> ({media_type}, {})</div>", html(&name), human_size(size)))?;
+        sink.write(&format!("\"><bdi>{}</bdi></a> ({})</div>", html(name), attachment.type_and_size()))?;
     }
     sink.write("</div>\n")
-}
-
-fn human_size(bytes: usize) -> String {
-    match bytes {
-        ..1000 => format!("{bytes} bytes"),
-        1000..1_000_000 => format!("{:.1} kB", bytes as f64 / 1e3),
-        _ => format!("{:.1} MB", bytes as f64 / 1e6),
-    }
 }
 
 /// The elements for `<head>` that keep where and when the page was saved.

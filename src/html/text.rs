@@ -8,20 +8,10 @@ use super::Sink;
 use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::mime::Part;
+use crate::text::unquote;
 use crate::uri;
 
 const QUOTE: &str = r#"<blockquote type="cite" style="margin:0;padding-left:1ex;border-left:2px solid #8c959f;color:light-dark(#57606a,#a8b1bb)">"#;
-const DEEPEST_QUOTE: usize = 20;
-
-/// The depth of a line's quoting, and the line without the marks.
-fn unquote(mut line: &str) -> (usize, &str) {
-    let mut depth = 0;
-    while let Some(rest) = line.strip_prefix('>').filter(|_| depth < DEEPEST_QUOTE) {
-        line = rest.strip_prefix(' ').unwrap_or(rest);
-        depth += 1;
-    }
-    (depth, line)
-}
 
 /// Streams, since deep quotations make the markup many times as large as the text.
 pub(crate) fn write_html(part: Part<'_>, sink: &mut Sink<'_>) -> Result<()> {

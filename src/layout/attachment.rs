@@ -21,8 +21,20 @@ impl Attachment {
         Self { part: part.id(), name: Self::name_of(part), media_type, size: part.size() }
     }
 
+    pub(crate) fn type_and_size(&self) -> String {
+        format!("{}, {}", self.media_type, human_size(self.size))
+    }
+
     pub(crate) fn name_of(part: Part<'_>) -> String {
         let extension = || media::extension(&part.detected_media_type()).unwrap_or("bin");
         part.file_name().unwrap_or_else(|| format!("part-{}.{}", part.id(), extension()))
+    }
+}
+
+fn human_size(bytes: usize) -> String {
+    match bytes {
+        ..1000 => format!("{bytes} bytes"),
+        1000..1_000_000 => format!("{:.1} kB", bytes as f64 / 1e3),
+        _ => format!("{:.1} MB", bytes as f64 / 1e6),
     }
 }

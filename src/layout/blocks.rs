@@ -123,7 +123,6 @@ impl<'p> Layout<'p> {
 }
 
 /// What a reader can get to from a block of HTML: the page or its sheets, then the pages that those frame or link to.
-#[cfg(feature = "batch")]
 pub(crate) fn pages_of<'p>(page: &'p Page<'p>, first: &'p ResolvedDocument<'p>) -> Vec<&'p ResolvedDocument<'p>> {
     let mut pages: Vec<_> = super::office::sheets(page, first).into_iter().map(|(_, sheet)| sheet).collect();
     pages.extend(pages.is_empty().then_some(first));

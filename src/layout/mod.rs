@@ -11,8 +11,6 @@ pub(crate) mod office;
 mod substance;
 
 pub use attachment::Attachment;
-#[cfg(feature = "batch")]
-pub(crate) use blocks::pages_of;
-pub(crate) use blocks::{Block, Layout, Panels, own_blocks, text_version};
+pub(crate) use blocks::{Block, Layout, Panels, own_blocks, pages_of, text_version};
 pub(crate) use body::parts_of_version;
 pub(crate) use hyperlinks::{Destination, FileCopies};

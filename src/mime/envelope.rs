@@ -77,6 +77,20 @@ impl Part<'_> {
         }
     }
 
+    /// Those that stand above a message, as far as it has them.
+    pub(crate) fn shown_fields(&self) -> Vec<(&'static str, String)> {
+        let headers = self.headers();
+        let rows = [
+            ("From", Address::join(&headers.from)),
+            ("To", Address::join(&headers.to)),
+            ("Cc", Address::join(&headers.cc)),
+            ("Bcc", Address::join(&headers.bcc)),
+            ("Date", self.header("Date").unwrap_or_default()),
+            ("Subject", headers.subject.unwrap_or_default()),
+        ];
+        rows.into_iter().filter(|(_, value)| !value.is_empty()).collect()
+    }
+
     /// What the message that this part heads says it has lost when it was converted.
     pub(crate) fn losses(&self) -> Vec<String> {
         let fields = header::fields(if self.is_message_top() { self.raw_header() } else { &[] });

@@ -10,10 +10,12 @@ mod html;
 mod open_elements;
 mod site;
 pub(crate) mod srcset;
+pub(crate) mod style;
 mod syntax;
 pub(crate) mod tokens;
 #[cfg(test)]
 mod tokens_tests;
+pub(crate) mod tree;
 
 pub(crate) use document::Document;
 pub(crate) use facts::belongs_in_head;

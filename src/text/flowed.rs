@@ -21,6 +21,18 @@ pub(crate) fn with_text<T>(part: Part<'_>, take: impl FnOnce(&str) -> T) -> T {
     }
 }
 
+const DEEPEST_QUOTE: usize = 20;
+
+/// The depth of a line's quoting, and the line without the marks.
+pub(crate) fn unquote(mut line: &str) -> (usize, &str) {
+    let mut depth = 0;
+    while let Some(rest) = line.strip_prefix('>').filter(|_| depth < DEEPEST_QUOTE) {
+        line = rest.strip_prefix(' ').unwrap_or(rest);
+        depth += 1;
+    }
+    (depth, line)
+}
+
 fn unflow(text: &str, deletes_space: bool) -> String {
     let mut joined = String::with_capacity(text.len());
     let mut open_depth = None;

@@ -6,6 +6,11 @@ use crate::scan::Document;
 use crate::scan::tokens::Token;
 use crate::uri;
 
+/// Newsletters pad their preview line with invisible characters.
+pub(crate) fn is_blank(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{34f}' | '\u{200b}' | '\u{feff}')
+}
+
 #[derive(Default)]
 struct Writer {
     text: String,
@@ -29,9 +34,6 @@ impl Writer {
     }
 
     fn flow(&mut self, text: &str) {
-        // Newsletters pad their preview line with invisible characters.
-        let is_blank =
-            |character: char| character.is_whitespace() || matches!(character, '\u{34f}' | '\u{200b}' | '\u{feff}');
         for (place, word) in text.split(is_blank).enumerate() {
             self.space |= place > 0;
             if !word.is_empty() && word != "\u{200c}" {

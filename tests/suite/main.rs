@@ -18,6 +18,7 @@ mod matching;
 mod message;
 mod milter;
 mod milter_client;
+mod outline;
 mod outlook;
 mod pack;
 mod preserve;

@@ -119,6 +119,8 @@ pub enum Format {
     Eml,
     /// mboxrd: one file if OUT ends in .mbox, else one for each folder
     Mbox,
+    /// The header fields and the body as plain text
+    Text,
 }
 
 #[derive(Args)]
@@ -183,6 +185,7 @@ impl Convert {
             Some(Format::Warc) => batch::Format::Warc,
             Some(Format::Eml) => batch::Format::Eml,
             Some(Format::Mbox) => batch::Format::Mbox,
+            Some(Format::Text) => batch::Format::Text,
             None => self.destination.output.as_deref().map_or(batch::Format::Html, batch::Format::for_output),
         }
     }

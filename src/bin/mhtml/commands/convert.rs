@@ -17,17 +17,20 @@ use crate::{background, input, signals};
 /// From this size on, a second thread pays.
 const LARGE: usize = 4 << 20;
 
+/// An OUT of such a name has always got HTML.
+const NAMED_BUT_NOT_CHOSEN: &[(&str, Format)] =
+    &[(".eml", Format::Eml), (".mbox", Format::Mbox), (".txt", Format::Text)];
+
 pub fn run(args: &Convert) -> Status {
-    if args.safe && !matches!(args.format(), Format::Html | Format::Folder) {
+    if args.safe && matches!(args.format(), Format::Warc | Format::Eml | Format::Mbox) {
         let format = args.format().name().to_uppercase();
         return Err(Failure::new(format!("--safe does not go with {format}, which keeps every part unchanged")));
     }
     let out = args.destination.path();
-    let named = [Format::Eml, Format::Mbox]
-        .into_iter()
-        .find(|format| out.is_some_and(|out| name_ends_with(out, &format!(".{format}"))));
-    if let Some(format) = named.filter(|_| args.to.is_none()) {
-        terminal::warn(format!("OUT gets HTML, whatever its name; for .{format} add --to {format}"));
+    let named =
+        NAMED_BUT_NOT_CHOSEN.iter().find(|(extension, _)| out.is_some_and(|out| name_ends_with(out, extension)));
+    if let Some((extension, format)) = named.filter(|_| args.to.is_none()) {
+        terminal::warn(format!("OUT gets HTML, whatever its name; for {extension} add --to {format}"));
     }
     let is_into_folder = out.is_some_and(|out| out.is_dir() || name_ends_with(out, "/"));
     let path = match &args.inputs[..] {

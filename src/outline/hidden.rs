@@ -1,0 +1,103 @@
+//! Which elements nobody sees, such as the line that a newsletter has only for the list of mails.
+
+use cssparser::{Delimiter, ParseError, Parser, Token};
+use foldhash::HashSet;
+
+use crate::mime::Budget;
+use crate::resolve::{Page, ResolvedDocument, Route};
+use crate::scan::style::{declared, hides, pixels};
+use crate::scan::tree::Node;
+
+/// What a page's stylesheets say, as far as they say it of a class or an id alone.
+#[derive(Default)]
+pub(super) struct Hidden {
+    /// Selectors such as `.a`, `#a` and `div.a`.
+    selectors: HashSet<String>,
+    /// The classes and ids that any rule may show again, other than on a phone.
+    shown: HashSet<String>,
+}
+
+impl Hidden {
+    pub(super) fn new<'p>(
+        page: &'p Page<'p>,
+        resolved: &'p ResolvedDocument<'p>,
+        root: Node<'_>,
+        budget: &Budget,
+    ) -> crate::diag::Result<Self> {
+        let mut hidden = Self::default();
+        let is_for_screens = |node: &Node<'_>| matches!(node.attribute("media").trim(), "" | "all" | "screen");
+        for css in
+            root.descendants().filter(|node| node.name() == "style").filter(is_for_screens).flat_map(Node::children)
+        {
+            hidden.read_rules(&mut Parser::new(&css.text()), true);
+        }
+        // A linked sheet may be for print, so it only vouches for what it shows.
+        let mut seen = HashSet::default();
+        for step in page.reach_from(resolved, Route::Stylesheets).iter().filter(|step| seen.insert(step.target.key())) {
+            let Some(sheet) = page.document(step.target).filter(|_| !hidden.selectors.is_empty()) else { continue };
+            budget.spend_on_parsing(sheet.part, sheet.document.text().len())?;
+            hidden.read_rules(&mut Parser::new(sheet.document.text()), false);
+        }
+        Ok(hidden)
+    }
+
+    fn read_rules(&mut self, parser: &mut Parser<'_>, may_hide: bool) {
+        while !parser.is_exhausted() {
+            let start = parser.position();
+            let _ = parser.parse_until_before(Delimiter::CurlyBracketBlock | Delimiter::Semicolon, skip);
+            let prelude = parser.slice_from(start).rsplit("*/").next().unwrap_or_default();
+            let prelude = prelude.trim().trim_start_matches("<!--").trim_start();
+            if !matches!(parser.next(), Ok(Token::CurlyBracketBlock)) {
+                continue;
+            }
+            let _ = parser.parse_nested_block(|block| {
+                let start = block.position();
+                if prelude.starts_with('@') && !prelude.contains("max-") {
+                    self.read_rules(block, false);
+                }
+                skip(block)?;
+                if !prelude.starts_with('@') {
+                    self.note_rule(prelude, block.slice_from(start), may_hide);
+                }
+                Ok::<(), ParseError<()>>(())
+            });
+        }
+    }
+
+    fn note_rule(&mut self, selectors: &str, declarations: &str, may_hide: bool) {
+        if hides(declarations) {
+            self.selectors.extend(selectors.split(',').filter(|_| may_hide).map(|selector| selector.trim().into()));
+        } else if ["display", "visibility", "opacity", "max-height", "animation"]
+            .iter()
+            .any(|name| declared(declarations, name).is_some())
+        {
+            let names = selectors.split(|letter: char| !letter.is_alphanumeric() && !"-_".contains(letter));
+            self.shown.extend(names.map(String::from));
+        }
+    }
+
+    pub(super) fn has(&self, element: Node<'_>) -> bool {
+        let style = element.attribute("style");
+        // Wrappers have no font size either, but what is in them sets its own.
+        let is_tiny = || declared(style, "font-size").and_then(|size| pixels(&size)).is_some_and(|size| size <= 1.0);
+        let is_bare = || element.name() != "img" && element.children().all(|child| child.name().starts_with('#'));
+        let is_hidden_otherwise = || element.has_attribute("hidden") || self.is_hidden_by_rule(element);
+        hides(style) || (is_tiny() && is_bare()) || (declared(style, "display").is_none() && is_hidden_otherwise())
+    }
+
+    fn is_hidden_by_rule(&self, element: Node<'_>) -> bool {
+        let classes = element.attribute("class").split_ascii_whitespace().map(|class| ('.', class));
+        let mut names = classes.chain([('#', element.attribute("id"))]).filter(|(_, name)| !name.is_empty());
+        let is_selected = |(mark, name): (char, &str)| {
+            ["", element.name()].iter().any(|tag| self.selectors.contains(&format!("{tag}{mark}{name}")))
+        };
+        !self.selectors.is_empty()
+            && names.clone().any(is_selected)
+            && !names.any(|(_, name)| self.shown.contains(name))
+    }
+}
+
+fn skip(parser: &mut Parser<'_>) -> Result<(), ParseError<()>> {
+    while parser.next().is_ok() {}
+    Ok(())
+}

@@ -1,0 +1,13 @@
+//! A message as headings, paragraphs, lists and tables with nothing of their look, and that as plain text.
+
+mod builder;
+mod from_html;
+mod hidden;
+mod message;
+mod model;
+mod plain;
+mod tables;
+
+pub(crate) use message::outline;
+pub(crate) use model::Outline;
+pub(crate) use plain::write as write_text;
