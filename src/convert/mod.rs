@@ -65,6 +65,12 @@ impl Converter {
         self.write_outline(page, out, outline::write_text)
     }
 
+    /// Like [`write_text`](Self::write_text), as Markdown with the header fields in YAML front matter. It has no HTML,
+    /// and loads nothing.
+    pub fn write_markdown(&self, page: &Page<'_>, out: impl Write) -> Result<()> {
+        self.write_outline(page, out, outline::write_markdown)
+    }
+
     fn write_outline(
         &self,
         page: &Page<'_>,

@@ -3,6 +3,7 @@
 mod eml;
 mod folder;
 mod html;
+mod markdown;
 mod mbox;
 mod text;
 mod warc;
@@ -30,6 +31,8 @@ named_enum! {
         Mbox = "mbox",
         /// Plain text.
         Text = "text",
+        /// Markdown.
+        Markdown = "markdown",
     }
 }
 
@@ -53,6 +56,7 @@ pub fn writer_for(format: Format, converter: Converter, gzip: bool) -> Box<dyn W
         Format::Eml => Box::new(eml::Eml),
         Format::Mbox => Box::new(mbox::Mbox),
         Format::Text => Box::new(text::Text(converter)),
+        Format::Markdown => Box::new(markdown::Markdown(converter)),
         Format::Warc => Box::new(warc::Warc { converter, gzip }),
     }
 }

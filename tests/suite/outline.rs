@@ -48,3 +48,49 @@ fn text_has_nothing_that_a_terminal_acts_on() {
     let text = run("convert - --to text", "To: a\r\nSubject: =?utf-8?q?a=1B[2J=0Ab?=\r\n\r\nc\x1b[2J\x07").stdout;
     assert_eq!(text, "To: a\nSubject: a[2J b\n\nc[2J\n");
 }
+
+#[test]
+fn a_newsletter_as_markdown() {
+    insta::assert_snapshot!(run("convert - --to markdown", newsletter()).stdout);
+}
+
+fn markdown(input: &str) -> String {
+    let mut out = Vec::new();
+    let message = mhtml::Message::parse(input.as_bytes()).unwrap();
+    mhtml::Converter::new().write_markdown(&message.resolve().unwrap(), &mut out).unwrap();
+    String::from_utf8(out).unwrap()
+}
+
+#[test]
+fn front_matter_has_no_tag_and_no_link() {
+    let text = markdown("To: A <a@x>\r\nSubject: \"\\ <img src=a@x> ![](http://t)\r\n\r\n");
+    assert_eq!(text, "---\nto: \"A <a@x>\"\nsubject: \"\\\"\\\\ \\u003Cimg src=a@x> ![]\\u0028http://t)\"\n---\n\n");
+}
+
+#[test]
+fn a_parser_finds_the_senders_text_and_no_markup_but_ours() {
+    use pulldown_cmark::{Event, Options, Parser, Tag};
+
+    let pieces = "* ** _ __ ` ``` ~~ # - + = === 1. 2) &gt; &lt;b&gt; &lt;!-- &amp;lt; &amp; amp; [ ] ( ) ! | \\ : {#a} a é , \
+        <br> <br> <b> </b> <i> </i> <a/href=http://a/(b)> </a> <p> <h2> </h2> <li> <blockquote>";
+    let pieces: Vec<&str> = pieces.split(' ').chain([" "; 9]).collect();
+    let mut random = fastrand::Rng::with_seed(7);
+    for _ in 0..3000 {
+        let chosen: Vec<&str> = (0..12).map(|_| *random.choice(&pieces).unwrap()).collect();
+        let source = chosen.concat();
+        let text = markdown(&part("text/html; charset=utf-8", "", &source));
+        let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_HEADING_ATTRIBUTES;
+        let mut found = String::new();
+        for event in Parser::new_ext(text.strip_prefix("---\n---\n").unwrap(), options) {
+            match event {
+                Event::Text(text) => found += &text,
+                Event::Start(Tag::Image { .. } | Tag::CodeBlock(_) | Tag::Table(_)) => panic!("{source}\n{text}"),
+                Event::Start(_) | Event::End(_) | Event::HardBreak => {}
+                other => panic!("{other:?} in {source}\n{text}"),
+            }
+        }
+        let written: String =
+            chosen.iter().filter(|piece| !piece.starts_with('<')).map(|piece| htmlize::unescape(*piece)).collect();
+        assert_eq!(found.replace(' ', ""), written.replace(' ', ""), "{source}\n{text}");
+    }
+}

@@ -121,6 +121,8 @@ pub enum Format {
     Mbox,
     /// The header fields and the body as plain text
     Text,
+    /// The same as Markdown with front matter
+    Markdown,
 }
 
 #[derive(Args)]
@@ -186,6 +188,7 @@ impl Convert {
             Some(Format::Eml) => batch::Format::Eml,
             Some(Format::Mbox) => batch::Format::Mbox,
             Some(Format::Text) => batch::Format::Text,
+            Some(Format::Markdown) => batch::Format::Markdown,
             None => self.destination.output.as_deref().map_or(batch::Format::Html, batch::Format::for_output),
         }
     }

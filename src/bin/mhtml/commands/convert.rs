@@ -19,7 +19,7 @@ const LARGE: usize = 4 << 20;
 
 /// An OUT of such a name has always got HTML.
 const NAMED_BUT_NOT_CHOSEN: &[(&str, Format)] =
-    &[(".eml", Format::Eml), (".mbox", Format::Mbox), (".txt", Format::Text)];
+    &[(".eml", Format::Eml), (".mbox", Format::Mbox), (".txt", Format::Text), (".md", Format::Markdown)];
 
 pub fn run(args: &Convert) -> Status {
     if args.safe && matches!(args.format(), Format::Warc | Format::Eml | Format::Mbox) {
