@@ -5,7 +5,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::fingerprint::Fingerprint;
+use super::out_folder::INDEX;
 use crate::codec::without_leading_blanks;
+use crate::formats::Format;
 use crate::json::records::DefectRecord;
 use crate::resolve::Link;
 use crate::source::Flag;
@@ -50,6 +52,9 @@ pub(super) struct Entry {
     /// 0 in the manifests of release 0.1.
     pub(super) revision: u32,
     pub(super) output: Option<String>,
+    /// Of a folder that of its page, and in an mbox that of the message's span.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) output_sha256: Option<String>,
     /// Where the message starts and ends in an output that is an mbox.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) span: Option<[u64; 2]>,
@@ -86,6 +91,8 @@ pub(super) struct Entry {
     pub(super) duplicate_of: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) conversation: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) lacks: Vec<String>,
     pub(super) missing: Vec<MissingLink>,
     pub(super) unused: Vec<String>,
     pub(super) defects: Vec<DefectRecord>,
@@ -179,6 +186,12 @@ impl Entry {
         let noted = || self.fingerprint.as_deref().and_then(Fingerprint::from_hex);
         let by_digest = || Some(Fingerprint::of([self.sha256.as_ref()?]));
         noted().or_else(by_digest).filter(|_| self.error.is_none()).unwrap_or_else(|| self.key().0)
+    }
+
+    /// The file that a reader opens, under OUT.
+    pub(super) fn main_file(&self) -> Option<String> {
+        let output = self.output.as_ref()?;
+        Some(if self.to == Format::Folder.name() { format!("{output}/{INDEX}") } else { output.clone() })
     }
 
     /// Whether it is deleted or junk.

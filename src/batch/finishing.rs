@@ -28,7 +28,7 @@ impl Finishing<'_> {
             [
                 &mut || index.as_ref().map(Index::write_lists).transpose().map(|done| lists = done),
                 &mut || index.as_ref().map(Index::write_search).transpose().map(|done| segments = done),
-                &mut || listings::stage(folder, journal, relations, terms.is_some()).map(|done| manifest = Some(done)),
+                &mut || listings::write(batch, folder, journal, relations).map(|done| manifest = Some(done)),
             ],
         )?;
         if let Some((lists, segments)) = lists.zip(segments) {

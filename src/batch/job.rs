@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::describe::describe;
+use super::digest::{self, Digesting};
 use super::entry::Entry;
 use super::index::Store;
 use super::line::EntryReader;
@@ -148,8 +149,10 @@ impl Worker<'_> {
         };
         let error = describe_failure(&error, &name, &format!("the output of {name}"));
         // What an earlier run made of the message stays, and stays ours.
-        let Entry { output, url, files, span, .. } = own.filter(|_| staged::exists(&target)).unwrap_or_default();
-        self.manifest.record(slot, &Entry { error: Some(error.clone()), output, url, files, span, ..entry })?;
+        let Entry { output, output_sha256, url, files, span, .. } =
+            own.filter(|_| staged::exists(&target)).unwrap_or_default();
+        self.manifest
+            .record(slot, &Entry { error: Some(error.clone()), output, output_sha256, url, files, span, ..entry })?;
         Ok(Outcome::Failed(error))
     }
 
@@ -192,12 +195,16 @@ impl Worker<'_> {
             let written = self.writer.write(&content, origin, Target::Folder(staged.path()))?;
             (staged, written)
         } else {
-            let (staged, mut file) = Staged::file(&self.folder.staging).map_err(cannot_write(&self.folder.path))?;
-            (staged, self.writer.write(&content, origin, Target::File(&mut file))?)
+            let (staged, file) = Staged::file(&self.folder.staging).map_err(cannot_write(&self.folder.path))?;
+            let mut file = Digesting::new(file);
+            let written = self.writer.write(&content, origin, Target::File(&mut file))?;
+            entry.output_sha256 = Some(file.finish());
+            (staged, written)
         };
         entry.url = written.url;
         if self.writes_folders() {
             entry.files = names_in(staged.path()).map_err(cannot_write(&self.folder.path))?;
+            entry.output_sha256 = digest::of_file(&self.page_of(staged.path())).ok();
         }
         let text = describe(entry, &message, content.page.as_ref());
         bytes.confirm_unchanged().map(|()| (staged, text))

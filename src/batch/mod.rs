@@ -16,12 +16,14 @@
 //! ```
 
 mod describe;
+mod digest;
 mod entry;
 mod fingerprint;
 mod finishing;
 mod identity;
 mod index;
 mod inputs;
+mod inventory;
 mod job;
 mod line;
 mod listings;
@@ -67,9 +69,8 @@ impl Batch<'_> {
     }
 
     fn run_inputs(&self, inputs: Inputs) -> Result<Summary> {
-        let gzip = name_ends_with(&self.out, ".gz");
-        if self.format == Format::Warc && (gzip || name_ends_with(&self.out, ".warc")) {
-            return warc_file::run(self, inputs, gzip);
+        if self.single_warc().is_some() {
+            return warc_file::run(self, inputs, name_ends_with(&self.out, ".gz"));
         }
         let folder = if self.single_mbox().is_some() { crate::staged::folder_of(&self.out) } else { &self.out };
         workers::convert_into(self, inputs, folder, true, |_| Ok(()))

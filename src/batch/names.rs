@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::out_folder::{INDEX, MANIFEST, SKIPPED};
+use super::out_folder::{INDEX, INVENTORY, MANIFEST, SKIPPED};
 use crate::convert::FileNames;
 
 /// Deeper folders share the last, so that a path stays within what file systems take.
@@ -22,7 +22,7 @@ impl Names {
     /// `kept` are the outputs of earlier runs, which keep their names.
     pub(super) fn new<'a>(kept: impl Iterator<Item = &'a str>) -> Self {
         let mut names = Self::default();
-        for path in kept.chain([INDEX, MANIFEST, SKIPPED]) {
+        for path in kept.chain([INDEX, INVENTORY, MANIFEST, SKIPPED]) {
             let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
             names.taken.entry(folder.to_owned()).or_default().reserve(name);
             names.earlier_folders.extend(folder.match_indices('/').map(|(end, _)| folder[..end].to_lowercase()));

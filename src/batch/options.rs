@@ -1,5 +1,6 @@
 //! What the caller chooses of a batch, and what it is told.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -89,6 +90,22 @@ impl<'a> Batch<'a> {
     pub(super) fn single_mbox(&self) -> Option<&str> {
         let is_file = self.format == Format::Mbox && name_ends_with(&self.out, ".mbox") && !self.out.is_dir();
         self.out.file_name()?.to_str().filter(|_| is_file)
+    }
+
+    /// The name of OUT, if it is one WARC file for all messages.
+    pub(super) fn single_warc(&self) -> Option<Cow<'_, str>> {
+        let is_file = self.format == Format::Warc && [".warc", ".gz"].iter().any(|end| name_ends_with(&self.out, end));
+        is_file.then(|| self.out.file_name().unwrap_or_default().to_string_lossy())
+    }
+
+    /// Then there is no index.
+    pub(super) fn is_one_file(&self) -> bool {
+        self.single_mbox().is_some() || self.single_warc().is_some()
+    }
+
+    /// Where a file about the whole batch goes: into OUT, or beside it if OUT is one file.
+    pub(super) fn path_of(&self, name: &str) -> PathBuf {
+        if self.is_one_file() { self.out.with_added_extension(name) } else { self.out.join(name) }
     }
 
     /// The default is [`Format::for_output`].

@@ -9,6 +9,7 @@ use crate::staged::{self, cannot_write, in_the_way};
 pub(super) const INDEX: &str = "index.html";
 /// No output's name begins so.
 pub(super) const INDEX_FILES: &str = "_index";
+pub(super) const INVENTORY: &str = "inventory.csv";
 pub(super) const MANIFEST: &str = "manifest.jsonl";
 pub(super) const SKIPPED: &str = "skipped.jsonl";
 /// Holds the lock, and whatever is not finished.

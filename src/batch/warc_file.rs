@@ -100,7 +100,7 @@ fn join(folder: &Path, mut file: &File, is_gzipped: bool) -> io::Result<()> {
         if let Some(output) = &entry.output {
             io::copy(&mut File::open(folder.join(output))?, &mut file)?;
         }
-        write_line(&mut manifest, &Entry { output: None, ..entry })?;
+        write_line(&mut manifest, &Entry { output: None, output_sha256: None, ..entry })?;
     }
     let mut writer = WarcWriter::new(file).gzip(is_gzipped).fallback_date(Date::from_timestamp(latest.unwrap_or(0)));
     writer.write_metadata("application/jsonl", &manifest).map_err(io::Error::other)?;

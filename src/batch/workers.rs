@@ -9,13 +9,14 @@ use super::fingerprint::Fingerprint;
 use super::finishing::Finishing;
 use super::index;
 use super::inputs::{Inputs, Reader};
+use super::inventory;
 use super::job::{Outcome, Worker};
 use super::line::EntryReader;
 use super::mailboxes::Mailboxes;
 use super::manifest::Manifest;
 use super::names::Names;
 use super::options::{Batch, Progress, Summary};
-use super::out_folder::{MANIFEST, OutFolder, SKIPPED};
+use super::out_folder::{INVENTORY, MANIFEST, OutFolder, SKIPPED};
 use super::queue::Queue;
 use super::relations::Relations;
 use super::skipped::{self, Skipped};
@@ -34,6 +35,9 @@ pub(super) fn convert_into(
 ) -> Result<Summary> {
     let listing = walk::list(&inputs.paths, if batch.single_mbox().is_some() { &batch.out } else { folder })?;
     let folder = OutFolder::open(folder)?;
+    if !batch.force {
+        inventory::refuse_if_not_ours(&batch.path_of(INVENTORY))?;
+    }
     prepare(&folder)?;
     let manifest_path = if batch.single_mbox().is_some() {
         batch.out.with_added_extension(MANIFEST)
@@ -44,9 +48,7 @@ pub(super) fn convert_into(
     let mailboxes = (batch.format == Format::Mbox)
         .then(|| Mailboxes::open(&folder, &mut manifest, &inputs.paths, batch.force))
         .transpose()?;
-    // An OUT that is one file has no index, and has the skipped files beside itself.
-    let is_archive = folder.path == batch.out;
-    let terms = is_archive.then(|| index::Store::open(&folder)).transpose()?;
+    let terms = (!batch.is_one_file()).then(|| index::Store::open(&folder)).transpose()?;
     let writer = writer_for(batch.format, batch.converter.clone(), gzip);
     (batch.progress)(Progress::Started { bytes: listing.files.iter().map(|file| file.len).sum() });
     // A file that could not be found is recorded under the path that it was given by.
@@ -74,8 +76,7 @@ pub(super) fn convert_into(
     visited.extend(seen);
     let summary = Summary { skipped: skipped.iter().filter_map(Skipped::worth_telling).collect(), ..summary };
     let lines = manifest.into_lines(&visited, batch.force);
-    let skipped_path = if is_archive { folder.path.join(SKIPPED) } else { batch.out.with_added_extension(SKIPPED) };
-    let skipped = skipped::record(&skipped_path, &skipped, &visited, batch.force)?;
+    let skipped = skipped::record(&batch.path_of(SKIPPED), &skipped, &visited, batch.force)?;
     Finishing { batch, folder: &folder, journal: &manifest_path, relations: &Relations::new(&lines) }
         .run(terms.as_ref(), skipped)?;
     mailboxes.into_iter().for_each(Mailboxes::finish);

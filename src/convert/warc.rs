@@ -238,7 +238,7 @@ pub(crate) fn sha256_in_hex(pieces: &[&[u8]]) -> String {
     hex(&pieces.iter().fold(Sha256::new(), Digest::chain_update).finalize())
 }
 
-fn hex(octets: &[u8]) -> String {
+pub(crate) fn hex(octets: &[u8]) -> String {
     let digits = octets.iter().flat_map(|octet| [octet >> 4, octet & 15]);
     digits.map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)])).collect()
 }

@@ -47,6 +47,7 @@ fn a_mixed_archive_converts_the_same_with_any_number_of_jobs() {
         "Maildir/1.html",
         "Maildir/2.html",
         "index.html",
+        "inventory.csv",
         "mail/000001.html",
         "mail/000002.html",
         "mail/000003.html",
@@ -168,7 +169,7 @@ fn another_source_of_the_same_name_replaces_nothing() {
             0
         );
     }
-    assert_eq!(scratch.names("out"), ["1-2.html", "1.html", "index.html", "manifest.jsonl"]);
+    assert_eq!(scratch.names("out"), ["1-2.html", "1.html", "index.html", "inventory.csv", "manifest.jsonl"]);
     assert_has(&scratch.run("convert 2019 2020 -o out").stderr, &["0 messages converted, 2 unchanged"]);
     let pipe = |mbox: &[u8]| finish(binary().args(["convert", "-", "-o"]).arg(scratch.path("piped")), mbox).status;
     assert_eq!((pipe(&sample("mailbox.mbox")), pipe(b"From a 1:2\nTo: a\n\nFrom a 1:2\nTo: b\n")), (0, 0));
@@ -253,7 +254,7 @@ fn an_mbox_of_one_message_is_a_batch_unless_it_is_named_as_one_mail() {
     scratch.run("convert in/one.EML -o one --to dir");
     assert_eq!(scratch.names("one"), ["ann.csv", "index.html"]);
     scratch.run("convert in -o batch");
-    assert_eq!(scratch.names("batch"), ["index.html", "manifest.jsonl", "one.html"]);
+    assert_eq!(scratch.names("batch"), ["index.html", "inventory.csv", "manifest.jsonl", "one.html"]);
 }
 
 #[test]
@@ -277,7 +278,7 @@ fn a_single_warc_file_gains_only_what_is_new() {
         assert_has(&scratch.run(&format!("convert more.eml -o {name}")).stderr, &["1 message converted, 0 unchanged"]);
         scratch.run(&format!("convert in more.eml -o whole-{name}"));
         let files = scratch.files("");
-        assert!(files.len() == 4 && files[name] == files[&format!("whole-{name}")]);
+        assert!(files.len() == 6 && files[name] == files[&format!("whole-{name}")]);
 
         scratch.write(name, &files[name][..files[name].len() / 2]);
         assert_has(&scratch.run(&format!("convert in -o {name}")).stderr, &["exists; use --force"]);

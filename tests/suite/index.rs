@@ -145,3 +145,22 @@ fn the_catalog_counts_each_message_once_in_each_of_its_lists() {
         &[r#"[["ann@example.org","Ann",1],["bo@example.org","",1]]"#],
     );
 }
+
+#[test]
+fn the_inventory_has_a_row_for_each_message() {
+    use sha2::Digest;
+
+    let scratch = Scratch::new();
+    let mail = letter("a", "Subject: =?utf-8?q?=3D1+=E6=97=A5?=\r\nCc: c@x, d@x\r\n", &with_file("x", "1,2"));
+    scratch.write("in/Inbox/a", &mail);
+    scratch.write("in/Trash/a", &mail);
+    scratch.write("in/cut", fault("page-cut-off"));
+    scratch.write("in/deep", "Content-Type: message/rfc822\n\n".repeat(200));
+    scratch.run("convert in -o out --to eml");
+    let digest: String = sha2::Sha256::digest(&mail).iter().map(|octet| format!("{octet:02x}")).collect();
+    insta::assert_snapshot!(scratch.read("out/inventory.csv").replace(&digest, "DIGEST OF THE OUTPUT"));
+    assert_eq!(manifest(&scratch, "out")[0]["output_sha256"], digest);
+
+    scratch.write("out/inventory.csv", "\u{feff}source,my notes");
+    assert_has(&scratch.run("convert in -o out").stderr, &["inventory.csv is not as we wrote it"]);
+}

@@ -38,7 +38,7 @@ fn a_batch_writes_an_mbox_for_each_folder_or_one_for_all() {
     scratch.write("disk/Work/b.eml", MAIL);
     scratch.write("disk/c.eml", MAIL);
     assert_eq!(scratch.run("convert disk --to mbox -o out").status, 0);
-    assert_eq!(scratch.names("out"), ["Work.mbox", "index.html", "manifest.jsonl", "messages.mbox"]);
+    assert_eq!(scratch.names("out"), ["Work.mbox", "index.html", "inventory.csv", "manifest.jsonl", "messages.mbox"]);
     assert_eq!(messages(&scratch, "out/Work.mbox"), [QUOTING, MAIL]);
     assert_eq!(scratch.run("convert disk --to mbox -o all.mbox").status, 0);
     assert_eq!(messages(&scratch, "all.mbox"), [MAIL, QUOTING, MAIL]);

@@ -64,7 +64,7 @@ fn a_batch_is_one_file_with_a_gzip_member_for_each_record() {
     let scratch = Scratch::new();
     scratch.write("in.mbox", sample("mailbox.mbox").repeat(2));
     assert_eq!(scratch.run("convert in.mbox -o all.warc.gz").status, 0);
-    assert_eq!(scratch.names(""), ["all.warc.gz", "in.mbox"]);
+    assert_eq!(scratch.names(""), ["all.warc.gz", "all.warc.gz.inventory.csv", "in.mbox"]);
     let (file, mut all) = (std::fs::read(scratch.path("all.warc.gz")).unwrap(), Vec::new());
     let mut rest = &file[..];
     while !rest.is_empty() {

@@ -75,8 +75,7 @@ fn shortened(text: &str) -> &str {
 }
 
 fn link(entry: &Entry) -> Option<String> {
-    let page = if entry.to == Format::Folder.name() { "/index.html" } else { "" };
-    Some(format!("{}{page}", utf8_percent_encode(entry.output.as_ref()?, IN_PATH)))
+    Some(utf8_percent_encode(&entry.main_file()?, IN_PATH).to_string())
 }
 
 /// What a message without a title is called.

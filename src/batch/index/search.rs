@@ -9,7 +9,7 @@ use super::table::{Table, Terms};
 use crate::batch::entry::{Entry, Version};
 use crate::batch::fingerprint::Fingerprint;
 use crate::batch::line::EntryReader;
-use crate::batch::out_folder::{INDEX, OutFolder};
+use crate::batch::out_folder::OutFolder;
 use crate::batch::relations::Relations;
 use crate::batch::span_reader::SpanReader;
 use crate::diag::Result;
@@ -47,12 +47,8 @@ pub(super) fn complete(store: &Store, folder: &OutFolder, journal: &Path, relati
 }
 
 fn text_of_output(folder: &OutFolder, entry: &Entry) -> Option<String> {
-    let output = folder.path.join(entry.output.as_ref()?);
-    let path = match entry.to.parse().ok()? {
-        Format::Html => output,
-        Format::Folder => output.join(INDEX),
-        _ => return None,
-    };
+    let is_page = matches!(entry.to.parse(), Ok(Format::Html | Format::Folder));
+    let path = folder.path.join(entry.main_file().filter(|_| is_page)?);
     folder.refuse_links(&path).ok()?;
     let page = Document::read(std::fs::read(path).ok()?.into(), Syntax::Html, None, None, 16)?;
     Some(text::from_html(&page, page.whole(), false))
