@@ -10,7 +10,10 @@ export default [
       ...js.configs.recommended.rules,
       // The scripts share one scope, which the type checker knows.
       "no-undef": "off",
-      "no-restricted-properties": ["error", ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property }))],
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property })),
+      ],
       "max-len": ["error", { code: 120, ignoreRegExpLiterals: true }],
     },
   },
@@ -26,7 +29,7 @@ export default [
   },
   {
     files: ["**/*.html"],
-    language: "html/html",
+    language: "@html-eslint/html",
     plugins: { "@html-eslint": html },
     rules: {
       ...html.configs["flat/recommended"].rules,

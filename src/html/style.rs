@@ -26,13 +26,13 @@ html::before,html::after,body::before,body::after{content:none!important}\
 [data-mhtml=body]{all:unset!important;display:flow-root!important;transform:translate(0)!important}";
 
 /// What a desktop page needs on paper and on a phone. A limit in percent would let a table crush its icons.
-const NARROW: &str = "img,video,table{max-width:calc(100vw - 16px)}img[style*=height]{object-fit:contain}\
-div{max-width:100%}body{overflow-wrap:break-word}pre{white-space:pre-wrap;overflow-wrap:anywhere}\
+const NARROW: &str = "img,video,table,div{max-width:calc(100vw - 16px)}img[style*=height]{object-fit:contain}\
+body{overflow-wrap:break-word}pre{white-space:pre-wrap;overflow-wrap:anywhere}\
 pre,nobr,div,p{text-wrap-mode:wrap!important}";
 
 /// Paper does not scroll. A table of many columns holds data, which had better be broken than cut off.
 const PAPER: &str = "@media print{*{text-wrap-mode:wrap!important}\
-table:has(td:nth-child(8)){table-layout:auto!important;overflow-wrap:anywhere}\
+table:has(td:nth-child(8)){table-layout:auto!important;overflow-wrap:anywhere;& :is(td,th,col){width:auto!important}}\
 [data-mhtml=box]{contain:none!important;overflow:visible clip!important;transform:translate(0)!important}}";
 
 /// The colour scheme of the page that shows `blocks`: that of its own HTML, if it has any.

@@ -77,6 +77,7 @@ def test_the_senders_css_leaves_header_and_attachments_readable(show, markup, fl
 def test_the_header_and_the_body_do_not_cover_each_other(show, fault, flags):
     assert show(fault, flags).locator("body").evaluate(UNREADABLE) == []
 
+
 def printed(page):
     """The words on paper, as far as they are within its edges."""
     a4 = ["-x", "0", "-y", "0", "-W", "595", "-H", "842"]
@@ -112,6 +113,7 @@ def test_wide_lines_and_tables_print_whole(show, flags):
     text = printed(show(HEADER + html(f"{lines}{table}{'<p>More' * 99}<p>end3"), flags))
     assert [word for word in ("end1", "end2", "13.", "end3") if word not in text] == []
 
+
 @MODES
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 @pytest.mark.parametrize(
@@ -130,6 +132,7 @@ def test_text_can_be_read_in_both_colour_schemes(show, message, scheme, flags):
     page.emulate_media(color_scheme=scheme)
     assert page.locator("body").evaluate(UNREADABLE) == []
 
+
 @MODES
 def test_an_attached_message_prints_whole(show, flags):
     assert "Paragraph 119. Paragraph 120." in printed(show("page-forwarded", flags))
@@ -145,6 +148,7 @@ def test_an_attached_message_and_its_carrier_keep_their_own_styles(show, flags):
         "rgb(255, 0, 0),700,italic,none",
         "rgb(0, 0, 255),400,normal,uppercase",
     ]
+
 
 @MODES
 def test_a_workbook_shows_one_sheet_and_prints_all(show, flags):

@@ -37,7 +37,9 @@ async function draw(archive) {
     const onPage = numbers.slice((page - 1) * ROWS_ON_PAGE, page * ROWS_ON_PAGE);
     const around = place < 0 ? [undefined, onPage[0]] : [numbers[place - 1], numbers[place + 1]];
     const rows = await Promise.all(onPage.map((number) => archive.row(number)));
-    const [row, ...neighbours] = await Promise.all([open, ...around].map((number) => (number === undefined ? undefined : archive.row(number))));
+    const [row, ...neighbours] = await Promise.all(
+      [open, ...around].map((number) => (number === undefined ? undefined : archive.row(number))),
+    );
     if (isOutdated()) return;
     drawMessage({ ...view, page: "1" }, row, neighbours);
     drawList(view, found, page, rows);

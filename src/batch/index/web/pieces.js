@@ -34,7 +34,9 @@ function runScript(name) {
       script.remove();
       if (valueOfScript.has(script)) return resolve(valueOfScript.get(script));
       piecesByName.delete(name);
-      reject(new Error(`The file _index/${name}.js is missing or damaged. If the archive has changed, reload this page.`));
+      reject(
+        new Error(`The file _index/${name}.js is missing or damaged. If the archive has changed, reload this page.`),
+      );
     };
     document.head.append(script);
   });

@@ -46,7 +46,8 @@ function drawSidebar({ counts, skipped }) {
 }
 
 /** @type {(one: string, other: string) => number} */
-const compareFolders = (one, other) => one.replaceAll("/", "\t").localeCompare(other.replaceAll("/", "\t"), "en", { numeric: true });
+const compareFolders = (one, other) =>
+  one.replaceAll("/", "\t").localeCompare(other.replaceAll("/", "\t"), "en", { numeric: true });
 
 /**
  * Each list goes under the nearest one whose name leads to its own.
@@ -72,7 +73,9 @@ async function drawPeople(first) {
   /** @type {[string, string, number][]} */
   const people = await loadPiece("lists/people");
   const end = first + PEOPLE_AT_ONCE;
-  const items = people.slice(first, end).map(([address, name, count]) => sidebarItem(`person/${address}`, name || address, [count, 0]));
+  const items = people
+    .slice(first, end)
+    .map(([address, name, count]) => sidebarItem(`person/${address}`, name || address, [count, 0]));
   byId("people-list").append(...items);
   byId("more-people").hidden = end >= people.length;
   byId("more-people").onclick = () => drawPeople(end);
@@ -80,5 +83,6 @@ async function drawPeople(first) {
 
 /** @param {string} list */
 function markInSidebar(list) {
-  for (const link of byId("sidebar").querySelectorAll("a")) link.ariaCurrent = link.dataset.list === list ? "page" : null;
+  for (const link of byId("sidebar").querySelectorAll("a"))
+    link.ariaCurrent = link.dataset.list === list ? "page" : null;
 }

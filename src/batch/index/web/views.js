@@ -4,8 +4,12 @@
 
 const ROWS_ON_PAGE = 50;
 
-/** With neither scripts nor the index's origin, a message cannot reach the index. */
-const SANDBOX = "allow-downloads allow-popups allow-popups-to-escape-sandbox";
+// With neither scripts nor the index's origin, a message cannot reach the index. On disk each file is an origin of its
+// own anyway, and needs it to load the pictures beside it.
+const SANDBOX = [
+  "allow-downloads allow-popups allow-popups-to-escape-sandbox",
+  location.protocol === "file:" ? "allow-same-origin" : "",
+].join(" ");
 
 /**
  * Points a link at a view, or disables it.
@@ -68,7 +72,8 @@ function drawList(view, { numbers, hidden }, page, rows) {
   const count = counted(numbers.length, view.list === "conversations" ? "conversation" : "message");
   /** @type {(Node | string)[]} */
   const status = [view.search.trim() ? `${count} found` : count];
-  if (view.search.trim() && view.list !== "all") status.push(linkTo({ ...closed, list: "all" }, "", "Search everywhere"));
+  if (view.search.trim() && view.list !== "all")
+    status.push(linkTo({ ...closed, list: "all" }, "", "Search everywhere"));
   if (hidden > 0) status.push(linkTo({ ...closed, discarded: "shown" }, "", `Show ${hidden} deleted or junk`));
   if (view.discarded) status.push(linkTo({ ...closed, discarded: "" }, "", "Hide deleted and junk"));
   byId("status").replaceChildren(...status);
@@ -109,19 +114,25 @@ function drawMessage(view, row, [previous, next] = []) {
   point("previous", previous && { ...view, message: previous.id });
   point("next", next && { ...view, message: next.id });
   const [content, isInConversation] = [byId("content"), view.list.startsWith("conversation/")];
-  point("conversation", row?.conversation && !isInConversation && { ...FIRST_VIEW, list: `conversation/${row.id}`, message: row.id });
+  point(
+    "conversation",
+    row?.conversation && !isInConversation && { ...FIRST_VIEW, list: `conversation/${row.id}`, message: row.id },
+  );
   if (row?.link) byId("open").setAttribute("href", row.link);
   else byId("open").removeAttribute("href");
   if (content.dataset.id === (row?.id ?? "")) return;
   content.dataset.id = row?.id ?? "";
-  byId("about").replaceChildren(...(row ? [element("h2", "", element("bdi", "", row.title)), tagsOf(row), ...notesOf(row)] : []));
+  byId("about").replaceChildren(
+    ...(row ? [element("h2", "", element("bdi", "", row.title)), tagsOf(row), ...notesOf(row)] : []),
+  );
   content.replaceChildren(row ? contentOf(row) : "");
 }
 
 /** @param {Row} row */
 function contentOf({ link, isPage, title, preview }) {
   if (!link) return "";
-  if (!isPage) return element("p", "", element("bdi", "", preview), " … This format cannot be shown here; choose Open.");
+  if (!isPage)
+    return element("p", "", element("bdi", "", preview), " … This format cannot be shown here; choose Open.");
   // A new frame each time, since one that is pointed elsewhere adds to the browser's history.
   const frame = element("iframe", "");
   frame.setAttribute("sandbox", SANDBOX);

@@ -9,7 +9,8 @@ const UNSPACED_TERM = 4;
 const PLAIN_LETTERS = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ" };
 const ACCENTS = /[\u0300-\u036f]|[\u0591-\u05bd]|\u05c1|\u05c2|[\u064b-\u065f]|\u00ad|\u200c|\u200d|[\ufe00-\ufe0f]/gu;
 const WORD = /[\p{Alphabetic}\p{N}\p{M}]+/gu;
-const UNSPACED_RUN = /([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u9fff\uac00-\ud7af\uf900-\ufaff\u{20000}-\u{3ffff}]+)/u;
+const UNSPACED_RUN =
+  /([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u9fff\uac00-\ud7af\uf900-\ufaff\u{20000}-\u{3ffff}]+)/u;
 
 /**
  * Without case and accents.
@@ -17,7 +18,10 @@ const UNSPACED_RUN = /([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u9fff\uac
  */
 function fold(text) {
   const letters = [...text.normalize("NFKD").toLowerCase().replace(ACCENTS, "")];
-  return letters.map((letter) => PLAIN_LETTERS[letter] ?? letter).join("").normalize("NFC");
+  return letters
+    .map((letter) => PLAIN_LETTERS[letter] ?? letter)
+    .join("")
+    .normalize("NFC");
 }
 
 /**
