@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::content::Content;
 use super::entry::source_name;
 use super::fingerprint::Fingerprint;
-use super::job::Content;
 use super::options::{Batch, Progress};
 use super::skipped::Skipped;
 use crate::diag::Result;

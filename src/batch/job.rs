@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use super::content::Content;
 use super::describe::describe;
 use super::digest::{self, Digesting};
 use super::entry::Entry;
@@ -16,49 +17,9 @@ use crate::convert::sha256_in_hex;
 use crate::diag::{Result, contain_panic};
 use crate::formats::writer::{self, Origin, Target, Writer, describe_failure};
 use crate::mime::Message;
-use crate::source::item::Failure;
+use crate::source::RawMessage;
 use crate::source::naming::{is_standard, name_of};
-use crate::source::{Item, MboxPosition, RawMessage, Source};
 use crate::staged::{self, Staged, cannot_write};
-
-pub(super) enum Content {
-    Read(Item),
-    /// A file of one message, which the worker reads so that the queue need not wait for it.
-    Unread(Box<Source>),
-    Unreadable(Failure),
-}
-
-impl Content {
-    pub(super) fn position(&self) -> Option<MboxPosition> {
-        match self {
-            Self::Read(item) => item.position,
-            Self::Unread(_) => None,
-            Self::Unreadable(failure) => failure.position,
-        }
-    }
-
-    pub(super) fn folder(&self) -> &[String] {
-        match self {
-            Self::Read(item) => &item.state.folder,
-            Self::Unread(_) => &[],
-            Self::Unreadable(failure) => &failure.folder,
-        }
-    }
-
-    /// The message, once `entry` has what its mailbox knows of it.
-    fn read(self, folders: &[String], entry: &mut Entry) -> Result<RawMessage> {
-        entry.folder = [folders, self.folder()].concat().join("/");
-        let Item { bytes, mut state, .. } = match self {
-            Self::Read(item) => item,
-            Self::Unread(source) => source.into_only_item()?,
-            Self::Unreadable(failure) => return Err(failure.error),
-        };
-        state.put_under(folders);
-        entry.flags = state.flags.iter().map(ToString::to_string).collect();
-        (entry.labels, entry.date) = (state.labels, state.arrival_date.map(|date| date.to_string()));
-        Ok(bytes)
-    }
-}
 
 pub(super) struct Job {
     pub(super) path: PathBuf,
@@ -232,6 +193,7 @@ fn names_in(folder: &Path) -> io::Result<Vec<String>> {
 mod tests {
     use super::*;
     use crate::formats::writer::Written;
+    use crate::source::Source;
 
     struct Buggy;
 

@@ -4,11 +4,12 @@
 use std::collections::HashMap;
 use std::sync::{Condvar, Mutex, PoisonError};
 
+use super::content::Content;
 use super::entry::{Entry, FORMAT, REVISION, source_name};
 use super::fingerprint::Fingerprint;
 use super::identity;
 use super::inputs::{Found, Reader};
-use super::job::{Content, Job};
+use super::job::Job;
 use super::manifest::Manifest;
 use super::names::Names;
 use super::options::Batch;
