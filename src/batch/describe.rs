@@ -4,26 +4,32 @@ use super::entry::{AttachmentRecord, Entry, MissingLink};
 use super::identity;
 use crate::json::records;
 use crate::layout::{self, Attachment, Block, Layout, Panels};
-use crate::mime::{Address, Message, Part, PartSet};
+use crate::mime::{Address, Headers, Message, Part, PartSet};
 use crate::resolve::Page;
 use crate::{plain_text, text};
 
 const PREVIEW_CHARACTERS: usize = 100;
 
-/// Fills in `entry`, and returns the message's text.
-pub(super) fn describe(entry: &mut Entry, message: &Message<'_>, page: Option<&Page<'_>>) -> String {
+/// Fills in the recipients, the ids and the date.
+pub(super) fn describe_header(entry: &mut Entry, message: &Message<'_>) -> Headers {
     let headers = message.headers();
-    // What lies in an mbox is mail, even if its header looks like a saved page's.
-    let is_mail = (entry.message.is_some() && entry.id.is_none()) || message.is_mail();
     let listed = |addresses: &[Address]| addresses.iter().map(ToString::to_string).collect();
-    entry.subject = headers.subject.clone().filter(|_| is_mail).or_else(|| page?.title());
-    entry.from = headers.from.first().filter(|_| is_mail).map(ToString::to_string);
     (entry.recipients, entry.cc, entry.bcc) = (listed(&headers.to), listed(&headers.cc), listed(&headers.bcc));
     entry.message_id = headers.message_id.clone();
     entry.references = headers.references.clone();
     entry.references.extend(headers.in_reply_to.first().filter(|id| !headers.references.contains(id)).cloned());
     entry.date = headers.date.or_else(|| message.arrival_date()).map(|date| date.to_string()).or(entry.date.take());
     entry.date_is_arrival = headers.date.is_none() && entry.date.is_some();
+    headers
+}
+
+/// Fills in `entry`, and returns the message's text.
+pub(super) fn describe(entry: &mut Entry, message: &Message<'_>, page: Option<&Page<'_>>) -> String {
+    let headers = describe_header(entry, message);
+    // What lies in an mbox is mail, even if its header looks like a saved page's.
+    let is_mail = (entry.message.is_some() && entry.id.is_none()) || message.is_mail();
+    entry.subject = headers.subject.clone().filter(|_| is_mail).or_else(|| page?.title());
+    entry.from = headers.from.first().filter(|_| is_mail).map(ToString::to_string);
     entry.defects = records::defects(message);
     let Some(page) = page else { return String::new() };
 

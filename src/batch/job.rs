@@ -13,6 +13,7 @@ use super::mailboxes::Mailboxes;
 use super::manifest::{Earlier, Manifest};
 use super::options::Batch;
 use super::out_folder::{INDEX, OutFolder};
+use super::selection::LeftOut;
 use crate::convert::sha256_in_hex;
 use crate::diag::{Result, contain_panic};
 use crate::formats::writer::{self, Origin, Target, Writer, describe_failure};
@@ -37,6 +38,7 @@ pub(super) enum Outcome {
     Converted { lacks_parts: bool },
     Unchanged { lacks_parts: bool },
     Failed(String),
+    LeftOut(LeftOut),
 }
 
 pub(super) struct Worker<'b> {
@@ -56,7 +58,9 @@ impl Worker<'_> {
         let Job { path, folders, content, output, mut entry, earlier } = job;
         let position = content.position();
         let (name, target) = (name_of(&path, position), self.folder.path.join(&output));
-        let bytes = contain_panic(|| content.read(&folders, &mut entry));
+        let content = content.load();
+        content.note_state(&folders, &mut entry);
+        let bytes = content.into_bytes();
         entry.sha256 = entry.sha256.or_else(|| bytes.as_ref().ok().map(|bytes| sha256_in_hex(&[bytes])));
         let own = earlier.as_ref().filter(|earlier| earlier.output.as_ref() == Some(&output));
         let own = own.map(|own| entries.read(&own.span)).transpose()?;

@@ -16,6 +16,7 @@ use super::out_folder::{INDEX, INDEX_FILES, MANIFEST, OutFolder};
 use super::span_reader::SpanReader;
 use super::stored_lines::StoredLines;
 use crate::diag::Result;
+use crate::formats::Format;
 use crate::json::lines::write_line;
 use crate::source::naming::cannot_read;
 use crate::staged::{self, Staged, cannot_write};
@@ -123,6 +124,11 @@ impl Manifest {
     /// The lines of earlier runs, before this one has begun.
     pub(super) fn earlier_lines(&mut self) -> &[Line] {
         &self.journal.get_mut().unwrap_or_else(PoisonError::into_inner).lines
+    }
+
+    /// Of the messages that have an output in `format`.
+    pub(super) fn fingerprints(&self, format: Format) -> HashSet<Fingerprint> {
+        self.journal().lines.iter().filter(|line| line.format == Some(format)).map(|line| line.fingerprint).collect()
     }
 
     /// Forgets the messages in mbox files for which `is_gone` holds.

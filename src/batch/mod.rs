@@ -36,6 +36,7 @@ mod options;
 mod out_folder;
 mod queue;
 mod relations;
+mod selection;
 mod skipped;
 mod span_reader;
 mod stored_lines;
@@ -48,6 +49,7 @@ use std::path::PathBuf;
 
 use inputs::Inputs;
 pub use options::{Batch, Progress, Summary};
+pub use selection::{LeftOut, Selection};
 
 use crate::diag::Result;
 pub use crate::formats::Format;

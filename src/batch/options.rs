@@ -1,10 +1,12 @@
 //! What the caller chooses of a batch, and what it is told.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use super::selection::{LeftOut, Selection};
 use crate::convert::Converter;
 use crate::diag::Limits;
 use crate::formats::{Format, name_ends_with};
@@ -21,6 +23,7 @@ pub struct Batch<'a> {
     pub(super) limits: Limits,
     pub(super) jobs: Option<NonZeroUsize>,
     pub(super) force: bool,
+    pub(super) selection: Selection,
     pub(super) mapper: Option<Mapper>,
     pub(super) progress: Box<dyn Fn(Progress<'_>) + Send + Sync + 'a>,
 }
@@ -63,6 +66,8 @@ pub struct Summary {
     pub incomplete: usize,
     /// The files in the folders and archives that are no messages. `skipped.jsonl` says what each seems to be.
     pub skipped: Vec<PathBuf>,
+    /// How many the selection left out, by the first reason that held. They are not in the manifest.
+    pub left_out: BTreeMap<LeftOut, usize>,
 }
 
 impl<'a> Batch<'a> {
@@ -77,6 +82,7 @@ impl<'a> Batch<'a> {
             limits: Limits::default(),
             jobs: None,
             force: false,
+            selection: Selection::new(),
             mapper: None,
             progress: Box::new(|_| {}),
         }
@@ -126,6 +132,11 @@ impl<'a> Batch<'a> {
     /// The limits for each message.
     pub fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
+    }
+
+    /// Which messages to convert. Those that earlier runs have converted stay, whether or not they are selected.
+    pub fn select(self, selection: Selection) -> Self {
+        Self { selection, ..self }
     }
 
     /// How many messages to convert at once. The default is one for each core.

@@ -1,7 +1,7 @@
 //! Hands messages to the workers as jobs. They are read and named in order, so that names do not depend on the number of
 //! threads, and hashed in between by many at once.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use super::content::Content;
@@ -13,6 +13,7 @@ use super::job::Job;
 use super::manifest::Manifest;
 use super::names::Names;
 use super::options::Batch;
+use super::selection::{LeftOut, Selection};
 use crate::convert::sha256_in_hex;
 use crate::formats::Format;
 use crate::source::naming::is_standard;
@@ -26,6 +27,13 @@ pub(super) struct Queue<'b> {
     next_turn: Condvar,
 }
 
+struct Candidate {
+    found: Found,
+    entry: Entry,
+    /// With its fingerprint, if duplicates are skipped.
+    verdict: Result<Option<Fingerprint>, LeftOut>,
+}
+
 struct Namer<'b> {
     batch: &'b Batch<'b>,
     manifest: &'b Manifest,
@@ -36,6 +44,8 @@ struct Namer<'b> {
     /// The mailbox in hand, and how often each content has stood in it so far.
     mailbox: String,
     copies: HashMap<Fingerprint, usize>,
+    /// The messages that have an output in this format, if duplicates are skipped.
+    converted: HashSet<Fingerprint>,
 }
 
 impl<'b> Queue<'b> {
@@ -47,8 +57,21 @@ impl<'b> Queue<'b> {
         reader: Reader<'b>,
     ) -> Self {
         let extension = extension.unwrap_or_default();
-        let namer =
-            Namer { batch, manifest, extension, names, turn: 0, mailbox: String::new(), copies: HashMap::new() };
+        let converted = if batch.selection.skips_duplicates && !batch.force {
+            manifest.fingerprints(batch.format)
+        } else {
+            HashSet::new()
+        };
+        let namer = Namer {
+            batch,
+            manifest,
+            extension,
+            names,
+            turn: 0,
+            mailbox: String::new(),
+            copies: HashMap::new(),
+            converted,
+        };
         Self { batch, reader: Mutex::new((reader, 0)), namer: namer.into(), next_turn: Condvar::new() }
     }
 
@@ -56,19 +79,38 @@ impl<'b> Queue<'b> {
         self.reader.into_inner().unwrap_or_else(PoisonError::into_inner).0
     }
 
-    /// The next few jobs, or none at the end.
-    pub(super) fn next(&self) -> Vec<Job> {
+    /// The next few messages, each as a job or as the reason why it is none. Empty at the end.
+    pub(super) fn next(&self) -> Vec<Result<Job, LeftOut>> {
         let (found, turn) = {
             let (reader, given) = &mut *self.reader.lock().unwrap_or_else(PoisonError::into_inner);
             (next_few(reader), std::mem::replace(given, *given + 1))
         };
-        let found: Vec<(Entry, Found)> = found.into_iter().map(|found| (self.entry(&found), found)).collect();
+        let found: Vec<Candidate> = found.into_iter().map(|found| self.judge(found)).collect();
         let namer = self.namer.lock().unwrap_or_else(PoisonError::into_inner);
         let mut namer =
             self.next_turn.wait_while(namer, |namer| namer.turn < turn).unwrap_or_else(PoisonError::into_inner);
         namer.turn += 1;
         self.next_turn.notify_all();
-        found.into_iter().map(|(entry, found)| namer.job(found, entry)).collect()
+        found.into_iter().map(|candidate| namer.job(candidate)).collect()
+    }
+
+    fn judge(&self, found: Found) -> Candidate {
+        let (entry, Batch { selection, limits, level, .. }) = (self.entry(&found), self.batch);
+        if *selection == Selection::new() {
+            return Candidate { found, entry, verdict: Ok(None) };
+        }
+        let (found, mut known) = (Found { content: found.content.load(), ..found }, entry.clone());
+        found.content.note_state(&found.file.folders, &mut known);
+        // What cannot be read may hold anything, so it is not left out.
+        let verdict = found.content.item().map_or(Ok(()), |item| {
+            selection.judge_place(&known)?;
+            selection.judge_content(&mut known, &item.bytes, *limits, *level)
+        });
+        Candidate {
+            found,
+            entry,
+            verdict: verdict.map(|()| known.fingerprint.as_deref().and_then(Fingerprint::from_hex)),
+        }
     }
 
     fn entry(&self, Found { file, content }: &Found) -> Entry {
@@ -92,7 +134,7 @@ impl<'b> Queue<'b> {
                 entry.content_sha256 = identity::content_sha256(&item.bytes);
             }
             Content::Unreadable(failure) => (entry.member, entry.id) = (failure.member.clone(), failure.id.clone()),
-            Content::Unread(_) => {}
+            Content::Unread(_) | Content::Loaded(_) => {}
         }
         entry
     }
@@ -115,7 +157,10 @@ fn next_few(reader: &mut Reader<'_>) -> Vec<Found> {
 }
 
 impl Namer<'_> {
-    fn job(&mut self, Found { file, content }: Found, mut entry: Entry) -> Job {
+    fn job(
+        &mut self,
+        Candidate { found: Found { file, content }, mut entry, verdict }: Candidate,
+    ) -> Result<Job, LeftOut> {
         if entry.message.is_some() {
             if self.mailbox != entry.path {
                 (self.mailbox, self.copies) = (entry.path.clone(), HashMap::new());
@@ -126,7 +171,11 @@ impl Namer<'_> {
         let folders = [&file.folders, content.folder()].concat();
         // The mirror is made even if all its outputs are kept, so that the names of others do not depend on that.
         let folder = self.names.mirror(&folders);
+        let is_duplicate = verdict?.is_some_and(|fingerprint| !self.converted.insert(fingerprint));
         let earlier = self.manifest.claim_earlier(&entry);
+        if is_duplicate && earlier.is_none() {
+            return Err(LeftOut::Duplicate);
+        }
         let kept = earlier.as_ref().and_then(|earlier| earlier.output.clone());
         let mbox = (self.batch.format == Format::Mbox).then(|| {
             self.batch
@@ -142,6 +191,6 @@ impl Namer<'_> {
             };
             self.names.claim_output(&folder, &stem, self.extension)
         });
-        Job { path: file.path, folders: file.folders, content, output, entry, earlier }
+        Ok(Job { path: file.path, folders: file.folders, content, output, entry, earlier })
     }
 }

@@ -88,7 +88,10 @@ fn work_through(queue: &Queue<'_>, worker: &Worker<'_>) -> Result<Summary> {
     let work = || -> Result<()> {
         let mut entries = EntryReader::open(&worker.manifest.path)?;
         for job in std::iter::repeat_with(|| queue.next()).take_while(|jobs| !jobs.is_empty()).flatten() {
-            let outcome = worker.run(job, &mut entries)?;
+            let outcome = match job {
+                Ok(job) => worker.run(job, &mut entries)?,
+                Err(reason) => Outcome::LeftOut(reason),
+            };
             if let Outcome::Failed(reason) = &outcome {
                 (worker.batch.progress)(Progress::Failed { reason });
             }
@@ -106,6 +109,7 @@ fn count(summary: &mut Summary, outcome: &Outcome) {
         Outcome::Converted { .. } => summary.converted += 1,
         Outcome::Unchanged { .. } => summary.unchanged += 1,
         Outcome::Failed(_) => summary.failed += 1,
+        Outcome::LeftOut(reason) => *summary.left_out.entry(*reason).or_default() += 1,
     }
     if let Outcome::Converted { lacks_parts: true } | Outcome::Unchanged { lacks_parts: true } = outcome {
         summary.incomplete += 1;

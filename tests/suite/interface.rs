@@ -24,6 +24,7 @@ fn the_names_of_codes_rules_and_other_values() {
         Fix,
         ChangeKind,
         batch::Format,
+        batch::LeftOut,
         filter::Action,
         filter::Verdict
     );

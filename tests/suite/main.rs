@@ -28,6 +28,7 @@ mod public_api;
 mod regressions;
 mod repair;
 mod safe_view;
+mod selection;
 mod shared_data;
 mod source_tree;
 mod sources;

@@ -19,6 +19,7 @@ use pages::Pages;
 use row::Row;
 pub(super) use store::Store;
 use table::Table;
+pub(super) use words::fold;
 
 use super::line::EntryReader;
 use super::out_folder::OutFolder;

@@ -15,7 +15,7 @@ const LONGEST_WORD: usize = 32;
 const UNSPACED_TERM: usize = 4;
 
 /// Without case and accents.
-pub(super) fn fold(text: &str) -> String {
+pub(in crate::batch) fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     let mut rest = text;
     // Normalizing is slow, and most of most texts is ASCII. A mark may belong to the letter before it.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use mhtml::batch::Selection;
 use mhtml::{Converter, Date, Fix, LabelMethod, Limit, Limits, MatchLevel, UrlContext, batch};
 
 /// Parses one of the library's named enums, and lists its values in the help.
@@ -176,7 +177,42 @@ pub struct Convert {
     #[command(flatten)]
     pub matching: Matching,
     #[command(flatten)]
+    pub selection: SelectionFlags,
+    #[command(flatten)]
     pub limits: LimitFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Selection")]
+pub struct SelectionFlags {
+    /// Only mail from the start of this year, month or day on, such as 2024 or 2024-03-15
+    #[arg(long, value_name = "DATE")]
+    since: Option<String>,
+    /// Only mail up to the end of this year, month or day
+    #[arg(long, value_name = "DATE")]
+    until: Option<String>,
+    /// Only mail with this in From, To, Cc or Bcc; may be repeated
+    #[arg(long, value_name = "TEXT")]
+    person: Vec<String>,
+    /// Only mail in or below this folder, or with this label; may be repeated
+    #[arg(long, value_name = "NAME")]
+    folder: Vec<String>,
+    /// Only the first of the copies of a mail
+    #[arg(long)]
+    skip_duplicates: bool,
+    /// Not what is marked as deleted or lies in the trash
+    #[arg(long)]
+    skip_deleted: bool,
+}
+
+impl SelectionFlags {
+    pub fn get(&self) -> mhtml::Result<Selection> {
+        let selection = Selection::new().skip_duplicates(self.skip_duplicates).skip_deleted(self.skip_deleted);
+        let selection = self.person.iter().fold(selection, |selection, text| selection.person(text));
+        let selection = self.folder.iter().fold(selection, |selection, name| selection.folder(name));
+        let selection = self.since.iter().try_fold(selection, |selection, date| selection.since(date))?;
+        self.until.iter().try_fold(selection, |selection, date| selection.until(date))
+    }
 }
 
 impl Convert {

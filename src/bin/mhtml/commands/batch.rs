@@ -1,9 +1,10 @@
 //! `convert` with many messages: the library's batch, with a progress bar and a summary.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use mhtml::batch::{Batch, Progress, Summary};
+use mhtml::batch::{Batch, LeftOut, Progress, Summary};
 use mhtml::internal::{counted, name_ends_with};
 use mhtml::source::Source;
 
@@ -26,6 +27,7 @@ pub fn run(args: &Convert, opened: Option<Source>) -> Status {
         .level(args.matching.level)
         .limits(args.limits.get())
         .force(args.destination.force)
+        .select(args.selection.get()?)
         .mapper(input::map)
         .on_progress(|progress| match progress {
             Progress::Started { bytes, .. } => bar.set_length(bytes),
@@ -66,16 +68,29 @@ fn progress_bar(args: &Convert) -> ProgressBar {
 }
 
 fn report(summary: &Summary, is_quiet: bool) -> u8 {
-    let Summary { converted, unchanged, failed, incomplete, skipped, .. } = summary;
+    let Summary { converted, unchanged, failed, incomplete, skipped, left_out, .. } = summary;
     for path in skipped.iter().take(if is_quiet { 0 } else { 100 }) {
         terminal::tell(format!("{}: skipped, since it is no message", path.display()));
     }
     if !is_quiet || *failed > 0 {
         terminal::tell(format!(
-            "{} converted, {unchanged} unchanged, {failed} failed; {incomplete} with links that find no part; {} skipped",
+            "{} converted, {unchanged} unchanged, {failed} failed; {incomplete} with links that find no part; {} skipped{}",
             counted(*converted, "message"),
             counted(skipped.len(), "other file"),
+            describe_left_out(left_out),
         ));
     }
     if *failed > 0 { FOUND } else { DONE }
+}
+
+fn describe_left_out(counts: &BTreeMap<LeftOut, usize>) -> String {
+    let describe = |(reason, &count): (&LeftOut, &usize)| match reason {
+        LeftOut::Deleted | LeftOut::Undated => format!("{count} {reason}"),
+        LeftOut::Duplicate => counted(count, "duplicate"),
+        _ => format!("{count} by {reason}"),
+    };
+    match counts.values().sum::<usize>() {
+        0 => String::new(),
+        total => format!("; {total} left out ({})", counts.iter().map(describe).collect::<Vec<_>>().join(", ")),
+    }
 }

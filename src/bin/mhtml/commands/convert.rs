@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use mhtml::batch::Format;
+use mhtml::batch::{Format, Selection};
 use mhtml::internal::{self, Content, Origin, Staged, Target, Written, name_ends_with};
 use mhtml::source::{Item, Source};
 use mhtml::{Link, LinkStatus, Message, Page};
@@ -33,8 +33,9 @@ pub fn run(args: &Convert) -> Status {
         terminal::warn(format!("OUT gets HTML, whatever its name; for {extension} add --to {format}"));
     }
     let is_into_folder = out.is_some_and(|out| out.is_dir() || name_ends_with(out, "/"));
+    let selects = args.selection.get()? != Selection::new();
     let path = match &args.inputs[..] {
-        [path] if !path.is_dir() && (args.format() == Format::Folder || !is_into_folder) => path,
+        [path] if !selects && !path.is_dir() && (args.format() == Format::Folder || !is_into_folder) => path,
         _ => return batch::run(args, None),
     };
     let out_file = out.filter(|out| {
