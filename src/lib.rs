@@ -15,7 +15,7 @@
 //! | read parts, bodies and headers | [`Message`], [`Part`], [`Mbox`], [`MessageBuilder`] |
 //! | see what each link reaches, and what is wrong | [`Page::links`], [`Page::check`], [`UrlResolver`] |
 //! | show mail safely | [`Renderer`] |
-//! | archive pages and mail | [`Converter`], [`FileNames`], `WarcWriter` (feature `warc`) |
+//! | archive pages and mail | [`Converter`], [`FileNames`], `WarcWriter` (feature `warc`), `Printer` (feature `pdf`) |
 //! | convert whole folders and mailboxes, or print JSON | `batch`, `source` and `json` (feature `batch`) |
 //! | write or mend a message | [`Packer`], [`Repairer`] |
 //! | filter mail on a server | `filter` and `milter` (features of the same names) |
@@ -68,11 +68,15 @@ mod convert;
 pub mod filter;
 
 #[cfg(feature = "batch")]
+mod staged;
+
+#[cfg(feature = "pdf")]
+mod pdf;
+
+#[cfg(feature = "batch")]
 mod formats;
 #[cfg(feature = "batch")]
 pub mod json;
-#[cfg(feature = "batch")]
-mod staged;
 
 #[cfg(feature = "batch")]
 pub mod batch;
@@ -105,6 +109,8 @@ pub use layout::Attachment;
 pub use mailbox::{Mbox, MboxEntry, is_mbox};
 pub use mime::{Address, Date, Headers, Message, MessageBuilder, Part};
 pub use pack::{LabelMethod, Omission, OmissionReason, Packer};
+#[cfg(feature = "pdf")]
+pub use pdf::{Paper, Printer};
 pub use repair::{Change, ChangeKind, Fix, Repaired, Repairer};
 pub use resolve::{Link, LinkStatus, MatchLevel, MatchRule, Page};
 pub use safe_view::{Renderer, View};

@@ -57,6 +57,14 @@ impl Converter {
         Ok(out.flush()?)
     }
 
+    #[cfg(feature = "pdf")]
+    pub(crate) fn html_for_paper(&self, page: &Page<'_>) -> Result<String> {
+        let (mut renderer, mut html) = (self.renderer(page), Vec::new());
+        renderer.is_for_paper = true;
+        renderer.write(page, &mut html)?;
+        Ok(String::from_utf8_lossy(&html).into())
+    }
+
     /// Writes the header fields and the body as UTF-8 text: what a reader sees, with pictures and attachments named.
     ///
     /// # Errors

@@ -86,6 +86,13 @@ pub enum Error {
         /// What the panic said. Text from the message is quoted and escaped in it.
         cause: String,
     },
+    /// The browser that prints PDF is not there, or has failed.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Browser {
+        /// What happened, and what to do about it.
+        reason: String,
+    },
     /// The caller's reader or writer failed.
     #[error(transparent)]
     Io(#[from] io::Error),

@@ -81,13 +81,21 @@ impl<'p> Tickets<'p> {
     }
 
     pub(super) fn for_download(&mut self, part: Part<'p>) -> String {
-        if self.is_served(part) { self.for_part(part, "") } else { self.issue(Target::Download(part)) }
+        if self.renderer.is_for_paper {
+            self.for_url("#mhtml-no-file")
+        } else if self.is_served(part) {
+            self.for_part(part, "")
+        } else {
+            self.issue(Target::Download(part))
+        }
     }
 
     /// What a hyperlink to a file in the message becomes: a ticket, or failing that its address on the web.
     pub(super) fn for_linked_file(&mut self, link: Link<'p>, file: Part<'p>) -> Option<String> {
         let web_address = link.absolute_url().filter(|url| uri::is_remote(url));
-        let reaches_file = if self.is_served(file) {
+        let reaches_file = if self.renderer.is_for_paper {
+            false
+        } else if self.is_served(file) {
             // Opened on its own, SVG can run scripts.
             file.detected_media_type() != "image/svg+xml" && !(self.renderer.is_for_mail && web_address.is_some())
         } else {
