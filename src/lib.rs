@@ -89,7 +89,7 @@ pub mod milter;
 pub mod internal {
     pub use crate::diag::wording::{counted, visible};
     pub use crate::formats::writer::{Content, Origin, Target, Writer, Written, describe_failure};
-    pub use crate::formats::{name_ends_with, writer_for};
+    pub use crate::formats::{Settings, name_ends_with};
     pub use crate::source::naming::{cannot_read, is_standard, name_of};
     pub use crate::staged::{Staged, abandon_all, cannot_write, exists, folder_of, refuse_existing};
 }

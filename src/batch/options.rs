@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use super::selection::{LeftOut, Selection};
 use crate::convert::Converter;
 use crate::diag::Limits;
-use crate::formats::{Format, name_ends_with};
+use crate::formats::{Format, Settings, name_ends_with};
 use crate::resolve::MatchLevel;
 use crate::source::Mapper;
 
@@ -18,7 +18,7 @@ use crate::source::Mapper;
 pub struct Batch<'a> {
     pub(super) out: PathBuf,
     pub(super) format: Format,
-    pub(super) converter: Converter,
+    pub(super) settings: Settings,
     pub(super) level: MatchLevel,
     pub(super) limits: Limits,
     pub(super) jobs: Option<NonZeroUsize>,
@@ -77,7 +77,7 @@ impl<'a> Batch<'a> {
         Self {
             format: Format::for_output(&out),
             out,
-            converter: Converter::new(),
+            settings: Settings::default(),
             level: MatchLevel::default(),
             limits: Limits::default(),
             jobs: None,
@@ -120,8 +120,16 @@ impl<'a> Batch<'a> {
     }
 
     /// How each page is written.
-    pub fn converter(self, converter: Converter) -> Self {
-        Self { converter, ..self }
+    pub fn converter(mut self, converter: Converter) -> Self {
+        self.settings.converter = converter;
+        self
+    }
+
+    /// The browser and the paper for [`Format::Pdf`].
+    #[cfg(feature = "pdf")]
+    pub fn printer(mut self, printer: crate::pdf::Printer) -> Self {
+        self.settings.printer = printer;
+        self
     }
 
     /// How tolerant matching is.

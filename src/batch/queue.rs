@@ -114,7 +114,7 @@ impl<'b> Queue<'b> {
     }
 
     fn entry(&self, Found { file, content }: &Found) -> Entry {
-        let flags = self.batch.converter.flags().map(String::from);
+        let flags = self.batch.settings.flags(self.batch.format).into_iter();
         let position = content.position();
         let mut entry = Entry {
             format: FORMAT,

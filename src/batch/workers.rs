@@ -22,7 +22,7 @@ use super::relations::Relations;
 use super::skipped::{self, Skipped};
 use super::threads;
 use crate::diag::Result;
-use crate::formats::{Format, writer_for};
+use crate::formats::{Format, Settings};
 use crate::source::walk;
 
 /// `prepare` is called once the folder is locked, before its manifest is read.
@@ -34,6 +34,7 @@ pub(super) fn convert_into(
     prepare: impl FnOnce(&OutFolder) -> Result<()>,
 ) -> Result<Summary> {
     let listing = walk::list(&inputs.paths, if batch.single_mbox().is_some() { &batch.out } else { folder })?;
+    let writer = Settings { gzip, ..batch.settings.clone() }.writer_for(batch.format)?;
     let folder = OutFolder::open(folder)?;
     if !batch.force {
         inventory::refuse_if_not_ours(&batch.path_of(INVENTORY))?;
@@ -49,7 +50,6 @@ pub(super) fn convert_into(
         .then(|| Mailboxes::open(&folder, &mut manifest, &inputs.paths, batch.force))
         .transpose()?;
     let terms = (!batch.is_one_file()).then(|| index::Store::open(&folder)).transpose()?;
-    let writer = writer_for(batch.format, batch.converter.clone(), gzip);
     (batch.progress)(Progress::Started { bytes: listing.files.iter().map(|file| file.len).sum() });
     // A file that could not be found is recorded under the path that it was given by.
     let paths = listing.files.iter().map(|file| &file.path).chain(&listing.folders).chain(&inputs.paths);

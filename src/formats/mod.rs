@@ -5,6 +5,8 @@ mod folder;
 mod html;
 mod markdown;
 mod mbox;
+#[cfg(feature = "pdf")]
+mod pdf;
 mod text;
 mod warc;
 pub(crate) mod writer;
@@ -14,6 +16,7 @@ use std::path::Path;
 use writer::Writer;
 
 use crate::convert::Converter;
+use crate::diag::Result;
 use crate::diag::names::named_enum;
 
 named_enum! {
@@ -33,13 +36,22 @@ named_enum! {
         Text = "text",
         /// Markdown.
         Markdown = "markdown",
+        /// PDF, with the feature `pdf`.
+        Pdf = "pdf",
     }
 }
 
 impl Format {
-    /// The format that the name of an output asks for: WARC if it ends in `.warc` or `.warc.gz`, and else HTML.
+    /// The format that the name of an output asks for: WARC if it ends in `.warc` or `.warc.gz`, PDF if in `.pdf`, and
+    /// else HTML.
     pub fn for_output(out: &Path) -> Self {
-        if name_ends_with(out, ".warc") || name_ends_with(out, ".warc.gz") { Self::Warc } else { Self::Html }
+        if name_ends_with(out, ".warc") || name_ends_with(out, ".warc.gz") {
+            Self::Warc
+        } else if name_ends_with(out, ".pdf") && !out.is_dir() {
+            Self::Pdf
+        } else {
+            Self::Html
+        }
     }
 }
 
@@ -48,15 +60,46 @@ pub fn name_ends_with(path: &Path, suffix: &str) -> bool {
     path.to_string_lossy().to_ascii_lowercase().ends_with(suffix)
 }
 
-/// The writer of a format. `gzip` is for those that can be compressed.
-pub fn writer_for(format: Format, converter: Converter, gzip: bool) -> Box<dyn Writer> {
-    match format {
-        Format::Html => Box::new(html::Html(converter)),
-        Format::Folder => Box::new(folder::Folder(converter)),
-        Format::Eml => Box::new(eml::Eml),
-        Format::Mbox => Box::new(mbox::Mbox),
-        Format::Text => Box::new(text::Text(converter)),
-        Format::Markdown => Box::new(markdown::Markdown(converter)),
-        Format::Warc => Box::new(warc::Warc { converter, gzip }),
+/// What shapes an output besides its format.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// For every format that is no copy.
+    pub converter: Converter,
+    /// For those that can be compressed.
+    pub gzip: bool,
+    /// For PDF.
+    #[cfg(feature = "pdf")]
+    pub printer: crate::pdf::Printer,
+}
+
+impl Settings {
+    /// Fails if nothing at all can be written in `format`.
+    pub fn writer_for(&self, format: Format) -> Result<Box<dyn Writer>> {
+        let converter = self.converter.clone();
+        Ok(match format {
+            Format::Html => Box::new(html::Html(converter)),
+            Format::Folder => Box::new(folder::Folder(converter)),
+            Format::Eml => Box::new(eml::Eml),
+            Format::Mbox => Box::new(mbox::Mbox),
+            Format::Text => Box::new(text::Text(converter)),
+            Format::Markdown => Box::new(markdown::Markdown(converter)),
+            Format::Warc => Box::new(warc::Warc { converter, gzip: self.gzip }),
+            #[cfg(feature = "pdf")]
+            Format::Pdf => {
+                Box::new(self.printer.check().map(|()| pdf::Pdf(self.printer.clone().converter(converter)))?)
+            }
+            #[cfg(not(feature = "pdf"))]
+            Format::Pdf => return Err(crate::diag::Error::invalid("format", "PDF needs the feature `pdf`")),
+        })
+    }
+
+    /// As the manifest names them.
+    pub(crate) fn flags(&self, format: Format) -> Vec<String> {
+        let paper = match format {
+            #[cfg(feature = "pdf")]
+            Format::Pdf => Some(format!("paper={}", self.printer.paper)),
+            _ => None,
+        };
+        self.converter.flags().map(String::from).chain(paper).collect()
     }
 }

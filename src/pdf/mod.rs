@@ -145,6 +145,11 @@ impl Printer {
         }))
     }
 
+    /// Fails if no page at all could be printed.
+    pub(crate) fn check(&self) -> Result<()> {
+        self.start().map(drop)
+    }
+
     fn start(&self) -> Result<Arc<Browser>> {
         let mut running = lock(&self.running);
         if let Some(browser) = running.browser.as_ref().filter(|browser| !browser.is_gone()) {

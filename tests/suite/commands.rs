@@ -154,3 +154,14 @@ fn the_manual_and_completions_come_from_the_definitions() {
     assert_has(&run("completions bash", "").stdout, &["--allow-network"]);
     assert_has(&run("convert --help", "").stdout, &["Examples:"]);
 }
+
+#[test]
+fn pdf_without_a_browser_says_what_to_install_and_writes_nothing() {
+    let scratch = Scratch::new();
+    scratch.write("in/a.eml", sample("broken.eml"));
+    for arguments in ["in/a.eml -o a.pdf", "in --to pdf -o out"] {
+        let failed = scratch.run(&format!("convert {arguments} --browser ./absent"));
+        assert_has(&failed.stderr, &["cannot start ./absent", "Chromium, Chrome or Edge; install one"]);
+        assert_eq!((failed.status, scratch.names("")), (2, vec!["in/a.eml".to_owned()]));
+    }
+}

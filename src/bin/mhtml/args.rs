@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use mhtml::batch::Selection;
-use mhtml::{Converter, Date, Fix, LabelMethod, Limit, Limits, MatchLevel, UrlContext, batch};
+use mhtml::{Converter, Date, Fix, LabelMethod, Limit, Limits, MatchLevel, Paper, Printer, UrlContext, batch};
 
 /// Parses one of the library's named enums, and lists its values in the help.
 macro_rules! one_of {
     ($name:ty) => {
-        PossibleValuesParser::new(<$name>::ALL.iter().map(|value| value.name())).try_map(|name| name.parse::<$name>())
+        PossibleValuesParser::new(<$name>::ALL.iter().map(|value| value.name()))
+            .try_map(|name| name.to_lowercase().parse::<$name>())
     };
 }
 
@@ -37,7 +38,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Convert messages to HTML files, folders, WARC, .eml or mbox
+    /// Convert messages to HTML files, folders, PDF, text, Markdown, WARC, .eml or mbox
     #[command(after_help = "\
 Examples:
   mhtml convert page.mht -o page.html
@@ -46,8 +47,10 @@ Examples:
   mhtml convert mail.mbox saved/ -o archive
   mhtml convert saved/ -o saved.warc.gz
   mhtml convert outlook.pst takeout.zip --to mbox -o mailboxes
+  mhtml convert outlook.pst --to pdf --person ada@example.org --since 2024 --until 2024 -o request
 
-With a folder, a mailbox or several inputs, OUT is a folder that also gets index.html and manifest.jsonl.
+With a folder, a mailbox or several inputs, OUT is a folder that also gets index.html,
+inventory.csv and manifest.jsonl.
 Run the same command again to go on after an interrupt, or to add what is new.")]
     Convert(Convert),
     /// List every link, with the part that it reaches and the rule that says so
@@ -124,6 +127,8 @@ pub enum Format {
     Text,
     /// The same as Markdown with front matter
     Markdown,
+    /// Printed by Chromium, Chrome or Edge, with the attachments and the original as files in it
+    Pdf,
 }
 
 #[derive(Args)]
@@ -150,7 +155,7 @@ pub struct Convert {
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
     pub destination: Destination,
-    /// What to write [default: warc if OUT ends in .warc or .warc.gz, else html]
+    /// What to write [default: warc if OUT ends in .warc or .warc.gz, pdf if in .pdf, else html]
     #[arg(long, value_name = "FORMAT")]
     pub to: Option<Format>,
     /// Sanitize the page as for a mail client
@@ -168,6 +173,12 @@ pub struct Convert {
     /// Do not show them above mail
     #[arg(long)]
     pub no_headers: bool,
+    /// The size of a PDF's pages
+    #[arg(long, value_name = "SIZE", default_value_t, value_parser = one_of!(Paper), ignore_case = true)]
+    pub paper: Paper,
+    /// The browser that prints PDF [default: found on PATH or in its usual places]
+    #[arg(long, value_name = "PROGRAM")]
+    pub browser: Option<PathBuf>,
     /// How many messages to convert at once [default: all cores]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
@@ -225,8 +236,13 @@ impl Convert {
             Some(Format::Mbox) => batch::Format::Mbox,
             Some(Format::Text) => batch::Format::Text,
             Some(Format::Markdown) => batch::Format::Markdown,
+            Some(Format::Pdf) => batch::Format::Pdf,
             None => self.destination.output.as_deref().map_or(batch::Format::Html, batch::Format::for_output),
         }
+    }
+
+    pub fn printer(&self) -> Printer {
+        set(Printer::new().paper(self.paper), self.browser.clone(), Printer::browser)
     }
 
     pub fn converter(&self) -> Converter {
@@ -425,7 +441,7 @@ pub struct LimitFlags {
     /// Work for one message, where copying a byte is 1 [default: 64 times the input plus 256M]
     #[arg(long, value_name = "UNITS", value_parser = size)]
     max_work: Option<usize>,
-    /// Time for one message [default: none; 10 for filter and milter]
+    /// Time for one message [default: none; 60 for printing; 10 for filter and milter]
     #[arg(long, value_name = "SECONDS")]
     max_time: Option<usize>,
 }

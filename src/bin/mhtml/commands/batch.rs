@@ -24,6 +24,7 @@ pub fn run(args: &Convert, opened: Option<Source>) -> Status {
     let batch = Batch::new(out)
         .format(args.format())
         .converter(args.converter())
+        .printer(args.printer())
         .level(args.matching.level)
         .limits(args.limits.get())
         .force(args.destination.force)
@@ -49,7 +50,7 @@ fn out_path(args: &Convert) -> Result<&Path, Failure> {
     let Some(out) = args.destination.path() else {
         return Err(Failure::new("there is more than one message, so give a folder or WARC file with -o"));
     };
-    if (name_ends_with(out, ".html") || name_ends_with(out, ".htm")) && !out.is_dir() {
+    if [".html", ".htm", ".pdf"].iter().any(|extension| name_ends_with(out, extension)) && !out.is_dir() {
         return Err(Failure::new(format!(
             "there is more than one message, so OUT must be a folder, not {}",
             out.display()

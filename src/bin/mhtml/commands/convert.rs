@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use mhtml::batch::{Format, Selection};
-use mhtml::internal::{self, Content, Origin, Staged, Target, Written, name_ends_with};
+use mhtml::internal::{self, Content, Origin, Settings, Staged, Target, Written, name_ends_with};
 use mhtml::source::{Item, Source};
 use mhtml::{Link, LinkStatus, Message, Page};
 
@@ -25,6 +25,15 @@ pub fn run(args: &Convert) -> Status {
     if args.safe && matches!(args.format(), Format::Warc | Format::Eml | Format::Mbox) {
         let format = args.format().name().to_uppercase();
         return Err(Failure::new(format!("--safe does not go with {format}, which keeps every part unchanged")));
+    }
+    if args.format() == Format::Pdf {
+        if args.allow_scripts || args.allow_network {
+            return Err(Failure::new(
+                "a PDF is printed with no script and no network, so --allow-scripts and --allow-network do not go with it",
+            ));
+        }
+        // The browser has a folder that must not be left behind.
+        signals::watch();
     }
     let out = args.destination.path();
     let named =
@@ -67,7 +76,7 @@ fn convert_one(args: &Convert, path: &Path, Item { name, bytes, state, .. }: &It
     let failed = |error: mhtml::Error| Failure::between(name, destination.name(), &error);
     let message = Message::parse_with(bytes, args.limits.get()).map_err(failed)?;
     let gzip = destination.path().is_some_and(|out| name_ends_with(out, ".gz"));
-    let writer = internal::writer_for(args.format(), args.converter(), gzip);
+    let writer = Settings { converter: args.converter(), gzip, printer: args.printer() }.writer_for(args.format())?;
     let content = Content::new(&message, args.matching.level, &*writer).map_err(failed)?;
     let origin = Origin { path, name: "", arrival_date: state.arrival_date };
     let write = |target: Target<'_>| writer.write(&content, origin, target);

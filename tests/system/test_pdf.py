@@ -1,0 +1,66 @@
+"""`--to pdf`, read back with Poppler."""
+
+import json
+import re
+import shutil
+import subprocess
+
+from conftest import FAULTS, MHTML, SAMPLES, mhtml
+
+HEADER = "From: ada@example.org\nTo: bo@example.org\nSubject: Sample\nContent-Type: text/html\n\n"
+
+
+def run(*command):
+    return subprocess.run(command, capture_output=True, check=True, text=True).stdout
+
+
+def text_of(pdf):
+    return " ".join(run("pdftotext", pdf, "-").split())
+
+
+def test_a_pdf_has_text_links_facts_and_files(tmp_path):
+    pdf = tmp_path / "mail.pdf"
+    mhtml("convert", SAMPLES / "newsletter.eml", "-o", pdf, "--paper", "letter")
+    assert "Harbour news for January" in text_of(pdf) and text_of(pdf).endswith("1 / 1")
+    facts = dict(re.findall(r"(.+?): +(.*)", run("pdfinfo", "-isodates", pdf)))
+    assert [facts[name] for name in ("Title", "Author", "CreationDate", "Page size")] == [
+        "Harbour news for January",
+        "Hafenbüro <news@example.org>",
+        "2026-01-05T09:30:00+01",
+        "612 x 792 pts (letter)",
+    ]
+    assert re.findall(r"\S+:\S+", run("pdfinfo", "-url", pdf)) == ["https://example.org/ferry"]
+    assert " image " in run("pdfimages", "-list", pdf)
+    run("pdfdetach", "-saveall", "-o", tmp_path, pdf)
+    assert (tmp_path / "original.eml").read_bytes() == (SAMPLES / "newsletter.eml").read_bytes()
+    assert (tmp_path / "timetable.csv").read_bytes() == mhtml("cat", SAMPLES / "newsletter.eml", "2")
+
+
+def test_printing_runs_no_script_and_reads_neither_network_nor_files(tmp_path, tracker):
+    (tmp_path / "secret.txt").write_text("secret")
+    markup = f"""<script>document.write('ran' + 'away')</script><iframe src='{tmp_path.as_uri()}/secret.txt'></iframe>
+        <img src='{tracker.url}/a'><link rel=stylesheet href='{tracker.url}/b'><p>End"""
+    mhtml("convert", "-", "-o", tmp_path / "a.pdf", input=(HEADER + markup).encode())
+    assert re.findall("ranaway|secret|End", text_of(tmp_path / "a.pdf")) == ["End"] and tracker.seen == []
+
+
+def test_a_batch_starts_one_browser_and_is_the_same_for_any_jobs(tmp_path):
+    browser = tmp_path / "browser"
+    browser.write_text(f'#!/bin/sh\necho started >>{tmp_path}/starts\nexec {shutil.which("chromium")} "$@"\n')
+    browser.chmod(0o755)
+    for jobs in "13":
+        mhtml("convert", FAULTS, SAMPLES, "--to", "pdf", "-o", tmp_path / jobs, "--jobs", jobs, "--browser", browser)
+    assert (tmp_path / "starts").read_text().split() == ["started"] * 2
+    assert subprocess.run(["diff", "-rq", tmp_path / "1", tmp_path / "3"]).returncode == 0
+    assert "Paragraph 120." in text_of(tmp_path / "1/faults/page-forwarded.pdf")
+
+
+def test_a_page_that_hangs_the_browser_fails_alone(tmp_path):
+    (tmp_path / "in").mkdir()
+    endless = "<div style='height:30000000px;filter:blur(99px);background:linear-gradient(red,blue)'>x</div>"
+    for name, markup in {"1": "<p>Before", "2": endless, "3": "<p>After"}.items():
+        (tmp_path / "in" / name).write_text(HEADER + markup)
+    command = [MHTML, "convert", tmp_path / "in", "--to", "pdf", "-o", tmp_path / "out", "-j", "1", "--max-time", "8"]
+    assert subprocess.run(command).returncode == 1
+    errors = [json.loads(line)["error"] for line in (tmp_path / "out/manifest.jsonl").read_text().splitlines()]
+    assert errors[0] is None and "--max-time" in errors[1] and "After" in text_of(tmp_path / "out/3.pdf")
