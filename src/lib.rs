@@ -107,7 +107,7 @@ pub use convert::{Converter, FileNames};
 pub use diag::{Defect, Error, FindingCode, Limit, Limits, PartId, Result, Severity, contain_panic};
 pub use layout::Attachment;
 pub use mailbox::{Mbox, MboxEntry, is_mbox};
-pub use mime::{Address, Date, Headers, Message, MessageBuilder, Part};
+pub use mime::{Address, Date, Disposition, HeaderField, Headers, MailingList, Message, MessageBuilder, Part};
 pub use pack::{LabelMethod, Omission, OmissionReason, Packer};
 #[cfg(feature = "pdf")]
 pub use pdf::{Paper, Printer};

@@ -55,6 +55,12 @@ impl Date {
         self.0.to_timestamp()
     }
 
+    /// How many seconds the writer's clock was ahead of UTC.
+    pub fn offset(&self) -> i32 {
+        let seconds = i32::from(self.0.tz_hour) * 3600 + i32::from(self.0.tz_minute) * 60;
+        if self.0.tz_before_gmt { -seconds } else { seconds }
+    }
+
     fn from_written(Written { year, month, day, time, zone_minutes }: Written) -> Option<Self> {
         let Time { hour, minute, second } = time;
         let zone = zone_minutes.unsigned_abs();

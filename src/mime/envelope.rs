@@ -2,7 +2,7 @@
 
 use super::from_outlook::LOSS_FIELD;
 use super::message_ids::message_ids;
-use super::{Address, Date, Message, Part, header};
+use super::{Address, Date, MailingList, Message, Part, header};
 use crate::codec::words;
 use crate::uri::{self, label};
 
@@ -28,6 +28,12 @@ pub struct Headers {
     pub in_reply_to: Vec<String>,
     /// The ids of the conversation so far, oldest first.
     pub references: Vec<String>,
+    /// Where the author wants replies to go.
+    pub reply_to: Vec<Address>,
+    /// Who sent it for the author.
+    pub sender: Option<Address>,
+    /// The mailing list that it came through.
+    pub list: Option<MailingList>,
 }
 
 impl Message<'_> {
@@ -57,23 +63,33 @@ impl Message<'_> {
 impl Part<'_> {
     /// The fields of the message that this part heads.
     pub(crate) fn headers(&self) -> Headers {
-        let addresses = |name: &str| {
-            // Some writers give each recipient a field.
-            let fields = header::fields(self.raw_header()).filter(|field| field.is(name));
-            fields
-                .flat_map(|field| Address::parse_list(field.value, self.charset_of_raw(field.value).as_deref()))
-                .collect()
-        };
+        let (mut headers, mut subject, mut date) = (Headers::default(), None, None);
+        for field in self.fields() {
+            match &*field.name().to_ascii_lowercase() {
+                // Some writers give each recipient a field. Of the other fields the first counts.
+                "from" => headers.from.extend(field.addresses()),
+                "to" => headers.to.extend(field.addresses()),
+                "cc" => headers.cc.extend(field.addresses()),
+                "bcc" => headers.bcc.extend(field.addresses()),
+                "reply-to" => headers.reply_to.extend(field.addresses()),
+                "sender" if headers.sender.is_none() => headers.sender = field.addresses().into_iter().next(),
+                "subject" if subject.is_none() => subject = Some(field.text()),
+                "date" if date.is_none() => date = Some(field.text()),
+                "message-id" if headers.message_id.is_none() => {
+                    headers.message_id = Some(uri::from_octets(&label::bare_id(field.raw())).into_owned());
+                }
+                "in-reply-to" if headers.in_reply_to.is_empty() => headers.in_reply_to = message_ids(field.raw()),
+                "references" if headers.references.is_empty() => headers.references = message_ids(field.raw()),
+                name if let Some(kind) = name.strip_prefix("list-") => {
+                    headers.list.get_or_insert_default().note(kind, field)
+                }
+                _ => {}
+            }
+        }
         Headers {
-            from: addresses("From"),
-            to: addresses("To"),
-            cc: addresses("Cc"),
-            bcc: addresses("Bcc"),
-            subject: self.header("Subject").filter(|subject| !subject.is_empty()),
-            date: self.header("Date").and_then(|date| date.parse().ok()),
-            message_id: self.raw_field("Message-ID").map(|id| uri::from_octets(&label::bare_id(id)).into_owned()),
-            in_reply_to: self.raw_field("In-Reply-To").map(message_ids).unwrap_or_default(),
-            references: self.raw_field("References").map(message_ids).unwrap_or_default(),
+            subject: subject.filter(|subject| !subject.is_empty()),
+            date: date.and_then(|date| date.parse().ok()),
+            ..headers
         }
     }
 

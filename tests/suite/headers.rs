@@ -49,3 +49,30 @@ fn a_line_without_its_indent_continues_its_field() {
     assert!(message.defects().iter().any(|defect| defect.code == mhtml::FindingCode::StrayHeaderLine));
     assert!(Message::parse(b"My notes\nSubject: none\n\nText").is_err());
 }
+
+#[test]
+fn every_field_can_be_read_also_in_an_attached_message() {
+    let header = "Received: 1\r\nreceived: =?utf-8?q?=C3=A9?=\r\n 2\r\nResent-To: =?utf-8?q?M=C3=BCller=2C_Peter?= <p@x>, b@x\r\n\
+        Reply-To: r@x\r\nSender: s@x\r\nDate: 5 Jan 2026 09:30 -0330\r\nList-Id: \"Tides\" <tides.x>\r\nList-Post: NO\r\n\
+        List-Unsubscribe: <javascript:x>, <https://x/\r\n u> (web), <mailto:u@x>\r\nList-Unsubscribe-Post: List-Unsubscribe=One-Click\r\n\r\n";
+    let input = multipart("mixed", &[part("message/rfc822", "Content-Disposition: odd", header), in_base64(header)]);
+    let outer = mhtml::Message::parse(input.as_bytes()).unwrap();
+    assert_eq!(
+        ["1", "2"].map(|id| outer.part(id).unwrap().disposition()),
+        [Some(mhtml::Disposition::Attachment), None]
+    );
+    for id in ["1", "2"] {
+        let message = outer.part(id).unwrap().open_message().unwrap();
+        let (fields, headers): (Vec<_>, _) = (message.fields().collect(), message.headers());
+        assert_eq!(
+            (fields[1].name(), fields[1].raw(), &*fields[1].text()),
+            ("received", &b" =?utf-8?q?=C3=A9?=\r\n 2"[..], "é 2")
+        );
+        assert_eq!(fields[2].addresses()[0].name.as_deref(), Some("Müller, Peter"));
+        assert_eq!([&headers.reply_to[0], &headers.sender.unwrap()].map(ToString::to_string), ["r@x", "s@x"]);
+        assert_eq!(headers.date.unwrap().offset(), -12_600);
+        let list = headers.list.unwrap();
+        assert_eq!((list.name.unwrap(), list.id.unwrap(), list.post.len()), ("Tides".into(), "tides.x".into(), 0));
+        assert!(list.has_one_click_unsubscribe && list.unsubscribe == ["https://x/u", "mailto:u@x"]);
+    }
+}

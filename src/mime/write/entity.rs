@@ -5,10 +5,9 @@ use mail_builder::headers::address::Address;
 use mail_builder::headers::content_type::ContentType;
 use mail_builder::headers::raw::Raw;
 
-use super::field::{self, Disposition};
-use super::{body, multipart};
+use super::{body, field, multipart};
 use crate::codec::{stable_hash, with_crlf};
-use crate::mime::{ContentField, TransferEncoding, media};
+use crate::mime::{ContentField, Disposition, TransferEncoding, media};
 
 const CRLF: &str = "\r\n";
 

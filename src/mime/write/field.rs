@@ -1,7 +1,7 @@
 //! Header fields and their values.
 
 use crate::codec::{Splices, words};
-use crate::mime::parameters;
+use crate::mime::{Disposition, parameters};
 use crate::uri;
 
 /// A whole field. `value` is folded already.
@@ -36,19 +36,9 @@ pub(crate) fn unstructured(text: &str) -> String {
     if is_plain { text.into() } else { words::encode(text.as_bytes(), None).join("\r\n ") }
 }
 
-#[derive(Clone, Copy)]
-pub(crate) enum Disposition {
-    /// Shown in its place.
-    Inline,
-    Attachment,
-}
-
 /// The Content-Disposition of a file called `name`.
 pub(crate) fn disposition(disposition: Disposition, name: &str) -> String {
-    let kind = match disposition {
-        Disposition::Inline => "inline",
-        Disposition::Attachment => "attachment",
-    };
+    let kind = disposition.name();
     if name.is_empty() {
         return kind.into();
     }

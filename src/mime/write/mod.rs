@@ -10,4 +10,5 @@ mod signatures;
 
 pub(crate) use edits::Edits;
 pub(crate) use entity::{Entity, Mailbox};
-pub(crate) use field::Disposition;
+
+pub(crate) use super::Disposition;
