@@ -54,6 +54,7 @@ mod check;
 mod text;
 
 mod layout;
+mod quotes;
 
 mod html;
 mod outline;

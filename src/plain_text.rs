@@ -1,6 +1,7 @@
 //! The body of a message as plain text.
 
 use crate::layout::{self, Block, Layout, Panels};
+use crate::quotes;
 use crate::resolve::Page;
 use crate::text::{self, from_html};
 
@@ -10,10 +11,29 @@ impl Page<'_> {
         plain_version(self)
     }
 
-    /// Up to 200 characters of [`text`](Self::text) on one line, without quotations, for a list of messages.
-    pub fn preview(&self) -> String {
-        preview(&self.text())
+    /// [`text`](Self::text) without the earlier mail that it quotes. A forward with no word of its own is kept whole.
+    pub fn new_text(&self) -> String {
+        new_text(self, &self.text())
     }
+
+    /// Up to 200 characters of [`new_text`](Self::new_text) on one line, for a list of messages.
+    pub fn preview(&self) -> String {
+        preview(&self.new_text())
+    }
+}
+
+/// `text` is the page's. HTML may mark history that its plain version does not.
+pub(crate) fn new_text(page: &Page<'_>, text: &str) -> String {
+    if !page.message().is_mail() && page.source_url().is_some() {
+        return text.into();
+    }
+    let in_html = || {
+        let document = &page.html_document(page.root()?)?.document;
+        quotes::in_html(document).new_text(document)
+    };
+    let has_plain_version = || layout::text_version(page).iter().any(|block| block.page().is_none());
+    let new = if has_plain_version() { quotes::new_text(text).or_else(in_html) } else { in_html() };
+    new.unwrap_or_else(|| text.into())
 }
 
 fn plain_version(page: &Page<'_>) -> String {
@@ -33,7 +53,7 @@ fn join(blocks: &[Block<'_>]) -> String {
 }
 
 pub(crate) fn preview(text: &str) -> String {
-    let words = text.lines().filter(|line| !line.starts_with('>')).flat_map(str::split_whitespace);
+    let words = text.lines().flat_map(|line| text::unquote(line).1.split_whitespace());
     let words = words.filter(|word| !word.starts_with("<http") && !word.starts_with("[cid:"));
     let preview: String = words.flat_map(|word| word.chars().chain([' '])).take(200).collect();
     preview.trim_end().to_owned()

@@ -6,7 +6,7 @@ use crate::json::records;
 use crate::layout::{self, Attachment, Block, Layout, Panels};
 use crate::mime::{Address, Headers, Message, Part, PartSet};
 use crate::resolve::Page;
-use crate::{plain_text, text};
+use crate::{plain_text, quotes, text};
 
 const PREVIEW_CHARACTERS: usize = 100;
 
@@ -39,7 +39,11 @@ pub(super) fn describe(entry: &mut Entry, message: &Message<'_>, page: Option<&P
     entry.missing = page.lacking_links().into_iter().map(MissingLink::from).collect();
     entry.unused = page.unused_parts().iter().map(|part| part.id().to_string()).collect();
     entry.attachments = attachments(message, &layout.attachments);
-    entry.preview = plain_text::preview(&text).chars().take(PREVIEW_CHARACTERS).collect();
+    let front = &text[..text.floor_char_boundary(2000)];
+    entry.preview = plain_text::preview(quotes::new_text(front).as_deref().unwrap_or(front))
+        .chars()
+        .take(PREVIEW_CHARACTERS)
+        .collect();
     entry.fingerprint = Some(identity::across_containers(page, &headers, &layout.attachments, &text).to_string());
     text
 }

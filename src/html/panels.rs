@@ -26,6 +26,10 @@ fn panel(class: &str, background: &str) -> String {
 pub(crate) const ATTACHED_MESSAGE: &str =
     r#"<div class="mhtml-message" style="clear:both;margin:16px 0;padding-left:12px;border-left:3px solid #d0d7de">"#;
 
+/// Go around history that is folded away.
+pub(crate) const FOLD_START: &str = "<details class=\"mhtml-quote\"><summary style=\"cursor:pointer;margin:8px 0;font:13px system-ui,sans-serif\">Quoted text</summary>";
+pub(crate) const FOLD_END: &str = "</details>";
+
 /// Opens a picture that stands on its own, up to its URL.
 pub(crate) const PICTURE: &str = r#"<p class="mhtml-picture"><img style="max-width:100%" src=""#;
 

@@ -4,19 +4,29 @@ use std::fmt::Write;
 
 use linkify::{LinkFinder, LinkKind};
 
-use super::Sink;
+use super::{Sink, panels};
 use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::mime::Part;
 use crate::text::unquote;
-use crate::uri;
+use crate::{quotes, uri};
 
 const QUOTE: &str = r#"<blockquote type="cite" style="margin:0;padding-left:1ex;border-left:2px solid #8c959f;color:light-dark(#57606a,#a8b1bb)">"#;
 
 /// Streams, since deep quotations make the markup many times as large as the text.
-pub(crate) fn write_html(part: Part<'_>, sink: &mut Sink<'_>) -> Result<()> {
+pub(crate) fn write_html(part: Part<'_>, folds_quotes: bool, sink: &mut Sink<'_>) -> Result<()> {
     sink.write(r#"<div class="mhtml-text" dir="auto" style="white-space:pre-wrap;overflow-wrap:anywhere;font:14px/1.4 monospace;color:inherit">"#)?;
-    crate::text::with_text(part, |text| write_lines(text, sink))
+    crate::text::with_text(part, |text| {
+        let Some(fold) = folds_quotes.then(|| quotes::foldable_in_text(text)).flatten() else {
+            return write_lines(text, sink);
+        };
+        write_lines(&text[..fold.start], sink)?;
+        sink.write(panels::FOLD_START)?;
+        write_lines(&text[fold.clone()], sink)?;
+        sink.write(panels::FOLD_END)?;
+        write_lines(&text[fold.end..], sink)
+    })?;
+    sink.write("</div>\n")
 }
 
 fn write_lines(text: &str, sink: &mut Sink<'_>) -> Result<()> {
@@ -48,7 +58,7 @@ fn write_lines(text: &str, sink: &mut Sink<'_>) -> Result<()> {
         sink.write(&out)?;
         out.clear();
     }
-    sink.write(&("</blockquote>".repeat(open) + "</div>\n"))
+    sink.write(&"</blockquote>".repeat(open))
 }
 
 #[cfg(test)]
@@ -63,7 +73,7 @@ mod tests {
         let mut html = Vec::new();
         let budget = crate::mime::Budget::new(&message);
         let mut sink = Sink::new(&mut html, &message, &budget);
-        write_html(message.top(), &mut sink).and_then(|()| sink.flush()).unwrap();
+        write_html(message.top(), false, &mut sink).and_then(|()| sink.flush()).unwrap();
         let html = String::from_utf8(html).unwrap();
         assert!(html.contains(r#"&lt;b&gt; (<a href="https://example.org/?a&amp;b" "#), "{html}");
         assert!(html.contains(r#"a8b1bb)"><a href="mailto:a@example.org""#));

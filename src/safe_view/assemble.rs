@@ -13,6 +13,7 @@ use crate::diag::Result;
 use crate::html::{Sink, colors, panels, sheets, style, text};
 use crate::layout::{Block, Layout, office};
 use crate::mime::{Budget, Part};
+use crate::quotes;
 use crate::resolve::{Page, ResolvedDocument};
 
 enum Piece<'p> {
@@ -158,7 +159,8 @@ impl<'p> Assembler<'p> {
 
     /// Returns the pages that this one frames or links to.
     fn add_page(&mut self, resolved: &'p ResolvedDocument<'p>) -> Result<Vec<&'p ResolvedDocument<'p>>> {
-        let prepared = prepare(self.page, resolved, &mut self.tickets, self.budget)?;
+        let fold = self.renderer.folds_quotes.then(|| quotes::in_html(&resolved.document).foldable).flatten();
+        let prepared = prepare(self.page, resolved, fold, &mut self.tickets, self.budget)?;
         let is_main = self.main == Some(resolved.part);
         let prefix = (!is_main || self.has_panels).then(|| self.tickets.section_name(resolved.part));
         let confinement = Confinement { secret: self.tickets.secret.clone(), prefix, is_main };
@@ -211,7 +213,7 @@ impl<'p> Assembler<'p> {
         for piece in &self.pieces {
             match piece {
                 Piece::Markup(markup) => self.tickets.redeem(markup, "&amp;", sink)?,
-                Piece::Text(part) => text::write_html(*part, sink)?,
+                Piece::Text(part) => text::write_html(*part, self.renderer.folds_quotes, sink)?,
                 Piece::Attachments(parts) => panels::write_attachments(parts, sink, |part, sink| {
                     let ticket = self.tickets.for_download(part);
                     self.tickets.redeem(&ticket, "&amp;", sink)

@@ -93,6 +93,13 @@ impl<'b> BoundedMarkup<'b> {
         self.pay_for_tag()
     }
 
+    /// Ends every element, and writes markup of ours that the model need not know of.
+    pub(super) fn end_all_before(&mut self, ours: &str) {
+        self.open.flatten_to(0, &mut end_tags_into(&mut self.html));
+        self.open.end_reopened(&mut end_tags_into(&mut self.html));
+        self.html.push_str(ours);
+    }
+
     /// Any tag may make the parser go through the open elements, and copy the formatting that is left to reopen.
     fn pay_for_tag(&mut self) -> Result<()> {
         if self.reopened_in_piece > MOST_REOPENED {

@@ -39,7 +39,9 @@ pub struct View {
     pub html: String,
     /// The sender's plain-text version, or else the text of the HTML. Not escaped.
     pub text: String,
-    /// Up to 200 characters of that text on one line, without quotations. Not escaped.
+    /// That text without the earlier mail that it quotes. Not escaped.
+    pub new_text: String,
+    /// Up to 200 characters of the new text on one line. Not escaped.
     pub preview: String,
     /// The header fields.
     pub headers: Headers,
@@ -61,9 +63,10 @@ impl Renderer<'_> {
         let html =
             String::from_utf8(html).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
         let text = page.text();
+        let new_text = plain_text::new_text(page, &text);
         let (headers, attachments) =
             (page.message().headers(), layout.attachments.into_iter().map(Attachment::new).collect());
-        Ok(View { html, preview: plain_text::preview(&text), text, headers, attachments, blocked })
+        Ok(View { html, preview: plain_text::preview(&new_text), text, new_text, headers, attachments, blocked })
     }
 
     /// Streams the HTML alone, and returns what was blocked.

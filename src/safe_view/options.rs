@@ -27,6 +27,7 @@ pub struct Renderer<'r> {
     pub(super) prefix: Option<String>,
     pub(super) header_block: bool,
     pub(super) attachment_list: bool,
+    pub(super) folds_quotes: bool,
     pub(crate) lacks: Telling,
     /// For mail that is sent on, in which few clients follow a hyperlink to a part.
     pub(super) is_for_mail: bool,
@@ -72,6 +73,12 @@ impl<'r> Renderer<'r> {
     /// Puts From, To, Cc, Bcc, Date and Subject above the body. Off by default.
     pub fn header_block(self, header_block: bool) -> Self {
         Self { header_block, ..self }
+    }
+
+    /// Folds the history that a reply quotes into a `<details class="mhtml-quote">`. Quotations that are answered one
+    /// by one, and a forward with no word of its own, stay open. Off by default.
+    pub fn fold_quotes(self, folds_quotes: bool) -> Self {
+        Self { folds_quotes, ..self }
     }
 
     /// Lists the attachments below the body. Off by default.

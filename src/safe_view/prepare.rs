@@ -10,10 +10,11 @@ use super::stylesheets::{Sheet, Stylesheets};
 use super::tickets::Tickets;
 use crate::codec::escape::html;
 use crate::diag::Result;
-use crate::html::repeats;
+use crate::html::{panels, repeats};
 use crate::layout::Destination;
 use crate::layout::office::{self, Vml, VmlPicture};
 use crate::mime::{Budget, media};
+use crate::quotes::Cut;
 use crate::resolve::{Link, MatchRule, Page, ResolvedDocument};
 use crate::scan::tokens::{Attribute, Tag, Token, Tokenizer, without_cdata};
 use crate::scan::{LinkKind, UrlSyntax, srcset};
@@ -43,6 +44,7 @@ struct Preparer<'a, 'p> {
 pub(super) fn prepare<'p>(
     page: &'p Page<'p>,
     resolved: &'p ResolvedDocument<'p>,
+    fold: Option<[Cut; 2]>,
     tickets: &mut Tickets<'p>,
     budget: &'p Budget,
 ) -> Result<Prepared<'p>> {
@@ -52,11 +54,15 @@ pub(super) fn prepare<'p>(
     let mut preparer =
         Preparer { page, css, out: Prepared { markup, sheets, html_attributes, body_attributes, pages } };
     let running = office::headers_and_footers(page, resolved, preparer.css.budget)?;
-    let whole = resolved.document.whole();
-    let above = running.iter().map(|running| (running.resolved, &running.headers[..]));
-    let below = running.iter().map(|running| (running.resolved, &running.footers[..]));
-    for (resolved, ranges) in above.chain([(resolved, std::slice::from_ref(&whole))]).chain(below) {
-        ranges.iter().try_for_each(|range| preparer.markup(resolved, range.clone()))?;
+    if let Some(running) = &running {
+        running.headers.iter().try_for_each(|range| preparer.markup(running.resolved, range.clone()))?;
+    }
+    match fold {
+        Some(cuts) => preparer.folded_markup(resolved, cuts)?,
+        None => preparer.markup(resolved, resolved.document.whole())?,
+    }
+    if let Some(running) = &running {
+        running.footers.iter().try_for_each(|range| preparer.markup(running.resolved, range.clone()))?;
     }
     Ok(Prepared { sheets: preparer.css.sheets, ..preparer.out })
 }
@@ -105,6 +111,20 @@ impl<'p> Preparer<'_, 'p> {
                 }
                 Token::RawText | Token::Doctype | Token::Unfinished => {}
             }
+        }
+        Ok(())
+    }
+
+    /// History starts and ends at any depth, so the elements around each cut are ended there and begun again.
+    fn folded_markup(&mut self, resolved: &'p ResolvedDocument<'p>, [start, end]: [Cut; 2]) -> Result<()> {
+        self.markup(resolved, 0..start.offset)?;
+        let pieces = [
+            (panels::FOLD_START, start.open, start.offset..end.offset),
+            (panels::FOLD_END, end.open, end.offset..resolved.document.text().len()),
+        ];
+        for (ours, open, range) in pieces {
+            self.out.markup.end_all_before(ours);
+            open.into_iter().chain([range]).try_for_each(|range| self.markup(resolved, range))?;
         }
         Ok(())
     }

@@ -49,7 +49,7 @@ pub(super) fn bounds_scope(name: &str) -> bool {
 }
 
 /// Its start tag ends a paragraph.
-pub(super) fn is_block(name: &str) -> bool {
+pub(crate) fn is_block(name: &str) -> bool {
     matches!(
         name,
         "address"

@@ -146,7 +146,7 @@ impl<'t> Node<'t> {
         std::iter::successors(inside(self.place + 1), move |child| inside(child.entry().end))
     }
 
-    pub(crate) fn descendants(self) -> impl Iterator<Item = Node<'t>> + Clone {
+    pub(crate) fn descendants(self) -> impl DoubleEndedIterator<Item = Node<'t>> + Clone {
         (self.place + 1..self.entry().end).map(move |place| Self { place, ..self })
     }
 }

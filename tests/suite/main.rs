@@ -25,6 +25,7 @@ mod preserve;
 mod properties;
 mod pst_builder;
 mod public_api;
+mod quotes;
 mod regressions;
 mod repair;
 mod safe_view;

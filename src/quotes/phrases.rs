@@ -1,0 +1,97 @@
+//! What mail programs write above a quotation, in their main languages. All lines here are trimmed and in lower case.
+
+const FROM: &str = "from|von|de|da|van|från|fra|frá|od|от|от кого|від|lähettäjä|feladó|kimden|gönderen|από|de la|dari|từ|\
+    差出人|送信者|送信元|发件人|寄件者|寄件人|보낸 사람|보낸사람|מאת|من|จาก";
+const SUBJECT: &str = "subject|betreff|objet|asunto|assunto|oggetto|onderwerp|ämne|emne|efni|temat|předmět|predmet|тема|aihe|tárgy|\
+    konu|θέμα|subiect|subjek|chủ đề|sujet|件名|題名|主题|主旨|主題|제목|נושא|الموضوع|เรื่อง";
+const DATE: &str = "sent|date|gesendet|datum|envoyé|envoyé le|enviado|enviado el|enviada em|enviada|enviadas|enviado em|fecha|data|\
+    inviato|verzonden|skickat|sendt|dato|wysłano|odesláno|отправлено|дата|надіслано|lähetetty|päivämäärä|elküldve|dátum|\
+    gönderildi|tarih|στάλθηκε|ημερομηνία|trimis|送信日時|日時|日付|发送时间|时间|日期|寄件日期|傳送時間|보낸 날짜|보낸날짜|날짜|נשלח|תאריך|\
+    تم الإرسال|التاريخ|ส่ง|วันที่";
+const OTHER: &str = "to|cc|bcc|reply-to|importance|an|kopie|antwort an|à|pour|copie à|para|a|aan|till|kopia|til|kopi|do|dw|komu|кому|\
+    копия|vastaanottaja|címzett|kime|προς|către|宛先|收件人|抄送|收件者|副本|받는 사람|받는사람|참조|אל|עותק|إلى|ถึง";
+
+const SEPARATORS: &str = "original message|original appointment|original mail|original|reply message|forwarded message|forwarded by|\
+    begin forwarded message|ursprüngliche nachricht|original-nachricht|originalnachricht|weitergeleitete nachricht|\
+    anfang der weitergeleiteten nachricht|message d'origine|message d’origine|message original|mail original|message transféré|\
+    début du message réexpédié|début du message transféré|mensaje original|mensaje reenviado|inicio del mensaje reenviado|\
+    mensagem original|mensagem encaminhada|messaggio originale|messaggio inoltrato|inizio messaggio inoltrato|\
+    oorspronkelijk bericht|origineel bericht|doorgestuurd bericht|ursprungligt meddelande|originalmeddelande|\
+    oprindelig meddelelse|opprinnelig melding|alkuperäinen viesti|oryginalna wiadomość|wiadomość oryginalna|původní zpráva|\
+    původní e-mail|eredeti üzenet|исходное сообщение|пересылаемое сообщение|元のメッセージ|転送メッセージ|原始邮件|邮件原件|\
+    原始郵件|回复的原邮件|转发的邮件|원본 메시지|원본 메일";
+
+const WROTE: &str = "wrote|writes|said|quoting|schrieb|geschrieben|écrit|escribió|escreveu|ha scritto|schreef|geschreven|skrev|\
+    kirjoitti|napisał|pisze|napsal|napísal|írta|yazdı|a scris|έγραψε|написал|написав|пишет|menulis|đã viết|va escriure|\
+    写道|寫道|書きました|のメール|のメッセージ|작성|כתב|מאת|كتب|เขียนว่า";
+
+/// How a line that says who wrote when begins, unless with a digit.
+const OPENINGS: &str = "on |am |le |el |il |em |op |den |på |w dniu |dne |在|pada |vào ";
+
+const SIGNATURES: &str = "sent from|sent with|sent via|get outlook|von meinem|gesendet von|envoyé de|enviado desde|enviado do|\
+    inviato da|verstuurd vanaf|verzonden vanaf|skickat från|sendt fra|отправлено с|iphoneから|发自我的";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Field {
+    From,
+    Subject,
+    Date,
+    Other,
+}
+
+/// The field that a line of a quoted header has.
+pub(super) fn field(line: &str) -> Option<Field> {
+    let (label, _) = line[..line.floor_char_boundary(40)].split_once([':', '：'])?;
+    let label = label.trim_matches(|edge: char| edge.is_whitespace() || edge == '*');
+    let kinds = [(FROM, Field::From), (SUBJECT, Field::Subject), (DATE, Field::Date), (OTHER, Field::Other)];
+    kinds.into_iter().find(|(labels, _)| labels.split('|').any(|known| known == label)).map(|(_, field)| field)
+}
+
+/// Such as `-----Original Message-----`.
+pub(super) fn is_separator(line: &str) -> bool {
+    let is_marked = line.starts_with("--") || line.ends_with([':', '：']);
+    let words = line.trim_matches(|edge: char| edge.is_whitespace() || "-_:：".contains(edge));
+    is_marked
+        && SEPARATORS.split('|').any(|known| {
+            if line.starts_with("--") { words.starts_with(known) } else { words == known && known != "original" }
+        })
+}
+
+pub(super) fn is_rule(line: &str) -> bool {
+    line.len() >= 5 && line.bytes().all(|byte| b"-_=".contains(&byte))
+}
+
+/// Whether a line can be the end of one such as `On 5 May, Ann wrote:`.
+pub(super) fn ends_attribution(line: &str) -> bool {
+    let line = line
+        .trim_end_matches(|last: char| last == '-' || last.is_whitespace() || matches!(last, '\u{200f}' | '\u{202c}'));
+    let has_verb = || WROTE.split('|').any(|verb| line.contains(verb));
+    if line.ends_with([':', '：']) {
+        has_verb()
+            || (line.contains('@') && (has_digits(line) || line.trim_end_matches([':', ' ']).ends_with('>')))
+            || line == ">:"
+    } else {
+        (line.ends_with('>') && line.contains('@') && line.starts_with(|first: char| first.is_ascii_digit()))
+            || WROTE.split('|').any(|verb| {
+                line.trim_end_matches(['.', '。']).ends_with(verb) && (has_digits(line) || line.contains('@'))
+            })
+    }
+}
+
+pub(super) fn begins_attribution(line: &str) -> bool {
+    let has_time = || {
+        line.as_bytes().windows(4).any(|four| four[0].is_ascii_digit() && four[1] == b':' && four[2].is_ascii_digit())
+    };
+    has_digits(line)
+        && (OPENINGS.split('|').any(|opening| line.trim_start_matches(['-', ' ']).starts_with(opening))
+            || (line.starts_with(|first: char| first.is_ascii_digit()) && (has_time() || line.contains('@')))
+            || (has_time() && line.contains('<')))
+}
+
+fn has_digits(line: &str) -> bool {
+    line.bytes().filter(u8::is_ascii_digit).count() > 2
+}
+
+pub(super) fn begins_signature(line: &str) -> bool {
+    line == "--" || (line.len() > 20 && is_rule(line)) || SIGNATURES.split('|').any(|start| line.starts_with(start))
+}
