@@ -114,6 +114,6 @@ pub use pack::{LabelMethod, Omission, OmissionReason, Packer};
 pub use pdf::{Paper, Printer};
 pub use repair::{Change, ChangeKind, Fix, Repaired, Repairer};
 pub use resolve::{Link, LinkStatus, MatchLevel, MatchRule, Page};
-pub use safe_view::{Renderer, View};
+pub use safe_view::{ColorScheme, Renderer, View};
 pub use scan::LinkKind;
 pub use uri::{UrlContext, UrlResolver};

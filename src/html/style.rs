@@ -38,7 +38,10 @@ table:has(td:nth-child(8)){table-layout:auto!important;overflow-wrap:anywhere;& 
 /// The colour scheme of the page that shows `blocks`: that of its own HTML, if it has any.
 pub(crate) fn color_scheme<'p>(page: &'p Page<'p>, blocks: &[Block<'p>]) -> String {
     let first = own_blocks(blocks).find_map(|(_, block)| block.page());
-    let scheme = first.map_or("light dark", |resolved| colors::scheme(page, resolved));
+    root_scheme(first.map_or("light dark", |resolved| colors::scheme(page, resolved)))
+}
+
+pub(crate) fn root_scheme(scheme: &str) -> String {
     format!("<style>:root{{color-scheme:{scheme}!important}}</style>")
 }
 

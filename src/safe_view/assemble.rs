@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use foldhash::HashSet;
 
 use super::confinement::Confinement;
-use super::prepare::prepare;
+use super::dark::{self, ColorScheme};
+use super::prepare::{Prepared, prepare};
 use super::roots::{body_rules, boxed, doctype_like, root_tag};
 use super::tickets::Tickets;
 use super::{Renderer, css, seams};
@@ -59,7 +60,9 @@ pub(super) fn write_view<'p>(
         + &panels::title(page)
         + &panels::provenance(page)
         + &style::head(&layout.blocks)
-        + &style::color_scheme(page, &layout.blocks);
+        + &renderer
+            .color_scheme
+            .map_or_else(|| style::color_scheme(page, &layout.blocks), |chosen| style::root_scheme(chosen.in_css()));
     assembler.write(&head, sink)?;
     Ok(assembler.tickets.blocked)
 }
@@ -161,32 +164,18 @@ impl<'p> Assembler<'p> {
     fn add_page(&mut self, resolved: &'p ResolvedDocument<'p>) -> Result<Vec<&'p ResolvedDocument<'p>>> {
         let fold = self.renderer.folds_quotes.then(|| quotes::in_html(&resolved.document).foldable).flatten();
         let prepared = prepare(self.page, resolved, fold, &mut self.tickets, self.budget)?;
-        let is_main = self.main == Some(resolved.part);
-        let prefix = (!is_main || self.has_panels).then(|| self.tickets.section_name(resolved.part));
-        let confinement = Confinement { secret: self.tickets.secret.clone(), prefix, is_main };
-        if let Some(prefix) = &confinement.prefix {
-            if self.renderer.is_section {
-                self.css.push_str(&format!(".{prefix}_view *{{all:revert-layer}}"));
-            }
-            self.css.push_str(&body_rules(&prepared.body_attributes, &confinement));
-        }
-        for (sheet, media) in &prepared.sheets {
-            self.budget.check_time()?;
-            self.css.push_str(&css::stylesheet(sheet, media, &confinement));
-        }
+        let confinement = self.confine(resolved);
+        self.add_css(resolved, &prepared, &confinement)?;
         let content = seams::sanitize(&prepared.markup, &confinement, self.budget)?;
         let root = root_tag("html", &prepared.html_attributes, &confinement);
         let body = root_tag("body", &prepared.body_attributes, &confinement);
-        if is_main {
+        if confinement.is_main {
             let doctype = resolved.document.doctype().map_or("", doctype_like);
-            self.before_head = format!("{doctype}{}", if self.has_panels { "<html>" } else { &root });
+            self.before_head = format!("{doctype}{}", if confinement.prefix.is_some() { "<html>" } else { &root });
         }
         self.pieces.push(Piece::Markup(match &confinement.prefix {
             Some(prefix) => {
-                // A fragment without colours of its own takes those of its host.
-                let scheme = Some(colors::scheme(self.page, resolved))
-                    .filter(|&scheme| !self.renderer.has_host() || scheme != "light");
-                boxed(prefix, resolved, scheme, &format!("{root}{body}{content}</div></div>"))
+                boxed(prefix, resolved, self.scheme_of_box(resolved), &format!("{root}{body}{content}</div></div>"))
             }
             None => {
                 self.body_tag = body;
@@ -196,13 +185,61 @@ impl<'p> Assembler<'p> {
         Ok(prepared.pages)
     }
 
+    fn confine(&self, resolved: &'p ResolvedDocument<'p>) -> Confinement {
+        let (is_main, color_scheme) = (self.main == Some(resolved.part), self.renderer.color_scheme);
+        let is_boxed = !is_main || self.has_panels || color_scheme.is_some();
+        let may_be_dark = color_scheme.is_some_and(|scheme| scheme != ColorScheme::Light);
+        let is_adapted = may_be_dark && colors::scheme(self.page, resolved) == "light";
+        let prefix = is_boxed.then(|| self.tickets.section_name(resolved.part));
+        Confinement { is_main, color_scheme, is_adapted, ..Confinement::new(self.tickets.secret.clone(), prefix) }
+    }
+
+    /// With none, a fragment takes the colours of its host.
+    fn scheme_of_box(&self, resolved: &'p ResolvedDocument<'p>) -> Option<&'static str> {
+        match (colors::scheme(self.page, resolved), self.renderer.color_scheme) {
+            ("dark", _) => Some("dark"),
+            (_, Some(chosen)) => Some(chosen.in_css()),
+            ("light", None) if self.renderer.has_host() => None,
+            (own, None) => Some(own),
+        }
+    }
+
+    fn add_css(
+        &mut self,
+        resolved: &ResolvedDocument<'_>,
+        prepared: &Prepared<'_>,
+        confinement: &Confinement,
+    ) -> Result<()> {
+        if let Some(prefix) = &confinement.prefix {
+            if self.renderer.is_section {
+                self.css.push_str(&format!(".{prefix}_view *{{all:revert-layer}}"));
+            }
+            self.css.push_str(&body_rules(&prepared.body_attributes, confinement));
+            if confinement.is_adapted {
+                self.css.push_str(&dark::rule_for_pictures(&format!(".{prefix}_view")));
+                self.css.push_str(&css::stylesheet(&dark::rules_for_attributes(&resolved.document), &[], confinement));
+            }
+        }
+        for (sheet, media) in &prepared.sheets {
+            self.budget.check_time()?;
+            self.css.push_str(&css::stylesheet(sheet, media, confinement));
+        }
+        Ok(())
+    }
+
     fn write(&mut self, head: &str, sink: &mut Sink<'_>) -> Result<()> {
         let is_document = self.renderer.prefix.is_none();
         if is_document {
             self.tickets.redeem(&self.before_head, "&amp;", sink)?;
             sink.write(&format!("<head>{head}"))?;
         } else {
-            sink.write(if self.renderer.is_section { "<div style=\"all:initial;display:block\">" } else { "<div>" })?;
+            sink.write(&match self.renderer.color_scheme {
+                _ if self.renderer.is_section => "<div style=\"all:initial;display:block\">".into(),
+                Some(chosen) => {
+                    format!("<div style=\"color-scheme:{};color:CanvasText;background:Canvas\">", chosen.in_css())
+                }
+                None => "<div>".to_owned(),
+            })?;
         }
         if !self.css.is_empty() {
             self.tickets.redeem(&format!("<style>{}</style>", self.css), "&", sink)?;

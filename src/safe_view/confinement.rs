@@ -1,5 +1,6 @@
 use std::borrow::Cow;
 
+use super::dark::ColorScheme;
 use super::secret::Secret;
 
 /// What one page may refer to.
@@ -10,9 +11,22 @@ pub(super) struct Confinement {
     pub(super) prefix: Option<String>,
     /// The document is this page's, so it keeps its ids and classes and may define fonts.
     pub(super) is_main: bool,
+    /// The caller's choice, which outranks the page's.
+    pub(super) color_scheme: Option<ColorScheme>,
+    /// The page's colours need dark counterparts.
+    pub(super) is_adapted: bool,
 }
 
 impl Confinement {
+    pub(super) fn new(secret: Secret, prefix: Option<String>) -> Self {
+        Self { secret, is_main: prefix.is_none(), prefix, color_scheme: None, is_adapted: false }
+    }
+
+    /// CSS or a media query as it is under the caller's colour scheme.
+    pub(super) fn with_scheme<'c>(&self, css: &'c str) -> Cow<'c, str> {
+        self.color_scheme.map_or(css.into(), |scheme| scheme.answer_queries(css))
+    }
+
     /// An id or class of the page.
     pub(super) fn name<'n>(&self, name: &'n str) -> Cow<'n, str> {
         self.prefix.as_ref().filter(|_| !self.is_main).map_or(name.into(), |prefix| format!("{prefix}-{name}").into())

@@ -4,7 +4,7 @@ use cssparser::{Delimiter, ParseError, Parser, Token};
 
 use super::confinement::Confinement;
 use super::css_tokens::{Filtered, is_plain_name, refuse, write_token};
-use super::{allowed, selectors};
+use super::{allowed, dark, selectors};
 
 /// Which URLs a value may hold besides tickets.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,12 +22,12 @@ pub(super) fn stylesheet(css: &str, media: &[String], confinement: &Confinement)
     let queries = media.iter().filter(|query| !query.trim().is_empty());
     for query in queries.clone() {
         out.push_str("@media ");
-        if value(&mut Parser::new(query), Urls::None, confinement, &mut out).is_err() {
+        if value(&mut Parser::new(&confinement.with_scheme(query)), Urls::None, confinement, &mut out).is_err() {
             return String::new();
         }
         out.push('{');
     }
-    rules(&mut Parser::new(css), confinement, true, &mut out);
+    rules(&mut Parser::new(&confinement.with_scheme(css)), confinement, true, &mut out);
     out + &"}".repeat(queries.count())
 }
 
@@ -103,12 +103,19 @@ fn block(
 }
 
 fn declaration_list(parser: &mut Parser<'_>, confinement: &Confinement, out: &mut String) {
+    let mut to_adapt = Vec::new();
     while !parser.is_exhausted() {
         let start = out.len();
         if parser.parse_until_after(Delimiter::Semicolon, |one| declaration(one, confinement, out)).is_err() {
             out.truncate(start);
+        } else if confinement.is_adapted
+            && let Some((name, value)) = out.split_off(start).split_once(':')
+        {
+            let name = if name.starts_with("--") { name.into() } else { name.to_ascii_lowercase() };
+            to_adapt.push((name, value[..value.len() - ";".len()].to_owned()));
         }
     }
+    dark::adapt(&to_adapt, out);
 }
 
 fn declaration(parser: &mut Parser<'_>, confinement: &Confinement, out: &mut String) -> Filtered {
@@ -118,6 +125,7 @@ fn declaration(parser: &mut Parser<'_>, confinement: &Confinement, out: &mut Str
     // These run code, or give a name that the host page shares.
     if !is_plain_name(&name)
         || is_one_of(&["behavior", "-ms-behavior", "-moz-binding", "view-transition-name", "anchor-name"])
+        || (confinement.color_scheme.is_some() && is_one_of(&["color-scheme"]))
     {
         return refuse();
     }
@@ -191,11 +199,7 @@ mod tests {
     use super::*;
 
     fn filtered(css: &str, prefix: Option<&str>) -> String {
-        stylesheet(
-            css,
-            &[],
-            &Confinement { secret: Secret::new(), prefix: prefix.map(Into::into), is_main: prefix.is_none() },
-        )
+        stylesheet(css, &[], &Confinement::new(Secret::new(), prefix.map(Into::into)))
     }
 
     #[test]

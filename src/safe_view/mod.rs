@@ -7,9 +7,11 @@
 mod allowed;
 mod assemble;
 mod bounded;
+mod color;
 mod confinement;
 mod css;
 mod css_tokens;
+mod dark;
 mod options;
 mod prepare;
 mod roots;
@@ -22,6 +24,7 @@ mod tickets;
 
 use std::io::Write;
 
+pub use dark::ColorScheme;
 pub use options::Renderer;
 
 use crate::diag::{Error, Result};

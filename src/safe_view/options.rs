@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::dark::ColorScheme;
 use crate::layout::lacks::Telling;
 use crate::mime::Part;
 
@@ -28,6 +29,7 @@ pub struct Renderer<'r> {
     pub(super) header_block: bool,
     pub(super) attachment_list: bool,
     pub(super) folds_quotes: bool,
+    pub(super) color_scheme: Option<ColorScheme>,
     pub(crate) lacks: Telling,
     /// For mail that is sent on, in which few clients follow a hyperlink to a part.
     pub(super) is_for_mail: bool,
@@ -79,6 +81,14 @@ impl<'r> Renderer<'r> {
     /// by one, and a forward with no word of its own, stay open. Off by default.
     pub fn fold_quotes(self, folds_quotes: bool) -> Self {
         Self { folds_quotes, ..self }
+    }
+
+    /// Sets the colours that the view is for. In the dark, a mail that has rules for it gets them, and any other is adapted
+    /// so that its text has a contrast of 4.5 to 1. Pictures are left as they are.
+    ///
+    /// By default nothing is adapted, and only a mail's own rules follow the reader's system.
+    pub fn color_scheme(self, scheme: ColorScheme) -> Self {
+        Self { color_scheme: Some(scheme), ..self }
     }
 
     /// Lists the attachments below the body. Off by default.

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use super::color::Color;
 use super::confinement::Confinement;
 use super::css;
 use crate::codec::escape::html;
@@ -64,8 +65,20 @@ pub(super) fn root_tag(element: &str, attributes: &[(&'static str, String)], con
             ("color:", "text", ";"),
             ("background-image:url(", "background", ");"),
         ];
-        let hints: String =
-            hints.iter().filter_map(|(before, name, after)| Some(format!("{before}{}{after}", take(name)?))).collect();
+        let hints: String = hints
+            .iter()
+            .filter_map(|(before, name, after)| {
+                let value = take(name)?;
+                Some(format!(
+                    "{before}{}{after}",
+                    if *name == "background" || Color::parse(&value).is_some() {
+                        value
+                    } else {
+                        Color::from_attribute(&value)?.to_string()
+                    }
+                ))
+            })
+            .collect();
         let style = css::declarations(&hints, confinement) + &take("style").unwrap_or_default();
         let class = format!("{prefix}_{element} {}", take("class").unwrap_or_default());
         kept.extend([("class", class.trim_end().to_owned()), ("style", style)]);
@@ -79,7 +92,12 @@ pub(super) fn root_tag(element: &str, attributes: &[(&'static str, String)], con
 
 /// What `<body link>` and quirks mode's colour of tables come to when the body is a `<div>`.
 pub(super) fn body_rules(attributes: &[(&'static str, String)], confinement: &Confinement) -> String {
-    let colour = |name: &str| attributes.iter().find(|attribute| attribute.0 == name).map(|attribute| &attribute.1);
+    let colour = |name: &str| {
+        attributes
+            .iter()
+            .find(|attribute| attribute.0 == name)
+            .and_then(|attribute| Color::from_attribute(&attribute.1))
+    };
     let mut rules = String::from(":where(table){color:inherit}");
     for (attribute, state) in [("link", "link"), ("vlink", "visited")] {
         rules.extend(colour(attribute).map(|colour| format!(":where(a:{state}){{color:{colour}}}")));

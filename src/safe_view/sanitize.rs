@@ -36,6 +36,7 @@ impl Confinement {
             }
             ("style", _) => Some(css::declarations(value, self).into()),
             ("fill" | "stroke" | "clip-path" | "mask", _) => css::paint(value, self).map(Cow::Owned),
+            ("media", _) => Some(self.with_scheme(value)),
             ("class", _) => Some(self.names(value)),
             ("id", _) | ("name", "a" | "map") => Some(self.name(value)),
             ("name", _) => None,
@@ -85,7 +86,7 @@ mod tests {
 
     #[test]
     fn holds_without_the_preparing_step() {
-        let confinement = Confinement { secret: Secret::new(), prefix: None, is_main: true };
+        let confinement = Confinement::new(Secret::new(), None);
         let clean = confinement.markup(
             r#"<img src=//evil srcset="evil 1x" onerror=evil><a href="javascript:evil">a</a><table background=evil>
             <svg><image xlink:href="http://evil"/><use href="evil#a"/><rect fill="url(evil#a)"/></svg><video poster=evil>

@@ -60,8 +60,7 @@ mod tests {
     #[test]
     fn the_pieces_join_into_what_the_whole_gives() {
         let message = crate::Message::parse(b"To: a\n\n").unwrap();
-        let (budget, confinement) =
-            (Budget::new(&message), Confinement { secret: Secret::new(), prefix: None, is_main: true });
+        let (budget, confinement) = (Budget::new(&message), Confinement::new(Secret::new(), None));
         for (around, repeated) in
             [("div table", "tr td td"), ("ul", "li span /span"), ("a svg g", "text /text"), ("", "p")]
         {

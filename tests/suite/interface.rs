@@ -23,6 +23,7 @@ fn the_names_of_codes_rules_and_other_values() {
         OmissionReason,
         Fix,
         ChangeKind,
+        ColorScheme,
         Disposition,
         Paper,
         batch::Format,
