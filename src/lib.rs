@@ -106,7 +106,7 @@ pub use conversation::conversations;
 pub use convert::WarcWriter;
 pub use convert::{Converter, FileNames};
 pub use diag::{Defect, Error, FindingCode, Limit, Limits, PartId, Result, Severity, contain_panic};
-pub use layout::Attachment;
+pub use layout::{Attachment, Hyperlink};
 pub use mailbox::{Mbox, MboxEntry, is_mbox};
 pub use mime::{Address, Date, Disposition, HeaderField, Headers, MailingList, Message, MessageBuilder, Part};
 pub use pack::{LabelMethod, Omission, OmissionReason, Packer};

@@ -1,5 +1,6 @@
 //! `index.html` with its resources and attachments as files beside it.
 
+use std::collections::hash_map::Entry;
 use std::fs::{self, File};
 use std::hash::BuildHasher;
 use std::io::Write;
@@ -82,17 +83,21 @@ pub(super) fn write(options: &Converter, page: &Page<'_>, folder: &Path) -> Resu
 
 /// The safe view asks for the parts that it needs.
 fn write_safe(options: &Converter, page: &Page<'_>, store: Store<'_>) -> Result<()> {
-    let state = Mutex::new((store, HashMap::<usize, String>::default(), Ok(())));
-    let renderer = options.renderer(page).part_url(|part| {
-        let (store, addresses, outcome) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
-        let save = || store.save(part).map_err(|error| *outcome = Err(error)).unwrap_or_default();
-        addresses.entry(part.key()).or_insert_with(save).clone()
+    let state = Mutex::new((store, HashMap::<usize, String>::default()));
+    let renderer = options.renderer(page).try_part_url(|part| -> Result<String> {
+        let (store, addresses) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(match addresses.entry(part.key()) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => new.insert(store.save(part)?).clone(),
+        })
     });
     let mut html = Vec::new();
-    renderer.write(page, &mut html)?;
+    renderer.write(page, &mut html).map_err(|error| match error {
+        Error::Callback { cause } => cause.downcast().map_or_else(|cause| Error::Callback { cause }, |own| *own),
+        other => other,
+    })?;
     drop(renderer);
-    let (store, _, outcome) = state.into_inner().unwrap_or_else(PoisonError::into_inner);
-    outcome?;
+    let (store, _) = state.into_inner().unwrap_or_else(PoisonError::into_inner);
     store.create("index.html", |file| Ok(file.write_all(&html)?))
 }
 

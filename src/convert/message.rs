@@ -83,7 +83,7 @@ impl<'p> MessageWriter<'_, 'p> {
                 Block::Invitation(ref rows) => out.write(&panels::invitation(rows))?,
                 Block::Html(resolved) if depth > 0 => self.write_section(out, resolved)?,
                 Block::Html(resolved) => self.write_further_page(out, resolved)?,
-                Block::Text(part) => text::write_html(part, false, &mut out.sink)?,
+                Block::Text(part) => text::write_html(part, false, &mut text::write_link_as_it_is, &mut out.sink)?,
                 Block::Picture(part) => {
                     out.write(panels::PICTURE)?;
                     self.frames.links.write_part_url(out, part)?;

@@ -93,6 +93,13 @@ pub enum Error {
         /// What happened, and what to do about it.
         reason: String,
     },
+    /// A function of the caller's has failed.
+    #[error("{cause}")]
+    #[non_exhaustive]
+    Callback {
+        /// What it returned.
+        cause: Box<dyn std::error::Error + Send + Sync>,
+    },
     /// The caller's reader or writer failed.
     #[error(transparent)]
     Io(#[from] io::Error),

@@ -1,35 +1,50 @@
 //! Plain text as HTML, with its links and quotes marked.
 
-use std::fmt::Write;
-
 use linkify::{LinkFinder, LinkKind};
 
 use super::{Sink, panels};
 use crate::codec::escape::html;
 use crate::diag::Result;
+use crate::layout::Hyperlink;
 use crate::mime::Part;
 use crate::text::unquote;
 use crate::{quotes, uri};
 
 const QUOTE: &str = r#"<blockquote type="cite" style="margin:0;padding-left:1ex;border-left:2px solid #8c959f;color:light-dark(#57606a,#a8b1bb)">"#;
 
+/// Writes the hyperlink for an address that stands in the text.
+pub(crate) type WriteLink<'w> = &'w mut dyn FnMut(Hyperlink, &mut Sink<'_>) -> Result<()>;
+
+pub(crate) fn anchor(url: &str, text: &str) -> String {
+    format!("<a href=\"{}\" rel=\"noopener noreferrer\" target=\"_blank\">{}</a>", html(url), html(text))
+}
+
+pub(crate) fn write_link_as_it_is(link: Hyperlink, sink: &mut Sink<'_>) -> Result<()> {
+    sink.write(&anchor(&link.url, &link.text))
+}
+
 /// Streams, since deep quotations make the markup many times as large as the text.
-pub(crate) fn write_html(part: Part<'_>, folds_quotes: bool, sink: &mut Sink<'_>) -> Result<()> {
+pub(crate) fn write_html(
+    part: Part<'_>,
+    folds_quotes: bool,
+    write_link: WriteLink<'_>,
+    sink: &mut Sink<'_>,
+) -> Result<()> {
     sink.write(r#"<div class="mhtml-text" dir="auto" style="white-space:pre-wrap;overflow-wrap:anywhere;font:14px/1.4 monospace;color:inherit">"#)?;
     crate::text::with_text(part, |text| {
         let Some(fold) = folds_quotes.then(|| quotes::foldable_in_text(text)).flatten() else {
-            return write_lines(text, sink);
+            return write_lines(text, write_link, sink);
         };
-        write_lines(&text[..fold.start], sink)?;
+        write_lines(&text[..fold.start], write_link, sink)?;
         sink.write(panels::FOLD_START)?;
-        write_lines(&text[fold.clone()], sink)?;
+        write_lines(&text[fold.clone()], write_link, sink)?;
         sink.write(panels::FOLD_END)?;
-        write_lines(&text[fold.end..], sink)
+        write_lines(&text[fold.end..], write_link, sink)
     })?;
     sink.write("</div>\n")
 }
 
-fn write_lines(text: &str, sink: &mut Sink<'_>) -> Result<()> {
+fn write_lines(text: &str, write_link: WriteLink<'_>, sink: &mut Sink<'_>) -> Result<()> {
     let mut out = String::new();
     let finder = LinkFinder::new();
     let mut open = 0;
@@ -38,20 +53,21 @@ fn write_lines(text: &str, sink: &mut Sink<'_>) -> Result<()> {
         out.push_str(&"</blockquote>".repeat(open.saturating_sub(depth)));
         open = depth;
         for span in finder.spans(line) {
-            let text = html(span.as_str());
+            let text = span.as_str();
             let scheme = match span.kind() {
                 Some(LinkKind::Email) => Some("mailto:"),
-                Some(LinkKind::Url) if uri::has_scheme(&text, &["http:", "https:", "ftp:"]) => Some(""),
+                Some(LinkKind::Url) if uri::has_scheme(text, &["http:", "https:", "ftp:"]) => Some(""),
                 _ => None,
             };
             match scheme {
                 Some(scheme) => {
-                    _ = write!(
-                        out,
-                        "<a href=\"{scheme}{text}\" rel=\"noopener noreferrer\" target=\"_blank\">{text}</a>"
-                    )
+                    sink.write(&std::mem::take(&mut out))?;
+                    write_link(
+                        Hyperlink { url: [scheme, text].concat(), text: text.into(), is_deceptive: false },
+                        sink,
+                    )?;
                 }
-                None => out.push_str(&text),
+                None => out.push_str(&html(text)),
             }
         }
         out.push('\n');
@@ -73,7 +89,7 @@ mod tests {
         let mut html = Vec::new();
         let budget = crate::mime::Budget::new(&message);
         let mut sink = Sink::new(&mut html, &message, &budget);
-        write_html(message.top(), false, &mut sink).and_then(|()| sink.flush()).unwrap();
+        write_html(message.top(), false, &mut write_link_as_it_is, &mut sink).and_then(|()| sink.flush()).unwrap();
         let html = String::from_utf8(html).unwrap();
         assert!(html.contains(r#"&lt;b&gt; (<a href="https://example.org/?a&amp;b" "#), "{html}");
         assert!(html.contains(r#"a8b1bb)"><a href="mailto:a@example.org""#));

@@ -12,7 +12,8 @@ const ELEMENTS: &str = "a abbr acronym address area article aside audio b bdi bd
     radialGradient stop clipPath mask pattern marker";
 
 const ATTRIBUTES: &str = "abbr align alt aria-hidden aria-label background bgcolor border bordercolor cellpadding \
-    cellspacing class clear color cols colspan controls coords data-mhtml-picture datetime dir download face frame \
+    cellspacing class clear color cols colspan controls coords datetime dir download face frame \
+    data-mhtml-leads-to data-mhtml-picture \
     height href hspace id lang media name noshade nowrap open poster reversed role rowspan rules scope shape size sizes \
     span src srcset start style summary target title type usemap valign value vspace width hidden link vlink text \
     viewBox preserveAspectRatio d x y x1 y1 x2 y2 cx cy r rx ry dx dy points transform offset opacity fill \

@@ -10,12 +10,19 @@ use super::prepare::{Prepared, prepare};
 use super::roots::{body_rules, boxed, doctype_like, root_tag};
 use super::tickets::Tickets;
 use super::{Renderer, css, seams};
+use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::html::{Sink, colors, panels, sheets, style, text};
-use crate::layout::{Block, Layout, office};
+use crate::layout::{Block, Hyperlink, Layout, office};
 use crate::mime::{Budget, Part};
 use crate::quotes;
 use crate::resolve::{Page, ResolvedDocument};
+
+/// What writing a view has found.
+pub(super) struct Noted {
+    pub(super) blocked: Vec<String>,
+    pub(super) deceptive_links: Vec<Hyperlink>,
+}
 
 enum Piece<'p> {
     /// Markup of our own, or sanitized markup, with tickets.
@@ -47,7 +54,7 @@ pub(super) fn write_view<'p>(
     page: &'p Page<'p>,
     layout: &'p Layout<'p>,
     sink: &mut Sink<'_>,
-) -> Result<Vec<String>> {
+) -> Result<Noted> {
     let mut assembler = Assembler::new(renderer, page, page.root(), sink.budget);
     assembler.has_panels = layout.blocks.iter().any(Block::is_panel);
     layout.blocks.iter().try_for_each(|block| assembler.add_block(block))?;
@@ -64,7 +71,7 @@ pub(super) fn write_view<'p>(
             .color_scheme
             .map_or_else(|| style::color_scheme(page, &layout.blocks), |chosen| style::root_scheme(chosen.in_css()));
     assembler.write(&head, sink)?;
-    Ok(assembler.tickets.blocked)
+    Ok(Noted { blocked: assembler.tickets.blocked, deceptive_links: assembler.tickets.deceptive_links })
 }
 
 pub(super) fn write_section<'p>(
@@ -228,6 +235,7 @@ impl<'p> Assembler<'p> {
     }
 
     fn write(&mut self, head: &str, sink: &mut Sink<'_>) -> Result<()> {
+        self.tickets.check()?;
         let is_document = self.renderer.prefix.is_none();
         if is_document {
             self.tickets.redeem(&self.before_head, "&amp;", sink)?;
@@ -250,13 +258,24 @@ impl<'p> Assembler<'p> {
         for piece in &self.pieces {
             match piece {
                 Piece::Markup(markup) => self.tickets.redeem(markup, "&amp;", sink)?,
-                Piece::Text(part) => text::write_html(*part, self.renderer.folds_quotes, sink)?,
+                Piece::Text(part) => {
+                    let mut write_link = |link: Hyperlink, sink: &mut Sink<'_>| {
+                        let label = link.text.clone();
+                        let markup = self
+                            .tickets
+                            .for_hyperlink(link)
+                            .map_or_else(|| html(&label).into(), |url| text::anchor(&url, &label));
+                        self.tickets.redeem(&markup, "&amp;", sink)
+                    };
+                    text::write_html(*part, self.renderer.folds_quotes, &mut write_link, sink)?;
+                }
                 Piece::Attachments(parts) => panels::write_attachments(parts, sink, |part, sink| {
                     let ticket = self.tickets.for_download(part);
                     self.tickets.redeem(&ticket, "&amp;", sink)
                 })?,
             }
         }
+        self.tickets.check()?;
         sink.write(if is_document { "</body></html>\n" } else { "</div>" })?;
         sink.flush()
     }

@@ -24,12 +24,13 @@ mod tickets;
 
 use std::io::Write;
 
+use assemble::Noted;
 pub use dark::ColorScheme;
 pub use options::Renderer;
 
 use crate::diag::{Error, Result};
 use crate::html::Sink;
-use crate::layout::{Attachment, Layout, Panels};
+use crate::layout::{Attachment, Hyperlink, Layout, Panels};
 use crate::mime::Headers;
 use crate::plain_text;
 use crate::resolve::{Page, ResolvedDocument};
@@ -52,29 +53,43 @@ pub struct View {
     pub attachments: Vec<Attachment>,
     /// The remote URLs that the message wanted to load and the view does not, each once.
     pub blocked: Vec<String>,
+    /// The hyperlinks whose text shows another host than they lead to. In the HTML each has that host in the attribute
+    /// `data-mhtml-leads-to`.
+    pub deceptive_links: Vec<Hyperlink>,
 }
 
 impl Renderer<'_> {
     /// Makes the view.
     ///
     /// # Errors
-    /// [`Error::Limit`], and [`Error::Invalid`] for a bad prefix.
+    /// [`Error::Limit`], [`Error::Callback`], and [`Error::Invalid`] for a bad prefix.
     pub fn render(&self, page: &Page<'_>) -> Result<View> {
         let mut html = Vec::new();
-        let layout = self.layout(page);
-        let blocked = self.write_layout(page, &layout, &mut html)?;
+        let view = self.render_to(page, &mut html)?;
         let html =
             String::from_utf8(html).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+        Ok(View { html, ..view })
+    }
+
+    /// Like [`render`](Self::render), but streams the HTML to `out`, which needs no buffer. The view's own `html` is empty.
+    ///
+    /// # Errors
+    /// Also [`Error::Io`]. After any error part of the HTML may have been written.
+    pub fn render_to(&self, page: &Page<'_>, mut out: impl Write) -> Result<View> {
+        let layout = self.layout(page);
+        let Noted { blocked, deceptive_links } = self.write_layout(page, &layout, &mut out)?;
+        out.flush()?;
         let text = page.text();
         let new_text = plain_text::new_text(page, &text);
         let (headers, attachments) =
             (page.message().headers(), layout.attachments.into_iter().map(Attachment::new).collect());
-        Ok(View { html, preview: plain_text::preview(&new_text), text, new_text, headers, attachments, blocked })
+        let preview = plain_text::preview(&new_text);
+        Ok(View { html: String::new(), text, new_text, preview, headers, attachments, blocked, deceptive_links })
     }
 
-    /// Streams the HTML alone, and returns what was blocked.
-    pub(crate) fn write(&self, page: &Page<'_>, out: &mut dyn Write) -> Result<Vec<String>> {
-        self.write_layout(page, &self.layout(page), out)
+    /// Streams the HTML alone.
+    pub(crate) fn write(&self, page: &Page<'_>, out: &mut dyn Write) -> Result<()> {
+        self.write_layout(page, &self.layout(page), out).map(drop)
     }
 
     /// Writes one page, with those that it frames or links to, as a section of a converted page.
@@ -91,12 +106,7 @@ impl Renderer<'_> {
         Layout::new(page, Panels { header: self.header_block, attachments: self.attachment_list, lacks: self.lacks })
     }
 
-    fn write_layout<'p>(
-        &'p self,
-        page: &'p Page<'p>,
-        layout: &'p Layout<'p>,
-        out: &mut dyn Write,
-    ) -> Result<Vec<String>> {
+    fn write_layout<'p>(&'p self, page: &'p Page<'p>, layout: &'p Layout<'p>, out: &mut dyn Write) -> Result<Noted> {
         if let Some(prefix) = self.prefix.as_deref().filter(|prefix| !is_valid_prefix(prefix)) {
             return Err(Error::invalid(
                 "prefix",

@@ -4,11 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::dark::ColorScheme;
+use crate::layout::Hyperlink;
 use crate::layout::lacks::Telling;
 use crate::mime::Part;
 
-type PartUrl<'r> = Arc<dyn Fn(Part<'_>) -> String + Send + Sync + 'r>;
-type RemoteUrl<'r> = Arc<dyn Fn(&str) -> Option<String> + Send + Sync + 'r>;
+type Cause = Box<dyn std::error::Error + Send + Sync>;
+type PartUrl<'r> = Arc<dyn Fn(Part<'_>) -> Result<String, Cause> + Send + Sync + 'r>;
+type NewUrl<'r, Old> = Arc<dyn Fn(&Old) -> Result<Option<String>, Cause> + Send + Sync + 'r>;
 
 /// Makes the [`View`](crate::View) that a mail client shows.
 ///
@@ -24,7 +26,8 @@ type RemoteUrl<'r> = Arc<dyn Fn(&str) -> Option<String> + Send + Sync + 'r>;
 #[must_use]
 pub struct Renderer<'r> {
     pub(super) part_url: Option<PartUrl<'r>>,
-    pub(super) remote_url: Option<RemoteUrl<'r>>,
+    pub(super) remote_url: Option<NewUrl<'r, str>>,
+    pub(super) hyperlink: Option<NewUrl<'r, Hyperlink>>,
     pub(super) prefix: Option<String>,
     pub(super) header_block: bool,
     pub(super) attachment_list: bool,
@@ -50,13 +53,40 @@ impl<'r> Renderer<'r> {
     /// A part is the sender's own file. Serve it under [`Part::detected_media_type`] with
     /// `Content-Security-Policy: sandbox; default-src 'none'` and `X-Content-Type-Options: nosniff`.
     pub fn part_url(self, url: impl Fn(Part<'_>) -> String + Send + Sync + 'r) -> Self {
-        Self { part_url: Some(Arc::new(url)), ..self }
+        self.try_part_url(move |part| Ok::<_, Cause>(url(part)))
+    }
+
+    /// Like [`part_url`](Self::part_url). The first error ends the view with [`Error::Callback`](crate::Error::Callback).
+    pub fn try_part_url<E: Into<Cause>>(self, url: impl Fn(Part<'_>) -> Result<String, E> + Send + Sync + 'r) -> Self {
+        Self { part_url: Some(Arc::new(move |part| url(part).map_err(Into::into))), ..self }
     }
 
     /// Asks `url` about each remote picture, font, audio and video: `None` blocks it, and `Some` loads it from the
     /// URL given, which may be a proxy's. Remote stylesheets and frames cannot be sanitized, and stay blocked.
     pub fn remote_url(self, url: impl Fn(&str) -> Option<String> + Send + Sync + 'r) -> Self {
-        Self { remote_url: Some(Arc::new(url)), ..self }
+        self.try_remote_url(move |old| Ok::<_, Cause>(url(old)))
+    }
+
+    /// Like [`remote_url`](Self::remote_url), with a function that can fail.
+    pub fn try_remote_url<E: Into<Cause>>(
+        self,
+        url: impl Fn(&str) -> Result<Option<String>, E> + Send + Sync + 'r,
+    ) -> Self {
+        Self { remote_url: Some(Arc::new(move |old| url(old).map_err(Into::into))), ..self }
+    }
+
+    /// Asks `url` where each hyperlink that leaves the message is to lead, in HTML and in plain text. With `None` only its
+    /// text stays. What `url` gives is trusted.
+    pub fn hyperlink(self, url: impl Fn(&Hyperlink) -> Option<String> + Send + Sync + 'r) -> Self {
+        self.try_hyperlink(move |link| Ok::<_, Cause>(url(link)))
+    }
+
+    /// Like [`hyperlink`](Self::hyperlink), with a function that can fail.
+    pub fn try_hyperlink<E: Into<Cause>>(
+        self,
+        url: impl Fn(&Hyperlink) -> Result<Option<String>, E> + Send + Sync + 'r,
+    ) -> Self {
+        Self { hyperlink: Some(Arc::new(move |link| url(link).map_err(Into::into))), ..self }
     }
 
     /// Makes a `<div>` to embed in a page, which the message can neither style nor cover.

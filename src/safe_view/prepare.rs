@@ -11,13 +11,14 @@ use super::tickets::Tickets;
 use crate::codec::escape::html;
 use crate::diag::Result;
 use crate::html::{panels, repeats};
-use crate::layout::Destination;
 use crate::layout::office::{self, Vml, VmlPicture};
+use crate::layout::{Destination, Hyperlink, host_of};
 use crate::mime::{Budget, media};
 use crate::quotes::Cut;
 use crate::resolve::{Link, MatchRule, Page, ResolvedDocument};
 use crate::scan::tokens::{Attribute, Tag, Token, Tokenizer, without_cdata};
 use crate::scan::{LinkKind, UrlSyntax, srcset};
+use crate::uri;
 
 /// More attributes on one element than the allowed ones that make sense together.
 const MOST_ATTRIBUTES: usize = 48;
@@ -164,7 +165,7 @@ impl<'p> Preparer<'_, 'p> {
         let replaced = self.write_shared_picture(resolved, name, span);
         let mut kept = 0;
         for attribute in tokens.attributes().iter().filter(|attribute| !replaced.contains(&&*attribute.name)) {
-            if kept < MOST_ATTRIBUTES && self.write_attribute(resolved, name, attribute) {
+            if kept < MOST_ATTRIBUTES && self.write_attribute(resolved, name, attribute, span.end) {
                 kept += 1;
             }
         }
@@ -239,7 +240,15 @@ impl<'p> Preparer<'_, 'p> {
         resolved: &'p ResolvedDocument<'p>,
         element: &str,
         attribute: &Attribute<'_>,
+        content: usize,
     ) -> bool {
+        if attribute.name == "href"
+            && matches!(element, "a" | "area")
+            && let Some(link) = self.outside_link(resolved, attribute, content)
+        {
+            self.write_outside_link(link);
+            return true;
+        }
         let Some((name, value)) = self.attribute(resolved, attribute).filter(|(name, _)| *name != "target") else {
             return false;
         };
@@ -259,6 +268,30 @@ impl<'p> Preparer<'_, 'p> {
         self.out.markup.html.push_str(&if value.contains('"') { value.replace('"', "&quot;").into() } else { value });
         self.out.markup.html.push('"');
         true
+    }
+
+    /// `content` is where the attribute's tag ends.
+    fn outside_link(
+        &self,
+        resolved: &'p ResolvedDocument<'p>,
+        href: &Attribute<'_>,
+        content: usize,
+    ) -> Option<Hyperlink> {
+        let link = resolved
+            .links_in(&href.value)
+            .next()
+            .filter(|&link| matches!(Destination::of(self.page, link), Destination::Outside))?;
+        let url = link.absolute_url().filter(|url| uri::has_scheme(url, &allowed::HYPERLINK_SCHEMES))?;
+        Some(Hyperlink::new(link, url.into(), content))
+    }
+
+    fn write_outside_link(&mut self, link: Hyperlink) {
+        let real_host = link.is_deceptive.then(|| host_of(&link.url)).flatten();
+        let Some(url) = self.css.tickets.for_hyperlink(link) else { return };
+        self.out.markup.html.extend([" target=_blank href=\"", &html(&url), "\""]);
+        if let Some(host) = real_host {
+            let _ = write!(self.out.markup.html, " data-mhtml-leads-to=\"{}\"", html(&host));
+        }
     }
 
     /// An allowed attribute with its links replaced, still with its character references.

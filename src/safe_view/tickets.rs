@@ -5,9 +5,9 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use super::Renderer;
 use super::secret::Secret;
-use crate::diag::Result;
+use crate::diag::{Error, Result};
 use crate::html::Sink;
-use crate::layout::FileCopies;
+use crate::layout::{FileCopies, Hyperlink};
 use crate::mime::{Part, media};
 use crate::resolve::{Link, LinkStatus, Page};
 use crate::scan::LinkKind;
@@ -19,6 +19,8 @@ const DELIMITERS: &AsciiSet =
 
 enum Target<'p> {
     Url(String),
+    /// Unlike a `Url`, it is not to be loaded with the page.
+    Hyperlink(String),
     /// A `data:` URL that is written when the ticket is redeemed, with a fragment.
     Part(Part<'p>, String),
     Download(Part<'p>),
@@ -32,6 +34,9 @@ pub(super) struct Tickets<'p> {
     copies: FileCopies,
     pub(super) blocked: Vec<String>,
     is_blocked: HashSet<String>,
+    pub(super) deceptive_links: Vec<Hyperlink>,
+    /// The first error of the caller's functions, after which none is called.
+    failure: Option<Error>,
 }
 
 impl<'p> Tickets<'p> {
@@ -44,6 +49,8 @@ impl<'p> Tickets<'p> {
             copies: FileCopies::default(),
             blocked: Vec::new(),
             is_blocked: HashSet::default(),
+            deceptive_links: Vec::new(),
+            failure: None,
         }
     }
 
@@ -64,6 +71,31 @@ impl<'p> Tickets<'p> {
         }
     }
 
+    fn ask<T: Default>(&mut self, call: impl FnOnce() -> Result<T, Box<dyn std::error::Error + Send + Sync>>) -> T {
+        let answer = if self.failure.is_some() { Ok(T::default()) } else { call() };
+        answer.unwrap_or_else(|cause| {
+            self.failure = Some(Error::Callback { cause });
+            T::default()
+        })
+    }
+
+    /// Fails if one of the caller's functions has.
+    pub(super) fn check(&mut self) -> Result<()> {
+        self.failure.take().map_or(Ok(()), Err)
+    }
+
+    /// The URL of a hyperlink out of the message, or a ticket for the one that the caller gives it.
+    pub(super) fn for_hyperlink(&mut self, link: Hyperlink) -> Option<String> {
+        let url = match &self.renderer.hyperlink {
+            Some(new_url) => self
+                .ask(|| new_url(&link))
+                .map(|url| self.issue(Target::Hyperlink(utf8_percent_encode(&url, DELIMITERS).to_string()))),
+            None => Some(link.url.clone()),
+        };
+        self.deceptive_links.extend(link.is_deceptive.then_some(link));
+        url
+    }
+
     fn issue(&mut self, target: Target<'p>) -> String {
         self.targets.push(target);
         self.secret.ticket(self.targets.len() - 1)
@@ -75,7 +107,10 @@ impl<'p> Tickets<'p> {
 
     pub(super) fn for_part(&mut self, part: Part<'p>, fragment: &str) -> String {
         match self.renderer.part_url.as_ref().filter(|_| self.is_served(part)) {
-            Some(url) => self.for_url(&(url(part) + fragment)),
+            Some(url) => {
+                let url = self.ask(|| url(part));
+                self.for_url(&(url + fragment))
+            }
             None => self.issue(Target::Part(part, utf8_percent_encode(fragment, DELIMITERS).to_string())),
         }
     }
@@ -121,7 +156,8 @@ impl<'p> Tickets<'p> {
             }
             LinkStatus::Remote => {
                 let url = link.absolute_url()?;
-                let allowed = self.renderer.remote_url.as_ref().filter(|_| is_passive).and_then(|allow| allow(&url));
+                let allowed =
+                    self.renderer.remote_url.as_ref().filter(|_| is_passive).and_then(|allow| self.ask(|| allow(&url)));
                 if allowed.is_none() {
                     self.note_if_remote(link);
                 }
@@ -173,7 +209,7 @@ impl<'p> Tickets<'p> {
             let piece = &text[start + self.secret.0.len()..starts.peek().map_or(text.len(), |&next| next)];
             let (number, rest) = piece.split_once('t').unwrap_or(("", piece));
             match number.parse().ok().and_then(|number: usize| self.targets.get(number)) {
-                Some(Target::Url(url)) => sink.write(&url.replace('&', ampersand))?,
+                Some(Target::Url(url) | Target::Hyperlink(url)) => sink.write(&url.replace('&', ampersand))?,
                 Some(Target::Part(part, fragment)) => {
                     sink.write_data_url(*part, &part.detected_media_type())?;
                     sink.write(&fragment.replace('&', ampersand))?;

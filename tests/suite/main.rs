@@ -10,6 +10,7 @@ mod docs;
 mod filter;
 mod filter_safety;
 mod headers;
+mod hooks;
 mod index;
 mod interface;
 mod layers;
