@@ -87,7 +87,15 @@ impl Converter {
     }
 
     pub(super) fn layout<'p>(&self, page: &'p Page<'p>) -> Layout<'p> {
-        Layout::new(page, Panels { header: self.shows_header(page), attachments: true, lacks: self.tells_of(page) })
+        Layout::new(
+            page,
+            Panels {
+                header: self.shows_header(page),
+                attachments: true,
+                lacks: self.tells_of(page),
+                prefers_text: false,
+            },
+        )
     }
 
     pub(super) fn renderer<'r>(&self, page: &Page<'_>) -> Renderer<'r> {

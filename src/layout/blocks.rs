@@ -57,6 +57,8 @@ pub(crate) struct Panels {
     pub(crate) attachments: bool,
     /// This is for attached messages too.
     pub(crate) lacks: Telling,
+    /// The body is the sender's plain-text version, where there is one. This too is for all messages.
+    pub(crate) prefers_text: bool,
 }
 
 /// The list is flat, so that no depth of attached messages needs recursion.
@@ -77,7 +79,7 @@ enum Pending<'p> {
 
 impl<'p> Layout<'p> {
     pub(crate) fn new(page: &'p Page<'p>, panels: Panels) -> Self {
-        let contents = Contents::new(page);
+        let contents = Contents::new(page, panels.prefers_text);
         let mut blocks = Vec::new();
         let mut pending = vec![Pending::Message(page.message().top(), panels)];
         while let Some(next) = pending.pop() {

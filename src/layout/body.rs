@@ -16,9 +16,16 @@ pub(super) struct Body<'p> {
 }
 
 /// The body of the message that `top` heads.
-pub(super) fn of<'p>(page: &'p Page<'p>, top: Part<'p>) -> Body<'p> {
+pub(super) fn of<'p>(page: &'p Page<'p>, top: Part<'p>, prefers_text: bool) -> Body<'p> {
     let scales = Scales::new(page);
+    let has_words =
+        |alternative: Part<'p>| scales.weigh(&parts_of_version(page, alternative, Version::Text)).letters > 0;
     let mut shown = walk(page, top, |multipart| match multipart.kind() {
+        PartKind::Alternative
+            if prefers_text && (multipart.subtree().len() > MOST_PARTS_TO_WEIGH || has_words(multipart)) =>
+        {
+            multipart.shown_children(Version::Text)
+        }
         PartKind::Alternative if multipart.subtree().len() <= MOST_PARTS_TO_WEIGH => versions(page, &scales, multipart),
         _ => multipart.shown_children(Version::Html),
     });

@@ -35,12 +35,12 @@ impl Page<'_> {
     }
 
     pub(crate) fn attached_parts(&self) -> Vec<Part<'_>> {
-        Contents::new(self).all_attachments()
+        Contents::new(self, false).all_attachments()
     }
 }
 
 impl<'p> Contents<'p> {
-    pub(super) fn new(page: &'p Page<'p>) -> Self {
+    pub(super) fn new(page: &'p Page<'p>, prefers_text: bool) -> Self {
         let messages = page.messages();
         let mut contents =
             Self { messages: IndexMap::default(), owners: HashMap::default(), undrawn: PartSet::default() };
@@ -51,7 +51,7 @@ impl<'p> Contents<'p> {
         }
         let tops = messages.iter().flat_map(|message| message.message_tops());
         let tops = tops.filter(|top| !contents.owners.contains_key(&top.key()));
-        let bodies: Vec<_> = tops.map(|top| (top, body::of(page, top))).collect();
+        let bodies: Vec<_> = tops.map(|top| (top, body::of(page, top, prefers_text))).collect();
         let steps = page.reach(bodies.iter().flat_map(|(_, body)| &body.shown).copied(), Route::Shown);
         let pages = bodies.iter().flat_map(|(_, body)| &body.shown).chain(steps.iter().map(|step| &step.target));
         contents.undrawn = undrawn_parts(page, pages.copied());

@@ -103,7 +103,15 @@ impl Renderer<'_> {
     }
 
     fn layout<'p>(&self, page: &'p Page<'p>) -> Layout<'p> {
-        Layout::new(page, Panels { header: self.header_block, attachments: self.attachment_list, lacks: self.lacks })
+        Layout::new(
+            page,
+            Panels {
+                header: self.header_block,
+                attachments: self.attachment_list,
+                lacks: self.lacks,
+                prefers_text: self.prefers_text,
+            },
+        )
     }
 
     fn write_layout<'p>(&'p self, page: &'p Page<'p>, layout: &'p Layout<'p>, out: &mut dyn Write) -> Result<Noted> {

@@ -32,6 +32,7 @@ pub struct Renderer<'r> {
     pub(super) header_block: bool,
     pub(super) attachment_list: bool,
     pub(super) folds_quotes: bool,
+    pub(super) prefers_text: bool,
     pub(super) color_scheme: Option<ColorScheme>,
     pub(crate) lacks: Telling,
     /// For mail that is sent on, in which few clients follow a hyperlink to a part.
@@ -119,6 +120,11 @@ impl<'r> Renderer<'r> {
     /// By default nothing is adapted, and only a mail's own rules follow the reader's system.
     pub fn color_scheme(self, scheme: ColorScheme) -> Self {
         Self { color_scheme: Some(scheme), ..self }
+    }
+
+    /// Shows the sender's plain-text version where there is one, with the pictures of the HTML below it. Off by default.
+    pub fn prefer_text(self, prefers_text: bool) -> Self {
+        Self { prefers_text, ..self }
     }
 
     /// Lists the attachments below the body. Off by default.

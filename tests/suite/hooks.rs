@@ -85,3 +85,15 @@ fn a_view_can_be_streamed() {
         (Renderer::new().render_to(&page, &mut out).unwrap(), Renderer::new().render(&page).unwrap());
     assert_eq!((out, streamed.blocked, &*streamed.html), (whole.html.into_bytes(), whole.blocked, ""));
 }
+
+#[test]
+fn plain_text_is_preferred_unless_it_is_empty() {
+    let shown = |text: &str| {
+        let versions = [part("text/plain", "", text), related(&[html("Rich<img src=a.png>"), png_at("a.png")])];
+        render(Renderer::new().prefer_text(true), &(MAIL.to_owned() + &multipart("alternative", &versions)))
+            .unwrap()
+            .html
+    };
+    assert_in_order(&shown("Plain"), &["Plain", PNG]);
+    assert!(!shown("Plain").contains("Rich") && shown(" ").contains("Rich"));
+}
