@@ -2,6 +2,7 @@
 
 pub(crate) mod lines;
 pub(crate) mod records;
+mod view;
 
 use std::io::Write;
 use std::path::Path;
@@ -10,6 +11,7 @@ use lines::{Streamed, write_line};
 use records::{DefectRecord, FindingRecord, LinkRecord, PartRecord, PositionRecord, defects};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
+pub use view::write_view;
 
 use crate::check::Finding;
 use crate::diag::Result;

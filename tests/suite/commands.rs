@@ -165,3 +165,15 @@ fn pdf_without_a_browser_says_what_to_install_and_writes_nothing() {
         assert_eq!((failed.status, scratch.names("")), (2, vec!["in/a.eml".to_owned()]));
     }
 }
+
+#[test]
+fn view_fills_in_its_templates() {
+    let view = |flags: &str| run(&format!("view samples/newsletter.eml {flags}"), "").stdout;
+    let proxied = view("--fragment m --part-url /p/{id}/x --remote-url /proxy?u={url}");
+    assert_has(&proxied, &["\"m-banner\" src=\"/p/1.2.2/x\"", "/proxy?u=https%3A%2F%2Ftracker.example.com%2Fopen.gif"]);
+    assert_has(
+        &view("--remote-url {url} --part-url /p/"),
+        &["src=\"https://tracker.example.com/open.gif\"", "\"/p/1.2.2\""],
+    );
+    assert_has(&view("--json"), &["\"blocked\":[\"https://tracker.example.com/open.gif\"]"]);
+}

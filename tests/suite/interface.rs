@@ -55,6 +55,7 @@ fn the_flags() {
         "milter",
         "man",
         "completions",
+        "view",
     ];
     let flags = commands.map(|command| {
         let help = run(&format!("{command} -h"), "").stdout;
@@ -73,6 +74,7 @@ fn the_json_fields() {
         "parts --json samples/broken.eml",
         "check --json samples/mailbox.mbox README.md",
         "url --json --explain http://a/é",
+        "view --json --message 3 samples/mailbox.mbox",
     ];
     let pretty =
         |line: &str| serde_json::to_string_pretty(&serde_json::from_str::<serde_json::Value>(line).unwrap()).unwrap();

@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from conftest import FAULTS, mhtml
+from conftest import FAULTS, PNG, mhtml
 
 HEADER = "From: ada@example.org\nTo: bo@example.org\nSubject: Sample\n"
 MODES = pytest.mark.parametrize("flags", [[], ["--safe"]])
@@ -37,9 +37,9 @@ UNREADABLE = """root => {
 def show(page, tmp_path):
     """Converts a message, given as text or by the name of a fault, and opens it."""
 
-    def convert_and_open(message, flags):
+    def convert_and_open(message, flags, command="convert"):
         source = message.encode() if "\n" in message else (FAULTS / f"{message}.eml").read_bytes()
-        (tmp_path / "page.html").write_bytes(mhtml("convert", "-", *flags, input=source))
+        (tmp_path / "page.html").write_bytes(mhtml(command, "-", *flags, input=source))
         page.goto((tmp_path / "page.html").as_uri())
         return page
 
@@ -163,3 +163,38 @@ def test_a_workbook_shows_one_sheet_and_prints_all(show, flags):
     page.get_by_role("link", name="Sheet 2").click()
     assert page.evaluate(heights) == [False, True]
     assert "a149. Sheet 2 b0." in printed(page) and printed(page).endswith("b149.")
+
+@pytest.mark.parametrize("fragment", [[], ["--fragment", "m"]])
+@pytest.mark.parametrize("chosen, system", [("dark", "light"), ("auto", "dark"), ("light", "dark"), ("auto", "light")])
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<style>@media (prefers-color-scheme:dark){p{color:#eee}}</style><p>Own rules",
+        "<style>:root{color-scheme:light only;--ink:#111}p{color:var(--ink)}</style><p>Variable <a href=http://a/>Link</a>",
+        "<body bgcolor=FFFFFF text=navy link=blue><table bgcolor='#ffc'><td>Cell <font color=maroon>Font</font></table>",
+        "<p style='background:#ff0;color:windowtext'>Marked <b style='color:rgb(0,0,200)!important'>Blue</b><p><mark>M",
+    ],
+)
+def test_a_view_has_the_chosen_colours_and_can_be_read(show, markup, chosen, system, fragment):
+    page = show(HEADER + html(markup), ["--color-scheme", chosen, *fragment], "view")
+    page.emulate_media(color_scheme=system)
+    box = page.locator("[data-mhtml=box]")
+    assert box.evaluate(UNREADABLE) == []
+    is_white = box.evaluate("box => getComputedStyle(box).backgroundColor") == "rgb(255, 255, 255)"
+    assert is_white == ("light" == (system if chosen == "auto" else chosen))
+
+
+def test_text_on_a_picture_keeps_its_colour_in_the_dark(show):
+    url = f"data:image/png;base64,{PNG}"
+    markup = f"<div style='color:#123'><p style='background:url({url})'>A</p><table background={url}><td><p>B</table><p>C"
+    page = show(HEADER + html(markup), ["--color-scheme", "dark"], "view")
+    colours = page.locator("p").evaluate_all("all => all.map(p => getComputedStyle(p).color)")
+    assert [colour == "rgb(17, 34, 51)" for colour in colours] == [True, True, False]
+
+
+def test_folded_history_opens_with_a_click(show):
+    reply = "<div><p>New</p><p><b>From:</b> a@x<br><b>Sent:</b> Monday</p></div><p>Old"
+    page = show(HEADER + html(reply), ["--fold-quotes"], "view")
+    assert page.inner_text("body").split() == ["New", "Quoted", "text"]
+    page.click("summary")
+    assert page.inner_text("body").split()[-2:] == ["Monday", "Old"]

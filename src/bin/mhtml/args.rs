@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use mhtml::batch::Selection;
-use mhtml::{Converter, Date, Fix, LabelMethod, Limit, Limits, MatchLevel, Paper, Printer, UrlContext, batch};
+use mhtml::{
+    ColorScheme, Converter, Date, Fix, LabelMethod, Limit, Limits, MatchLevel, Paper, Printer, UrlContext, batch,
+};
 
 /// Parses one of the library's named enums, and lists its values in the help.
 macro_rules! one_of {
@@ -53,6 +55,14 @@ With a folder, a mailbox or several inputs, OUT is a folder that also gets index
 inventory.csv and manifest.jsonl.
 Run the same command again to go on after an interrupt, or to add what is new.")]
     Convert(Convert),
+    /// Make the safe view of a message, for a mail client or help desk
+    #[command(after_help = "\
+Examples:
+  mhtml view mail.eml --fold-quotes --color-scheme auto > mail.html
+  mhtml view mail.eml --json --fragment mail7 --part-url '/mail/7/parts/{id}'
+
+`mhtml cat` gives the part that has such an id.")]
+    View(View),
     /// List every link, with the part that it reaches and the rule that says so
     #[command(after_help = "Examples:\n  mhtml links mail.eml\n  mhtml links --json --match strict page.mht")]
     Links(Links),
@@ -250,6 +260,40 @@ impl Convert {
             Converter::new().safe(self.safe).allow_scripts(self.allow_scripts).allow_network(self.allow_network);
         if self.headers || self.no_headers { converter.header_block(self.headers) } else { converter }
     }
+}
+
+#[derive(Args)]
+pub struct View {
+    /// A message or a mailbox
+    pub file: PathBuf,
+    /// Print JSON, with the text, the header fields and the attachments too
+    #[arg(long)]
+    pub json: bool,
+    /// Make a <div> for your own page, whose ids and classes begin so
+    #[arg(long, value_name = "PREFIX")]
+    pub fragment: Option<String>,
+    /// The URL of a picture or file, with {id} for its part [default: a data: URL]
+    #[arg(long, value_name = "TEMPLATE")]
+    pub part_url: Option<String>,
+    /// Load remote pictures from here, with {url} for the escaped address; {url} alone loads them directly
+    #[arg(long, value_name = "TEMPLATE")]
+    pub remote_url: Option<String>,
+    /// Fold away the earlier mail that a reply quotes
+    #[arg(long)]
+    pub fold_quotes: bool,
+    /// The colours of the screen; for dark ones mail is adapted
+    #[arg(long, value_name = "SCHEME", value_parser = one_of!(ColorScheme))]
+    pub color_scheme: Option<ColorScheme>,
+    /// Show the plain-text version where there is one
+    #[arg(long)]
+    pub prefer_text: bool,
+    /// Which message of a mailbox, from 1
+    #[arg(long, value_name = "N")]
+    pub message: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub matching: Matching,
+    #[command(flatten)]
+    pub limits: LimitFlags,
 }
 
 #[derive(Args)]

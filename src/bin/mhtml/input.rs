@@ -1,10 +1,12 @@
 //! The inputs of a command, mapped into memory if they are large.
 
 use std::fs::File;
+use std::num::NonZeroUsize;
 use std::path::Path;
 
 use memmap2::Mmap;
 use mhtml::Limits;
+use mhtml::internal::name_of;
 use mhtml::source::{Item, Source};
 
 use crate::signals;
@@ -64,4 +66,14 @@ pub fn each_message(
         }
     }
     Ok(failed)
+}
+
+/// The message in `path`, or the one of that `number` if it is a mailbox.
+pub fn one_message(path: &Path, number: Option<NonZeroUsize>, limits: Limits) -> Result<Item, Failure> {
+    let (name, mut source) = (name_of(path, None), open(path, limits)?);
+    if source.is_mailbox() && number.is_none() {
+        return Err(Failure::new(format!("{name}: this is a mailbox; choose a message with --message N")));
+    }
+    let item = source.nth(number.map_or(0, |number| number.get() - 1)).transpose()?;
+    item.ok_or_else(|| Failure::new(format!("{name}: there are not that many messages")))
 }

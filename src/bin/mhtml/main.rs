@@ -22,6 +22,7 @@ fn main() -> ExitCode {
 fn run(Arguments { command }: Arguments) -> Status {
     match command {
         Command::Convert(args) => commands::convert::run(&args),
+        Command::View(args) => commands::view::run(&args),
         Command::Links(args) => commands::inspect::links(&args),
         Command::Parts(args) => commands::inspect::parts(&args),
         Command::Cat(args) => commands::inspect::cat(&args),

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use mhtml::internal::{name_of, visible};
+use mhtml::internal::visible;
 use mhtml::source::{Item, MboxPosition};
 use mhtml::{Limits, Message, Page, Severity, json};
 
@@ -90,12 +90,7 @@ pub fn parts(args: &args::Parts) -> Status {
 }
 
 pub fn cat(args: &args::Cat) -> Status {
-    let (name, mut source) = (name_of(&args.file, None), input::open(&args.file, args.limits.get())?);
-    if source.is_mailbox() && args.message.is_none() {
-        return Err(Failure::new(format!("{name}: this is a mailbox; choose a message with --message N")));
-    }
-    let item = source.nth(args.message.map_or(0, |number| number.get() - 1)).transpose()?;
-    let bytes = item.ok_or_else(|| Failure::new(format!("{name}: there are not that many messages")))?.bytes;
+    let Item { name, bytes, .. } = input::one_message(&args.file, args.message, args.limits.get())?;
     let message = Message::parse_with(&bytes, args.limits.get()).map_err(Failure::in_message(&name))?;
     let part = match message.part(&args.part) {
         Some(part) => Some(part),

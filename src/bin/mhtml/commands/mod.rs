@@ -7,4 +7,5 @@ pub mod inspect;
 pub mod mail;
 pub mod manual;
 pub mod url;
+pub mod view;
 pub mod write;
