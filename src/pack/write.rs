@@ -4,8 +4,9 @@ use super::gather::{Content, Item};
 use super::{LabelMethod, Packer};
 use crate::codec::{Decoding, charset, stable_hash, with_crlf};
 use crate::diag::{Error, Result};
-use crate::mime::write::{Disposition, Entity, Mailbox, field};
-use crate::mime::{Address, ContentField, Date, media};
+use crate::mime::write::given::{mailboxes, one_line};
+use crate::mime::write::{Disposition, Entity, field};
+use crate::mime::{ContentField, Date, media};
 use crate::rewrite;
 use crate::scan::Document;
 use crate::text::from_html;
@@ -122,33 +123,4 @@ fn escaped_link(item: &Item, document: &Document<'_>, site: usize, target: &Item
     }
     let relative = super::folder::relative_url(&item.steps, &target.steps);
     Some(if reaches(&relative) { relative } else { url.into_owned() })
-}
-
-fn one_line<'v>(field: &'static str, value: &'v str) -> Result<&'v str> {
-    if value.contains(|character: char| character.is_control() && character != '\t') {
-        return Err(Error::invalid(field, format!("{value:?} has a line break or another control character")));
-    }
-    Ok(value)
-}
-
-/// At least one address, each with its name.
-fn mailboxes(field: &'static str, values: &[String]) -> Result<Vec<Mailbox>> {
-    let mut mailboxes = Vec::new();
-    for value in values {
-        for Address { name, address, .. } in Address::parse_list(one_line(field, value)?.as_bytes(), None) {
-            let is_usable = |address: &String| {
-                address.len() <= 254
-                    && address.contains('@')
-                    && address.bytes().all(|byte| byte.is_ascii_graphic() && !b"<>,;".contains(&byte))
-            };
-            let unusable = || {
-                Error::invalid(
-                    field,
-                    format!("{value:?} is not like \"Name <user@example.org>\", with an ASCII address"),
-                )
-            };
-            mailboxes.push(Mailbox::new(name.as_deref(), &address.filter(is_usable).ok_or_else(unusable)?));
-        }
-    }
-    if mailboxes.is_empty() { Err(Error::invalid(field, "a mail needs both From and To")) } else { Ok(mailboxes) }
 }

@@ -5,6 +5,7 @@ mod body;
 mod edits;
 mod entity;
 pub(crate) mod field;
+pub(crate) mod given;
 pub(crate) mod multipart;
 mod signatures;
 
