@@ -5,12 +5,17 @@ use std::path::{Path, PathBuf};
 
 use super::OmissionReason;
 use crate::diag::{Error, Result};
+use crate::mime::write::given::File;
 use crate::uri;
 
 /// A path from the root folder: one name for each step, as octets.
 pub(super) type Steps = Vec<Vec<u8>>;
 
-pub(super) struct Root(PathBuf);
+/// Where files come from.
+pub(super) struct Root<'p> {
+    pub(super) folder: Option<PathBuf>,
+    pub(super) in_memory: &'p [File],
+}
 
 #[cfg(unix)]
 fn os_name(octets: &[u8]) -> OsString {
@@ -26,21 +31,39 @@ pub(super) fn to_path(steps: &[Vec<u8>]) -> PathBuf {
     steps.iter().map(|step| os_name(step)).collect()
 }
 
-impl Root {
+impl<'p> Root<'p> {
     /// The root folder, and the page's path in it.
-    pub(super) fn around(page: &Path, root: Option<&Path>) -> Result<(Self, Steps)> {
+    pub(super) fn around(page: &Path, root: Option<&Path>, in_memory: &'p [File]) -> Result<(Self, Steps)> {
         let folder = page.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let folder = folder.canonicalize().map_err(Error::file(page))?;
         let root = root.map_or(Ok(folder.clone()), |root| root.canonicalize().map_err(Error::file(root)))?;
         let outside = || Error::invalid("root", format!("{} is not inside it", page.display()));
         let inside = folder.strip_prefix(&root).map_err(|_| outside())?.join(page.file_name().ok_or_else(outside)?);
-        Ok((Self(root), inside.iter().map(|step| step.as_encoded_bytes().to_vec()).collect()))
+        Ok((
+            Self { folder: Some(root), in_memory },
+            inside.iter().map(|step| step.as_encoded_bytes().to_vec()).collect(),
+        ))
     }
 
-    /// The real path of a regular file that is inside the root even with its symbolic links followed.
+    fn given(&self, path: &Path) -> Option<&'p File> {
+        let is_it = |file: &&File| Path::new(file.name.trim_start_matches("./").trim_start_matches('/')) == path;
+        self.in_memory.iter().rfind(is_it)
+    }
+
+    /// Reads what [`find`](Self::find) has found.
+    pub(super) fn read(&self, path: &Path) -> std::io::Result<Vec<u8>> {
+        self.given(path).map_or_else(|| std::fs::read(path), |file| Ok(file.content.clone()))
+    }
+
+    /// The real path of a regular file that is inside the root even with its symbolic links followed. A file in
+    /// memory has a relative path.
     pub(super) fn find(&self, steps: &[Vec<u8>]) -> Result<PathBuf, OmissionReason> {
-        let path = self.0.join(to_path(steps)).canonicalize().map_err(|_| OmissionReason::NotFound)?;
-        if !path.starts_with(&self.0) {
+        if self.given(&to_path(steps)).is_some() {
+            return Ok(to_path(steps));
+        }
+        let folder = self.folder.as_ref().ok_or(OmissionReason::NotFound)?;
+        let path = folder.join(to_path(steps)).canonicalize().map_err(|_| OmissionReason::NotFound)?;
+        if !path.starts_with(folder) {
             return Err(OmissionReason::OutsideRoot);
         }
         if path.is_file() { Ok(path) } else { Err(OmissionReason::NotFound) }

@@ -9,6 +9,7 @@ use foldhash::{HashMap, HashSet};
 use super::folder::{Root, Steps, follow, relative_url, to_path};
 use super::{LabelMethod, Omission, OmissionReason, Packer};
 use crate::codec::charset::Charset;
+use crate::codec::find_ignore_case;
 use crate::diag::{Error, Limit, PartId, Result};
 use crate::mime::media;
 use crate::scan::{Document, LinkKind, Syntax};
@@ -35,7 +36,7 @@ pub(super) enum Content {
 
 struct Gatherer<'a> {
     packer: &'a Packer,
-    root: Root,
+    root: Root<'a>,
     page_steps: Steps,
     page_base: Base,
     items: Vec<Item>,
@@ -47,10 +48,37 @@ struct Gatherer<'a> {
     omissions: Vec<Omission>,
 }
 
+/// The page that all else is gathered for.
+pub(super) struct Start<'p> {
+    root: Root<'p>,
+    steps: Steps,
+    file: PathBuf,
+    octets: Vec<u8>,
+}
+
+impl<'p> Start<'p> {
+    pub(super) fn on_disk(packer: &'p Packer, page: &Path) -> Result<Self> {
+        let octets = fs::read(page).map_err(Error::file(page))?;
+        let (root, steps) = Root::around(page, packer.root.as_deref(), &packer.parts)?;
+        Ok(Self { root, steps, file: page.canonicalize().map_err(Error::file(page))?, octets })
+    }
+
+    pub(super) fn in_memory(packer: &'p Packer, html: &str) -> Result<Self> {
+        let folder = packer.root.as_deref().map(|root| root.canonicalize().map_err(Error::file(root))).transpose()?;
+        // The mark says that it is UTF-8, whatever its `<meta>` does.
+        let mark = if html.is_ascii() || html.starts_with('\u{feff}') || find_ignore_case(html, "charset").is_none() {
+            ""
+        } else {
+            "\u{feff}"
+        };
+        let (root, octets) = (Root { folder, in_memory: &packer.parts }, [mark, html].concat().into_bytes());
+        Ok(Self { root, steps: vec![b"index.html".into()], file: "index.html".into(), octets })
+    }
+}
+
 /// The page comes first.
-pub(super) fn gather(packer: &Packer, page: &Path) -> Result<(Vec<Item>, Vec<Omission>)> {
-    let octets = fs::read(page).map_err(Error::file(page))?;
-    let (root, page_steps) = Root::around(page, packer.root.as_deref())?;
+pub(super) fn gather(packer: &Packer, start: Start<'_>) -> Result<(Vec<Item>, Vec<Omission>)> {
+    let Start { root, steps: page_steps, file, octets } = start;
     let address =
         packer.base.clone().unwrap_or_else(|| format!("http://mhtml.invalid/{}", relative_url(&[], &page_steps)));
     let page_base = Base::new(uri::split_fragment(&address).0)
@@ -69,7 +97,6 @@ pub(super) fn gather(packer: &Packer, page: &Path) -> Result<(Vec<Item>, Vec<Omi
         output_len: 0,
         omissions,
     };
-    let file = page.canonicalize().map_err(Error::file(page))?;
     gatherer.add(NewItem {
         steps: gatherer.page_steps.clone(),
         file,
@@ -247,7 +274,7 @@ impl Gatherer<'_> {
         if let Some(&known) = known {
             return Ok(Ok(known));
         }
-        let Ok(octets) = fs::read(&file) else { return Ok(Err(OmissionReason::Unreadable)) };
+        let Ok(octets) = self.root.read(&file) else { return Ok(Err(OmissionReason::Unreadable)) };
         let (kind, referrer) = (document.sites[site].kind, Some((document.charset, item.depth)));
         self.add(NewItem { steps, file, label, octets, kind, referrer }).map(Ok)
     }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::diag::Limits;
 use crate::diag::names::named_enum;
 use crate::mime::Date;
+use crate::mime::write::given::File;
 
 named_enum! {
     /// How links and labels are made to meet when a URL may not stand in a header (RFC 2557, 4.4).
@@ -38,6 +39,9 @@ pub struct Packer {
     pub(super) root: Option<PathBuf>,
     pub(super) from: Option<String>,
     pub(super) to: Vec<String>,
+    pub(super) cc: Vec<String>,
+    pub(super) attachments: Vec<File>,
+    pub(super) parts: Vec<File>,
     pub(super) subject: Option<String>,
     pub(super) date: Option<Date>,
     pub(super) limits: Limits,
@@ -75,6 +79,25 @@ impl Packer {
         self
     }
 
+    /// Adds one or more who get a copy.
+    pub fn cc(mut self, addresses: impl Into<String>) -> Self {
+        self.cc.push(addresses.into());
+        self
+    }
+
+    /// Adds a file to a mail. Its media type is the one that its content or its name shows.
+    pub fn attach(mut self, name: impl Into<String>, content: impl Into<Vec<u8>>) -> Self {
+        self.attachments.push(File { name: name.into(), content: content.into() });
+        self
+    }
+
+    /// Gives a file that the page may link to, by its path from the root, such as `pictures/logo.png`. It outranks a
+    /// file on disk.
+    pub fn part(mut self, path: impl Into<String>, content: impl Into<Vec<u8>>) -> Self {
+        self.parts.push(File { name: path.into(), content: content.into() });
+        self
+    }
+
     /// The default is the page's title.
     pub fn subject(self, subject: impl Into<String>) -> Self {
         Self { subject: Some(subject.into()), ..self }
@@ -91,7 +114,7 @@ impl Packer {
     }
 
     pub(super) fn is_mail(&self) -> bool {
-        self.from.is_some() || !self.to.is_empty()
+        self.from.is_some() || !self.to.is_empty() || !self.cc.is_empty() || !self.attachments.is_empty()
     }
 
     pub(super) fn method(&self) -> LabelMethod {

@@ -4,7 +4,7 @@ use super::gather::{Content, Item};
 use super::{LabelMethod, Packer};
 use crate::codec::{Decoding, charset, stable_hash, with_crlf};
 use crate::diag::{Error, Result};
-use crate::mime::write::given::{mailboxes, one_line};
+use crate::mime::write::given::{File, mailboxes, one_line, some_mailboxes};
 use crate::mime::write::{Disposition, Entity, field};
 use crate::mime::{ContentField, Date, media};
 use crate::rewrite;
@@ -18,7 +18,14 @@ pub(super) fn message(packer: &Packer, items: &[Item]) -> Result<Vec<u8>> {
         Content::Document(document) => stable_hash(document.source()),
         Content::Octets(octets) => stable_hash(octets),
     });
-    let facts = (contents.collect::<Vec<_>>(), &packer.from, &packer.to, &packer.subject, date.timestamp());
+    let others = packer.attachments.iter().map(|file| &*file.content).chain(packer.cc.iter().map(String::as_bytes));
+    let facts = (
+        contents.chain(others.map(stable_hash)).collect::<Vec<_>>(),
+        &packer.from,
+        &packer.to,
+        &packer.subject,
+        date.timestamp(),
+    );
     let unique = format!("{:016x}", stable_hash(format!("{facts:?}").as_bytes()));
     let page = items.first().and_then(|item| match &item.content {
         Content::Document(document) => Some((item.media_type, document)),
@@ -28,9 +35,10 @@ pub(super) fn message(packer: &Packer, items: &[Item]) -> Result<Vec<u8>> {
 
     let mut top = Entity::default();
     if packer.is_mail() {
-        let from = mailboxes("From", packer.from.as_slice())?;
+        let from = some_mailboxes("From", packer.from.as_slice())?;
         let domain = from[0].address.rsplit('@').next().unwrap_or_default();
-        top = top.mailboxes("From", &from).mailboxes("To", &mailboxes("To", &packer.to)?);
+        top = top.mailboxes("From", &from).mailboxes("To", &some_mailboxes("To", &packer.to)?);
+        top = top.mailboxes("Cc", &mailboxes("Cc", &packer.cc)?);
         top = top.field("Message-ID", &format!("<{unique}@{domain}>"));
     }
     let title = || page.title().map(|title| title.replace(char::is_control, " "));
@@ -45,7 +53,8 @@ pub(super) fn message(packer: &Packer, items: &[Item]) -> Result<Vec<u8>> {
         return Ok(with_related(top).into_bytes());
     }
     let text = Entity::default().utf8("text/plain", &from_html(page, page.whole(), true));
-    Ok(top.multipart("alternative", &unique, &[], vec![text, with_related(Entity::default())]).into_bytes())
+    let body = Entity::default().multipart("alternative", &unique, &[], vec![text, with_related(Entity::default())]);
+    Ok(top.with_content(body, packer.attachments.iter().map(File::to_attachment).collect()).into_bytes())
 }
 
 fn content_id(index: usize, unique: &str) -> String {

@@ -146,3 +146,26 @@ fn a_word_names_the_charset_of_the_document_that_has_the_link() {
     scratch.write("日.png", "x");
     assert_has(&scratch.run("pack index.html --labels encode").stdout, &["=?Shift_JIS?Q?", "=93=FA.png?="]);
 }
+
+#[test]
+fn a_mail_is_packed_from_memory_with_copies_and_attachments() {
+    let packer = mhtml::Packer::new()
+        .from("a@x")
+        .to("b@x")
+        .cc("C <c@x>")
+        .attach("é.pdf", "%PDF-1")
+        .part("a/s.css", "p{background:url(i.gif)}");
+    let mut mail = Vec::new();
+    let omissions = packer
+        .part("./a/i.gif", "GIF89a")
+        .pack_html("<link rel=stylesheet href=a/s.css>é<img src=Cargo.toml>", &mut mail)
+        .unwrap();
+    assert_eq!(omissions.iter().map(|omission| &*omission.link).collect::<Vec<_>>(), ["Cargo.toml"]);
+    assert_eq!(reached_bodies(&mail, mhtml::MatchLevel::Strict), [&b"GIF89a"[..], b"p{background:url()}"]);
+    let message = mhtml::Message::parse(&mail).unwrap();
+    let page = message.resolve().unwrap();
+    assert_eq!(
+        [&*message.headers().cc[0].to_string(), &page.attachments()[0].name, page.text().trim()],
+        ["C <c@x>", "é.pdf", "é"]
+    );
+}

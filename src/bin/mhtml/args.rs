@@ -395,6 +395,12 @@ pub struct Pack {
     /// A recipient; may be given several times
     #[arg(long, value_name = "ADDRESS", requires = "from")]
     pub to: Vec<String>,
+    /// Someone who gets a copy; may be given several times
+    #[arg(long, value_name = "ADDRESS", requires = "from")]
+    pub cc: Vec<String>,
+    /// A file to attach; may be given several times
+    #[arg(long, value_name = "FILE", requires = "from")]
+    pub attach: Vec<PathBuf>,
     /// The subject [default: the page's title]
     #[arg(long)]
     pub subject: Option<String>,

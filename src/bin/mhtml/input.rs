@@ -6,7 +6,7 @@ use std::path::Path;
 
 use memmap2::Mmap;
 use mhtml::Limits;
-use mhtml::internal::name_of;
+use mhtml::internal::{cannot_read, name_of};
 use mhtml::source::{Item, Source};
 
 use crate::signals;
@@ -76,4 +76,10 @@ pub fn one_message(path: &Path, number: Option<NonZeroUsize>, limits: Limits) ->
     }
     let item = source.nth(number.map_or(0, |number| number.get() - 1)).transpose()?;
     item.ok_or_else(|| Failure::new(format!("{name}: there are not that many messages")))
+}
+
+/// The name and the content of a file to attach.
+pub fn named_file(path: &Path) -> mhtml::Result<(String, Vec<u8>)> {
+    let content = std::fs::read(path).map_err(cannot_read(path))?;
+    Ok((path.file_name().unwrap_or_default().to_string_lossy().into(), content))
 }

@@ -49,7 +49,11 @@ impl Entity {
         self.field(name, &field::unstructured(&text.replace(char::is_control, " ")))
     }
 
+    /// Adds a list of addresses, unless it is empty.
     pub(crate) fn mailboxes(self, name: &str, mailboxes: &[Mailbox]) -> Self {
+        if mailboxes.is_empty() {
+            return self;
+        }
         let addresses = mailboxes.iter().map(|Mailbox { name, address }| match &**address {
             "" => Address::new_group(name.as_deref(), Vec::new()),
             address => Address::new_address(name.as_deref(), address),
@@ -100,6 +104,15 @@ impl Entity {
 
     pub(crate) fn mixed(self, parts: Vec<Self>) -> Self {
         self.multipart("mixed", &Self::fingerprint(&parts), &[], parts)
+    }
+
+    /// These fields above `body`, or above a multipart of it and `attachments` if there are any.
+    pub(crate) fn with_content(mut self, body: Self, attachments: Vec<Self>) -> Self {
+        if !attachments.is_empty() {
+            return self.mixed([body].into_iter().chain(attachments).collect());
+        }
+        self.header.extend(body.header);
+        Self { body: body.body, ..self }
     }
 
     /// Text for a boundary that none of `parts` has in it, and that is the same on every run.

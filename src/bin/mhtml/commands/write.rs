@@ -13,6 +13,11 @@ use crate::terminal::{self, Failure, Status};
 
 pub fn pack(args: &args::Pack) -> Status {
     let mut packer = args.to.iter().fold(Packer::new().limits(args.limits.get()), Packer::to);
+    packer = args.cc.iter().fold(packer, Packer::cc);
+    for path in &args.attach {
+        let (name, content) = input::named_file(path)?;
+        packer = packer.attach(name, content);
+    }
     packer = set(packer, args.labels, Packer::labels);
     packer = set(packer, args.base.as_ref(), Packer::base);
     packer = set(packer, args.root.as_ref(), Packer::root);
