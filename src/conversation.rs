@@ -11,9 +11,10 @@ use crate::mime::{Date, Headers};
 const LONGEST_SILENCE: i64 = 180 * 24 * 60 * 60;
 
 /// What mail programs put before a subject, in lower case.
-const REPLY_MARKS: &str =
+pub(crate) const REPLY_MARKS: &str =
     "re aw sv vs antw odp res r rif ynt vá atb απ σχετ отв ответ השב رد 回复 回覆 答复 答覆 返信 회신 답장";
-const FORWARD_MARKS: &str = "fw fwd wg tr rv vb vl enc i pd doorst ilt továbbítás πρθ пересл 转发 轉寄 転送 전달";
+pub(crate) const FORWARD_MARKS: &str =
+    "fw fwd wg tr rv vb vl enc i pd doorst ilt továbbítás πρθ пересл 转发 轉寄 転送 전달";
 
 /// Groups messages into conversations, and gives each as places in `messages`.
 ///
@@ -99,9 +100,10 @@ fn without_marks(mut subject: &str) -> (&str, bool) {
 }
 
 /// A mark may have a count, as in `re[2]:`.
-fn after_mark<'s>(subject: &'s str, marks: &str) -> Option<&'s str> {
+pub(crate) fn after_mark<'s>(subject: &'s str, marks: &str) -> Option<&'s str> {
     let (before, _) = subject[..subject.floor_char_boundary(32)].split_once([':', '：'])?;
     let mark = before.trim_end_matches(|last: char| last.is_ascii_digit() || "[]()^ ".contains(last));
+    let mark = mark.to_lowercase();
     marks.split(' ').any(|known| known == mark).then(|| subject[before.len()..].trim_start_matches([':', '：']))
 }
 

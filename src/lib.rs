@@ -17,7 +17,7 @@
 //! | show mail safely | [`Renderer`] |
 //! | archive pages and mail | [`Converter`], [`FileNames`], `WarcWriter` (feature `warc`), `Printer` (feature `pdf`) |
 //! | convert whole folders and mailboxes, or print JSON | `batch`, `source` and `json` (feature `batch`) |
-//! | write or mend a message | [`Packer`], [`Repairer`] |
+//! | write or mend a message | [`Composer`], [`Packer`], [`Repairer`] |
 //! | filter mail on a server | `filter` and `milter` (features of the same names) |
 //!
 //! The library does not panic on any input, prints nothing, and makes no network request. The default feature `cli`
@@ -64,6 +64,7 @@ mod pack;
 mod repair;
 mod safe_view;
 
+mod compose;
 mod convert;
 #[cfg(feature = "filter")]
 pub mod filter;
@@ -101,6 +102,7 @@ pub mod internal {
 struct Manual;
 
 pub use check::{Finding, Position};
+pub use compose::Composer;
 pub use conversation::conversations;
 #[cfg(feature = "warc")]
 pub use convert::WarcWriter;

@@ -3,8 +3,8 @@
 use super::body::{holds_message, parts_of_version};
 use super::contents::{Contents, MessageContents};
 use super::lacks::{self, Telling};
-use crate::mime::Part;
 use crate::mime::structure::Version;
+use crate::mime::{Part, PartKind};
 use crate::resolve::{Page, ResolvedDocument};
 use crate::text::calendar;
 
@@ -121,6 +121,25 @@ impl<'p> Layout<'p> {
             blocks.insert(if panels.header { blocks.len().min(1) } else { blocks.len() }, Block::Notice(notice));
         }
         Self { blocks, attachments }
+    }
+}
+
+impl<'p> Layout<'p> {
+    /// The outermost message's body alone. The messages that are attached to it count among its attachments, and theirs do not.
+    pub(crate) fn of_outermost(page: &'p Page<'p>) -> Self {
+        let mut depth = 0;
+        let is_own = |block: &Block<'_>| {
+            depth += usize::from(matches!(block, Block::MessageStart { .. }));
+            let is_own = depth == 0;
+            depth -= usize::from(matches!(block, Block::MessageEnd));
+            is_own
+        };
+        let blocks = Self::new(page, Panels::default()).blocks.into_iter().filter(is_own).collect();
+        let contents = Contents::new(page, false);
+        let Some(own) = contents.of(page.message().top()) else { return Self { blocks, attachments: Vec::new() } };
+        let messages =
+            own.body.iter().filter(|part| part.kind() == PartKind::Message && !part.has_attachment_disposition());
+        Self { blocks, attachments: own.attachments.iter().chain(messages).copied().collect() }
     }
 }
 

@@ -92,6 +92,13 @@ impl Renderer<'_> {
         self.write_layout(page, &self.layout(page), out).map(drop)
     }
 
+    /// A fragment for a new mail, which carries all the parts that it needs.
+    pub(crate) fn quotation<'p>(self, page: &'p Page<'p>, layout: &Layout<'p>) -> Result<String> {
+        let mut html = Vec::new();
+        Self { is_for_mail: true, serves_unwrapped: true, ..self }.write_layout(page, layout, &mut html)?;
+        Ok(String::from_utf8_lossy(&html).into())
+    }
+
     /// Writes one page, with those that it frames or links to, as a section of a converted page.
     pub(crate) fn write_section<'p>(
         self,

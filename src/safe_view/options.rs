@@ -37,6 +37,8 @@ pub struct Renderer<'r> {
     pub(crate) lacks: Telling,
     /// For mail that is sent on, in which few clients follow a hyperlink to a part.
     pub(super) is_for_mail: bool,
+    /// `part_url` is asked for what was unwrapped too.
+    pub(super) serves_unwrapped: bool,
     /// Nothing can be saved from paper, so links to files lead nowhere.
     pub(crate) is_for_paper: bool,
     /// The fragment goes into a page of another sender, whose CSS it must keep out.

@@ -60,7 +60,7 @@ impl<'p> Tickets<'p> {
 
     /// Whether the caller serves `part`. It is not asked for what was unwrapped, which no IMAP server has.
     pub(super) fn is_served(&self, part: Part<'_>) -> bool {
-        !self.uses_data_urls() && self.page.is_own(part)
+        !self.uses_data_urls() && (self.renderer.serves_unwrapped || self.page.is_own(part))
     }
 
     /// The prefix of one page in the view, and the id of its box.

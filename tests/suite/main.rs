@@ -4,6 +4,7 @@ mod batch;
 mod charsets;
 mod check;
 mod commands;
+mod compose;
 mod conversion_safety;
 mod convert;
 mod docs;

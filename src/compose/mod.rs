@@ -1,0 +1,60 @@
+//! Replies and forwards, made in memory.
+
+mod body;
+mod header;
+mod options;
+
+use std::hash::{BuildHasher, RandomState};
+use std::io::Write;
+
+use header::Kind;
+pub use options::Composer;
+
+use crate::codec::stable_hash;
+use crate::diag::Result;
+use crate::layout::Layout;
+use crate::mime::write::given::File;
+use crate::mime::{Address, Date, Disposition};
+use crate::resolve::Page;
+
+impl Composer {
+    /// Writes a reply to Reply-To or else From, or to the recipients if the original is the author's own. Returns those
+    /// who are left out since the original has no usable address for them.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`](crate::Error::Invalid) for a bad address, no recipient or a needed part that is
+    /// [absent](crate::Part::is_absent); [`Error::Limit`](crate::Error::Limit); [`Error::Io`](crate::Error::Io).
+    /// Nothing is written unless the whole message could be made.
+    pub fn reply(&self, original: &Page<'_>, out: impl Write) -> Result<Vec<Address>> {
+        self.write(Kind::Reply, original, out)
+    }
+
+    /// Like [`reply`](Self::reply), with a copy to all in To and Cc but the author, or to Mail-Followup-To instead.
+    pub fn reply_all(&self, original: &Page<'_>, out: impl Write) -> Result<Vec<Address>> {
+        self.write(Kind::ReplyToAll, original, out)
+    }
+
+    /// Writes a forward with the original's attachments and attached messages. It fails as [`reply`](Self::reply) does.
+    pub fn forward(&self, original: &Page<'_>, out: impl Write) -> Result<()> {
+        self.write(Kind::Forward, original, out).map(drop)
+    }
+
+    fn write(&self, kind: Kind, page: &Page<'_>, mut out: impl Write) -> Result<Vec<Address>> {
+        let chance = if self.date.is_some() { 0 } else { RandomState::new().hash_one(0) };
+        let files: Vec<u64> = self.attachments.iter().map(|file| stable_hash(&file.content)).collect();
+        let facts = format!("{self:?} {files:?} {} {} {chance}", kind as u8, stable_hash(page.message().input()));
+        let unique = format!("{:016x}", stable_hash(facts.as_bytes()));
+
+        let (top, unreachable) =
+            header::write(self, kind, page.message(), self.date.unwrap_or_else(Date::now), &unique)?;
+        let layout = Layout::of_outermost(page);
+        let body = body::write(self, kind, page, &layout, &unique)?;
+        let passed_on = layout.attachments.iter().filter(|_| kind == Kind::Forward);
+        let passed_on = passed_on.map(|&part| body::copy(part, Disposition::Attachment));
+        let attachments =
+            passed_on.chain(self.attachments.iter().map(File::to_attachment).map(Ok)).collect::<Result<_>>()?;
+        out.write_all(&top.with_content(body, attachments).into_bytes())?;
+        out.flush()?;
+        Ok(unreachable)
+    }
+}
