@@ -82,3 +82,21 @@ fn a_forward_carries_the_attachments_and_no_blind_copy() {
     assert_in_order(&page.text(), &["See", "Forwarded message", "From: a@example.org", "Old"]);
     assert_lacks(&(page.text() + &page.root().unwrap().text()), &["hidden@x"]);
 }
+
+#[test]
+fn the_commands_take_text_or_html_and_say_what_is_wrong() {
+    let scratch = Scratch::new();
+    scratch.write("in.eml", sample("newsletter.eml"));
+    scratch.write("text", "\u{feff}Grüße\r\n");
+    scratch.write("page", "<p>Rich");
+    let reply = || scratch.run("reply in.eml --from me@x --body text --date 2026-02-01T10:00:00Z");
+    assert!(reply().bytes == reply().bytes && reply().bytes.is_ascii());
+    assert_has(
+        &run("view - --json", reply().bytes).stdout,
+        &["\"new_text\":\"Grüße\"", "\"subject\":\"Re: Harbour news for January\""],
+    );
+    assert_eq!(scratch.run("forward in.eml --from me@x --to you@x --body page -o out.eml").status, 0);
+    assert_has(&scratch.run("view out.eml --json").stdout, &["<p>Rich", "\"name\":\"timetable.csv\""]);
+    let failed = scratch.run("forward in.eml --from me@x --to nobody");
+    assert!(failed.status == 2 && failed.bytes.is_empty() && failed.stderr.contains("invalid To"));
+}

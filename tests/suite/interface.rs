@@ -56,6 +56,8 @@ fn the_flags() {
         "man",
         "completions",
         "view",
+        "reply",
+        "forward",
     ];
     let flags = commands.map(|command| {
         let help = run(&format!("{command} -h"), "").stdout;

@@ -63,6 +63,16 @@ Examples:
 
 `mhtml cat` gives the part that has such an id.")]
     View(View),
+    /// Write a reply that quotes a message
+    #[command(
+        after_help = "Examples:\n  mhtml reply mail.eml --from me@example.org --body answer.txt --all | sendmail -t"
+    )]
+    Reply(Reply),
+    /// Write a forward of a message, with its attachments
+    #[command(
+        after_help = "Examples:\n  mhtml forward mail.eml --from me@example.org --to you@example.org -o draft.eml"
+    )]
+    Forward(Forward),
     /// List every link, with the part that it reaches and the rule that says so
     #[command(after_help = "Examples:\n  mhtml links mail.eml\n  mhtml links --json --match strict page.mht")]
     Links(Links),
@@ -292,6 +302,61 @@ pub struct View {
     pub message: Option<NonZeroUsize>,
     #[command(flatten)]
     pub matching: Matching,
+    #[command(flatten)]
+    pub limits: LimitFlags,
+}
+
+#[derive(Args)]
+pub struct Reply {
+    /// Your words, as text or HTML in UTF-8
+    #[arg(long, value_name = "FILE")]
+    pub body: PathBuf,
+    /// Reply to all
+    #[arg(long)]
+    pub all: bool,
+    /// A further recipient; may be given several times
+    #[arg(long, value_name = "ADDRESS")]
+    pub to: Vec<String>,
+    #[command(flatten)]
+    pub answer: Answer,
+}
+
+#[derive(Args)]
+pub struct Forward {
+    /// A recipient; may be given several times
+    #[arg(long, value_name = "ADDRESS", required = true)]
+    pub to: Vec<String>,
+    /// Your words, as text or HTML in UTF-8
+    #[arg(long, value_name = "FILE")]
+    pub body: Option<PathBuf>,
+    #[command(flatten)]
+    pub answer: Answer,
+}
+
+#[derive(Args)]
+pub struct Answer {
+    /// A message or a mailbox
+    pub file: PathBuf,
+    /// Your address
+    #[arg(long, value_name = "ADDRESS")]
+    pub from: String,
+    /// Someone who gets a copy; may be given several times
+    #[arg(long, value_name = "ADDRESS")]
+    pub cc: Vec<String>,
+    /// A file to attach; may be given several times
+    #[arg(long, value_name = "FILE")]
+    pub attach: Vec<PathBuf>,
+    /// Keep the original's remote pictures, trackers included
+    #[arg(long)]
+    pub keep_remote: bool,
+    /// The date; with it the output is reproducible [default: now]
+    #[arg(long)]
+    pub date: Option<Date>,
+    /// Which message of a mailbox, from 1
+    #[arg(long, value_name = "N")]
+    pub message: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub destination: Destination,
     #[command(flatten)]
     pub limits: LimitFlags,
 }

@@ -23,6 +23,8 @@ fn run(Arguments { command }: Arguments) -> Status {
     match command {
         Command::Convert(args) => commands::convert::run(&args),
         Command::View(args) => commands::view::run(&args),
+        Command::Reply(args) => commands::compose::reply(&args),
+        Command::Forward(args) => commands::compose::forward(&args),
         Command::Links(args) => commands::inspect::links(&args),
         Command::Parts(args) => commands::inspect::parts(&args),
         Command::Cat(args) => commands::inspect::cat(&args),

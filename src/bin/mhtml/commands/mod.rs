@@ -2,6 +2,7 @@
 
 mod batch;
 pub mod check;
+pub mod compose;
 pub mod convert;
 pub mod inspect;
 pub mod mail;

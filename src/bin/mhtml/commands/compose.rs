@@ -1,0 +1,79 @@
+//! `reply` and `forward`.
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use mhtml::internal::{cannot_read, is_standard, name_ends_with};
+use mhtml::source::Item;
+use mhtml::{Address, Composer, Message, Page};
+
+use super::inspect::warn_of_defects;
+use crate::args::{self, Answer, set};
+use crate::input;
+use crate::status::DONE;
+use crate::terminal::{self, Failure, Status};
+
+pub fn reply(args: &args::Reply) -> Status {
+    write(&args.answer, Some(&args.body), &args.to, |composer, page, out| {
+        if args.all { composer.reply_all(page, out) } else { composer.reply(page, out) }
+    })
+}
+
+pub fn forward(args: &args::Forward) -> Status {
+    write(&args.answer, args.body.as_deref(), &args.to, |composer, page, out| {
+        composer.forward(page, out).map(|()| Vec::new())
+    })
+}
+
+fn write(
+    args: &Answer,
+    body: Option<&Path>,
+    to: &[String],
+    compose: impl FnOnce(&Composer, &Page<'_>, &mut Vec<u8>) -> mhtml::Result<Vec<Address>>,
+) -> Status {
+    if is_standard(&args.file) && body.is_some_and(is_standard) {
+        return Err(Failure::new("the message and --body cannot both come from standard input"));
+    }
+    let mut composer = to.iter().fold(Composer::new(&args.from).keep_remote(args.keep_remote), Composer::to);
+    composer = set(args.cc.iter().fold(composer, Composer::cc), args.date, Composer::date);
+    if let Some(path) = body {
+        let words = read_text(path).map_err(cannot_read(path))?;
+        composer = if is_html(path, &words) { composer.html(words) } else { composer.text(words) };
+    }
+    for path in &args.attach {
+        let (name, content) = input::named_file(path)?;
+        composer = composer.attach(name, content);
+    }
+    let Item { name, bytes, .. } = input::one_message(&args.file, args.message, args.limits.get())?;
+    let message = Message::parse_with(&bytes, args.limits.get()).map_err(Failure::in_message(&name))?;
+    let mut mail = Vec::new();
+    let unreachable =
+        message.resolve().and_then(|page| compose(&composer, &page, &mut mail)).map_err(Failure::in_message(&name))?;
+    bytes.confirm_unchanged()?;
+    args.destination.write_bytes(&mail)?;
+    warn_of_defects(&name, &message);
+    unreachable
+        .iter()
+        .for_each(|one| terminal::warn(format!("{name}: \"{one}\" is left out, having no usable address")));
+    Ok(DONE)
+}
+
+/// UTF-8, or what a byte order mark says.
+fn read_text(path: &Path) -> io::Result<String> {
+    let mut octets = Vec::new();
+    if is_standard(path) {
+        io::stdin().read_to_end(&mut octets)
+    } else {
+        std::fs::File::open(path)?.read_to_end(&mut octets)
+    }?;
+    match encoding_rs::UTF_8.decode(&octets) {
+        (text, _, false) => Ok(text.into()),
+        _ => Err(io::Error::other("it is not UTF-8")),
+    }
+}
+
+fn is_html(path: &Path, words: &str) -> bool {
+    let front = words.trim_start().chars().take(20).collect::<String>().to_lowercase();
+    [".html", ".htm"].iter().any(|extension| name_ends_with(path, extension))
+        || ["<!doctype html", "<html", "<body", "<div", "<p>", "<p "].iter().any(|start| front.starts_with(start))
+}
