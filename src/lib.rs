@@ -14,7 +14,7 @@
 //! |---|---|
 //! | read parts, bodies and headers | [`Message`], [`Part`], [`Mbox`], [`MessageBuilder`] |
 //! | see what each link reaches, and what is wrong | [`Page::links`], [`Page::check`], [`UrlResolver`] |
-//! | show mail safely | [`Renderer`] |
+//! | show mail safely, also from a server | [`Renderer`], [`ImapMessage`], [`conversations`] |
 //! | archive pages and mail | [`Converter`], [`FileNames`], `WarcWriter` (feature `warc`), `Printer` (feature `pdf`) |
 //! | convert whole folders and mailboxes, or print JSON | `batch`, `source` and `json` (feature `batch`) |
 //! | write or mend a message | [`Composer`], [`Packer`], [`Repairer`] |
@@ -57,6 +57,7 @@ mod layout;
 mod quotes;
 
 mod html;
+mod imap;
 mod outline;
 mod plain_text;
 
@@ -108,6 +109,7 @@ pub use conversation::conversations;
 pub use convert::WarcWriter;
 pub use convert::{Converter, FileNames};
 pub use diag::{Defect, Error, FindingCode, Limit, Limits, PartId, Result, Severity, contain_panic};
+pub use imap::ImapMessage;
 pub use layout::{Attachment, Hyperlink};
 pub use mailbox::{Mbox, MboxEntry, is_mbox};
 pub use mime::{Address, Date, Disposition, HeaderField, Headers, MailingList, Message, MessageBuilder, Part};

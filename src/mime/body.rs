@@ -88,6 +88,14 @@ impl<'m> Part<'m> {
         if let Some(sniffed) = sniffed.filter(|_| is_doubtful || declared.starts_with("text/")) {
             return sniffed.into();
         }
+        // With no octets to go by, a picture is what its type seems to mean.
+        if self.is_absent()
+            && let Some(meant) = declared.strip_prefix("image/").and_then(|subtype| {
+                media::from_file_name(&format!(".{}", subtype.trim_start_matches("x-").replace("pjpeg", "jpeg")))
+            })
+        {
+            return meant.into();
+        }
         let name = || self.file_name().or_else(|| self.content_location());
         is_generic.then(name).flatten().and_then(|name| media::from_file_name(&name)).map_or(declared, Cow::Borrowed)
     }

@@ -12,6 +12,7 @@ mod filter;
 mod filter_safety;
 mod headers;
 mod hooks;
+mod imap;
 mod index;
 mod interface;
 mod layers;
