@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::fingerprint::Fingerprint;
+use super::fingerprint::{Fingerprint, quick_hash};
 use super::out_folder::INDEX;
 use crate::codec::without_leading_blanks;
 use crate::formats::Format;
@@ -44,6 +44,9 @@ pub(super) struct Entry {
     /// For a message in an mbox that has fields in which mail programs keep its state: its digest without them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) content_sha256: Option<String>,
+    /// For a message in a mailbox. While it has not moved, this is enough to know it by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) crc32: Option<u32>,
     /// How many equal messages stand before it in its mbox.
     #[serde(skip_serializing_if = "is_zero")]
     pub(super) copy: usize,
@@ -179,6 +182,13 @@ impl Entry {
         let (key, revision) = (self.key().0, self.revision.to_le_bytes());
         let (digest, error) = (self.sha256.as_deref().unwrap_or_default(), self.error.as_deref().unwrap_or_default());
         Version(Fingerprint::of([key.as_ref(), &revision, digest.as_bytes(), error.as_bytes()]).first_half())
+    }
+
+    /// A quick hash of a message's content and place and of how it is converted, which holds within this process.
+    pub(super) fn stamp(&self) -> Option<u64> {
+        let place = (&self.source, &self.path, self.message, self.offset, &self.member, &self.id);
+        let state = (&self.folder, &self.labels, &self.flags);
+        Some(quick_hash((self.crc32?, place, state, &self.to, &self.options, self.revision)))
     }
 
     /// What it shares with its duplicates. Release 0.1 noted only a digest, and a failure is nobody's duplicate.

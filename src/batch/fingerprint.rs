@@ -1,8 +1,11 @@
 //! A short digest that stands in for long texts, of which a large batch cannot hold all.
 
 use std::fmt;
+use std::hash::{BuildHasher, Hash};
+use std::sync::LazyLock;
 
 use blake3::Hasher;
+use foldhash::quality::RandomState;
 
 /// The first half of a BLAKE3 digest, so that no sender can make two alike.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,4 +52,10 @@ impl fmt::Display for Fingerprint {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{:032x}", u128::from_be_bytes(self.0))
     }
+}
+
+/// For what is compared within one run.
+pub(super) fn quick_hash(value: impl Hash) -> u64 {
+    static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+    HASHER.hash_one(value)
 }

@@ -10,7 +10,7 @@ use super::entry::Entry;
 use super::index::Store;
 use super::line::EntryReader;
 use super::mailboxes::Mailboxes;
-use super::manifest::{Earlier, Manifest};
+use super::manifest::{Earlier, Manifest, Unmoved};
 use super::options::Batch;
 use super::out_folder::{INDEX, OutFolder};
 use super::selection::LeftOut;
@@ -41,6 +41,7 @@ pub(super) enum Outcome {
     LeftOut(LeftOut),
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Worker<'b> {
     pub(super) batch: &'b Batch<'b>,
     pub(super) folder: &'b OutFolder,
@@ -119,6 +120,14 @@ impl Worker<'_> {
         self.manifest
             .record(slot, &Entry { error: Some(error.clone()), output, output_sha256, url, files, span, ..entry })?;
         Ok(Outcome::Failed(error))
+    }
+
+    /// What an earlier run made of the message, if it is plain that nothing is left to do for it. That spares most of a
+    /// large mailbox its digests.
+    pub(super) fn settled(&self, entry: &Entry) -> Option<Unmoved> {
+        let earlier = self.manifest.unmoved(entry.stamp()?).filter(|_| !self.batch.force)?;
+        let is_findable = self.terms.is_none_or(|terms| terms.has(earlier.version));
+        (is_findable && staged::exists(&self.page_of(&self.folder.path.join(&earlier.output)))).then_some(earlier)
     }
 
     /// The search index lacks a message that needs no converting if a run was killed, or the index was removed.

@@ -33,6 +33,9 @@ pub(super) struct Line {
     pub(super) fingerprint: Fingerprint,
     pub(super) clues: Clues,
     pub(super) is_discarded: bool,
+    pub(super) lacks_parts: bool,
+    /// Only if it has been converted, and is the first of its content in a mailbox.
+    pub(super) stamp: Option<u64>,
     /// This run has met its message.
     pub(super) is_met: bool,
 }
@@ -56,6 +59,8 @@ impl Line {
                 entry.date.as_ref().and_then(|date| date.parse().ok()),
             ),
             is_discarded: entry.is_discarded(),
+            lacks_parts: !entry.missing.is_empty(),
+            stamp: entry.stamp().filter(|_| entry.error.is_none() && entry.copy == 0),
             is_met: false,
         }
     }

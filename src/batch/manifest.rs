@@ -9,7 +9,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use foldhash::HashMap;
 
-use super::entry::{Entry, Key};
+use super::entry::{Entry, Key, Version};
 use super::fingerprint::Fingerprint;
 use super::line::Line;
 use super::out_folder::{INDEX, INDEX_FILES, MANIFEST, OutFolder};
@@ -33,6 +33,7 @@ pub(super) struct Manifest {
     staging: PathBuf,
     /// The places of the earlier runs' lines.
     earlier: HashMap<Key, usize>,
+    by_stamp: HashMap<u64, Key>,
     moved: HashMap<Key, Key>,
     journal: Mutex<Journal>,
 }
@@ -46,6 +47,14 @@ pub(super) struct Earlier {
     pub(super) slot: Slot,
     pub(super) span: Range<u64>,
     pub(super) output: Option<String>,
+}
+
+/// What an earlier run made of a message that is still in its place in a mailbox.
+pub(super) struct Unmoved {
+    pub(super) key: Key,
+    pub(super) version: Version,
+    pub(super) output: String,
+    pub(super) lacks_parts: bool,
 }
 
 impl Manifest {
@@ -67,8 +76,9 @@ impl Manifest {
         // Our writing must not follow a link out of the folder.
         let file = if is_untidy || path.is_symlink() { None } else { File::options().append(true).open(&path).ok() };
         let len = file.as_ref().map(File::metadata).transpose().map_err(cannot_read(&path))?.map(|found| found.len());
+        let by_stamp = lines.iter().filter_map(|line| Some((line.stamp?, line.key))).collect();
         let journal = Mutex::new(Journal { file, len: len.unwrap_or(0), lines });
-        let mut manifest = Self { path, staging: folder.staging.clone(), earlier, moved, journal };
+        let mut manifest = Self { path, staging: folder.staging.clone(), earlier, by_stamp, moved, journal };
         if len.is_none() {
             manifest.write_afresh()?;
         }
@@ -109,16 +119,29 @@ impl Manifest {
         if self.earlier.is_empty() {
             return None;
         }
-        let claim = |key: Key| {
-            let place = *self.earlier.get(&key)?;
-            let line = &mut self.journal().lines[place];
-            let output = line.output.as_deref().map(String::from);
-            let is_free = !std::mem::replace(&mut line.is_met, true);
-            is_free.then(|| Earlier { slot: Slot(Some(place)), span: line.span.clone(), output })
-        };
-        let claim_for = |entry: &Entry| claim(entry.key()).or_else(|| claim(*self.moved.get(&entry.key_as_given())?));
+        let claim_for =
+            |entry: &Entry| self.claim(entry.key()).or_else(|| self.claim(*self.moved.get(&entry.key_as_given())?));
         // Release 0.1 knew only the digest of the whole message.
         claim_for(entry).or_else(|| claim_for(&Entry { content_sha256: None, ..entry.clone() }))
+    }
+
+    pub(super) fn claim(&self, key: Key) -> Option<Earlier> {
+        let place = *self.earlier.get(&key)?;
+        let line = &mut self.journal().lines[place];
+        let output = line.output.as_deref().map(String::from);
+        let is_free = !std::mem::replace(&mut line.is_met, true);
+        is_free.then(|| Earlier { slot: Slot(Some(place)), span: line.span.clone(), output })
+    }
+
+    pub(super) fn unmoved(&self, stamp: u64) -> Option<Unmoved> {
+        let key = *self.by_stamp.get(&stamp)?;
+        let line = &self.journal().lines[*self.earlier.get(&key)?];
+        Some(Unmoved {
+            key,
+            version: line.version,
+            output: line.output.as_deref()?.into(),
+            lacks_parts: line.lacks_parts,
+        })
     }
 
     /// The lines of earlier runs, before this one has begun.

@@ -1,16 +1,16 @@
 //! Hands messages to the workers as jobs. They are read and named in order, so that names do not depend on the number of
 //! threads, and hashed in between by many at once.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use super::content::Content;
-use super::entry::{Entry, FORMAT, REVISION, source_name};
+use super::entry::{Entry, FORMAT, Key, REVISION, source_name};
 use super::fingerprint::Fingerprint;
 use super::identity;
 use super::inputs::{Found, Reader};
-use super::job::Job;
-use super::manifest::Manifest;
+use super::job::{Job, Outcome, Worker};
+use super::manifest::{Manifest, Unmoved};
 use super::names::Names;
 use super::options::Batch;
 use super::selection::{LeftOut, Selection};
@@ -20,7 +20,7 @@ use crate::source::naming::is_standard;
 use crate::source::{Item, folders};
 
 pub(super) struct Queue<'b> {
-    batch: &'b Batch<'b>,
+    worker: &'b Worker<'b>,
     /// With how many turns it has given.
     reader: Mutex<(Reader<'b>, usize)>,
     namer: Mutex<Namer<'b>>,
@@ -32,6 +32,8 @@ struct Candidate {
     entry: Entry,
     /// With its fingerprint, if duplicates are skipped.
     verdict: Result<Option<Fingerprint>, LeftOut>,
+    /// If set, the entry has no digests yet.
+    settled: Option<Unmoved>,
 }
 
 struct Namer<'b> {
@@ -43,20 +45,14 @@ struct Namer<'b> {
     turn: usize,
     /// The mailbox in hand, and how often each content has stood in it so far.
     mailbox: String,
-    copies: HashMap<Fingerprint, usize>,
+    copies: foldhash::HashMap<Key, usize>,
     /// The messages that have an output in this format, if duplicates are skipped.
     converted: HashSet<Fingerprint>,
 }
 
 impl<'b> Queue<'b> {
-    pub(super) fn new(
-        batch: &'b Batch<'b>,
-        manifest: &'b Manifest,
-        names: Names,
-        extension: Option<&'static str>,
-        reader: Reader<'b>,
-    ) -> Self {
-        let extension = extension.unwrap_or_default();
+    pub(super) fn new(worker: &'b Worker<'b>, names: Names, reader: Reader<'b>) -> Self {
+        let (Worker { batch, manifest, .. }, extension) = (*worker, worker.writer.extension().unwrap_or_default());
         let converted = if batch.selection.skips_duplicates && !batch.force {
             manifest.fingerprints(batch.format)
         } else {
@@ -69,18 +65,18 @@ impl<'b> Queue<'b> {
             names,
             turn: 0,
             mailbox: String::new(),
-            copies: HashMap::new(),
+            copies: Default::default(),
             converted,
         };
-        Self { batch, reader: Mutex::new((reader, 0)), namer: namer.into(), next_turn: Condvar::new() }
+        Self { worker, reader: Mutex::new((reader, 0)), namer: namer.into(), next_turn: Condvar::new() }
     }
 
     pub(super) fn into_reader(self) -> Reader<'b> {
         self.reader.into_inner().unwrap_or_else(PoisonError::into_inner).0
     }
 
-    /// The next few messages, each as a job or as the reason why it is none. Empty at the end.
-    pub(super) fn next(&self) -> Vec<Result<Job, LeftOut>> {
+    /// The next few messages, each as a job, or as its outcome if it needs none. Empty at the end.
+    pub(super) fn next(&self) -> Vec<Result<Job, Outcome>> {
         let (found, turn) = {
             let (reader, given) = &mut *self.reader.lock().unwrap_or_else(PoisonError::into_inner);
             (next_few(reader), std::mem::replace(given, *given + 1))
@@ -95,9 +91,14 @@ impl<'b> Queue<'b> {
     }
 
     fn judge(&self, found: Found) -> Candidate {
-        let (entry, Batch { selection, limits, level, .. }) = (self.entry(&found), self.batch);
-        if *selection == Selection::new() {
-            return Candidate { found, entry, verdict: Ok(None) };
+        let (mut entry, Batch { selection, limits, level, .. }) = (self.entry(&found), self.worker.batch);
+        let takes_all = *selection == Selection::new();
+        let settled = self.worker.settled(&entry).filter(|_| takes_all);
+        if settled.is_none() {
+            add_digests(&mut entry, &found.content);
+        }
+        if takes_all {
+            return Candidate { found, entry, verdict: Ok(None), settled };
         }
         let (found, mut known) = (Found { content: found.content.load(), ..found }, entry.clone());
         found.content.note_state(&found.file.folders, &mut known);
@@ -110,11 +111,13 @@ impl<'b> Queue<'b> {
             found,
             entry,
             verdict: verdict.map(|()| known.fingerprint.as_deref().and_then(Fingerprint::from_hex)),
+            settled,
         }
     }
 
     fn entry(&self, Found { file, content }: &Found) -> Entry {
-        let flags = self.batch.settings.flags(self.batch.format).into_iter();
+        let batch = self.worker.batch;
+        let flags = batch.settings.flags(batch.format).into_iter();
         let position = content.position();
         let mut entry = Entry {
             format: FORMAT,
@@ -122,21 +125,28 @@ impl<'b> Queue<'b> {
             path: source_name(&file.real_path),
             message: position.map(|position| position.number),
             offset: position.map_or(0, |position| position.offset),
-            to: self.batch.format.to_string(),
-            options: flags.chain([format!("match={}", self.batch.level)]).collect(),
+            to: batch.format.to_string(),
+            options: flags.chain([format!("match={}", batch.level)]).collect(),
             revision: REVISION,
             ..Entry::default()
         };
         match content {
             Content::Read(item) => {
                 (entry.member, entry.id) = (item.member.clone(), item.id.clone());
-                entry.sha256 = Some(sha256_in_hex(&[&item.bytes]));
-                entry.content_sha256 = identity::content_sha256(&item.bytes);
+                entry.crc32 = Some(crc32fast::hash(&item.bytes));
+                content.note_state(&file.folders, &mut entry);
             }
             Content::Unreadable(failure) => (entry.member, entry.id) = (failure.member.clone(), failure.id.clone()),
             Content::Unread(_) | Content::Loaded(_) => {}
         }
         entry
+    }
+}
+
+fn add_digests(entry: &mut Entry, content: &Content) {
+    if let Content::Read(item) = content {
+        entry.sha256 = Some(sha256_in_hex(&[&item.bytes]));
+        entry.content_sha256 = identity::content_sha256(&item.bytes);
     }
 }
 
@@ -157,24 +167,30 @@ fn next_few(reader: &mut Reader<'_>) -> Vec<Found> {
 }
 
 impl Namer<'_> {
-    fn job(
-        &mut self,
-        Candidate { found: Found { file, content }, mut entry, verdict }: Candidate,
-    ) -> Result<Job, LeftOut> {
-        if entry.message.is_some() {
-            if self.mailbox != entry.path {
-                (self.mailbox, self.copies) = (entry.path.clone(), HashMap::new());
+    fn job(&mut self, candidate: Candidate) -> Result<Job, Outcome> {
+        let Candidate { found: Found { file, content }, mut entry, verdict, settled } = candidate;
+        // The mirror is made even if all its outputs are kept, so that the names of others do not depend on that.
+        let folder = self.names.mirror(&[&file.folders, content.folder()].concat());
+        if entry.message.is_some() && self.mailbox != entry.path {
+            (self.mailbox, self.copies) = (entry.path.clone(), Default::default());
+        }
+        if let Some(Unmoved { key, lacks_parts, .. }) = settled {
+            // A copy of it may have come to stand before it.
+            if !self.copies.contains_key(&key) && self.manifest.claim(key).is_some() {
+                self.copies.insert(key, 1);
+                return Err(Outcome::Unchanged { lacks_parts });
             }
-            let seen = self.copies.entry(Fingerprint::of([entry.identity()])).or_default();
+            add_digests(&mut entry, &content);
+        }
+        if entry.message.is_some() {
+            let seen = self.copies.entry(entry.key()).or_default();
             entry.copy = std::mem::replace(seen, *seen + 1);
         }
-        let folders = [&file.folders, content.folder()].concat();
-        // The mirror is made even if all its outputs are kept, so that the names of others do not depend on that.
-        let folder = self.names.mirror(&folders);
-        let is_duplicate = verdict?.is_some_and(|fingerprint| !self.converted.insert(fingerprint));
+        let is_duplicate =
+            verdict.map_err(Outcome::LeftOut)?.is_some_and(|fingerprint| !self.converted.insert(fingerprint));
         let earlier = self.manifest.claim_earlier(&entry);
         if is_duplicate && earlier.is_none() {
-            return Err(LeftOut::Duplicate);
+            return Err(Outcome::LeftOut(LeftOut::Duplicate));
         }
         let kept = earlier.as_ref().and_then(|earlier| earlier.output.clone());
         let mbox = (self.batch.format == Format::Mbox).then(|| {

@@ -60,18 +60,16 @@ pub(super) fn convert_into(
     let names =
         Names::new(earlier.iter().filter(|line| line.output_span.is_none()).filter_map(|line| line.output.as_deref()));
     let reader = Reader::new(batch, listing, inputs.opened, earlier_mailboxes.into_iter().cloned().collect());
-    let queue = Queue::new(batch, &manifest, names, writer.extension(), reader);
-    let summary = work_through(
-        &queue,
-        &Worker {
-            batch,
-            folder: &folder,
-            manifest: &manifest,
-            writer: &*writer,
-            mailboxes: mailboxes.as_ref(),
-            terms: terms.as_ref(),
-        },
-    )?;
+    let worker = Worker {
+        batch,
+        folder: &folder,
+        manifest: &manifest,
+        writer: &*writer,
+        mailboxes: mailboxes.as_ref(),
+        terms: terms.as_ref(),
+    };
+    let queue = Queue::new(&worker, names, reader);
+    let summary = work_through(&queue, &worker)?;
     let Reader { seen, skipped, .. } = queue.into_reader();
     visited.extend(seen);
     let summary = Summary { skipped: skipped.iter().filter_map(Skipped::worth_telling).collect(), ..summary };
@@ -90,7 +88,7 @@ fn work_through(queue: &Queue<'_>, worker: &Worker<'_>) -> Result<Summary> {
         for job in std::iter::repeat_with(|| queue.next()).take_while(|jobs| !jobs.is_empty()).flatten() {
             let outcome = match job {
                 Ok(job) => worker.run(job, &mut entries)?,
-                Err(reason) => Outcome::LeftOut(reason),
+                Err(outcome) => outcome,
             };
             if let Outcome::Failed(reason) = &outcome {
                 (worker.batch.progress)(Progress::Failed { reason });

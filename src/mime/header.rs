@@ -41,7 +41,8 @@ pub(super) fn plainly_continues(field: &[u8], line: &[u8]) -> bool {
         let name_len = line.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"-*".contains(byte)).count();
         name_len > 0 && line.get(name_len) == Some(&b'=')
     };
-    words::word_len(line).is_some() || (field.trim_ascii_end().ends_with(b";") && is_parameter())
+    (line.starts_with(b"=") && words::word_len(line).is_some())
+        || (field.trim_ascii_end().ends_with(b";") && is_parameter())
 }
 
 /// In a field that people read, any line that is no field is taken for more of it.
@@ -51,7 +52,7 @@ fn continues(name: &[u8], field: &[u8], line: &[u8]) -> bool {
     match line {
         [] | [b'\r' | b'\n', ..] => false,
         [b' ' | b'\t', ..] => true,
-        _ => plainly_continues(field, line) || (is_for_people() && field_name(line).is_none()),
+        _ => plainly_continues(field, line) || (field_name(line).is_none() && is_for_people()),
     }
 }
 

@@ -285,3 +285,18 @@ fn a_single_warc_file_gains_only_what_is_new() {
         assert!(!scratch.path(format!("{name}.unfinished")).exists());
     }
 }
+
+#[test]
+fn a_message_that_changes_in_its_place_in_an_mbox_is_converted_again() {
+    let scratch = Scratch::new();
+    for (names, summary) in [
+        (["ann", "bob", "cyd"], "3 messages converted"),
+        (["ann", "bob", "dee"], "1 message converted, 2 unchanged"),
+        (["bob", "bob", "dee"], "1 message converted, 2 unchanged"),
+        (["bob", "bob", "dee"], "0 messages converted, 3 unchanged"),
+    ] {
+        scratch.write("in", mbox_of(&names, ""));
+        assert_has(&scratch.run("convert in -o out").stderr, &[summary]);
+    }
+    assert_eq!(manifest(&scratch, "out").len(), 5);
+}
