@@ -1,7 +1,7 @@
 //! inventory.csv: the manifest for a spreadsheet.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::Read;
 use std::path::Path;
 
 use super::entry::Entry;
@@ -26,7 +26,7 @@ pub(super) fn refuse_if_not_ours(path: &Path) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn write_row(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
+pub(super) fn row(entry: &Entry) -> String {
     fn text(value: &Option<String>) -> &str {
         value.as_deref().unwrap_or_default()
     }
@@ -61,7 +61,7 @@ pub(super) fn write_row(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
         row.push(',');
     }
     row.pop();
-    out.write_all((row + "\r\n").as_bytes())
+    row + "\r\n"
 }
 
 /// An apostrophe goes before whatever could start a formula. Where the decimal mark is a comma, Excel starts a cell at

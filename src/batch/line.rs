@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::entry::{Entry, Key, Version};
-use super::fingerprint::Fingerprint;
+use super::fingerprint::{Fingerprint, quick_hash};
 use super::span_reader::SpanReader;
 use crate::conversation::Clues;
 use crate::diag::Result;
@@ -34,6 +34,8 @@ pub(super) struct Line {
     pub(super) clues: Clues,
     pub(super) is_discarded: bool,
     pub(super) lacks_parts: bool,
+    /// A hash of the conversation and the original that the entry names.
+    pub(super) relations: u64,
     /// Only if it has been converted, and is the first of its content in a mailbox.
     pub(super) stamp: Option<u64>,
     /// This run has met its message.
@@ -61,6 +63,7 @@ impl Line {
             is_discarded: entry.is_discarded(),
             lacks_parts: !entry.missing.is_empty(),
             stamp: entry.stamp().filter(|_| entry.error.is_none() && entry.copy == 0),
+            relations: quick_hash((&entry.conversation, &entry.duplicate_of)),
             is_met: false,
         }
     }

@@ -18,6 +18,7 @@
 mod content;
 mod describe;
 mod digest;
+mod earlier_listings;
 mod entry;
 mod fingerprint;
 mod finishing;

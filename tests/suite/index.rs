@@ -164,3 +164,19 @@ fn the_inventory_has_a_row_for_each_message() {
     scratch.write("out/inventory.csv", "\u{feff}source,my notes");
     assert_has(&scratch.run("convert in -o out").stderr, &["inventory.csv is not as we wrote it"]);
 }
+
+#[test]
+fn a_later_run_mends_the_rows_of_earlier_messages_and_of_an_edited_inventory() {
+    let scratch = Scratch::new();
+    scratch.write("in/b", letter("b", "Subject: Re: Tides\r\nReferences: <a@example.org>\r\n", "\r\nx"));
+    scratch.write("in/c", letter("c", "Subject: Winds\r\n", "\r\nx"));
+    scratch.run("convert in -o grown");
+    scratch.write("in/a", letter("a", "Subject: Tides\r\n", "\r\nx"));
+    scratch.write("in/a2", letter("c", "Subject: Winds\r\n", "\r\nx"));
+    scratch.run("convert in -o whole");
+    for _ in 0..2 {
+        scratch.run("convert in -o grown");
+        assert!(scratch.files("grown") == scratch.files("whole"));
+        scratch.write("grown/inventory.csv", scratch.read("grown/inventory.csv").replace("Winds", "Wands"));
+    }
+}
