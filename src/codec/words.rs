@@ -137,6 +137,10 @@ pub(crate) fn unfold(value: &[u8]) -> Vec<u8> {
 /// A field's value as text for people: unfolded, with its words and raw 8-bit octets decoded. `label` names the likely
 /// charset of the latter.
 pub(crate) fn to_text(value: &[u8], label: Option<&[u8]>) -> String {
+    let is_plain = label.is_none() && value.iter().all(|byte| matches!(byte, b' '..=b'~') && *byte != b'=');
+    if let Some(text) = str::from_utf8(value.trim_ascii()).ok().filter(|_| is_plain) {
+        return text.into();
+    }
     let unfolded = unfold(value);
     let runs = decode(&unfolded, Reading::Tolerant);
     runs.iter().map(|run| charset::decode_short(&run.octets, run.charset.or(label))).collect()

@@ -12,6 +12,8 @@ use crate::resolve::Page;
 pub(crate) const BODY_START: &str = "<main data-mhtml=body>";
 pub(crate) const BODY_END: &str = "</main>";
 
+const VIEWPORT: &str = r#"<meta name="viewport" content="width=device-width">"#;
+
 /// Takes the sender's rules off what is inside our panels.
 const PANELS: &str = "[data-mhtml=panel] *{all:revert!important}\
 [data-mhtml=panel] b{display:inline-block!important;min-width:5em!important}\
@@ -47,6 +49,10 @@ pub(crate) fn root_scheme(scheme: &str) -> String {
 
 /// What goes into the `<head>` of the page that shows `blocks`.
 pub(crate) fn head(blocks: &[Block<'_>]) -> String {
+    // Plain text brings no rules to guard against, and wraps by itself.
+    if blocks.iter().all(|block| block.page().is_none()) {
+        return VIEWPORT.into();
+    }
     let mut rules = String::new();
     if blocks.iter().any(Block::is_panel) {
         rules += PANELS;
@@ -58,10 +64,7 @@ pub(crate) fn head(blocks: &[Block<'_>]) -> String {
     let is_for_phones = !has_header(blocks)
         && blocks.iter().filter_map(Block::page).any(|resolved| resolved.document.facts.has_viewport);
     let media = if is_for_phones { "print" } else { "print,(max-width:800px)" };
-    format!(
-        "<meta name=\"viewport\" content=\"width=device-width\"><style>@layer{{{rules}@media {media}{{{NARROW}{}}}{PAPER}}}</style>",
-        wide_picture_rules(blocks)
-    )
+    format!("{VIEWPORT}<style>@layer{{{rules}@media {media}{{{NARROW}{}}}{PAPER}}}</style>", wide_picture_rules(blocks))
 }
 
 pub(crate) fn has_header(blocks: &[Block<'_>]) -> bool {

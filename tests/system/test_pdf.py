@@ -21,7 +21,7 @@ def text_of(pdf):
 def test_a_pdf_has_text_links_facts_and_files(tmp_path):
     pdf = tmp_path / "mail.pdf"
     mhtml("convert", SAMPLES / "newsletter.eml", "-o", pdf, "--paper", "letter")
-    assert "Harbour news for January" in text_of(pdf) and text_of(pdf).endswith("1 / 1")
+    assert "Harbour news for January" in text_of(pdf) and text_of(pdf).endswith("1/1")
     facts = dict(re.findall(r"(.+?): +(.*)", run("pdfinfo", "-isodates", pdf)))
     assert [facts[name] for name in ("Title", "Author", "CreationDate", "Page size")] == [
         "Harbour news for January",

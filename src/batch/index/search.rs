@@ -19,7 +19,7 @@ use crate::source::naming::cannot_read;
 use crate::text;
 
 /// In bytes of terms. A segment has at least a quarter of this, but for the last, and at most about twice.
-const SEGMENT: u64 = 4 << 20;
+const SEGMENT: u64 = 3 << 20;
 
 #[derive(Clone, Copy)]
 struct Member {

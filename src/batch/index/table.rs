@@ -48,7 +48,14 @@ impl Terms {
 
     pub(super) fn write(self, name: String, files: &mut Files<'_>) -> Result<Table> {
         let mut terms: Vec<_> = self.0.into_iter().collect();
-        terms.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        // Most terms differ in their first octets, which are then at hand.
+        let front = |term: &str| {
+            u64::from_be_bytes(std::array::from_fn(|place| term.as_bytes().get(place).copied().unwrap_or(0)))
+        };
+        terms.sort_by_cached_key(|(term, _)| front(term));
+        terms
+            .chunk_by_mut(|a, b| front(&a.0) == front(&b.0))
+            .for_each(|alike| alike.sort_unstable_by(|a, b| a.0.cmp(&b.0)));
         let (mut table, mut terms) = (Table { name, firsts: Vec::new() }, terms.into_iter().peekable());
         while let Some(first) = terms.peek().map(|(term, _)| term.to_string()) {
             let (mut lines, mut bytes) = (Vec::new(), 0);
