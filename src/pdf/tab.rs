@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 use super::browser::{Browser, Failure, receive};
 use crate::codec::base64;
 
-const FOOTER: &str = "<div style=\"width:100%;text-align:center;font:9px sans-serif;color:#555\">\
-<span class=pageNumber></span> / <span class=totalPages></span></div>";
+/// The browser's own footer would be a second page to lay out for each.
+const PAGE_NUMBERS: &str =
+    "<style>@page{@bottom-center{content:counter(page) '/' counter(pages);font:9pt sans-serif;color:#555}}</style>";
 const MARGIN_INCHES: f64 = 0.6;
 
 pub(super) struct Tab {
@@ -28,6 +29,8 @@ impl Tab {
         let session = attached["sessionId"].as_str().unwrap_or_default().to_owned();
         let tab = Self { events: browser.events(&session), browser, target, session };
         tab.call("Emulation.setScriptExecutionDisabled", json!({ "value": true }), deadline)?;
+        // Whether the page has been drawn for a screen in the meantime would show in the PDF's octets.
+        tab.call("Emulation.setEmulatedMedia", json!({ "media": "print" }), deadline)?;
         tab.call("Inspector.enable", json!({}), deadline)?;
         Ok(tab)
     }
@@ -45,7 +48,7 @@ impl Tab {
     /// `size` is the paper's width and height in inches.
     pub(super) fn print(&self, html: String, size: (f64, f64), deadline: Instant) -> Result<Vec<u8>, Failure> {
         let mut content = json!({ "frameId": self.target });
-        content["html"] = html.into();
+        content["html"] = (html + PAGE_NUMBERS).into();
         self.call("Page.setDocumentContent", content, deadline)?;
         self.wait_until_loaded(deadline)?;
         let settings = json!({
@@ -56,9 +59,6 @@ impl Tab {
             "marginLeft": MARGIN_INCHES,
             "marginRight": MARGIN_INCHES,
             "printBackground": true,
-            "displayHeaderFooter": true,
-            "headerTemplate": "<span></span>",
-            "footerTemplate": FOOTER,
             // Tags are numbered on from the tab's earlier pages.
             "generateTaggedPDF": false,
         });
