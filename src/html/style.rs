@@ -33,8 +33,9 @@ body{overflow-wrap:break-word}pre{white-space:pre-wrap;overflow-wrap:anywhere}\
 pre,nobr,div,p{text-wrap-mode:wrap!important}";
 
 /// Paper does not scroll. A table of many columns holds data, which had better be broken than cut off.
-const PAPER: &str = "@media print{*{text-wrap-mode:wrap!important}\
-table:has(td:nth-child(8)){table-layout:auto!important;overflow-wrap:anywhere;& :is(td,th,col){width:auto!important}}\
+/// Word names its page, which would leave the header block alone on the first.
+const PAPER: &str = "@media print{*{text-wrap-mode:wrap!important;page:auto!important}\
+table:has(td:nth-child(8)){table-layout:auto!important;overflow-wrap:anywhere;zoom:.7;[nowrap]{width:auto!important}}\
 [data-mhtml=box]{contain:none!important;overflow:visible clip!important;transform:translate(0)!important}}";
 
 /// The colour scheme of the page that shows `blocks`: that of its own HTML, if it has any.

@@ -26,8 +26,15 @@ pub(super) fn add<'p>(
 ) -> Result<()> {
     let tree = Tree::new(&resolved.document, range);
     let hidden = Hidden::new(page, resolved, tree.root(), budget)?;
-    let mut walker =
-        Walker { resolved, hidden: &hidden, out, next_number: None, frames: Vec::new(), word_items: Vec::new() };
+    let mut walker = Walker {
+        resolved,
+        hidden: &hidden,
+        out,
+        is_in_cell: false,
+        next_number: None,
+        frames: Vec::new(),
+        word_items: Vec::new(),
+    };
     walker.children(tree.root());
     let frames = walker.frames;
     out.end_paragraph();
@@ -59,6 +66,8 @@ struct Walker<'a, 'p> {
     resolved: &'p ResolvedDocument<'p>,
     hidden: &'a Hidden,
     out: &'a mut Builder,
+    /// Of a table of data.
+    is_in_cell: bool,
     /// In a numbered list.
     next_number: Option<u32>,
     /// The pages in `srcdoc` attributes, which follow this one.
@@ -101,6 +110,7 @@ impl<'p> Walker<'_, 'p> {
                 self.inside(&[item], node);
                 self.next_number = number.map(|number| number.saturating_add(1));
             }
+            "table" if self.is_in_cell => self.apart(node, Gap::Paragraph),
             "table" => self.table(node),
             "td" | "th" => {
                 self.children(node);
@@ -271,8 +281,16 @@ impl<'p> Walker<'_, 'p> {
         let mut out = Builder::default();
         out.style = self.out.style.clone();
         let Self { resolved, hidden, .. } = *self;
-        Walker { resolved, hidden, out: &mut out, next_number: None, frames: Vec::new(), word_items: Vec::new() }
-            .children(node);
+        Walker {
+            resolved,
+            hidden,
+            out: &mut out,
+            is_in_cell: true,
+            next_number: None,
+            frames: Vec::new(),
+            word_items: Vec::new(),
+        }
+        .children(node);
         out.into_line()
     }
 }

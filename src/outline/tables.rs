@@ -16,12 +16,15 @@ pub(super) fn data<'t>(
     mut read: impl FnMut(Node<'t>) -> Vec<Span>,
 ) -> Option<Rows> {
     let is_layout = |node: Node<'_>| matches!(node.name(), "table" | "h1" | "h2" | "h3" | "blockquote" | "iframe");
-    if table.descendants().any(is_layout) {
+    // Excel puts its drawings into tables of their own.
+    let is_sheet = table.attribute("style").contains("table-layout:")
+        && table.descendants().take(8).any(|node| node.name() == "col");
+    if !is_sheet && table.descendants().any(is_layout) {
         return None;
     }
     let has_headings = table.descendants().any(|node| matches!(node.name(), "th" | "thead" | "caption"));
     let has_lines = table.attribute("border").parse::<u8>().is_ok_and(|width| width > 0);
-    let is_declared = (has_headings || has_lines || table.attribute("class").contains("Grid"))
+    let is_declared = (is_sheet || has_headings || has_lines || table.attribute("class").contains("Grid"))
         && table.attribute("role") != "presentation";
     let mut grid = Grid::default();
     for row in rows(table, &is_shown)? {

@@ -94,3 +94,9 @@ fn a_parser_finds_the_senders_text_and_no_markup_but_ours() {
         assert_eq!(found.replace(' ', ""), written.replace(' ', ""), "{source}\n{text}");
     }
 }
+
+#[test]
+fn a_sheet_is_a_table_even_with_gaps_and_drawings() {
+    let sheet = "<table style='table-layout:fixed'><col><tr><td>a<td><tr><td><td><table><tr><td>b</table></table>";
+    assert_has(&markdown(&html(sheet)), &["| a |  |\n| --- | --- |\n|  | b |\n"]);
+}

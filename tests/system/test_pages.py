@@ -134,6 +134,12 @@ def test_text_can_be_read_in_both_colour_schemes(show, message, scheme, flags):
 
 
 @MODES
+def test_an_outlook_mail_starts_on_the_first_sheet_of_paper(show, flags):
+    page = show(HEADER + html("<div style='page:WordSection1'>Text</div>"), flags)
+    assert page.pdf().count(b"/Type /Page\n") == 1
+
+
+@MODES
 def test_an_attached_message_prints_whole(show, flags):
     assert "Paragraph 119. Paragraph 120." in printed(show("page-forwarded", flags))
 
