@@ -8,8 +8,8 @@ use std::error::Error;
 use std::fs;
 use std::path::Path;
 
-use mhtml::{Mbox, Message};
-use pages::Reply;
+use mhtml::{Composer, Mbox, Message};
+use pages::Answer;
 use tiny_http::{Header, Request, Response, Server};
 
 type Failure = Box<dyn Error + Send + Sync>;
@@ -23,9 +23,9 @@ fn main() -> Result<(), Failure> {
     let server = Server::http(("127.0.0.1", port))?;
     println!("{} messages at http://{}/", messages.len(), server.server_addr());
     for request in server.incoming_requests() {
-        let reply = if is_for_us(&request) { route(&messages, request.url()) } else { Ok(None) };
-        let response = match reply {
-            Ok(Some(Reply { headers, body })) => {
+        let answer = if is_for_us(&request) { route(&messages, request.url()) } else { Ok(None) };
+        let response = match answer {
+            Ok(Some(Answer { headers, body })) => {
                 let headers = headers.into_iter().filter_map(|(name, value)| Header::from_bytes(name, value).ok());
                 headers.fold(Response::from_data(body), Response::with_header)
             }
@@ -60,20 +60,24 @@ fn is_for_us(request: &Request) -> bool {
     host.is_some_and(|host| matches!(host.value.as_str().split(':').next(), Some("127.0.0.1" | "localhost")))
 }
 
-fn route(messages: &[Vec<u8>], url: &str) -> mhtml::Result<Option<Reply>> {
+fn route(messages: &[Vec<u8>], url: &str) -> Result<Option<Answer>, Failure> {
     let (path, query) = url.split_once('?').unwrap_or((url, ""));
-    let steps: Vec<&str> = path.split('/').skip(1).collect();
-    let ["messages", number, ref rest @ ..] = steps[..] else {
-        return Ok((path == "/").then(|| pages::list(messages)));
-    };
-    let Some((number, bytes)) = number.parse().ok().and_then(|number: usize| Some((number, messages.get(number)?)))
-    else {
-        return Ok(None);
-    };
-    let message = Message::parse(bytes)?;
-    match rest {
-        [] => pages::message(&message, number, query == "remote=1").map(Some),
-        ["parts", id] => Ok(message.part(id).map(pages::part)),
-        _ => Ok(None),
-    }
+    let field =
+        |name: &str| url::form_urlencoded::parse(query.as_bytes()).find(|(own, _)| own == name).map(|(_, value)| value);
+    let number =
+        |text: &str| text.parse::<usize>().ok().filter(|&number| number < messages.len()).ok_or("no such message");
+    let message = |text: &str| Ok::<_, Failure>(Message::parse(&messages[number(text)?])?);
+    Ok(match path.split('/').skip(1).collect::<Vec<_>>()[..] {
+        [""] => Some(pages::list(messages)),
+        ["messages", numbers] => {
+            let numbers = numbers.split(',').map(number).collect::<Result<Vec<usize>, _>>()?;
+            Some(pages::conversation(messages, &numbers, field("remote").is_some(), field("plain").is_some())?)
+        }
+        ["messages", one, "parts", id] => message(one)?.part(id).map(pages::part),
+        ["messages", one, "draft"] => {
+            let [from, to, text, kind] = ["from", "to", "text", "kind"].map(|name| field(name).unwrap_or_default());
+            Some(pages::draft(&message(one)?, Composer::new(from).to(to).text(text), &kind)?)
+        }
+        _ => None,
+    })
 }

@@ -61,7 +61,11 @@ def view_from(server, mail):
     command = [PROJECT / "target/release/examples/imap", f"127.0.0.1:{server.port}", "ada", number]
     ran = subprocess.run(command, env={"IMAP_PASSWORD": "secret"}, capture_output=True, check=True)
     told = ran.stderr.decode()
-    return ran.stdout.decode(), re.findall("fetching (.*)", told), dict(re.findall(r"attachment (\S+): .*, (\d+) b", told))
+    return (
+        ran.stdout.decode(),
+        re.findall("fetching (.*)", told),
+        dict(re.findall(r"attachment (\S+): .*, (\d+) b", told)),
+    )
 
 
 @pytest.mark.parametrize("path", sorted(MAILS), ids=lambda path: path.name)

@@ -170,6 +170,7 @@ def test_a_workbook_shows_one_sheet_and_prints_all(show, flags):
     assert page.evaluate(heights) == [False, True]
     assert "a149. Sheet 2 b0." in printed(page) and printed(page).endswith("b149.")
 
+
 @pytest.mark.parametrize("fragment", [[], ["--fragment", "m"]])
 @pytest.mark.parametrize("chosen, system", [("dark", "light"), ("auto", "dark"), ("light", "dark"), ("auto", "light")])
 @pytest.mark.parametrize(
@@ -192,7 +193,9 @@ def test_a_view_has_the_chosen_colours_and_can_be_read(show, markup, chosen, sys
 
 def test_text_on_a_picture_keeps_its_colour_in_the_dark(show):
     url = f"data:image/png;base64,{PNG}"
-    markup = f"<div style='color:#123'><p style='background:url({url})'>A</p><table background={url}><td><p>B</table><p>C"
+    markup = (
+        f"<div style='color:#123'><p style='background:url({url})'>A</p><table background={url}><td><p>B</table><p>C"
+    )
     page = show(HEADER + html(markup), ["--color-scheme", "dark"], "view")
     colours = page.locator("p").evaluate_all("all => all.map(p => getComputedStyle(p).color)")
     assert [colour == "rgb(17, 34, 51)" for colour in colours] == [True, True, False]

@@ -92,7 +92,7 @@ def test_the_viewer_lists_shows_and_downloads(page, viewer):
     start, url = viewer
     with start(SAMPLES / "mailbox.mbox"):
         page.goto(url)
-        assert page.locator("#list tr").count() == 3
+        assert page.locator("#list tr").count() == 2
         page.click("text='Harbour news for January'")
         page.wait_for_load_state()
         assert pictures(page) == [520, 0]
@@ -118,3 +118,18 @@ def test_a_fragment_stays_in_its_box_and_loads_remote_pictures_on_request(page, 
         assert tracker.seen == []
         page.click("text=Load remote pictures", timeout=5000)
         assert wait_for(lambda: page.wait_for_timeout(10) or tracker.seen) == ["/t"]
+
+
+def test_the_viewer_shows_a_conversation_in_the_dark_and_saves_a_reply(page):
+    port = free_port()
+    page.emulate_media(color_scheme="dark")
+    with serving([VIEWER, SAMPLES / "mailbox.mbox", str(port)], port):
+        page.goto(f"http://127.0.0.1:{port}/")
+        page.click("text=Harbour news for January >> nth=0")
+        assert page.locator("body > article").count() == 2 and page.locator("details.mhtml-quote").count() == 1
+        assert page.locator("[data-mhtml=box]").evaluate("box => getComputedStyle(box).color") == "rgb(255, 255, 255)"
+        page.fill("textarea", "Thanks")
+        page.fill("[name=from]", "ada@example.org")
+        with page.expect_download() as saved:
+            page.click("[value=reply]")
+        assert b"Subject: Re: Harbour news for January" in saved.value.path().read_bytes()
