@@ -4,9 +4,12 @@ import json
 import re
 import shutil
 import subprocess
+import unicodedata
 
-from conftest import FAULTS, MHTML, SAMPLES, mhtml
+import pytest
+from conftest import FAULTS, MHTML, PROJECT, SAMPLES, mhtml
 
+CORPUS = PROJECT.parent / "shared/corpus"
 HEADER = "From: ada@example.org\nTo: bo@example.org\nSubject: Sample\nContent-Type: text/html\n\n"
 
 
@@ -64,3 +67,30 @@ def test_a_page_that_hangs_the_browser_fails_alone(tmp_path):
     assert subprocess.run(command).returncode == 1
     errors = [json.loads(line)["error"] for line in (tmp_path / "out/manifest.jsonl").read_text().splitlines()]
     assert errors[0] is None and "--max-time" in errors[1] and "After" in text_of(tmp_path / "out/3.pdf")
+
+
+def letters(text):
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+
+
+@pytest.mark.skipif(not CORPUS.exists(), reason="needs the corpus")
+def test_each_corpus_mail_keeps_its_subject_its_last_words_and_its_files(tmp_path):
+    for to in ("pdf", "eml"):
+        mhtml("convert", *CORPUS.glob("*/*.eml"), *CORPUS.glob("*/*.mbox"), "--to", to, "-o", tmp_path / to)
+    entries = [json.loads(line) for line in (tmp_path / "pdf/manifest.jsonl").read_text().splitlines()]
+    faults = []
+    for number, entry in enumerate(entries):
+        pdf, mail = tmp_path / "pdf" / entry["output"], (tmp_path / "eml" / entry["output"]).with_suffix(".eml")
+        view = json.loads(mhtml("view", mail, "--json"))
+        body = re.sub(
+            r"<[a-z]+:\S+>|\[Picture.*?\]|Message-ID: .*", "", mhtml("convert", mail, "--to", "text").decode()
+        )
+        last_words = re.split(r"\n[> ]*Attachments:\n", body)[0].split()[-3:]
+        printed = letters(run("pdftotext", "-raw", pdf, "-"))
+        faults += [(mail.name, text) for text in (entry["subject"] or "", *last_words) if letters(text) not in printed]
+
+        (files := tmp_path / str(number)).mkdir()
+        run("pdfdetach", "-saveall", "-o", files, pdf)
+        wanted = [mhtml("cat", mail, file["part"]) for file in view["attachments"]]
+        assert sorted(file.read_bytes() for file in files.iterdir()) == sorted([*wanted, mail.read_bytes()]), mail.name
+    assert faults == [] and len(entries) > 50
