@@ -1,6 +1,7 @@
 //! A [BODYSTRUCTURE](https://www.rfc-editor.org/rfc/rfc9051#section-7.5.2) as a tree of parts with their sections.
 
 use super::syntax::Value;
+use crate::codec::find_ignore_case;
 use crate::mime::write::field;
 
 const CRLF: &str = "\r\n";
@@ -45,10 +46,11 @@ impl Node {
         for (part, number) in parts.iter().zip(1..) {
             self.children.push(Self::new(part.list(), format!("{prefix}{number}"), format!("{prefix}{number}.MIME"))?);
         }
-        // Where a server finds no part, it makes up an empty one. We may do better.
-        if matches!(&self.children[..], [only] if only.size == 0 && only.children.is_empty()) {
-            self.children.clear();
-        }
+        // A server makes up an empty part after a stray delimiter, and where it finds none. There we may do better.
+        let has_name = |child: &Self| {
+            [&child.content_type, &child.other_fields].iter().any(|fields| find_ignore_case(fields, "name").is_some())
+        };
+        self.children.pop_if(|child| child.size == 0 && child.media_type == "text/plain" && !has_name(child));
         Some(self)
     }
 

@@ -13,6 +13,8 @@ from conftest import FAULTS, PROJECT, SAMPLES, free_port, mhtml, serving
 
 CORPUS = PROJECT.parent / "shared/corpus"
 MAILS = [*SAMPLES.glob("*.eml"), *FAULTS.glob("page-*.eml"), *CORPUS.glob("*/*.eml")]
+# A server tells only a file's encoded size.
+SIZE = re.compile(r"[\d.]+ (bytes|kB|MB)\)</div>")
 CONFIGURATION = """
 base_dir = {folder}/run
 state_dir = {folder}/state
@@ -73,7 +75,7 @@ def test_the_view_is_that_of_the_whole_mail_and_no_attachment_is_fetched(server,
     mail = imaplib.MapCRLF.sub(b"\r\n", path.read_bytes())
     whole = json.loads(mhtml("view", "-", "--json", "--part-url", "/parts/{id}", input=mail))
     html, fetched, sizes = view_from(server, mail)
-    assert html == whole["html"]
+    assert SIZE.sub("", html) == SIZE.sub("", whole["html"])
     assert list(sizes) == [file["part"] for file in whole["attachments"]]
     for file in whole["attachments"]:
         assert int(sizes[file["part"]]) == pytest.approx(file["size"], rel=0.1, abs=40)
@@ -82,5 +84,5 @@ def test_the_view_is_that_of_the_whole_mail_and_no_attachment_is_fetched(server,
 
 
 def test_on_damaged_mail_the_ids_are_the_servers(server):
-    _, _, sizes = view_from(server, (FAULTS / "doubled-boundary.eml").read_bytes())
-    assert list(sizes) == ["3"]
+    html, fetched, _ = view_from(server, (FAULTS / "doubled-boundary.eml").read_bytes())
+    assert fetched[-2:] == ["3", "4"] and re.findall(">(one|two|three)", html) == ["one", "two", "three"]
