@@ -177,8 +177,8 @@ def test_a_workbook_shows_one_sheet_and_prints_all(show, flags):
     "markup",
     [
         "<style>@media (prefers-color-scheme:dark){p{color:#eee}}</style><p>Own rules",
-        "<style>:root{color-scheme:light only;--ink:#111}p{color:var(--ink)}</style><p>Variable <a href=http://a/>Link</a>",
-        "<body bgcolor=FFFFFF text=navy link=blue><table bgcolor='#ffc'><td>Cell <font color=maroon>Font</font></table>",
+        "<style>:root{color-scheme:light only;--ink:#111}p{color:var(--ink)}</style><p>A <a href=//a>link</a>",
+        "<body bgcolor=FFFFFF text=navy link=blue><table bgcolor='#ffc'><td>A <font color=maroon>font</font></table>",
         "<p style='background:#ff0;color:windowtext'>Marked <b style='color:rgb(0,0,200)!important'>Blue</b><p><mark>M",
     ],
 )

@@ -120,16 +120,22 @@ def test_a_fragment_stays_in_its_box_and_loads_remote_pictures_on_request(page, 
         assert wait_for(lambda: page.wait_for_timeout(10) or tracker.seen) == ["/t"]
 
 
-def test_the_viewer_shows_a_conversation_in_the_dark_and_saves_a_reply(page):
-    port = free_port()
+def test_the_viewer_shows_a_conversation_in_the_dark_and_saves_a_reply(page, viewer, tmp_path):
+    start, url = viewer
+    for name, body in {
+        "a": "Subject: Tides\n\nWhen?",
+        "b": "Subject: Re: Tides\n\nNoon.\n\nAda wrote:\n> When?",
+    }.items():
+        (tmp_path / name).write_text(f"From: {name}@example.org\n{body}")
     page.emulate_media(color_scheme="dark")
-    with serving([VIEWER, SAMPLES / "mailbox.mbox", str(port)], port):
-        page.goto(f"http://127.0.0.1:{port}/")
-        page.click("text=Harbour news for January >> nth=0")
+    with start(tmp_path):
+        page.goto(url)
+        page.click("text=Tides")
+        page.wait_for_load_state()
         assert page.locator("body > article").count() == 2 and page.locator("details.mhtml-quote").count() == 1
-        assert page.locator("[data-mhtml=box]").evaluate("box => getComputedStyle(box).color") == "rgb(255, 255, 255)"
+        assert page.locator("summary").evaluate("fold => getComputedStyle(fold).color") == "rgb(255, 255, 255)"
         page.fill("textarea", "Thanks")
         page.fill("[name=from]", "ada@example.org")
         with page.expect_download() as saved:
             page.click("[value=reply]")
-        assert b"Subject: Re: Harbour news for January" in saved.value.path().read_bytes()
+        assert b"Subject: Re: Tides\r\n" in saved.value.path().read_bytes()
