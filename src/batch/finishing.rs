@@ -26,7 +26,13 @@ impl Finishing<'_> {
         threads::share(
             batch.thread_count(),
             [
-                &mut || index.as_ref().map(Index::write_lists).transpose().map(|done| lists = done),
+                &mut || {
+                    index
+                        .as_ref()
+                        .map(|index| index.write_lists(batch.thread_count()))
+                        .transpose()
+                        .map(|done| lists = done)
+                },
                 &mut || index.as_ref().map(Index::write_search).transpose().map(|done| segments = done),
                 &mut || listings::write(batch, folder, journal, relations).map(|done| manifest = Some(done)),
             ],

@@ -224,7 +224,7 @@ mod tests {
     fn a_panic_fails_one_message_and_leaves_no_file() {
         let scratch = tempfile::tempdir().unwrap();
         let folder = OutFolder::open(scratch.path()).unwrap();
-        let manifest = Manifest::open(&folder, folder.path.join("manifest.jsonl"), false).unwrap();
+        let manifest = Manifest::open(&folder, folder.path.join("manifest.jsonl"), &Batch::new("")).unwrap();
         let content = Content::Unread(Box::new(Source::open("samples/broken.eml").unwrap()));
         let job = Job {
             path: "a.eml".into(),

@@ -12,6 +12,7 @@ use foldhash::HashMap;
 use super::entry::{Entry, Key, Version};
 use super::fingerprint::Fingerprint;
 use super::line::Line;
+use super::options::Batch;
 use super::out_folder::{INDEX, INDEX_FILES, MANIFEST, OutFolder};
 use super::span_reader::SpanReader;
 use super::stored_lines::StoredLines;
@@ -58,10 +59,11 @@ pub(super) struct Unmoved {
 }
 
 impl Manifest {
-    pub(super) fn open(folder: &OutFolder, path: PathBuf, force: bool) -> Result<Self> {
+    pub(super) fn open(folder: &OutFolder, path: PathBuf, batch: &Batch<'_>) -> Result<Self> {
+        let force = batch.force;
         let mut indexes = [INDEX, INDEX_FILES].into_iter().map(|name| folder.path.join(name));
         let stored = match File::open(&path) {
-            Ok(file) => StoredLines::read(&path, file, force)?,
+            Ok(file) => StoredLines::read(&path, file, force, batch.thread_count())?,
             Err(_)
                 if path.ends_with(MANIFEST)
                     && !force
@@ -72,7 +74,7 @@ impl Manifest {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => StoredLines::default(),
             Err(cause) => return Err(cannot_read(&path)(cause)),
         };
-        let StoredLines { lines, by_key: earlier, moved, is_untidy, migrated, .. } = stored;
+        let StoredLines { lines, by_key: earlier, moved, is_untidy, migrated } = stored;
         // Our writing must not follow a link out of the folder.
         let file = if is_untidy || path.is_symlink() { None } else { File::options().append(true).open(&path).ok() };
         let len = file.as_ref().map(File::metadata).transpose().map_err(cannot_read(&path))?.map(|found| found.len());

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader};
 use std::path::{Component, Path};
 
 use foldhash::HashMap;
@@ -10,6 +10,7 @@ use foldhash::HashMap;
 use super::entry::{Entry, FORMAT, Key};
 use super::fingerprint::Fingerprint;
 use super::line::{EntryReader, Line};
+use super::threads;
 use crate::diag::Result;
 use crate::source::naming::cannot_read;
 use crate::staged::{self, in_the_way};
@@ -25,44 +26,78 @@ pub(super) struct StoredLines {
     pub(super) is_untidy: bool,
     /// Entries of release 0.1 that need a new line.
     pub(super) migrated: Vec<Entry>,
-    /// The last file that was looked for, and whether it is gone.
-    last_file: (String, bool),
+}
+
+/// One line of the file.
+enum Found {
+    /// With the key by its source as it was given, if its file is gone.
+    Entry(Box<Line>, Option<Key>),
+    /// Release 0.1 knew a message in an mbox by its number. This has that and the file.
+    OfFirstRelease((Fingerprint, Option<usize>)),
+    Blank,
+    CutShort,
+    Unusable(&'static str),
+}
+
+const NO_ENTRY: &str = "is not an entry of an mhtml manifest";
+
+/// The last file that was looked for, and whether it is gone.
+#[derive(Default)]
+struct LastFile(String, bool);
+
+impl LastFile {
+    fn key_if_gone(&mut self, entry: &Entry) -> Option<Key> {
+        if self.0 != entry.path {
+            *self = Self(entry.path.clone(), !staged::exists(Path::new(&entry.path)));
+        }
+        self.1.then(|| entry.key_as_given())
+    }
+}
+
+impl Found {
+    fn new(text: &[u8], last_file: &mut LastFile) -> Self {
+        match Entry::from_json(text) {
+            Ok(entry) if is_ours(&entry) && entry.revision == 0 => {
+                Self::OfFirstRelease((Fingerprint::of([&entry.path, &entry.to]), entry.message))
+            }
+            Ok(entry) if is_ours(&entry) => Self::Entry(Box::new(Line::new(&entry)), last_file.key_if_gone(&entry)),
+            Ok(entry) if entry.format > FORMAT => Self::Unusable("is of a newer format"),
+            Err(_) if crate::codec::without_leading_blanks(text).trim_ascii().is_empty() => Self::Blank,
+            Err(error) if error.is_eof() => Self::CutShort,
+            _ => Self::Unusable(NO_ENTRY),
+        }
+    }
 }
 
 impl StoredLines {
     /// With `force`, lines that cannot be read are left out.
-    pub(super) fn read(path: &Path, file: File, force: bool) -> Result<Self> {
-        let (mut stored, mut file) = (Self::default(), BufReader::with_capacity(128 << 10, file));
-        // Release 0.1 knew a message in an mbox by its number, and the last line for a number counts.
-        let mut by_number = BTreeMap::new();
-        let (mut text, mut end) = (Vec::new(), 0);
-        for number in 1_u64.. {
-            text.clear();
-            let start = end;
-            end += file.read_until(b'\n', &mut text).map_err(cannot_read(path))? as u64;
-            if start == end {
-                break;
-            }
-            stored.is_untidy |= !text.ends_with(b"\n");
-            let problem = match Entry::from_json(&text) {
-                Ok(entry) if is_ours(&entry) && entry.revision == 0 => {
-                    by_number.insert((Fingerprint::of([&entry.path, &entry.to]), entry.message), start..end);
-                    continue;
-                }
-                Ok(entry) if is_ours(&entry) => {
-                    stored.add(&entry, Line { span: start..end, ..Line::new(&entry) });
-                    continue;
-                }
-                Ok(entry) if entry.format > FORMAT => Some("is of a newer format"),
-                Err(_) if text.trim_ascii().is_empty() => None,
-                Err(error) if error.is_eof() && file.fill_buf().is_ok_and(<[u8]>::is_empty) => None,
-                _ => Some("is not an entry of an mhtml manifest"),
+    pub(super) fn read(path: &Path, file: File, force: bool, thread_count: usize) -> Result<Self> {
+        let len = file.metadata().map_err(cannot_read(path))?.len();
+        let mut texts = BufReader::with_capacity(128 << 10, file).split(b'\n').peekable();
+        let (mut stored, mut by_number, mut number, mut end) = (Self::default(), BTreeMap::new(), 0, 0);
+        while texts.peek().is_some() {
+            let round =
+                texts.by_ref().take(threads::ROUND).collect::<io::Result<Vec<_>>>().map_err(cannot_read(path))?;
+            let parse = |texts: &[Vec<u8>]| {
+                let mut last_file = LastFile::default();
+                Ok(texts.iter().map(|text| Found::new(text, &mut last_file)).collect())
             };
-            if let Some(problem) = problem.filter(|_| !force) {
-                let path = path.display();
-                return Err(in_the_way(format!("{path}: line {number} {problem}; use --force to replace it")));
+            for (text, found) in round.iter().zip(threads::in_order(thread_count, &round, parse)?) {
+                let start = end;
+                (number, end) = (number + 1, start + text.len() as u64 + 1);
+                let span = start..end.min(len);
+                stored.is_untidy |= end > len || !matches!(found, Found::Entry(..) | Found::OfFirstRelease(_));
+                let refuse = |problem: &str| {
+                    in_the_way(format!("{}: line {number} {problem}; use --force to replace it", path.display()))
+                };
+                match found {
+                    Found::Entry(line, key_if_gone) => stored.add(Line { span, ..*line }, key_if_gone),
+                    Found::OfFirstRelease(key) => _ = by_number.insert(key, span),
+                    Found::CutShort if end < len && !force => return Err(refuse(NO_ENTRY)),
+                    Found::Unusable(problem) if !force => return Err(refuse(problem)),
+                    _ => {}
+                }
             }
-            stored.is_untidy = true;
         }
         stored.add_first_release(&mut EntryReader::open(path)?, by_number.into_values())?;
         Ok(stored)
@@ -75,6 +110,7 @@ impl StoredLines {
         spans: impl Iterator<Item = std::ops::Range<u64>>,
     ) -> Result<()> {
         let mut copies: HashMap<Key, usize> = HashMap::default();
+        let mut last_file = LastFile::default();
         for span in spans {
             let mut entry = reader.read(&span)?;
             let stored_copy = entry.copy;
@@ -84,20 +120,15 @@ impl StoredLines {
             }
             let line = Line { span, ..Line::new(&entry) };
             if !self.by_key.contains_key(&line.key) {
-                self.add(&entry, line);
+                self.add(line, last_file.key_if_gone(&entry));
                 self.migrated.extend((entry.copy != stored_copy).then_some(entry));
             }
         }
         Ok(())
     }
 
-    fn add(&mut self, entry: &Entry, mut line: Line) {
-        if self.last_file.0 != entry.path {
-            self.last_file = (entry.path.clone(), !staged::exists(Path::new(&entry.path)));
-        }
-        if self.last_file.1 {
-            self.moved.insert(entry.key_as_given(), line.key);
-        }
+    fn add(&mut self, mut line: Line, key_if_gone: Option<Key>) {
+        self.moved.extend(key_if_gone.map(|as_given| (as_given, line.key)));
         line.share_file_name(self.lines.last());
         let place = *self.by_key.entry(line.key).or_insert(self.lines.len());
         match self.lines.get_mut(place) {

@@ -45,7 +45,7 @@ pub(super) fn convert_into(
     } else {
         folder.path.join(MANIFEST)
     };
-    let mut manifest = Manifest::open(&folder, manifest_path.clone(), batch.force)?;
+    let mut manifest = Manifest::open(&folder, manifest_path.clone(), batch)?;
     let mailboxes = (batch.format == Format::Mbox)
         .then(|| Mailboxes::open(&folder, &mut manifest, &inputs.paths, batch.force))
         .transpose()?;

@@ -1,7 +1,7 @@
 //! What the script needs besides the search index: the rows, which of them each list has, and what lists there are.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 use serde::Serialize;
@@ -25,6 +25,16 @@ struct RowRecord<'r> {
     conversation: Option<(usize, u32)>,
     #[serde(flatten)]
     row: &'r Row<'r>,
+}
+
+/// A row as the catalog needs it.
+pub(super) struct CatalogRow {
+    json: Box<serde_json::value::RawValue>,
+    counted_lists: Vec<String>,
+    other_lists: [Option<String>; 2],
+    /// Each address once, with a name if it has one.
+    people: Vec<(String, String)>,
+    is_discarded: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -64,43 +74,40 @@ impl<'r> Catalog<'r> {
         Self { relations, conversations, rows, lists, counts, people }
     }
 
-    /// Messages come in the order of their numbers.
-    pub(super) fn add(&mut self, number: usize, row: &Row<'_>, copies: &[Entry], files: &mut Files<'_>) -> Result<()> {
+    /// This is most of the work, and any thread can do it.
+    pub(super) fn prepare(&self, number: usize, row: &Row<'_>, entries: &[Entry]) -> Result<CatalogRow> {
         let first = self.relations.first_in_conversation(number);
         let Conversation { size, latest, has_several } = self.conversations[first];
-        if has_several {
-            self.lists.add(&format!("conversation/{first}"), number);
-        }
-        if let Some(day) = row.date.get(..10) {
-            self.lists.add(&format!("day/{day}"), number);
-        }
-        for name in list_names(row, copies, latest as usize == number) {
-            self.lists.add(&name, number);
-            self.counts.entry(name).or_default()[usize::from(row.is_discarded)] += 1;
-        }
-        if !row.is_discarded {
-            self.count_people(&copies[0]);
-        }
         let id = self.relations.original(number).fingerprint.short();
         let record = RowRecord { id, conversation: has_several.then_some((first, size)), row };
-        self.rows.push(serde_json::value::to_raw_value(&record).map_err(std::io::Error::from)?);
+        let day = row.date.get(..10).map(|day| format!("day/{day}"));
+        Ok(CatalogRow {
+            json: serde_json::value::to_raw_value(&record).map_err(std::io::Error::from)?,
+            counted_lists: list_names(row, entries, latest as usize == number),
+            other_lists: [day, has_several.then(|| format!("conversation/{first}"))],
+            people: if row.is_discarded { Vec::new() } else { people(&entries[0]) },
+            is_discarded: row.is_discarded,
+        })
+    }
+
+    /// Messages come in the order of their numbers.
+    pub(super) fn add(&mut self, number: usize, row: CatalogRow, files: &mut Files<'_>) -> Result<()> {
+        row.other_lists.iter().flatten().chain(&row.counted_lists).for_each(|name| self.lists.add(name, number));
+        for name in row.counted_lists {
+            self.counts.entry(name).or_default()[usize::from(row.is_discarded)] += 1;
+        }
+        for (address, name) in row.people {
+            let (known_name, count) = self.people.entry(address).or_default();
+            *count += 1;
+            if known_name.is_empty() {
+                *known_name = name;
+            }
+        }
+        self.rows.push(row.json);
         if self.rows.len() == ROWS_IN_PIECE || number + 1 == self.relations.message_count() {
             files.write_piece(&format!("rows/{}.js", number / ROWS_IN_PIECE), &std::mem::take(&mut self.rows))?;
         }
         Ok(())
-    }
-
-    fn count_people(&mut self, entry: &Entry) {
-        let named = entry.from.iter().chain(&entry.recipients).chain(&entry.cc).chain(&entry.bcc);
-        let people: BTreeMap<String, Person<'_>> =
-            named.map(|text| Person::new(text)).map(|person| (fold(person.address), person)).collect();
-        for (address, person) in people {
-            let (name, count) = self.people.entry(address).or_default();
-            *count += 1;
-            if name.is_empty() && person.name != person.address {
-                *name = person.name.into();
-            }
-        }
     }
 
     pub(super) fn finish(self, segments: &[Table], skipped: usize, files: &mut Files<'_>) -> Result<()> {
@@ -120,7 +127,7 @@ impl<'r> Catalog<'r> {
 }
 
 /// The lists that a message is in, as the index's addresses name them.
-fn list_names(row: &Row<'_>, copies: &[Entry], is_latest: bool) -> BTreeSet<String> {
+fn list_names(row: &Row<'_>, copies: &[Entry], is_latest: bool) -> Vec<String> {
     let kinds = [
         ("all", true),
         ("conversations", is_latest),
@@ -128,12 +135,23 @@ fn list_names(row: &Row<'_>, copies: &[Entry], is_latest: bool) -> BTreeSet<Stri
         ("problems", row.has_problems()),
         ("discarded", row.is_discarded),
     ];
-    let mut names: BTreeSet<String> =
-        kinds.iter().filter(|(_, is_in)| *is_in).map(|(name, _)| name.to_string()).collect();
+    let mut names: Vec<String> = kinds.iter().filter(|(_, is_in)| *is_in).map(|(name, _)| name.to_string()).collect();
     names.extend(row.date.get(..4).map(|year| format!("year/{year}")));
     for copy in copies {
         names.extend((!copy.folder.is_empty()).then(|| format!("folder/{}", copy.folder)));
         names.extend(copy.labels.iter().map(|label| format!("label/{label}")));
     }
+    names.sort_unstable();
+    names.dedup();
     names
+}
+
+fn people(entry: &Entry) -> Vec<(String, String)> {
+    let named =
+        entry.from.iter().chain(&entry.recipients).chain(&entry.cc).chain(&entry.bcc).map(|text| Person::new(text));
+    let mut people: Vec<(String, String)> =
+        named.map(|Person { name, address }| (fold(address), if name == address { "" } else { name }.into())).collect();
+    people.sort_unstable_by(|one, other| (&one.0, &other.1).cmp(&(&other.0, &one.1)));
+    people.dedup_by(|one, other| one.0 == other.0);
+    people
 }

@@ -13,9 +13,9 @@ mod words;
 
 use std::path::Path;
 
-use catalog::Catalog;
+use catalog::{Catalog, CatalogRow};
 use files::Files;
-use pages::Pages;
+use pages::{PageRow, Pages};
 use row::Row;
 pub(super) use store::Store;
 use table::Table;
@@ -24,6 +24,7 @@ pub(super) use words::fold;
 use super::line::EntryReader;
 use super::out_folder::OutFolder;
 use super::relations::Relations;
+use super::threads;
 use crate::diag::Result;
 
 pub(super) struct Index<'i> {
@@ -56,17 +57,29 @@ impl<'i> Index<'i> {
         files::make_folders(folder).map(|()| Self { folder, journal, relations, store })
     }
 
-    pub(super) fn write_lists(&self) -> Result<Lists<'i>> {
-        let (mut files, mut reader) = (Files::new(self.folder), EntryReader::open(self.journal)?);
-        let (mut pages, mut catalog) = (Pages::default(), Catalog::new(self.relations));
-        for number in 0..self.relations.message_count() {
+    pub(super) fn write_lists(&self, thread_count: usize) -> Result<Lists<'i>> {
+        let (mut files, mut pages, mut catalog) =
+            (Files::new(self.folder), Pages::default(), Catalog::new(self.relations));
+        let numbers: Vec<usize> = (0..self.relations.message_count()).collect();
+        for round in numbers.chunks(threads::ROUND) {
+            let rows = threads::in_order(thread_count, round, |numbers| self.rows(numbers, &catalog))?;
+            for (&number, (for_pages, for_catalog)) in round.iter().zip(rows) {
+                pages.add(for_pages, &mut files)?;
+                catalog.add(number, for_catalog, &mut files)?;
+            }
+        }
+        Ok(Lists { files, pages, catalog })
+    }
+
+    fn rows(&self, numbers: &[usize], catalog: &Catalog<'_>) -> Result<Vec<(PageRow, CatalogRow)>> {
+        let mut reader = EntryReader::open(self.journal)?;
+        let row = |&number: &usize| {
             let copies =
                 self.relations.copies(number).map(|line| reader.read(&line.span)).collect::<Result<Vec<_>>>()?;
             let row = Row::new(&copies);
-            pages.add(&row, &mut files)?;
-            catalog.add(number, &row, &copies, &mut files)?;
-        }
-        Ok(Lists { files, pages, catalog })
+            Ok((PageRow::new(&row), catalog.prepare(number, &row, &copies)?))
+        };
+        numbers.iter().map(row).collect()
     }
 
     pub(super) fn write_search(&self) -> Result<Segments<'i>> {

@@ -18,7 +18,7 @@ pub(super) struct Pages {
     problems: List,
     discarded: List,
     /// The page of `all` on which each year ends.
-    years: BTreeMap<String, usize>,
+    years: BTreeMap<u16, usize>,
 }
 
 impl Default for Pages {
@@ -33,19 +33,32 @@ impl Default for Pages {
     }
 }
 
+/// A row as the pages need it.
+pub(super) struct PageRow {
+    markup: String,
+    year: Option<u16>,
+    is_discarded: bool,
+    has_problems: bool,
+}
+
+impl PageRow {
+    pub(super) fn new(row: &Row<'_>) -> Self {
+        let year = row.date.get(..4).and_then(|year| year.parse().ok());
+        Self { markup: row_markup(row), year, is_discarded: row.is_discarded, has_problems: row.has_problems() }
+    }
+}
+
 impl Pages {
     /// Rows come oldest first.
-    pub(super) fn add(&mut self, row: &Row<'_>, files: &mut Files<'_>) -> Result<()> {
-        let markup = row_markup(row);
-        if row.is_discarded {
+    pub(super) fn add(&mut self, row: PageRow, files: &mut Files<'_>) -> Result<()> {
+        let PageRow { markup, year, is_discarded, has_problems } = row;
+        if is_discarded {
             return self.discarded.add(markup, files);
         }
-        if row.has_problems() {
+        if has_problems {
             self.problems.add(markup.clone(), files)?;
         }
-        if let Some(year) = row.date.get(..4) {
-            self.years.insert(year.into(), self.all.len() / ROWS + 1);
-        }
+        self.years.extend(year.map(|year| (year, self.all.len() / ROWS + 1)));
         self.all.add(markup, files)
     }
 
@@ -61,7 +74,7 @@ impl Pages {
             links += &format!("<a href=\"{SKIPPED}\">{} skipped</a>\n", counted(skipped, "other file"));
         }
         for (year, &page) in self.years.iter().rev().filter(|_| self.all.written > 0) {
-            links += &format!("<a href=\"{}\">{}</a>\n", self.all.url(page.min(self.all.written + 1)), html(year));
+            links += &format!("<a href=\"{}\">{}</a>\n", self.all.url(page.min(self.all.written + 1)), year);
         }
         Ok(self.all.markup(&links, &self.all.rows, false))
     }
