@@ -53,7 +53,7 @@ pub(super) fn across_containers(
     }
     let addresses = |list: &[Address]| -> String {
         list.iter()
-            .filter_map(|one| one.address.as_deref())
+            .filter_map(|one| one.address.as_deref().or(one.name.as_deref()))
             .flat_map(|address| [address, ","])
             .collect::<String>()
             .to_lowercase()
@@ -62,7 +62,11 @@ pub(super) fn across_containers(
     let recipients = if id.is_empty() { addresses(&headers.to) + &addresses(&headers.cc) } else { String::new() };
     let date = headers.date.map(|date| date.timestamp().to_string()).unwrap_or_default();
     let subject = without_layout(headers.subject.as_deref().unwrap_or_default());
-    let urls: BTreeSet<&str> = page.all_links().map(|link| link.text()).filter(|url| uri::is_remote(url)).collect();
+    let urls: BTreeSet<&str> = page
+        .all_links()
+        .map(|link| link.text())
+        .filter(|url| uri::is_remote(url) || uri::has_scheme(url, &["data:", "mailto:", "tel:"]))
+        .collect();
     let files = files(page, attachments);
     let (from, text) = (addresses(&headers.from), without_layout(text));
     let fields = [id.as_bytes(), from.as_bytes(), recipients.as_bytes(), date.as_bytes(), &subject, &text];
@@ -74,7 +78,11 @@ pub(super) fn across_containers(
 /// Stores wrap lines anew, and with them the marks of quotation.
 fn without_layout(text: &str) -> Vec<u8> {
     let mut kept = if text.is_ascii() { text.into() } else { text.replace('\u{a0}', "").into_bytes() };
-    kept.retain(|byte| !byte.is_ascii_whitespace() && *byte != b'>');
+    let mut is_in_margin = true;
+    kept.retain(|&byte| {
+        is_in_margin = byte == b'\n' || (is_in_margin && b"> ".contains(&byte));
+        !is_in_margin && !byte.is_ascii_whitespace()
+    });
     kept
 }
 

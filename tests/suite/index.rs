@@ -180,3 +180,22 @@ fn a_later_run_mends_the_rows_of_earlier_messages_and_of_an_edited_inventory() {
         scratch.write("grown/inventory.csv", scratch.read("grown/inventory.csv").replace("Winds", "Wands"));
     }
 }
+
+#[test]
+fn mails_without_an_id_differ_by_any_recipient_picture_or_sign() {
+    let scratch = Scratch::new();
+    let mails = [
+        ("Ann", "a b"),
+        ("Bo", "a b"),
+        ("Ann", "a &gt; b"),
+        ("Ann", "a b<img src=data:,1>"),
+        ("Ann", "a b<img src=data:,2>"),
+    ];
+    for (number, (to, body)) in mails.iter().enumerate() {
+        scratch.write(
+            format!("in/{number}"),
+            format!("From: a@x\r\nTo: {to}\r\nDate: 1 Jan 2026 10:00 +0000\r\n{}", html(body)),
+        );
+    }
+    assert_has(&scratch.run("convert in -o out --skip-duplicates").stderr, &["5 messages converted"]);
+}
