@@ -62,9 +62,10 @@ fn recipients(kind: Kind, original: &Message<'_>, headers: &Headers, own: &str) 
     let others = |lists: &[&[Address]]| lists.concat().into_iter().filter(|one| !is_own(one)).collect::<Vec<_>>();
     let followers = original.fields().filter(|field| field.name().eq_ignore_ascii_case("Mail-Followup-To"));
     let followers: Vec<Address> = others(&[&followers.flat_map(|field| field.addresses()).collect::<Vec<_>>()]);
-    let author = if headers.reply_to.is_empty() { &headers.from } else { &headers.reply_to };
+    let has_reply_to = headers.reply_to.iter().any(|one| one.address.as_deref().is_some_and(is_usable));
+    let author = if has_reply_to { &headers.reply_to } else { &headers.from };
     // A reply to one's own mail goes where that went.
-    let is_own_mail = author.iter().all(is_own) && !author.is_empty() && !others(&[&headers.to]).is_empty();
+    let is_own_mail = headers.from.iter().any(is_own) && !others(&[&headers.to]).is_empty();
     let to = if is_own_mail { others(&[&headers.to]) } else { author.clone() };
     match kind {
         Kind::Forward => Default::default(),

@@ -20,6 +20,8 @@ fn a_reply_goes_to_the_right_people() {
         ("From: a@x\nTo: ME@x, b@x\nCc: A@x, c@x\nBcc: d@x", "<a@x> | ", "<a@x> | <b@x>, <c@x>"),
         ("From: a@x\nReply-To: r@x\nTo: undisclosed:;", "<r@x> | ", "<r@x> | "),
         ("From: me@x\nTo: b@x\nCc: c@x", "<b@x> | ", "<b@x> | <c@x>"),
+        ("From: a@x\nReply-To: nobody:;\nTo: c@x", "<a@x> | ", "<a@x> | <c@x>"),
+        ("From: me@x\nReply-To: team@x\nTo: b@x", "<b@x> | ", "<b@x> | "),
         ("From: me@x\nTo: me@x", "<me@x> | ", "<me@x> | "),
         ("From: a@x\nTo: list@x\nMail-Followup-To: list@x", "<a@x> | ", "<list@x> | "),
     ];
