@@ -63,8 +63,11 @@ pub(super) fn classify(lines: &[Line]) -> Runs {
             None => quoted.push(run),
         }
     }
-    let says_nothing =
-        |range: Range<usize>| lines[range].first().is_none_or(|line| phrases::begins_signature(&line.words));
+    let says_nothing = |range: Range<usize>| match &lines[range] {
+        [] => true,
+        [only] if phrases::names_device(&only.words) => true,
+        [first, ..] => phrases::begins_signature(&first.words),
+    };
     let foldable = match &quoted[..] {
         [only] if says_nothing(0..only.start) && says_nothing(only.end..lines.len()) => return Runs::default(),
         [only] if is_attributed => Some(only.clone()),
@@ -77,7 +80,7 @@ pub(super) fn classify(lines: &[Line]) -> Runs {
 /// The history that the line at `place` begins, which may reach back to `floor`, and whether anything says whose it is.
 fn run_at(lines: &[Line], place: usize, floor: usize) -> Option<(Range<usize>, bool)> {
     let end_of_quotation =
-        |start: usize| start + lines[start..].iter().take_while(|line| line.mark != Mark::None).count();
+        |start: usize| start + lines[start..].iter().take_while(|line| line.mark >= lines[start].mark).count();
     let line = &lines[place];
     if matches!(line.mark, Mark::Quoted | Mark::Indented) {
         let is_first = place == floor || lines[place - 1].mark != Mark::Indented;
@@ -87,7 +90,7 @@ fn run_at(lines: &[Line], place: usize, floor: usize) -> Option<(Range<usize>, b
         }
     }
     let after_separator = place + usize::from(phrases::is_separator(&line.words));
-    let end_of_header = after_separator + header_len(&lines[after_separator..]);
+    let end_of_header = after_separator + header_len(&lines[after_separator..], after_separator > place);
     let is_next_unmarked = lines.get(place + 1).is_some_and(|next| next.mark == Mark::None);
     let start = if end_of_header > place || line.mark == Mark::StartOfHistory {
         place - usize::from(place > floor && phrases::is_rule(&lines[place - 1].words))
@@ -109,8 +112,9 @@ fn attribution_before(lines: &[Line], end: usize, floor: usize) -> Option<usize>
     Some(joined.into_iter().find(|&first| phrases::begins_attribution(&lines[first].words)).unwrap_or(last))
 }
 
-/// How many of the first lines are a header such as Outlook writes. A ticket has From, To and Date too, but no address.
-fn header_len(lines: &[Line]) -> usize {
+/// How many of the first lines are a header such as Outlook writes. A ticket has From, To and Date too, but no address,
+/// and a contact form no To.
+fn header_len(lines: &[Line], follows_separator: bool) -> usize {
     let (mut fields, mut len, mut has_address) = (Vec::new(), 0, false);
     for (place, line) in lines.iter().enumerate().take(30) {
         match phrases::field(&line.words) {
@@ -125,6 +129,8 @@ fn header_len(lines: &[Line]) -> usize {
         }
     }
     let has = |field: Field| fields.contains(&field);
-    let is_header = has(Field::From) && (has(Field::Subject) && fields.len() > 2 || has(Field::Date) && has_address);
+    let is_header = has(Field::From)
+        && (has(Field::Subject) && fields.len() > 2
+            || has(Field::Date) && (follows_separator || has_address && has(Field::Other)));
     if is_header { len } else { 0 }
 }

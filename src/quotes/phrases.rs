@@ -21,7 +21,7 @@ const SEPARATORS: &str = "original message|original appointment|original mail|or
     původní e-mail|eredeti üzenet|исходное сообщение|пересылаемое сообщение|元のメッセージ|転送メッセージ|原始邮件|邮件原件|\
     原始郵件|回复的原邮件|转发的邮件|원본 메시지|원본 메일";
 
-const WROTE: &str = "wrote|writes|said|quoting|schrieb|geschrieben|écrit|escribió|escreveu|ha scritto|schreef|geschreven|skrev|\
+const WROTE: &str = "wrote|writes|quoting|schrieb|geschrieben|écrit|escribió|escreveu|ha scritto|schreef|geschreven|skrev|\
     kirjoitti|napisał|pisze|napsal|napísal|írta|yazdı|a scris|έγραψε|написал|написав|пишет|menulis|đã viết|va escriure|\
     写道|寫道|書きました|のメール|のメッセージ|작성|כתב|מאת|كتب|เขียนว่า";
 
@@ -53,7 +53,13 @@ pub(super) fn is_separator(line: &str) -> bool {
     let words = line.trim_matches(|edge: char| edge.is_whitespace() || "-_:：".contains(edge));
     is_marked
         && SEPARATORS.split('|').any(|known| {
-            if line.starts_with("--") { words.starts_with(known) } else { words == known && known != "original" }
+            if known == "original" {
+                words == known && line.starts_with("--")
+            } else if line.starts_with("--") {
+                words.starts_with(known)
+            } else {
+                words == known
+            }
         })
 }
 
@@ -65,7 +71,9 @@ pub(super) fn is_rule(line: &str) -> bool {
 pub(super) fn ends_attribution(line: &str) -> bool {
     let line = line
         .trim_end_matches(|last: char| last == '-' || last.is_whitespace() || matches!(last, '\u{200f}' | '\u{202c}'));
-    let has_verb = || WROTE.split('|').any(|verb| line.contains(verb));
+    // "As you wrote:" is the author's own sentence.
+    let is_ones_own = || line.split(' ').any(|word| matches!(word, "i" | "you" | "we")) && !has_digits(line);
+    let has_verb = || WROTE.split('|').any(|verb| line.contains(verb)) && !is_ones_own();
     if line.ends_with([':', '：']) {
         has_verb()
             || (line.contains('@') && (has_digits(line) || line.trim_end_matches([':', ' ']).ends_with('>')))
@@ -93,5 +101,10 @@ fn has_digits(line: &str) -> bool {
 }
 
 pub(super) fn begins_signature(line: &str) -> bool {
-    line == "--" || (line.len() > 20 && is_rule(line)) || SIGNATURES.split('|').any(|start| line.starts_with(start))
+    line == "--" || (line.len() > 20 && is_rule(line))
+}
+
+/// Such as `Sent from my phone`.
+pub(super) fn names_device(line: &str) -> bool {
+    line.split(' ').count() <= 8 && !line.contains(": ") && SIGNATURES.split('|').any(|start| line.starts_with(start))
 }

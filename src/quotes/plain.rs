@@ -79,6 +79,8 @@ mod tests {
     #[test]
     fn answers_between_and_below_quotations_are_new() {
         assert_eq!(new_text("Ann wrote:\n> One?\nYes.\n> Two?\n\nNo.\n> Bye").unwrap(), "Yes.\n\nNo.");
+        assert_eq!(new_text("As you wrote:\n> make\nIt fails").unwrap(), "As you wrote:\n\nIt fails");
+        assert_eq!(new_text("Sent from Oslo today\nTwo parcels\n> Old").unwrap(), "Sent from Oslo today\nTwo parcels");
         assert_eq!(new_text("-----Original Message-----\nFrom: a@x\nSent: 1\n\n> One?\nYes.").unwrap(), "Yes.");
     }
 
@@ -89,6 +91,8 @@ mod tests {
             "Your ticket\nFrom: Oslo\nTo: Kiel\nDate: 5 Jan\nSeat 4",
             "On 5 Jan 2026 the court wrote:\nThe claim fails.",
             "Original:\nText\n>From here on",
+            "Hi\n--- Original price list ---\nA 10",
+            "Form\nFrom: b@x.org\nDate: 5 May\nMessage: Hi",
         ] {
             assert_eq!(new_text(text), None, "{text}");
         }

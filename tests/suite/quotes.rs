@@ -63,3 +63,9 @@ fn a_bare_forward_and_a_pull_quote_stay_open() {
         assert!(!view.html.contains("<details") && view.preview.ends_with("Old"), "{body}");
     }
 }
+
+#[test]
+fn an_indented_answer_below_a_quotation_is_new() {
+    let body = "Ann wrote:<blockquote type=cite>Old</blockquote><blockquote style='border:none'>Answer</blockquote>";
+    assert_eq!(view("text/html", body).preview, "Answer");
+}

@@ -202,7 +202,7 @@ def test_text_on_a_picture_keeps_its_colour_in_the_dark(show):
 
 
 def test_folded_history_opens_with_a_click(show):
-    reply = "<div><p>New</p><p><b>From:</b> a@x<br><b>Sent:</b> Monday</p></div><p>Old"
+    reply = "<div><p>New</p><p><b>From:</b> a@x<br>To: b@x<br><b>Sent:</b> Monday</p></div><p>Old"
     page = show(HEADER + html(reply), ["--fold-quotes"], "view")
     assert page.inner_text("body").split() == ["New", "Quoted", "text"]
     page.click("summary")
