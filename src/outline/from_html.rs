@@ -124,6 +124,11 @@ impl<'p> Walker<'_, 'p> {
             }
             "div" | "tr" | "dt" | "dd" | "center" | "caption" | "figcaption" | "summary" | "form" | "main"
             | "details" | "legend" => self.line(node),
+            // Without a mark, these would join what is before them into another number.
+            "sup" if self.text_in(node).starts_with(|first: char| first.is_ascii_digit() || "-−+".contains(first)) => {
+                self.marked(node, "^", "")
+            }
+            "s" | "strike" | "del" if !self.text_in(node).trim().is_empty() => self.marked(node, "[struck out: ", "]"),
             "button" | "text" => self.apart(node, Gap::Space),
             _ if keeps_line_ends(node) => self.lines(node),
             _ => self.children(node),
@@ -138,6 +143,12 @@ impl<'p> Walker<'_, 'p> {
             self.children(node)
         }
         self.out.gap(gap);
+    }
+
+    fn marked(&mut self, node: Node<'_>, before: &str, after: &str) {
+        self.out.flow(before);
+        self.children(node);
+        self.out.flow(after);
     }
 
     fn line(&mut self, node: Node<'_>) {
@@ -210,6 +221,10 @@ impl<'p> Walker<'_, 'p> {
             "script" | "style" => String::new(),
             _ if self.hidden.has(child) => String::new(),
             "img" => picture(child.attribute("alt"), ""),
+            "a" if uri::is_remote(child.attribute("href")) => match (self.text_in(child), child.attribute("href")) {
+                (text, url) if text.trim() == url => text,
+                (text, url) => format!("{text} <{url}>"),
+            },
             "div" | "p" | "tr" | "li" => self.text_in(child) + "\n",
             _ => self.text_in(child),
         };

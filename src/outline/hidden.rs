@@ -89,7 +89,10 @@ impl Hidden {
         let classes = element.attribute("class").split_ascii_whitespace().map(|class| ('.', class));
         let mut names = classes.chain([('#', element.attribute("id"))]).filter(|(_, name)| !name.is_empty());
         let is_selected = |(mark, name): (char, &str)| {
-            ["", element.name()].iter().any(|tag| self.selectors.contains(&format!("{tag}{mark}{name}")))
+            ["", element.name()]
+                .iter()
+                .filter(|tag| tag.len() <= 32)
+                .any(|tag| self.selectors.contains(&format!("{tag}{mark}{name}")))
         };
         !self.selectors.is_empty()
             && names.clone().any(is_selected)

@@ -100,3 +100,10 @@ fn a_sheet_is_a_table_even_with_gaps_and_drawings() {
     let sheet = "<table style='table-layout:fixed'><col><tr><td>a<td><tr><td><td><table><tr><td>b</table></table>";
     assert_has(&markdown(&html(sheet)), &["| a |  |\n| --- | --- |\n|  | b |\n"]);
 }
+
+#[test]
+fn numbers_and_addresses_keep_their_meaning() {
+    let page =
+        part("text/html", "", "10<sup>6</sup> 1<sup>st</sup> <s>100</s>80<pre>see <a href=http://a/>here</a></pre>");
+    assert_has(&run("convert - --to text", page).stdout, &["10^6 1st [struck out: 100]80\n\nsee here <http://a/>\n"]);
+}
