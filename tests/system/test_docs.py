@@ -19,7 +19,8 @@ def test_the_examples_run_as_documented(tmp_path):
     convert, archive, viewer = (
         ["cargo", "run", "--release", "--manifest-path", PROJECT / "Cargo.toml", *c] for c in commands
     )
-    subprocess.run(convert, cwd=tmp_path, check=True)
+    # Without the examples' dependencies a release build would start afresh.
+    subprocess.run([word for word in convert if word != "--release"], cwd=tmp_path, check=True)
     assert "Harbour news" in (tmp_path / "newsletter.html").read_text()
     subprocess.run(archive, cwd=tmp_path, check=True)
     assert (tmp_path / "example-archive/Boats for hire/index.html").is_file()

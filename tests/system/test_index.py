@@ -5,12 +5,14 @@ import json
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from email.header import Header
 from urllib.parse import quote
 
 import pytest
 from browsers import Chromium, firefox
 from conftest import FAULTS, PNG, free_port, mhtml, serving, wait_for
+from playwright.sync_api import Error
 
 HOSTILE = "</script><img src=x onerror=alert(1)> {{list}}"
 TITLES = "[...document.querySelectorAll('#rows .title')].map(title => title.textContent)"
@@ -88,7 +90,15 @@ class Index:
 
     def wait_for_message(self, words):
         wait_for(lambda: self.driver.evaluate("!!document.querySelector('[aria-busy=false] iframe')"))
-        wait_for(lambda: words in self.driver.evaluate_in_frame("document.body?.innerText ?? ''"))
+        self.wait_in_frame(f"document.body.innerText.includes({json.dumps(words)})")
+
+    def wait_in_frame(self, expression):
+        def value():
+            # The frame's document is replaced while it loads.
+            with suppress(AssertionError, AttributeError, Error):
+                return self.driver.evaluate_in_frame(expression)
+
+        return wait_for(value)
 
 
 @pytest.fixture
@@ -220,8 +230,7 @@ def test_folders_show_their_pictures_from_disk_and_from_a_server(driver, inputs,
             assert index.open("search=budget") == ["Report"]
             driver.click("#rows a")
             index.wait_for_message("Quarterly")
-            wait_for(lambda: driver.evaluate_in_frame("document.images[0].complete"))
-            assert driver.evaluate_in_frame("document.images[0].naturalWidth") == base64.b64decode(PNG)[19]
+            assert index.wait_in_frame("document.images[0].naturalWidth") == base64.b64decode(PNG)[19]
 
 
 def test_a_search_loads_a_small_share_of_the_index_and_nothing_else(page, archive):
