@@ -36,7 +36,7 @@ pre,nobr,div,p{text-wrap-mode:wrap!important}";
 /// Word names its page, which would leave the header block alone on the first.
 const PAPER: &str = "@media print{*{text-wrap-mode:wrap!important;page:auto!important}\
 table:has(td:nth-child(8)){table-layout:auto!important;overflow-wrap:anywhere;zoom:.7;[nowrap]{width:auto!important}}\
-[data-mhtml=box]{contain:none!important;overflow:visible clip!important;transform:translate(0)!important}}";
+[data-mhtml=box]{contain:none!important;overflow:visible clip!important}}";
 
 /// The colour scheme of the page that shows `blocks`: that of its own HTML, if it has any.
 pub(crate) fn color_scheme<'p>(page: &'p Page<'p>, blocks: &[Block<'p>]) -> String {
