@@ -1,0 +1,135 @@
+//! The flags of `convert`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+use mhtml::batch::{self, Selection};
+use mhtml::{Converter, Paper, Printer};
+
+use super::common::{Destination, LimitFlags, Matching, set};
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    /// One file with the resources inside it
+    Html,
+    /// index.html with the resources and attachments as files
+    Dir,
+    /// WARC 1.1; compressed if OUT ends in .gz
+    Warc,
+    /// The message as MIME; what is MIME already stays byte for byte
+    Eml,
+    /// mboxrd: one file if OUT ends in .mbox, else one for each folder
+    Mbox,
+    /// The header fields and the body as plain text
+    Text,
+    /// The same as Markdown with front matter
+    Markdown,
+    /// Printed by Chromium, Chrome or Edge, with the attachments and the original as files in it
+    Pdf,
+}
+
+#[derive(Args)]
+pub struct Convert {
+    /// Files and folders of MIME, mbox, Maildir, .msg, .pst, TNEF, .emlx and .webarchive, also in ZIP or gzip
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub destination: Destination,
+    /// What to write [default: warc if OUT ends in .warc or .warc.gz, pdf if in .pdf, else html]
+    #[arg(long, value_name = "FORMAT")]
+    pub to: Option<Format>,
+    /// Sanitize the page as for a mail client
+    #[arg(long, conflicts_with = "allow_scripts")]
+    pub safe: bool,
+    /// Let the page's scripts run
+    #[arg(long)]
+    pub allow_scripts: bool,
+    /// Let the page load from the network what the message lacks
+    #[arg(long)]
+    pub allow_network: bool,
+    /// Show From, To, Cc, Bcc, Date and Subject above a saved page too
+    #[arg(long, overrides_with = "no_headers")]
+    pub headers: bool,
+    /// Do not show them above mail
+    #[arg(long)]
+    pub no_headers: bool,
+    /// The size of a PDF's pages
+    #[arg(long, value_name = "SIZE", default_value_t, value_parser = one_of!(Paper), ignore_case = true)]
+    pub paper: Paper,
+    /// The browser that prints PDF [default: found on PATH or in its usual places]
+    #[arg(long, value_name = "PROGRAM")]
+    pub browser: Option<PathBuf>,
+    /// How many messages to convert at once [default: all cores]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Print only errors
+    #[arg(short, long)]
+    pub quiet: bool,
+    #[command(flatten)]
+    pub matching: Matching,
+    #[command(flatten)]
+    pub selection: SelectionFlags,
+    #[command(flatten)]
+    pub limits: LimitFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Selection")]
+pub struct SelectionFlags {
+    /// Only mail from the start of this year, month or day on, such as 2024 or 2024-03-15
+    #[arg(long, value_name = "DATE")]
+    since: Option<String>,
+    /// Only mail up to the end of this year, month or day
+    #[arg(long, value_name = "DATE")]
+    until: Option<String>,
+    /// Only mail with this in From, To, Cc or Bcc; may be repeated
+    #[arg(long, value_name = "TEXT")]
+    person: Vec<String>,
+    /// Only mail in or below this folder, or with this label; may be repeated
+    #[arg(long, value_name = "NAME")]
+    folder: Vec<String>,
+    /// Only the first of the copies of a mail
+    #[arg(long)]
+    skip_duplicates: bool,
+    /// Not what is marked as deleted or lies in the trash
+    #[arg(long)]
+    skip_deleted: bool,
+}
+
+impl SelectionFlags {
+    pub fn get(&self) -> mhtml::Result<Selection> {
+        let selection = Selection::new().skip_duplicates(self.skip_duplicates).skip_deleted(self.skip_deleted);
+        let selection = self.person.iter().fold(selection, |selection, text| selection.person(text));
+        let selection = self.folder.iter().fold(selection, |selection, name| selection.folder(name));
+        let selection = self.since.iter().try_fold(selection, |selection, date| selection.since(date))?;
+        self.until.iter().try_fold(selection, |selection, date| selection.until(date))
+    }
+}
+
+impl Convert {
+    pub fn format(&self) -> batch::Format {
+        match self.to {
+            Some(Format::Html) => batch::Format::Html,
+            Some(Format::Dir) => batch::Format::Folder,
+            Some(Format::Warc) => batch::Format::Warc,
+            Some(Format::Eml) => batch::Format::Eml,
+            Some(Format::Mbox) => batch::Format::Mbox,
+            Some(Format::Text) => batch::Format::Text,
+            Some(Format::Markdown) => batch::Format::Markdown,
+            Some(Format::Pdf) => batch::Format::Pdf,
+            None => self.destination.output.as_deref().map_or(batch::Format::Html, batch::Format::for_output),
+        }
+    }
+
+    pub fn printer(&self) -> Printer {
+        set(Printer::new().paper(self.paper), self.browser.clone(), Printer::browser)
+    }
+
+    pub fn converter(&self) -> Converter {
+        let converter =
+            Converter::new().safe(self.safe).allow_scripts(self.allow_scripts).allow_network(self.allow_network);
+        if self.headers || self.no_headers { converter.header_block(self.headers) } else { converter }
+    }
+}

@@ -1,0 +1,313 @@
+//! The command line. The help, the man page and the completions all come from here.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use mhtml::{Date, Fix, LabelMethod, UrlContext};
+
+/// Parses one of the library's named enums, and lists its values in the help.
+macro_rules! one_of {
+    ($name:ty) => {
+        PossibleValuesParser::new(<$name>::ALL.iter().map(|value| value.name()))
+            .try_map(|name| name.to_lowercase().parse::<$name>())
+    };
+}
+
+mod client;
+mod common;
+mod convert;
+
+pub use client::{Answer, Forward, Reply, View};
+use common::size;
+pub use common::{Destination, LimitFlags, Matching, set};
+pub use convert::Convert;
+
+/// Reads, converts, checks, writes and filters MHTML and multipart/related mail
+#[derive(Parser)]
+#[command(
+    name = "mhtml",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  mhtml convert page.mhtml -o page.html     a saved page or a mail as one HTML file
+  mhtml convert Mail/ pages/ -o archive     whole folders, mbox files and Maildirs
+  mhtml check mail.eml                      why a picture does not show
+
+A FILE of - is standard input. Input is recognized by its content, never by its extension.
+Exit status: 0 done; 1 check found something, or part of a batch failed; 2 bad usage, unusable input or a limit."
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Convert messages to HTML files, folders, PDF, text, Markdown, WARC, .eml or mbox
+    #[command(after_help = "\
+Examples:
+  mhtml convert page.mht -o page.html
+  mhtml convert --safe mail.eml | w3m -T text/html
+  mhtml convert page.mht --to dir -o page
+  mhtml convert mail.mbox saved/ -o archive
+  mhtml convert saved/ -o saved.warc.gz
+  mhtml convert outlook.pst takeout.zip --to mbox -o mailboxes
+  mhtml convert outlook.pst --to pdf --person ada@example.org --since 2024 --until 2024 -o request
+
+With a folder, a mailbox or several inputs, OUT is a folder that also gets index.html,
+inventory.csv and manifest.jsonl.
+Run the same command again to go on after an interrupt, or to add what is new.")]
+    Convert(Convert),
+    /// Make the safe view of a message, for a mail client or help desk
+    #[command(after_help = "\
+Examples:
+  mhtml view mail.eml --fold-quotes --color-scheme auto > mail.html
+  mhtml view mail.eml --json --fragment mail7 --part-url '/mail/7/parts/{id}'
+
+`mhtml cat` gives the part that has such an id.")]
+    View(View),
+    /// Write a reply that quotes a message
+    #[command(
+        after_help = "Examples:\n  mhtml reply mail.eml --from me@example.org --body answer.txt --all | sendmail -t"
+    )]
+    Reply(Reply),
+    /// Write a forward of a message, with its attachments
+    #[command(
+        after_help = "Examples:\n  mhtml forward mail.eml --from me@example.org --to you@example.org -o draft.eml"
+    )]
+    Forward(Forward),
+    /// List every link, with the part that it reaches and the rule that says so
+    #[command(after_help = "Examples:\n  mhtml links mail.eml\n  mhtml links --json --match strict page.mht")]
+    Links(Links),
+    /// List the parts
+    #[command(after_help = "Examples:\n  mhtml parts mail.eml\n  mhtml parts --json mail.mbox")]
+    Parts(Parts),
+    /// Write one part's decoded body to standard output
+    #[command(
+        after_help = "Examples:\n  mhtml cat mail.eml 1.2 > logo.png\n  mhtml cat mail.eml cid:logo@example.org > logo.png"
+    )]
+    Cat(Cat),
+    /// Explain what is wrong with messages
+    #[command(after_help = "Examples:\n  mhtml check mail.eml\n  mhtml check --notes --json *.mht")]
+    Check(Check),
+    /// Show what the text of a link becomes on the wire
+    #[command(after_help = "\
+Examples:
+  mhtml url 'my photo.png' --base http://example.org/
+  mhtml url 'http://example.org/é?é' --charset windows-1252 --explain")]
+    Url(Url),
+    /// Pack an HTML file and what it needs into one message
+    #[command(after_help = "\
+Examples:
+  mhtml pack site/index.html -o site.mhtml
+  mhtml pack news.html --from me@example.org --to you@example.org --subject News | sendmail -t")]
+    Pack(Pack),
+    /// Mend a message so that every mail client finds its pictures
+    #[command(
+        after_help = "Examples:\n  mhtml repair mail.eml -o mended.eml\n  mhtml repair --fix labels --dry-run page.mht"
+    )]
+    Repair(Repair),
+    /// Apply a policy to one message, from standard input to standard output
+    #[command(after_help = "\
+Examples:
+  mhtml filter < in.eml > out.eml
+  mhtml filter --config policy.toml --check-config
+
+Exit status: 0 the message was written whole; 77 rejected; 75 try again later, also when reading or writing failed.")]
+    Filter(Filter),
+    /// Apply a policy as a milter behind Postfix or Sendmail
+    #[command(after_help = "\
+Examples:
+  mhtml milter --listen inet:127.0.0.1:8891 --config policy.toml
+  mhtml milter --listen unix:/run/mhtml/milter.sock --socket-mode 660
+
+SIGHUP reloads the policy. SIGTERM finishes the messages in hand and exits.")]
+    Milter(Milter),
+    /// Print the man page
+    #[command(after_help = "Examples:\n  mhtml man > mhtml.1\n  mhtml man convert > mhtml-convert.1")]
+    Man {
+        /// The page of one command
+        command: Option<String>,
+    },
+    /// Print completions for a shell
+    #[command(after_help = "Examples:\n  mhtml completions bash > ~/.local/share/bash-completion/completions/mhtml")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Links {
+    /// A message or a mailbox
+    pub file: PathBuf,
+    /// Print JSON; for a mailbox, one line for each message
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub matching: Matching,
+    #[command(flatten)]
+    pub limits: LimitFlags,
+}
+
+#[derive(Args)]
+pub struct Parts {
+    /// A message or a mailbox
+    pub file: PathBuf,
+    /// Print JSON; for a mailbox, one line for each message
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub limits: LimitFlags,
+}
+
+#[derive(Args)]
+pub struct Cat {
+    /// A message or a mailbox
+    pub file: PathBuf,
+    /// A part's id as `mhtml parts` shows it, a cid: URL, a label or a link
+    #[arg(value_name = "PART-ID|URL")]
+    pub part: String,
+    /// Which message of a mailbox, from 1
+    #[arg(long, value_name = "N")]
+    pub message: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub matching: Matching,
+    #[command(flatten)]
+    pub limits: LimitFlags,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Messages and mailboxes
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Also list what is usual and harmless; it does not change the exit status
+    #[arg(long)]
+    pub notes: bool,
+    #[command(flatten)]
+    pub limits: LimitFlags,
+}
+
+#[derive(Args)]
+pub struct Url {
+    /// The text of the link
+    pub url: String,
+    /// The address of the document
+    #[arg(long, value_name = "URL")]
+    pub base: Option<String>,
+    /// The charset of the document
+    #[arg(long, value_name = "NAME", default_value = "utf-8")]
+    pub charset: String,
+    /// Where the link stands
+    #[arg(long, default_value_t, value_parser = one_of!(UrlContext))]
+    pub context: UrlContext,
+    /// Show every context side by side
+    #[arg(long)]
+    pub explain: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Pack {
+    /// The HTML file
+    pub page: PathBuf,
+    #[command(flatten)]
+    pub destination: Destination,
+    /// How links meet labels. escape: URLs are escaped in both; right for browsers, and the default for a page.
+    /// cid: links become cid: URLs; right for mail clients, and the default for mail. encode: bodies stay byte for
+    /// byte and odd labels become RFC 2047 words; right for archives, but Chromium does not read such labels
+    #[arg(long, value_name = "METHOD", value_parser = one_of!(LabelMethod))]
+    pub labels: Option<LabelMethod>,
+    /// The page's address [default: its path under mhtml.invalid]
+    #[arg(long, value_name = "URL")]
+    pub base: Option<String>,
+    /// The folder that files may come from [default: the page's]
+    #[arg(long, value_name = "FOLDER")]
+    pub root: Option<PathBuf>,
+    /// Make a mail from this address
+    #[arg(long, value_name = "ADDRESS", requires = "to")]
+    pub from: Option<String>,
+    /// A recipient; may be given several times
+    #[arg(long, value_name = "ADDRESS", requires = "from")]
+    pub to: Vec<String>,
+    /// Someone who gets a copy; may be given several times
+    #[arg(long, value_name = "ADDRESS", requires = "from")]
+    pub cc: Vec<String>,
+    /// A file to attach; may be given several times
+    #[arg(long, value_name = "FILE", requires = "from")]
+    pub attach: Vec<PathBuf>,
+    /// The subject [default: the page's title]
+    #[arg(long)]
+    pub subject: Option<String>,
+    /// The date, as in RFC 3339 or RFC 5322; with it the output is reproducible [default: now]
+    #[arg(long)]
+    pub date: Option<Date>,
+    #[command(flatten)]
+    pub limits: LimitFlags,
+}
+
+#[derive(Args)]
+pub struct Repair {
+    /// A message
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub destination: Destination,
+    /// labels: make labels legal and exact, and change no body. cid: rewrite links to cid: and put the structure
+    /// right [default: both]
+    #[arg(long, value_delimiter = ',', value_parser = one_of!(Fix))]
+    pub fix: Vec<Fix>,
+    /// Repair even if that breaks an S/MIME, PGP or DKIM signature
+    #[arg(long)]
+    pub break_signatures: bool,
+    /// Only print what would change
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub limits: LimitFlags,
+}
+
+#[derive(Args)]
+pub struct Filter {
+    /// The policy, in TOML [default: only report]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Only check the policy
+    #[arg(long)]
+    pub check_config: bool,
+    #[command(flatten)]
+    pub limits: LimitFlags,
+}
+
+#[derive(Args)]
+pub struct Milter {
+    /// inet:HOST:PORT or unix:PATH
+    #[arg(long, value_name = "ADDRESS", required_unless_present = "check_config")]
+    pub listen: Option<String>,
+    /// The permissions of a unix: socket, in octal
+    #[arg(long, value_name = "MODE", value_parser = octal_mode)]
+    pub socket_mode: Option<u32>,
+    /// The largest message that is examined [default: 64M]
+    #[arg(long, value_name = "BYTES", value_parser = size, help_heading = "Limits")]
+    pub max_message_size: Option<usize>,
+    /// Connections at once [default: 256]
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    pub max_connections: Option<NonZeroUsize>,
+    /// Memory for all messages together, with what examining them takes [default: 512M]
+    #[arg(long, value_name = "BYTES", value_parser = size, help_heading = "Limits")]
+    pub max_buffered: Option<usize>,
+    /// How long a client may take over a packet; over a message, four times that [default: 900]
+    #[arg(long, value_name = "SECONDS", help_heading = "Limits")]
+    pub idle_timeout: Option<std::num::NonZeroU32>,
+    #[command(flatten)]
+    pub policy: Filter,
+}
+
+fn octal_mode(text: &str) -> Result<u32, &'static str> {
+    u32::from_str_radix(text, 8).ok().filter(|&mode| mode <= 0o777).ok_or("expected an octal mode, such as 660")
+}
