@@ -93,7 +93,7 @@ impl<'b> Queue<'b> {
     fn judge(&self, found: Found) -> Candidate {
         let (mut entry, Batch { selection, limits, level, .. }) = (self.entry(&found), self.worker.batch);
         let takes_all = *selection == Selection::new();
-        let settled = self.worker.settled(&entry).filter(|_| takes_all);
+        let settled = if takes_all { self.worker.settled(&entry) } else { None };
         if settled.is_none() {
             add_digests(&mut entry, &found.content);
         }
