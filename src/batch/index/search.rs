@@ -19,7 +19,13 @@ use crate::source::naming::cannot_read;
 use crate::text;
 
 /// In bytes of terms. A segment has at least a quarter of this, but for the last, and at most about twice.
-const SEGMENT: u64 = 3 << 20;
+///
+/// A search loads pieces of every segment, so a large archive has larger ones. The size changes only when the archive
+/// has doubled, since all segments are then made again.
+fn segment_size(all_terms: u64) -> u64 {
+    const SMALLEST: u64 = 3 << 20;
+    SMALLEST * (all_terms / (16 * SMALLEST)).next_power_of_two().min(4)
+}
 
 #[derive(Clone, Copy)]
 struct Member {
@@ -55,15 +61,17 @@ fn text_of_output(folder: &OutFolder, entry: &Entry) -> Option<String> {
 }
 
 pub(super) fn write(store: &Store, relations: &Relations<'_>, files: &mut Files<'_>) -> Result<Vec<Table>> {
+    let all = relations.lines.iter().enumerate().filter_map(|(place, line)| {
+        Some(Member { version: line.version, location: store.locate(line.version)?, number: relations.number(place) })
+    });
+    let size = segment_size(all.clone().map(|member| u64::from(member.len())).sum());
     let (mut tables, mut members, mut bytes) = (Vec::new(), Vec::new(), 0);
-    for (place, line) in relations.lines.iter().enumerate() {
-        let Some(location) = store.locate(line.version) else { continue };
-        let member = Member { version: line.version, location, number: relations.number(place) };
+    for member in all {
         members.push(member);
         bytes += u64::from(member.len());
         // The message itself decides where a segment ends, so one that is put in moves no later end.
-        let is_end = bytes > SEGMENT / 4 && member.version.0 % SEGMENT < u64::from(member.len());
-        if is_end || bytes > 2 * SEGMENT {
+        let is_end = bytes > size / 4 && member.version.0 % size < u64::from(member.len());
+        if is_end || bytes > 2 * size {
             tables.push(write_segment(store, &std::mem::take(&mut members), files)?);
             bytes = 0;
         }
@@ -125,4 +133,13 @@ fn gather(store: &Store, members: &[Member], files: &Files<'_>) -> Result<Terms>
         }
     }
     Ok(terms)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn segments_grow_in_steps_and_not_without_end() {
+        let megabytes = [0, 95, 96, 143, 144, 10_000].map(|all| super::segment_size(all << 20) >> 20);
+        assert_eq!(megabytes, [3, 3, 6, 6, 12, 12]);
+    }
 }

@@ -124,12 +124,18 @@ async function markInSegment(segment, terms, marks) {
   /** @type {number[] | undefined} */
   let members;
   for (const ranges of terms) {
-    /** @type {Record<number, number>} */
-    const has = {};
+    const has = new Uint8Array(marks.length);
     await Promise.all(ranges.map((range) => markInTable(segment, range, has)));
-    members = members?.filter((member) => has[member]) ?? Object.keys(has).map(Number);
+    members = members?.filter((member) => has[member]) ?? markedIn(has);
     if (members.length === 0) return;
   }
   const numbers = await loadPiece(`${segment.name}-numbers`);
   for (const member of members ?? []) marks[numbers[member]] = 1;
+}
+
+/** @param {Uint8Array} marks */
+function markedIn(marks) {
+  const numbers = [];
+  for (let number = marks.indexOf(1); number >= 0; number = marks.indexOf(1, number + 1)) numbers.push(number);
+  return numbers;
 }

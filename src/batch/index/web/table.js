@@ -45,7 +45,7 @@ function countBefore(items, term, termOf = (item) => item) {
  * Sets `marks[number]` for each message that has a term in the range.
  * @param {Table} table
  * @param {TermRange} range
- * @param {{[number: number]: number}} marks
+ * @param {Uint8Array} marks
  */
 async function markInTable(table, [from, to], marks) {
   const first = Math.max(countBefore(table.firsts, `${from}\0`) - 1, 0);
@@ -63,7 +63,7 @@ async function markInTable(table, [from, to], marks) {
 
 /**
  * @param {string} line
- * @param {{[number: number]: number}} marks
+ * @param {Uint8Array} marks
  */
 function markNumbers(line, marks) {
   let [number, shift] = [0, 0];
