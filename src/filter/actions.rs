@@ -1,9 +1,10 @@
 //! Carries out a policy's actions, one after the other, in a message and in those that it wraps.
 
 use super::config::Actions;
-use super::{Action, block_remote, sanitize};
+use super::report::Action;
+use super::{block_remote, sanitize};
 use crate::diag::{Error, Result};
-use crate::mime::write::Edits;
+use crate::mime::write::{Edits, Signatures};
 use crate::mime::{Budget, Message, Wrapping};
 use crate::repair::Repairer;
 use crate::resolve::MatchLevel;
@@ -15,14 +16,15 @@ pub(super) struct Work {
     pub(super) done: Vec<Action>,
     /// An action was left undone for the sake of a signature.
     pub(super) is_withheld: bool,
+    pub(super) broken: Signatures,
     /// Why the first action failed that did. The others are done all the same.
     pub(super) error: Option<Error>,
 }
 
-pub(super) fn run(actions: &Actions, message: &Message<'_>, budget: &Budget) -> Work {
+pub(super) fn run(actions: &Actions, spared: Signatures, message: &Message<'_>, budget: &Budget) -> Work {
     let mut work = Work::default();
     for action in actions.in_order() {
-        let mut step = Step { action, actions, budget, is_withheld: false };
+        let mut step = Step { action, actions, budget, spared, is_withheld: false };
         let outcome = match &work.changed {
             Some(changed) => Message::parse_with(changed, *message.limits()).and_then(|changed| step.apply(&changed)),
             // Mail is never UTF-16 or CR-only in transit, and the next reader would not take it as we do.
@@ -32,8 +34,9 @@ pub(super) fn run(actions: &Actions, message: &Message<'_>, budget: &Budget) -> 
         work.is_withheld |= step.is_withheld;
         match outcome {
             Ok(None) => {}
-            Ok(changed) => {
-                work.changed = changed;
+            Ok(Some(Changed { bytes, broken })) => {
+                work.changed = Some(bytes);
+                work.broken = work.broken | broken;
                 work.done.push(action);
             }
             Err(error) => _ = work.error.get_or_insert(error),
@@ -42,56 +45,78 @@ pub(super) fn run(actions: &Actions, message: &Message<'_>, budget: &Budget) -> 
     work
 }
 
+struct Changed {
+    bytes: Vec<u8>,
+    broken: Signatures,
+}
+
 /// One action. Each method returns the message if it has changed.
 struct Step<'a> {
     action: Action,
     actions: &'a Actions,
     budget: &'a Budget,
+    spared: Signatures,
     is_withheld: bool,
 }
 
 impl Step<'_> {
-    fn apply(&mut self, message: &Message<'_>) -> Result<Option<Vec<u8>>> {
-        let mut edits = Edits::new(message);
+    fn apply(&mut self, message: &Message<'_>) -> Result<Option<Changed>> {
+        let (mut edits, mut broken_inside) = (Edits::new(message), Signatures::NONE);
         for wrapping in message.parts().filter(|part| part.wrapping() == Some(Wrapping::Message)) {
-            if let Some(changed) = self.apply(wrapping.open_message()?)? {
-                edits.set_body(wrapping, &changed);
+            if let Some(Changed { bytes, broken }) = self.apply_inside(wrapping.open_message()?)? {
+                edits.set_body(wrapping, &bytes);
+                broken_inside = broken_inside | broken;
             }
         }
         // What is inside a signature cannot be changed without making a new one.
         for signed in message.parts().filter(|part| part.wrapping() == Some(Wrapping::Signed)) {
             if let Ok(content) = signed.open_message() {
-                self.is_withheld |= matches!(self.apply(content), Ok(Some(_)));
+                self.is_withheld |= matches!(self.apply_inside(content), Ok(Some(_)));
             }
         }
         let Some(rewrapped) = self.commit(edits) else { return self.apply_to_own_parts(message) };
-        let changed = self.apply_to_own_parts(&Message::parse_with(&rewrapped, *message.limits())?)?;
-        Ok(changed.or(Some(rewrapped)))
+        let broken = broken_inside | rewrapped.broken;
+        let changed = self.apply_to_own_parts(&Message::parse_with(&rewrapped.bytes, *message.limits())?)?;
+        let last = changed.unwrap_or(rewrapped);
+        Ok(Some(Changed { broken: broken | last.broken, ..last }))
     }
 
-    fn apply_to_own_parts(&mut self, message: &Message<'_>) -> Result<Option<Vec<u8>>> {
+    /// For a wrapped message, whose own DKIM signature is that of an attached one.
+    fn apply_inside(&mut self, message: &Message<'_>) -> Result<Option<Changed>> {
+        let spares_attached = self.spared.has_any_of(Signatures::ATTACHED_DKIM);
+        let spared = if spares_attached { self.spared } else { self.spared.without(Signatures::DKIM) };
+        let mut inner = Step { spared, ..*self };
+        let outcome = inner.apply(message);
+        self.is_withheld = inner.is_withheld;
+        outcome
+    }
+
+    fn apply_to_own_parts(&mut self, message: &Message<'_>) -> Result<Option<Changed>> {
         let resolve = || message.resolve_within(MatchLevel::default(), self.budget);
         match self.action {
-            Action::Repair => {
-                let fixes = self.actions.repair.iter().map(|fix| fix.0);
-                let repairer = Repairer::new().fixes(fixes).break_signatures(self.actions.break_signatures);
-                let repaired = repairer.repair_within(message, self.budget)?;
-                self.is_withheld |= repaired.is_withheld;
-                Ok((!repaired.changes.is_empty()).then_some(repaired.bytes))
-            }
+            Action::Repair => self.repair(message),
             Action::BlockRemote => Ok(self.commit(block_remote::edits(&resolve()?, self.budget)?)),
             Action::Sanitize => Ok(self.commit(sanitize::edits(&resolve()?, !self.actions.block_remote, self.budget)?)),
         }
     }
 
-    fn commit(&mut self, edits: Edits<'_>) -> Option<Vec<u8>> {
+    fn repair(&mut self, message: &Message<'_>) -> Result<Option<Changed>> {
+        let mut repairer = Repairer::new().fixes(self.actions.repair.iter().map(|fix| fix.0));
+        repairer.spared = self.spared;
+        let repaired = repairer.repair_within(message, self.budget)?;
+        self.is_withheld |= repaired.is_withheld;
+        Ok((!repaired.changes.is_empty()).then_some(Changed { bytes: repaired.bytes, broken: repaired.broken }))
+    }
+
+    fn commit(&mut self, edits: Edits<'_>) -> Option<Changed> {
         if edits.is_empty() {
             return None;
         }
-        if !self.actions.break_signatures && edits.breaks_signature() {
+        let broken = edits.broken_signatures();
+        if broken.has_any_of(self.spared) {
             self.is_withheld = true;
             return None;
         }
-        Some(edits.apply())
+        Some(Changed { bytes: edits.apply(), broken })
     }
 }

@@ -1,15 +1,17 @@
 //! The policy file.
 
-use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
-use super::{Action, Verdict};
+use super::report::{Action, Verdict};
+use super::signatures::{Breakable, Trust};
+use super::values::{Named, ShortText, one_of};
 use crate::diag::{Error, FindingCode, Limit, Limits, Result};
 use crate::repair::Fix;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Config {
+    pub(super) signatures: Trust,
     pub(super) actions: Actions,
     pub(super) limits: LimitOverrides,
     pub(super) rule: Vec<Rule>,
@@ -21,7 +23,7 @@ pub(super) struct Actions {
     pub(super) repair: Vec<Named<Fix>>,
     pub(super) block_remote: bool,
     pub(super) sanitize: bool,
-    pub(super) break_signatures: bool,
+    pub(super) break_signatures: Breakable,
 }
 
 impl Actions {
@@ -74,7 +76,7 @@ impl LimitOverrides {
 pub(super) struct Rule {
     pub(super) on: Vec<Trigger>,
     pub(super) action: Named<Verdict>,
-    pub(super) text: Option<ReplyText>,
+    pub(super) text: Option<ShortText>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,54 +97,11 @@ impl Trigger {
     }
 }
 
-/// A public enum read by its name, so that serde stays out of the public API.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Named<T>(pub(super) T);
-
-#[derive(Clone, Debug)]
-pub(super) struct ReplyText(pub(super) String);
-
-fn one_of<'de, D: Deserializer<'de>, T: Copy>(
-    deserializer: D,
-    all: &[T],
-    name_of: fn(T) -> &'static str,
-) -> Result<T, D::Error> {
-    let name = String::deserialize(deserializer)?;
-    all.iter().copied().find(|&value| name_of(value) == name).ok_or_else(|| {
-        let names: Vec<String> = all.iter().map(|&value| format!("`{}`", name_of(value))).collect();
-        D::Error::custom(format!("unknown value `{name}`, expected one of {}", names.join(", ")))
-    })
-}
-
-impl<'de> Deserialize<'de> for Named<Fix> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        one_of(deserializer, Fix::ALL, Fix::name).map(Self)
-    }
-}
-
-impl<'de> Deserialize<'de> for Named<Verdict> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        one_of(deserializer, Verdict::ALL, Verdict::name).map(Self)
-    }
-}
-
 impl<'de> Deserialize<'de> for Trigger {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let all: Vec<Self> =
             FindingCode::ALL.iter().copied().map(Self::Finding).chain([Self::Limit, Self::Error]).collect();
         one_of(deserializer, &all, Self::name)
-    }
-}
-
-impl<'de> Deserialize<'de> for ReplyText {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = String::deserialize(deserializer)?;
-        let is_valid = (1..=200).contains(&text.len()) && text.bytes().all(|byte| matches!(byte, b' '..=b'~'));
-        if is_valid {
-            Ok(Self(text))
-        } else {
-            Err(D::Error::custom("text must be 1 to 200 printable ASCII characters"))
-        }
     }
 }
 

@@ -18,14 +18,16 @@ mod content;
 mod memory;
 pub(crate) mod report;
 mod sanitize;
+mod signatures;
 pub(crate) mod stamp;
 pub(crate) mod supervisor;
+mod values;
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use config::{Config, Trigger};
-pub use report::{Action, Counts, Report, Verdict};
+pub use report::{Action, Counts, Report, SignatureKind, Verdict};
 use supervisor::{NoRoom, Supervisor};
 
 use crate::diag::{Error, FindingCode, Limit, Limits, Result, contain_panic};
@@ -160,9 +162,11 @@ impl Policy {
         if report.verdict >= Verdict::TempFail {
             return Ok((report, None));
         }
-        let work = actions::run(&self.config.actions, &message, &budget);
+        let spared = self.config.signatures.counted(&message).without(self.config.actions.break_signatures.0);
+        let work = actions::run(&self.config.actions, spared, &message, &budget);
         let report = judge(error.or(work.error).as_ref());
-        Ok((Report { done: work.done, is_withheld: work.is_withheld, ..report }, work.changed))
+        let broken = signatures::kinds(work.broken);
+        Ok((Report { done: work.done, is_withheld: work.is_withheld, broken, ..report }, work.changed))
     }
 
     /// The strictest verdict of the rules that apply, with the first such rule's text.
@@ -180,7 +184,15 @@ impl Policy {
             Some((rule, trigger)) => (rule.action.0, rule.text.as_ref().map_or(trigger.name(), |text| &text.0)),
             None => (Verdict::Pass, ""),
         };
-        Report { verdict, reason: reason.into(), counts: None, done: Vec::new(), is_withheld: false, error }
+        Report {
+            verdict,
+            reason: reason.into(),
+            counts: None,
+            done: Vec::new(),
+            is_withheld: false,
+            broken: Vec::new(),
+            error,
+        }
     }
 }
 

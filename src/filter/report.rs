@@ -35,6 +35,19 @@ named_enum! {
     }
 }
 
+named_enum! {
+    /// A kind of signature.
+    #[derive(PartialOrd, Ord)]
+    pub enum SignatureKind as "signature" {
+        /// DKIM, and with it ARC and DomainKeys.
+        Dkim = "dkim",
+        /// S/MIME.
+        Smime = "smime",
+        /// OpenPGP, as MIME or in the text.
+        Pgp = "pgp",
+    }
+}
+
 /// What a [`Policy`](super::Policy) found and did. It displays as the value of `X-MHTML-Report`, in ASCII on one line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -49,6 +62,8 @@ pub struct Report {
     pub done: Vec<Action>,
     /// An action was left undone because it would break a signature.
     pub is_withheld: bool,
+    /// The signatures that no longer hold, because of an action or since they cover `X-MHTML-*` fields.
+    pub broken: Vec<SignatureKind>,
     /// Why the message could not be examined, or the actions not be carried out.
     pub error: Option<String>,
 }
@@ -88,11 +103,18 @@ impl fmt::Display for Report {
                 "links={links}; matched={matched}; missing={missing}; remote={remote}; defects={defects}; "
             )?;
         }
-        let done = self.done.iter().map(|action| action.name()).collect::<Vec<_>>().join(",");
+        let done = listed(&self.done);
         write!(formatter, "verdict={}; done={}", self.verdict, if done.is_empty() { "none" } else { &done })?;
         formatter.write_str(if self.is_withheld { "; withheld=signed" } else { "" })?;
+        if !self.broken.is_empty() {
+            write!(formatter, "; broken={}", listed(&self.broken))?;
+        }
         self.error.iter().try_for_each(|error| write!(formatter, "; error=\"{}\"", printable(error)))
     }
+}
+
+fn listed(items: &[impl ToString]) -> String {
+    items.iter().map(ToString::to_string).collect::<Vec<_>>().join(",")
 }
 
 /// Short ASCII that can stand between quotes in a header or a log line.

@@ -168,7 +168,12 @@ impl miltr_server::Milter for Session {
             Err(report) => (report.clone(), None),
         };
         if !self.can_change_body && changed.take().is_some() {
-            report = Report { done: Vec::new(), error: Some("the mail server allows no changes".into()), ..report };
+            report = Report {
+                done: Vec::new(),
+                broken: Vec::new(),
+                error: Some("the mail server allows no changes".into()),
+                ..report
+            };
         }
         if received.forged.len() > MOST_FORGED_FIELDS {
             report = Report { verdict: Verdict::Reject, reason: "Too many X-MHTML fields".into(), ..report };

@@ -17,6 +17,7 @@ use verify::{Identity, Meaning};
 
 use crate::diag::names::named_enum;
 use crate::diag::{Error, Limit, Result};
+use crate::mime::write::Signatures;
 use crate::mime::{Budget, Message, Part};
 use crate::resolve::{MatchLevel, Page};
 
@@ -42,6 +43,8 @@ pub struct Repaired {
     pub is_withheld: bool,
     /// How many links reach their part at the compatible level but still not at the strict one.
     pub tolerant_link_count: usize,
+    #[cfg_attr(not(feature = "filter"), allow(dead_code, reason = "only the filter asks"))]
+    pub(crate) broken: Signatures,
 }
 
 /// Repairs messages. Each change is verified: one that would give any link another target is not made.
@@ -59,7 +62,7 @@ pub struct Repaired {
 #[must_use]
 pub struct Repairer {
     fixes: Vec<Fix>,
-    break_signatures: bool,
+    pub(crate) spared: Signatures,
 }
 
 struct Pass {
@@ -79,14 +82,14 @@ const PASSES: [Pass; 5] = [
 ];
 
 enum Round {
-    Changed(Vec<u8>, Vec<Change>),
+    Changed { bytes: Vec<u8>, changes: Vec<Change>, broken: Signatures },
     Withheld,
     Done,
 }
 
 impl Default for Repairer {
     fn default() -> Self {
-        Self { fixes: vec![Fix::Labels, Fix::Cid], break_signatures: false }
+        Self { fixes: vec![Fix::Labels, Fix::Cid], spared: Signatures::ALL }
     }
 }
 
@@ -103,7 +106,7 @@ impl Repairer {
 
     /// Repairs even what an S/MIME, PGP or DKIM signature covers.
     pub fn break_signatures(self, break_signatures: bool) -> Self {
-        Self { break_signatures, ..self }
+        Self { spared: if break_signatures { Signatures::NONE } else { Signatures::ALL }, ..self }
     }
 
     /// Repairs `message`. A second repair of the result changes nothing.
@@ -121,7 +124,7 @@ impl Repairer {
                 format!("the body of part {} is absent, and would be lost", part.id()),
             ));
         }
-        let (mut bytes, mut changes) = (message.original().into_owned(), Vec::new());
+        let (mut bytes, mut changes, mut broken) = (message.original().into_owned(), Vec::new(), Signatures::NONE);
         // Each round makes one kind of change, and a chain of imports needs a round for each link in it.
         let nesting = message.limits().document_nesting();
         let mut rounds_left = nesting + 2 * PASSES.len();
@@ -130,10 +133,11 @@ impl Repairer {
             budget.spend_work(bytes.len())?;
             let page = current.resolve_within(MatchLevel::default(), budget)?;
             match self.round(&page, budget)? {
-                Round::Changed(..) if rounds_left == 0 => {
+                Round::Changed { .. } if rounds_left == 0 => {
                     return Err(Error::limit(Limit::Nesting, nesting, message.top().id()));
                 }
-                Round::Changed(changed, more) => {
+                Round::Changed { bytes: changed, changes: more, broken: also_broken } => {
+                    broken = broken | also_broken;
                     changes.extend(more);
                     bytes = changed;
                     rounds_left -= 1;
@@ -143,11 +147,12 @@ impl Repairer {
                         message.original().into_owned(),
                         count_tolerant(&message.resolve_within(MatchLevel::default(), budget)?),
                     );
-                    return Ok(Repaired { bytes, changes: Vec::new(), is_withheld: true, tolerant_link_count });
+                    let (changes, broken) = (Vec::new(), Signatures::NONE);
+                    return Ok(Repaired { bytes, changes, is_withheld: true, tolerant_link_count, broken });
                 }
                 Round::Done => {
                     let tolerant_link_count = count_tolerant(&page);
-                    return Ok(Repaired { bytes, changes, is_withheld: false, tolerant_link_count });
+                    return Ok(Repaired { bytes, changes, is_withheld: false, tolerant_link_count, broken });
                 }
             }
         }
@@ -161,14 +166,15 @@ impl Repairer {
             if edits.is_empty() {
                 continue;
             }
-            if !self.break_signatures && edits.breaks_signature() {
+            let broken = edits.broken_signatures();
+            if broken.has_any_of(self.spared) {
                 return Ok(Round::Withheld);
             }
             let bytes = edits.apply();
             if bytes != page.message().input()
                 && Meaning::of(page, pass.identity).is_kept_in(&bytes, page.message().limits(), budget)?
             {
-                return Ok(Round::Changed(bytes, changes));
+                return Ok(Round::Changed { bytes, changes, broken });
             }
         }
         Ok(Round::Done)

@@ -12,7 +12,11 @@ pub fn unstamped(message: &[u8]) -> Vec<u8> {
     lines.flatten().copied().collect()
 }
 
-fn filtered(config: &str, input: impl AsRef<[u8]>) -> String {
+pub fn report(config: &str, input: impl AsRef<[u8]>) -> String {
+    Policy::from_toml(config).unwrap().apply(input.as_ref()).report.to_string()
+}
+
+pub fn filtered(config: &str, input: impl AsRef<[u8]>) -> String {
     String::from_utf8(Policy::from_toml(config).unwrap().apply(input.as_ref()).bytes).unwrap()
 }
 

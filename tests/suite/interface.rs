@@ -29,7 +29,8 @@ fn the_names_of_codes_rules_and_other_values() {
         batch::Format,
         batch::LeftOut,
         filter::Action,
-        filter::Verdict
+        filter::Verdict,
+        filter::SignatureKind
     );
     insta::assert_snapshot!(names);
 }

@@ -10,6 +10,7 @@ mod convert;
 mod docs;
 mod filter;
 mod filter_safety;
+mod filter_signatures;
 mod headers;
 mod hooks;
 mod imap;

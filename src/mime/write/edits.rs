@@ -1,5 +1,6 @@
 //! Changes to fields and bodies, as splices of the message.
 
+use super::signatures::Signatures;
 use super::{body, field, multipart, signatures};
 use crate::codec::{Splices, quoted_printable, replace};
 use crate::mime::header::{self, Field};
@@ -8,12 +9,13 @@ use crate::mime::{ContentField, Message, Part, TransferEncoding};
 pub(crate) struct Edits<'m> {
     message: &'m Message<'m>,
     pub(crate) splices: Splices,
-    touches_inline_signature: bool,
+    /// Those that stood in a body that has been replaced.
+    in_old_bodies: Signatures,
 }
 
 impl<'m> Edits<'m> {
     pub(crate) fn new(message: &'m Message<'m>) -> Self {
-        Self { message, splices: Splices::default(), touches_inline_signature: false }
+        Self { message, splices: Splices::default(), in_old_bodies: Signatures::NONE }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -133,12 +135,12 @@ impl<'m> Edits<'m> {
         let blank_line = if has_blank_line { "" } else { self.message.line_end() };
         self.splices.replace(part.body_span(), [blank_line.as_bytes(), &body].concat());
         self.remove_fields(part, Self::fields(part, "Content-MD5"));
-        self.touches_inline_signature |= signatures::is_clear_signed(part);
+        self.in_old_bodies = self.in_old_bodies | signatures::in_body(part);
     }
 
-    /// Whether an edit falls in a multipart/signed, in a message with a DKIM or ARC signature, or in clear-signed text.
-    pub(crate) fn breaks_signature(&self) -> bool {
-        self.touches_inline_signature || signatures::covers_any(self.message, self.splices.ranges())
+    /// The signatures that the edits break.
+    pub(crate) fn broken_signatures(&self) -> Signatures {
+        self.in_old_bodies | signatures::covering(self.message, self.splices.ranges())
     }
 
     pub(crate) fn apply(self) -> Vec<u8> {

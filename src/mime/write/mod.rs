@@ -11,5 +11,6 @@ mod signatures;
 
 pub(crate) use edits::Edits;
 pub(crate) use entity::{Entity, Mailbox};
+pub(crate) use signatures::Signatures;
 
 pub(crate) use super::Disposition;
