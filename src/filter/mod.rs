@@ -87,7 +87,7 @@ impl Policy {
 
     /// Judges a message. This never fails: what cannot be handled stays unchanged, with the cause in the report.
     pub fn apply(&self, message: &[u8]) -> Outcome {
-        let (report, changed) = self.decide(message, None);
+        let (report, changed) = self.decide_for_stamp(message);
         let message = changed.as_deref().unwrap_or(message);
         Outcome { bytes: stamp::splices(message, &report).apply(message), report }
     }
@@ -98,13 +98,19 @@ impl Policy {
     /// # Errors
     /// Those of `out`.
     pub fn apply_and_write(&self, message: &[u8], mut out: impl Write) -> io::Result<Report> {
-        let (report, changed) = self.decide(message, None);
+        let (report, changed) = self.decide_for_stamp(message);
         if report.verdict < Verdict::TempFail {
             let message = changed.as_deref().unwrap_or(message);
             stamp::splices(message, &report).write(message, &mut out)?;
             out.flush()?;
         }
         Ok(report)
+    }
+
+    fn decide_for_stamp(&self, message: &[u8]) -> (Report, Option<Vec<u8>>) {
+        let (mut report, changed) = self.decide(message, None);
+        stamp::SignedFields::of(message).amend(&mut report);
+        (report, changed)
     }
 
     /// The report, and the message if the policy changed it.

@@ -1,13 +1,61 @@
 //! Our `X-MHTML-*` header fields: forged ones out, true ones in.
 
-use super::{Report, Verdict};
+use std::collections::BTreeSet;
+
+use super::report::{Report, SignatureKind, Verdict};
 use crate::codec::{Splices, starts_with_ignore_case};
-use crate::mime::header::{field_name, is_blank_line};
+use crate::mime::header::{field_name, fields, header_len, is_blank_line};
 use crate::mime::opening::Opening;
 use crate::mime::write::field;
 
 pub(crate) fn is_ours(name: &[u8]) -> bool {
     starts_with_ignore_case(name, "X-MHTML-")
+}
+
+/// How many of our names are noted from a header, and how long each may be.
+const MOST_NAMES: usize = 100;
+
+/// Learns from a header whether stamping it breaks a DKIM signature. We stamp it all the same, or a sender could sign a
+/// forged report.
+#[derive(Default)]
+pub(crate) struct SignedFields {
+    /// Our names, in lower case, that a signature lists.
+    signed: BTreeSet<Vec<u8>>,
+    present: BTreeSet<Vec<u8>>,
+}
+
+impl SignedFields {
+    pub(super) fn of(message: &[u8]) -> Self {
+        let (mut found, rest) = (Self::default(), &message[Opening::read(message).start..]);
+        fields(&rest[..header_len(rest)]).for_each(|field| found.note(field.name, field.value));
+        found
+    }
+
+    pub(crate) fn note(&mut self, name: &[u8], value: &[u8]) {
+        let add = |names: &mut BTreeSet<Vec<u8>>, name: &[u8]| {
+            if is_ours(name) && name.len() < MOST_NAMES && names.len() < MOST_NAMES {
+                names.insert(name.to_ascii_lowercase());
+            }
+        };
+        add(&mut self.present, name);
+        if name.eq_ignore_ascii_case(b"DKIM-Signature") || name.eq_ignore_ascii_case(b"ARC-Message-Signature") {
+            let mut tags = value.split(|&byte| byte == b';');
+            let list = tags.find_map(|tag| tag.trim_ascii().strip_prefix(b"h")?.trim_ascii().strip_prefix(b"="));
+            for listed in list.unwrap_or_default().split(|&byte| byte == b':') {
+                add(&mut self.signed, listed.trim_ascii());
+            }
+        }
+    }
+
+    /// Adds DKIM to what `report` has as broken, if a field that it covers goes or comes.
+    pub(crate) fn amend(&self, report: &mut Report) {
+        let is_added =
+            |name: &[u8]| our_fields(report, "\n").iter().any(|(own, _)| name.eq_ignore_ascii_case(own.as_bytes()));
+        let is_broken = self.signed.iter().any(|name| self.present.contains(name) || is_added(name));
+        if is_broken && !report.broken.contains(&SignatureKind::Dkim) {
+            report.broken.insert(0, SignatureKind::Dkim);
+        }
+    }
 }
 
 /// The fields to add. Each value is folded with `line_end`.

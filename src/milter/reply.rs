@@ -9,7 +9,7 @@ use miltr_common::modifications::quarantine::Quarantine;
 use miltr_common::modifications::{ModificationResponse, ModificationResponseBuilder};
 
 use crate::codec::replace;
-use crate::filter::stamp::{is_ours, our_fields};
+use crate::filter::stamp::{SignedFields, is_ours, our_fields};
 use crate::filter::{Report, Verdict};
 use crate::mime::header::{fields, header_len, line_end};
 
@@ -24,6 +24,7 @@ pub(super) struct Received {
     pub(super) header_len: Option<usize>,
     /// The names of its `X-MHTML-*` fields.
     pub(super) forged: Vec<Vec<u8>>,
+    pub(super) signed_fields: SignedFields,
 }
 
 pub(super) fn reply(

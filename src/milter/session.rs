@@ -145,6 +145,7 @@ impl miltr_server::Milter for Session {
         if is_ours(name) && name.len() < 1000 && self.received.forged.len() <= MOST_FORGED_FIELDS {
             self.received.forged.push(name.to_vec());
         }
+        self.received.signed_fields.note(name, value);
         // Folds arrive as bare LF.
         let value = replace(&replace(value, b"\r\n", b"\n"), b"\n", b"\r\n");
         self.hold(&[name, if self.keeps_leading_space { b":" } else { b": " }, &value, b"\r\n"].concat());
@@ -178,6 +179,7 @@ impl miltr_server::Milter for Session {
         if received.forged.len() > MOST_FORGED_FIELDS {
             report = Report { verdict: Verdict::Reject, reason: "Too many X-MHTML fields".into(), ..report };
         }
+        received.signed_fields.amend(&mut report);
         self.shared.log(&format!("{}: {report}", self.queue_id.as_deref().unwrap_or("NOQUEUE")));
         self.forget_message();
         Ok(reply(&received, &report, changed.as_deref(), self.keeps_leading_space))

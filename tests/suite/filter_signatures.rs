@@ -56,3 +56,16 @@ fn with_a_trusted_verifier_a_sham_signature_protects_nothing() {
     assert!(!is_spared(&[], &part("message/rfc822", "", &vouches_for_itself)));
     assert!(!is_spared(&[], &in_base64(&vouches_for_itself)));
 }
+
+#[test]
+fn a_signature_over_our_fields_is_reported_as_broken() {
+    for (signed, present, is_broken) in [
+        ("X-MHTML-Report", "", true),
+        ("x-mhtml-flag", "X-MHTML-Flag: forged\r\n", true),
+        ("x-mhtml-flag", "", false),
+        ("to", "X-MHTML-Flag: forged\r\n", false),
+    ] {
+        let mail = format!("{present}DKIM-Signature: v=1; bh=x;\r\n h = from :\r\n {signed}\r\n{}", html(""));
+        assert_eq!(report("", mail).ends_with("done=none; broken=dkim"), is_broken, "{signed} {present}");
+    }
+}
