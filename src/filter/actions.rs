@@ -1,6 +1,6 @@
 //! Carries out a policy's actions, one after the other, in a message and in those that it wraps.
 
-use super::config::Actions;
+use super::plan::Plan;
 use super::report::Action;
 use super::{block_remote, sanitize};
 use crate::diag::{Error, Result};
@@ -21,10 +21,10 @@ pub(super) struct Work {
     pub(super) error: Option<Error>,
 }
 
-pub(super) fn run(actions: &Actions, spared: Signatures, message: &Message<'_>, budget: &Budget) -> Work {
+pub(super) fn run(plan: &Plan, spared: Signatures, message: &Message<'_>, budget: &Budget) -> Work {
     let mut work = Work::default();
-    for action in actions.in_order() {
-        let mut step = Step { action, actions, budget, spared, is_withheld: false };
+    for action in plan.in_order() {
+        let mut step = Step { action, plan, budget, spared, is_withheld: false };
         let outcome = match &work.changed {
             Some(changed) => Message::parse_with(changed, *message.limits()).and_then(|changed| step.apply(&changed)),
             // Mail is never UTF-16 or CR-only in transit, and the next reader would not take it as we do.
@@ -53,7 +53,7 @@ struct Changed {
 /// One action. Each method returns the message if it has changed.
 struct Step<'a> {
     action: Action,
-    actions: &'a Actions,
+    plan: &'a Plan,
     budget: &'a Budget,
     spared: Signatures,
     is_withheld: bool,
@@ -96,12 +96,12 @@ impl Step<'_> {
         match self.action {
             Action::Repair => self.repair(message),
             Action::BlockRemote => Ok(self.commit(block_remote::edits(&resolve()?, self.budget)?)),
-            Action::Sanitize => Ok(self.commit(sanitize::edits(&resolve()?, !self.actions.block_remote, self.budget)?)),
+            Action::Sanitize => Ok(self.commit(sanitize::edits(&resolve()?, !self.plan.blocks_remote, self.budget)?)),
         }
     }
 
     fn repair(&mut self, message: &Message<'_>) -> Result<Option<Changed>> {
-        let mut repairer = Repairer::new().fixes(self.actions.repair.iter().map(|fix| fix.0));
+        let mut repairer = Repairer::new().fixes(self.plan.fixes.iter().copied());
         repairer.spared = self.spared;
         let repaired = repairer.repair_within(message, self.budget)?;
         self.is_withheld |= repaired.is_withheld;

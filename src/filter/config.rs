@@ -1,41 +1,21 @@
 //! The policy file.
 
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
-use super::report::{Action, Verdict};
-use super::signatures::{Breakable, Trust};
-use super::values::{Named, ShortText, one_of};
-use crate::diag::{Error, FindingCode, Limit, Limits, Result};
-use crate::repair::Fix;
+use super::plan::{Actions, Override};
+use super::rules::Rule;
+use super::signatures::Trust;
+use crate::diag::{Error, Limit, Limits, Result};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Config {
     pub(super) signatures: Trust,
     pub(super) actions: Actions,
+    #[serde(rename = "override")]
+    pub(super) overrides: Vec<Override>,
     pub(super) limits: LimitOverrides,
     pub(super) rule: Vec<Rule>,
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub(super) struct Actions {
-    pub(super) repair: Vec<Named<Fix>>,
-    pub(super) block_remote: bool,
-    pub(super) sanitize: bool,
-    pub(super) break_signatures: Breakable,
-}
-
-impl Actions {
-    /// Those that are switched on.
-    pub(super) fn in_order(&self) -> impl Iterator<Item = Action> {
-        let all = [
-            (Action::Repair, !self.repair.is_empty()),
-            (Action::BlockRemote, self.block_remote),
-            (Action::Sanitize, self.sanitize),
-        ];
-        all.into_iter().filter_map(|(action, is_on)| is_on.then_some(action))
-    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -68,40 +48,6 @@ impl LimitOverrides {
             }
         }
         limits
-    }
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Rule {
-    pub(super) on: Vec<Trigger>,
-    pub(super) action: Named<Verdict>,
-    pub(super) text: Option<ShortText>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Trigger {
-    Finding(FindingCode),
-    Limit,
-    /// The message could not be examined or changed, for any reason.
-    Error,
-}
-
-impl Trigger {
-    pub(super) fn name(self) -> &'static str {
-        match self {
-            Self::Finding(code) => code.name(),
-            Self::Limit => "limit",
-            Self::Error => "error",
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Trigger {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let all: Vec<Self> =
-            FindingCode::ALL.iter().copied().map(Self::Finding).chain([Self::Limit, Self::Error]).collect();
-        one_of(deserializer, &all, Self::name)
     }
 }
 

@@ -1,5 +1,6 @@
 //! An upper estimate of the memory that examining a message takes, made before any of it is taken.
 
+use super::supervisor::{NoRoom, Supervisor};
 use crate::mime::{LEVELS_OF_AN_OPENING, Message, Part, PartKind};
 use crate::scan::Syntax;
 
@@ -14,13 +15,18 @@ const FOR_A_MARK: usize = 256;
 /// What the default limit on work lets the safe view make of stylesheets and bases that are used again and again.
 const MOST_FOR_REPEATS: usize = 96 << 20;
 
+pub(super) fn make_room(message: &Message<'_>, has_actions: bool, supervisor: &dyn Supervisor) -> Result<(), NoRoom> {
+    supervisor.make_room(for_opening(message))?;
+    supervisor.make_room(for_examining(message, has_actions))
+}
+
 /// For the copies that opening its wrappings makes, which must be done before the rest can be told.
-pub(super) fn for_opening(message: &Message<'_>) -> usize {
+fn for_opening(message: &Message<'_>) -> usize {
     let wrapped: usize = message.parts().filter(Part::is_wrapping).map(|part| part.raw_body().len()).sum();
     wrapped.saturating_mul(message.limits().document_nesting() / LEVELS_OF_AN_OPENING)
 }
 
-pub(super) fn for_examining(message: &Message<'_>, has_actions: bool) -> usize {
+fn for_examining(message: &Message<'_>, has_actions: bool) -> usize {
     let mut bytes = if has_actions { message.len().saturating_mul(COPIES_WITH_ACTIONS) } else { 0 };
     let (mut marks, mut repeatable) = (0_usize, 0_usize);
     for part in message.parts() {

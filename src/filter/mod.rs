@@ -15,24 +15,32 @@ mod block_remote;
 mod charsets;
 mod config;
 mod content;
+mod envelope;
 mod memory;
+mod pattern;
+mod plan;
 pub(crate) mod report;
+mod rules;
 mod sanitize;
 mod signatures;
 pub(crate) mod stamp;
 pub(crate) mod supervisor;
 mod values;
 
-use std::collections::BTreeSet;
 use std::io::{self, Write};
+use std::sync::Arc;
 
-use config::{Config, Trigger};
+use actions::Work;
+use config::Config;
+pub use envelope::{Direction, Envelope};
+use plan::Plan;
 pub use report::{Action, Counts, Report, SignatureKind, Verdict};
+use rules::{Evidence, Rules, Trigger};
 use supervisor::{NoRoom, Supervisor};
 
-use crate::diag::{Error, FindingCode, Limit, Limits, Result, contain_panic};
+use crate::diag::{Limit, Limits, Result, contain_panic};
 use crate::mime::{Budget, Message};
-use crate::resolve::MatchLevel;
+use crate::resolve::{MatchLevel, Page};
 
 /// What a [`Policy`] made of a message.
 #[derive(Clone, Debug)]
@@ -48,8 +56,9 @@ pub struct Outcome {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Policy {
-    config: Config,
+    config: Arc<Config>,
     limits: Limits,
+    envelope: Envelope,
 }
 
 impl Default for Policy {
@@ -60,7 +69,8 @@ impl Default for Policy {
 
 impl Policy {
     fn with_config(config: Config) -> Self {
-        Self { limits: config.limits.over(Limits::default().with(Limit::Parts, 10_000).with(Limit::Time, 10)), config }
+        let limits = config.limits.over(Limits::default().with(Limit::Parts, 10_000).with(Limit::Time, 10));
+        Self { config: config.into(), limits, envelope: Envelope::new() }
     }
 
     /// Reads a policy. This one has every key:
@@ -83,6 +93,11 @@ impl Policy {
     /// Changes one limit.
     pub fn with_limit(self, limit: Limit, value: usize) -> Self {
         Self { limits: self.limits.with(limit, value), ..self }
+    }
+
+    /// This policy as it is for one message, with the rules and overrides that fit `envelope`. It is cheap to make.
+    pub fn for_envelope(&self, envelope: Envelope) -> Self {
+        Self { envelope, ..self.clone() }
     }
 
     /// Judges a message. This never fails: what cannot be handled stays unchanged, with the cause in the report.
@@ -116,16 +131,15 @@ impl Policy {
     /// The report, and the message if the policy changed it.
     pub(crate) fn decide(&self, message: &[u8], supervisor: Option<&dyn Supervisor>) -> (Report, Option<Vec<u8>>) {
         contain_panic(|| self.try_decide(message, supervisor)).unwrap_or_else(|error| {
-            // The cause of a panic may quote the message, which no report or log does.
-            let cause =
-                if matches!(error, Error::Internal { .. }) { "internal error".into() } else { error.to_string() };
-            (self.judge(&triggers_of(&error), Some(cause)), None)
+            let mut evidence = Evidence::default();
+            evidence.add_error(&error);
+            (self.rules().judge(&evidence), None)
         })
     }
 
     /// The report on a message that is not examined, since it is past a limit.
     pub(crate) fn judge_past_limit(&self, cause: String) -> Report {
-        self.judge(&[Trigger::Error, Trigger::Limit], Some(cause))
+        self.rules().judge(&Evidence::past_limit(cause))
     }
 
     /// The load is no fault of this message, so it must not be refused for good.
@@ -134,78 +148,47 @@ impl Policy {
         Report { verdict: report.verdict.min(Verdict::TempFail), ..report }
     }
 
-    fn make_room(&self, message: &Message<'_>, supervisor: &dyn Supervisor) -> Result<(), NoRoom> {
-        supervisor.make_room(memory::for_opening(message))?;
-        supervisor.make_room(memory::for_examining(message, self.config.actions.in_order().next().is_some()))
+    fn rules(&self) -> Rules<'_> {
+        Rules::new(&self.config.rule, &self.envelope)
     }
 
     fn try_decide(&self, input: &[u8], supervisor: Option<&dyn Supervisor>) -> Result<(Report, Option<Vec<u8>>)> {
+        let (rules, plan) = (self.rules(), Plan::new(&self.config.actions, &self.config.overrides, &self.envelope));
         let message = Message::parse_with(input, Limits { opens_outlook_formats: false, ..self.limits })?;
         let budget = Budget::new(&message).until(supervisor.map(Supervisor::is_abandoned));
-        if let Some(Err(no_room)) = supervisor.map(|supervisor| self.make_room(&message, supervisor)) {
+        if let Some(supervisor) = supervisor
+            && let Err(no_room) = memory::make_room(&message, plan.in_order().next().is_some(), supervisor)
+        {
             return Ok((self.judge_without_room(no_room), None));
         }
         let page = message.resolve_within(MatchLevel::default(), &budget)?;
-        let mut triggers = Vec::new();
-        // A sender must not escape a rule or an action by making another step fail, so each goes on after an error.
-        let mut error = page.wrapping_past_limit();
-        if self.config.rule.iter().flat_map(|rule| &rule.on).any(|trigger| matches!(trigger, Trigger::Finding(_))) {
-            match page.check_within(&budget) {
-                Ok(findings) => {
-                    let codes: BTreeSet<FindingCode> = findings.into_iter().map(|finding| finding.code).collect();
-                    triggers.extend(codes.into_iter().map(Trigger::Finding));
-                }
-                Err(failure) => error = error.or(Some(failure)),
-            }
-        }
-        let counts = Some(Counts::of(&page));
+        let (mut evidence, counts) = (gather_evidence(&page, &rules, &budget), Some(Counts::of(&page)));
         drop(page);
-        let judge = |error: Option<&Error>| {
-            let triggers = [triggers.clone(), error.map(triggers_of).unwrap_or_default()].concat();
-            Report { counts, ..self.judge(&triggers, error.map(Error::to_string)) }
-        };
-        let report = judge(error.as_ref());
+        let report = rules.judge(&evidence);
         if report.verdict >= Verdict::TempFail {
-            return Ok((report, None));
+            return Ok((Report { counts, ..report }, None));
         }
-        let spared = self.config.signatures.counted(&message).without(self.config.actions.break_signatures.0);
-        let work = actions::run(&self.config.actions, spared, &message, &budget);
-        let report = judge(error.or(work.error).as_ref());
-        let broken = signatures::kinds(work.broken);
-        Ok((Report { done: work.done, is_withheld: work.is_withheld, broken, ..report }, work.changed))
-    }
-
-    /// The strictest verdict of the rules that apply, with the first such rule's text.
-    fn judge(&self, triggers: &[Trigger], error: Option<String>) -> Report {
-        let fired = self
-            .config
-            .rule
-            .iter()
-            .filter_map(|rule| Some((rule, rule.on.iter().find(|trigger| triggers.contains(trigger))?)));
-        let (verdict, reason) = match fired
-            .rev()
-            .max_by_key(|(rule, _)| rule.action.0)
-            .filter(|(rule, _)| rule.action.0 != Verdict::Pass)
-        {
-            Some((rule, trigger)) => (rule.action.0, rule.text.as_ref().map_or(trigger.name(), |text| &text.0)),
-            None => (Verdict::Pass, ""),
-        };
-        Report {
-            verdict,
-            reason: reason.into(),
-            counts: None,
-            done: Vec::new(),
-            is_withheld: false,
-            broken: Vec::new(),
-            error,
+        let spared = self.config.signatures.counted(&message).without(plan.breakable);
+        let Work { changed, done, is_withheld, broken, error } = actions::run(&plan, spared, &message, &budget);
+        if let Some(error) = error {
+            evidence.add_error(&error);
         }
+        let (broken, overrides) = (signatures::kinds(broken), plan.overrides);
+        Ok((Report { counts, done, is_withheld, broken, overrides, ..rules.judge(&evidence) }, changed))
     }
 }
 
-fn triggers_of(error: &Error) -> Vec<Trigger> {
-    match error {
-        Error::Limit { .. } => vec![Trigger::Error, Trigger::Limit],
-        Error::NoParts { .. } => vec![Trigger::Error, Trigger::Finding(FindingCode::NoParts)],
-        _ => vec![Trigger::Error],
+/// A sender must not escape a rule or an action by making another step fail, so each goes on after an error.
+fn gather_evidence(page: &Page<'_>, rules: &Rules<'_>, budget: &Budget) -> Evidence {
+    let mut evidence = Evidence::default();
+    if let Some(error) = page.wrapping_past_limit() {
+        evidence.add_error(&error);
     }
+    if rules.ask_for_findings() {
+        match page.check_within(budget) {
+            Ok(findings) => findings.into_iter().for_each(|finding| evidence.add(Trigger::Finding(finding.code))),
+            Err(error) => evidence.add_error(&error),
+        }
+    }
+    evidence
 }

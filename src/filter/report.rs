@@ -49,6 +49,7 @@ named_enum! {
 }
 
 /// What a [`Policy`](super::Policy) found and did. It displays as the value of `X-MHTML-Report`, in ASCII on one line.
+/// With `{:#}` it also names the rule and the overrides, for a log.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
@@ -66,6 +67,29 @@ pub struct Report {
     pub broken: Vec<SignatureKind>,
     /// Why the message could not be examined, or the actions not be carried out.
     pub error: Option<String>,
+    /// The rule that gave the verdict: its `name`, or else its number from 1.
+    pub rule: Option<String>,
+    /// What set that rule off, such as `missing-part`.
+    pub trigger: Option<&'static str>,
+    /// The numbers of the overrides that applied, from 1.
+    pub overrides: Vec<usize>,
+}
+
+impl Report {
+    pub(super) fn passing(error: Option<String>) -> Self {
+        Self {
+            verdict: Verdict::Pass,
+            reason: String::new(),
+            counts: None,
+            done: Vec::new(),
+            is_withheld: false,
+            broken: Vec::new(),
+            error,
+            rule: None,
+            trigger: None,
+            overrides: Vec::new(),
+        }
+    }
 }
 
 /// The links of a message by [`LinkStatus`], and its defects.
@@ -108,6 +132,14 @@ impl fmt::Display for Report {
         formatter.write_str(if self.is_withheld { "; withheld=signed" } else { "" })?;
         if !self.broken.is_empty() {
             write!(formatter, "; broken={}", listed(&self.broken))?;
+        }
+        if formatter.alternate() {
+            if let Some((rule, trigger)) = self.rule.as_ref().zip(self.trigger) {
+                write!(formatter, "; rule=\"{}\"; on={trigger}", printable(rule))?;
+            }
+            if !self.overrides.is_empty() {
+                write!(formatter, "; override={}", listed(&self.overrides))?;
+            }
         }
         self.error.iter().try_for_each(|error| write!(formatter, "; error=\"{}\"", printable(error)))
     }

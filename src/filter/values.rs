@@ -3,6 +3,7 @@
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
+use super::envelope::Direction;
 use super::report::{SignatureKind, Verdict};
 use crate::repair::Fix;
 
@@ -20,6 +21,12 @@ pub(super) fn one_of<'de, D: Deserializer<'de>, T: Copy>(
         let names: Vec<String> = all.iter().map(|&value| format!("`{}`", name_of(value))).collect();
         D::Error::custom(format!("unknown value `{name}`, expected one of {}", names.join(", ")))
     })
+}
+
+impl<'de> Deserialize<'de> for Named<Direction> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        one_of(deserializer, Direction::ALL, Direction::name).map(Self)
+    }
 }
 
 impl<'de> Deserialize<'de> for Named<Fix> {

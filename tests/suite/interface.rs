@@ -30,7 +30,8 @@ fn the_names_of_codes_rules_and_other_values() {
         batch::LeftOut,
         filter::Action,
         filter::Verdict,
-        filter::SignatureKind
+        filter::SignatureKind,
+        filter::Direction
     );
     insta::assert_snapshot!(names);
 }

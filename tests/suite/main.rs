@@ -9,6 +9,7 @@ mod conversion_safety;
 mod convert;
 mod docs;
 mod filter;
+mod filter_envelope;
 mod filter_safety;
 mod filter_signatures;
 mod headers;

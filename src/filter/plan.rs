@@ -1,0 +1,81 @@
+//! The actions for one envelope.
+
+use std::collections::BTreeSet;
+
+use serde::Deserialize;
+
+use super::envelope::{Direction, Envelope};
+use super::pattern::{Condition, Pattern};
+use super::report::Action;
+use super::signatures::Breakable;
+use super::values::{List, Named};
+use crate::mime::write::Signatures;
+use crate::repair::Fix;
+
+/// The table `actions`, of the policy or of an override.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct Actions {
+    repair: Option<Vec<Named<Fix>>>,
+    block_remote: Option<bool>,
+    sanitize: Option<bool>,
+    break_signatures: Option<Breakable>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Override {
+    from: Option<List<Pattern>>,
+    to: Option<List<Pattern>>,
+    direction: Option<Named<Direction>>,
+    actions: Actions,
+}
+
+impl Override {
+    fn condition(&self) -> Condition<'_> {
+        Condition { from: self.from.as_ref(), to: self.to.as_ref(), direction: self.direction }
+    }
+}
+
+/// All recipients get the same message, so it gets whatever any of them is to have done.
+#[derive(Default)]
+pub(super) struct Plan {
+    pub(super) fixes: Vec<Fix>,
+    pub(super) blocks_remote: bool,
+    sanitizes: bool,
+    pub(super) breakable: Signatures,
+    /// The numbers of those that apply, from 1.
+    pub(super) overrides: Vec<usize>,
+}
+
+impl Plan {
+    pub(super) fn new(usual: &Actions, overrides: &[Override], envelope: &Envelope) -> Self {
+        let first_fitting =
+            |recipient: Option<&str>| overrides.iter().position(|one| one.condition().fits(envelope, recipient));
+        let places: BTreeSet<Option<usize>> = envelope.each_recipient().map(first_fitting).collect();
+        let mut plan = Self::default();
+        for place in places {
+            plan.add(place.map_or(usual, |place| &overrides[place].actions), usual);
+            plan.overrides.extend(place.map(|place| place + 1));
+        }
+        plan
+    }
+
+    /// Adds what `own` says, and `usual` where it is silent.
+    fn add(&mut self, own: &Actions, usual: &Actions) {
+        self.fixes.extend(own.repair.as_ref().or(usual.repair.as_ref()).into_iter().flatten().map(|fix| fix.0));
+        self.blocks_remote |= own.block_remote.or(usual.block_remote).unwrap_or_default();
+        self.sanitizes |= own.sanitize.or(usual.sanitize).unwrap_or_default();
+        self.breakable = self.breakable | own.break_signatures.or(usual.break_signatures).unwrap_or_default().0;
+    }
+
+    /// The actions that are switched on.
+    pub(super) fn in_order(&self) -> impl Iterator<Item = Action> {
+        let all = [
+            (Action::Repair, !self.fixes.is_empty()),
+            (Action::BlockRemote, self.blocks_remote),
+            (Action::Sanitize, self.sanitizes),
+        ];
+        all.into_iter().filter_map(|(action, is_on)| is_on.then_some(action))
+    }
+}
