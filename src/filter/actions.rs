@@ -2,7 +2,7 @@
 
 use super::plan::Plan;
 use super::report::Action;
-use super::{block_remote, sanitize};
+use super::{remote, sanitize};
 use crate::diag::{Error, Result};
 use crate::mime::write::{Edits, Signatures};
 use crate::mime::{Budget, Message, Wrapping};
@@ -95,7 +95,7 @@ impl Step<'_> {
         let resolve = || message.resolve_within(MatchLevel::default(), self.budget);
         match self.action {
             Action::Repair => self.repair(message),
-            Action::BlockRemote => Ok(self.commit(block_remote::edits(&resolve()?, self.budget)?)),
+            Action::BlockRemote => Ok(self.commit(remote::edits(&resolve()?, self.budget)?)),
             Action::Sanitize => Ok(self.commit(sanitize::edits(&resolve()?, !self.plan.blocks_remote, self.budget)?)),
         }
     }

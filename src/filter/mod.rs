@@ -11,7 +11,6 @@
 //! ```
 
 mod actions;
-mod block_remote;
 mod charsets;
 mod config;
 mod content;
@@ -19,6 +18,7 @@ mod envelope;
 mod memory;
 mod pattern;
 mod plan;
+mod remote;
 pub(crate) mod report;
 mod rules;
 mod sanitize;
