@@ -2,6 +2,7 @@
 
 use super::plan::Plan;
 use super::report::Action;
+use super::treatment::Treatment;
 use super::{remote, sanitize};
 use crate::diag::{Error, Result};
 use crate::mime::write::{Edits, Signatures};
@@ -21,7 +22,7 @@ pub(super) struct Work {
     pub(super) error: Option<Error>,
 }
 
-pub(super) fn run(plan: &Plan, spared: Signatures, message: &Message<'_>, budget: &Budget) -> Work {
+pub(super) fn run(plan: &Plan<'_>, spared: Signatures, message: &Message<'_>, budget: &Budget) -> Work {
     let mut work = Work::default();
     for action in plan.in_order() {
         let mut step = Step { action, plan, budget, spared, is_withheld: false };
@@ -53,7 +54,7 @@ struct Changed {
 /// One action. Each method returns the message if it has changed.
 struct Step<'a> {
     action: Action,
-    plan: &'a Plan,
+    plan: &'a Plan<'a>,
     budget: &'a Budget,
     spared: Signatures,
     is_withheld: bool,
@@ -95,8 +96,13 @@ impl Step<'_> {
         let resolve = || message.resolve_within(MatchLevel::default(), self.budget);
         match self.action {
             Action::Repair => self.repair(message),
-            Action::BlockRemote => Ok(self.commit(remote::edits(&resolve()?, self.budget)?)),
-            Action::Sanitize => Ok(self.commit(sanitize::edits(&resolve()?, !self.plan.blocks_remote, self.budget)?)),
+            Action::BlockRemote => {
+                Ok(self.commit(remote::edits(&resolve()?, self.plan, Treatment::Block, self.budget)?))
+            }
+            Action::ProxyRemote => {
+                Ok(self.commit(remote::edits(&resolve()?, self.plan, Treatment::Proxy, self.budget)?))
+            }
+            Action::Sanitize => Ok(self.commit(sanitize::edits(&resolve()?, self.plan, self.budget)?)),
         }
     }
 

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::plan::{Actions, Override};
+use super::proxy::Proxy;
 use super::rules::Rule;
 use super::signatures::Trust;
 use crate::diag::{Error, Limit, Limits, Result};
@@ -11,6 +12,7 @@ use crate::diag::{Error, Limit, Limits, Result};
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Config {
     pub(super) signatures: Trust,
+    pub(super) proxy: Option<Proxy>,
     pub(super) actions: Actions,
     #[serde(rename = "override")]
     pub(super) overrides: Vec<Override>,
@@ -53,7 +55,7 @@ impl LimitOverrides {
 
 pub(super) fn parse(text: &str) -> Result<Config> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    toml::from_str(text).map_err(|error| {
+    let config: Config = toml::from_str(text).map_err(|error| {
         // For a bad value in a list the span is the whole list, which may have several lines.
         let span = error.span().unwrap_or(0..0);
         let name = error.message().split('`').nth(1).unwrap_or_default();
@@ -61,7 +63,20 @@ pub(super) fn parse(text: &str) -> Result<Config> {
         let before = &text.as_bytes()[..offset.min(text.len())];
         let line = 1 + memchr::memchr_iter(b'\n', before).count();
         Error::invalid("policy", format!("line {line}: {}", with_nearest_name(error.message())))
-    })
+    })?;
+    config.check().map_err(|reason| Error::invalid("policy", reason))?;
+    Ok(config)
+}
+
+impl Config {
+    /// What no single key shows.
+    fn check(&self) -> Result<(), String> {
+        let mut all_actions = self.overrides.iter().map(|one| &one.actions).chain([&self.actions]);
+        if self.proxy.is_none() && all_actions.any(|actions| actions.proxy_remote == Some(true)) {
+            return Err("proxy-remote needs a [proxy] with a url and a key".into());
+        }
+        Ok(())
+    }
 }
 
 /// Turns "unknown field `a`, expected one of `b`, `c`" into a question about the nearest name.
@@ -84,6 +99,14 @@ mod tests {
     #[test]
     fn a_fault_is_reported_with_its_line_and_the_nearest_name() {
         for (text, reason) in [
+            ("actions.break-signatures = ['dkmi']", "line 1: unknown value `dkmi`; did you mean `dkim`?"),
+            ("actions.block-remote = 'pixels'", "line 1: block-remote must be true, false or \"trackers\""),
+            (
+                "actions.allow-remote = ['http://a']",
+                "line 1: `http://a` is no host name in ASCII, such as *.example.org",
+            ),
+            ("actions.proxy-remote = true", "proxy-remote needs a [proxy] with a url and a key"),
+            ("proxy = {url = 'camo', key = 'k'}", "line 1: the proxy's url must be like https://camo.example.org/"),
             ("\n[actions]\nsanitise = true", "line 3: unknown key `sanitise`; did you mean `sanitize`?"),
             ("[actions]\nrepair = [\n'lables']", "line 3: unknown value `lables`; did you mean `labels`?"),
             (

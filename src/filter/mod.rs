@@ -18,6 +18,7 @@ mod envelope;
 mod memory;
 mod pattern;
 mod plan;
+mod proxy;
 mod remote;
 pub(crate) mod report;
 mod rules;
@@ -25,6 +26,8 @@ mod sanitize;
 mod signatures;
 pub(crate) mod stamp;
 pub(crate) mod supervisor;
+mod trackers;
+mod treatment;
 mod values;
 
 use std::io::{self, Write};
@@ -34,6 +37,7 @@ use actions::Work;
 use config::Config;
 pub use envelope::{Direction, Envelope};
 use plan::Plan;
+pub use remote::blocked_url;
 pub use report::{Action, Counts, Report, SignatureKind, Verdict};
 use rules::{Evidence, Rules, Trigger};
 use supervisor::{NoRoom, Supervisor};
@@ -153,7 +157,8 @@ impl Policy {
     }
 
     fn try_decide(&self, input: &[u8], supervisor: Option<&dyn Supervisor>) -> Result<(Report, Option<Vec<u8>>)> {
-        let (rules, plan) = (self.rules(), Plan::new(&self.config.actions, &self.config.overrides, &self.envelope));
+        let Config { actions, overrides, proxy, .. } = &*self.config;
+        let (rules, plan) = (self.rules(), Plan::new(actions, overrides, proxy.as_ref(), &self.envelope));
         let message = Message::parse_with(input, Limits { opens_outlook_formats: false, ..self.limits })?;
         let budget = Budget::new(&message).until(supervisor.map(Supervisor::is_abandoned));
         if let Some(supervisor) = supervisor

@@ -6,8 +6,10 @@ use serde::Deserialize;
 
 use super::envelope::{Direction, Envelope};
 use super::pattern::{Condition, Pattern};
+use super::proxy::Proxy;
 use super::report::Action;
 use super::signatures::Breakable;
+use super::treatment::{Blocking, Hosts, Remote, Treatment, Wishes};
 use super::values::{List, Named};
 use crate::mime::write::Signatures;
 use crate::repair::Fix;
@@ -17,7 +19,9 @@ use crate::repair::Fix;
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(super) struct Actions {
     repair: Option<Vec<Named<Fix>>>,
-    block_remote: Option<bool>,
+    block_remote: Option<Blocking>,
+    allow_remote: Option<Hosts>,
+    pub(super) proxy_remote: Option<bool>,
     sanitize: Option<bool>,
     break_signatures: Option<Breakable>,
 }
@@ -28,7 +32,7 @@ pub(super) struct Override {
     from: Option<List<Pattern>>,
     to: Option<List<Pattern>>,
     direction: Option<Named<Direction>>,
-    actions: Actions,
+    pub(super) actions: Actions,
 }
 
 impl Override {
@@ -39,21 +43,27 @@ impl Override {
 
 /// All recipients get the same message, so it gets whatever any of them is to have done.
 #[derive(Default)]
-pub(super) struct Plan {
+pub(super) struct Plan<'c> {
     pub(super) fixes: Vec<Fix>,
-    pub(super) blocks_remote: bool,
+    wishes: Vec<Wishes<'c>>,
+    pub(super) proxy: Option<&'c Proxy>,
     sanitizes: bool,
     pub(super) breakable: Signatures,
     /// The numbers of those that apply, from 1.
     pub(super) overrides: Vec<usize>,
 }
 
-impl Plan {
-    pub(super) fn new(usual: &Actions, overrides: &[Override], envelope: &Envelope) -> Self {
+impl<'c> Plan<'c> {
+    pub(super) fn new(
+        usual: &'c Actions,
+        overrides: &'c [Override],
+        proxy: Option<&'c Proxy>,
+        envelope: &Envelope,
+    ) -> Self {
         let first_fitting =
             |recipient: Option<&str>| overrides.iter().position(|one| one.condition().fits(envelope, recipient));
         let places: BTreeSet<Option<usize>> = envelope.each_recipient().map(first_fitting).collect();
-        let mut plan = Self::default();
+        let mut plan = Self { proxy, ..Self::default() };
         for place in places {
             plan.add(place.map_or(usual, |place| &overrides[place].actions), usual);
             plan.overrides.extend(place.map(|place| place + 1));
@@ -62,18 +72,32 @@ impl Plan {
     }
 
     /// Adds what `own` says, and `usual` where it is silent.
-    fn add(&mut self, own: &Actions, usual: &Actions) {
+    fn add(&mut self, own: &'c Actions, usual: &'c Actions) {
         self.fixes.extend(own.repair.as_ref().or(usual.repair.as_ref()).into_iter().flatten().map(|fix| fix.0));
-        self.blocks_remote |= own.block_remote.or(usual.block_remote).unwrap_or_default();
+        self.wishes.push(Wishes {
+            blocking: own.block_remote.or(usual.block_remote).unwrap_or_default(),
+            allowed: own.allow_remote.as_ref().or(usual.allow_remote.as_ref()),
+            proxy: self.proxy.filter(|_| own.proxy_remote.or(usual.proxy_remote).unwrap_or_default()),
+        });
         self.sanitizes |= own.sanitize.or(usual.sanitize).unwrap_or_default();
         self.breakable = self.breakable | own.break_signatures.or(usual.break_signatures).unwrap_or_default().0;
     }
 
+    pub(super) fn treatment(&self, remote: &Remote<'_>) -> Treatment {
+        self.wishes.iter().map(|wishes| wishes.treatment(remote)).max().unwrap_or(Treatment::Keep)
+    }
+
+    pub(super) fn blocks(&self, blocking: Blocking) -> bool {
+        self.wishes.iter().any(|wishes| wishes.blocking == blocking)
+    }
+
     /// The actions that are switched on.
     pub(super) fn in_order(&self) -> impl Iterator<Item = Action> {
+        let uses_proxy = self.wishes.iter().any(|wishes| wishes.proxy.is_some());
         let all = [
             (Action::Repair, !self.fixes.is_empty()),
-            (Action::BlockRemote, self.blocks_remote),
+            (Action::BlockRemote, self.blocks(Blocking::All) || self.blocks(Blocking::Trackers) || uses_proxy),
+            (Action::ProxyRemote, uses_proxy),
             (Action::Sanitize, self.sanitizes),
         ];
         all.into_iter().filter_map(|(action, is_on)| is_on.then_some(action))

@@ -32,6 +32,8 @@ named_enum! {
         BlockRemote = "block-remote",
         /// Replacing HTML parts by their safe view.
         Sanitize = "sanitize",
+/// Sending remote pictures through a proxy.
+ProxyRemote = "proxy-remote",
     }
 }
 

@@ -4,6 +4,8 @@ use std::sync::{Mutex, PoisonError};
 
 use super::charsets;
 use super::content::{open_documents, settle_types};
+use super::plan::Plan;
+use super::treatment::{Remote, Treatment};
 use crate::codec::replace;
 use crate::diag::Result;
 use crate::mime::write::Edits;
@@ -13,15 +15,17 @@ use crate::resolve::Page;
 use crate::safe_view::Renderer;
 use crate::uri;
 
-pub(super) fn edits<'p>(page: &'p Page<'p>, keeps_remote: bool, budget: &Budget) -> Result<Edits<'p>> {
+pub(super) fn edits<'p>(page: &'p Page<'p>, plan: &Plan<'_>, budget: &Budget) -> Result<Edits<'p>> {
     let mut edits = Edits::new(page.message());
     settle_types(page, &mut edits);
     // A part's location or name is the sender's text, and as a URL it could lead anywhere.
     let ids = Mutex::new(ContentIds::new(page.message(), is_legal_id));
     let lock_ids = || ids.lock().unwrap_or_else(PoisonError::into_inner);
-    let renderer = Renderer::new()
-        .part_url(|part| uri::cid_url(lock_ids().choose(part)))
-        .remote_url(|url| keeps_remote.then(|| url.to_owned()));
+    let renderer = Renderer::new().part_url(|part| uri::cid_url(lock_ids().choose(part))).remote_url(|url| {
+        // The actions before this one have dealt with the others, unless they failed.
+        let remote = Remote { url, is_picture: true, is_tracker: false, is_ambiguous: false };
+        (plan.treatment(&remote) == Treatment::Keep).then(|| url.to_owned())
+    });
     let files = attached_files(page);
     let line_end = if page.message().line_end() == "\n" { "\n" } else { "\r\n" };
     for resolved in

@@ -2,7 +2,7 @@
 
 mod builder;
 mod from_html;
-mod hidden;
+pub(crate) mod hidden;
 mod markdown;
 mod message;
 mod model;

@@ -10,6 +10,7 @@ mod convert;
 mod docs;
 mod filter;
 mod filter_envelope;
+mod filter_remote;
 mod filter_safety;
 mod filter_signatures;
 mod headers;

@@ -144,6 +144,9 @@ pub struct Links {
     /// Print JSON; for a mailbox, one line for each message
     #[arg(long)]
     pub json: bool,
+    /// Only print the URLs that `mhtml filter` has blocked
+    #[arg(long, conflicts_with = "json")]
+    pub blocked: bool,
     #[command(flatten)]
     pub matching: Matching,
     #[command(flatten)]

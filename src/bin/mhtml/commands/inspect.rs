@@ -54,6 +54,10 @@ pub fn links(args: &args::Links) -> Status {
         if args.json {
             return json::write_links(&page, item.position, out);
         }
+        if args.blocked {
+            let mut urls = page.all_links().filter_map(|link| mhtml::filter::blocked_url(link.text()));
+            return Ok(urls.try_for_each(|url| writeln!(out, "{}{}", line_prefix(item.position), visible(&url)))?);
+        }
         warn_of_defects(&item.name, message);
         Ok(write_links(&page, &line_prefix(item.position), out)?)
     })
