@@ -75,7 +75,10 @@ impl Config {
         if self.proxy.is_none() && all_actions.any(|actions| actions.proxy_remote == Some(true)) {
             return Err("proxy-remote needs a [proxy] with a url and a key".into());
         }
-        Ok(())
+        match self.rule.iter().position(|rule| !rule.says_when()) {
+            Some(place) => Err(format!("rule {} needs `on`, `attachment-types` or `attachment-extensions`", place + 1)),
+            None => Ok(()),
+        }
     }
 }
 
@@ -105,6 +108,7 @@ mod tests {
                 "actions.allow-remote = ['http://a']",
                 "line 1: `http://a` is no host name in ASCII, such as *.example.org",
             ),
+            ("rule = [{action = 'mark'}]", "rule 1 needs `on`, `attachment-types` or `attachment-extensions`"),
             ("actions.proxy-remote = true", "proxy-remote needs a [proxy] with a url and a key"),
             ("proxy = {url = 'camo', key = 'k'}", "line 1: the proxy's url must be like https://camo.example.org/"),
             ("\n[actions]\nsanitise = true", "line 3: unknown key `sanitise`; did you mean `sanitize`?"),

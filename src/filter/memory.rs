@@ -1,7 +1,9 @@
 //! An upper estimate of the memory that examining a message takes, made before any of it is taken.
 
 use super::supervisor::{NoRoom, Supervisor};
-use crate::mime::{LEVELS_OF_AN_OPENING, Message, Part, PartKind};
+use crate::mime::unwrap::outlook_item;
+use crate::mime::{Message, Part, PartKind, Wrapping};
+use crate::outlook::{Item, rtf, tag};
 use crate::scan::Syntax;
 
 /// Its node, its labels under every key, and its findings.
@@ -15,25 +17,66 @@ const FOR_A_MARK: usize = 256;
 /// What the default limit on work lets the safe view make of stylesheets and bases that are used again and again.
 const MOST_FOR_REPEATS: usize = 96 << 20;
 
-pub(super) fn make_room(message: &Message<'_>, has_actions: bool, supervisor: &dyn Supervisor) -> Result<(), NoRoom> {
-    supervisor.make_room(for_opening(message))?;
-    supervisor.make_room(for_examining(message, has_actions))
+/// Each of Outlook's properties may take a dozen octets, and many more as a structure.
+const COPIES_OF_AN_OUTLOOK_ITEM: usize = 32;
+
+/// RTF becomes longer as HTML, and that again in quoted-printable.
+const COPIES_OF_RTF: usize = 64;
+
+pub(super) fn make_room(message: &Message<'_>, makes_copies: bool, supervisor: &dyn Supervisor) -> Result<(), NoRoom> {
+    let mut opening = Opening { supervisor, kept: 0, most_at_once: 0 };
+    opening.open_all(message)?;
+    // An action opens them again.
+    let again = if makes_copies { opening.most_at_once } else { 0 };
+    supervisor.make_room(for_examining(message, makes_copies).saturating_add(again))
 }
 
-/// For the copies that opening its wrappings makes, which must be done before the rest can be told.
-fn for_opening(message: &Message<'_>) -> usize {
-    let wrapped: usize = message.parts().filter(Part::is_wrapping).map(|part| part.raw_body().len()).sum();
-    wrapped.saturating_mul(message.limits().document_nesting() / LEVELS_OF_AN_OPENING)
+/// Opens the wrappings one by one, which must be done before the rest can be told.
+struct Opening<'s> {
+    supervisor: &'s dyn Supervisor,
+    kept: usize,
+    most_at_once: usize,
 }
 
-fn for_examining(message: &Message<'_>, has_actions: bool) -> usize {
-    let mut bytes = if has_actions { message.len().saturating_mul(COPIES_WITH_ACTIONS) } else { 0 };
+impl Opening<'_> {
+    fn open_all(&mut self, message: &Message<'_>) -> Result<(), NoRoom> {
+        for part in message.parts().filter(Part::is_wrapping) {
+            let len = part.raw_body().len();
+            if matches!(part.wrapping(), Some(Wrapping::Tnef | Wrapping::Outlook)) {
+                let for_item = len.saturating_mul(COPIES_OF_AN_OUTLOOK_ITEM);
+                self.reserve(for_item)?;
+                let rtf = outlook_item(part).map_or(0, |item| rtf_len(&item));
+                self.reserve(for_item.saturating_add(rtf.saturating_mul(COPIES_OF_RTF)))?;
+            } else {
+                self.reserve(len.saturating_mul(3))?;
+            }
+            if let Ok(inner) = part.open_message() {
+                self.kept += inner.len();
+                self.open_all(inner)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn reserve(&mut self, bytes: usize) -> Result<(), NoRoom> {
+        self.most_at_once = self.most_at_once.max(bytes);
+        self.supervisor.make_room(self.kept.saturating_add(bytes))
+    }
+}
+
+fn rtf_len(item: &Item) -> usize {
+    let own = item.properties.binary(tag::RTF_COMPRESSED).and_then(rtf::decompress).map_or(0, |rtf| rtf.len());
+    own + item.attachments.iter().filter_map(|attachment| attachment.item.as_ref()).map(rtf_len).sum::<usize>()
+}
+
+fn for_examining(message: &Message<'_>, makes_copies: bool) -> usize {
+    let mut bytes = if makes_copies { message.len().saturating_mul(COPIES_WITH_ACTIONS) } else { 0 };
     let (mut marks, mut repeatable) = (0_usize, 0_usize);
     for part in message.parts() {
         bytes = bytes.saturating_add(FOR_A_PART + part.label_len() * COPIES_OF_A_DOCUMENT);
         repeatable += part.label_len();
         if part.is_wrapping() {
-            let inside = part.open_message().map_or(0, |inner| 2 * inner.len() + for_examining(inner, has_actions));
+            let inside = part.open_message().map_or(0, |inner| 2 * inner.len() + for_examining(inner, makes_copies));
             bytes = bytes.saturating_add(inside);
         } else if may_be_document(part) {
             for piece in part.body_pieces() {

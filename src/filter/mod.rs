@@ -15,6 +15,8 @@ mod charsets;
 mod config;
 mod content;
 mod envelope;
+mod files;
+mod markup;
 mod memory;
 mod pattern;
 mod plan;
@@ -44,7 +46,7 @@ use supervisor::{NoRoom, Supervisor};
 
 use crate::diag::{Limit, Limits, Result, contain_panic};
 use crate::mime::{Budget, Message};
-use crate::resolve::{MatchLevel, Page};
+use crate::resolve::MatchLevel;
 
 /// What a [`Policy`] made of a message.
 #[derive(Clone, Debug)]
@@ -159,15 +161,17 @@ impl Policy {
     fn try_decide(&self, input: &[u8], supervisor: Option<&dyn Supervisor>) -> Result<(Report, Option<Vec<u8>>)> {
         let Config { actions, overrides, proxy, .. } = &*self.config;
         let (rules, plan) = (self.rules(), Plan::new(actions, overrides, proxy.as_ref(), &self.envelope));
-        let message = Message::parse_with(input, Limits { opens_outlook_formats: false, ..self.limits })?;
+        let message =
+            Message::parse_with(input, Limits { opens_outlook_formats: rules.ask_for_content(), ..self.limits })?;
         let budget = Budget::new(&message).until(supervisor.map(Supervisor::is_abandoned));
         if let Some(supervisor) = supervisor
-            && let Err(no_room) = memory::make_room(&message, plan.in_order().next().is_some(), supervisor)
+            && let Err(no_room) =
+                memory::make_room(&message, plan.in_order().next().is_some() || rules.ask_for_files(), supervisor)
         {
             return Ok((self.judge_without_room(no_room), None));
         }
         let page = message.resolve_within(MatchLevel::default(), &budget)?;
-        let (mut evidence, counts) = (gather_evidence(&page, &rules, &budget), Some(Counts::of(&page)));
+        let (mut evidence, counts) = (rules.gather_evidence(&page, &budget), Some(Counts::of(&page)));
         drop(page);
         let report = rules.judge(&evidence);
         if report.verdict >= Verdict::TempFail {
@@ -178,22 +182,10 @@ impl Policy {
         if let Some(error) = error {
             evidence.add_error(&error);
         }
+        if is_withheld {
+            evidence.add(Trigger::Withheld);
+        }
         let (broken, overrides) = (signatures::kinds(broken), plan.overrides);
         Ok((Report { counts, done, is_withheld, broken, overrides, ..rules.judge(&evidence) }, changed))
     }
-}
-
-/// A sender must not escape a rule or an action by making another step fail, so each goes on after an error.
-fn gather_evidence(page: &Page<'_>, rules: &Rules<'_>, budget: &Budget) -> Evidence {
-    let mut evidence = Evidence::default();
-    if let Some(error) = page.wrapping_past_limit() {
-        evidence.add_error(&error);
-    }
-    if rules.ask_for_findings() {
-        match page.check_within(budget) {
-            Ok(findings) => findings.into_iter().for_each(|finding| evidence.add(Trigger::Finding(finding.code))),
-            Err(error) => evidence.add_error(&error),
-        }
-    }
-    evidence
 }

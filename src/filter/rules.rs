@@ -3,10 +3,14 @@
 use serde::{Deserialize, Deserializer};
 
 use super::envelope::{Direction, Envelope};
+use super::files::FileKinds;
+use super::markup::{self, Feature};
 use super::pattern::{Condition, Pattern};
 use super::report::{Report, Verdict};
 use super::values::{List, Named, ShortText, one_of};
 use crate::diag::{Error, FindingCode};
+use crate::mime::Budget;
+use crate::resolve::Page;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -15,7 +19,11 @@ pub(super) struct Rule {
     from: Option<List<Pattern>>,
     to: Option<List<Pattern>>,
     direction: Option<Named<Direction>>,
-    on: Vec<Trigger>,
+    on: Option<Vec<Trigger>>,
+    #[serde(default)]
+    attachment_types: List<Pattern>,
+    #[serde(default)]
+    attachment_extensions: List<Pattern>,
     action: Named<Verdict>,
     text: Option<ShortText>,
 }
@@ -23,6 +31,9 @@ pub(super) struct Rule {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Trigger {
     Finding(FindingCode),
+    Markup(Feature),
+    /// An action was left undone for the sake of a signature.
+    Withheld,
     Limit,
     /// The message could not be examined or changed, for any reason.
     Error,
@@ -32,6 +43,8 @@ impl Trigger {
     fn name(self) -> &'static str {
         match self {
             Self::Finding(code) => code.name(),
+            Self::Markup(feature) => feature.name(),
+            Self::Withheld => "withheld",
             Self::Limit => "limit",
             Self::Error => "error",
         }
@@ -41,7 +54,8 @@ impl Trigger {
 impl<'de> Deserialize<'de> for Trigger {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let findings = FindingCode::ALL.iter().copied().map(Self::Finding);
-        one_of(deserializer, &findings.chain([Self::Limit, Self::Error]).collect::<Vec<_>>(), Self::name)
+        let all = findings.chain(Feature::ALL.map(Self::Markup)).chain([Self::Withheld, Self::Limit, Self::Error]);
+        one_of(deserializer, &all.collect::<Vec<_>>(), Self::name)
     }
 }
 
@@ -49,13 +63,14 @@ impl<'de> Deserialize<'de> for Trigger {
 #[derive(Default)]
 pub(super) struct Evidence {
     triggers: Vec<Trigger>,
+    files: FileKinds,
     /// The first that was met.
     error: Option<String>,
 }
 
 impl Evidence {
     pub(super) fn past_limit(cause: String) -> Self {
-        Self { triggers: vec![Trigger::Error, Trigger::Limit], error: Some(cause) }
+        Self { triggers: vec![Trigger::Error, Trigger::Limit], error: Some(cause), ..Self::default() }
     }
 
     pub(super) fn add(&mut self, trigger: Trigger) {
@@ -82,9 +97,28 @@ impl Rule {
         Condition { from: self.from.as_ref(), to: self.to.as_ref(), direction: self.direction }
     }
 
+    fn asks_for_files(&self) -> bool {
+        !self.attachment_types.0.is_empty() || !self.attachment_extensions.0.is_empty()
+    }
+
+    pub(super) fn says_when(&self) -> bool {
+        self.on.is_some() || self.asks_for_files()
+    }
+
     /// The name of what sets it off.
     fn cause(&self, evidence: &Evidence) -> Option<&'static str> {
-        self.on.iter().find(|trigger| evidence.triggers.contains(trigger)).map(|trigger| trigger.name())
+        if let Some(trigger) = self.on.iter().flatten().find(|trigger| evidence.triggers.contains(trigger)) {
+            return Some(trigger.name());
+        }
+        let FileKinds { types, extensions } = &evidence.files;
+        if types.iter().any(|found| self.attachment_types.matches(found)) {
+            return Some("attachment-type");
+        }
+        // People write an extension as exe, .exe and *.exe.
+        let is_listed = |found: &String| {
+            self.attachment_extensions.matches(found) || self.attachment_extensions.matches(&format!(".{found}"))
+        };
+        extensions.iter().any(is_listed).then_some("attachment-extension")
     }
 }
 
@@ -98,8 +132,40 @@ impl<'r> Rules<'r> {
         Self((1..).zip(all).filter(|(_, rule)| fits(rule)).collect())
     }
 
-    pub(super) fn ask_for_findings(&self) -> bool {
-        self.0.iter().flat_map(|(_, rule)| &rule.on).any(|trigger| matches!(trigger, Trigger::Finding(_)))
+    fn triggers(&self) -> impl Iterator<Item = &Trigger> {
+        self.0.iter().flat_map(|(_, rule)| rule.on.iter().flatten())
+    }
+
+    fn ask_for_markup(&self) -> bool {
+        self.triggers().any(|trigger| matches!(trigger, Trigger::Markup(_)))
+    }
+
+    pub(super) fn ask_for_files(&self) -> bool {
+        self.0.iter().any(|(_, rule)| rule.asks_for_files())
+    }
+
+    pub(super) fn ask_for_content(&self) -> bool {
+        self.ask_for_markup() || self.ask_for_files()
+    }
+
+    /// A sender must not escape a rule or an action by making another step fail, so each goes on after an error.
+    pub(super) fn gather_evidence(&self, page: &Page<'_>, budget: &Budget) -> Evidence {
+        let mut evidence = Evidence::default();
+        let mut errors = vec![page.wrapping_past_limit()];
+        if self.ask_for_files() {
+            errors.push(evidence.files.add_all(page, budget).err());
+        }
+        if self.ask_for_markup() {
+            errors.push(markup::search(page, budget, &mut |feature| evidence.add(Trigger::Markup(feature))).err());
+        }
+        if self.triggers().any(|trigger| matches!(trigger, Trigger::Finding(_))) {
+            match page.check_within(budget) {
+                Ok(findings) => findings.into_iter().for_each(|finding| evidence.add(Trigger::Finding(finding.code))),
+                Err(error) => errors.push(Some(error)),
+            }
+        }
+        errors.iter().flatten().for_each(|error| evidence.add_error(error));
+        evidence
     }
 
     /// The strictest verdict, as the first rule that gives it words it.

@@ -27,7 +27,7 @@ mod part_set;
 mod pieces;
 mod split;
 pub(crate) mod structure;
-mod unwrap;
+pub(crate) mod unwrap;
 mod wrapping;
 pub(crate) mod write;
 
@@ -40,8 +40,6 @@ pub use fields::{Disposition, HeaderField};
 pub use mailing_list::MailingList;
 pub use message::Message;
 pub(crate) use node::{ContentField, PartKind, TransferEncoding};
-#[cfg(feature = "filter")]
-pub(crate) use open::LEVELS_OF_AN_OPENING;
 #[cfg(feature = "batch")]
 pub(crate) use part::LEFT_OUT_FIELD;
 pub use part::Part;

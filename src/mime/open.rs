@@ -11,7 +11,7 @@ use crate::diag::{Error, Limit, Result};
 pub(super) const OPENING_MARK: char = '~';
 
 /// Each opened message is a decoded copy, so it counts as this many levels of nesting.
-pub(crate) const LEVELS_OF_AN_OPENING: usize = 20;
+const LEVELS_OF_AN_OPENING: usize = 20;
 
 impl<'m> Part<'m> {
     /// The message that this part holds, decoded once and kept. Other wrappings, such as `winmail.dat`, signed data and

@@ -9,6 +9,7 @@ mod conversion_safety;
 mod convert;
 mod docs;
 mod filter;
+mod filter_content;
 mod filter_envelope;
 mod filter_remote;
 mod filter_safety;

@@ -23,11 +23,11 @@ fn properties(list: &[(u32, &[u8])]) -> Vec<u8> {
     octets
 }
 
-fn attachment(list: &[(u32, &[u8])]) -> Vec<u8> {
+pub fn attachment(list: &[(u32, &[u8])]) -> Vec<u8> {
     [attribute(0x9002, &[0; 14]), attribute(0x9005, &properties(list))].concat()
 }
 
-fn tnef(message: &[(u32, &[u8])], attachments: &[Vec<u8>]) -> Vec<u8> {
+pub fn tnef(message: &[(u32, &[u8])], attachments: &[Vec<u8>]) -> Vec<u8> {
     let code_page = attribute(0x9007, &1251_u64.to_le_bytes());
     [b"\x78\x9f\x3e\x22\0\0", &code_page[..], &attribute(0x9003, &properties(message)), &attachments.concat()].concat()
 }
@@ -44,7 +44,7 @@ pub fn sample_tnef() -> Vec<u8> {
     tnef(&[(0x1009_0102, &[b"\0\0\0\0\0\0\0\0MELA\0\0\0\0", &rtf[..]].concat())], &attachments)
 }
 
-fn mail(text: &str, tnef: &[u8]) -> String {
+pub fn mail(text: &str, tnef: &[u8]) -> String {
     format!("{MAIL}{}", multipart("mixed", &[part("text/plain", "", text), binary_part("application/ms-tnef", tnef)]))
 }
 

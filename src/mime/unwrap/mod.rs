@@ -10,22 +10,25 @@ use super::write::{Disposition, Entity};
 use super::{Part, from_outlook};
 use crate::codec::tiff;
 use crate::diag::{Error, Result, contain_panic};
-use crate::outlook::{msg, tnef};
+use crate::outlook::{Item, msg, tnef};
 
 pub(super) fn content(part: Part<'_>, wrapping: Wrapping) -> Result<Vec<u8>> {
-    let body = part.body();
     Ok(match wrapping {
-        Wrapping::Message | Wrapping::FirstPiece => body.into_owned(),
-        Wrapping::Tnef => {
-            from_outlook::to_mime(&tnef::read(&body).ok_or(Error::NotAMessage { seems: "damaged TNEF" })?)
-        }
-        Wrapping::Outlook => {
-            let item = contain_panic(|| Ok(msg::read(Cursor::new(&body), body.len() as u64)?));
-            from_outlook::to_mime(&item.map_err(|_| Error::NotAMessage { seems: "a damaged .msg" })?)
-        }
-        Wrapping::Signed => signed::to_mime(part, &body)?,
-        Wrapping::Uuencoded => uuencoded::to_mime(part, &body).into_bytes(),
+        Wrapping::Message | Wrapping::FirstPiece => part.body().into_owned(),
+        Wrapping::Tnef | Wrapping::Outlook => from_outlook::to_mime(&outlook_item(part)?),
+        Wrapping::Signed => signed::to_mime(part, &part.body())?,
+        Wrapping::Uuencoded => uuencoded::to_mime(part, &part.body()).into_bytes(),
     })
+}
+
+/// What a `winmail.dat` or an attached .msg holds.
+pub(crate) fn outlook_item(part: Part<'_>) -> Result<Item> {
+    let body = part.body();
+    if part.wrapping() == Some(Wrapping::Tnef) {
+        return tnef::read(&body).ok_or(Error::NotAMessage { seems: "damaged TNEF" });
+    }
+    let item = contain_panic(|| Ok(msg::read(Cursor::new(&body), body.len() as u64)?));
+    item.map_err(|_| Error::NotAMessage { seems: "a damaged .msg" })
 }
 
 pub(super) fn tiff_pages(part: Part<'_>, may_take: impl FnMut(usize) -> bool) -> Result<Vec<u8>> {
