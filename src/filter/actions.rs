@@ -3,7 +3,7 @@
 use super::plan::Plan;
 use super::report::Action;
 use super::treatment::Treatment;
-use super::{remote, sanitize};
+use super::{remote, sanitize, unwrap_tnef};
 use crate::diag::{Error, Result};
 use crate::mime::write::{Edits, Signatures};
 use crate::mime::{Budget, Message, Wrapping};
@@ -95,6 +95,7 @@ impl Step<'_> {
     fn apply_to_own_parts(&mut self, message: &Message<'_>) -> Result<Option<Changed>> {
         let resolve = || message.resolve_within(MatchLevel::default(), self.budget);
         match self.action {
+            Action::UnwrapTnef => Ok(self.commit(unwrap_tnef::edits(&resolve()?, self.budget)?)),
             Action::Repair => self.repair(message),
             Action::BlockRemote => {
                 Ok(self.commit(remote::edits(&resolve()?, self.plan, Treatment::Block, self.budget)?))

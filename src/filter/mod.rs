@@ -30,6 +30,7 @@ pub(crate) mod stamp;
 pub(crate) mod supervisor;
 mod trackers;
 mod treatment;
+mod unwrap_tnef;
 mod values;
 
 use std::io::{self, Write};
@@ -161,8 +162,8 @@ impl Policy {
     fn try_decide(&self, input: &[u8], supervisor: Option<&dyn Supervisor>) -> Result<(Report, Option<Vec<u8>>)> {
         let Config { actions, overrides, proxy, .. } = &*self.config;
         let (rules, plan) = (self.rules(), Plan::new(actions, overrides, proxy.as_ref(), &self.envelope));
-        let message =
-            Message::parse_with(input, Limits { opens_outlook_formats: rules.ask_for_content(), ..self.limits })?;
+        let opens_outlook_formats = plan.unwraps_tnef || rules.ask_for_content();
+        let message = Message::parse_with(input, Limits { opens_outlook_formats, ..self.limits })?;
         let budget = Budget::new(&message).until(supervisor.map(Supervisor::is_abandoned));
         if let Some(supervisor) = supervisor
             && let Err(no_room) =

@@ -18,6 +18,7 @@ use crate::repair::Fix;
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(super) struct Actions {
+    unwrap_tnef: Option<bool>,
     repair: Option<Vec<Named<Fix>>>,
     block_remote: Option<Blocking>,
     allow_remote: Option<Hosts>,
@@ -44,6 +45,7 @@ impl Override {
 /// All recipients get the same message, so it gets whatever any of them is to have done.
 #[derive(Default)]
 pub(super) struct Plan<'c> {
+    pub(super) unwraps_tnef: bool,
     pub(super) fixes: Vec<Fix>,
     wishes: Vec<Wishes<'c>>,
     pub(super) proxy: Option<&'c Proxy>,
@@ -79,6 +81,7 @@ impl<'c> Plan<'c> {
             allowed: own.allow_remote.as_ref().or(usual.allow_remote.as_ref()),
             proxy: self.proxy.filter(|_| own.proxy_remote.or(usual.proxy_remote).unwrap_or_default()),
         });
+        self.unwraps_tnef |= own.unwrap_tnef.or(usual.unwrap_tnef).unwrap_or_default();
         self.sanitizes |= own.sanitize.or(usual.sanitize).unwrap_or_default();
         self.breakable = self.breakable | own.break_signatures.or(usual.break_signatures).unwrap_or_default().0;
     }
@@ -95,6 +98,7 @@ impl<'c> Plan<'c> {
     pub(super) fn in_order(&self) -> impl Iterator<Item = Action> {
         let uses_proxy = self.wishes.iter().any(|wishes| wishes.proxy.is_some());
         let all = [
+            (Action::UnwrapTnef, self.unwraps_tnef),
             (Action::Repair, !self.fixes.is_empty()),
             (Action::BlockRemote, self.blocks(Blocking::All) || self.blocks(Blocking::Trackers) || uses_proxy),
             (Action::ProxyRemote, uses_proxy),

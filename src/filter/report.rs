@@ -34,6 +34,8 @@ named_enum! {
         Sanitize = "sanitize",
 /// Sending remote pictures through a proxy.
 ProxyRemote = "proxy-remote",
+/// Turning `winmail.dat` into ordinary parts.
+UnwrapTnef = "unwrap-tnef",
     }
 }
 

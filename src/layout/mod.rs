@@ -17,3 +17,5 @@ pub(crate) use body::parts_of_version;
 pub use deception::Hyperlink;
 pub(crate) use deception::host_of;
 pub(crate) use hyperlinks::{Destination, FileCopies};
+#[cfg(feature = "filter")]
+pub(crate) use substance::Scales;

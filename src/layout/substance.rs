@@ -21,13 +21,13 @@ pub(super) struct Substance {
 }
 
 /// Weighs each part once, however many alternatives it is in.
-pub(super) struct Scales<'p> {
+pub(crate) struct Scales<'p> {
     page: &'p Page<'p>,
     known: RefCell<HashMap<usize, Substance>>,
 }
 
 impl<'p> Scales<'p> {
-    pub(super) fn new(page: &'p Page<'p>) -> Self {
+    pub(crate) fn new(page: &'p Page<'p>) -> Self {
         Self { page, known: RefCell::default() }
     }
 
@@ -61,7 +61,7 @@ impl<'p> Scales<'p> {
     }
 
     /// Whether every word of `parts` is also in `others`.
-    pub(super) fn is_all_said_in(&self, parts: &[Part<'p>], others: &[Part<'p>]) -> bool {
+    pub(crate) fn is_all_said_in(&self, parts: &[Part<'p>], others: &[Part<'p>]) -> bool {
         let (text, other_text) = (self.text_of(parts), self.text_of(others));
         let said: HashSet<&str> = words(&other_text).collect();
         words(&text).all(|word| said.contains(word))

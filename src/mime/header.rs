@@ -65,6 +65,11 @@ pub(crate) struct Field<'a> {
 }
 
 impl Field<'_> {
+    /// Whether it goes with the body when that moves into another part.
+    pub(crate) fn describes_content(&self) -> bool {
+        crate::codec::starts_with_ignore_case(self.name, "Content-") && !self.is("Content-Length")
+    }
+
     pub(crate) fn is(&self, name: &str) -> bool {
         self.name.eq_ignore_ascii_case(name.as_bytes())
     }

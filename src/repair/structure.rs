@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::change::{ChangeKind, Proposal};
 use super::cid::label_holder;
-use crate::codec::{stable_hash, starts_with_ignore_case};
+use crate::codec::stable_hash;
 use crate::layout;
 use crate::mime::structure::Version;
 use crate::mime::write::{field, multipart};
@@ -117,7 +117,7 @@ fn wrap(proposal: &mut Proposal<'_>, host: Part<'_>, guests: &[Part<'_>]) {
     if host.message_top() == host {
         // The message keeps its header; only what describes the content moves inside.
         for field in header::fields(host.raw_header()) {
-            if starts_with_ignore_case(field.name, "Content-") && !field.is("Content-Length") {
+            if field.describes_content() {
                 opening.extend_from_slice(&host.raw_header()[field.span.clone()]);
                 proposal.edits.splices.replace(header.start + field.span.start..header.start + field.span.end, "");
             }

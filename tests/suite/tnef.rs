@@ -3,6 +3,7 @@
 use base64::Engine;
 use mhtml::{FindingCode, Message};
 
+use crate::filter::filtered;
 use crate::support::*;
 
 fn counted(octets: &[u8]) -> Vec<u8> {
@@ -84,4 +85,53 @@ fn the_filter_takes_it_for_a_file() {
     assert_eq!(Message::parse(input.as_bytes()).unwrap().resolve().unwrap().all_links().count(), 1);
     let cut = mail("Text", &sample_tnef()[..40]);
     assert_has(&run("filter", cut).stdout, &["defects=0"]);
+}
+
+const UNWRAP: &str = "actions.unwrap-tnef = true\n";
+
+/// Each part's id and type.
+fn shape(message: &str) -> String {
+    let message = Message::parse(message.as_bytes()).unwrap();
+    let leaves = message.parts().filter(|part| !part.is_container());
+    leaves.map(|part| format!("{} {}", part.id(), part.media_type())).collect::<Vec<_>>().join(", ")
+}
+
+#[test]
+fn unwrapped_it_is_ordinary_parts_that_show_the_same() {
+    for (text, expected) in [
+        ("Figures attached", "1.1 text/plain, 1.2.1 text/html, 1.2.2 image/png, 2 text/csv, 3.1 text/plain"),
+        ("A footer", "1 text/plain, 2.1 text/html, 2.2 image/png, 3 text/csv, 4.1 text/plain"),
+    ] {
+        let input = mail(text, &sample_tnef());
+        let delivered = filtered(UNWRAP, &input);
+        assert_eq!(shape(&delivered), expected);
+        assert_has(
+            &convert(&delivered),
+            &[text, "Figures attached<img src=\"data:image/png;base64,PNG\">", "да.csv", "base64,YSxi"],
+        );
+        assert_eq!(run("check -", &delivered).status, 0);
+        let with_line_feeds = filtered(UNWRAP, input.replace('\r', ""));
+        assert_eq!((shape(&with_line_feeds).as_str(), with_line_feeds.contains('\r')), (expected, false));
+    }
+}
+
+#[test]
+fn a_message_that_is_all_tnef_keeps_its_header_and_gets_the_other_actions() {
+    let only = tnef(&[(0x1013_0102, b"<p onclick=evil>Words")], &[attachment(&[(0x3701_0102, b"%PDF-")])]);
+    let input = format!("{MAIL}{}", binary_part("application/ms-tnef; name=winmail.dat", &only));
+    let delivered = filtered(&format!("{UNWRAP}actions.sanitize = true"), input);
+    assert_eq!(shape(&delivered), "1 text/html, 2 application/pdf");
+    assert_has(&delivered, &[MAIL, "done=unwrap-tnef,sanitize"]);
+    assert_lacks(&delivered, &["evil", "winmail"]);
+}
+
+#[test]
+fn what_mime_cannot_say_stays_beside_it() {
+    let whole = sample_tnef();
+    let invitation = tnef(&[(0x001a_001e, b"IPM.Schedule.Meeting.Request\0"), (0x1000_001e, b"Lunch\0")], &[]);
+    for kept in [&whole[..whole.len() - 20], &invitation, &whole[..5]] {
+        let delivered = filtered(UNWRAP, mail("Text", kept));
+        assert_eq!(Message::parse(delivered.as_bytes()).unwrap().parts().last().unwrap().body(), kept);
+    }
+    assert_eq!(shape(&filtered(UNWRAP, mail("Text", &tnef(&[(0x1000_001e, b"Text\0")], &[])))), "1 text/plain");
 }

@@ -129,6 +129,54 @@ impl<'m> Edits<'m> {
         self.remove_fields(part, Self::fields(part, name));
     }
 
+    /// Takes a part out of a multipart that has others.
+    #[cfg(feature = "filter")]
+    pub(crate) fn remove_part(&mut self, part: Part<'_>) {
+        self.splices.replace(part.delimited_span(), "");
+        self.in_old_bodies = self.in_old_bodies | signatures::in_body(part);
+    }
+
+    /// Puts `entities` in the place of a part's content. Its other fields stay, as those of a message must.
+    #[cfg(feature = "filter")]
+    pub(crate) fn replace_part(&mut self, part: Part<'_>, mut entities: Vec<super::Entity>) -> crate::diag::Result<()> {
+        use super::Entity;
+
+        let mixed = part.parent().filter(|parent| parent.kind() == crate::mime::PartKind::Mixed);
+        let boundary = mixed.and_then(|parent| parent.boundary());
+        if entities.is_empty() {
+            if mixed.is_some_and(|parent| parent.children().next() != Some(part)) {
+                self.remove_part(part);
+                return Ok(());
+            }
+            entities.push(Entity::default().utf8("text/plain", ""));
+        } else if entities.len() > 1 && boundary.is_none() {
+            entities = vec![Entity::default().mixed(entities)];
+        }
+        if entities.iter().any(|entity| may_have_delimiter(part, &entity.body)) {
+            return Err(crate::diag::Error::invalid(
+                "message",
+                format!("part {} holds a boundary from around it", part.id()),
+            ));
+        }
+        let line_end = self.message.line_end();
+        let in_own_line_ends = |text: &[u8]| replace(text, b"\r\n", line_end.as_bytes());
+        let first = entities.remove(0);
+        let start = part.header_span().start;
+        for field in
+            header::fields(part.raw_header()).filter(|field| field.describes_content() && !field.is("Content-MD5"))
+        {
+            self.splices.replace(start + field.span.start..start + field.span.end, "");
+        }
+        self.splices.insert(part.header_span().end, in_own_line_ends(&first.header));
+        let mut body = in_own_line_ends(&first.body);
+        for entity in entities {
+            body.extend(multipart::delimiter(boundary.as_deref().unwrap_or_default(), line_end));
+            body.extend(in_own_line_ends(&entity.into_bytes()));
+        }
+        self.replace_body(part, body);
+        Ok(())
+    }
+
     fn replace_body(&mut self, part: Part<'_>, body: Vec<u8>) {
         // Without its blank line, the new body could be taken for more of the header.
         let has_blank_line = part.body_span().start > part.header_span().end;

@@ -28,11 +28,19 @@ impl Mailbox {
 #[derive(Default)]
 #[must_use]
 pub(crate) struct Entity {
-    header: Vec<u8>,
-    body: Vec<u8>,
+    pub(super) header: Vec<u8>,
+    pub(super) body: Vec<u8>,
 }
 
 impl Entity {
+    /// A copy of a part's body and of the fields that describe it.
+    #[cfg(feature = "filter")]
+    pub(crate) fn content_of(part: crate::mime::Part<'_>) -> Self {
+        let fields = crate::mime::header::fields(part.raw_header()).filter(|field| field.describes_content());
+        let header: Vec<u8> = fields.flat_map(|field| &part.raw_header()[field.span]).copied().collect();
+        Self { header: with_crlf(&header), body: with_crlf(part.raw_body()) }
+    }
+
     fn with(mut self, name: &str, value: impl Header) -> Self {
         self.header.extend([name, ": "].concat().bytes());
         value.write_header(&mut self.header, name.len() + ": ".len());

@@ -1,0 +1,73 @@
+//! The action `unwrap-tnef`.
+
+use crate::diag::Result;
+use crate::layout::Scales;
+use crate::mime::from_outlook::LOSS_FIELD;
+use crate::mime::unwrap::outlook_item;
+use crate::mime::write::{Edits, Entity};
+use crate::mime::{Budget, Message, Part, PartKind, Wrapping};
+use crate::resolve::Page;
+
+pub(super) fn edits<'p>(page: &'p Page<'p>, budget: &Budget) -> Result<Edits<'p>> {
+    let (mut edits, scales) = (Edits::new(page.message()), Scales::new(page));
+    for tnef in page.message().parts().filter(|part| part.wrapping() == Some(Wrapping::Tnef)) {
+        budget.check_time()?;
+        // One that cannot be read stays a file.
+        let Some(inner) = page.opened(tnef) else { continue };
+        let mut parts = parts_of(inner);
+        let mut entities = Vec::new();
+        if let Some(text) = text_before(tnef)
+            && let Some(&body) = parts.first().filter(|first| first.disposition().is_none())
+        {
+            let leaves: Vec<_> = body.subtree().map(|index| inner.part_at(index)).collect();
+            if body.media_type() == "text/plain" && scales.is_all_said_in(&leaves, &[text]) {
+                parts.remove(0);
+            } else if scales.is_all_said_in(&[text], &leaves) {
+                entities.push(with_text_version(parts.remove(0), text));
+                edits.remove_part(text);
+            }
+        }
+        entities.extend(parts.into_iter().map(Entity::content_of));
+        if has_more_than_mime(tnef, inner) {
+            if entities.is_empty() {
+                continue;
+            }
+            entities.push(Entity::content_of(tnef));
+        }
+        edits.replace_part(tnef, entities)?;
+    }
+    Ok(edits)
+}
+
+/// The body unless it is empty, and the files.
+fn parts_of<'p>(inner: &'p Message<'p>) -> Vec<Part<'p>> {
+    let top = inner.top();
+    let mut parts = if top.kind() == PartKind::Mixed { top.children().collect() } else { vec![top] };
+    parts.retain(|part| part.disposition().is_some() || part.is_container() || !part.body().trim_ascii().is_empty());
+    parts
+}
+
+/// Outlook sends the text once as it is, and once more with its formatting in the TNEF.
+fn text_before(tnef: Part<'_>) -> Option<Part<'_>> {
+    let mut siblings = tnef.parent().filter(|parent| parent.kind() == PartKind::Mixed)?.children();
+    let (text, next) = (siblings.next()?, siblings.next()?);
+    (next == tnef && text.media_type() == "text/plain" && text.file_name().is_none()).then_some(text)
+}
+
+fn with_text_version(body: Part<'_>, text: Part<'_>) -> Entity {
+    let mut versions = if body.kind() == PartKind::Alternative { body.children().collect() } else { vec![body] };
+    if versions.iter().any(|version| version.media_type() == "text/plain") {
+        return Entity::content_of(body);
+    }
+    versions.insert(0, text);
+    let versions: Vec<Entity> = versions.into_iter().map(Entity::content_of).collect();
+    Entity::default().multipart("alternative", &Entity::fingerprint(&versions), &[], versions)
+}
+
+/// Whether it is damaged, or is an invitation, a task or the like, which only Outlook can act on.
+fn has_more_than_mime(tnef: Part<'_>, inner: &Message<'_>) -> bool {
+    let classes =
+        ["IPM.Schedule", "IPM.Microsoft Schedule", "IPM.Appointment", "IPM.Task", "IPM.Contact", "IPM.Sharing"];
+    inner.top().raw_field(LOSS_FIELD).is_some()
+        || outlook_item(tnef).is_ok_and(|item| classes.into_iter().any(|class| item.is_a(class)))
+}
