@@ -109,7 +109,7 @@ impl Step<'_> {
 
     fn repair(&mut self, message: &Message<'_>) -> Result<Option<Changed>> {
         let mut repairer = Repairer::new().fixes(self.plan.fixes.iter().copied());
-        repairer.spared = self.spared;
+        (repairer.spared, repairer.is_pedantic) = (self.spared, false);
         let repaired = repairer.repair_within(message, self.budget)?;
         self.is_withheld |= repaired.is_withheld;
         Ok((!repaired.changes.is_empty()).then_some(Changed { bytes: repaired.bytes, broken: repaired.broken }))

@@ -43,11 +43,13 @@ impl fmt::Display for Change {
 pub(super) struct Proposal<'m> {
     pub(super) edits: Edits<'m>,
     pub(super) changes: Vec<Change>,
+    /// They only satisfy the standard. No client would show the message otherwise.
+    pub(super) is_cosmetic: bool,
 }
 
 impl<'m> Proposal<'m> {
     pub(super) fn new(message: &'m Message<'m>) -> Self {
-        Self { edits: Edits::new(message), changes: Vec::new() }
+        Self { edits: Edits::new(message), changes: Vec::new(), is_cosmetic: false }
     }
 
     pub(super) fn note(&mut self, kind: ChangeKind, part: Part<'_>, description: String) {

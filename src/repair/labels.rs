@@ -156,5 +156,5 @@ pub(super) fn make_legal<'p>(page: &'p Page<'p>) -> Proposal<'p> {
             }
         }
     }
-    proposal
+    Proposal { is_cosmetic: true, ..proposal }
 }

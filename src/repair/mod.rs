@@ -63,6 +63,8 @@ pub struct Repaired {
 pub struct Repairer {
     fixes: Vec<Fix>,
     pub(crate) spared: Signatures,
+    /// Whether a message is changed for cosmetic reasons alone.
+    pub(crate) is_pedantic: bool,
 }
 
 struct Pass {
@@ -89,7 +91,7 @@ enum Round {
 
 impl Default for Repairer {
     fn default() -> Self {
-        Self { fixes: vec![Fix::Labels, Fix::Cid], spared: Signatures::ALL }
+        Self { fixes: vec![Fix::Labels, Fix::Cid], spared: Signatures::ALL, is_pedantic: true }
     }
 }
 
@@ -132,7 +134,7 @@ impl Repairer {
             let current = Message::parse_with(&bytes, *message.limits())?;
             budget.spend_work(bytes.len())?;
             let page = current.resolve_within(MatchLevel::default(), budget)?;
-            match self.round(&page, budget)? {
+            match self.round(&page, self.is_pedantic || !changes.is_empty(), budget)? {
                 Round::Changed { .. } if rounds_left == 0 => {
                     return Err(Error::limit(Limit::Nesting, nesting, message.top().id()));
                 }
@@ -159,11 +161,11 @@ impl Repairer {
     }
 
     /// Makes the first change that is needed and keeps the message's meaning.
-    fn round(&self, page: &Page<'_>, budget: &Budget) -> Result<Round> {
+    fn round(&self, page: &Page<'_>, takes_cosmetic: bool, budget: &Budget) -> Result<Round> {
         for pass in PASSES.iter().filter(|pass| self.fixes.contains(&pass.fix)) {
             budget.check_time()?;
-            let Proposal { edits, changes } = (pass.propose)(page);
-            if edits.is_empty() {
+            let Proposal { edits, changes, is_cosmetic } = (pass.propose)(page);
+            if edits.is_empty() || (is_cosmetic && !takes_cosmetic) {
                 continue;
             }
             let broken = edits.broken_signatures();

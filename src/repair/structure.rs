@@ -189,5 +189,5 @@ pub(super) fn put_root_first<'p>(page: &'p Page<'p>) -> Proposal<'p> {
             moved = start.subtree();
         }
     }
-    proposal
+    Proposal { is_cosmetic: moved.is_empty(), ..proposal }
 }

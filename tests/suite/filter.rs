@@ -149,3 +149,12 @@ fn a_policy_can_fail_closed() {
     assert_eq!(verdict("no-parts", b"Content-Type: multipart/mixed; boundary=b\n\nContent-Type: a/b"), Verdict::Reject);
     assert_eq!(verdict("error", &sample("broken.eml")), Verdict::Pass);
 }
+
+#[test]
+fn repair_leaves_a_message_that_no_client_would_show_better() {
+    let outcome = |input: String| report("actions.repair = ['cid', 'labels']", input);
+    let (page, picture) = (part("text/html", "Content-ID: <r@x>", "<img src=cid:a@x>"), png("Content-ID: <a@x>"));
+    let untyped = multipart("related", &[page.clone(), picture.clone()]);
+    assert!(outcome(format!("DKIM-Signature: v=1\r\n{untyped}")).ends_with("done=none"));
+    assert!(outcome(multipart("related; start=\"<r@x>\"", &[picture, page])).ends_with("done=repair"));
+}
