@@ -5,7 +5,7 @@ use crate::layout::Scales;
 use crate::mime::from_outlook::LOSS_FIELD;
 use crate::mime::unwrap::outlook_item;
 use crate::mime::write::{Edits, Entity};
-use crate::mime::{Budget, Message, Part, PartKind, Wrapping};
+use crate::mime::{Budget, Disposition, Message, Part, PartKind, Wrapping};
 use crate::resolve::Page;
 
 pub(super) fn edits<'p>(page: &'p Page<'p>, budget: &Budget) -> Result<Edits<'p>> {
@@ -32,7 +32,12 @@ pub(super) fn edits<'p>(page: &'p Page<'p>, budget: &Budget) -> Result<Edits<'p>
             if entities.is_empty() {
                 continue;
             }
-            entities.push(Entity::content_of(tnef));
+            entities.push(Entity::default().file(
+                "winmail.dat",
+                Some("application/ms-tnef"),
+                Disposition::Attachment,
+                &tnef.body(),
+            ));
         }
         edits.replace_part(tnef, entities)?;
     }
