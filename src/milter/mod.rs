@@ -11,11 +11,12 @@
 
 mod connection;
 mod listener;
-mod peer;
+mod received;
 mod reply;
 mod room;
 mod session;
 mod settings;
+mod wire;
 
 use std::fmt;
 use std::sync::{Arc, PoisonError};

@@ -8,24 +8,14 @@ use miltr_common::modifications::headers::{AddHeader, ChangeHeader};
 use miltr_common::modifications::quarantine::Quarantine;
 use miltr_common::modifications::{ModificationResponse, ModificationResponseBuilder};
 
+use super::received::Received;
 use crate::codec::replace;
-use crate::filter::stamp::{SignedFields, is_ours, our_fields};
+use crate::filter::stamp::{is_ours, our_fields};
 use crate::filter::{Report, Verdict};
 use crate::mime::header::{fields, header_len, line_end};
 
 /// A longer piece of a body ends the connection.
 const LONGEST_CHUNK: usize = 65_535;
-
-/// A message as the mail server sent it.
-#[derive(Default)]
-pub(super) struct Received {
-    pub(super) bytes: Vec<u8>,
-    /// With the blank line.
-    pub(super) header_len: Option<usize>,
-    /// The names of its `X-MHTML-*` fields.
-    pub(super) forged: Vec<Vec<u8>>,
-    pub(super) signed_fields: SignedFields,
-}
 
 pub(super) fn reply(
     received: &Received,

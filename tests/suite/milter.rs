@@ -182,7 +182,9 @@ fn signals_reload_the_policy_and_finish_the_message_in_hand() {
     assert_eq!(codes(&busy.end()), "hhc");
     assert_eq!(
         log.collect::<Vec<_>>(),
-        ["mhtml: QUEUE1: links=1; matched=0; missing=1; remote=0; defects=0; verdict=mark; done=none"]
+        [
+            "mhtml: QUEUE1: links=1; matched=0; missing=1; remote=0; defects=0; verdict=mark; done=none; rule=\"1\"; on=missing-part"
+        ]
     );
     assert!(child.wait().unwrap().success());
 }
@@ -223,4 +225,12 @@ fn work_ends_when_the_client_has_gone() {
     drop(leaver);
     assert_has(&log.recv().unwrap(), &["the mail server has gone"]);
     assert_has(&shown(&blocker.end()), &["links=0"]);
+}
+
+#[test]
+fn body_bytes_that_come_with_the_end_are_kept() {
+    let milter = start("actions.block-remote = true", |milter| milter);
+    let mut client = Client::connect(&milter.0);
+    client.begin(html("First <img src=//a.exa").as_bytes());
+    assert_has(&shown(&client.end_with(b"mple/t> last\r\n")), &["remote=1", "b First <img src=data:", "> last\\r\\n"]);
 }

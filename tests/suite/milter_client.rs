@@ -61,8 +61,12 @@ impl Client {
 
     /// Ends the message, and returns the milter's packets up to its verdict.
     pub fn end(&mut self) -> Vec<Packet> {
+        self.end_with(b"")
+    }
+
+    pub fn end_with(&mut self, last_bytes: &[u8]) -> Vec<Packet> {
         self.send('D', b"Ei\0QUEUE1\0").unwrap();
-        self.send('E', b"").unwrap();
+        self.send('E', last_bytes).unwrap();
         let mut packets = vec![self.receive().unwrap()];
         while !"cay".contains(packets[packets.len() - 1].0) {
             packets.push(self.receive().unwrap());
