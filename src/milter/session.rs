@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::BytesMut;
-use miltr_common::actions::{Action, Continue};
+use miltr_common::actions::{Action, Continue, Replycode};
 use miltr_common::commands::Macro;
 use miltr_common::decoding::ClientCommand;
 use miltr_common::encoding::ServerMessage;
@@ -17,13 +17,18 @@ use super::room::Examination;
 use super::settings::Shared;
 use super::wire::{Wire, protocol_error};
 use crate::filter::report::printable;
-use crate::filter::{Policy, Report, Verdict};
+use crate::filter::{Direction, Envelope, Policy, Report, Verdict};
+
+/// A thousand recipients, which is Postfix's own limit, fit with addresses of any legal length.
+const MOST_RECIPIENT_BYTES: usize = 320 << 10;
 
 pub(super) struct Session {
     shared: Arc<Shared>,
     /// Whether header values come, and must go, with the space after the colon.
     keeps_leading_space: bool,
     capabilities: Capability,
+    /// The mail server has marked the service as one for its own users.
+    is_submission: bool,
     transaction: Transaction,
 }
 
@@ -31,12 +36,22 @@ pub(super) struct Session {
 struct Transaction {
     began: Option<Instant>,
     queue_id: Option<String>,
+    is_authenticated: bool,
+    envelope: Envelope,
+    recipient_bytes: usize,
     arrival: Arrival,
 }
 
 impl Transaction {
     fn new(shared: &Arc<Shared>) -> Self {
-        Self { began: None, queue_id: None, arrival: Arrival::new(shared) }
+        Self {
+            began: None,
+            queue_id: None,
+            is_authenticated: false,
+            envelope: Envelope::new(),
+            recipient_bytes: 0,
+            arrival: Arrival::new(shared),
+        }
     }
 }
 
@@ -47,7 +62,7 @@ fn go_on() -> Vec<ServerMessage> {
 impl Session {
     pub(super) fn new(shared: Arc<Shared>) -> Self {
         let transaction = Transaction::new(&shared);
-        Self { shared, keeps_leading_space: false, capabilities: Capability::all(), transaction }
+        Self { shared, keeps_leading_space: false, capabilities: Capability::all(), is_submission: false, transaction }
     }
 
     /// When the message in hand began to arrive.
@@ -80,23 +95,23 @@ impl Session {
             }
             // Postfix sends an abort after every message, so that must not end the connection.
             ClientCommand::Abort(_) | ClientCommand::QuitNc(_) => {
+                self.is_submission &= matches!(command, ClientCommand::Abort(_));
                 self.transaction = Transaction::new(&self.shared);
                 Vec::new()
             }
-            ClientCommand::Mail(_) => {
+            ClientCommand::Mail(mail) => {
+                (self.transaction.envelope, self.transaction.recipient_bytes) =
+                    (Envelope::new().sender(&mail.sender()), 0);
                 *self.arrival() = Arrival::new(&self.shared);
                 go_on()
             }
+            ClientCommand::Recipient(recipient) => self.add_recipient(&recipient.recipient()),
             _ => go_on(),
         })
     }
 
     fn negotiate(&mut self, offer: &OptNeg) -> OptNeg {
-        let unwanted = Protocol::NO_CONNECT
-            | Protocol::NO_HELO
-            | Protocol::NO_RECIPIENT
-            | Protocol::NO_UNKNOWN
-            | Protocol::NO_DATA;
+        let unwanted = Protocol::NO_CONNECT | Protocol::NO_HELO | Protocol::NO_UNKNOWN | Protocol::NO_DATA;
         let protocol = offer.protocol & (unwanted | Protocol::NO_END_OF_HEADER | Protocol::SMFIP_HDR_LEADSPC);
         let needed = Capability::SMFIF_ADDHDRS
             | Capability::SMFIF_CHGHDRS
@@ -109,9 +124,27 @@ impl Session {
     }
 
     fn note_macros(&mut self, macros: &Macro) {
-        if let Some((_, id)) = macros.macros().find(|(name, id)| matches!(*name, b"i" | b"{i}") && !id.is_empty()) {
-            self.transaction.queue_id = Some(printable(&String::from_utf8_lossy(id)));
+        for (name, value) in macros.macros() {
+            match name {
+                b"i" | b"{i}" if !value.is_empty() => {
+                    self.transaction.queue_id = Some(printable(&String::from_utf8_lossy(value)))
+                }
+                b"{auth_authen}" => self.transaction.is_authenticated = !value.is_empty(),
+                b"{daemon_name}" => self.is_submission = value.eq_ignore_ascii_case(b"ORIGINATING"),
+                _ => {}
+            }
         }
+    }
+
+    fn add_recipient(&mut self, address: &str) -> Vec<ServerMessage> {
+        let transaction = &mut self.transaction;
+        transaction.recipient_bytes += address.len() + size_of::<String>();
+        if transaction.recipient_bytes > MOST_RECIPIENT_BYTES {
+            // The sender will send it to the others in a message of their own.
+            return vec![Action::from(Replycode::new([4, 5, 2], [4, 5, 3], "Too many recipients")).into()];
+        }
+        transaction.envelope = std::mem::take(&mut transaction.envelope).recipient(address);
+        go_on()
     }
 
     fn arrival(&mut self) -> &mut Arrival {
@@ -128,9 +161,10 @@ impl Session {
     }
 
     async fn end_message(&mut self, wire: &mut Wire) -> Vec<ServerMessage> {
-        let Transaction { queue_id, arrival, .. } =
+        let Transaction { queue_id, is_authenticated, envelope, arrival, .. } =
             std::mem::replace(&mut self.transaction, Transaction::new(&self.shared));
-        let policy = self.shared.policy();
+        let direction = if is_authenticated || self.is_submission { Direction::Outbound } else { Direction::Inbound };
+        let policy = Arc::new(self.shared.policy().for_envelope(envelope.direction(direction)));
         let (received, held) = arrival.finish();
         let received = Arc::new(received);
         // It lives until the reply has been made, which takes room too.

@@ -234,3 +234,21 @@ fn body_bytes_that_come_with_the_end_are_kept() {
     client.begin(html("First <img src=//a.exa").as_bytes());
     assert_has(&shown(&client.end_with(b"mple/t> last\r\n")), &["remote=1", "b First <img src=data:", "> last\\r\\n"]);
 }
+
+#[test]
+fn each_message_is_judged_by_its_own_envelope() {
+    let milter = start(crate::filter_envelope::POLICY, |milter| milter);
+    let mut client = Client::connect(&milter.0);
+    let mut outcome = |macros: &[u8], sender: &str, recipient: &str| {
+        client.send('D', macros).unwrap();
+        client.begin_with_envelope(sender, &[recipient], crate::filter_envelope::mail().as_bytes());
+        shown(&client.end())
+    };
+    assert_has(&outcome(b"M", "a@partner.example", "strict@example.org"), &["verdict=quarantine; done=none"]);
+    assert_has(&outcome(b"M{auth_authen}\0ann\0", "", "abuse@example.org"), &["verdict=mark; done=block-remote"]);
+    assert_has(&outcome(b"M", "", "abuse@example.org"), &["verdict=pass; done=sanitize"]);
+    assert_has(&outcome(b"C{daemon_name}\0ORIGINATING\0", "", "b@example.org"), &["verdict=mark"]);
+    assert_has(&outcome(b"M", "", "b@example.org"), &["verdict=mark"]);
+    client.send('R', &[&[b'a'; 400_000][..], b"\0"].concat()).unwrap();
+    assert_has(&shown(&[client.receive().unwrap()]), &["y 452"]);
+}

@@ -48,7 +48,12 @@ impl Client {
 
     /// Sends all of a message with CRLF line ends but its end.
     pub fn begin(&mut self, message: &[u8]) {
-        self.step('M', b"<a@example.org>\0");
+        self.begin_with_envelope("a@example.org", &["b@example.org"], message);
+    }
+
+    pub fn begin_with_envelope(&mut self, sender: &str, recipients: &[&str], message: &[u8]) {
+        self.step('M', format!("<{sender}>\0").as_bytes());
+        recipients.iter().for_each(|address| self.step('R', format!("<{address}>\0").as_bytes()));
         let (header, body) = message.split_at(message.windows(4).position(|four| four == b"\r\n\r\n").unwrap() + 4);
         let header: Vec<u8> = header.iter().copied().filter(|&byte| byte != b'\r').collect();
         for field in header.trim_ascii_end().chunk_by(|&a, &b| a != b'\n' || b == b' ') {
