@@ -91,6 +91,7 @@ pub mod milter;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::diag::wording::{counted, visible};
+    pub use crate::filter::tally::Tally;
     pub use crate::formats::writer::{Content, Origin, Target, Writer, Written, describe_failure};
     pub use crate::formats::{Settings, name_ends_with};
     pub use crate::source::naming::{cannot_read, is_standard, name_of};

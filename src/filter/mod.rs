@@ -28,6 +28,8 @@ mod sanitize;
 mod signatures;
 pub(crate) mod stamp;
 pub(crate) mod supervisor;
+#[cfg(feature = "milter")]
+pub(crate) mod tally;
 mod trackers;
 mod treatment;
 mod unwrap_tnef;

@@ -15,9 +15,11 @@ use crate::filter::report::printable;
 const TIMEOUTS_FOR_A_MESSAGE: u32 = 4;
 
 pub(super) async fn serve(stream: Box<dyn Duplex>, shared: Arc<Shared>) {
+    shared.metrics().open_connections += 1;
     if let Err(cause) = converse(Wire::new(stream), &shared).await {
-        shared.log(&format!("connection closed: {}", printable(&cause.to_string())));
+        shared.note_dropped_connection(&printable(&cause.to_string()));
     }
+    shared.metrics().open_connections -= 1;
 }
 
 async fn converse(mut wire: Wire, shared: &Arc<Shared>) -> io::Result<()> {

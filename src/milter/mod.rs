@@ -11,15 +11,17 @@
 
 mod connection;
 mod listener;
+mod metrics;
 mod received;
 mod reply;
 mod room;
+mod scrape;
 mod session;
 mod settings;
 mod wire;
 
 use std::fmt;
-use std::sync::{Arc, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use listener::Listener;
@@ -39,6 +41,7 @@ const GRACE: Duration = Duration::from_secs(60);
 pub struct Server {
     shared: Arc<Shared>,
     listener: Listener,
+    metrics_listener: Option<Listener>,
 }
 
 /// Steers a running [`Server`] from any thread.
@@ -52,8 +55,16 @@ impl Milter {
     /// [`Error::Invalid`](crate::Error::Invalid) if the address is malformed or cannot be bound.
     pub fn bind(self, address: &str) -> Result<Server> {
         let listener = Listener::bind(address, self.socket_mode)?;
-        let shared = Shared { room: Room::new(self.max_buffered), settings: self, stopping: CancellationToken::new() };
-        Ok(Server { shared: Arc::new(shared), listener })
+        let bind_metrics =
+            |address: &String| Listener::bind(&format!("inet:{}", address.trim_start_matches("inet:")), None);
+        let metrics_listener = self.metrics_address.as_ref().map(bind_metrics).transpose()?;
+        let shared = Shared {
+            room: Room::new(self.max_buffered),
+            settings: self,
+            stopping: CancellationToken::new(),
+            metrics: Mutex::default(),
+        };
+        Ok(Server { shared: Arc::new(shared), listener, metrics_listener })
     }
 }
 
@@ -61,6 +72,11 @@ impl Server {
     /// The address that was bound, with the real port in place of port 0.
     pub fn address(&self) -> &str {
         &self.listener.address
+    }
+
+    /// Where the metrics are served, as `HOST:PORT`.
+    pub fn metrics_address(&self) -> Option<&str> {
+        self.metrics_listener.as_ref()?.address.strip_prefix("inet:")
     }
 
     /// A handle that reloads or stops the server.
@@ -80,7 +96,10 @@ impl Server {
     }
 
     async fn accept_until_stopped(self) -> Result<()> {
-        let Self { shared, listener } = self;
+        let Self { shared, listener, metrics_listener } = self;
+        if let Some(listener) = metrics_listener {
+            tokio::spawn(scrape::serve(listener.into_acceptor()?, shared.clone()));
+        }
         let most = shared.settings.max_connections.min(1 << 20);
         let slots = Arc::new(Semaphore::new(most));
         let acceptor = listener.into_acceptor()?;
@@ -94,7 +113,7 @@ impl Server {
                     });
                 }
                 (Ok(_), Err(_)) => {
-                    shared.log(&format!("connection closed: past the limit of {most} (--max-connections)"))
+                    shared.note_dropped_connection(&format!("past the limit of {most} (--max-connections)"))
                 }
                 // Such as running out of file descriptors, which passes.
                 (Err(error), _) => {

@@ -17,7 +17,7 @@ impl Room {
         Arc::new(Self { most, taken: Mutex::new(0), freed: Condvar::new() })
     }
 
-    fn taken(&self) -> MutexGuard<'_, usize> {
+    pub(super) fn taken(&self) -> MutexGuard<'_, usize> {
         self.taken.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

@@ -140,6 +140,9 @@ impl Session {
         let transaction = &mut self.transaction;
         transaction.recipient_bytes += address.len() + size_of::<String>();
         if transaction.recipient_bytes > MOST_RECIPIENT_BYTES {
+            if self.shared.settings.is_dry_run {
+                return go_on();
+            }
             // The sender will send it to the others in a message of their own.
             return vec![Action::from(Replycode::new([4, 5, 2], [4, 5, 3], "Too many recipients")).into()];
         }
@@ -165,6 +168,7 @@ impl Session {
             std::mem::replace(&mut self.transaction, Transaction::new(&self.shared));
         let direction = if is_authenticated || self.is_submission { Direction::Outbound } else { Direction::Inbound };
         let policy = Arc::new(self.shared.policy().for_envelope(envelope.direction(direction)));
+        let ended = Instant::now();
         let (received, held) = arrival.finish();
         let received = Arc::new(received);
         // It lives until the reply has been made, which takes room too.
@@ -192,7 +196,13 @@ impl Session {
                 Report { verdict: Verdict::Reject, reason: "Too many X-MHTML fields".into(), rule: None, ..report };
         }
         received.signed_fields.amend(&mut report);
-        self.shared.log(&format!("{}: {report:#}", queue_id.as_deref().unwrap_or("NOQUEUE")));
+        self.shared.metrics().add(&report, ended.elapsed());
+        let queue_id = queue_id.as_deref().unwrap_or("NOQUEUE");
+        if self.shared.settings.is_dry_run {
+            self.shared.log(&format!("{queue_id}: dry run: {report:#}"));
+            return go_on();
+        }
+        self.shared.log(&format!("{queue_id}: {report:#}"));
         let mut response = reply(&received, &report, changed.as_deref(), self.keeps_leading_space);
         response.filter_mods_by_caps(self.capabilities);
         response.into()

@@ -1,11 +1,12 @@
 //! What the caller chooses of a milter, and what its connections share.
 
 use std::fmt;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
+use super::metrics::Metrics;
 use super::room::Room;
 use crate::filter::Policy;
 
@@ -18,6 +19,8 @@ pub struct Milter {
     pub(super) max_buffered: usize,
     pub(super) idle_timeout: Duration,
     pub(super) socket_mode: Option<u32>,
+    pub(super) is_dry_run: bool,
+    pub(super) metrics_address: Option<String>,
     pub(super) log: Box<dyn Fn(&str) + Send + Sync>,
 }
 
@@ -31,6 +34,8 @@ impl Milter {
             max_buffered: 512 << 20,
             idle_timeout: Duration::from_secs(900),
             socket_mode: None,
+            is_dry_run: false,
+            metrics_address: None,
             log: Box::new(|_| {}),
         }
     }
@@ -62,6 +67,16 @@ impl Milter {
         Self { socket_mode: Some(mode), ..self }
     }
 
+    /// Only logs and counts what the policy would do. Every message is accepted as it came, with no field added or removed.
+    pub fn dry_run(self, is_dry_run: bool) -> Self {
+        Self { is_dry_run, ..self }
+    }
+
+    /// Serves Prometheus metrics at `http://HOST:PORT/metrics`, to anyone who can reach that address.
+    pub fn metrics(self, host_and_port: impl Into<String>) -> Self {
+        Self { metrics_address: Some(host_and_port.into()), ..self }
+    }
+
     /// Receives one line of ASCII for each message, with its queue id, and one for each broken connection.
     pub fn log(self, log: impl Fn(&str) + Send + Sync + 'static) -> Self {
         Self { log: Box::new(log), ..self }
@@ -79,11 +94,27 @@ pub(super) struct Shared {
     pub(super) settings: Milter,
     pub(super) room: Arc<Room>,
     pub(super) stopping: CancellationToken,
+    pub(super) metrics: Mutex<Metrics>,
 }
 
 impl Shared {
     pub(super) fn policy(&self) -> Arc<Policy> {
         self.settings.policy.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub(super) fn metrics(&self) -> MutexGuard<'_, Metrics> {
+        self.metrics.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn present_metrics(&self) -> Metrics {
+        let mut metrics = self.metrics().clone();
+        (metrics.buffered_bytes, metrics.is_dry_run) = (*self.room.taken(), self.settings.is_dry_run);
+        metrics
+    }
+
+    pub(super) fn note_dropped_connection(&self, cause: &str) {
+        self.metrics().dropped_connections += 1;
+        self.log(&format!("connection closed: {cause}"));
     }
 
     pub(super) fn log(&self, line: &str) {

@@ -252,3 +252,38 @@ fn each_message_is_judged_by_its_own_envelope() {
     client.send('R', &[&[b'a'; 400_000][..], b"\0"].concat()).unwrap();
     assert_has(&shown(&[client.receive().unwrap()]), &["y 452"]);
 }
+
+#[test]
+fn a_dry_run_changes_nothing_but_logs_and_counts() {
+    let config = "actions.block-remote = true\nrule = [{name = \"a \\\"b's\\\"\", on = ['script'], action = 'reject'}]";
+    let (logged, log) = std::sync::mpsc::channel();
+    let milter = Milter::new(Policy::from_toml(config).unwrap()).dry_run(true).metrics("127.0.0.1:0");
+    let server = milter.log(move |line| _ = logged.send(line.to_owned())).bind("inet:127.0.0.1:0").unwrap();
+    let (running, metrics) =
+        (Running(server.address().into(), server.control()), server.metrics_address().unwrap().to_owned());
+    std::thread::spawn(|| server.run().unwrap());
+    let mut client = Client::connect(&running.0);
+    for (body, expected) in
+        [("<script>", "rule=\"a ?b's?\"; on=script"), ("<img src=//a.example/>", "done=block-remote")]
+    {
+        assert_eq!(codes(&client.deliver(format!("X-MHTML-Flag: forged\r\n{}", html(body)))), "c");
+        assert_has(&log.recv().unwrap(), &["QUEUE1: dry run: ", expected]);
+    }
+    let get = |path: &str| {
+        let mut stream = std::net::TcpStream::connect(&metrics).unwrap();
+        write!(stream, "GET {path} HTTP/1.1\r\nHost: a\r\n\r\n").unwrap();
+        std::io::read_to_string(stream).unwrap()
+    };
+    assert_has(&get("/"), &["404"]);
+    assert_has(
+        &get("/metrics"),
+        &[
+            "mhtml_messages_total{verdict=\"reject\"} 1\n",
+            "mhtml_actions_total{action=\"block-remote\"} 1\n",
+            "mhtml_rules_total{rule=\"a \\\"b's\\\"\"} 1\n",
+            "mhtml_decision_seconds_bucket{le=\"+Inf\"} 2\n",
+            "mhtml_connections 1\n",
+            "mhtml_dry_run 1\n",
+        ],
+    );
+}

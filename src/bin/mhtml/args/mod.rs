@@ -295,6 +295,12 @@ pub struct Milter {
     /// The permissions of a unix: socket, in octal
     #[arg(long, value_name = "MODE", value_parser = octal_mode)]
     pub socket_mode: Option<u32>,
+    /// Only log and count what the policy would do; accept every message as it came
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Serve Prometheus metrics at /metrics on this address
+    #[arg(long, value_name = "HOST:PORT")]
+    pub metrics: Option<String>,
     /// The largest message that is examined [default: 64M]
     #[arg(long, value_name = "BYTES", value_parser = size, help_heading = "Limits")]
     pub max_message_size: Option<usize>,

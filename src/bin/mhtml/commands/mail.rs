@@ -60,6 +60,7 @@ fn pass_through(policy: &Policy) -> mhtml::Result<u8> {
 pub fn milter(args: &args::Milter) -> Status {
     let mut milter = Milter::new(load_policy(&args.policy)?).log(|line| terminal::tell(line));
     let Some(address) = args.listen.as_deref().filter(|_| !args.policy.check_config) else { return confirm_valid() };
+    milter = set(milter.dry_run(args.dry_run), args.metrics.clone(), Milter::metrics);
     milter = set(milter, args.socket_mode, Milter::socket_mode);
     milter = set(milter, args.max_message_size, Milter::max_message_size);
     milter = set(milter, args.max_connections.map(usize::from), Milter::max_connections);
@@ -67,9 +68,11 @@ pub fn milter(args: &args::Milter) -> Status {
     milter =
         set(milter, args.idle_timeout.map(|seconds| Duration::from_secs(seconds.get().into())), Milter::idle_timeout);
     let server = milter.bind(address).map_err(Failure::new)?;
-    let (control, listening) = (server.control(), format!("listening on {}", server.address()));
-    with_signals(&args.policy, &control, || {
-        terminal::tell(listening);
+    with_signals(&args.policy, &server.control(), || {
+        terminal::tell(format!("listening on {}", server.address()));
+        if let Some(address) = server.metrics_address() {
+            terminal::tell(format!("metrics at http://{address}/metrics"));
+        }
         server.run().map(|()| DONE).map_err(Failure::new)
     })
 }
