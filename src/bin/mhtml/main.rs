@@ -5,6 +5,7 @@ mod background;
 mod commands;
 mod input;
 mod output;
+mod policy;
 mod signals;
 mod status;
 mod terminal;
@@ -32,8 +33,8 @@ fn run(Arguments { command }: Arguments) -> Status {
         Command::Url(args) => commands::url::run(&args),
         Command::Pack(args) => commands::write::pack(&args),
         Command::Repair(args) => commands::write::repair(&args),
-        Command::Filter(args) => commands::mail::filter(&args),
-        Command::Milter(args) => commands::mail::milter(&args),
+        Command::Filter(args) => commands::filter::run(&args),
+        Command::Milter(args) => commands::milter::run(&args),
         Command::Man { command } => commands::manual::man(command.as_deref()),
         Command::Completions { shell } => commands::manual::completions(shell),
     }
