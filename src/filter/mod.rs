@@ -68,6 +68,7 @@ pub struct Policy {
     config: Arc<Config>,
     limits: Limits,
     envelope: Envelope,
+    always_writes: bool,
 }
 
 impl Default for Policy {
@@ -79,7 +80,7 @@ impl Default for Policy {
 impl Policy {
     fn with_config(config: Config) -> Self {
         let limits = config.limits.over(Limits::default().with(Limit::Parts, 10_000).with(Limit::Time, 10));
-        Self { config: config.into(), limits, envelope: Envelope::new() }
+        Self { config: config.into(), limits, envelope: Envelope::new(), always_writes: false }
     }
 
     /// Reads a policy. This one has every key:
@@ -104,6 +105,12 @@ impl Policy {
         Self { limits: self.limits.with(limit, value), ..self }
     }
 
+    /// Carries out the actions on a message that is to be refused too, and writes it, for where refusing is no longer
+    /// possible. The verdict is in its `X-MHTML-Flag`.
+    pub fn always_write(self, always_writes: bool) -> Self {
+        Self { always_writes, ..self }
+    }
+
     /// This policy as it is for one message, with the rules and overrides that fit `envelope`. It is cheap to make.
     pub fn for_envelope(&self, envelope: Envelope) -> Self {
         Self { envelope, ..self.clone() }
@@ -123,12 +130,16 @@ impl Policy {
     /// Those of `out`.
     pub fn apply_and_write(&self, message: &[u8], mut out: impl Write) -> io::Result<Report> {
         let (report, changed) = self.decide_for_stamp(message);
-        if report.verdict < Verdict::TempFail {
+        if self.passes_on(&report) {
             let message = changed.as_deref().unwrap_or(message);
             stamp::splices(message, &report).write(message, &mut out)?;
             out.flush()?;
         }
         Ok(report)
+    }
+
+    fn passes_on(&self, report: &Report) -> bool {
+        self.always_writes || report.verdict < Verdict::TempFail
     }
 
     fn decide_for_stamp(&self, message: &[u8]) -> (Report, Option<Vec<u8>>) {
@@ -177,7 +188,7 @@ impl Policy {
         let (mut evidence, counts) = (rules.gather_evidence(&page, &budget), Some(Counts::of(&page)));
         drop(page);
         let report = rules.judge(&evidence);
-        if report.verdict >= Verdict::TempFail {
+        if !self.passes_on(&report) {
             return Ok((Report { counts, ..report }, None));
         }
         let spared = self.config.signatures.counted(&message).without(plan.breakable);

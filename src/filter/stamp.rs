@@ -61,7 +61,7 @@ impl SignedFields {
 /// The fields to add. Each value is folded with `line_end`.
 pub(crate) fn our_fields(report: &Report, line_end: &str) -> Vec<(&'static str, String)> {
     let mut fields = vec![("X-MHTML-Report", report.to_string())];
-    if matches!(report.verdict, Verdict::Mark | Verdict::Quarantine) {
+    if report.verdict != Verdict::Pass {
         fields.push(("X-MHTML-Flag", format!("{}; {}", report.verdict, report.reason)));
     }
     fields.into_iter().map(|(name, value)| (name, field::fold(name, &value, line_end))).collect()

@@ -11,6 +11,8 @@ mod docs;
 mod filter;
 mod filter_content;
 mod filter_envelope;
+#[cfg(unix)]
+mod filter_pipe;
 mod filter_remote;
 mod filter_safety;
 mod filter_signatures;

@@ -7,7 +7,7 @@ use crate::args;
 use crate::status::DONE;
 use crate::terminal::{self, Failure, Status};
 
-pub fn load_policy(args: &args::Filter) -> Result<Policy, Failure> {
+pub fn load_policy(args: &args::PolicyFlags) -> Result<Policy, Failure> {
     let policy = match &args.config {
         Some(path) => Policy::from_toml(&std::fs::read_to_string(path).map_err(cannot_read(path))?)
             .map_err(|error| Failure::new(format!("{}: {error}", path.display())))?,

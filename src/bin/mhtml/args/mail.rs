@@ -1,14 +1,17 @@
 //! The flags of `filter` and `milter`.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use mhtml::filter::Direction;
 
 use super::common::{LimitFlags, size};
 
 #[derive(Args)]
-pub struct Filter {
+pub struct PolicyFlags {
     /// The policy, in TOML [default: only report]
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
@@ -17,6 +20,34 @@ pub struct Filter {
     pub check_config: bool,
     #[command(flatten)]
     pub limits: LimitFlags,
+}
+
+#[derive(Args)]
+pub struct Filter {
+    /// For --dry-run: messages, mailboxes and folders of them
+    #[arg(value_name = "FILE", requires = "dry_run", conflicts_with = "command")]
+    pub files: Vec<PathBuf>,
+    /// Give the message to this command, such as sendmail, instead of standard output
+    #[arg(last = true)]
+    pub command: Vec<OsString>,
+    /// Only report what the policy would do: for each message of FILE on standard output, or else on standard error
+    /// while the message passes unchanged
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Write the message whatever the verdict, which is then only in its X-MHTML-Flag
+    #[arg(long)]
+    pub always_write: bool,
+    /// The sender in the envelope; empty for a bounce
+    #[arg(long, value_name = "ADDRESS", help_heading = "Envelope", allow_hyphen_values = true)]
+    pub from: Option<String>,
+    /// A recipient in the envelope; may be given several times
+    #[arg(long, value_name = "ADDRESS", help_heading = "Envelope", allow_hyphen_values = true)]
+    pub to: Vec<String>,
+    /// Which way the message goes
+    #[arg(long, default_value_t, value_parser = one_of!(Direction), help_heading = "Envelope")]
+    pub direction: Direction,
+    #[command(flatten)]
+    pub policy: PolicyFlags,
 }
 
 #[derive(Args)]
@@ -46,7 +77,7 @@ pub struct Milter {
     #[arg(long, value_name = "SECONDS", help_heading = "Limits")]
     pub idle_timeout: Option<std::num::NonZeroU32>,
     #[command(flatten)]
-    pub policy: Filter,
+    pub policy: PolicyFlags,
 }
 
 fn octal_mode(text: &str) -> Result<u32, &'static str> {

@@ -23,7 +23,7 @@ mod mail;
 pub use client::{Answer, Forward, Reply, View};
 pub use common::{Destination, LimitFlags, Matching, set};
 pub use convert::Convert;
-pub use mail::{Filter, Milter};
+pub use mail::{Filter, Milter, PolicyFlags};
 
 /// Reads, converts, checks, writes and filters MHTML and multipart/related mail
 #[derive(Parser)]
@@ -116,6 +116,8 @@ Examples:
 Examples:
   mhtml filter < in.eml > out.eml
   mhtml filter --config policy.toml --check-config
+  mhtml filter --config policy.toml --dry-run Maildir/
+  mhtml filter --from=a@example.org --to=b@example.org -- sendmail -i -f a@example.org b@example.org
 
 Exit status: 0 the message was written whole; 77 rejected; 75 try again later, also when reading or writing failed.")]
     Filter(Filter),

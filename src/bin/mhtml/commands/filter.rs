@@ -1,40 +1,93 @@
 //! `filter`.
 
-use std::io::{self, BufWriter, Write};
+use std::ffi::OsString;
+use std::io::{self, BufWriter, Seek, Write};
+use std::process::Command;
 
-use mhtml::filter::{Policy, Verdict};
+use mhtml::filter::{Envelope, Policy, Report, Verdict};
 use mhtml::source::Source;
 
+use super::dry_run;
+use crate::args::{self, set};
 use crate::policy::{confirm_valid, load_policy};
 use crate::status::DONE;
 use crate::terminal::{self, Status};
-use crate::{args, input, output};
+use crate::{input, output};
 
 /// From sysexits.h. Mail servers keep the message and try again on the first, and bounce it on the second.
 const EX_TEMPFAIL: u8 = 75;
 const EX_NOPERM: u8 = 77;
 
 pub fn run(args: &args::Filter) -> Status {
-    let policy = load_policy(args)?;
-    if args.check_config {
+    let is_in_delivery = !args.policy.check_config && (args.always_write || !args.command.is_empty());
+    let policy = match load_policy(&args.policy) {
+        // The usual status would make the mail bounce.
+        Err(failure) if is_in_delivery => return Ok(try_again_later(&failure.into_text())),
+        policy => policy?.for_envelope(envelope(args)).always_write(args.always_write),
+    };
+    if args.policy.check_config {
         return confirm_valid();
     }
+    if !args.files.is_empty() {
+        return dry_run::run(&policy, &args.files);
+    }
     // Even a closed pipe is a failure here: the mail has not been handed on.
-    Ok(pass_through(&policy).unwrap_or_else(|cause| {
-        terminal::error(format!("the message was not passed on: {cause}"));
-        EX_TEMPFAIL
-    }))
+    Ok(pass_through(&policy, args).unwrap_or_else(|cause| try_again_later(&cause.to_string())))
 }
 
-fn pass_through(policy: &Policy) -> mhtml::Result<u8> {
+fn envelope(args: &args::Filter) -> Envelope {
+    let envelope = set(Envelope::new().direction(args.direction), args.from.as_deref(), Envelope::sender);
+    args.to.iter().map(String::as_str).fold(envelope, Envelope::recipient)
+}
+
+fn try_again_later(cause: &str) -> u8 {
+    terminal::error(format!("the message was not passed on: {cause}"));
+    EX_TEMPFAIL
+}
+
+fn pass_through(policy: &Policy, args: &args::Filter) -> mhtml::Result<u8> {
     let message = Source::open_whole("-")?.mapper(input::map).into_only_item()?;
-    let report = policy.apply_and_write(&message.bytes, BufWriter::new(output::raw_stdout()?))?;
+    let write = |out: &mut dyn Write| {
+        if args.dry_run {
+            terminal::tell(format!("dry run: {:#}", policy.apply_and_write(&message.bytes, io::sink())?));
+            return out.write_all(&message.bytes).and_then(|()| out.flush()).map(|()| DONE);
+        }
+        let report = policy.apply_and_write(&message.bytes, BufWriter::new(out))?;
+        Ok(if args.always_write { DONE } else { status_for(&report) })
+    };
+    Ok(match args.command.split_first() {
+        None => write(&mut output::raw_stdout()?)?,
+        Some((program, arguments)) => hand_on(program, arguments, write)?,
+    })
+}
+
+/// Tells the mail server of a refusal.
+fn status_for(report: &Report) -> u8 {
     // Postfix takes an enhanced status code at the start of the text.
     let (status, code) = match report.verdict {
         Verdict::Reject => (EX_NOPERM, "5.7.1"),
         Verdict::TempFail => (EX_TEMPFAIL, "4.7.1"),
-        _ => return Ok(DONE),
+        _ => return DONE,
     };
     let _ = writeln!(io::stderr(), "{code} {}", report.reason);
-    Ok(status)
+    status
+}
+
+/// The command reads a finished file. From a pipe it would deliver half a message if we were killed.
+fn hand_on(
+    program: &OsString,
+    arguments: &[OsString],
+    write: impl FnOnce(&mut dyn Write) -> io::Result<u8>,
+) -> io::Result<u8> {
+    let mut file = tempfile::tempfile()?;
+    let status = write(&mut file)?;
+    if status != DONE {
+        return Ok(status);
+    }
+    file.rewind()?;
+    match Command::new(program).args(arguments).stdin(file).status() {
+        Ok(status) if status.success() => Ok(DONE),
+        Ok(status) => Err(io::Error::other(format!("{} ended with {status}", program.display()))),
+        Err(cause) => Err(io::Error::other(format!("cannot run {}: {cause}", program.display()))),
+    }
 }

@@ -30,7 +30,7 @@ pub fn run(args: &args::Milter) -> Status {
 }
 
 #[cfg(unix)]
-fn with_signals(args: &args::Filter, control: &Control, serve: impl FnOnce() -> Status) -> Status {
+fn with_signals(args: &args::PolicyFlags, control: &Control, serve: impl FnOnce() -> Status) -> Status {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
     let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGTERM]).map_err(Failure::new)?;
@@ -58,6 +58,6 @@ fn with_signals(args: &args::Filter, control: &Control, serve: impl FnOnce() -> 
 }
 
 #[cfg(not(unix))]
-fn with_signals(_: &args::Filter, _: &Control, serve: impl FnOnce() -> Status) -> Status {
+fn with_signals(_: &args::PolicyFlags, _: &Control, serve: impl FnOnce() -> Status) -> Status {
     serve()
 }

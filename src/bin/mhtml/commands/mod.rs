@@ -4,6 +4,7 @@ mod batch;
 pub mod check;
 pub mod compose;
 pub mod convert;
+mod dry_run;
 pub mod filter;
 pub mod inspect;
 pub mod manual;
