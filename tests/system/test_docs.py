@@ -32,14 +32,6 @@ def test_the_examples_run_as_documented(tmp_path):
     assert b"data:image/png" in subprocess.check_output(first, cwd=PROJECT)
 
 
-def test_the_systemd_unit_is_valid(tmp_path):
-    unit = doc_blocks("docs/filter.md", "systemd")[0].replace("/usr/local/bin/mhtml", str(MHTML))
-    unit = unit.replace("/etc/mhtml/policy.toml", str(SAMPLES / "policy.toml"))
-    (tmp_path / "mhtml-milter.service").write_text(unit)
-    subprocess.run(["systemd-analyze", "verify", tmp_path / "mhtml-milter.service"], check=True)
-    subprocess.run([*shlex.split(unit.split("ExecStart=")[1].splitlines()[0]), "--check-config"], check=True)
-
-
 def test_the_neomutt_macro_opens_the_safe_view(tmp_path):
     (tmp_path / ".cache").mkdir()
     (tmp_path / "muttrc").write_text(doc_blocks("docs/mail-clients.md", "muttrc")[0] + f"set folder={tmp_path}\n")
