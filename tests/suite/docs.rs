@@ -43,9 +43,11 @@ fn every_console_sample_prints_what_it_shows() {
 
 #[test]
 fn every_policy_sample_is_valid() {
-    let text = page("filter.md");
+    let text = page("filter.md") + &page("policy.md");
     assert!(blocks(&text, "toml").count() > 0);
-    for policy in blocks(&text, "toml").chain([str::from_utf8(&sample("policy.toml")).unwrap()]) {
+    for policy in blocks(&text, "toml")
+        .chain([str::from_utf8(&sample("policy.toml")).unwrap(), include_str!("../../packaging/deb/policy.toml")])
+    {
         assert!(mhtml::filter::Policy::from_toml(policy).is_ok(), "{policy}");
     }
 }
