@@ -157,6 +157,18 @@ impl Policy {
         })
     }
 
+    /// The report, if it can be had for so little that handing the message to another thread would cost more.
+    #[cfg(feature = "milter")]
+    pub(crate) fn decide_at_once(&self, message: &[u8], supervisor: &dyn Supervisor) -> Option<Report> {
+        const LONGEST: usize = 128 << 10;
+        const MOST_WORK: u64 = 2 << 20;
+        if message.len() > LONGEST || self.plan().in_order().next().is_some() {
+            return None;
+        }
+        let frugal = self.clone().with_limit(Limit::Work, self.limits.work_for(message.len()).min(MOST_WORK) as usize);
+        Some(frugal.decide(message, Some(supervisor)).0).filter(|report| report.error.is_none())
+    }
+
     /// The report on a message that is not examined, since it is past a limit.
     pub(crate) fn judge_past_limit(&self, cause: String) -> Report {
         self.rules().judge(&Evidence::past_limit(cause))
@@ -172,9 +184,13 @@ impl Policy {
         Rules::new(&self.config.rule, &self.envelope)
     }
 
-    fn try_decide(&self, input: &[u8], supervisor: Option<&dyn Supervisor>) -> Result<(Report, Option<Vec<u8>>)> {
+    fn plan(&self) -> Plan<'_> {
         let Config { actions, overrides, proxy, .. } = &*self.config;
-        let (rules, plan) = (self.rules(), Plan::new(actions, overrides, proxy.as_ref(), &self.envelope));
+        Plan::new(actions, overrides, proxy.as_ref(), &self.envelope)
+    }
+
+    fn try_decide(&self, input: &[u8], supervisor: Option<&dyn Supervisor>) -> Result<(Report, Option<Vec<u8>>)> {
+        let (rules, plan) = (self.rules(), self.plan());
         let opens_outlook_formats = plan.unwraps_tnef || rules.ask_for_content();
         let message = Message::parse_with(input, Limits { opens_outlook_formats, ..self.limits })?;
         let budget = Budget::new(&message).until(supervisor.map(Supervisor::is_abandoned));

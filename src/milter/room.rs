@@ -77,8 +77,28 @@ impl Examination {
         Self { message, work, deadline, is_abandoned: Arc::default() }
     }
 
+    /// Gives back what the work had, and returns its empty share.
+    fn without_room(&self) -> MutexGuard<'_, Share> {
+        let mut work = self.work.lock().unwrap_or_else(PoisonError::into_inner);
+        *work = Share::new(&self.message.room);
+        work
+    }
+
     pub(super) fn abandon(&self) {
         self.is_abandoned.store(true, Relaxed);
+    }
+}
+
+/// An examination on a thread that has other connections to serve, and so cannot wait for room.
+pub(super) struct Hurried<'e>(pub(super) &'e Examination);
+
+impl Supervisor for Hurried<'_> {
+    fn is_abandoned(&self) -> Arc<AtomicBool> {
+        self.0.is_abandoned()
+    }
+
+    fn make_room(&self, bytes: usize) -> Result<(), NoRoom> {
+        self.0.without_room().grow(bytes)
     }
 }
 
@@ -88,8 +108,7 @@ impl Supervisor for Examination {
     }
 
     fn make_room(&self, bytes: usize) -> Result<(), NoRoom> {
-        let (room, mut work) = (&self.message.room, self.work.lock().unwrap_or_else(PoisonError::into_inner));
-        *work = Share::new(room);
+        let (room, mut work) = (&self.message.room, self.without_room());
         while let Err(no_room) = work.grow(bytes) {
             let can_ever_fit = bytes <= room.most - self.message.len();
             if !can_ever_fit

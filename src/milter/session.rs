@@ -13,7 +13,7 @@ use miltr_common::optneg::{Capability, OptNeg, Protocol};
 
 use super::received::{Arrival, NotHeld, Received};
 use super::reply::reply;
-use super::room::Examination;
+use super::room::{Examination, Hurried};
 use super::settings::Shared;
 use super::wire::{Wire, protocol_error};
 use crate::filter::report::printable;
@@ -209,13 +209,16 @@ impl Session {
     }
 }
 
-/// Applies the policy on a thread of its own, so that a costly message does not hold up the other connections.
+/// A costly message gets a thread of its own, so that it does not hold up the other connections.
 async fn examine(
     received: &Arc<Received>,
     examination: &Arc<Examination>,
     policy: Arc<Policy>,
     wire: &mut Wire,
 ) -> (Report, Option<Vec<u8>>) {
+    if let Some(report) = policy.decide_at_once(&received.bytes, &Hurried(examination)) {
+        return (report, None);
+    }
     let (own_message, own_policy, own_examination) = (received.clone(), policy.clone(), examination.clone());
     let work = tokio::task::spawn_blocking(move || own_policy.decide(&own_message.bytes, Some(&*own_examination)));
     let time_limit = policy.limits().time.unwrap_or(Duration::MAX);

@@ -287,3 +287,10 @@ fn a_dry_run_changes_nothing_but_logs_and_counts() {
         ],
     );
 }
+
+#[test]
+fn a_small_message_that_is_much_work_is_still_examined() {
+    let milter = start("", |milter| milter);
+    let page = html(&format!("<base href=//a.example/{}/>{}", "b".repeat(20_000), "<img src=c>".repeat(300)));
+    assert_has(&shown(&Client::connect(&milter.0).deliver(page)), &["remote=300", "done=none\\x00"]);
+}
