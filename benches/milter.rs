@@ -5,14 +5,14 @@
 mod milter_client;
 
 use std::io::{self, BufRead, BufReader};
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
 
 use milter_client::Client;
 
 const CONNECTIONS: usize = 16;
-const ROUNDS: usize = 5;
-const MAILS_A_ROUND: usize = 20_000;
+const ROUNDS: usize = 25;
+const MAILS_A_ROUND: usize = 4_000;
 
 /// The sample newsletter, grown to 50 KB with more text, links and picture.
 fn mail() -> String {
@@ -27,36 +27,56 @@ fn resident_megabytes(process: u32) -> Option<f64> {
     Some(status.split_once("VmRSS:")?.1.split_whitespace().next()?.parse::<f64>().ok()? / 1e3)
 }
 
-fn measure(policy: &str, flags: &[&str]) -> io::Result<()> {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_mhtml"));
-    let mut milter =
-        command.args(["milter", "--listen", "inet:127.0.0.1:0"]).args(flags).stderr(Stdio::piped()).spawn()?;
-    let mut log = BufReader::new(milter.stderr.take().ok_or(io::ErrorKind::BrokenPipe)?);
-    let mut address = String::new();
-    log.read_line(&mut address)?;
-    let address = address.trim_end().rsplit(' ').next().unwrap_or_default();
-    std::thread::spawn(move || io::copy(&mut log, &mut io::sink()));
+struct Contestant {
+    process: Child,
+    address: String,
+    time: Duration,
+    megabytes: Vec<String>,
+}
 
-    let (mail, start, mut memory) = (mail(), Instant::now(), Vec::new());
-    for _ in 0..ROUNDS {
+impl Contestant {
+    fn start(flags: &[&str]) -> io::Result<Self> {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_mhtml"));
+        let mut process =
+            command.args(["milter", "--listen", "inet:127.0.0.1:0"]).args(flags).stderr(Stdio::piped()).spawn()?;
+        let mut log = BufReader::new(process.stderr.take().ok_or(io::ErrorKind::BrokenPipe)?);
+        let mut greeting = String::new();
+        log.read_line(&mut greeting)?;
+        std::thread::spawn(move || io::copy(&mut log, &mut io::sink()));
+        let address = greeting.trim_end().rsplit(' ').next().unwrap_or_default().into();
+        Ok(Self { process, address, time: Duration::ZERO, megabytes: Vec::new() })
+    }
+
+    fn run_round(&mut self, mail: &str) {
+        let start = Instant::now();
         std::thread::scope(|scope| {
-            for mut client in (0..CONNECTIONS).map(|_| Client::connect(address)) {
-                let mail = &mail;
+            for mut client in (0..CONNECTIONS).map(|_| Client::connect(&self.address)) {
                 scope.spawn(move || {
                     (0..MAILS_A_ROUND / CONNECTIONS).for_each(|_| assert_eq!(client.deliver(mail).len(), 2))
                 });
             }
         });
-        memory.extend(resident_megabytes(milter.id()).map(|size| format!("{size:.1}")));
+        self.time += start.elapsed();
     }
-    let rate = (ROUNDS * MAILS_A_ROUND) as f64 / start.elapsed().as_secs_f64();
-    println!("| {policy} | {rate:.0} mails of {} bytes a second | {} MB |", mail.len(), memory.join(", "));
-    milter.kill()?;
-    milter.wait().map(drop)
 }
 
 fn main() -> io::Result<()> {
     // With no room for a message, the milter speaks the protocol and examines nothing.
-    measure("do nothing", &["--max-message-size", "0"])?;
-    measure("default", &[])
+    let (mut contestants, mail) = ([Contestant::start(&["--max-message-size", "0"])?, Contestant::start(&[])?], mail());
+    for round in 1..=ROUNDS {
+        for contestant in &mut contestants {
+            contestant.run_round(&mail);
+            let size = resident_megabytes(contestant.process.id()).filter(|_| round % 5 == 0);
+            contestant.megabytes.extend(size.map(|size| format!("{size:.1}")));
+        }
+    }
+    let baseline = contestants[0].time;
+    for (policy, mut contestant) in ["do nothing", "default"].into_iter().zip(contestants) {
+        let rate = (ROUNDS * MAILS_A_ROUND) as f64 / contestant.time.as_secs_f64();
+        let share = baseline.div_duration_f64(contestant.time);
+        println!("| {policy} | {rate:.0} a second, {share:.2} of the first | {} MB |", contestant.megabytes.join(", "));
+        contestant.process.kill()?;
+        contestant.process.wait()?;
+    }
+    Ok(())
 }

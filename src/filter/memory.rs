@@ -80,7 +80,7 @@ fn for_examining(message: &Message<'_>, makes_copies: bool) -> usize {
             bytes = bytes.saturating_add(inside);
         } else if may_be_document(part) {
             for piece in part.body_pieces() {
-                marks += piece.iter().filter(|byte| matches!(byte, b'<' | b'=' | b'(' | b',' | b'"' | b'\'')).count();
+                marks += count_marks(&piece);
                 repeatable += piece.len();
             }
         }
@@ -89,6 +89,12 @@ fn for_examining(message: &Message<'_>, makes_copies: bool) -> usize {
     let repeats = (marks.saturating_mul(repeatable) / 8).min(MOST_FOR_REPEATS);
     let documents = repeatable.saturating_mul(COPIES_OF_A_DOCUMENT).saturating_add(marks.saturating_mul(FOR_A_MARK));
     bytes.saturating_add(documents).saturating_add(repeats)
+}
+
+fn count_marks(text: &[u8]) -> usize {
+    // Counted in single bytes and without branches, many are compared at once.
+    let is_mark = |byte: &u8| b"<=(,\"'".iter().fold(0, |found, mark| found | u8::from(mark == byte));
+    text.chunks(128).map(|chunk| usize::from(chunk.iter().map(is_mark).sum::<u8>())).sum()
 }
 
 /// Plain text and files of no known type count only if they have a label by which a page could load them.

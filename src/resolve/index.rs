@@ -95,6 +95,7 @@ pub(super) struct Index<'m> {
     message: &'m Message<'m>,
     pub(super) inherited: Inherited,
     exact: Slots<'m>,
+    pub(super) has_locations: bool,
     pub(super) has_equal_urls: bool,
     // Most links match exactly, so these are built at the first that does not.
     tolerant: OnceCell<Slots<'m>>,
@@ -163,7 +164,16 @@ impl<'m> Index<'m> {
                 }
             }
         }
-        Self { message, inherited, exact, has_equal_urls, tolerant: OnceCell::new(), loose: OnceCell::new() }
+        let has_locations = message.parts().any(|part| part.field(ContentField::Location).is_some());
+        Self {
+            message,
+            inherited,
+            exact,
+            has_locations,
+            has_equal_urls,
+            tolerant: OnceCell::new(),
+            loose: OnceCell::new(),
+        }
     }
 
     pub(super) fn get(&self, table: Table, scope: Scope, key: &[u8]) -> Option<Slot> {

@@ -92,7 +92,9 @@ impl<'p> Link<'p> {
         if is_inline(self.text()) {
             return LinkStatus::Inline;
         }
-        let url = self.full_url();
+        // Only the scheme matters, and most links say it themselves.
+        let url =
+            if uri::has_scheme(self.text(), &["https://", "http://"]) { self.text().into() } else { self.full_url() };
         match self.kind() {
             kind if kind.is_resource() && uri::is_remote(&url) => LinkStatus::Remote,
             kind if kind.is_resource() => LinkStatus::Missing,

@@ -152,6 +152,11 @@ impl<'a, 'm> Matcher<'a, 'm> {
     }
 
     fn by_url(&self, site: usize, text: &str) -> Step {
+        // Most mail has only Content-IDs, and many hyperlinks.
+        if !self.index.has_locations {
+            self.stop_below(MatchLevel::Compatible)?;
+            return self.by_file_name(text);
+        }
         let octets = self.document.link_octets(site);
         let strict = self.forms(site, text, &octets, &self.bases.strict);
         let spellings = [before_fragment(octets.trim_ascii()), before_fragment(text.as_bytes())];
@@ -240,6 +245,10 @@ impl<'a, 'm> Matcher<'a, 'm> {
         if self.document.sites[site].kind == LinkKind::Stylesheet && *self.page_base != self.bases.meant {
             self.probe_any_reading(&self.forms(site, text, octets, self.page_base), MatchRule::ImportBesidePage)?;
         }
+        self.by_file_name(text)
+    }
+
+    fn by_file_name(&self, text: &str) -> Step {
         let name = before_fragment(text.as_bytes());
         if !name.iter().any(|byte| b"/\\:?".contains(byte)) && !uri::is_remote(self.bases.meant.as_str()) {
             self.probe(Table::FileName, [name, &uri::unescape(name)], MatchRule::FileName)?;
