@@ -16,7 +16,7 @@
 //! | see what each link reaches, and what is wrong | [`Page::links`], [`Page::check`], [`UrlResolver`] |
 //! | show mail safely, also from a server | [`Renderer`], [`ImapMessage`], [`conversations`] |
 //! | archive pages and mail | [`Converter`], [`FileNames`], `WarcWriter` (feature `warc`), `Printer` (feature `pdf`) |
-//! | convert whole folders and mailboxes, or print JSON | `batch`, `source` and `json` (feature `batch`) |
+//! | convert whole folders and mailboxes, or print JSON | `batch`, `source` and `json` (features of the same names) |
 //! | write or mend a message | [`Composer`], [`Packer`], [`Repairer`] |
 //! | filter mail on a server | `filter` and `milter` (features of the same names) |
 //!
@@ -44,7 +44,8 @@ mod mime;
 mod conversation;
 mod mailbox;
 mod scan;
-#[cfg(feature = "batch")]
+#[cfg(feature = "source")]
+#[cfg_attr(not(feature = "batch"), allow(dead_code, reason = "it has more to tell a batch"))]
 pub mod source;
 
 mod resolve;
@@ -78,7 +79,7 @@ mod pdf;
 
 #[cfg(feature = "batch")]
 mod formats;
-#[cfg(feature = "batch")]
+#[cfg(feature = "json")]
 pub mod json;
 
 #[cfg(feature = "batch")]

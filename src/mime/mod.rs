@@ -40,7 +40,7 @@ pub use fields::{Disposition, HeaderField};
 pub use mailing_list::MailingList;
 pub use message::Message;
 pub(crate) use node::{ContentField, PartKind, TransferEncoding};
-#[cfg(feature = "batch")]
+#[cfg(feature = "source")]
 pub(crate) use part::LEFT_OUT_FIELD;
 pub use part::Part;
 pub(crate) use part_set::PartSet;

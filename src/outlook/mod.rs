@@ -5,7 +5,7 @@ pub(crate) mod msg;
 mod names;
 mod octets;
 mod properties;
-#[cfg(feature = "batch")]
+#[cfg(feature = "source")]
 pub(crate) mod pst;
 pub(crate) mod rtf;
 pub(crate) mod tag;

@@ -32,7 +32,7 @@ pub(crate) fn names_a_property(octets: &[u8]) -> bool {
 }
 
 /// Fails if it is no sound compound file.
-#[cfg(feature = "batch")]
+#[cfg(feature = "source")]
 pub(crate) fn is_message(file: impl Read + Seek) -> io::Result<bool> {
     Ok(CompoundFile::open(file)?.is_stream(SMALL_VALUES))
 }

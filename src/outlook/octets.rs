@@ -22,7 +22,7 @@ impl<'a> Octets<'a> {
     }
 
     /// A number of up to eight octets.
-    #[cfg(feature = "batch")]
+    #[cfg(feature = "source")]
     pub(super) fn number(&mut self, len: usize) -> Option<u64> {
         Some(self.take(len)?.iter().rev().fold(0, |number, &octet| number << 8 | u64::from(octet)))
     }

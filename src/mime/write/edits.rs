@@ -115,7 +115,7 @@ impl<'m> Edits<'m> {
     }
 
     /// Makes a file the body, in base64 unless it is a message, since only that carries any octets unchanged.
-    #[cfg(feature = "batch")]
+    #[cfg(feature = "source")]
     pub(crate) fn set_file(&mut self, part: Part<'_>, octets: &[u8]) {
         if part.is_container() {
             return self.replace_body(part, octets.to_vec());
@@ -124,7 +124,7 @@ impl<'m> Edits<'m> {
         self.replace_body(part, body::encode(octets, TransferEncoding::Base64, self.message.line_end()));
     }
 
-    #[cfg(feature = "batch")]
+    #[cfg(feature = "source")]
     pub(crate) fn remove_field(&mut self, part: Part<'_>, name: &str) {
         self.remove_fields(part, Self::fields(part, name));
     }
