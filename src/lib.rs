@@ -111,7 +111,7 @@ pub use conversation::conversations;
 #[cfg(feature = "warc")]
 pub use convert::WarcWriter;
 pub use convert::{Converter, FileNames};
-pub use diag::{Defect, Error, FindingCode, Limit, Limits, PartId, Result, Severity, contain_panic};
+pub use diag::{Defect, Error, FindingCode, Limit, Limits, PartId, Result, Severity, contain_panic, seed_randomness};
 pub use imap::ImapMessage;
 pub use layout::{Attachment, Hyperlink};
 pub use mailbox::{Mbox, MboxEntry, is_mbox};

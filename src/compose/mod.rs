@@ -4,14 +4,13 @@ mod body;
 mod header;
 mod options;
 
-use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 
 use header::Kind;
 pub use options::Composer;
 
 use crate::codec::stable_hash;
-use crate::diag::Result;
+use crate::diag::{Result, unguessable};
 use crate::layout::Layout;
 use crate::mime::write::given::File;
 use crate::mime::{Address, Date, Disposition};
@@ -40,13 +39,13 @@ impl Composer {
     }
 
     fn write(&self, kind: Kind, page: &Page<'_>, mut out: impl Write) -> Result<Vec<Address>> {
-        let chance = if self.date.is_some() { 0 } else { RandomState::new().hash_one(0) };
+        let chance = if self.date.is_some() { 0 } else { unguessable() };
         let files: Vec<u64> = self.attachments.iter().map(|file| stable_hash(&file.content)).collect();
         let facts = format!("{self:?} {files:?} {} {} {chance}", kind as u8, stable_hash(page.message().input()));
         let unique = format!("{:016x}", stable_hash(facts.as_bytes()));
 
         let (top, unreachable) =
-            header::write(self, kind, page.message(), self.date.unwrap_or_else(Date::now), &unique)?;
+            header::write(self, kind, page.message(), self.date.or(self.now).unwrap_or_else(Date::now), &unique)?;
         let layout = Layout::of_outermost(page);
         let body = body::write(self, kind, page, &layout, &unique)?;
         let passed_on = layout.attachments.iter().filter(|_| kind == Kind::Forward);

@@ -21,6 +21,8 @@ pub struct Composer {
     pub(super) body: Body,
     pub(super) attachments: Vec<File>,
     pub(super) date: Option<Date>,
+    /// For where there is no clock.
+    pub(crate) now: Option<Date>,
     pub(super) keeps_remote: bool,
 }
 
@@ -34,7 +36,16 @@ impl Composer {
     /// `from` is the author, as `address` or `Name <address>`.
     pub fn new(from: impl Into<String>) -> Self {
         let (to, cc, attachments, date) = Default::default();
-        Self { from: from.into(), to, cc, body: Body::Text(String::new()), attachments, date, keeps_remote: false }
+        Self {
+            from: from.into(),
+            to,
+            cc,
+            body: Body::Text(String::new()),
+            attachments,
+            date,
+            now: None,
+            keeps_remote: false,
+        }
     }
 
     /// Adds one or more recipients.

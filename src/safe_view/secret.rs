@@ -1,6 +1,6 @@
 //! What makes a ticket one that no sender can guess.
 
-use std::hash::{BuildHasher, RandomState};
+use crate::diag::unguessable;
 
 /// The start of every ticket of one view.
 #[derive(Clone)]
@@ -8,7 +8,7 @@ pub(super) struct Secret(pub(super) String);
 
 impl Secret {
     pub(super) fn new() -> Self {
-        Self(format!("t{:016x}", RandomState::new().hash_one(0)))
+        Self(format!("t{:016x}", unguessable()))
     }
 
     pub(super) fn ticket(&self, number: usize) -> String {
