@@ -82,6 +82,10 @@ mod formats;
 #[cfg(feature = "json")]
 pub mod json;
 
+#[cfg(feature = "embed")]
+#[doc(hidden)]
+pub mod embed;
+
 #[cfg(feature = "batch")]
 pub mod batch;
 #[cfg(feature = "milter")]

@@ -2,7 +2,7 @@
 
 pub(crate) mod lines;
 pub(crate) mod records;
-mod view;
+pub(crate) mod view;
 
 use std::io::Write;
 use std::path::Path;
@@ -79,7 +79,7 @@ pub struct CheckReport {
 impl CheckReport {
     /// Adds what was found in a message of the file `path`.
     pub fn add_finding(&mut self, path: &Path, position: Option<MboxPosition>, finding: Finding) {
-        self.findings.push(FindingRecord::new(path, position, finding));
+        self.findings.push(FindingRecord::new(Some(path), position, finding));
     }
 
     /// Adds why a file or message could not be checked.

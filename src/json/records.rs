@@ -69,7 +69,7 @@ impl<'p> From<Link<'p>> for LinkRecord<'p> {
 }
 
 #[derive(Serialize)]
-pub(super) struct PartRecord {
+pub(crate) struct PartRecord {
     id: String,
     media_type: String,
     charset: Option<String>,
@@ -97,8 +97,9 @@ impl From<Part<'_>> for PartRecord {
 }
 
 #[derive(Debug, Serialize)]
-pub(super) struct FindingRecord {
-    file: String,
+pub(crate) struct FindingRecord {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<String>,
     #[serde(flatten)]
     position: Option<PositionRecord>,
     code: &'static str,
@@ -114,11 +115,11 @@ pub(super) struct FindingRecord {
 }
 
 impl FindingRecord {
-    pub(super) fn new(path: &Path, position: Option<MboxPosition>, finding: Finding) -> Self {
+    pub(crate) fn new(path: Option<&Path>, position: Option<MboxPosition>, finding: Finding) -> Self {
         let Position { offset, line_and_column, .. } = finding.position;
         let (line, column) = line_and_column.unzip();
         Self {
-            file: path.display().to_string(),
+            file: path.map(|path| path.display().to_string()),
             position: position.map(Into::into),
             code: finding.code.name(),
             severity: finding.severity.name(),

@@ -6,29 +6,36 @@ use serde_json::{Value, json};
 
 use super::lines::write_line;
 use crate::diag::Result;
+use crate::layout::Attachment;
 use crate::mime::{Address, MailingList, Message};
 use crate::safe_view::View;
 
 /// Writes the view of `message`, as `mhtml view --json` does.
 pub fn write_view(view: &View, message: &Message<'_>, out: impl Write) -> Result<()> {
-    let attachments = view.attachments.iter().map(
-        |file| json!({"part": file.part.as_str(), "name": file.name, "media_type": file.media_type, "size": file.size}),
-    );
     let record = json!({
         "html": view.html,
         "text": view.text,
         "new_text": view.new_text,
         "preview": view.preview,
         "headers": headers(message),
-        "attachments": attachments.collect::<Value>(),
+        "attachments": attachments(&view.attachments),
         "blocked": view.blocked,
-        "deceptive_links": view.deceptive_links.iter().map(|link| json!({"url": link.url, "text": link.text})).collect::<Value>(),
+        "deceptive_links": deceptive_links(view),
         "defects": super::records::defects(message),
     });
     Ok(write_line(out, &record)?)
 }
 
-fn headers(message: &Message<'_>) -> Value {
+pub(crate) fn attachments(files: &[Attachment]) -> Value {
+    let record = |file: &Attachment| json!({"part": file.part.as_str(), "name": file.name, "media_type": file.media_type, "size": file.size});
+    files.iter().map(record).collect()
+}
+
+pub(crate) fn deceptive_links(view: &View) -> Value {
+    view.deceptive_links.iter().map(|link| json!({"url": link.url, "text": link.text})).collect()
+}
+
+pub(crate) fn headers(message: &Message<'_>) -> Value {
     let headers = message.headers();
     let addresses = |list: &[Address]| list.iter().map(address).collect::<Value>();
     json!({

@@ -66,9 +66,7 @@ impl Renderer<'_> {
     pub fn render(&self, page: &Page<'_>) -> Result<View> {
         let mut html = Vec::new();
         let view = self.render_to(page, &mut html)?;
-        let html =
-            String::from_utf8(html).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-        Ok(View { html, ..view })
+        Ok(View { html: into_text(html), ..view })
     }
 
     /// Like [`render`](Self::render), but streams the HTML to `out`, which needs no buffer. The view's own `html` is empty.
@@ -85,6 +83,15 @@ impl Renderer<'_> {
             (page.message().headers(), layout.attachments.into_iter().map(Attachment::new).collect());
         let preview = plain_text::preview(&new_text);
         Ok(View { html: String::new(), text, new_text, preview, headers, attachments, blocked, deceptive_links })
+    }
+
+    /// The view without what can be had from the page alone: it has no text, header fields or attachments.
+    #[cfg(feature = "embed")]
+    pub(crate) fn render_bare(&self, page: &Page<'_>) -> Result<View> {
+        let mut html = Vec::new();
+        let Noted { blocked, deceptive_links } = self.write_layout(page, &self.layout(page), &mut html)?;
+        let (text, new_text, preview, headers, attachments) = Default::default();
+        Ok(View { html: into_text(html), text, new_text, preview, headers, attachments, blocked, deceptive_links })
     }
 
     /// Streams the HTML alone.
@@ -145,6 +152,10 @@ impl Renderer<'_> {
         assemble::write_part(&renderer, page, part, head, &mut Sink::new(&mut html, page.message(), budget))?;
         Ok(html)
     }
+}
+
+fn into_text(html: Vec<u8>) -> String {
+    String::from_utf8(html).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }
 
 fn is_valid_prefix(prefix: &str) -> bool {

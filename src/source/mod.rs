@@ -12,6 +12,7 @@ mod allowance;
 mod archive;
 mod emlx;
 pub(crate) mod folders;
+pub(crate) mod foreign;
 mod input;
 pub(crate) mod item;
 pub(crate) mod naming;

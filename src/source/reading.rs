@@ -9,6 +9,7 @@ use super::allowance::Allowance;
 use super::archive::Archive;
 use super::emlx;
 use super::folders;
+use super::foreign;
 use super::item::{Failure, Found, Item};
 use super::naming::{MboxPosition, name_of};
 use super::opened::{Opened, SharedFile, Stream};
@@ -21,7 +22,6 @@ use crate::diag::{Error, contain_panic};
 use crate::mailbox::Mbox;
 use crate::mime::from_outlook;
 use crate::outlook::pst::{Store, Stored};
-use crate::outlook::{msg, tnef};
 
 /// Where something stands in the input.
 #[derive(Clone, Default)]
@@ -177,17 +177,11 @@ impl Reading {
     fn read_message(&self, mut opened: Opened, kind: &Kind, place: &Place) -> Content {
         if matches!(kind, Kind::Msg) {
             let file = opened.shared()?;
-            let damaged =
-                |error: io::Error| io::Error::new(error.kind(), format!("the Outlook message is damaged: {error}"));
-            return Ok(converted(from_outlook::to_mime(
-                &msg::read(BufReader::new(file.clone()), file.len).map_err(damaged)?,
-            )));
+            return Ok(converted(foreign::from_msg(BufReader::new(file.clone()), file.len)?));
         }
         let bytes = opened.into_bytes(&self.path, self.mapper)?;
         Ok(match kind {
-            Kind::Tnef => converted(from_outlook::to_mime(
-                &tnef::read(&bytes).ok_or_else(|| io::Error::other("the TNEF data is cut short"))?,
-            )),
+            Kind::Tnef => converted(foreign::from_tnef(&bytes)?),
             Kind::WebArchive => converted(webarchive::to_mime(&bytes, &self.allowance)?),
             Kind::Emlx => {
                 let (mime, state) = emlx::to_mime(&bytes, &self.allowance, |part| self.apple_attachment(place, part))?;

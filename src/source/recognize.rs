@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::allowance::Allowance;
 use super::archive::{self, Archive, Entry};
 use super::emlx;
+use super::foreign;
 use super::opened::Opened;
 use super::webarchive;
 use crate::diag::{Error, contain_panic};
@@ -89,9 +90,7 @@ fn other_store(start: &[u8]) -> Option<&'static str> {
 
 fn kind_of_compound_file(opened: &mut Opened) -> io::Result<Kind> {
     let file = BufReader::new(opened.shared()?);
-    let is_message =
-        contain_panic(|| Ok(msg::is_message(file)?)).unwrap_or_else(|_| msg::names_a_property(&opened.start));
-    Ok(if is_message { Kind::Msg } else { Kind::Plain })
+    Ok(if foreign::is_outlook_message(file, &opened.start) { Kind::Msg } else { Kind::Plain })
 }
 
 /// An archive with no mail in it is one file like any other, and so is a document that is a ZIP.

@@ -54,7 +54,7 @@ pub(crate) fn list(inputs: &[PathBuf], out: &Path) -> Result<Listing> {
 }
 
 /// The inputs that are files, and the messages and mailboxes in those that are folders.
-#[cfg(feature = "cli")]
+#[cfg(feature = "embed")]
 pub fn mail_files(inputs: &[PathBuf]) -> Result<impl Iterator<Item = PathBuf>> {
     let is_other = |path: &Path| super::Source::open(path).is_ok_and(|source| source.other_content().is_some());
     let files = list(inputs, Path::new(""))?.files.into_iter();

@@ -8,6 +8,7 @@ mod compose;
 mod conversion_safety;
 mod convert;
 mod docs;
+mod embed;
 mod filter;
 mod filter_content;
 mod filter_envelope;

@@ -110,8 +110,11 @@ pub fn imports(item: &Item) -> Vec<Path> {
 
 /// The items that a call of `named_enum!` makes. Any other macro that could make items must be taught here.
 fn expand(item: Item) -> Vec<Item> {
+    let is_private = |call: &syn::Macro| {
+        call.path.segments.iter().any(|step| step.ident == "thread_local" || step.ident == "self_cell")
+    };
     let call = match &item {
-        Item::Macro(call) if call.ident.is_none() && !call.mac.path.is_ident("thread_local") => &call.mac,
+        Item::Macro(call) if call.ident.is_none() && !is_private(&call.mac) => &call.mac,
         _ => return vec![item],
     };
     assert!(call.path.is_ident("named_enum"), "{}", call.path.to_token_stream());

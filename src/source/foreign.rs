@@ -1,0 +1,42 @@
+//! The formats that hold one message, as MIME.
+
+use std::io::{self, Cursor, Read, Seek};
+
+use super::allowance::Allowance;
+use super::{emlx, webarchive};
+use crate::diag::{Limits, contain_panic};
+use crate::mime::from_outlook;
+use crate::outlook::{msg, tnef};
+
+/// The MIME of an .msg, TNEF, .emlx or .webarchive. `None` for anything else.
+#[cfg_attr(not(feature = "embed"), allow(dead_code, reason = "only the bindings have no `Source`"))]
+pub(crate) fn to_mime(bytes: &[u8], limits: Limits) -> io::Result<Option<Vec<u8>>> {
+    let (allowance, start) = (Allowance::default(), &bytes[..bytes.len().min(64 << 10)]);
+    allowance.set_limits(limits);
+    allowance.add_input(bytes.len() as u64);
+    Ok(Some(if msg::is_compound_file(start) && is_outlook_message(Cursor::new(bytes), start) {
+        from_msg(Cursor::new(bytes), bytes.len() as u64)?
+    } else if tnef::is_tnef(start) {
+        from_tnef(bytes)?
+    } else if emlx::is_emlx(start) {
+        emlx::to_mime(bytes, &allowance, |_| None)?.0
+    } else if webarchive::is_webarchive(start) {
+        webarchive::to_mime(bytes, &allowance)?
+    } else {
+        return Ok(None);
+    }))
+}
+
+/// Of a compound file, even a damaged one.
+pub(super) fn is_outlook_message(file: impl Read + Seek, start: &[u8]) -> bool {
+    contain_panic(|| Ok(msg::is_message(file)?)).unwrap_or_else(|_| msg::names_a_property(start))
+}
+
+pub(super) fn from_msg(file: impl Read + Seek, len: u64) -> io::Result<Vec<u8>> {
+    let damaged = |error: io::Error| io::Error::new(error.kind(), format!("the Outlook message is damaged: {error}"));
+    Ok(from_outlook::to_mime(&msg::read(file, len).map_err(damaged)?))
+}
+
+pub(super) fn from_tnef(bytes: &[u8]) -> io::Result<Vec<u8>> {
+    Ok(from_outlook::to_mime(&tnef::read(bytes).ok_or_else(|| io::Error::other("the TNEF data is cut short"))?))
+}
