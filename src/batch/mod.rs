@@ -31,6 +31,7 @@ mod line;
 mod listings;
 mod mailboxes;
 mod manifest;
+mod merge;
 mod names;
 mod notes;
 mod options;
@@ -38,6 +39,7 @@ mod out_folder;
 mod queue;
 mod relations;
 mod selection;
+mod share;
 mod skipped;
 mod span_reader;
 mod stored_lines;
@@ -70,6 +72,15 @@ impl Batch<'_> {
     /// Like [`run`](Self::run), on one input that is open already, as a pipe must stay.
     pub fn run_source(&self, source: Source) -> Result<Summary> {
         self.run_inputs(Inputs { paths: vec![source.path().into()], opened: Some(source) })
+    }
+
+    /// Moves all that is in the folders `archives` into this batch's, with one manifest, inventory and index. Nothing is
+    /// converted or read again. Like a run, it can be killed and started again.
+    ///
+    /// # Errors
+    /// Those of [`run`](Self::run), and [`Error::Invalid`](crate::Error::Invalid) for mbox files or one WARC file.
+    pub fn merge(&self, archives: impl IntoIterator<Item = impl Into<PathBuf>>) -> Result<Summary> {
+        merge::run(self, &archives.into_iter().map(Into::into).collect::<Vec<_>>())
     }
 
     fn run_inputs(&self, inputs: Inputs) -> Result<Summary> {

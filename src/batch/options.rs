@@ -7,6 +7,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use super::selection::{LeftOut, Selection};
+use super::share::Share;
 use crate::convert::Converter;
 use crate::diag::Limits;
 use crate::formats::{Format, Settings, name_ends_with};
@@ -25,6 +26,8 @@ pub struct Batch<'a> {
     pub(super) force: bool,
     pub(super) selection: Selection,
     pub(super) mapper: Option<Mapper>,
+    pub(super) share: Option<Share>,
+    pub(super) should_stop: Box<dyn Fn() -> bool + Send + Sync + 'a>,
     pub(super) progress: Box<dyn Fn(Progress<'_>) + Send + Sync + 'a>,
 }
 
@@ -84,6 +87,8 @@ impl<'a> Batch<'a> {
             force: false,
             selection: Selection::new(),
             mapper: None,
+            share: None,
+            should_stop: Box::new(|| false),
             progress: Box::new(|_| {}),
         }
     }
@@ -160,6 +165,18 @@ impl<'a> Batch<'a> {
     /// Has large files mapped instead of read.
     pub fn mapper(self, mapper: Mapper) -> Self {
         Self { mapper: Some(mapper), ..self }
+    }
+
+    /// Converts only share `number`, from 0, of `count` shares of the input files, so that several machines can each make an
+    /// archive of their own for [`merge`](Self::merge). A mailbox that is one file is in one share.
+    pub fn share(self, number: usize, count: NonZeroUsize) -> Self {
+        Self { share: Some(Share { number, count }), ..self }
+    }
+
+    /// Asks `should_stop` before each message. If it says so, the run ends with an [`Error::Io`](crate::Error::Io) of the
+    /// kind `Interrupted`, and the next run goes on from there.
+    pub fn stop_if(self, should_stop: impl Fn() -> bool + Send + Sync + 'a) -> Self {
+        Self { should_stop: Box::new(should_stop), ..self }
     }
 
     /// Calls `progress` as the work goes on, from any of its threads.

@@ -38,18 +38,24 @@ impl Skipped {
     }
 }
 
-/// The lines of earlier runs stay, but for the files that this run has `visited`. Returns how many there are.
-pub(super) fn record(path: &Path, skipped: &[Skipped], visited: &HashSet<Fingerprint>, force: bool) -> Result<usize> {
-    let earlier = match fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound && skipped.is_empty() => return Ok(0),
+pub(super) fn read(path: &Path, force: bool) -> Result<Vec<Skipped>> {
+    let lines = match fs::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
         other => other.map_err(cannot_read(path))?,
     };
-    let earlier: Vec<Skipped> = match serde_json::Deserializer::from_slice(&earlier).into_iter().collect() {
-        Ok(earlier) => earlier,
-        Err(_) if force => Vec::new(),
-        Err(_) => return Err(staged::refuse_existing(path)),
-    };
+    match serde_json::Deserializer::from_slice(&lines).into_iter().collect() {
+        Ok(skipped) => Ok(skipped),
+        Err(_) if force => Ok(Vec::new()),
+        Err(_) => Err(staged::refuse_existing(path)),
+    }
+}
+
+/// The lines of earlier runs stay, but for the files that this run has `visited`. Returns how many there are.
+pub(super) fn record(path: &Path, skipped: &[Skipped], visited: &HashSet<Fingerprint>, force: bool) -> Result<usize> {
+    if skipped.is_empty() && !staged::exists(path) {
+        return Ok(0);
+    }
+    let earlier = read(path, force)?;
     let new = skipped.iter().map(|one| Skipped { shown_as: PathBuf::new(), ..one.clone() });
     let all: BTreeSet<Skipped> =
         earlier.into_iter().filter(|one| !visited.contains(&Fingerprint::of([&one.path]))).chain(new).collect();

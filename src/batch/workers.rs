@@ -33,7 +33,10 @@ pub(super) fn convert_into(
     gzip: bool,
     prepare: impl FnOnce(&OutFolder) -> Result<()>,
 ) -> Result<Summary> {
-    let listing = walk::list(&inputs.paths, if batch.single_mbox().is_some() { &batch.out } else { folder })?;
+    let mut listing = walk::list(&inputs.paths, if batch.single_mbox().is_some() { &batch.out } else { folder })?;
+    if let Some(share) = batch.share {
+        share.keep_own(&mut listing)?;
+    }
     let writer = Settings { gzip, ..batch.settings.clone() }.writer_for(batch.format)?;
     let folder = OutFolder::open(folder)?;
     if !batch.force {
@@ -86,6 +89,9 @@ fn work_through(queue: &Queue<'_>, worker: &Worker<'_>) -> Result<Summary> {
     let work = || -> Result<()> {
         let mut entries = EntryReader::open(&worker.manifest.path)?;
         for job in std::iter::repeat_with(|| queue.next()).take_while(|jobs| !jobs.is_empty()).flatten() {
+            if (worker.batch.should_stop)() {
+                return Err(std::io::Error::from(std::io::ErrorKind::Interrupted).into());
+            }
             let outcome = match job {
                 Ok(job) => worker.run(job, &mut entries)?,
                 Err(outcome) => outcome,

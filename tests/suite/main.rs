@@ -25,6 +25,7 @@ mod interface;
 mod layers;
 mod limits;
 mod matching;
+mod merge;
 mod message;
 mod milter;
 mod milter_client;

@@ -22,10 +22,11 @@ use table::Table;
 pub(super) use words::fold;
 
 use super::line::EntryReader;
-use super::out_folder::OutFolder;
+use super::out_folder::{INDEX_FILES, OutFolder};
 use super::relations::Relations;
 use super::threads;
 use crate::diag::Result;
+use crate::staged::cannot_write;
 
 pub(super) struct Index<'i> {
     folder: &'i OutFolder,
@@ -87,6 +88,17 @@ impl<'i> Index<'i> {
         search::complete(self.store, self.folder, self.journal, self.relations)?;
         search::write(self.store, self.relations, &mut files).map(|tables| Segments { files, tables })
     }
+}
+
+/// Moves the search index of `other` beside that of `folder`, where the next run finds the terms of its messages.
+pub(super) fn take_terms(folder: &OutFolder, other: &OutFolder) -> Result<()> {
+    files::make_folders(folder)?;
+    let [from, to] = [other, folder].map(|archive| archive.path.join(INDEX_FILES).join("search"));
+    other.refuse_links(&from)?;
+    for file in std::fs::read_dir(&from).into_iter().flatten().flatten() {
+        std::fs::rename(file.path(), to.join(file.file_name())).map_err(cannot_write(&to))?;
+    }
+    Ok(())
 }
 
 impl Lists<'_> {
