@@ -21,3 +21,8 @@ pub(crate) use charset_names::Decoding;
 #[cfg(feature = "filter")]
 pub(crate) use charset_names::may_hide_markup;
 pub(crate) use splices::Splices;
+
+/// Normalization Form C, from the tables that host names need anyway.
+pub(crate) fn nfc(text: &str) -> std::borrow::Cow<'_, str> {
+    icu_normalizer::ComposingNormalizerBorrowed::new_nfc().normalize(text)
+}

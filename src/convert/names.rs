@@ -1,7 +1,7 @@
 //! File names from untrusted text.
 
+use crate::codec::nfc;
 use foldhash::HashMap;
-use unicode_normalization::UnicodeNormalization;
 
 /// Leaves room for a counter and an extension within 255 bytes, and for folders within Windows' 260 characters.
 const LONGEST_STEM: usize = 80;
@@ -23,7 +23,7 @@ pub struct FileNames {
 }
 
 fn folded(name: &str) -> String {
-    if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_uppercase().to_lowercase().nfc().collect() }
+    if name.is_ascii() { name.to_ascii_lowercase() } else { nfc(&name.to_uppercase().to_lowercase()).into() }
 }
 
 fn is_device(stem: &str) -> bool {
@@ -38,7 +38,7 @@ fn clean(text: &str, longest: usize) -> String {
     let is_invisible = |character: char| matches!(character, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}');
     let is_unsafe =
         |character: char| character.is_control() || is_invisible(character) || "<>:\"/\\|?*".contains(character);
-    let name: String = text.nfc().map(|character| if is_unsafe(character) { '_' } else { character }).collect();
+    let name: String = nfc(text).chars().map(|character| if is_unsafe(character) { '_' } else { character }).collect();
     let name = name.trim_start_matches(['.', ' ', '-', '_']);
     name[..name.floor_char_boundary(longest)].trim_end_matches(['.', ' ']).to_owned()
 }

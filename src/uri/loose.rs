@@ -1,6 +1,6 @@
 //! The key under which the `loose` level compares URLs.
 
-use unicode_normalization::UnicodeNormalization;
+use crate::codec::nfc;
 
 use super::unescape;
 
@@ -8,8 +8,8 @@ use super::unescape;
 pub(crate) fn key(url: &str) -> Vec<u8> {
     let (path, query) = url.split_once('?').unwrap_or((url, ""));
     let compose = |octets: Vec<u8>, fold_case: bool| match String::from_utf8(octets) {
-        Ok(text) if fold_case => text.nfc().collect::<String>().to_lowercase().into_bytes(),
-        Ok(text) => text.nfc().collect::<String>().into_bytes(),
+        Ok(text) if fold_case => nfc(&text).to_lowercase().into_bytes(),
+        Ok(text) => nfc(&text).as_bytes().into(),
         Err(error) if fold_case => error.into_bytes().to_ascii_lowercase(),
         Err(error) => error.into_bytes(),
     };

@@ -1,10 +1,10 @@
 //! What the text of a link becomes on the wire.
 
 use encoding_rs::{Encoding, UTF_8};
-use unicode_normalization::UnicodeNormalization;
 
 use super::{Base, from_octets, is_absolute, trim};
 use crate::codec::charset::{self, Charset};
+use crate::codec::nfc;
 use crate::diag::names::named_enum;
 use crate::diag::{Error, Result};
 
@@ -79,7 +79,7 @@ impl UrlResolver {
             }
             UrlContext::StyleAttribute | UrlContext::Fetch => parse(text, UTF_8),
             UrlContext::Iri if self.charset.output_encoding() == UTF_8 => parse(text, UTF_8),
-            UrlContext::Iri => parse(&text.nfc().collect::<String>(), UTF_8),
+            UrlContext::Iri => parse(&nfc(text), UTF_8),
             UrlContext::HttpLocation => {
                 let lacking =
                     || Error::invalid("URL", format!("{text:?} cannot be written in {}", self.charset.name()));
