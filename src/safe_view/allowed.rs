@@ -1,7 +1,5 @@
 //! The elements and attributes that the safe view keeps.
 
-use std::sync::LazyLock;
-
 use foldhash::HashMap;
 
 const ELEMENTS: &str = "a abbr acronym address area article aside audio b bdi bdo big blockquote br caption center \
@@ -29,7 +27,7 @@ pub(super) fn attributes() -> impl Iterator<Item = &'static str> {
     ATTRIBUTES.split_ascii_whitespace()
 }
 
-type ByLowerCase = LazyLock<HashMap<String, &'static str>>;
+type ByLowerCase = HashMap<String, &'static str>;
 
 fn by_lower_case(names: impl Iterator<Item = &'static str>) -> HashMap<String, &'static str> {
     names.map(|name| (name.to_ascii_lowercase(), name)).collect()
@@ -37,13 +35,13 @@ fn by_lower_case(names: impl Iterator<Item = &'static str>) -> HashMap<String, &
 
 /// The allowed element whose name in lower case is `name`.
 pub(super) fn element(name: &str) -> Option<&'static str> {
-    static NAMES: ByLowerCase = LazyLock::new(|| by_lower_case(elements()));
-    NAMES.get(name).copied()
+    thread_local!(static NAMES: ByLowerCase = by_lower_case(elements()));
+    NAMES.with(|names| names.get(name).copied())
 }
 
 pub(super) fn attribute(name: &str) -> Option<&'static str> {
-    static NAMES: ByLowerCase = LazyLock::new(|| by_lower_case(attributes()));
-    NAMES.get(if name == "xlink:href" { "href" } else { name }).copied()
+    thread_local!(static NAMES: ByLowerCase = by_lower_case(attributes()));
+    NAMES.with(|names| names.get(if name == "xlink:href" { "href" } else { name }).copied())
 }
 
 pub(super) const HYPERLINK_SCHEMES: [&str; 6] = ["http:", "https:", "mailto:", "tel:", "sms:", "ftp:"];

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
 
 use super::confinement::Confinement;
 use super::{allowed, css};
@@ -48,18 +47,20 @@ impl Confinement {
     /// Returns `None` if the parser, which copies unclosed formatting into each block, multiplies the attributes.
     pub(super) fn markup(&self, html: &str) -> Option<String> {
         IN_HAND.set(Some((self.clone(), 8 * html.len() + (1 << 20))));
-        let clean = AMMONIA.clean(html);
+        let clean = AMMONIA.with(|ammonia| ammonia.clean(html));
         IN_HAND.take().filter(|(_, bytes_left)| *bytes_left > 0).map(|_| clean.to_string())
     }
 }
 
-// Setting ammonia up takes as long as cleaning a short mail, so it is done once, and its filter finds the page here.
+// Setting ammonia up takes as long as cleaning a short mail, so each thread does it once, and its filter finds the page
+// here. A static would never be freed, which valgrind reports of a hash table.
 thread_local! {
     /// The page's confinement, and how many more bytes of attributes it may have.
     static IN_HAND: RefCell<Option<(Confinement, usize)>> = const { RefCell::new(None) };
+static AMMONIA: ammonia::Builder<'static> = ammonia();
 }
 
-static AMMONIA: LazyLock<ammonia::Builder<'static>> = LazyLock::new(|| {
+fn ammonia() -> ammonia::Builder<'static> {
     let mut builder = ammonia::Builder::empty();
     builder
         .tags(allowed::elements().collect())
@@ -77,7 +78,7 @@ static AMMONIA: LazyLock<ammonia::Builder<'static>> = LazyLock::new(|| {
             })
         });
     builder
-});
+}
 
 #[cfg(test)]
 mod tests {
