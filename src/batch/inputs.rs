@@ -11,7 +11,6 @@ use super::skipped::Skipped;
 use crate::diag::Result;
 use crate::formats::name_ends_with;
 use crate::source::item::{self, Failure};
-use crate::source::naming::is_standard;
 use crate::source::walk::{Listing, SourceFile};
 use crate::source::{Source, folders};
 
@@ -102,12 +101,6 @@ impl<'b> Reader<'b> {
     /// The message in a file; or none, if it is a mailbox, which is opened, or no message.
     fn open(&mut self, file: SourceFile, real_path: PathBuf) -> Option<Found> {
         let source = self.open_source(&file, &real_path);
-        let name = if is_standard(&file.path) {
-            "stdin".into()
-        } else {
-            file.path.file_name().unwrap_or_default().to_string_lossy()
-        };
-        let steps: Vec<_> = file.folders.iter().map(|step| step.to_string_lossy()).chain([name]).collect();
         let other_content = match &source {
             _ if file.is_named => None,
             _ if folders::apple_messages_beside(&file.path).is_some_and(|folder| folder.is_dir()) => {
@@ -115,7 +108,7 @@ impl<'b> Reader<'b> {
             }
             source => source.as_ref().ok().and_then(Source::other_content),
         };
-        let folders = folders::of_path(steps.iter().map(|step| &**step), source.as_ref().is_ok_and(Source::is_mailbox));
+        let folders = file.mail_folders(source.as_ref().is_ok_and(Source::is_mailbox));
         let input = InputFile { path: file.path.clone(), real_path, folders };
         let content = match (source, other_content) {
             (_, Some(seems)) => {

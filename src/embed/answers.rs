@@ -18,8 +18,10 @@ named_enum! {
     pub enum Question as "question" {
         /// JSON, as in `mhtml view --json`.
         Headers = "headers",
-        /// JSON with `parts` and `defects`.
+        /// A JSON list.
         Parts = "parts",
+        /// A JSON list.
+        Defects = "defects",
         /// JSON with `title`, `source_url`, `is_mail` and `attachments`.
         Summary = "summary",
         /// A JSON list.
@@ -54,9 +56,8 @@ impl OwnedMessage {
         let message = self.message();
         match question {
             Question::Headers => as_json(&view::headers(message)),
-            Question::Parts => as_json(
-                &json!({"parts": Vec::from_iter(message.parts().map(PartRecord::from)), "defects": defects(message)}),
-            ),
+            Question::Parts => as_json(&Vec::from_iter(message.parts().map(PartRecord::from))),
+            Question::Defects => as_json(&defects(message)),
             Question::Summary => summary(self.page()?),
             Question::Links => as_json(&Vec::from_iter(self.page()?.all_links().map(LinkRecord::from))),
             Question::Check => findings(self.page()?, options::read(argument)?),
@@ -76,10 +77,11 @@ impl OwnedMessage {
         }
     }
 
-    /// JSON with `html`, `blocked` and `deceptive_links`.
-    pub fn view(&self, renderer: &Renderer<'_>) -> Result<Vec<u8>> {
+    /// The safe view's HTML, and JSON with `blocked` and `deceptive_links`.
+    pub fn view(&self, renderer: &Renderer<'_>) -> Result<(String, Vec<u8>)> {
         let view = renderer.render_bare(self.page()?)?;
-        as_json(&json!({"html": view.html, "blocked": view.blocked, "deceptive_links": view::deceptive_links(&view)}))
+        let notes = as_json(&json!({"blocked": view.blocked, "deceptive_links": view::deceptive_links(&view)}))?;
+        Ok((view.html, notes))
     }
 }
 

@@ -10,7 +10,7 @@ pub use owned::OwnedMessage;
 
 use crate::diag::Error;
 use crate::diag::names::named_enum;
-pub use crate::source::walk::mail_files;
+pub use crate::source::walk::messages_under;
 
 named_enum! {
     /// The kinds of error that a caller tells apart.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::folders::UNDELIVERED;
+use super::folders::{self, UNDELIVERED};
 use super::naming::{cannot_read, is_standard};
 use crate::diag::{Error, Result};
 
@@ -15,6 +15,19 @@ pub(crate) struct SourceFile {
     pub(crate) len: u64,
     /// Named by the caller, so it is an error if it is no message.
     pub(crate) is_named: bool,
+}
+
+impl SourceFile {
+    /// The folders that its messages are in, as a mail program would show them.
+    pub(crate) fn mail_folders(&self, is_mailbox: bool) -> Vec<String> {
+        let name = if is_standard(&self.path) {
+            "stdin".into()
+        } else {
+            self.path.file_name().unwrap_or_default().to_string_lossy()
+        };
+        let steps: Vec<_> = self.folders.iter().map(|step| step.to_string_lossy()).chain([name]).collect();
+        folders::of_path(steps.iter().map(|step| &**step), is_mailbox)
+    }
 }
 
 #[derive(Default)]
@@ -54,11 +67,36 @@ pub(crate) fn list(inputs: &[PathBuf], out: &Path) -> Result<Listing> {
 }
 
 /// The inputs that are files, and the messages and mailboxes in those that are folders.
-#[cfg(feature = "embed")]
+#[cfg(feature = "cli")]
 pub fn mail_files(inputs: &[PathBuf]) -> Result<impl Iterator<Item = PathBuf>> {
     let is_other = |path: &Path| super::Source::open(path).is_ok_and(|source| source.other_content().is_some());
     let files = list(inputs, Path::new(""))?.files.into_iter();
     Ok(files.filter(move |file| file.is_named || !is_other(&file.path)).map(|file| file.path))
+}
+
+/// The messages in a file, or in all under a folder, each with its folder as a batch would give it.
+#[cfg(feature = "embed")]
+pub fn messages_under(
+    input: PathBuf,
+    limits: crate::diag::Limits,
+) -> Result<impl Iterator<Item = Result<super::Item>> + Send> {
+    let messages_in = move |file: SourceFile| {
+        let (source, error) = match super::Source::open(&file.path) {
+            Ok(source) => (Some(source).filter(|source| file.is_named || source.other_content().is_none()), None),
+            Err(error) => (None, Some(Err(error))),
+        };
+        let folders = file.mail_folders(source.as_ref().is_some_and(super::Source::is_mailbox));
+        let put_under = move |mut item: super::Item| {
+            item.state.put_under(&folders);
+            item
+        };
+        source
+            .into_iter()
+            .flat_map(move |source| source.limits(limits))
+            .map(move |item| item.map(&put_under))
+            .chain(error)
+    };
+    Ok(list(&[input], Path::new(""))?.files.into_iter().flat_map(messages_in))
 }
 
 fn walk(top: PathBuf, folders: PathBuf, seen: &mut HashSet<PathBuf>, listing: &mut Listing) {

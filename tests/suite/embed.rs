@@ -21,11 +21,11 @@ fn the_answers_are_those_of_the_command() {
         (json(&command("view --json")), |question, argument| message.answer(question, argument).unwrap());
     assert_eq!(json(&answer(Question::Headers, "")), view["headers"]);
     assert_eq!(json(&answer(Question::Summary, ""))["attachments"], view["attachments"]);
-    assert_eq!(json(&answer(Question::Parts, "")), json(&command("parts --json")));
+    assert_eq!(json(&answer(Question::Parts, "")), json(&command("parts --json"))["parts"]);
     assert_eq!(json(&answer(Question::Links, "")), json(&command("links --json"))["links"]);
     assert_eq!(answer(Question::Html, r#"{"safe": true}"#), command("convert --safe"));
     assert_eq!(answer(Question::Text, r#"{"form": "markdown"}"#), command("convert --to markdown"));
-    assert_eq!(json(&message.view(&mhtml::embed::renderer("").unwrap()).unwrap())["html"], view["html"]);
+    assert_eq!(message.view(&mhtml::embed::renderer("").unwrap()).unwrap().0, view["html"]);
 }
 
 #[test]
