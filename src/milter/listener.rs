@@ -31,6 +31,7 @@ pub(super) enum Acceptor {
 }
 
 impl Listener {
+    #[cfg_attr(not(unix), allow(unused_variables, reason = "only a Unix socket has a mode"))]
     pub(super) fn bind(address: &str, mode: Option<u32>) -> Result<Self> {
         let bound = match address.split_once(':') {
             Some(("inet", host_and_port)) => std::net::TcpListener::bind(host_and_port).and_then(|listener| {
