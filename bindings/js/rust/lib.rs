@@ -1,0 +1,111 @@
+//! The WebAssembly module that src/engine.ts drives. It holds one message at a time, so nothing has to be freed by hand.
+
+#![cfg(target_family = "wasm")]
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use mhtml::embed::{self, OwnedMessage};
+use mhtml::{Error, Renderer};
+
+#[link(wasm_import_module = "host")]
+unsafe extern "C" {
+    /// Takes a copy of the result of a call, or of its error.
+    fn deliver(start: *const u8, len: usize);
+
+    /// Calls the function that has the number `hook`, and leaves what it returns, if anything, as an argument.
+    /// Returns false if it threw.
+    fn ask(hook: u32, url: *const u8, url_len: usize, text: *const u8, text_len: usize, is_deceptive: bool) -> bool;
+}
+
+const PART_URL: u32 = 1;
+const REMOTE_URL: u32 = 2;
+const HYPERLINK: u32 = 4;
+
+thread_local! {
+    static ARGUMENTS: RefCell<Vec<Vec<u8>>> = RefCell::default();
+    /// A hook may turn to another message while this one is being rendered.
+    static MESSAGE: RefCell<Option<Rc<OwnedMessage>>> = RefCell::default();
+}
+
+/// Adds an argument for the next call, and returns where its bytes are to be written.
+#[unsafe(no_mangle)]
+pub extern "C" fn push(len: usize) -> *mut u8 {
+    ARGUMENTS.with_borrow_mut(|arguments| arguments.push_mut(vec![0; len]).as_mut_ptr())
+}
+
+fn pop() -> Option<Vec<u8>> {
+    ARGUMENTS.with_borrow_mut(Vec::pop)
+}
+
+fn pop_text() -> Option<String> {
+    pop().map(|bytes| String::from_utf8_lossy(&bytes).into())
+}
+
+/// An error is its kind, a space and its text.
+fn finish(outcome: mhtml::Result<Vec<u8>>) -> bool {
+    let succeeded = outcome.is_ok();
+    let bytes = outcome.unwrap_or_else(|error| {
+        let (kind, text) = embed::explain(&error);
+        format!("{kind} {text}").into()
+    });
+    // SAFETY: the host only reads those bytes, during the call.
+    unsafe { deliver(bytes.as_ptr(), bytes.len()) };
+    succeeded
+}
+
+fn message() -> Result<Rc<OwnedMessage>, Error> {
+    MESSAGE.with_borrow(Clone::clone).ok_or_else(|| std::io::Error::other("no message is open").into())
+}
+
+/// Takes 16 random bytes.
+#[unsafe(no_mangle)]
+pub extern "C" fn seed() -> bool {
+    let seed = pop().and_then(|bytes| bytes.try_into().ok());
+    seed.map(mhtml::seed_randomness).is_some()
+}
+
+/// Takes a message and options.
+#[unsafe(no_mangle)]
+pub extern "C" fn open() -> bool {
+    let (options, bytes) = (pop_text().unwrap_or_default(), pop().unwrap_or_default());
+    MESSAGE.set(None);
+    let opened = OwnedMessage::with_options(bytes, &options).map(|message| MESSAGE.set(Some(message.into())));
+    finish(opened.map(|()| Vec::new()))
+}
+
+/// Takes a question and its argument.
+#[unsafe(no_mangle)]
+pub extern "C" fn answer() -> bool {
+    let (argument, question) = (pop_text().unwrap_or_default(), pop_text().unwrap_or_default());
+    finish(question.parse().and_then(|question| message()?.answer(question, &argument)))
+}
+
+/// Takes options. `hooks` is the sum of those that the caller has. The result is a line of JSON, and then the HTML.
+#[unsafe(no_mangle)]
+pub extern "C" fn view(hooks: u32) -> bool {
+    let renderer = embed::renderer(&pop_text().unwrap_or_default());
+    let view = renderer.and_then(|renderer| message()?.view(&with_hooks(renderer, hooks)));
+    finish(view.map(|(html, notes)| [&notes, &b"\n"[..], html.as_bytes()].concat()))
+}
+
+fn with_hooks(mut renderer: Renderer<'_>, hooks: u32) -> Renderer<'_> {
+    if hooks & PART_URL != 0 {
+        renderer = renderer.try_part_url(|part| {
+            call(PART_URL, part.id().as_str(), &part.detected_media_type(), false).map(Option::unwrap_or_default)
+        });
+    }
+    if hooks & REMOTE_URL != 0 {
+        renderer = renderer.try_remote_url(|url| call(REMOTE_URL, url, "", false));
+    }
+    if hooks & HYPERLINK != 0 {
+        renderer = renderer.try_hyperlink(|link| call(HYPERLINK, &link.url, &link.text, link.is_deceptive));
+    }
+    renderer
+}
+
+fn call(hook: u32, url: &str, text: &str, is_deceptive: bool) -> Result<Option<String>, &'static str> {
+    // SAFETY: the host only reads those bytes, during the call.
+    let has_returned = unsafe { ask(hook, url.as_ptr(), url.len(), text.as_ptr(), text.len(), is_deceptive) };
+    if has_returned { Ok(pop_text()) } else { Err("it threw") }
+}

@@ -1,0 +1,132 @@
+// Drives the module; rust/lib.rs is the other side. The module holds only the message that was used last, and any other
+// is parsed again when its turn comes. So its memory cannot grow with their number, and it can be replaced at any time.
+import { type ErrorCode, MhtmlError } from "./error.js";
+
+interface Exports {
+  memory: WebAssembly.Memory;
+  push(length: number): number;
+  seed(): number;
+  open(): number;
+  answer(): number;
+  view(hooks: number): number;
+}
+
+/** All that it takes to parse a message. */
+export interface Input {
+  module: WebAssembly.Module;
+  bytes: Uint8Array;
+  options: string;
+}
+
+export type Hook = (url: string, text: string, isDeceptive: boolean) => string | null | undefined;
+
+/** Those for parts, remote URLs and hyperlinks. */
+export type Hooks = [Hook | undefined, Hook | undefined, Hook | undefined];
+
+const encoder = new TextEncoder();
+export const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+class Engine {
+  readonly #exports: Exports;
+  #open: Input | undefined;
+  #delivered = new Uint8Array();
+  #hooks: Hooks | undefined;
+  #thrown: unknown;
+
+  constructor(readonly module: WebAssembly.Module) {
+    const host = {
+      deliver: (start: number, length: number) => (this.#delivered = this.#bytes(start, length).slice()).length,
+      ask: (hook: number, url: number, urlLength: number, text: number, textLength: number, isDeceptive: number) =>
+        this.#ask(hook, this.#text(url, urlLength), this.#text(text, textLength), isDeceptive !== 0),
+    };
+    this.#exports = new WebAssembly.Instance(module, { ...unusedImports(module), host }).exports as unknown as Exports;
+    this.#call([crypto.getRandomValues(new Uint8Array(16))], (exports) => exports.seed());
+  }
+
+  open(input: Input): this {
+    if (this.#open !== input) {
+      this.#open = undefined;
+      this.#call([input.bytes, input.options], (exports) => exports.open());
+      this.#open = input;
+    }
+    return this;
+  }
+
+  answer(question: string, argument: string): Uint8Array<ArrayBuffer> {
+    return this.#call([question, argument], (exports) => exports.answer());
+  }
+
+  view(options: string, hooks: Hooks): Uint8Array {
+    const outer = this.#hooks;
+    this.#hooks = hooks;
+    try {
+      const sum = hooks.reduce((sum, hook, place) => sum + (hook ? 1 << place : 0), 0);
+      return this.#call([options], (exports) => exports.view(sum));
+    } finally {
+      this.#hooks = outer;
+    }
+  }
+
+  #call(values: (Uint8Array | string)[], call: (exports: Exports) => number): Uint8Array<ArrayBuffer> {
+    let succeeded: number;
+    try {
+      for (const value of values) this.#push(value);
+      succeeded = call(this.#exports);
+    } catch (cause) {
+      // The module has run out of memory or stack, and its state is lost.
+      if (current === this) current = undefined;
+      throw new MhtmlError("internal", `the message could not be handled: ${String(cause)}`, { cause });
+    }
+    const result = this.#delivered;
+    this.#delivered = new Uint8Array();
+    if (succeeded) return result;
+    const [code = "", ...words] = decoder.decode(result).split(" ");
+    throw code === "callback" ? this.#thrown : new MhtmlError(code as ErrorCode, words.join(" "));
+  }
+
+  #ask(hook: number, url: string, text: string, isDeceptive: boolean): boolean {
+    let answer: unknown;
+    try {
+      answer = this.#hooks?.[Math.log2(hook)]?.(url, text, isDeceptive);
+      if (answer != null && typeof answer !== "string") throw new TypeError("a URL must be a string, given at once");
+    } catch (error) {
+      this.#thrown = error;
+      return false;
+    }
+    if (typeof answer === "string") this.#push(answer);
+    return true;
+  }
+
+  #push(value: Uint8Array | string): void {
+    const bytes = typeof value === "string" ? encoder.encode(value) : value;
+    this.#bytes(this.#exports.push(bytes.length), bytes.length).set(bytes);
+  }
+
+  /** Numbers come from the module with a sign. */
+  #bytes(start: number, length: number): Uint8Array<ArrayBuffer> {
+    return new Uint8Array(this.#exports.memory.buffer, start >>> 0, length >>> 0);
+  }
+
+  #text(start: number, length: number): string {
+    return decoder.decode(this.#bytes(start, length));
+  }
+}
+
+/** Some dependencies of the module import functions of wasm-bindgen, and never call them. */
+function unusedImports(module: WebAssembly.Module): WebAssembly.Imports {
+  const imports: WebAssembly.Imports = {};
+  for (const { module: group, name } of WebAssembly.Module.imports(module)) {
+    (imports[group] ??= {})[name] = () => {
+      throw new Error(`${name} is not available`);
+    };
+  }
+  return imports;
+}
+
+let current: Engine | undefined;
+
+/** The engine, with `input` open in it. */
+export function engineFor(input: Input): Engine {
+  if (current?.module !== input.module) current = new Engine(input.module);
+  return current.open(input);
+}

@@ -1,0 +1,137 @@
+// These import the package by its name, so they also run where it has been installed. SAMPLES is the project's folder.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { Worker } from "node:worker_threads";
+
+import { load, MhtmlError, parse } from "mhtml";
+
+const SAMPLES = process.env.SAMPLES ?? fileURLToPath(new URL("../../../samples", import.meta.url));
+const ENTRY = import.meta.resolve("mhtml");
+const MODULE = readFileSync(new URL(import.meta.resolve("mhtml/mhtml.wasm")));
+const sample = (name) => readFileSync(`${SAMPLES}/${name}`);
+const html = (body) => `From: a@example.org\nContent-Type: text/html\n\n${body}`;
+
+test("any kind of bytes gives the same message, which keeps its own copy", async () => {
+  const bytes = sample("newsletter.eml");
+  const sources = [bytes, new Uint8Array(bytes).buffer, new Blob([bytes]), bytes.toString()];
+  const messages = await Promise.all(sources.map((source) => parse(source)));
+  bytes.fill(0);
+  for (const message of messages) {
+    assert.deepEqual(message.headers.from, [{ name: "Hafenbüro", address: "news@example.org", group: null }]);
+    assert.deepEqual(message.headers.date, new Date("2026-01-05T08:30:00Z"));
+    assert.equal(message.header("mime-version"), "1.0");
+    assert.deepEqual(message.body(message.parts[5]), message.body("cid:harbour@example.org"));
+    assert.deepEqual([message.isMail, message.attachments[0].mediaType], [true, "text/csv"]);
+  }
+});
+
+test("links follow the level, and check explains them", async () => {
+  const message = await parse(sample("broken.eml"));
+  const strict = await parse(sample("broken.eml"), { match: "strict" });
+  assert.deepEqual([message.links[0].to, strict.links[0].status], ["2", "missing"]);
+  assert.deepEqual(message.check().map(({ code, line }) => code + line), ["tolerant-match6", "tolerant-match7"]);
+});
+
+test("text that looks like a name in JSON stays as it is", async () => {
+  const text = '{"a_b":1,"cD":2}';
+  const message = await parse(`From: a@example.org\nSubject: ${text}\n\nHi`);
+  const reply = await parse(message.reply({ from: "b@example.org", text }).message);
+  assert.deepEqual([message.headers.subject, reply.text("new"), message.defects[0].code], [text, text, "lf-line-ends"]);
+});
+
+test("a webarchive is read", async () => {
+  const resource = `<key>WebResourceData</key><data>${btoa("<title>T</title><h1>Hi")}</data>
+    <key>WebResourceMIMEType</key><string>text/html</string>
+    <key>WebResourceURL</key><string>http://a.example/</string>`;
+  const message = await parse(`<plist><dict><key>WebMainResource</key><dict>${resource}</dict></dict></plist>`);
+  assert.deepEqual([message.title, message.sourceUrl], ["T", "http://a.example/"]);
+  assert.match(message.text("markdown"), /# Hi/u);
+});
+
+test("hooks may use this message and others, and what they throw comes through", async () => {
+  const message = await parse(sample("newsletter.eml"));
+  const other = await parse(html("<a href=//evil.example>https://bank.example</a><script>x</script>"));
+  const inner = () => other.safeView({ hyperlink: (link) => `/warn/${link.isDeceptive}` });
+  const view = message.safeView({
+    partUrl: (part) => `/${part.mediaType}/${message.body(part).length}/${inner().deceptiveLinks.length}`,
+    remoteUrl: (url) => `/proxy?${new URL(url).host}`,
+    hyperlink: () => null,
+    fragment: "m",
+  });
+  assert.match(view.html, /class="m-banner" src="\/image\/png\/1412\/1".*"\/proxy\?tracker.example.com"/su);
+  assert.doesNotMatch(view.html + inner().html, /ferry"|<script/u);
+  assert.match(inner().html, /"\/warn\/true"/u);
+  assert.throws(() => message.safeView({ partUrl: () => JSON.parse("{") }), SyntaxError);
+  assert.throws(() => message.safeView({ remoteUrl: async () => "/" }), TypeError);
+  assert.deepEqual(message.safeView().blocked, ["https://tracker.example.com/open.gif"]);
+});
+
+test("replies and forwards", async () => {
+  const message = await parse(sample("newsletter.eml"));
+  const content = Uint8Array.from({ length: 20_000 }, (_, place) => place);
+  const options = { from: "b@example.org", text: "Grüße", attachments: [{ name: "a.bin", content }] };
+  const reply = await parse(message.reply({ ...options, all: true }).message);
+  assert.deepEqual([reply.text("new"), reply.headers.cc[0].address], ["Grüße", "reader@example.org"]);
+  assert.deepEqual(reply.body(reply.attachments[0]), content);
+  assert.ok(Math.abs(reply.headers.date - Date.now()) < 3_600_000);
+  const forward = await parse(message.forward({ ...options, to: "c@example.org", date: new Date(86_400_000) }));
+  assert.deepEqual([forward.attachments.length, Number(forward.headers.date)], [2, 86_400_000]);
+});
+
+test("chance comes from the platform's generator", async (context) => {
+  context.mock.method(Date, "now", () => 0);
+  const idInNewModule = async () => {
+    await load(MODULE);
+    return (await parse((await parse(html(""))).reply({ from: "b@example.org" }).message)).headers.messageId;
+  };
+  assert.notEqual(await idInNewModule(), await idInNewModule());
+  context.mock.method(crypto, "getRandomValues", (bytes) => bytes);
+  assert.equal(await idInNewModule(), await idInNewModule());
+});
+
+test("bad input throws, and leaves the module usable", async () => {
+  const earlier = await parse(html("still here"));
+  for (const [code, source, options] of [
+    ["not-a-message", "<html><body>"],
+    ["not-a-message", ""],
+    ["damaged", new Uint8Array([0x78, 0x9f, 0x3e, 0x22])],
+    ["limit", sample("newsletter.eml"), { limits: { maxParts: 2 } }],
+    ["invalid", html(""), { limits: { maxTime: 1 } }],
+    ["invalid", html(""), { macth: "loose" }],
+  ]) {
+    await assert.rejects(parse(source, options), (error) => error instanceof MhtmlError && error.code === code);
+    assert.equal(earlier.text().trim(), "still here");
+  }
+  await assert.rejects(parse(1), TypeError);
+  const deep = await parse(html(`<style>${"@media a{".repeat(9999)}</style>${"<div><svg>".repeat(50_000)}end`));
+  assert.match(deep.safeView().html + deep.toHtml() + deep.text("markdown"), /end/u);
+});
+
+function inNewProcess(code, ...flags) {
+  const input = code.replace('from "mhtml"', `from "${ENTRY}"`);
+  return execFileSync(process.execPath, [...flags, "--input-type=module"], { input, cwd: `${SAMPLES}/..` }).toString();
+}
+
+test("in 32 MB of memory any number of messages fit, and one that does not is survived", () => {
+  const code = `import { parse } from "mhtml";
+    const all = [];
+    while (all.length < 100) all.push(await parse("To: a\\n\\n" + String(all.length).padEnd(1e6)));
+    const failure = await parse("To: a\\n\\n".padEnd(40e6)).catch((error) => error.code);
+    console.log(failure, all.map((message) => message.text("preview")).at(7));`;
+  assert.equal(inNewProcess(code, "--wasm-max-mem-pages=512"), "internal 7\n");
+});
+
+test("it works in a worker", async () => {
+  const code = `import { parentPort } from "node:worker_threads"; import { parse } from "${ENTRY}";
+    parentPort.postMessage((await parse("Subject: Hi\\n\\n")).title);`;
+  const worker = new Worker(new URL(`data:text/javascript,${encodeURIComponent(code)}`));
+  assert.equal(await new Promise((resolve, reject) => worker.on("message", resolve).on("error", reject)), "Hi");
+});
+
+test("the README's sample runs", () => {
+  const [, code] = /```js\n(.*?)```/su.exec(readFileSync(new URL("../README.md", ENTRY), "utf8"));
+  assert.match(inNewProcess(code), /cid:harbour@example.org matched 1.2.2.*timetable.csv 43/su);
+});
