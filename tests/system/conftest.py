@@ -96,3 +96,16 @@ def tracker():
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def driver(request, browser, tmp_path_factory):
+    # That module needs this one.
+    from browsers import Chromium, firefox
+
+    if request.param == "chromium":
+        with browser.new_context() as context:
+            yield Chromium(context.new_page())
+    else:
+        with firefox(tmp_path_factory.mktemp("profile")) as started:
+            yield started

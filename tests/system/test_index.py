@@ -10,7 +10,7 @@ from email.header import Header
 from urllib.parse import quote
 
 import pytest
-from browsers import Chromium, firefox
+from browsers import Chromium
 from conftest import FAULTS, PNG, free_port, mhtml, serving, wait_for
 from playwright.sync_api import Error
 
@@ -63,16 +63,6 @@ def archive(inputs, tmp_path_factory):
     folder = tmp_path_factory.mktemp("out") / "my archive"
     mhtml("convert", inputs, "-o", folder, "--allow-scripts")
     return folder
-
-
-@pytest.fixture(scope="module", params=["chromium", "firefox"])
-def driver(request, browser, tmp_path_factory):
-    if request.param == "chromium":
-        with browser.new_context() as context:
-            yield Chromium(context.new_page())
-    else:
-        with firefox(tmp_path_factory.mktemp("profile")) as started:
-            yield started
 
 
 class Index:
