@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 
-use crate::errors::unreadable;
+use crate::errors::os_error;
 
 #[pyclass(module = "mhtml")]
 pub struct MboxIterator {
@@ -20,7 +20,7 @@ impl MboxIterator {
     }
 
     fn __next__(&mut self, py: Python<'_>) -> PyResult<Option<(u64, Vec<u8>)>> {
-        let entry = py.detach(|| self.entries.next()).transpose().map_err(|cause| unreadable(&cause, &self.path))?;
+        let entry = py.detach(|| self.entries.next()).transpose().map_err(|cause| os_error(&cause, &self.path))?;
         Ok(entry.map(|entry| (entry.offset, entry.bytes)))
     }
 }
@@ -28,6 +28,6 @@ impl MboxIterator {
 /// Yields each message of an mbox as its offset and its bytes, holding one at a time.
 #[pyfunction]
 pub fn read_mbox(path: PathBuf) -> PyResult<MboxIterator> {
-    let file = File::open(&path).map_err(|cause| unreadable(&cause, &path))?;
+    let file = File::open(&path).map_err(|cause| os_error(&cause, &path))?;
     Ok(MboxIterator { path, entries: mhtml::Mbox::new(file) })
 }

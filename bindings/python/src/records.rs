@@ -1,5 +1,8 @@
 //! Frozen copies of the library's results.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
 use pyo3::prelude::*;
 
 macro_rules! records {
@@ -23,7 +26,55 @@ macro_rules! records {
 
 records! {
     /// The fields that a reader is shown, decoded. The date is in RFC 3339.
-    Headers { from_: Vec<String>, to: Vec<String>, cc: Vec<String>, subject: Option<String>, date: Option<String>, message_id: Option<String> }
+    Headers { from_: Vec<String>, to: Vec<String>, cc: Vec<String>, subject: Option<String>, date: Option<String>, message_id: Option<String>,
+        bcc: Vec<String>, reply_to: Vec<String>, sender: Option<String>, in_reply_to: Vec<String>, references: Vec<String>,
+        mailing_list: Option<MailingList>
+    }
+    /// The List-* fields. All but `id` and `name` are URLs.
+    MailingList {
+        id: Option<String>, name: Option<String>, post: Vec<String>, unsubscribe: Vec<String>,
+        has_one_click_unsubscribe: bool, subscribe: Vec<String>, help: Vec<String>, owner: Vec<String>, archive: Vec<String>
+    }
+
+    /// One header field, decoded and as it is written.
+    Field { name: String, value: String, raw: Vec<u8> }
+
+    /// One of a list of addresses.
+    Address { name: Option<String>, address: Option<String>, group: Option<String> }
+
+    /// A link that leads out of a message. It is deceptive if its text shows another host.
+    Hyperlink { url: String, text: String, is_deceptive: bool }
+
+    /// A reply, and the recipients who are left out for lack of a usable address.
+    Reply { data: Vec<u8>, left_out: Vec<Address> }
+
+    /// A link in `file` whose target was not packed.
+    Omission { file: PathBuf, link: String, reason: &'static str }
+
+    /// A new message.
+    Packed { data: Vec<u8>, omissions: Vec<Omission> }
+
+    /// One message of a file or folder, as MIME, with what its mailbox knows of it.
+    Item {
+        name: String, data: Vec<u8>, folder: Vec<String>, labels: Vec<String>, flags: Vec<&'static str>,
+        arrival_date: Option<String>
+    }
+
+    /// What a policy made of a message. `report` is the value of X-MHTML-Report.
+    Outcome {
+        data: Vec<u8>, verdict: &'static str, reason: String, rule: Option<String>, done: Vec<&'static str>,
+        broken: Vec<&'static str>, is_withheld: bool, error: Option<String>, report: String
+    }
+
+    /// How many bytes of the inputs have been taken in hand, and why a message has just failed, if one has.
+    Progress { done: u64, total: u64, failure: Option<String> }
+
+    /// What became of the messages in one run. Those that are incomplete have links that find no part.
+    Summary {
+        converted: usize, unchanged: usize, failed: usize, incomplete: usize, skipped: Vec<PathBuf>,
+        left_out: BTreeMap<&'static str, usize>
+    }
+
     /// One part of a message. A container has no size.
     Part { id: String, media_type: String, size: Option<usize>, location: Option<String>, content_id: Option<String>, file_name: Option<String> }
     /// A URL in the part `source`, and the part `target` that it reaches.
@@ -38,7 +89,9 @@ records! {
     /// A file that the body does not show. Its name is untrusted text.
     Attachment { part: String, name: String, media_type: String, size: usize }
     /// A message made safe to show. Only `html` is escaped.
-    View { html: String, text: String, preview: String, headers: Headers, attachments: Vec<Attachment>, blocked: Vec<String> }
+    View { html: String, text: String, preview: String, headers: Headers, attachments: Vec<Attachment>, blocked: Vec<String>,
+        new_text: String, deceptive_links: Vec<Hyperlink>
+    }
     /// One thing that a repair did.
     Change { kind: &'static str, part: String, description: String }
     /// A repaired message. If a signature kept it from being changed, `is_withheld` is true.
@@ -47,8 +100,8 @@ records! {
 
 impl From<mhtml::Headers> for Headers {
     fn from(headers: mhtml::Headers) -> Self {
-        let [from_, to, cc] =
-            [headers.from, headers.to, headers.cc].map(|list| list.iter().map(ToString::to_string).collect());
+        let [from_, to, cc, bcc, reply_to] = [headers.from, headers.to, headers.cc, headers.bcc, headers.reply_to]
+            .map(|list| list.iter().map(ToString::to_string).collect());
         Self {
             from_,
             to,
@@ -56,6 +109,12 @@ impl From<mhtml::Headers> for Headers {
             subject: headers.subject,
             date: headers.date.map(|date| date.to_string()),
             message_id: headers.message_id,
+            bcc,
+            reply_to,
+            sender: headers.sender.map(|sender| sender.to_string()),
+            in_reply_to: headers.in_reply_to,
+            references: headers.references,
+            mailing_list: headers.list.map(Into::into),
         }
     }
 }
@@ -109,22 +168,17 @@ impl From<mhtml::Finding> for Finding {
     }
 }
 
+impl From<mhtml::Attachment> for Attachment {
+    fn from(mhtml::Attachment { part, name, media_type, size, .. }: mhtml::Attachment) -> Self {
+        Self { part: part.to_string(), name, media_type, size }
+    }
+}
+
 impl From<mhtml::View> for View {
-    fn from(mhtml::View { html, text, preview, headers, attachments, blocked, .. }: mhtml::View) -> Self {
-        let attachment = |mhtml::Attachment { part, name, media_type, size, .. }| Attachment {
-            part: part.to_string(),
-            name,
-            media_type,
-            size,
-        };
-        Self {
-            html,
-            text,
-            preview,
-            headers: headers.into(),
-            attachments: attachments.into_iter().map(attachment).collect(),
-            blocked,
-        }
+    fn from(view: mhtml::View) -> Self {
+        let mhtml::View { html, text, new_text, preview, headers, attachments, blocked, deceptive_links, .. } = view;
+        let (attachments, deceptive_links) = (each(attachments), each(deceptive_links));
+        Self { html, text, new_text, preview, headers: headers.into(), attachments, blocked, deceptive_links }
     }
 }
 
@@ -136,5 +190,101 @@ impl From<mhtml::Repaired> for Repaired {
             description,
         };
         Self { data: bytes, changes: changes.into_iter().map(change).collect(), is_withheld, tolerant_link_count }
+    }
+}
+
+fn each<T, R: From<T>>(items: Vec<T>) -> Vec<R> {
+    items.into_iter().map(R::from).collect()
+}
+
+impl From<mhtml::MailingList> for MailingList {
+    fn from(list: mhtml::MailingList) -> Self {
+        let mhtml::MailingList {
+            id,
+            name,
+            post,
+            unsubscribe,
+            has_one_click_unsubscribe,
+            subscribe,
+            help,
+            owner,
+            archive,
+            ..
+        } = list;
+        Self { id, name, post, unsubscribe, has_one_click_unsubscribe, subscribe, help, owner, archive }
+    }
+}
+
+impl From<mhtml::HeaderField<'_>> for Field {
+    fn from(field: mhtml::HeaderField<'_>) -> Self {
+        Self { name: field.name().into(), value: field.text(), raw: field.raw().into() }
+    }
+}
+
+impl From<mhtml::Address> for Address {
+    fn from(mhtml::Address { name, address, group, .. }: mhtml::Address) -> Self {
+        Self { name, address, group }
+    }
+}
+
+impl From<mhtml::Hyperlink> for Hyperlink {
+    fn from(mhtml::Hyperlink { url, text, is_deceptive, .. }: mhtml::Hyperlink) -> Self {
+        Self { url, text, is_deceptive }
+    }
+}
+
+impl Reply {
+    pub fn new(data: Vec<u8>, left_out: Vec<mhtml::Address>) -> Self {
+        Self { data, left_out: each(left_out) }
+    }
+}
+
+impl From<mhtml::Omission> for Omission {
+    fn from(mhtml::Omission { file, link, reason, .. }: mhtml::Omission) -> Self {
+        Self { file, link, reason: reason.name() }
+    }
+}
+
+impl Packed {
+    pub fn new(data: Vec<u8>, omissions: Vec<mhtml::Omission>) -> Self {
+        Self { data, omissions: each(omissions) }
+    }
+}
+
+impl From<mhtml::source::Item> for Item {
+    fn from(mhtml::source::Item { name, bytes, state, .. }: mhtml::source::Item) -> Self {
+        let (flags, arrival_date) =
+            (state.flags.iter().map(|flag| flag.name()).collect(), state.arrival_date.map(|date| date.to_string()));
+        Self { name, data: bytes.to_vec(), folder: state.folder, labels: state.labels, flags, arrival_date }
+    }
+}
+
+impl From<mhtml::filter::Outcome> for Outcome {
+    fn from(mhtml::filter::Outcome { report, bytes, .. }: mhtml::filter::Outcome) -> Self {
+        Self {
+            report: report.to_string(),
+            data: bytes,
+            verdict: report.verdict.name(),
+            reason: report.reason,
+            rule: report.rule,
+            done: report.done.iter().map(|action| action.name()).collect(),
+            broken: report.broken.iter().map(|kind| kind.name()).collect(),
+            is_withheld: report.is_withheld,
+            error: report.error,
+        }
+    }
+}
+
+impl Progress {
+    pub fn new(done: u64, total: u64, failure: Option<String>) -> Self {
+        Self { done, total, failure }
+    }
+}
+
+impl From<mhtml::batch::Summary> for Summary {
+    fn from(summary: mhtml::batch::Summary) -> Self {
+        let mhtml::batch::Summary { converted, unchanged, failed, incomplete, skipped, left_out, .. } = summary;
+        let left_out = left_out.into_iter().map(|(reason, count)| (reason.name(), count)).collect();
+        Self { converted, unchanged, failed, incomplete, skipped, left_out }
     }
 }

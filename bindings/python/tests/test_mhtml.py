@@ -1,14 +1,15 @@
 import ast
-import json
+import gzip
 import pickle
+import plistlib
 import re
-import subprocess
+import shutil
 import sys
 import threading
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from dask.distributed import LocalCluster
 
 import mhtml
 
@@ -98,20 +99,67 @@ def test_the_stubs_name_what_the_module_has():
     for node in classes:
         members = {
             getattr(item, "name", None) or item.target.id for item in node.body if not isinstance(item, ast.Expr)
-        }
+        } - {"__new__"}
         assert members == {name for name in vars(getattr(mhtml, node.name)) if not name.startswith("_")}
 
 
-def test_the_readme_sample(monkeypatch, capsys):
-    monkeypatch.chdir(SAMPLES.parent)
+def test_the_readme_sample(monkeypatch, capsys, tmp_path):
+    shutil.copytree(SAMPLES, tmp_path / "samples")
+    monkeypatch.chdir(tmp_path)
     exec(re.search(r"```python\n(.*?)```", (PACKAGE / "README.md").read_text(), re.S)[1])
     assert "cid:harbour@example.org matched 1.2.2" in capsys.readouterr().out
 
 
-def test_dask_merges_the_reports_of_two_workers():
-    command = [sys.executable, PACKAGE / "examples/dask_report.py", SAMPLES]
-    with LocalCluster(n_workers=2, host="127.0.0.1", dashboard_address=None) as cluster:
-        report = json.loads(subprocess.check_output([*command, "--scheduler", cluster.scheduler_address]))
-        assert sum(cluster.get_client().run(lambda dask_worker: dask_worker.state.executed_count).values()) > 0
-    assert (report["messages"], report["findings"]["tolerant-match"], report["links"]["remote"]) == (8, 4, 2)
-    assert json.loads(subprocess.check_output(command)) == report
+def test_every_header_field():
+    message = mhtml.parse(
+        b'Bcc: "M\xc3\xbcller, P" <p@example.org>\nX-A: =?utf-8?q?=C3=A9?=\n'
+        b"List-Id: <l.example.org>\nReferences: <r@x>\nFrom: a@example.org\n\n"
+    )
+    assert (message.header("x-a"), message.fields()[1].raw.strip()) == ("é", b"=?utf-8?q?=C3=A9?=")
+    assert [(one.name, one.address) for one in message.addresses("bcc")] == [("Müller, P", "p@example.org")]
+    assert (message.headers.mailing_list.id, message.headers.references) == ("l.example.org", ["r@x"])
+    assert mhtml.parse(NEWSLETTER).fields("1.2.2")[0].value == "image/png"
+
+
+def test_other_formats_in_and_out(tmp_path):
+    page = {"WebResourceData": b"<h1>Hi", "WebResourceMIMEType": "text/html", "WebResourceURL": "http://example.org/"}
+    message = mhtml.parse(plistlib.dumps({"WebMainResource": page}, fmt=plistlib.FMT_BINARY))
+    assert message.text().strip() == "Hi" and "# Hi" in message.to_markdown() and "Hi" in message.to_text()
+    assert gzip.decompress(message.to_warc()).startswith(b"WARC/1.1") and message.to_pdf().startswith(b"%PDF")
+    mhtml.parse(NEWSLETTER).write_folder(tmp_path / "out")
+    assert {path.suffix for path in (tmp_path / "out").iterdir()} == {".html", ".png", ".csv"}
+
+
+def test_reading_a_folder_goes_on_after_a_failure(tmp_path):
+    for name, data in [("a.dat", b"\x78\x9f\x3e\x22"), ("b.txt", b"no mail"), ("Trash/cur/1:2,S", b"To: a\n\nx")]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(data)
+    items = mhtml.read(tmp_path)
+    with pytest.raises(mhtml.Error, match="a.dat"):
+        next(items)
+    assert [(item.folder, item.flags) for item in items] == [(["Trash"], ["deleted"])]
+    assert len(list(mhtml.read(gzip.compress((SAMPLES / "mailbox.mbox").read_bytes())))) == 3
+    with pytest.raises(FileNotFoundError):
+        mhtml.read(tmp_path / "absent")
+
+
+def test_writing_mail():
+    message, date = mhtml.parse(NEWSLETTER), datetime(2026, 1, 6, 1, 2, 3, 456, tzinfo=UTC)
+    reply = mhtml.parse(
+        message.reply("b@example.org", "Thanks!", all=True, attachments=[("a.txt", b"a")], date=date).data
+    )
+    assert (reply.text(quotes=False), reply.headers.cc) == ("Thanks!", ["reader@example.org"])
+    assert (reply.headers.date[:19], reply.attachments()[0].name) == ("2026-01-06T01:02:03", "a.txt")
+    assert mhtml.parse(message.forward("b@example.org", ["c@example.org"])).attachments()[0].name == "timetable.csv"
+    packed = mhtml.pack(html="<img src=a.png><img src=b.png>", parts={"a.png": message.body("1.2.2")})
+    assert [link.status for link in mhtml.parse(packed.data).links()][0] == "matched"
+    assert [omission.link for omission in packed.omissions] == ["b.png"]
+
+
+def test_the_policy():
+    policy = mhtml.Policy((SAMPLES / "policy.toml").read_text())
+    outcome = policy.apply(NEWSLETTER.read_bytes(), recipients="a@example.org")
+    assert outcome.done == ["block-remote"] and b"tracker" not in outcome.data
+    assert policy.apply(NEWSLETTER.read_bytes(), sender="a@partner.example").done == []
+    with pytest.raises(ValueError, match="did you mean"):
+        mhtml.Policy("action = {}")
