@@ -1,0 +1,53 @@
+import os
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+from dask.distributed import LocalCluster
+
+import mhtml
+
+PACKAGE = Path(__file__).parents[1]
+SAMPLES = PACKAGE.parents[1] / "samples"
+
+
+def files_in(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_progress_reaches_the_end_and_tells_of_failures(tmp_path):
+    seen = []
+    summary = mhtml.convert([SAMPLES, tmp_path / "absent"], tmp_path / "out", to="markdown", progress=seen.append)
+    assert (summary.converted, summary.failed) == (8, 1) and seen[-1].done == seen[-1].total > 0
+    assert ["absent" in now.failure for now in seen if now.failure] == [True]
+    assert mhtml.convert(SAMPLES, tmp_path / "out", to="markdown").unchanged == 8
+    assert sum(mhtml.convert(SAMPLES, tmp_path / "none", person="nobody").left_out.values()) == 8
+
+
+def test_an_exception_or_ctrl_c_stops_a_run(tmp_path):
+    with pytest.raises(ZeroDivisionError):
+        mhtml.convert(SAMPLES, tmp_path / "out", progress=lambda now: 1 / 0)
+    os.mkfifo(tmp_path / "pipe")
+
+    def interrupt_then_write():
+        with (tmp_path / "pipe").open("wb") as pipe:
+            signal.raise_signal(signal.SIGINT)
+            pipe.write((SAMPLES / "mailbox.mbox").read_bytes())
+
+    threading.Thread(target=interrupt_then_write).start()
+    with pytest.raises(KeyboardInterrupt):
+        mhtml.convert(tmp_path / "pipe", tmp_path / "out", jobs=1)
+    assert list((tmp_path / "out").rglob("*.html")) == []
+
+
+def test_dask_makes_the_archive_that_one_process_does(tmp_path):
+    command = [sys.executable, PACKAGE / "examples/dask_archive.py", SAMPLES, "-o", tmp_path / "dask"]
+    with LocalCluster(n_workers=2, host="127.0.0.1", dashboard_address=None) as cluster:
+        assert b"8 converted" in subprocess.check_output([*command, "--scheduler", cluster.scheduler_address])
+        assert all(cluster.get_client().run(lambda dask_worker: dask_worker.state.executed_count).values())
+    mhtml.convert(SAMPLES.resolve(), tmp_path / "whole")
+    assert files_in(tmp_path / "dask") == files_in(tmp_path / "whole")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["dask", "whole"]
