@@ -137,12 +137,21 @@ pub(crate) fn take_last_line(encoded: &[u8], out: &mut Vec<u8>) -> bool {
 
 /// The first damage in `encoded`, and its offset.
 pub(crate) fn find_damage(encoded: &[u8]) -> Option<(FindingCode, usize)> {
-    let mut rest = encoded;
-    let mut scratch = Vec::new();
-    while rest.len() > 256 && take_clean_lines(&mut rest, 16 << 10, &mut scratch) {
-        scratch.clear();
+    let (mut rest, mut symbols) = (encoded, 0_usize);
+    // The last symbol is left for the loop below, which notes its place.
+    while let Some((block, after)) = rest
+        .split_first_chunk::<128>()
+        .filter(|(_, after)| after.first_chunk::<3>().is_some_and(|next| next.iter().any(|&byte| is_symbol(byte))))
+    {
+        let count =
+            |is_it: fn(u8) -> bool| block.iter().fold(0_u8, |count, &byte| count.wrapping_add(is_it(byte).into()));
+        let own = count(is_symbol);
+        if usize::from(own + count(|byte| (byte == b'\r') | (byte == b'\n'))) < block.len() {
+            break;
+        }
+        (rest, symbols) = (after, symbols + usize::from(own));
     }
-    let (mut symbols, mut last_symbol, mut padded) = (0_usize, 0, false);
+    let (mut last_symbol, mut padded) = (0, false);
     for (&byte, offset) in rest.iter().zip(encoded.len() - rest.len()..) {
         if is_symbol(byte) {
             if padded {

@@ -57,3 +57,43 @@ pub(crate) fn with_crlf(text: &[u8]) -> Vec<u8> {
 pub(crate) fn stable_hash(octets: &[u8]) -> u64 {
     octets.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &octet| (hash ^ u64::from(octet)).wrapping_mul(0x100_0000_01b3))
 }
+
+/// The place of the first of `wanted` in eight bytes, which are all compared at once.
+#[inline(always)]
+pub(crate) fn find_in_word<const N: usize>(word: [u8; 8], wanted: [u8; N]) -> Option<usize> {
+    const ONES: u64 = u64::from_ne_bytes([1; 8]);
+    // Taking 1 from a zero byte sets its top bit. That can spoil only the bytes after it.
+    let zeros = |word: u64| word.wrapping_sub(ONES) & !word & (ONES << 7);
+    let found =
+        wanted.iter().fold(0, |found, &byte| found | zeros(u64::from_le_bytes(word) ^ (ONES * u64::from(byte))));
+    (found != 0).then(|| found.trailing_zeros() as usize / 8)
+}
+
+/// Like `memchr`, which takes longer to start than a short value or text takes to read.
+#[inline(always)]
+pub(crate) fn find_near(wanted: u8, bytes: &[u8]) -> Option<usize> {
+    let mut at = 0;
+    while at < 32
+        && let Some(&word) = bytes[at..].first_chunk()
+    {
+        if let Some(place) = find_in_word(word, [wanted]) {
+            return Some(at + place);
+        }
+        at += 8;
+    }
+    let rest = &bytes[at..];
+    if rest.len() < 8 { rest.iter().position(|&byte| byte == wanted) } else { memchr::memchr(wanted, rest) }
+        .map(|place| at + place)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_first_byte_is_found_wherever_it_stands() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..5000 {
+            let bytes: Vec<u8> = (0..random.usize(..60)).map(|_| random.u8(..20) ^ (random.u8(..2) << 7)).collect();
+            assert_eq!(super::find_near(1, &bytes), memchr::memchr(1, &bytes));
+        }
+    }
+}

@@ -15,7 +15,8 @@ pub(crate) mod uuencode;
 pub(crate) mod words;
 
 pub(crate) use bytes::{
-    byte_table, find_ignore_case, replace, stable_hash, starts_with_ignore_case, with_crlf, without_leading_blanks,
+    byte_table, find_ignore_case, find_near, replace, stable_hash, starts_with_ignore_case, with_crlf,
+    without_leading_blanks,
 };
 pub(crate) use charset_names::Decoding;
 #[cfg(feature = "filter")]

@@ -6,6 +6,7 @@ use std::ops::Range;
 use quoted_printable::{InputMode, Options};
 
 use super::byte_table;
+use super::bytes::find_in_word;
 
 const NOT_HEX: u8 = 0xff;
 const HEX: [u8; 256] = byte_table!(|byte| match (byte as char).to_digit(16) {
@@ -39,19 +40,33 @@ pub(crate) fn decode(encoded: &[u8]) -> (Vec<u8>, Option<usize>) {
                 };
             }
             _ => {
-                let (literal, tail) = rest.split_at(memchr::memchr2(b'=', b'\n', rest).unwrap_or(rest.len()));
-                let Some(next_line) = tail.strip_prefix(b"\n") else {
-                    out.extend_from_slice(if tail.is_empty() { without_padding(literal) } else { literal });
-                    rest = tail;
-                    continue;
-                };
-                let line = literal.strip_suffix(b"\r").unwrap_or(literal);
-                out.extend_from_slice(without_padding(line));
-                out.extend_from_slice(&rest[line.len()..=literal.len()]);
-                rest = next_line;
+                let len = copy_literal(rest, &mut out);
+                let (literal, tail) = rest.split_at(len);
+                rest = tail;
+                if !tail.starts_with(b"=") {
+                    let line = literal.strip_suffix(b"\r").filter(|_| !tail.is_empty()).unwrap_or(literal);
+                    let start = out.len() - len;
+                    out.drain(start + without_padding(line).len()..start + line.len());
+                    out.extend(rest.split_off_first());
+                }
             }
         }
     }
+}
+
+/// Copies what stands before the first `=` or LF, and returns its length. Most runs are too short for `memchr` to pay.
+#[inline(always)]
+fn copy_literal(encoded: &[u8], out: &mut Vec<u8>) -> usize {
+    let (start, (words, last)) = (out.len(), encoded.as_chunks());
+    for &word in words {
+        out.extend_from_slice(&word);
+        if let Some(place) = find_in_word(word, *b"=\n") {
+            out.truncate(out.len() - word.len() + place);
+            return out.len() - start;
+        }
+    }
+    out.extend(last.iter().take_while(|byte| !b"=\n".contains(byte)));
+    out.len() - start
 }
 
 /// White space at the end of a line was added in transit, since a writer must encode its own.

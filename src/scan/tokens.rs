@@ -14,7 +14,7 @@ use memchr::{memchr, memmem};
 use super::Syntax;
 use super::elements::{has_raw_content, is_table_part, is_void};
 use super::open_elements::{Hints, Namespace, OpenElements};
-use crate::codec::{byte_table, starts_with_ignore_case};
+use crate::codec::{byte_table, find_near, starts_with_ignore_case};
 
 #[derive(Debug)]
 pub(crate) enum Token<'t> {
@@ -100,14 +100,9 @@ fn seek(bytes: &[u8], mut at: usize, mut is_wanted: impl FnMut(u8) -> bool) -> u
     at
 }
 
-/// Like `memchr`, which takes longer to start than a short value or text takes to read.
 #[inline(always)]
 fn find(bytes: &[u8], at: usize, wanted: u8) -> Option<usize> {
-    let near = bytes.len().min(at + 6);
-    match seek(&bytes[..near], at, |byte| byte == wanted) {
-        found if found < near => Some(found),
-        _ => memchr(wanted, &bytes[near..]).map(|found| near + found),
-    }
+    find_near(wanted, &bytes[at..]).map(|found| at + found)
 }
 
 /// The name at `start` in lower case, and its end. Its first byte belongs to it, whatever it is.
