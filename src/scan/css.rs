@@ -5,7 +5,7 @@ use std::ops::Range;
 use cssparser::{ParseError, Parser, Token};
 
 use super::{LinkKind, Site, UrlSyntax};
-use crate::codec::find_ignore_case;
+use crate::codec::{byte_table, find_ignore_case};
 use crate::uri;
 
 /// What the tokens read so far say of the next URL.
@@ -29,6 +29,11 @@ pub(super) fn scan(css: &str, sites: &mut Vec<Site>) {
 /// Most style attributes and many stylesheets have no link, and a search is far cheaper than tokenizing them.
 fn may_have_links(css: &str) -> bool {
     let bytes = css.as_bytes();
+    const IS_TELLING: [u8; 256] = byte_table!(|byte| matches!(byte, b'(' | b'@' | b'\\' | b'"' | b'\'') as u8);
+    // Starting two searches takes longer than reading a short attribute.
+    if bytes.len() < 64 && bytes.iter().fold(0, |found, &byte| found | IS_TELLING[usize::from(byte)]) == 0 {
+        return false;
+    }
     memchr::memchr3_iter(b'(', b'@', b'\\', bytes).any(|at| match bytes[at] {
         b'(' => at >= 3 && [b"url", b"set"].iter().any(|name| bytes[at - 3..at].eq_ignore_ascii_case(*name)),
         b'@' => matches!(bytes.get(at + 1), Some(b'i' | b'I' | b'p' | b'P')),
