@@ -1,6 +1,9 @@
 //! The parts whose content is reached by opening them.
 
+use std::sync::LazyLock;
 use std::sync::atomic::Ordering::Relaxed;
+
+use memchr::memmem::Finder;
 
 use super::{Part, PartKind, media};
 use crate::codec::{cms, uuencode};
@@ -106,8 +109,8 @@ impl Part<'_> {
 
     fn has_uuencoded_file(&self) -> bool {
         // Most texts have neither mark, and are spared being held whole.
-        let has_mark =
-            |piece: &[u8]| [&b"begin 6"[..], b"\nend"].iter().any(|mark| memchr::memmem::find(piece, mark).is_some());
+        static MARKS: LazyLock<[Finder<'_>; 2]> = LazyLock::new(|| ["begin 6", "\nend"].map(Finder::new));
+        let has_mark = |piece: &[u8]| MARKS.iter().any(|mark| mark.find(piece).is_some());
         !self.has_attachment_disposition()
             && self.body_pieces().any(|piece| has_mark(&piece))
             && !uuencode::blocks(&self.body()).is_empty()

@@ -89,12 +89,12 @@ impl<'p> Link<'p> {
         if self.rule().is_some() {
             return LinkStatus::Matched;
         }
-        if is_inline(self.text()) {
-            return LinkStatus::Inline;
-        }
         // Only the scheme matters, and most links say it themselves.
-        let url =
-            if uri::has_scheme(self.text(), &["https://", "http://"]) { self.text().into() } else { self.full_url() };
+        let url = match self.text() {
+            text if text.starts_with("https://") || text.starts_with("http://") => text.into(),
+            text if is_inline(text) => return LinkStatus::Inline,
+            _ => self.full_url(),
+        };
         match self.kind() {
             kind if kind.is_resource() && uri::is_remote(&url) => LinkStatus::Remote,
             kind if kind.is_resource() => LinkStatus::Missing,

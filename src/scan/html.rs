@@ -66,6 +66,9 @@ impl Scanner {
                 }
                 _ => {}
             }
+            if !in_style && !in_title {
+                tokens.skip_text_and_end_tags();
+            }
         }
         Ok(())
     }

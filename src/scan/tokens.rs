@@ -167,6 +167,20 @@ impl<'t> Tokenizer<'t> {
         self.raw_element.as_deref()
     }
 
+    /// Goes past text and end tags as far as they change nothing for the tokens after them, for a reader that needs neither.
+    #[inline(always)]
+    pub(super) fn skip_text_and_end_tags(&mut self) {
+        if self.raw_element.is_some() || self.follows_elements() {
+            return;
+        }
+        loop {
+            self.at = find(self.text.as_bytes(), self.at, b'<').unwrap_or(self.text.len());
+            if !matches!(self.rest(), [b'<', b'/', b'a'..=b'z', ..]) || self.bare_end_tag().is_none() {
+                return;
+            }
+        }
+    }
+
     fn rest(&self) -> &'t [u8] {
         &self.text.as_bytes()[self.at..]
     }
@@ -346,6 +360,7 @@ impl<'t> Tokenizer<'t> {
 impl<'t> Iterator for Tokenizer<'t> {
     type Item = (Token<'t>, Range<usize>);
 
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         let start = self.at;
         if start >= self.text.len() {
