@@ -14,13 +14,12 @@ def test_the_examples_run_as_documented(tmp_path):
     shutil.copytree(SAMPLES, tmp_path / "samples")
     pages = ["README.md", "docs/archives.md", "docs/mail-clients.md"]
     lines = [line for page in pages for block in doc_blocks(page, "sh") for line in block.splitlines()]
-    # .ci/run has run the tests. The release build is the one that is there already.
+    # .ci/run has run the tests. That has built the examples too, without optimization.
     commands = [shlex.split(line.replace("--release ", ""))[2:] for line in lines if line != "cargo test"]
     convert, archive, viewer = (
-        ["cargo", "run", "--release", "--manifest-path", PROJECT / "Cargo.toml", *c] for c in commands
+        ["cargo", "run", "--manifest-path", PROJECT / "Cargo.toml", *c] for c in commands
     )
-    # Without the examples' dependencies a release build would start afresh.
-    subprocess.run([word for word in convert if word != "--release"], cwd=tmp_path, check=True)
+    subprocess.run(convert, cwd=tmp_path, check=True)
     assert "Harbour news" in (tmp_path / "newsletter.html").read_text()
     subprocess.run(archive, cwd=tmp_path, check=True)
     assert (tmp_path / "example-archive/Boats for hire/index.html").is_file()
@@ -28,7 +27,7 @@ def test_the_examples_run_as_documented(tmp_path):
     with serving([*viewer[:-1], str(port)], port, cwd=tmp_path):
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         assert b"Boats for hire" in opener.open(f"http://127.0.0.1:{port}/").read()
-    first = ["cargo", "run", "--release", "--example", "convert", "--", SAMPLES / "broken.eml"]
+    first = ["cargo", "run", "--example", "convert", "--", SAMPLES / "broken.eml"]
     assert b"data:image/png" in subprocess.check_output(first, cwd=PROJECT)
 
 

@@ -60,7 +60,7 @@ def view_from(server, mail):
     """The view, the sections that were fetched, and the attachments."""
     server.append("INBOX", None, None, mail)
     number = server.select("INBOX")[1][0].decode()
-    command = [PROJECT / "target/release/examples/imap", f"127.0.0.1:{server.port}", "ada", number]
+    command = [PROJECT / "target/debug/examples/imap", f"127.0.0.1:{server.port}", "ada", number]
     ran = subprocess.run(command, env={"IMAP_PASSWORD": "secret"}, capture_output=True, check=True)
     told = ran.stderr.decode()
     return (

@@ -10,7 +10,7 @@ import pytest
 from conftest import PROJECT, SAMPLES, free_port, mhtml, pictures, serving, wait_for
 from vectors import VECTORS, aimed, mail, mail_with
 
-VIEWER = PROJECT / "target/release/examples/viewer"
+VIEWER = PROJECT / "target/debug/examples/viewer"
 POLICY = re.compile(r"(<|%3C)meta http-equiv=(\"|%22|&quot;)Content-Security-Policy[^>]*>")
 
 
@@ -83,7 +83,7 @@ def test_nothing_loads_or_runs_from_what_the_filter_passes_on(page, tracker, tmp
 
 @pytest.fixture
 def viewer(tmp_path):
-    subprocess.run(["cargo", "build", "--release", "--quiet", "--example", "viewer"], cwd=PROJECT, check=True)
+    subprocess.run(["cargo", "build", "--quiet", "--example", "viewer"], cwd=PROJECT, check=True)
     port = free_port()
     return lambda path: serving([VIEWER, path, str(port)], port), f"http://127.0.0.1:{port}"
 
