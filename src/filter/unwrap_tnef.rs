@@ -15,20 +15,28 @@ pub(super) fn edits<'p>(page: &'p Page<'p>, budget: &Budget) -> Result<Edits<'p>
         // One that cannot be read stays a file.
         let Some(inner) = page.opened(tnef) else { continue };
         let mut parts = parts_of(inner);
+        let is_kept = has_more_than_mime(tnef, inner);
+        if is_kept && parts.last().is_none_or(|&last| is_unwrapped_already(last, tnef)) {
+            continue;
+        }
         let mut entities = Vec::new();
         if let Some(text) = text_before(tnef)
             && let Some(&body) = parts.first().filter(|first| first.disposition().is_none())
         {
             let leaves: Vec<_> = body.subtree().map(|index| inner.part_at(index)).collect();
-            if body.media_type() == "text/plain" && scales.is_all_said_in(&leaves, &[text]) {
-                parts.remove(0);
-            } else if scales.is_all_said_in(&[text], &leaves) {
-                entities.push(with_text_version(parts.remove(0), text));
-                edits.remove_part(text);
+            match leaves.iter().find(|leaf| leaf.media_type() == "text/plain") {
+                Some(&own) if !is_alike(own.text().as_bytes(), text.text().as_bytes()) => {}
+                Some(&own) if own == body => _ = parts.remove(0),
+                Some(_) => edits.remove_part(text),
+                None if scales.is_all_said_in(&[text], &leaves) && has_every_url(&leaves, text) => {
+                    entities.push(with_text_version(parts.remove(0), text));
+                    edits.remove_part(text);
+                }
+                None => {}
             }
         }
         entities.extend(parts.into_iter().map(Entity::content_of));
-        if has_more_than_mime(tnef, inner) {
+        if is_kept {
             if entities.is_empty() {
                 continue;
             }
@@ -59,11 +67,34 @@ fn text_before(tnef: Part<'_>) -> Option<Part<'_>> {
     (next == tnef && text.media_type() == "text/plain" && text.file_name().is_none()).then_some(text)
 }
 
+/// Whether they differ only in white space.
+fn is_alike(one: &[u8], other: &[u8]) -> bool {
+    let is_ink = |byte: &&u8| !byte.is_ascii_whitespace();
+    one.iter().filter(is_ink).eq(other.iter().filter(is_ink))
+}
+
+fn has_every_url(formatted: &[Part<'_>], text: Part<'_>) -> bool {
+    let html: String = formatted.iter().filter(|part| part.is_text()).map(Part::text).collect();
+    let (html, text) = (html.replace("&amp;", "&"), text.text());
+    let mut urls =
+        text.split(|letter: char| letter.is_whitespace() || "<>".contains(letter)).filter(|word| word.contains("://"));
+    // With more than anyone writes, both versions simply stay.
+    urls.by_ref().take(200).all(|url| html.contains(url)) && urls.next().is_none()
+}
+
+/// Whether `part` stands before `tnef` already, as after an earlier pass through the filter.
+fn is_unwrapped_already(part: Part<'_>, tnef: Part<'_>) -> bool {
+    let mut siblings = tnef.parent().into_iter().flat_map(|parent| parent.children()).take(100);
+    siblings.any(|sibling| {
+        sibling.file_name() == part.file_name()
+            && sibling.media_type() == part.media_type()
+            && is_alike(sibling.raw_body(), part.raw_body())
+    })
+}
+
 fn with_text_version(body: Part<'_>, text: Part<'_>) -> Entity {
     let mut versions = if body.kind() == PartKind::Alternative { body.children().collect() } else { vec![body] };
-    if versions.iter().any(|version| version.media_type() == "text/plain") {
-        return Entity::content_of(body);
-    }
+
     versions.insert(0, text);
     let versions: Vec<Entity> = versions.into_iter().map(Entity::content_of).collect();
     Entity::default().multipart("alternative", &Entity::fingerprint(&versions), &[], versions)

@@ -135,3 +135,26 @@ fn what_mime_cannot_say_stays_beside_it() {
     }
     assert_eq!(shape(&filtered(UNWRAP, mail("Text", &tnef(&[(0x1000_001e, b"Text\0")], &[])))), "1 text/plain");
 }
+
+#[test]
+fn neither_text_goes_unless_the_other_has_all_of_it() {
+    let (plain, formatted) = (0x1000_001e, 0x1013_0102);
+    for (outside, inside, wanted) in [
+        ("Join here:", (plain, "Join here: https://a.example/j"), "https://a.example/j"),
+        ("https://a.example/j", (plain, "See you"), "https://a.example/j"),
+        ("Hello https://a.example/j", (formatted, "<p>Hello"), "https://a.example/j"),
+        ("Balance: -5", (plain, "Balance: 5"), "-5"),
+    ] {
+        let delivered = filtered(UNWRAP, mail(outside, &tnef(&[(inside.0, inside.1.as_bytes())], &[])));
+        assert_eq!((shape(&delivered).matches("text/").count(), delivered.contains("alternative")), (2, false));
+        assert_has(&delivered, &[wanted, "done=unwrap-tnef"]);
+    }
+}
+
+#[test]
+fn a_second_pass_adds_nothing() {
+    let invitation = tnef(&[(0x001a_001e, b"IPM.Task\0")], &[attachment(&[(0x3701_0102, b"%PDF-")])]);
+    let once = filtered(UNWRAP, mail("Text", &invitation));
+    assert_has(&shape(&once), &["application/pdf", "application/ms-tnef"]);
+    assert_eq!(shape(&filtered(UNWRAP, &once)), shape(&once));
+}
