@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::codec::{starts_with_ignore_case, without_leading_blanks};
+use super::disguised::begins_as_html;
 use crate::diag::Result;
-use crate::mime::{Budget, Part, media};
+use crate::mime::{Budget, ContentField, Part, Wrapping, media};
 use crate::resolve::Page;
 
 /// In lower case.
@@ -26,11 +26,16 @@ impl FileKinds {
     }
 
     fn add_part(&mut self, part: Part<'_>) {
-        // Clients differ in which of the two names they take.
-        let names: Vec<String> = [part.file_name(), part.parameter("name")].into_iter().flatten().collect();
+        // Clients differ in which name they take. That of a message is its subject.
+        let is_message = part.is_container() || part.wrapping() == Some(Wrapping::Message);
+        let names = [part.file_name(), part.parameter("name"), plain_file_name(part)];
+        let names: Vec<String> = names.into_iter().flatten().filter(|_| !is_message).collect();
         let is_body = part.is_text() && names.is_empty() && !part.has_attachment_disposition();
         if !is_body {
-            self.types.extend([part.media_type().into(), part.detected_media_type().into()]);
+            for media_type in [part.media_type(), part.detected_media_type()] {
+                self.extensions.extend(media::extension(&media_type).map(String::from));
+                self.types.insert(media_type.into());
+            }
         }
         names.iter().for_each(|name| self.add_name(name));
         if !part.is_container() {
@@ -42,12 +47,12 @@ impl FileKinds {
         // Windows drops these from the end of a name.
         let name = name.trim_end_matches(|last: char| last == '.' || last.is_whitespace() || last.is_control());
         self.types.extend(media::from_file_name(name).map(String::from));
-        let extension = name.rsplit_once('.').map(|(_, extension)| extension).filter(|extension| extension.len() <= 32);
-        self.extensions.extend(extension.map(str::to_lowercase));
+        // Such as `gz` and `tar.gz`.
+        let extensions = name.rmatch_indices('.').take(2).map(|(dot, _)| &name[dot + 1..]);
+        self.extensions.extend(extensions.filter(|extension| extension.len() <= 32).map(str::to_lowercase));
     }
 
     fn add_content(&mut self, octets: &[u8], is_body: bool) {
-        let starts_with = |start: &str| starts_with_ignore_case(without_leading_blanks(octets), start);
         let (extension, types): (&str, &[&str]) = match octets {
             [b'M', b'Z', rest @ ..] if rest.iter().take(62).any(|&octet| octet == 0) => ("exe", &WINDOWS_PROGRAM),
             [0x7f, b'E', b'L', b'F', ..] => ("elf", &["application/x-executable"]),
@@ -66,8 +71,8 @@ impl FileKinds {
             }
             _ if is_body => return,
             [b'#', b'!', b'/', ..] => ("sh", &["application/x-sh"]),
-            _ if starts_with("{\\rtf") => ("rtf", &["application/rtf"]),
-            _ if starts_with("<!doctype html") || starts_with("<html") => ("html", &["text/html"]),
+            [b'{', b'\\', b'r', b't', b'f', ..] => ("rtf", &["application/rtf"]),
+            _ if begins_as_html(octets) => ("html", &["text/html"]),
             _ => {
                 let sniffed = media::sniff(octets);
                 self.types.extend(sniffed.map(String::from));
@@ -91,6 +96,14 @@ impl FileKinds {
             self.add_name(".zip");
         }
     }
+}
+
+/// What a client takes that does not know `filename*`.
+fn plain_file_name(part: Part<'_>) -> Option<String> {
+    let field = String::from_utf8_lossy(part.field(ContentField::Disposition)?);
+    let mut parameters = field.split(';').filter_map(|parameter| parameter.split_once('='));
+    let (_, value) = parameters.find(|(name, _)| name.trim().eq_ignore_ascii_case("filename"))?;
+    Some(value.trim().trim_matches('"').into())
 }
 
 const WINDOWS_PROGRAM: [&str; 4] = [

@@ -14,6 +14,7 @@ mod actions;
 mod charsets;
 mod config;
 mod content;
+mod disguised;
 mod envelope;
 mod files;
 mod markup;

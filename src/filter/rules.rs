@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Deserializer};
 
+use super::disguised;
 use super::envelope::{Direction, Envelope};
 use super::files::FileKinds;
 use super::markup::{self, Feature};
@@ -153,10 +154,11 @@ impl<'r> Rules<'r> {
         let mut evidence = Evidence::default();
         let mut errors = vec![page.wrapping_past_limit()];
         if self.ask_for_files() {
-            errors.push(evidence.files.add_all(page, budget).err());
+            errors.push(disguised::visit_all(page, budget, &mut |page| evidence.files.add_all(page, budget)).err());
         }
         if self.ask_for_markup() {
-            errors.push(markup::search(page, budget, &mut |feature| evidence.add(Trigger::Markup(feature))).err());
+            let mut found = |feature: Feature| evidence.add(Trigger::Markup(feature));
+            errors.push(disguised::visit_all(page, budget, &mut |page| markup::search(page, budget, &mut found)).err());
         }
         if self.triggers().any(|trigger| matches!(trigger, Trigger::Finding(_))) {
             match page.check_within(budget) {

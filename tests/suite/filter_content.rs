@@ -30,7 +30,12 @@ fn rules_on_markup_fire_wherever_it_stands() {
             &[part("text/plain", "", "Hi"), part("text/html", "Content-Disposition: attachment", markup)],
         );
         let in_tnef = tnef::mail("", &tnef::tnef(&[(0x1013_0102, markup.as_bytes())], &[]));
-        for input in [html(markup), in_base64(&html(markup)), attached, in_tnef] {
+        let as_file = |name: &str, content: &str| {
+            binary_part(&format!("application/octet-stream; name={name}"), content.as_bytes())
+        };
+        let disguised =
+            [as_file("a.HTM", markup), as_file("a", &format!("<html>{markup}")), as_file("a.eml", &html(markup))];
+        for input in [html(markup), in_base64(&html(markup)), attached, in_tnef].into_iter().chain(disguised) {
             assert!(fires(&format!("on = ['{on}']"), &input), "{input}");
         }
     }
@@ -66,6 +71,8 @@ fn a_program_is_found_by_name_or_content_and_inside_wrappings() {
         binary_part("text/plain", PROGRAM),
         binary_part("application/octet-stream", &zip_of(&["a.txt", "b/c.exe"])),
         in_base64(&disguised),
+        binary_part("application/octet-stream; name=a.eml", disguised.as_bytes()),
+        part("text/plain", "Content-Disposition: attachment; filename=a.exe; filename*=utf-8''a.txt", "x"),
         tnef::mail("", &tnef::tnef(&[], &[tnef::attachment(&[(0x3701_0102, PROGRAM)])])),
         part("text/plain", "", "Hi\r\nbegin 644 a.exe\r\n#86)C\r\n`\r\nend\r\n"),
     ] {
@@ -75,6 +82,9 @@ fn a_program_is_found_by_name_or_content_and_inside_wrappings() {
     }
     assert!(fires("attachment-types = ['application/x-msdownload']", &disguised));
     assert!(fires("attachment-types = 'image/*'", &disguised));
+    assert!(fires("attachment-extensions = 'tar.gz'", &part("text/plain; name=a.tar.gz", "", "x")));
+    assert!(fires("attachment-extensions = 'html'", &part("text/html; name=a.htm", "", "x")));
+    assert!(!fires("attachment-extensions = 'com'", &part("message/rfc822; name=\"From shop.com\"", "", &html(""))));
 }
 
 #[test]
