@@ -25,6 +25,11 @@ impl Splices {
         self.0.iter().map(|splice| &splice.0)
     }
 
+    #[cfg(feature = "filter")]
+    pub(crate) fn retain(&mut self, is_kept: impl Fn(&Range<usize>) -> bool) {
+        self.0.retain(|(range, _)| is_kept(range));
+    }
+
     pub(crate) fn into_sorted(mut self) -> Vec<(Range<usize>, Vec<u8>)> {
         self.0.sort_by_key(|(range, _)| (range.start, range.end));
         self.0

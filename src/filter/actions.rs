@@ -115,15 +115,16 @@ impl Step<'_> {
         Ok((!repaired.changes.is_empty()).then_some(Changed { bytes: repaired.bytes, broken: repaired.broken }))
     }
 
-    fn commit(&mut self, edits: Edits<'_>) -> Option<Changed> {
-        if edits.is_empty() {
-            return None;
+    fn commit(&mut self, mut edits: Edits<'_>) -> Option<Changed> {
+        if edits.broken_signatures().has_any_of(self.spared) {
+            self.is_withheld = true;
+            // A signed part must not shield the parts around it. But unwrapping moves parts, and is done whole or not at all.
+            if self.action == Action::UnwrapTnef {
+                return None;
+            }
+            edits.spare(self.spared);
         }
         let broken = edits.broken_signatures();
-        if broken.has_any_of(self.spared) {
-            self.is_withheld = true;
-            return None;
-        }
-        Some(Changed { bytes: edits.apply(), broken })
+        (!edits.is_empty() && !broken.has_any_of(self.spared)).then(|| Changed { bytes: edits.apply(), broken })
     }
 }

@@ -69,3 +69,19 @@ fn a_signature_over_our_fields_is_reported_as_broken() {
         assert_eq!(report("", mail).ends_with("done=none; broken=dkim"), is_broken, "{signed} {present}");
     }
 }
+
+#[test]
+fn a_signed_part_does_not_shield_those_around_it() {
+    let clear_signed = part("text/html", "", "-----BEGIN PGP SIGNED MESSAGE-----<img src=//tracker.example/t>");
+    for signed in [
+        part("message/rfc822", "", &format!("{DKIM}{}", tracked())),
+        signed("application/pkcs7-signature"),
+        clear_signed,
+    ] {
+        let open = part("text/html", "", "<p onclick=evil><img src=//evil.example/>");
+        let policy = "[actions]\nblock-remote = true\nsanitize = true";
+        let delivered = crate::filter::filtered(policy, multipart("mixed", &[open.clone(), signed.clone(), open]));
+        assert_has(&delivered, &[&signed, "done=block-remote,sanitize; withheld=signed"]);
+        assert_lacks(&delivered, &["evil"]);
+    }
+}

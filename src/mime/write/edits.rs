@@ -9,13 +9,13 @@ use crate::mime::{ContentField, Message, Part, TransferEncoding};
 pub(crate) struct Edits<'m> {
     message: &'m Message<'m>,
     pub(crate) splices: Splices,
-    /// Those that stood in a body that has been replaced.
-    in_old_bodies: Signatures,
+    /// Those that stood in a body that has been replaced, with where it began.
+    in_old_bodies: Vec<(usize, Signatures)>,
 }
 
 impl<'m> Edits<'m> {
     pub(crate) fn new(message: &'m Message<'m>) -> Self {
-        Self { message, splices: Splices::default(), in_old_bodies: Signatures::NONE }
+        Self { message, splices: Splices::default(), in_old_bodies: Vec::new() }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -133,7 +133,7 @@ impl<'m> Edits<'m> {
     #[cfg(feature = "filter")]
     pub(crate) fn remove_part(&mut self, part: Part<'_>) {
         self.splices.replace(part.delimited_span(), "");
-        self.in_old_bodies = self.in_old_bodies | signatures::in_body(part);
+        self.in_old_bodies.push((part.body_span().start, signatures::in_body(part)));
     }
 
     /// Puts `entities` in the place of a part's content. Its other fields stay, as those of a message must.
@@ -183,12 +183,23 @@ impl<'m> Edits<'m> {
         let blank_line = if has_blank_line { "" } else { self.message.line_end() };
         self.splices.replace(part.body_span(), [blank_line.as_bytes(), &body].concat());
         self.remove_fields(part, Self::fields(part, "Content-MD5"));
-        self.in_old_bodies = self.in_old_bodies | signatures::in_body(part);
+        self.in_old_bodies.push((part.body_span().start, signatures::in_body(part)));
     }
 
     /// The signatures that the edits break.
     pub(crate) fn broken_signatures(&self) -> Signatures {
-        self.in_old_bodies | signatures::covering(self.message, self.splices.ranges())
+        let covering = signatures::covering(self.message, self.splices.ranges());
+        self.in_old_bodies.iter().fold(covering, |all, &(_, found)| all | found)
+    }
+
+    /// Takes back the edits in the parts that one of `spared` covers. The others must not depend on them.
+    #[cfg(feature = "filter")]
+    pub(crate) fn spare(&mut self, spared: Signatures) {
+        let spans = signatures::spans_under(self.message, spared);
+        let is_free =
+            |at: usize| spans.get(spans.partition_point(|span| span.end < at)).is_none_or(|span| at < span.start);
+        self.splices.retain(|range| is_free(range.start));
+        self.in_old_bodies.retain(|&(at, _)| is_free(at));
     }
 
     pub(crate) fn apply(self) -> Vec<u8> {

@@ -56,6 +56,26 @@ fn multipart_signature(part: Part<'_>) -> Signatures {
     }
 }
 
+/// The spans of the parts that one of `spared` covers, in order and without overlap.
+#[cfg(feature = "filter")]
+pub(super) fn spans_under(message: &Message<'_>, spared: Signatures) -> Vec<Range<usize>> {
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    for part in message.parts() {
+        let in_text = || {
+            if part.is_container() || !part.media_type().starts_with("text/") {
+                Signatures::NONE
+            } else {
+                in_body(part)
+            }
+        };
+        let is_inside_last = spans.last().is_some_and(|last| part.span().end <= last.end);
+        if !is_inside_last && (domain_signature(part) | multipart_signature(part) | in_text()).has_any_of(spared) {
+            spans.push(part.span());
+        }
+    }
+    spans
+}
+
 pub(super) fn in_body(part: Part<'_>) -> Signatures {
     let is_clear_signed = memchr::memmem::find(&part.body(), b"-----BEGIN PGP SIGNED MESSAGE-----").is_some();
     if is_clear_signed { Signatures::PGP } else { Signatures::NONE }
