@@ -37,9 +37,9 @@ pub(super) fn edits<'p>(page: &'p Page<'p>, plan: &Plan<'_>, wanted: Treatment, 
         let trackers =
             if plan.blocks(Blocking::Trackers) { trackers::find(page, resolved, budget)? } else { HashSet::default() };
         let mut new_urls = HashMap::default();
-        for link in
-            resolved.links().filter(|&link| link.status() == LinkStatus::Remote || is_remote_without_its_label(link))
-        {
+        for link in resolved.links().filter(|&link| {
+            link.status() == LinkStatus::Remote || is_remote_without_its_label(link) || is_on_a_file_server(link)
+        }) {
             let url = link.absolute_url().unwrap_or_default();
             budget.spend_work(url.len() * COST_OF_PARSING)?;
             let remote = Remote {
@@ -83,6 +83,14 @@ fn is_remote_without_its_label(link: Link<'_>) -> bool {
         uri::is_remote(&url) || link.text().trim_start().starts_with('\\')
     };
     link.kind().is_resource() && link.other_part().is_some() && is_remote_as_written()
+}
+
+/// Windows fetches it, and sends the reader's login along.
+fn is_on_a_file_server(link: Link<'_>) -> bool {
+    let text = uri::trim(link.text()).replace('\\', "/").to_ascii_lowercase();
+    let path = text.strip_prefix("file:").unwrap_or(&text);
+    let has_host = path.starts_with("////") || (path.starts_with("//") && !path.starts_with("///"));
+    link.status() == LinkStatus::Missing && link.kind().is_resource() && has_host
 }
 
 fn placeholder(remote: &Remote<'_>) -> String {

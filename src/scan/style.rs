@@ -27,7 +27,10 @@ pub(crate) fn hides(declarations: &str) -> bool {
 /// Whether a picture with these attributes is too small to show anything, as tracking pixels and spacers are.
 pub(crate) fn is_pixel(width: &str, height: &str, declarations: &str) -> bool {
     let size = |property: &str, attribute: &str| pixels(&declared(declarations, property).unwrap_or(attribute.into()));
-    [size("width", width), size("height", height)].into_iter().flatten().any(|size| size <= 3.0)
+    [size("width", width), size("height", height), size("max-width", ""), size("max-height", "")]
+        .into_iter()
+        .flatten()
+        .any(|size| size <= 3.0)
 }
 
 #[cfg(test)]

@@ -20,6 +20,7 @@ fn pixels_and_hidden_pictures_go() {
         "<!--[if mso]><img src=@ width=1><![endif]-->",
         "<iframe src=//a.example/f srcdoc='<img src=//a.example/b><img src=@ width=1>'></iframe>",
         "<bgsound src=@>",
+        "<img src=@ style='max-width:1px'>",
     ] {
         let body = format!("<img src=//a.example/photo.jpg>{}", tracker.replace('@', "//t.example/é?a&amp;b"));
         assert_eq!(blocked(TRACKERS, &body), ["http://t.example/%C3%A9?a&b"], "{tracker}");
@@ -73,4 +74,12 @@ fn pictures_go_through_the_proxy_once_and_nothing_goes_past_it() {
         assert_has(&report(PROXY, delivered), &["done=none"]);
     }
     assert_lacks(&format!("{:?}", mhtml::filter::Policy::from_toml(PROXY).unwrap()), &["secret"]);
+}
+
+#[test]
+fn a_file_server_is_remote_too() {
+    let page =
+        part("text/html", "", "<img src=FILE://evil.example/a><img src='\\\\evil.example\\a'><img src=file:///c:/a>");
+    let delivered = filtered("actions.block-remote = true", page);
+    assert!(!delivered.contains("evil") && delivered.contains("file:///c:/a"), "{delivered}");
 }
