@@ -16,9 +16,7 @@ def test_the_examples_run_as_documented(tmp_path):
     lines = [line for page in pages for block in doc_blocks(page, "sh") for line in block.splitlines()]
     # .ci/run has run the tests. That has built the examples too, without optimization.
     commands = [shlex.split(line.replace("--release ", ""))[2:] for line in lines if line != "cargo test"]
-    convert, archive, viewer = (
-        ["cargo", "run", "--manifest-path", PROJECT / "Cargo.toml", *c] for c in commands
-    )
+    convert, archive, viewer = (["cargo", "run", "--manifest-path", PROJECT / "Cargo.toml", *c] for c in commands)
     subprocess.run(convert, cwd=tmp_path, check=True)
     assert "Harbour news" in (tmp_path / "newsletter.html").read_text()
     subprocess.run(archive, cwd=tmp_path, check=True)
