@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use mhtml::filter::Policy;
-use mhtml::{Converter, Limit, Limits, LinkStatus, Message, Repairer, WarcWriter};
+use mhtml::{ColorScheme, Composer, Converter, Limit, Limits, LinkStatus, Message, Renderer, Repairer, WarcWriter};
 
 static POLICY: LazyLock<Policy> = LazyLock::new(|| {
     let actions = "repair = ['cid', 'labels']\nblock-remote = true\nsanitize = true\nbreak-signatures = true";
@@ -12,7 +12,13 @@ static POLICY: LazyLock<Policy> = LazyLock::new(|| {
     Policy::from_toml(&policy).unwrap().with_limit(Limit::Output, 1 << 20).with_limit(Limit::Work, 16 << 20)
 });
 
+static CHOOSY_POLICY: LazyLock<Policy> = LazyLock::new(|| {
+    let policy = include_str!("../../samples/policy.toml");
+    Policy::from_toml(policy).unwrap().with_limit(Limit::Output, 1 << 20).with_limit(Limit::Work, 16 << 20)
+});
+
 fn filter(input: &[u8]) {
+    assert_ne!(CHOOSY_POLICY.apply(input).report.error.as_deref(), Some("internal error"));
     let outcome = POLICY.apply(input);
     assert_ne!(outcome.report.error.as_deref(), Some("internal error"));
     if outcome.report.error.is_some() || outcome.report.done.is_empty() {
@@ -36,6 +42,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         assert!(str::from_utf8(&html).unwrap().contains("Content-Security-Policy"));
     }
     let _ = Converter::new().safe(true).write_html(&page, std::io::sink());
+    let _ = Renderer::new().fold_quotes(true).color_scheme(ColorScheme::Dark).render(&page);
+    let _ = Converter::new().write_text(&page, std::io::sink());
+    let _ = Converter::new().write_markdown(&page, std::io::sink());
+    let _ = Composer::new("a@example.org").to("b@example.org").reply_all(&page, std::io::sink());
     let _ = WarcWriter::new(std::io::sink()).write(&page);
     if let Ok(repaired) = Repairer::new().repair(&message) {
         let again = Repairer::new().repair(&Message::parse_with(&repaired.bytes, limits).unwrap()).unwrap();
