@@ -30,6 +30,8 @@ def test_progress_reaches_the_end_and_tells_of_failures(tmp_path):
 def test_an_exception_or_ctrl_c_stops_a_run(tmp_path):
     with pytest.raises(ZeroDivisionError):
         mhtml.convert(SAMPLES, tmp_path / "out", progress=lambda now: 1 / 0)
+    # A shell starts a background job with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     os.mkfifo(tmp_path / "pipe")
 
     def interrupt_then_write():
