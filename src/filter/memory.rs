@@ -2,7 +2,7 @@
 
 use super::supervisor::{NoRoom, Supervisor};
 use crate::mime::unwrap::outlook_item;
-use crate::mime::{Message, Part, PartKind, TransferEncoding, Wrapping};
+use crate::mime::{Message, Part, PartKind, Wrapping};
 use crate::outlook::{Item, rtf, tag};
 use crate::scan::Syntax;
 
@@ -22,6 +22,12 @@ const COPIES_OF_AN_OUTLOOK_ITEM: usize = 32;
 
 /// RTF becomes longer as HTML, and that again in quoted-printable.
 const COPIES_OF_RTF: usize = 64;
+
+/// Without reading the message, for a policy that neither changes it nor opens Outlook's formats. A part takes four bytes.
+#[cfg(feature = "milter")]
+pub(super) fn at_the_very_most(len: usize) -> usize {
+    len.saturating_mul(FOR_A_PART / 4)
+}
 
 pub(super) fn make_room(message: &Message<'_>, makes_copies: bool, supervisor: &dyn Supervisor) -> Result<(), NoRoom> {
     let mut opening = Opening { supervisor, kept: 0, most_at_once: 0 };
@@ -78,9 +84,6 @@ fn for_examining(message: &Message<'_>, makes_copies: bool) -> usize {
         if part.is_wrapping() {
             let inside = part.open_message().map_or(0, |inner| 2 * inner.len() + for_examining(inner, makes_copies));
             bytes = bytes.saturating_add(inside);
-        } else if may_be_document(part) && is_bounded_by_raw_body(part) {
-            marks += count_marks(part.raw_body());
-            repeatable += part.raw_body().len();
         } else if may_be_document(part) {
             for piece in part.body_pieces() {
                 marks += count_marks(&piece);
@@ -92,11 +95,6 @@ fn for_examining(message: &Message<'_>, makes_copies: bool) -> usize {
     let repeats = (marks.saturating_mul(repeatable) / 8).min(MOST_FOR_REPEATS);
     let documents = repeatable.saturating_mul(COPIES_OF_A_DOCUMENT).saturating_add(marks.saturating_mul(FOR_A_MARK));
     bytes.saturating_add(documents).saturating_add(repeats)
-}
-
-/// Each escape has a mark, so this overestimates, which does no harm in a short text and spares decoding it.
-fn is_bounded_by_raw_body(part: Part<'_>) -> bool {
-    part.transfer_encoding() == TransferEncoding::QuotedPrintable && part.raw_body().len() <= 32 << 10
 }
 
 fn count_marks(text: &[u8]) -> usize {

@@ -163,11 +163,12 @@ impl Policy {
     pub(crate) fn decide_at_once(&self, message: &[u8], supervisor: &dyn Supervisor) -> Option<Report> {
         const LONGEST: usize = 128 << 10;
         const MOST_WORK: u64 = 2 << 20;
-        if message.len() > LONGEST || self.plan().in_order().next().is_some() {
+        if message.len() > LONGEST || self.plan().in_order().next().is_some() || self.rules().ask_for_content() {
             return None;
         }
+        supervisor.make_room(memory::at_the_very_most(message.len()) + MOST_WORK as usize).ok()?;
         let frugal = self.clone().with_limit(Limit::Work, self.limits.work_for(message.len()).min(MOST_WORK) as usize);
-        Some(frugal.decide(message, Some(supervisor)).0).filter(|report| report.error.is_none())
+        Some(frugal.decide(message, None).0).filter(|report| report.error.is_none())
     }
 
     /// The report on a message that is not examined, since it is past a limit.

@@ -114,12 +114,16 @@ pub struct Counts {
 
 impl Counts {
     pub(super) fn of(page: &Page<'_>) -> Self {
-        let statuses: Vec<LinkStatus> = page.all_links().map(|link| link.status()).collect();
-        let [matched, missing, remote] = [LinkStatus::Matched, LinkStatus::Missing, LinkStatus::Remote]
-            .map(|wanted| statuses.iter().filter(|&&status| status == wanted).count());
+        let (mut links, mut matched, mut missing, mut remote) = (0, 0, 0, 0);
+        for status in page.all_links().map(|link| link.status()) {
+            links += 1;
+            matched += usize::from(status == LinkStatus::Matched);
+            missing += usize::from(status == LinkStatus::Missing);
+            remote += usize::from(status == LinkStatus::Remote);
+        }
         // A pipe delivers LF line ends, which are no fault of the sender.
         let defects = page.message().defects().iter().filter(|defect| defect.code.severity() > Severity::Note).count();
-        Self { links: statuses.len(), matched, missing, remote, defects }
+        Self { links, matched, missing, remote, defects }
     }
 }
 

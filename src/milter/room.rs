@@ -98,7 +98,10 @@ impl Supervisor for Hurried<'_> {
     }
 
     fn make_room(&self, bytes: usize) -> Result<(), NoRoom> {
-        self.0.without_room().grow(bytes)
+        // Its estimate is rough, and must not crowd out the messages that are arriving.
+        let room = &self.0.message.room;
+        let is_plenty = room.taken().saturating_add(bytes) <= room.most / 4;
+        if is_plenty { self.0.without_room().grow(bytes) } else { Err(room.refusal()) }
     }
 }
 
