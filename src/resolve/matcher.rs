@@ -63,6 +63,10 @@ impl<'a, 'm> Matcher<'a, 'm> {
     /// The index of the part that a site's link means, and the rule that says so.
     pub(super) fn find(&self, site: usize) -> Option<Match> {
         let text = uri::trim(self.document.link_text(site));
+        // Most mail has only Content-IDs, and many links to the web.
+        if !self.index.has_locations && text.starts_with("https://") {
+            return None;
+        }
         if text.starts_with('#') {
             return Some(Match::new(self.part, MatchRule::SameDocument));
         }
@@ -152,7 +156,6 @@ impl<'a, 'm> Matcher<'a, 'm> {
     }
 
     fn by_url(&self, site: usize, text: &str) -> Step {
-        // Most mail has only Content-IDs, and many hyperlinks.
         if !self.index.has_locations {
             self.stop_below(MatchLevel::Compatible)?;
             return self.by_file_name(text);
