@@ -35,7 +35,7 @@ use output::Output;
 #[cfg(feature = "warc")]
 pub use warc::WarcWriter;
 #[cfg(feature = "batch")]
-pub(crate) use warc::{hex, sha256_in_hex};
+pub(crate) use warc::sha256_in_hex;
 
 use crate::diag::Result;
 use crate::html::Sink;

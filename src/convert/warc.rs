@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 use super::output::Output;
 use super::replay::{self, Replay};
 use super::{Converter, documents, message};
+use crate::codec::hex;
 use crate::diag::{Error, Result};
 use crate::mime::{Date, Part, media};
 use crate::resolve::Page;
@@ -236,9 +237,4 @@ fn record_id(seed: &str, number: u64) -> String {
 
 pub(crate) fn sha256_in_hex(pieces: &[&[u8]]) -> String {
     hex(&pieces.iter().fold(Sha256::new(), Digest::chain_update).finalize())
-}
-
-pub(crate) fn hex(octets: &[u8]) -> String {
-    let digits = octets.iter().flat_map(|octet| [octet >> 4, octet & 15]);
-    digits.map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)])).collect()
 }

@@ -6,6 +6,7 @@ use hmac::{Hmac, KeyInit, Mac};
 use serde::Deserialize;
 use sha1::Sha1;
 
+use crate::codec::hex;
 use crate::uri;
 
 #[derive(Deserialize)]
@@ -50,11 +51,6 @@ impl Proxy {
         let digest = self.signer.clone().chain_update(url).finalize().into_bytes();
         format!("{}{}/{}", self.url, hex(&digest), hex(url.as_bytes()))
     }
-}
-
-fn hex(octets: &[u8]) -> String {
-    let digits = octets.iter().flat_map(|octet| [octet >> 4, octet & 15]);
-    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
 }
 
 impl fmt::Debug for Proxy {
