@@ -1,11 +1,10 @@
 //! What rules can ask of a message's pages.
 
-use crate::codec::starts_with_ignore_case;
 use crate::diag::Result;
 use crate::layout::Hyperlink;
 use crate::mime::Budget;
 use crate::resolve::{Page, ResolvedDocument};
-use crate::scan::tokens::{Token, Tokenizer};
+use crate::scan::tokens::{Token, Tokenizer, is_conditional};
 use crate::scan::{LinkKind, Syntax};
 use crate::uri;
 
@@ -54,7 +53,7 @@ fn search_tokens(
         budget.spend_work(span.len())?;
         let tag = match token {
             Token::Start(tag) => tag,
-            Token::Comment(inner) if starts_with_ignore_case(&resolved.document.text()[inner.clone()], "[if") => {
+            Token::Comment(inner) if is_conditional(&resolved.document.text()[inner.clone()]) => {
                 search_tokens(resolved, resolved.document.tokens_in_comment(inner), budget, found)?;
                 continue;
             }

@@ -2,11 +2,11 @@
 
 use foldhash::HashSet;
 
-use crate::codec::starts_with_ignore_case;
 use crate::diag::Result;
 use crate::mime::{Budget, media};
 use crate::outline::hidden::Hidden;
 use crate::resolve::{Link, Page, ResolvedDocument};
+use crate::scan::tokens::is_conditional;
 use crate::scan::tree::{Node, Tree};
 use crate::scan::{LinkKind, style};
 
@@ -53,7 +53,7 @@ impl Search<'_> {
         let document = &self.resolved.document;
         for node in parent.children() {
             match node.name() {
-                "#comment" if starts_with_ignore_case(&document.text()[node.span()], "[if") => {
+                "#comment" if is_conditional(&document.text()[node.span()]) => {
                     self.inside(Tree::new(document, node.span()).root(), is_hidden);
                 }
                 name if name.starts_with('#') => {}

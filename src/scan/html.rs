@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use super::entities::Unescaped;
 use super::facts::Facts;
-use super::tokens::{Attribute, Tag, Token, Tokenizer, without_cdata};
+use super::tokens::{Attribute, Tag, Token, Tokenizer, is_conditional, without_cdata};
 use super::{LinkKind, Site, Syntax, UrlSyntax, css, srcset};
-use crate::codec::starts_with_ignore_case;
 use crate::uri;
 
 #[derive(Default)]
@@ -59,7 +58,7 @@ impl Scanner {
                 Token::RawText if in_style => self.style_element(text, without_cdata(text, span)),
                 Token::Text if in_style => self.escaped(text, span, Content::Css)?,
                 // A comment can hold only `<![if …]>`, and that holds no markup, so this recursion is shallow.
-                Token::Comment(inner) if starts_with_ignore_case(&text[inner.clone()], "[if") => {
+                Token::Comment(inner) if is_conditional(&text[inner.clone()]) => {
                     for site in self.apart(|scanner| scanner.markup(text, inner, Syntax::Html))? {
                         site.is_hidden = true;
                     }

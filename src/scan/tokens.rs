@@ -71,6 +71,11 @@ pub(crate) fn without_cdata(text: &str, span: Range<usize>) -> Range<usize> {
     start..start + inner.trim_ascii_end().strip_suffix("]]>").unwrap_or(inner).len()
 }
 
+/// Whether the content of a comment is markup for Office, as in `<!--[if mso]>`.
+pub(crate) fn is_conditional(comment: &str) -> bool {
+    starts_with_ignore_case(comment, "[if")
+}
+
 /// What a byte means inside a tag.
 const SPACE: u8 = 1;
 const SLASH: u8 = 2;
