@@ -160,13 +160,15 @@ impl Policy {
 
     /// The report, if it can be had for so little that handing the message to another thread would cost more.
     #[cfg(feature = "milter")]
-    pub(crate) fn decide_at_once(&self, message: &[u8], supervisor: &dyn Supervisor) -> Option<Report> {
+    pub(crate) fn decide_at_once(&self, message: &[u8], take_room: impl FnOnce(usize) -> bool) -> Option<Report> {
         const LONGEST: usize = 128 << 10;
         const MOST_WORK: u64 = 2 << 20;
         if message.len() > LONGEST || self.plan().in_order().next().is_some() || self.rules().ask_for_content() {
             return None;
         }
-        supervisor.make_room(memory::at_the_very_most(message.len()) + MOST_WORK as usize).ok()?;
+        if !take_room(memory::at_the_very_most(message.len()) + MOST_WORK as usize) {
+            return None;
+        }
         let frugal = self.clone().with_limit(Limit::Work, self.limits.work_for(message.len()).min(MOST_WORK) as usize);
         Some(frugal.decide(message, None).0).filter(|report| report.error.is_none())
     }

@@ -84,24 +84,15 @@ impl Examination {
         work
     }
 
+    /// Takes `bytes` without waiting. A rough estimate must not crowd out the messages that are arriving, so there has to be plenty.
+    pub(super) fn take_if_plenty(&self, bytes: usize) -> bool {
+        let room = &self.message.room;
+        let is_plenty = room.taken().saturating_add(bytes) <= room.most / 4;
+        is_plenty && self.without_room().grow(bytes).is_ok()
+    }
+
     pub(super) fn abandon(&self) {
         self.is_abandoned.store(true, Relaxed);
-    }
-}
-
-/// An examination on a thread that has other connections to serve, and so cannot wait for room.
-pub(super) struct Hurried<'e>(pub(super) &'e Examination);
-
-impl Supervisor for Hurried<'_> {
-    fn is_abandoned(&self) -> Arc<AtomicBool> {
-        self.0.is_abandoned()
-    }
-
-    fn make_room(&self, bytes: usize) -> Result<(), NoRoom> {
-        // Its estimate is rough, and must not crowd out the messages that are arriving.
-        let room = &self.0.message.room;
-        let is_plenty = room.taken().saturating_add(bytes) <= room.most / 4;
-        if is_plenty { self.0.without_room().grow(bytes) } else { Err(room.refusal()) }
     }
 }
 

@@ -13,7 +13,7 @@ use miltr_common::optneg::{Capability, OptNeg, Protocol};
 
 use super::received::{Arrival, NotHeld, Received};
 use super::reply::reply;
-use super::room::{Examination, Hurried};
+use super::room::Examination;
 use super::settings::Shared;
 use super::wire::{Wire, protocol_error};
 use crate::filter::report::printable;
@@ -216,7 +216,7 @@ async fn examine(
     policy: Arc<Policy>,
     wire: &mut Wire,
 ) -> (Report, Option<Vec<u8>>) {
-    if let Some(report) = policy.decide_at_once(&received.bytes, &Hurried(examination)) {
+    if let Some(report) = policy.decide_at_once(&received.bytes, |bytes| examination.take_if_plenty(bytes)) {
         return (report, None);
     }
     let (own_message, own_policy, own_examination) = (received.clone(), policy.clone(), examination.clone());
