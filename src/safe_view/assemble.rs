@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::confinement::Confinement;
 use super::dark::{self, ColorScheme};
 use super::prepare::{Prepared, prepare};
-use super::roots::{body_rules, boxed, doctype_like, root_tag};
+use super::roots::{BOX_END, body_rules, box_start, doctype_like, root_tag};
 use super::tickets::Tickets;
 use super::{Renderer, css, seams};
 use crate::codec::escape::html;
@@ -173,22 +173,24 @@ impl<'p> Assembler<'p> {
         let prepared = prepare(self.page, resolved, fold, &mut self.tickets, self.budget)?;
         let confinement = self.confine(resolved);
         self.add_css(resolved, &prepared, &confinement)?;
-        let content = seams::sanitize(&prepared.markup, &confinement, self.budget)?;
+        let content = seams::sanitize(prepared.markup.into_pieces(), &confinement, self.budget)?;
         let root = root_tag("html", &prepared.html_attributes, &confinement);
         let body = root_tag("body", &prepared.body_attributes, &confinement);
         if confinement.is_main {
             let doctype = resolved.document.doctype().map_or("", doctype_like);
             self.before_head = format!("{doctype}{}", if confinement.prefix.is_some() { "<html>" } else { &root });
         }
-        self.pieces.push(Piece::Markup(match &confinement.prefix {
-            Some(prefix) => {
-                boxed(prefix, resolved, self.scheme_of_box(resolved), &format!("{root}{body}{content}</div></div>"))
-            }
+        let (start, end) = match &confinement.prefix {
+            Some(prefix) => (
+                box_start(prefix, resolved, self.scheme_of_box(resolved)) + &root + &body,
+                format!("</div></div>{BOX_END}"),
+            ),
             None => {
                 self.body_tag = body;
-                content
+                Default::default()
             }
-        }));
+        };
+        self.pieces.extend([start].into_iter().chain(content).chain([end]).map(Piece::Markup));
         Ok(prepared.pages)
     }
 

@@ -22,9 +22,9 @@ const COST_OF_AN_ELEMENT: usize = 32;
 const COST_IN_A_LONG_PIECE: usize = 2048;
 
 pub(super) struct BoundedMarkup<'b> {
+    /// The piece that is being written.
     pub(super) html: String,
-    /// Where each piece but the first begins.
-    cuts: Vec<usize>,
+    earlier_pieces: Vec<String>,
     open: OpenElements<'static>,
     max_depth: usize,
     longest_formatting: usize,
@@ -42,14 +42,13 @@ fn end_tags_into(html: &mut String) -> impl FnMut(&str) {
 
 impl<'b> BoundedMarkup<'b> {
     pub(super) fn new(max_depth: usize, budget: &'b Budget) -> Self {
-        let (html, cuts, open) = Default::default();
-        Self { html, cuts, open, max_depth, longest_formatting: SHORTEST_REOPENED_TAG, reopened_in_piece: 0, budget }
+        let (html, earlier_pieces, open) = Default::default();
+        Self { html, earlier_pieces, open, max_depth, longest_formatting: SHORTEST_REOPENED_TAG, reopened_in_piece: 0, budget }
     }
 
-    pub(super) fn pieces(&self) -> impl Iterator<Item = &str> {
-        let starts = [0].into_iter().chain(self.cuts.iter().copied());
-        let ends = self.cuts.iter().copied().chain([self.html.len()]);
-        starts.zip(ends).map(|(start, end)| &self.html[start..end])
+    pub(super) fn into_pieces(mut self) -> Vec<String> {
+        self.earlier_pieces.push(self.html);
+        self.earlier_pieces
     }
 
     /// Writes the end tags that a start tag implies, and the tag up to its attributes. Returns where it begins.
@@ -108,22 +107,21 @@ impl<'b> BoundedMarkup<'b> {
         }
         let reopened = self.open.to_reopen().len() * self.longest_formatting;
         self.reopened_in_piece += reopened;
-        let element = if self.piece_len() > 8 * PIECE { COST_IN_A_LONG_PIECE } else { COST_OF_AN_ELEMENT };
+        let element = if self.html.len() > 8 * PIECE { COST_IN_A_LONG_PIECE } else { COST_OF_AN_ELEMENT };
         self.budget.spend_work(element + self.open.depth() + reopened * COST_OF_PARSING)
     }
 
-    fn piece_len(&self) -> usize {
-        self.html.len() - self.cuts.last().unwrap_or(&0)
-    }
+    
 
     fn cut_if_due(&mut self, last_tag: &str) {
         // A line end right after `<pre>` does not count, and formatting that is reopened after a cut lacks its attributes.
-        let is_due = self.piece_len() > PIECE
+        let is_due = self.html.len() > PIECE
             && last_tag != "pre"
             && self.open.keeps_text_in_place()
-            && (self.piece_len() > 2 * PIECE || !self.open.is_formatted());
+            && (self.html.len() > 2 * PIECE || !self.open.is_formatted());
         if is_due {
-            self.cuts.push(self.html.len());
+            self.earlier_pieces.push(self.html.clone());
+            self.html.clear();
             if self.reopened_in_piece <= MOST_REOPENED {
                 self.reopened_in_piece = 0;
             }

@@ -9,16 +9,13 @@ use crate::codec::escape::html;
 use crate::codec::find_ignore_case;
 use crate::resolve::ResolvedDocument;
 
+pub(super) const BOX_END: &str = "</td></tr></tbody></table></div>";
+
 /// `contain` makes the box the viewport of fixed elements inside it, and clips whatever else would stick out.
 ///
 /// Sanitized markup can nest differently when a browser parses it again, which leaves end tags over. No end tag closes
 /// anything beyond a table cell, so the box and the page around it stay whole.
-pub(super) fn boxed(
-    prefix: &str,
-    resolved: &ResolvedDocument<'_>,
-    color_scheme: Option<&str>,
-    content: &str,
-) -> String {
+pub(super) fn box_start(prefix: &str, resolved: &ResolvedDocument<'_>, color_scheme: Option<&str>) -> String {
     const PLAIN: &str = r#"style="all:unset;display:block""#;
     // What is positioned gives the box no height.
     let is_positioned = ["absolute", "position:fixed", "position: fixed"]
@@ -29,8 +26,7 @@ pub(super) fn boxed(
     let height = if is_positioned { ";min-height:20em" } else { "" };
     format!(
         "<div data-mhtml=box style=\"all:unset;display:block;contain:content;isolation:isolate;position:relative;overflow:auto{height}{colors}\">\
-         <table role=\"presentation\" {PLAIN}><tbody {PLAIN}><tr {PLAIN}><td id=\"{prefix}\" class=\"{prefix}_view\" {PLAIN}>\
-         {content}</td></tr></tbody></table></div>"
+         <table role=\"presentation\" {PLAIN}><tbody {PLAIN}><tr {PLAIN}><td id=\"{prefix}\" class=\"{prefix}_view\" {PLAIN}>"
     )
 }
 

@@ -1,44 +1,42 @@
-//! Sanitizes a page piece by piece, and joins the results as if it had been sanitized whole.
+//! Sanitizes a page piece by piece, so that the results join as if it had been sanitized whole.
 //!
 //! A mark at the end of a piece shows which elements the parser had open there: their end tags follow it. The next piece
 //! is parsed inside the same elements, and the tags that both results have for them are left out. Only whole tags of
 //! ammonia's own writing are dropped, an end tag for each start tag, so what is left is as safe and as balanced.
 
-use super::bounded::BoundedMarkup;
 use super::confinement::Confinement;
 use crate::diag::Result;
 use crate::mime::Budget;
 
-pub(super) fn sanitize(markup: &BoundedMarkup<'_>, confinement: &Confinement, budget: &Budget) -> Result<String> {
+/// Each piece gives way to its result, so that the page is held only once.
+pub(super) fn sanitize(mut pieces: Vec<String>, confinement: &Confinement, budget: &Budget) -> Result<Vec<String>> {
+    let clean = |html: &str| {
+        budget.check_time()?;
+        confinement.markup(html).ok_or_else(|| budget.too_much_work())
+    };
+    if let [whole] = &pieces[..] {
+        return Ok(vec![clean(whole)?]);
+    }
     let (start_mark, end_mark) = (confinement.secret.mark("start"), confinement.secret.mark("end"));
-    let mut joined = String::new();
     // Innermost first, as their end tags would stand.
     let mut open: Vec<String> = Vec::new();
-    let mut pieces = markup.pieces().peekable();
-    while let Some(piece) = pieces.next() {
-        budget.check_time()?;
-        let clean = |html: &str| confinement.markup(html).ok_or_else(|| budget.too_much_work());
-        let is_last = pieces.peek().is_none();
-        if is_last && joined.is_empty() {
-            return clean(piece);
-        }
+    let count = pieces.len();
+    for (piece, number) in pieces.iter_mut().zip(1..) {
         let start_tags: String = open.iter().rev().map(|name| format!("<{name}>")).collect();
-        let clean = clean(&[&*start_tags, &start_mark, piece, if is_last { "" } else { &end_mark }].concat())?;
+        let marked = clean(&[&*start_tags, &start_mark, piece, if number < count { &end_mark } else { "" }].concat())?;
 
-        let (before, mut rest) = clean.split_once(&start_mark).unwrap_or(("", &clean));
+        let (before, rest) = marked.split_once(&start_mark).unwrap_or(("", &marked));
         let is_continued = tag_names(before, "<").is_some_and(|names| names.iter().eq(open.iter().rev()));
-        if !is_continued {
-            joined.extend(open.iter().map(|name| format!("</{name}>")));
-            joined.push_str(before);
-        }
-        open.clear();
-        if let Some((content, after)) = rest.split_once(&end_mark) {
-            joined.push_str(content);
-            (open, rest) = tag_names(after, "</").map_or((Vec::new(), after), |names| (names, ""));
-        }
-        joined.push_str(rest);
+        let opening = match is_continued {
+            true => String::new(),
+            false => open.iter().map(|name| format!("</{name}>")).collect::<String>() + before,
+        };
+        let (content, after) = rest.split_once(&end_mark).unwrap_or((rest, ""));
+        let closing;
+        (open, closing) = tag_names(after, "</").map_or((Vec::new(), after), |names| (names, ""));
+        *piece = [&opening, content, closing].concat();
     }
-    Ok(joined)
+    Ok(pieces)
 }
 
 /// The names in `html`, if it is nothing but tags that begin with `opening`.
@@ -54,6 +52,7 @@ fn tag_names(html: &str, opening: &str) -> Option<Vec<String>> {
 
 #[cfg(test)]
 mod tests {
+    use super::super::bounded::BoundedMarkup;
     use super::super::secret::Secret;
     use super::*;
 
@@ -77,11 +76,10 @@ mod tests {
                     markup.html.push_str(&"word ".repeat(100));
                 }
             }
-            assert!(markup.pieces().count() > 2);
-            assert!(
-                sanitize(&markup, &confinement, &budget).unwrap() == confinement.markup(&markup.html).unwrap(),
-                "{repeated}"
-            );
+            let pieces = markup.into_pieces();
+            assert!(pieces.len() > 2);
+            let whole = confinement.markup(&pieces.concat()).unwrap();
+            assert!(sanitize(pieces, &confinement, &budget).unwrap().concat() == whole, "{repeated}");
         }
     }
 }
