@@ -2,27 +2,43 @@
 
 use std::io::Write;
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::lines::write_line;
+use super::records::{DefectRecord, defects};
 use crate::diag::Result;
 use crate::layout::Attachment;
 use crate::mime::{Address, MailingList, Message};
 use crate::safe_view::View;
 
+/// It borrows the texts, which may be large.
+#[derive(Serialize)]
+struct ViewRecord<'v> {
+    html: &'v str,
+    text: &'v str,
+    new_text: &'v str,
+    preview: &'v str,
+    headers: Value,
+    attachments: Value,
+    blocked: &'v [String],
+    deceptive_links: Value,
+    defects: Vec<DefectRecord>,
+}
+
 /// Writes the view of `message`, as `mhtml view --json` does.
 pub fn write_view(view: &View, message: &Message<'_>, out: impl Write) -> Result<()> {
-    let record = json!({
-        "html": view.html,
-        "text": view.text,
-        "new_text": view.new_text,
-        "preview": view.preview,
-        "headers": headers(message),
-        "attachments": attachments(&view.attachments),
-        "blocked": view.blocked,
-        "deceptive_links": deceptive_links(view),
-        "defects": super::records::defects(message),
-    });
+    let record = ViewRecord {
+        html: &view.html,
+        text: &view.text,
+        new_text: &view.new_text,
+        preview: &view.preview,
+        headers: headers(message),
+        attachments: attachments(&view.attachments),
+        blocked: &view.blocked,
+        deceptive_links: deceptive_links(view),
+        defects: defects(message),
+    };
     Ok(write_line(out, &record)?)
 }
 
