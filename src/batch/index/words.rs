@@ -77,6 +77,15 @@ fn words(mut folded: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// A text with the same terms. Beyond ASCII, folding a word costs far more than finding that it has been seen.
+fn without_repeats(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return text.into();
+    }
+    let mut seen = HashSet::default();
+    text.split_ascii_whitespace().filter(|word| seen.insert(*word)).flat_map(|word| [word, " "]).collect()
+}
+
 /// The terms of a message with the text `body`, each once and on a line of its own.
 ///
 /// A word of a field is also there as `:field:word`, and a whole address as `=field=address`.
@@ -89,7 +98,7 @@ pub(super) fn terms(entry: &Entry, body: &str) -> String {
         .chain(recipients().map(|to| ("to", fold(to))));
     let fields: Vec<(&str, String)> = fields.collect();
     let names = entry.attachments.iter().map(|attachment| &*attachment.name).chain(entry.source_url.as_deref());
-    let others: Vec<String> = names.chain([body]).map(fold).collect();
+    let others: Vec<String> = names.chain([&*without_repeats(body)]).map(fold).collect();
 
     let mut lines = format!("=id={}\n", entry.message_fingerprint().short());
     for (field, text) in &fields {
@@ -118,6 +127,11 @@ mod tests {
             cut("Crème-BRÛLÉE, Straße; ŁÓDŹ İstanbul ΟΔΌΣ Ｗ２ Sil\u{ad}be"),
             "creme brulee strasse lodz istanbul οδοσ w2 silbe"
         );
+    }
+
+    #[test]
+    fn a_repeated_word_is_folded_once() {
+        assert_eq!(cut(&without_repeats("Größe 東京\nGröße\t東京 e\u{301}t \u{301}e 東京")), "grosse 東京 京 et e");
     }
 
     #[test]
