@@ -12,8 +12,8 @@ use crate::diag::{Error, Result};
 /// The library cannot do that by itself: it takes `unsafe` code, and a handler for the signal that a shrinking file raises.
 pub type Mapper = fn(&File, &Path) -> Option<Box<dyn AsRef<[u8]> + Send + Sync>>;
 
-/// Below this, reading is as fast as mapping and cannot be upset by a file that shrinks.
-const SMALLEST_MAPPED: u64 = 4 << 20;
+/// Below this, reading is as fast as mapping, and cannot be upset by a file that shrinks.
+const SMALLEST_MAPPED: u64 = 256 << 10;
 
 /// The bytes of a message. They dereference to a slice.
 pub struct RawMessage(Storage);
