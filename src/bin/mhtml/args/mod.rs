@@ -46,6 +46,7 @@ pub struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Convert messages to HTML files, folders, PDF, text, Markdown, WARC, .eml or mbox
     #[command(after_help = "\
