@@ -87,12 +87,20 @@ impl Base {
             let host_len = rest.bytes().position(|byte| byte == b'/')?;
             return is_plain_host(&rest.as_bytes()[..host_len]).then_some(text.into());
         }
-        let base = self.0.as_ref().filter(|parsed| matches!(&*parsed.url.scheme, "http" | "https"))?;
+        if text.starts_with("file:///") {
+            return Some(text.into());
+        }
+        let base = self.0.as_ref()?;
+        let is_web = matches!(&*base.url.scheme, "http" | "https");
         let front = match text.as_bytes() {
             [b'/', b'/', ..] | [b'?' | b'#' | b'.' | b'%', ..] | [] => return None,
-            [b'/', ..] => &base.text[..base.url.scheme.len() + "://".len() + base.url.authority.as_ref()?.len()],
+            [b'/', ..] if is_web => {
+                &base.text[..base.url.scheme.len() + "://".len() + base.url.authority.as_ref()?.len()]
+            }
+            [b'/', ..] => return None,
             _ if text.contains(':') => return None,
-            _ => self.folder(),
+            _ if is_web || base.url.is_file_in_a_folder() => self.folder(),
+            _ => return None,
         };
         Some([front, text].concat().into())
     }
@@ -130,29 +138,31 @@ mod tests {
     use super::*;
 
     fn random_urls() -> impl Iterator<Item = String> {
-        const STARTS: [&str; 5] = ["", "/", "http://a.example/", "https://", "http://"];
+        const STARTS: [&str; 7] = ["", "/", "http://a.example/", "https://", "http://", "file:///", "file:///C:"];
         const PIECES: [&str; 32] = [
             "a", "b.png", "/", "/", "//", ".", "..", "%2e", "%20", "?", "#", ":", "@", "&", "=", " ", "\\", "é", "1",
             "0x1", "-", "xn--", "A", "'", "_", "[", "|", "~", ";", "(", "*", "$",
         ];
         let mut random = fastrand::Rng::with_seed(4);
         (0..40_000).map(move |_| {
-            let start = STARTS[random.usize(..5)];
+            let start = STARTS[random.usize(..STARTS.len())];
             [start].into_iter().chain((0..random.usize(..6)).map(|_| PIECES[random.usize(..32)])).collect()
         })
     }
 
     #[test]
     fn the_shortcut_agrees_with_the_parser() {
-        let base = Base::new("https://u@example.org:8/x/y.html?q=/z#f").unwrap();
-        let mut taken = 0;
-        for text in random_urls() {
-            if let Some(url) = base.parse_plain(&text) {
-                assert_eq!(Some(url.into_owned()), base.parse_fully(&text, UTF_8), "{text}");
-                taken += 1;
+        for base in ["https://u@example.org:8/x/y.html?q=/z#f", "file:///C:/x/y.htm", "file:///C:", "file://host/C:/y"]
+        {
+            let (base, mut taken) = (Base::new(base).unwrap(), 0);
+            for text in random_urls() {
+                if let Some(url) = base.parse_plain(&text) {
+                    assert_eq!(Some(url.into_owned()), base.parse_fully(&text, UTF_8), "{text} under {base:?}");
+                    taken += 1;
+                }
             }
+            assert!(taken > 5000);
         }
-        assert!(taken > 5000);
     }
 
     #[test]

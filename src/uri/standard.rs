@@ -80,6 +80,11 @@ impl Url {
         self.scheme == "file"
     }
 
+    /// Whether the last segment of a `file:` URL is surely no drive, which a relative URL would not replace.
+    pub(super) fn is_file_in_a_folder(&self) -> bool {
+        self.is_file() && self.path.rfind('/').is_some_and(|slash| slash > 0)
+    }
+
     fn is_special(&self) -> bool {
         self.default_port().is_some() || self.is_file()
     }
