@@ -71,12 +71,17 @@ fn fingerprint(octets: &[u8]) -> u64 {
 
 /// Links mostly come in the order of their parts, and an `IndexMap` keeps that order in memory.
 #[derive(Default)]
-struct Slots<'m>(IndexMap<(Table, Scope, Cow<'m, [u8]>), Slot, foldhash::fast::RandomState>);
+struct Slots<'m> {
+    map: IndexMap<(Table, Scope, Cow<'m, [u8]>), Slot, foldhash::fast::RandomState>,
+    /// A bit for each table that has a key. Most have none, and a link that leaves the message asks them all.
+    filled: u16,
+}
 
 impl<'m> Slots<'m> {
     /// The first part under a key keeps it. Returns that part if it is another.
     fn insert(&mut self, table: Table, part: Part<'m>, key: impl Into<Cow<'m, [u8]>>, identity: u64) -> Option<u32> {
-        match self.0.entry((table, Scope::of(part), key.into())) {
+        self.filled |= 1 << table as u16;
+        match self.map.entry((table, Scope::of(part), key.into())) {
             Entry::Vacant(entry) => {
                 entry.insert(Slot { part: part.index() as u32, is_ambiguous: false, identity });
                 None
@@ -143,7 +148,7 @@ pub(super) fn spelling_key(url: &[u8], spelling: &[u8]) -> Vec<u8> {
 impl<'m> Index<'m> {
     pub(super) fn new(message: &'m Message<'m>, inherited: Inherited) -> Self {
         let (mut exact, mut has_equal_urls) = (Slots::default(), false);
-        exact.0.reserve(message.parts().len());
+        exact.map.reserve(message.parts().len());
         let mut spelled = foldhash::HashSet::default();
         for part in message.parts() {
             if let Some(id) = part.field(ContentField::Id).and_then(label::bracketed_id) {
@@ -182,7 +187,10 @@ impl<'m> Index<'m> {
             Table::Loose => self.loose.get_or_init(|| self.loose_slots()),
             _ => self.tolerant.get_or_init(|| self.tolerant_slots()),
         };
-        slots.0.get(&(table, scope, key.into())).copied()
+        if slots.filled & (1 << table as u16) == 0 {
+            return None;
+        }
+        slots.map.get(&(table, scope, key.into())).copied()
     }
 
     fn tolerant_slots(&self) -> Slots<'m> {
@@ -242,7 +250,7 @@ impl<'m> Index<'m> {
     /// Whatever a lower level compares, this one compares loosely.
     fn loose_slots(&self) -> Slots<'m> {
         let tolerant = self.tolerant.get_or_init(|| self.tolerant_slots());
-        let mut urls: Vec<_> = (self.exact.0.iter().chain(&tolerant.0))
+        let mut urls: Vec<_> = (self.exact.map.iter().chain(&tolerant.map))
             .filter(|((table, ..), _)| {
                 matches!(table, Table::Url | Table::Fragment | Table::TidiedUrl | Table::OtherBase | Table::BesidePage)
             })
