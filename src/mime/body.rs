@@ -142,6 +142,7 @@ impl<'m> Part<'m> {
     }
 
     pub(crate) fn mark_clean(&self) {
-        self.node().is_known_clean.store(true, Relaxed);
+        // An empty body reads cleanly, but may stand for one that is elsewhere.
+        self.node().is_known_clean.store(!self.raw_body().trim_ascii_end().is_empty(), Relaxed);
     }
 }

@@ -81,11 +81,11 @@ fn names_unknown_charset(part: Part<'_>) -> bool {
 }
 
 fn body_damage(part: Part<'_>) -> Option<Damage> {
-    if part.is_absent() || part.is_left_out() {
-        return Some(Damage { code: FindingCode::AbsentBody, node: part.index(), offset: part.body_span().start });
-    }
     if part.node().is_known_clean.load(Relaxed) {
         return None;
+    }
+    if part.is_absent() || part.is_left_out() {
+        return Some(Damage { code: FindingCode::AbsentBody, node: part.index(), offset: part.body_span().start });
     }
     let found = match part.transfer_encoding() {
         TransferEncoding::Identity => None,
