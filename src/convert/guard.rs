@@ -85,6 +85,11 @@ impl<'p> Guard<'p> {
         }
     }
 
+    /// Whether it keeps any tag of HTML, and any text.
+    pub(super) fn is_at_ease(&self) -> bool {
+        self.raw_in_html.is_none()
+    }
+
     /// The end tag that the end of the document needs.
     pub(super) fn finish(self) -> String {
         self.raw_in_html.map(|name| format!("</{name}>")).unwrap_or_default()

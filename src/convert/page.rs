@@ -148,7 +148,18 @@ impl<'p> PageWriter<'_, 'p> {
         let options = self.frames.links.urls.options;
         let mut guard = Guard::new(&self.resolved.document, options.allow_scripts);
         let (drops_scripts, mut is_in_dropped_script) = (options.forbidden().scripts, false);
+        let mut stretches = self.stretches_to_copy().iter().peekable();
         while let Some((token, span)) = tokens.next() {
+            while stretches.next_if(|stretch| stretch.end <= span.start).is_some() {}
+            if let Some(stretch) = stretches.peek().filter(|stretch| stretch.contains(&span.start))
+                && self.has_begun_body
+                && tokens.is_stateless()
+                && guard.is_at_ease()
+            {
+                self.write_pictures_in(span.start..stretch.end)?;
+                tokens.skip_to(stretch.end);
+                continue;
+            }
             if drops_scripts && belongs_to_script(&token, &mut is_in_dropped_script) {
                 self.skip(span)?;
                 continue;
@@ -198,6 +209,23 @@ impl<'p> PageWriter<'_, 'p> {
             self.out.write("</template>")?;
         }
         if has_more_below { self.out.write(&end_tags(tokens.open_elements())) } else { Ok(()) }
+    }
+
+    /// An inset may be cut into other tokens than the scan found, a copy for replay may lose any attribute, and a
+    /// shared picture changes its whole tag.
+    fn stretches_to_copy(&self) -> &'p [Range<usize>] {
+        let is_as_scanned = self.surroundings.is_some() && !self.frames.links.urls.options.is_for_replay;
+        if is_as_scanned && self.shared.is_empty() { &self.resolved.document.facts.plain_stretches } else { &[] }
+    }
+
+    /// Does all that a plain stretch needs.
+    fn write_pictures_in(&mut self, stretch: Range<usize>) -> Result<()> {
+        for link in self.resolved.links_in(&stretch) {
+            self.skip(link.site().range.clone())?;
+            self.frames.links.write_quoted_url(self.out, link, Escape::QuotedUrl, self.shared)?;
+            self.next_site += 1;
+        }
+        Ok(())
     }
 
     fn write_start_tag(&mut self, tag: &Tag<'p>, tokens: &Tokenizer<'p>, span: Range<usize>) -> Result<()> {

@@ -146,3 +146,11 @@ pub(super) fn leaves_foreign_content(name: &str) -> bool {
             | "var"
     )
 }
+
+/// It is common, and does nothing but show itself and what it holds. The list need not be complete.
+#[inline]
+pub(super) fn is_everyday(name: &str) -> bool {
+    matches!(name, "p" | "div" | "span" | "a" | "img" | "br" | "o:p")
+        || matches!(name, "table" | "tbody" | "tr" | "td" | "th" | "ul" | "ol" | "li")
+        || matches!(name, "b" | "i" | "u" | "em" | "strong" | "font" | "sub" | "sup" | "code")
+}

@@ -25,6 +25,8 @@ pub(crate) struct Facts {
     pub(crate) color_schemes: String,
     /// The first few sizes of the pictures that may be too wide for a phone: `width`, and `height` if there is one.
     pub(crate) wide_pictures: Vec<(u32, Option<u32>)>,
+    /// In order. See [`PlainStretches`](super::stretches::PlainStretches).
+    pub(crate) plain_stretches: Vec<Range<usize>>,
     section: Section,
 }
 

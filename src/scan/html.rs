@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::entities::Unescaped;
 use super::facts::Facts;
+use super::stretches::{PlainStretches, is_plain};
 use super::tokens::{Attribute, Tag, Token, Tokenizer, is_conditional, without_cdata};
 use super::{LinkKind, Site, Syntax, UrlSyntax, css, srcset};
 use crate::uri;
@@ -42,33 +43,42 @@ pub(super) fn scan(text: &str, syntax: Syntax, nesting: usize) -> Result<Scanned
 
 impl Scanner {
     fn markup(&mut self, text: &str, range: Range<usize>, syntax: Syntax) -> Result<(), TooDeep> {
-        let mut tokens = Tokenizer::new(text, range, syntax);
+        let mut stretches = PlainStretches::starting_at(range.start);
+        let mut tokens = Tokenizer::new(text, range.clone(), syntax);
         let (mut in_style, mut in_title) = (false, false);
+        let mut was_stateless = true;
         while let Some((token, span)) = tokens.next() {
-            match token {
+            let first_site = self.found.sites.len();
+            match &token {
                 Token::Start(tag) => {
-                    self.found.facts.note_start_tag(&tag, &span, &tokens);
+                    self.found.facts.note_start_tag(tag, &span, &tokens);
                     in_style = tag.name == "style" && !tag.is_self_closed;
                     in_title = tag.name == "title" && !tag.is_foreign;
-                    self.tag(text, &tag, &tokens)?;
+                    self.tag(text, tag, &tokens)?;
                 }
-                Token::Doctype => self.found.facts.note_doctype(span),
+                Token::Doctype => self.found.facts.note_doctype(span.clone()),
                 Token::End(_) => (in_style, in_title) = (false, false),
-                Token::RawText if in_title => _ = self.found.facts.title.get_or_insert(span),
-                Token::RawText if in_style => self.style_element(text, without_cdata(text, span)),
-                Token::Text if in_style => self.escaped(text, span, Content::Css)?,
+                Token::RawText if in_title => _ = self.found.facts.title.get_or_insert(span.clone()),
+                Token::RawText if in_style => self.style_element(text, without_cdata(text, span.clone())),
+                Token::Text if in_style => self.escaped(text, span.clone(), Content::Css)?,
                 // A comment can hold only `<![if …]>`, and that holds no markup, so this recursion is shallow.
                 Token::Comment(inner) if is_conditional(&text[inner.clone()]) => {
-                    for site in self.apart(|scanner| scanner.markup(text, inner, Syntax::Html))? {
+                    for site in self.apart(|scanner| scanner.markup(text, inner.clone(), Syntax::Html))? {
                         site.is_hidden = true;
                     }
                 }
                 _ => {}
             }
+            if !was_stateless || !is_plain(text, &token, &span, &tokens, &self.found.sites[first_site..]) {
+                stretches.interrupt(span);
+            }
+            was_stateless = tokens.is_stateless();
             if !in_style && !in_title {
                 tokens.skip_text_and_end_tags();
             }
         }
+        stretches.interrupt(range.end..range.end);
+        self.found.facts.plain_stretches = stretches.found;
         Ok(())
     }
 

@@ -10,6 +10,7 @@ mod html;
 mod open_elements;
 mod site;
 pub(crate) mod srcset;
+mod stretches;
 pub(crate) mod style;
 mod syntax;
 pub(crate) mod tokens;

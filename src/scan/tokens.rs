@@ -1,7 +1,7 @@
 //! An [HTML tokenizer](https://html.spec.whatwg.org/multipage/parsing.html#tokenization) that yields
 //! spans of the text and copies nothing.
 //!
-//! It is ours because scanning and writing each make a pass, nested ones for `srcdoc` and conditional comments, and
+//! It is ours because scanning and most writers each make a pass, nested ones for `srcdoc` and conditional comments, and
 //! one pass of lol_html takes longer than all our scanning and matching (see docs/benchmark.md).
 //! Tests hold it to the attribute spans of lol_html, and to the tags that html5ever sees.
 //! Scripts count as disabled, so the content of `<noscript>` is markup.
@@ -12,7 +12,7 @@ use std::ops::Range;
 use memchr::{memchr, memmem};
 
 use super::Syntax;
-use super::elements::{has_raw_content, is_table_part, is_void};
+use super::elements::{has_raw_content, is_everyday, is_table_part, is_void};
 use super::open_elements::{Hints, Namespace, OpenElements};
 use crate::codec::{byte_table, find_near, starts_with_ignore_case};
 
@@ -172,15 +172,26 @@ impl<'t> Tokenizer<'t> {
         self.raw_element.as_deref()
     }
 
-    /// Goes past text and end tags as far as they change nothing for the tokens after them, for a reader that needs neither.
+    /// Whether the next token depends on nothing before it, and no element is being followed.
+    #[inline(always)]
+    pub(crate) fn is_stateless(&self) -> bool {
+        self.raw_element.is_none() && !self.follows_elements()
+    }
+
+    /// Goes on at the end of a [plain stretch](super::stretches::PlainStretches), from within it.
+    pub(crate) fn skip_to(&mut self, end: usize) {
+        self.at = end;
+    }
+
+    /// Goes past text and everyday end tags, for a reader that needs neither.
     #[inline(always)]
     pub(super) fn skip_text_and_end_tags(&mut self) {
-        if self.raw_element.is_some() || self.follows_elements() {
-            return;
-        }
-        loop {
-            self.at = find(self.text.as_bytes(), self.at, b'<').unwrap_or(self.text.len());
-            if !matches!(self.rest(), [b'<', b'/', b'a'..=b'z', ..]) || self.bare_end_tag().is_none() {
+        while self.is_stateless() {
+            let next = find(self.text.as_bytes(), self.at, b'<').unwrap_or(self.text.len());
+            self.at = next;
+            let is_end_tag = matches!(self.rest(), [b'<', b'/', b'a'..=b'z', ..]);
+            if !is_end_tag || !self.bare_end_tag().is_some_and(|name| is_everyday(&name)) {
+                self.at = next;
                 return;
             }
         }

@@ -71,7 +71,10 @@ fn no_refresh_base_or_hint_survives() {
     ];
     assert!(baits.iter().all(|bait| elements(bait).iter().any(|element| is_live(element))));
     let fixture = String::from_utf8(fault("refresh-in-mathml")).unwrap();
-    for input in baited_messages(&baits, 5000).chain([fixture]) {
+    // What stands beside so long a text is copied without a second look, if it is plain.
+    let long = format!("<p>{}", "word ".repeat(20));
+    let among_words: Vec<&str> = baits.into_iter().chain([&*long; 6]).collect();
+    for input in baited_messages(&baits, 5000).chain(baited_messages(&among_words, 3000)).chain([fixture]) {
         let page = convert_with(&Converter::new(), &input);
         assert_eq!(elements(&page).into_iter().find(|element| is_live(element)), None, "{input}\n\n{page}");
     }
@@ -101,4 +104,22 @@ fn text_that_is_guarded_keeps_its_meaning() {
 fn a_label_cannot_turn_a_link_into_a_script() {
     let input = part("text/html", "Content-Location: javascript://a/%0Aalert(1)//", "<a href=b>c</a>");
     assert_has(&convert(input), &["<a href=\"b\">"]);
+}
+
+#[test]
+fn a_page_has_the_same_elements_whether_its_text_is_long_enough_to_be_copied_or_not() {
+    let pieces: Vec<&str> = PIECES.split_whitespace().collect();
+    let plain =
+        ["~", "~", "<p>~", "</p>", r#"<img alt='"' src="a">"#, r#"<img src="b&amp;#c" src="a">"#, "<img src=a>"];
+    let mut random = fastrand::Rng::with_seed(21);
+    for _ in 0..2000 {
+        let piece = |_| if random.usize(..4) == 0 { random.choice(&pieces) } else { random.choice(&plain) };
+        let markup: String = (0..12).filter_map(piece).copied().collect();
+        let long = "~".repeat(80);
+        let [copied, read] = [markup.replace('~', &long), markup.clone()].map(|page| {
+            let page = convert(related(&[at("index", "text/html", &page), at("a", "image/gif", "GIF89a")]));
+            elements(&page.replace(&long, "~"))
+        });
+        assert_eq!(copied, read, "{markup}");
+    }
 }
