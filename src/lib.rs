@@ -99,6 +99,7 @@ pub mod internal {
     pub use crate::filter::tally::Tally;
     pub use crate::formats::writer::{Content, Origin, Target, Writer, Written, describe_failure};
     pub use crate::formats::{Settings, name_ends_with};
+    pub use crate::safe_view::write_html_alone;
     pub use crate::source::naming::{cannot_read, is_standard, name_of};
     pub use crate::source::walk::mail_files;
     pub use crate::staged::{Staged, abandon_all, cannot_write, exists, folder_of, refuse_existing};

@@ -43,7 +43,15 @@ fn end_tags_into(html: &mut String) -> impl FnMut(&str) {
 impl<'b> BoundedMarkup<'b> {
     pub(super) fn new(max_depth: usize, budget: &'b Budget) -> Self {
         let (html, earlier_pieces, open) = Default::default();
-        Self { html, earlier_pieces, open, max_depth, longest_formatting: SHORTEST_REOPENED_TAG, reopened_in_piece: 0, budget }
+        Self {
+            html,
+            earlier_pieces,
+            open,
+            max_depth,
+            longest_formatting: SHORTEST_REOPENED_TAG,
+            reopened_in_piece: 0,
+            budget,
+        }
     }
 
     pub(super) fn into_pieces(mut self) -> Vec<String> {
@@ -110,8 +118,6 @@ impl<'b> BoundedMarkup<'b> {
         let element = if self.html.len() > 8 * PIECE { COST_IN_A_LONG_PIECE } else { COST_OF_AN_ELEMENT };
         self.budget.spend_work(element + self.open.depth() + reopened * COST_OF_PARSING)
     }
-
-    
 
     fn cut_if_due(&mut self, last_tag: &str) {
         // A line end right after `<pre>` does not count, and formatting that is reopened after a cut lacks its attributes.

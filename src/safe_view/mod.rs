@@ -154,6 +154,12 @@ impl Renderer<'_> {
     }
 }
 
+/// Spares the command the time and memory of a view's texts.
+#[cfg(feature = "cli")]
+pub fn write_html_alone(renderer: &Renderer<'_>, page: &Page<'_>, out: &mut dyn Write) -> Result<()> {
+    renderer.write(page, out)
+}
+
 fn into_text(html: Vec<u8>) -> String {
     String::from_utf8(html).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }

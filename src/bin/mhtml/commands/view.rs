@@ -2,6 +2,7 @@
 
 use std::io::{BufWriter, Write};
 
+use mhtml::internal::write_html_alone;
 use mhtml::source::Item;
 use mhtml::{Message, Renderer, json};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -33,7 +34,7 @@ pub fn run(args: &args::View) -> Status {
             return json::write_view(&renderer.render(&page)?, &message, &mut out);
         }
         warn_of_defects(&name, &message);
-        renderer.render_to(&page, &mut out).map(drop)
+        write_html_alone(&renderer, &page, &mut out)
     };
     show().map_err(Failure::in_message(&name))?;
     out.flush()?;
