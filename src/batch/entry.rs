@@ -20,7 +20,7 @@ fn is_zero(number: &usize) -> bool {
     *number == 0
 }
 
-/// docs/archives.md describes the fields.
+/// docs/manifest.md describes the fields.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Entry {
