@@ -44,6 +44,7 @@ mod selection;
 mod shared_data;
 mod source_tree;
 mod sources;
+mod stored;
 mod structure;
 mod support;
 mod tnef;
