@@ -62,26 +62,26 @@ mod tests {
     use crate::scan::{Syntax, html};
 
     /// Whether `markup` stays within one stretch with the words around it.
-    fn is_within_a_stretch(markup: &str) -> bool {
+    fn is_within_a_stretch(markup: &str, syntax: Syntax) -> bool {
         let page = format!("{0}{markup}{0}", "word ".repeat(20));
-        let stretches = html::scan(&page, Syntax::Html, 9).ok().unwrap().facts.plain_stretches;
+        let stretches = html::scan(&page, syntax, 9).ok().unwrap().facts.plain_stretches;
         stretches.first() == Some(&(0..page.len()))
     }
 
     #[test]
     fn everyday_tags_and_simple_pictures_do_not_end_a_stretch() {
         for markup in ["<P class=a title='<meta>'>b</p>", r#"<td><img alt=a src="b&amp;c"></TD >"#, "<a name=b>"] {
-            assert!(is_within_a_stretch(markup), "{markup}");
+            assert!(is_within_a_stretch(markup, Syntax::Html), "{markup}");
         }
     }
 
     #[test]
     fn whatever_a_writer_may_have_to_change_ends_a_stretch() {
         let pictures = ["src=a", "src='a'", r#"src="a" srcset="""#, r#"src="a" crossorigin"#, r#"longdesc="a""#];
-        let others =
-            ["<a href=b>", "<p style='a:url(b)'>", "<p/>", "<meta>", "</body>", "< ", "<!---->", "<xmp></xmp>"];
+        let others = ["<a href=b>", "<p style='a:url(b)'>", "<meta>", "</body>", "< ", "<!---->", "<xmp></xmp>"];
         for markup in pictures.map(|picture| format!("<img {picture}>")).into_iter().chain(others.map(String::from)) {
-            assert!(!is_within_a_stretch(&markup), "{markup}");
+            assert!(!is_within_a_stretch(&markup, Syntax::Html), "{markup}");
         }
+        assert!(!is_within_a_stretch("<p/>", Syntax::Xhtml));
     }
 }
