@@ -1,6 +1,7 @@
 //! Reads every document of a message once, pages before what they link to, and matches its links.
 
 use std::collections::VecDeque;
+use std::panic::resume_unwind;
 
 use super::bases::Inherited;
 use super::document::Match;
@@ -12,6 +13,9 @@ use crate::diag::{Error, Limit, Result};
 use crate::mime::{Budget, COST_OF_PARSING, Message, Part, PartKind, media};
 use crate::scan::{Document, LinkKind, Syntax};
 use crate::uri::Base;
+
+/// From this many parts on, making the index takes long enough to pay for a second thread.
+const MANY_PARTS: usize = 4096;
 
 /// What a stylesheet or frame inherits from the first page that links to it.
 #[derive(Clone)]
@@ -32,6 +36,8 @@ struct Reader<'b, 'm> {
     index: Index<'m>,
     level: MatchLevel,
     pending: VecDeque<Pending<'m>>,
+    /// The first document, if it was scanned while the index was made.
+    scanned_ahead: Option<Document<'m>>,
     is_taken: Vec<bool>,
     budget: &'b Budget,
 }
@@ -42,12 +48,18 @@ pub(super) fn read_documents<'m>(
     level: MatchLevel,
     budget: &Budget,
 ) -> Result<Vec<ResolvedDocument<'m>>> {
-    let index = Index::new(message, Inherited::new(message, |len| budget.spend_work(len))?);
-    let mut reader =
-        Reader { index, level, pending: VecDeque::new(), is_taken: vec![false; message.parts().len()], budget };
+    let inherited = Inherited::new(message, |len| budget.spend_work(len))?;
     let mut candidates: Vec<_> = message.parts().filter_map(|part| Some((part, declared_syntax(part)?))).collect();
     let root = message.top().root();
     candidates.sort_by_key(|&(part, syntax)| (Some(part) != root, !syntax.is_page()));
+    let (index, scanned_ahead) = match candidates.first() {
+        Some(&(part, syntax)) if message.parts().len() >= MANY_PARTS && cfg!(not(target_family = "wasm")) => {
+            index_while_scanning(inherited, part, syntax)?
+        }
+        _ => (Index::new(message, inherited), None),
+    };
+    let is_taken = vec![false; message.parts().len()];
+    let mut reader = Reader { index, level, pending: VecDeque::new(), scanned_ahead, is_taken, budget };
     let mut documents = Vec::new();
     for (part, syntax) in candidates {
         reader.take(part, syntax, || None);
@@ -57,6 +69,26 @@ pub(super) fn read_documents<'m>(
     }
     documents.sort_by_key(|resolved| resolved.part.index());
     Ok(documents)
+}
+
+/// There is no document if no thread can be had.
+fn index_while_scanning(
+    inherited: Inherited,
+    first: Part<'_>,
+    syntax: Syntax,
+) -> Result<(Index<'_>, Option<Document<'_>>)> {
+    std::thread::scope(|scope| {
+        let scanning = std::thread::Builder::new().spawn_scoped(scope, || scan(first, syntax, None));
+        let index = Index::new(first.message(), inherited);
+        let scanned = scanning.ok().map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)));
+        Ok((index, scanned.transpose()?))
+    })
+}
+
+fn scan(part: Part<'_>, syntax: Syntax, inherited_charset: Option<Charset>) -> Result<Document<'_>> {
+    let nesting = part.message().limits().document_nesting();
+    Document::read(part.body(), syntax, part.charset_label(), inherited_charset, nesting)
+        .ok_or_else(|| Error::limit(Limit::Nesting, nesting, part.id()))
 }
 
 /// Each URL may be as long as its base, and whoever asks for it holds it. No honest base is long.
@@ -100,10 +132,8 @@ impl<'m> Reader<'_, 'm> {
 
     fn read(&mut self, part: Part<'m>, syntax: Syntax, referrer: Option<Referrer>) -> Result<ResolvedDocument<'m>> {
         self.budget.check_time()?;
-        let nesting = part.message().limits().document_nesting();
         let inherited_charset = referrer.as_ref().filter(|_| syntax != Syntax::Svg).map(|referrer| referrer.charset);
-        let document = Document::read(part.body(), syntax, part.charset_label(), inherited_charset, nesting)
-            .ok_or_else(|| Error::limit(Limit::Nesting, nesting, part.id()))?;
+        let document = self.scanned_ahead.take().map_or_else(|| scan(part, syntax, inherited_charset), Ok)?;
 
         let around = self.index.inherited.around(part);
         let mut bases = around.enter(part);

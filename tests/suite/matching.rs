@@ -81,3 +81,21 @@ fn a_stylesheet_of_a_generic_type_is_read_in_the_pages_charset() {
     input[place] = 0xc6;
     assert_eq!(reached_bodies(&input, MatchLevel::Strict).len(), 2);
 }
+
+#[test]
+fn a_message_with_thousands_of_parts_is_matched_like_a_small_one() {
+    for count in [2, 5000] {
+        let pictures: String = (0..count).map(|number| format!("<img src={number}.png>")).collect();
+        let mut parts = vec![
+            html(&format!("<link rel=stylesheet href=a.css>{pictures}")),
+            at("a.css", "text/css", "p{background:url(1.png)}"),
+        ];
+        parts.extend((0..count).map(|number| png_at(&format!("{number}.png"))));
+        let input = related(&parts);
+        let message = Message::parse(input.as_bytes()).unwrap();
+        let page = message.resolve().unwrap();
+        let ends = page.links().map(|link| format!("{} to {}", link.source().id(), link.target().unwrap().id()));
+        let expected = (2..count + 3).map(|target| format!("1 to {target}")).chain(["2 to 4".to_owned()]);
+        assert_eq!(ends.collect::<Vec<_>>(), expected.collect::<Vec<_>>());
+    }
+}
