@@ -86,7 +86,7 @@ fn a_folder_of_the_users_is_not_taken_for_the_index() {
     assert_has(&scratch.names("out").concat(), &["index/a.html"]);
 }
 
-fn search_files(scratch: &Scratch, out: &str) -> String {
+pub fn search_files(scratch: &Scratch, out: &str) -> String {
     String::from_utf8(scratch.files(&format!("{out}/_index/search")).into_values().flatten().collect()).unwrap()
 }
 

@@ -6,6 +6,29 @@ fn stored(name: &str) -> Vec<u8> {
     std::fs::read(project("tests/fixtures/release-0.1").join(name)).unwrap()
 }
 
+/// A copy of what release 0.2 stored, without its inputs, and a new mail in `in`.
+fn second_release() -> Scratch {
+    let scratch = Scratch::new();
+    for (name, content) in files_in(&project("tests/fixtures/release-0.2")) {
+        scratch.write(name, content);
+    }
+    scratch.write("in/new.eml", "From: a@example.org\r\nSubject: New\r\n\r\nOne more.\r\n");
+    scratch
+}
+
+fn entries(manifest: &str) -> Vec<serde_json::Map<String, serde_json::Value>> {
+    manifest.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[track_caller]
+fn assert_one_entry_is_added(old: &str, new: &str) {
+    let (old, new) = (entries(old), entries(new));
+    assert_eq!((old.len(), new.len()), (3, 4));
+    for entry in &old {
+        assert!(new.iter().any(|kept| entry.iter().all(|(name, value)| kept.get(name) == Some(value))), "{entry:?}");
+    }
+}
+
 #[test]
 fn a_stored_configuration_with_every_key_still_works() {
     let policy = mhtml::filter::Policy::from_toml(str::from_utf8(&stored("policy.toml")).unwrap()).unwrap();
@@ -29,9 +52,6 @@ fn a_stored_archive_is_converted_again_in_place_and_keeps_its_fields() {
     assert_has(&scratch.run("convert mailbox.mbox -o old").stderr, &["0 messages converted, 3 unchanged"]);
     scratch.run("convert mailbox.mbox -o new");
     assert!(scratch.files("old") == scratch.files("new"));
-    let entries = |manifest: &str| -> Vec<serde_json::Map<String, serde_json::Value>> {
-        manifest.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-    };
     let (old, new) =
         (entries(str::from_utf8(&stored("manifest.jsonl")).unwrap()), entries(&scratch.read("new/manifest.jsonl")));
     assert_eq!(old.len(), new.len());
@@ -40,4 +60,57 @@ fn a_stored_archive_is_converted_again_in_place_and_keeps_its_fields() {
             .filter(|(name, _)| *name != "path")
             .for_each(|(name, value)| assert_eq!(&new[name], value, "{name}"));
     }
+}
+
+#[test]
+fn a_stored_archive_grows_and_keeps_its_pages_inventory_and_search() {
+    let scratch = second_release();
+    let pages = scratch.files("archive/mailbox");
+    let (manifest, inventory) = (scratch.read("archive/manifest.jsonl"), scratch.read("archive/inventory.csv"));
+    assert_has(&scratch.run("convert in -o archive").stderr, &["1 message converted"]);
+    assert!(pages.len() == 3 && pages == scratch.files("archive/mailbox"));
+    assert_one_entry_is_added(&manifest, &scratch.read("archive/manifest.jsonl"));
+    assert_has(&scratch.read("archive/inventory.csv"), &inventory.lines().collect::<Vec<_>>());
+    assert_has(&scratch.read("archive/index.html"), &["mailbox/000001.html", "All messages (4)"]);
+    assert_has(&crate::index::search_files(&scratch, "archive"), &["\":subject:january ", "\"=from=news@example.org "]);
+}
+
+#[test]
+fn a_stored_mbox_grows_at_its_end() {
+    let scratch = second_release();
+    let (mbox, manifest) = (scratch.read("all.mbox"), scratch.read("all.mbox.manifest.jsonl"));
+    assert_has(&scratch.run("convert in --to mbox -o all.mbox").stderr, &["1 message converted"]);
+    assert!(scratch.read("all.mbox").strip_prefix(&mbox).unwrap().starts_with("From "));
+    assert_one_entry_is_added(&manifest, &scratch.read("all.mbox.manifest.jsonl"));
+}
+
+#[test]
+fn a_stored_warc_file_grows_and_keeps_its_records() {
+    let scratch = second_release();
+    let records = || crate::warc::records(&std::fs::read(scratch.path("all.warc")).unwrap());
+    let mut old = records();
+    assert_has(&scratch.run("convert in --to warc -o all.warc").stderr, &["1 message converted"]);
+    let mut new = records();
+    let [old_manifest, new_manifest] = [&mut old, &mut new].map(|all| String::from_utf8(all.pop().unwrap().1).unwrap());
+    assert_one_entry_is_added(&old_manifest, &new_manifest);
+    old.retain(|(fields, _)| fields["WARC-Type"] != "warcinfo");
+    assert!(old.len() >= 3 && old.iter().all(|record| new.contains(record)));
+}
+
+#[test]
+fn a_stored_policy_with_a_proxy_overrides_and_named_rules_still_works() {
+    let scratch = second_release();
+    let filter = |envelope: &str| {
+        let mut command = binary();
+        command.arg("filter").arg("--config").arg(scratch.path("policy.toml")).args(envelope.split(' '));
+        finish(&mut command, &sample("newsletter.eml")).stdout
+    };
+    assert_has(&filter("--from a@example.com --direction outbound"), &["verdict=pass", "block-remote"]);
+    assert_has(&filter("--from a@example.com --direction inbound"), &["X-MHTML-Flag: mark; A table"]);
+    assert_lacks(&filter("--from a@partner.example --to b@example.org --direction outbound"), &["block-remote"]);
+}
+
+#[test]
+fn the_blocked_urls_of_a_stored_mail_can_be_read_back() {
+    assert_eq!(second_release().run("links --blocked filtered.eml").stdout, "https://tracker.example.com/open.gif\n");
 }
