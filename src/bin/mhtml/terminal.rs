@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::LazyLock;
 
+use anstream::ColorChoice;
 use clap::builder::styling::{AnsiColor, Style};
 
 use mhtml::internal::{describe_failure, visible};
@@ -17,8 +19,14 @@ pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 
 /// One line on standard error. Colour is dropped unless that is a terminal and NO_COLOR is unset.
 fn say(style: Style, label: &str, text: &str) {
-    let line = format!("mhtml: {style}{label}{style:#}{}\n", visible(text));
-    let _ = anstream::stderr().write_all(line.as_bytes());
+    static HAS_COLOUR: LazyLock<bool> = LazyLock::new(|| anstream::stderr().current_choice() != ColorChoice::Never);
+    let line = |style: Style| format!("mhtml: {style}{label}{style:#}{}\n", visible(text));
+    // anstream would take the colour out, but then write in pieces, which mix with the lines of other processes in a log.
+    let _ = if *HAS_COLOUR {
+        anstream::stderr().write_all(line(style).as_bytes())
+    } else {
+        io::stderr().write_all(line(Style::new()).as_bytes())
+    };
 }
 
 pub fn error(text: impl Display) {
