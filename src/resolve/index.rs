@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use indexmap::map::{Entry, IndexMap};
 use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use super::bases::Inherited;
 use crate::mime::{ContentField, Message, Part, PartKind};
@@ -103,8 +103,8 @@ pub(super) struct Index<'m> {
     pub(super) has_locations: bool,
     pub(super) has_equal_urls: bool,
     // Most links match exactly, so these are built at the first that does not.
-    tolerant: OnceCell<Slots<'m>>,
-    loose: OnceCell<Slots<'m>>,
+    tolerant: OnceLock<Slots<'m>>,
+    loose: OnceLock<Slots<'m>>,
 }
 
 fn octets(text: Cow<'_, str>) -> Cow<'_, [u8]> {
@@ -176,8 +176,8 @@ impl<'m> Index<'m> {
             exact,
             has_locations,
             has_equal_urls,
-            tolerant: OnceCell::new(),
-            loose: OnceCell::new(),
+            tolerant: OnceLock::new(),
+            loose: OnceLock::new(),
         }
     }
 

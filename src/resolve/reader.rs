@@ -1,12 +1,13 @@
 //! Reads every document of a message once, pages before what they link to, and matches its links.
 
 use std::collections::VecDeque;
-use std::panic::resume_unwind;
+use std::ops::Range;
 
 use super::bases::Inherited;
 use super::document::Match;
 use super::index::Index;
 use super::matcher::Matcher;
+use super::threads::side_by_side;
 use super::{MatchLevel, ResolvedDocument};
 use crate::codec::charset::Charset;
 use crate::diag::{Error, Limit, Result};
@@ -16,6 +17,12 @@ use crate::uri::Base;
 
 /// From this many parts on, making the index takes long enough to pay for a second thread.
 const MANY_PARTS: usize = 4096;
+
+/// From this many links on, matching them does.
+const MANY_LINKS: usize = 1024;
+
+/// The budget, and with it the clock, is asked before each round of so many links.
+const LINKS_IN_A_ROUND: usize = 8192;
 
 /// What a stylesheet or frame inherits from the first page that links to it.
 #[derive(Clone)]
@@ -53,8 +60,9 @@ pub(super) fn read_documents<'m>(
     let root = message.top().root();
     candidates.sort_by_key(|&(part, syntax)| (Some(part) != root, !syntax.is_page()));
     let (index, scanned_ahead) = match candidates.first() {
-        Some(&(part, syntax)) if message.parts().len() >= MANY_PARTS && cfg!(not(target_family = "wasm")) => {
-            index_while_scanning(inherited, part, syntax)?
+        Some(&(part, syntax)) if message.parts().len() >= MANY_PARTS => {
+            let (index, scanned) = side_by_side(|| Index::new(message, inherited), || scan(part, syntax, None));
+            (index, Some(scanned?))
         }
         _ => (Index::new(message, inherited), None),
     };
@@ -69,20 +77,6 @@ pub(super) fn read_documents<'m>(
     }
     documents.sort_by_key(|resolved| resolved.part.index());
     Ok(documents)
-}
-
-/// There is no document if no thread can be had.
-fn index_while_scanning(
-    inherited: Inherited,
-    first: Part<'_>,
-    syntax: Syntax,
-) -> Result<(Index<'_>, Option<Document<'_>>)> {
-    std::thread::scope(|scope| {
-        let scanning = std::thread::Builder::new().spawn_scoped(scope, || scan(first, syntax, None));
-        let index = Index::new(first.message(), inherited);
-        let scanned = scanning.ok().map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)));
-        Ok((index, scanned.transpose()?))
-    })
 }
 
 fn scan(part: Part<'_>, syntax: Syntax, inherited_charset: Option<Charset>) -> Result<Document<'_>> {
@@ -151,11 +145,8 @@ impl<'m> Reader<'_, 'm> {
         self.budget.spend_work(cost_under_base(longest.unwrap_or(0)).saturating_mul(document.sites.len() + 1))?;
 
         let matcher = Matcher::new(&self.index, self.level, part, &document, &bases, &page_base);
-        let mut targets = Vec::with_capacity(document.sites.len());
-        for site in 0..document.sites.len() {
-            self.budget.spend_work(matcher.cost_of_a_link())?;
-            targets.push(matcher.find(site).and_then(|found| to_leaf(part, found, document.sites[site].kind)));
-        }
+        let target = |site: usize| to_leaf(part, matcher.find(site)?, document.sites[site].kind);
+        let targets = self.match_links(document.sites.len(), matcher.cost_of_a_link(), target)?;
         let base = if self.level == MatchLevel::Strict { bases.strict.clone() } else { bases.meant.clone() };
         for (site, found) in document.sites.iter().zip(&targets) {
             let Some(found) = found else { continue };
@@ -172,6 +163,28 @@ impl<'m> Reader<'_, 'm> {
         let resolved =
             ResolvedDocument { part, document, base, strict_base: bases.strict, targets, inline_frames: Vec::new() };
         self.with_inline_frames(resolved, 1)
+    }
+
+    fn match_links(
+        &self,
+        count: usize,
+        cost_of_a_link: usize,
+        target: impl Fn(usize) -> Option<Match> + Sync,
+    ) -> Result<Vec<Option<Match>>> {
+        let targets_of = |sites: Range<usize>| sites.map(&target).collect::<Vec<_>>();
+        let mut targets = Vec::with_capacity(count);
+        while targets.len() < count {
+            let round = targets.len()..count.min(targets.len() + LINKS_IN_A_ROUND);
+            self.budget.spend_work(cost_of_a_link.saturating_mul(round.len()))?;
+            if round.len() < MANY_LINKS {
+                targets.extend(round.map(&target));
+            } else {
+                let middle = round.start.midpoint(round.end);
+                let (front, back) = side_by_side(|| targets_of(round.start..middle), || targets_of(middle..round.end));
+                targets.extend(front.into_iter().chain(back));
+            }
+        }
+        Ok(targets)
     }
 
     /// Gives each `srcdoc` a document of its own, which shares the outer one's matches.

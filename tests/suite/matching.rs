@@ -84,7 +84,7 @@ fn a_stylesheet_of_a_generic_type_is_read_in_the_pages_charset() {
 
 #[test]
 fn a_message_with_thousands_of_parts_is_matched_like_a_small_one() {
-    for count in [2, 5000] {
+    for count in [2, 2001, 9000] {
         let pictures: String = (0..count).map(|number| format!("<img src={number}.png>")).collect();
         let mut parts = vec![
             html(&format!("<link rel=stylesheet href=a.css>{pictures}")),
