@@ -1,5 +1,6 @@
 //! Base, scope and the rule list: which part each link means.
 
+mod ahead;
 mod bases;
 mod document;
 mod index;

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use super::ahead::ScannedAhead;
 use super::bases::Inherited;
 use super::document::Match;
 use super::index::Index;
@@ -10,15 +11,12 @@ use super::matcher::Matcher;
 use super::threads::side_by_side;
 use super::{MatchLevel, ResolvedDocument};
 use crate::codec::charset::Charset;
-use crate::diag::{Error, Limit, Result};
+use crate::diag::Result;
 use crate::mime::{Budget, COST_OF_PARSING, Message, Part, PartKind, media};
-use crate::scan::{Document, LinkKind, Syntax};
+use crate::scan::{LinkKind, Syntax};
 use crate::uri::Base;
 
-/// From this many parts on, making the index takes long enough to pay for a second thread.
-const MANY_PARTS: usize = 4096;
-
-/// From this many links on, matching them does.
+/// From this many links on, matching them takes long enough to pay for a second thread.
 const MANY_LINKS: usize = 1024;
 
 /// The budget, and with it the clock, is asked before each round of so many links.
@@ -43,8 +41,7 @@ struct Reader<'b, 'm> {
     index: Index<'m>,
     level: MatchLevel,
     pending: VecDeque<Pending<'m>>,
-    /// The first document, if it was scanned while the index was made.
-    scanned_ahead: Option<Document<'m>>,
+    scanned_ahead: ScannedAhead<'m>,
     is_taken: Vec<bool>,
     budget: &'b Budget,
 }
@@ -59,13 +56,7 @@ pub(super) fn read_documents<'m>(
     let mut candidates: Vec<_> = message.parts().filter_map(|part| Some((part, declared_syntax(part)?))).collect();
     let root = message.top().root();
     candidates.sort_by_key(|&(part, syntax)| (Some(part) != root, !syntax.is_page()));
-    let (index, scanned_ahead) = match candidates.first() {
-        Some(&(part, syntax)) if message.parts().len() >= MANY_PARTS => {
-            let (index, scanned) = side_by_side(|| Index::new(message, inherited), || scan(part, syntax, None));
-            (index, Some(scanned?))
-        }
-        _ => (Index::new(message, inherited), None),
-    };
+    let (scanned_ahead, index) = ScannedAhead::while_making(&candidates, || Index::new(message, inherited));
     let is_taken = vec![false; message.parts().len()];
     let mut reader = Reader { index, level, pending: VecDeque::new(), scanned_ahead, is_taken, budget };
     let mut documents = Vec::new();
@@ -77,12 +68,6 @@ pub(super) fn read_documents<'m>(
     }
     documents.sort_by_key(|resolved| resolved.part.index());
     Ok(documents)
-}
-
-fn scan(part: Part<'_>, syntax: Syntax, inherited_charset: Option<Charset>) -> Result<Document<'_>> {
-    let nesting = part.message().limits().document_nesting();
-    Document::read(part.body(), syntax, part.charset_label(), inherited_charset, nesting)
-        .ok_or_else(|| Error::limit(Limit::Nesting, nesting, part.id()))
 }
 
 /// Each URL may be as long as its base, and whoever asks for it holds it. No honest base is long.
@@ -127,7 +112,7 @@ impl<'m> Reader<'_, 'm> {
     fn read(&mut self, part: Part<'m>, syntax: Syntax, referrer: Option<Referrer>) -> Result<ResolvedDocument<'m>> {
         self.budget.check_time()?;
         let inherited_charset = referrer.as_ref().filter(|_| syntax != Syntax::Svg).map(|referrer| referrer.charset);
-        let document = self.scanned_ahead.take().map_or_else(|| scan(part, syntax, inherited_charset), Ok)?;
+        let document = self.scanned_ahead.take_or_scan(part, syntax, inherited_charset)?;
 
         let around = self.index.inherited.around(part);
         let mut bases = around.enter(part);

@@ -99,3 +99,21 @@ fn a_message_with_thousands_of_parts_is_matched_like_a_small_one() {
         assert_eq!(ends.collect::<Vec<_>>(), expected.collect::<Vec<_>>());
     }
 }
+
+#[test]
+fn a_large_stylesheet_is_read_in_the_pages_charset() {
+    let padding = " ".repeat(100_000);
+    for (charset, letter) in [("koi8-r", &b"\xc6"[..]), ("windows-1251", b"\xf4"), ("utf-8", b"\xd1\x84")] {
+        let input = related(&[
+            at(
+                "",
+                &format!("text/html; charset={charset}"),
+                &format!("{padding}{padding}<link rel=stylesheet href=s>"),
+            ),
+            at("s", "text/css", &format!("{padding}a{{b:url(@)}}")),
+            png_at("%D1%84"),
+        ]);
+        let input = input.split('@').map(str::as_bytes).collect::<Vec<_>>().join(letter);
+        assert_eq!(reached_bodies(&input, MatchLevel::Strict).len(), 2, "{charset}");
+    }
+}
