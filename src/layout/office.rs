@@ -140,7 +140,8 @@ pub(crate) fn sheets<'p>(
     main: &'p ResolvedDocument<'p>,
 ) -> Vec<(String, &'p ResolvedDocument<'p>)> {
     let text = main.document.text();
-    if find_ignore_case(&text.as_bytes()[..text.len().min(4096)], "Excel Workbook Frameset").is_none() {
+    let front = &text.as_bytes()[..text.len().min(4096)];
+    if main.document.facts.sheet_links.is_empty() || find_ignore_case(front, "Excel Workbook Frameset").is_none() {
         return Vec::new();
     }
     let mut names = text.split("<x:ExcelWorksheet>").skip(1).map(|sheet| {
