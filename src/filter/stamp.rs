@@ -93,10 +93,11 @@ pub(super) fn splices(message: &[u8], report: &Report) -> Splices {
 }
 
 fn header_start(message: &[u8], opening: &Opening) -> usize {
-    let is_line_start = matches!(message[..opening.start], [] | [.., b'\n'] | [0xef, 0xbb, 0xbf]);
     // A mail server ends the header at a stray line, so our fields must stand above one.
-    if is_line_start && !opening.has_stray_line() && opening.require_header(message).is_ok() {
-        return opening.start;
+    let start = opening.stray_line_start().unwrap_or(opening.start);
+    let is_line_start = matches!(message[..start], [] | [.., b'\n'] | [0xef, 0xbb, 0xbf]);
+    if is_line_start && opening.require_header(message).is_ok() {
+        return start;
     }
     // Whatever has no header gets one at the very top. An indented line there must not continue our field.
     let is_above =

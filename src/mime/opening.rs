@@ -64,8 +64,8 @@ impl Opening {
     }
 
     #[cfg(feature = "filter")]
-    pub(crate) fn has_stray_line(&self) -> bool {
-        self.damage.iter().any(|damage| damage.code == FindingCode::StrayHeaderLine)
+    pub(crate) fn stray_line_start(&self) -> Option<usize> {
+        self.damage.iter().find(|damage| damage.code == FindingCode::StrayHeaderLine).map(|damage| damage.offset)
     }
 
     /// Fails unless a header stands at the start, with a field that only messages have.
@@ -83,6 +83,12 @@ fn telling_fields(top: &[u8]) -> impl Iterator<Item = Field<'_>> {
     let header = if field_name(top).is_some() { &top[..header_len(top)] } else { &[] };
     fields(header)
         .filter(|field| starts_with_ignore_case(field.name, "Content-") || TELLING.iter().any(|name| field.is(name)))
+}
+
+/// Whether `rest` begins with a stray line that was the top of a message until a filter put the fields `above` it.
+pub(super) fn was_stray_first_line(above: &[u8], rest: &[u8]) -> bool {
+    let (line, below) = rest.split_at(line_end(rest, 0));
+    telling_fields(above).next().is_none() && is_stray_line(line, below)
 }
 
 /// Such as a POP3 server's `+OK`. A delimiter or a tag is the start of something else.

@@ -7,7 +7,7 @@ use std::num::NonZeroU32;
 use super::boundary::{BoundarySearch, DASHES};
 use super::header::{field_name, is_blank_line, line_end, looks_like_markup, plainly_continues, without_line_end};
 use super::node::{Body, ContentField, Damage, FieldSpan, Node, PartKind, TransferEncoding, section_number};
-use super::opening::Opening;
+use super::opening::{Opening, was_stray_first_line};
 use super::{media, parameters};
 use crate::codec::starts_with_ignore_case;
 use crate::diag::{Error, FindingCode, Limit, Limits, Result};
@@ -211,7 +211,7 @@ impl<'a> Splitter<'a> {
                     None => (name, is_refuted) = (None, true),
                 }
             }
-            if name.is_none() && (at == start || !self.header_goes_on(at)) {
+            if name.is_none() && (at == start || !(self.header_goes_on(at) || self.header_begins_below(at))) {
                 self.report(FindingCode::MissingBlankLine, index, at);
                 break at;
             }
@@ -276,6 +276,13 @@ impl<'a> Splitter<'a> {
             at += line.len();
         }
         false
+    }
+
+    /// A message with a stray line on top reads the same after a filter has put its fields above that.
+    fn header_begins_below(&self, at: usize) -> bool {
+        let [message] = &self.nodes[..] else { return false };
+        let is_first_stray_line = self.damage.iter().all(|damage| damage.code != FindingCode::StrayHeaderLine);
+        is_first_stray_line && was_stray_first_line(&self.input[message.header.start..at], &self.input[at..])
     }
 
     fn note_field(

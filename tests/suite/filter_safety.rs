@@ -136,3 +136,16 @@ fn no_copy_of_a_changed_field_keeps_the_old_value() {
     let header = sanitized_header("Content-Type: text/html; charset=utf-7\nContent-Type: text/html; charset=utf-7");
     assert_eq!((header.matches("Content-").count(), header.contains("utf-7")), (1, false));
 }
+
+#[test]
+fn a_message_with_a_stray_line_on_top_keeps_its_header_below_the_report() {
+    let trace = "Received: by a.example\n".repeat(20);
+    for top in ["+OK 120 octets\n", "\n\n+OK\n", "\u{feff}+OK\n"] {
+        let input = format!("{top}{trace}Subject: Kept\nContent-Type: text/html\n\n<p>a");
+        let filtered = apply("", input).bytes;
+        let message = Message::parse(&filtered).unwrap();
+        assert_eq!(message.headers().subject.as_deref(), Some("Kept"), "{top:?}");
+        let page = message.parts().next().unwrap();
+        assert!(*page.body() == *b"<p>a" && page.header("X-MHTML-Report").is_some(), "{top:?}");
+    }
+}
