@@ -25,7 +25,10 @@ fn filter(input: &[u8]) {
         return;
     }
     let (before, after) = (Message::parse(input).unwrap(), Message::parse(&outcome.bytes).unwrap());
-    assert_eq!(after.headers(), before.headers());
+    // Raw octets in a header are read by a guess from the body's label, which an action corrects if it is false.
+    if before.parts().next().is_some_and(|top| top.raw_header().is_ascii()) {
+        assert_eq!(after.headers(), before.headers());
+    }
     let Ok(page) = after.resolve() else { return };
     let is_in_page = |link: &mhtml::Link<'_>| link.source().media_type() == "text/html";
     assert!(page.all_links().filter(is_in_page).all(|link| link.status() != LinkStatus::Remote));

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use encoding_rs::ISO_2022_JP;
+use encoding_rs::{ISO_2022_JP, UTF_8};
 use foldhash::HashSet;
 
 use crate::codec::may_hide_markup;
@@ -17,6 +17,12 @@ pub(super) fn may_read_otherwise(resolved: &ResolvedDocument<'_>) -> bool {
     let is_read_as_labelled = document.charset == ISO_2022_JP && !document.is_charset_guessed;
     document.legacy_body().is_some()
         || (!is_read_as_labelled && resolved.part.charset_label().is_some_and(|label| may_hide_markup(&label)))
+}
+
+/// Whether the document can be written again in its charset, and that is not UTF-8.
+pub(super) fn is_in_plain_older_charset(resolved: &ResolvedDocument<'_>) -> bool {
+    let charset = resolved.document.charset;
+    charset != UTF_8 && charset.is_ascii_compatible() && !may_read_otherwise(resolved)
 }
 
 /// Whether the document can be neither checked nor rewritten.

@@ -28,13 +28,18 @@ pub(super) fn edits<'p>(page: &'p Page<'p>, plan: &Plan<'_>, budget: &Budget) ->
     });
     let files = attached_files(page);
     let line_end = if page.message().line_end() == "\n" { "\n" } else { "\r\n" };
+    // Clients read raw octets in a subject or a file name by the label of the body, so that label must stay.
+    let has_raw_header = page.message().parts().any(|part| !part.raw_header().is_ascii());
     for resolved in
         open_documents(page).filter(|resolved| resolved.document.syntax.is_page() && !files.contains(resolved.part))
     {
-        let html = if resolved.document.is_charset_guessed {
+        let document = &resolved.document;
+        let html = if document.is_charset_guessed || (has_raw_header && charsets::is_in_plain_older_charset(resolved)) {
             edits.set_content_type(resolved.part, Some("text/html"), &[]);
-            let html = renderer.sanitize_part(page, resolved.part, "", budget)?;
-            charsets::in_own_octets(&String::from_utf8_lossy(&html), &resolved.document)
+            let known_charset = (!document.is_charset_guessed).then(|| document.charset.name());
+            let head = known_charset.map(|name| format!("<meta charset=\"{name}\">")).unwrap_or_default();
+            let html = renderer.sanitize_part(page, resolved.part, &head, budget)?;
+            charsets::in_own_octets(&String::from_utf8_lossy(&html), document)
         } else {
             edits.set_content_type(resolved.part, Some("text/html"), &[("charset", Some("utf-8"))]);
             renderer.sanitize_part(page, resolved.part, "<meta charset=\"utf-8\">", budget)?

@@ -149,3 +149,12 @@ fn a_message_with_a_stray_line_on_top_keeps_its_header_below_the_report() {
         assert!(*page.body() == *b"<p>a" && page.header("X-MHTML-Report").is_some(), "{top:?}");
     }
 }
+
+#[test]
+fn sanitizing_keeps_the_label_by_which_a_raw_subject_is_read() {
+    let input = b"Subject: \xc4\xe0\nContent-Type: text/html; charset=windows-1251\n\n<p onclick=a>\xcd\xe5\xf2 &auml;";
+    let filtered = apply("actions.sanitize = true", input).bytes;
+    let message = Message::parse(&filtered).unwrap();
+    assert_eq!(message.headers().subject.as_deref(), Some("Да"));
+    assert_has(&message.parts().next().unwrap().text(), &["<meta charset=\"windows-1251\">", "<p>Нет &#228;"]);
+}
