@@ -116,12 +116,10 @@ fn wrap(proposal: &mut Proposal<'_>, host: Part<'_>, guests: &[Part<'_>]) {
     let header = host.header_span();
     if host.message_top() == host {
         // The message keeps its header; only what describes the content moves inside.
-        for field in header::fields(host.raw_header()) {
-            if field.describes_content() {
-                opening.extend_from_slice(&host.raw_header()[field.span.clone()]);
-                proposal.edits.splices.replace(header.start + field.span.start..header.start + field.span.end, "");
-            }
+        for field in header::fields(host.raw_header()).filter(|field| field.describes_content()) {
+            opening.extend_from_slice(&host.raw_header()[field.span]);
         }
+        proposal.edits.remove_fields_if(host, |field| field.describes_content());
         proposal.edits.splices.insert(header.end, opening);
     } else {
         proposal.edits.splices.insert(header.start, opening);

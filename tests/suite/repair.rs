@@ -114,3 +114,12 @@ fn a_long_chain_of_imports_is_repaired_in_one_go() {
         [html("<link rel=stylesheet href=cid:0>"), part("application/pdf", "", "")].into_iter().chain(sheets).collect();
     assert_eq!(repair(Fix::Cid, multipart("mixed", &parts)).tolerant_link_count, 0);
 }
+
+#[test]
+fn moving_the_content_fields_does_not_join_a_stray_line_to_the_subject() {
+    let header = "Subject: Kept\nContent-Type: multipart/other; boundary=B\nContent-broken line\n";
+    let parts = "--B\nContent-Type: text/html\n\n<img src=cid:a@b>\n--B\nContent-ID: <a@b>\n\nGIF89a\n--B--\n";
+    let repaired = text(repair(Fix::Cid, format!("{header}\n{parts}")));
+    assert_has(&repaired, &["multipart/related", "Content-broken line"]);
+    assert_eq!(Message::parse(repaired.as_bytes()).unwrap().headers().subject.as_deref(), Some("Kept"));
+}

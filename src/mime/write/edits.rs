@@ -24,9 +24,17 @@ impl<'m> Edits<'m> {
 
     /// The fields called `name`, with their spans in the message.
     fn fields<'p>(part: Part<'p>, name: &'p str) -> impl Iterator<Item = Field<'p>> + 'p {
+        Self::all_fields(part).filter(move |field| field.is(name))
+    }
+
+    fn all_fields<'p>(part: Part<'p>) -> impl Iterator<Item = Field<'p>> + use<'p> {
         let start = part.header_span().start;
-        let found = header::fields(part.raw_header()).filter(move |field| field.is(name));
+        let found = header::fields(part.raw_header());
         found.map(move |field| Field { span: start + field.span.start..start + field.span.end, ..field })
+    }
+
+    pub(crate) fn remove_fields_if(&mut self, part: Part<'_>, is_unwanted: impl Fn(&Field<'_>) -> bool) {
+        self.remove_fields(part, Self::all_fields(part).filter(is_unwanted));
     }
 
     /// A stray line belongs to a header only if a MIME field follows it, so in such a header each leaves a mark.
@@ -161,12 +169,7 @@ impl<'m> Edits<'m> {
         let line_end = self.message.line_end();
         let in_own_line_ends = |text: &[u8]| replace(text, b"\r\n", line_end.as_bytes());
         let first = entities.remove(0);
-        let start = part.header_span().start;
-        for field in
-            header::fields(part.raw_header()).filter(|field| field.describes_content() && !field.is("Content-MD5"))
-        {
-            self.splices.replace(start + field.span.start..start + field.span.end, "");
-        }
+        self.remove_fields_if(part, |field| field.describes_content() && !field.is("Content-MD5"));
         self.splices.insert(part.header_span().end, in_own_line_ends(&first.header));
         let mut body = in_own_line_ends(&first.body);
         for entity in entities {
