@@ -126,6 +126,19 @@ def test_a_search_finds_just_what_it_should(index, query, titles):
     assert index.text("#status").startswith(f"{len(titles)} message")
 
 
+def test_mail_after_many_duplicates_is_found_by_search_and_by_its_address(driver, tmp_path):
+    for name, count in [("a.mbox", 100), ("b.mbox", 120)]:
+        mails = (mail(f"Mail {n}", f"token{n}x", fields=f"Message-ID: <{n}@x>\n") for n in range(count))
+        (tmp_path / name).write_text("".join(f"From f 1:2\n{text}\n" for text in mails))
+        mhtml("convert", tmp_path / name, "-o", tmp_path / "out")
+    index = Index(driver, (tmp_path / "out/index.html").as_uri())
+    assert index.open("search=token119x") == ["Mail 119"]
+    driver.click("#rows a")
+    index.wait_for_message("token119x")
+    index.open(driver.evaluate("location.hash")[1:])
+    index.wait_for_message("token119x")
+
+
 def test_a_bad_date_is_explained(index):
     index.open("search=after:soon")
     assert "takes a date such as" in index.text("#status")

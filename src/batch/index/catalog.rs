@@ -116,6 +116,7 @@ impl<'r> Catalog<'r> {
         files.write_piece("lists/people.js", &people)?;
         let catalog = json!({
             "total": self.relations.message_count(),
+            "entries": self.relations.lines.len(),
             "rowsInPiece": ROWS_IN_PIECE,
             "counts": self.counts,
             "lists": self.lists.write("lists/members".into(), files)?,

@@ -5,7 +5,8 @@
 /**
  * catalog.rs writes these.
  * @typedef {object} Catalog
- * @property {number} total
+ * @property {number} total how many messages there are, with the copies of one counted once
+ * @property {number} entries how many there are with every copy, each of which is a member of a segment
  * @property {number} rowsInPiece
  * @property {Record<string, [number, number]>} counts for each list, how many messages it shows and how many it hides
  * @property {Table} lists
@@ -110,21 +111,23 @@ class Archive {
     const marks = new Uint8Array(this.catalog.total);
     // A long term is likely to be rare, and to spare the loading of the others.
     const longestFirst = terms.toSorted((one, other) => other[0][0].length - one[0][0].length);
-    await Promise.all(this.catalog.segments.map((segment) => markInSegment(segment, longestFirst, marks)));
+    const { segments, entries } = this.catalog;
+    await Promise.all(segments.map((segment) => markInSegment(segment, entries, longestFirst, marks)));
     return marks;
   }
 }
 
 /**
  * @param {Table} segment
+ * @param {number} mostMembers
  * @param {TermRange[][]} terms
  * @param {Uint8Array} marks
  */
-async function markInSegment(segment, terms, marks) {
+async function markInSegment(segment, mostMembers, terms, marks) {
   /** @type {number[] | undefined} */
   let members;
   for (const ranges of terms) {
-    const has = new Uint8Array(marks.length);
+    const has = new Uint8Array(mostMembers);
     await Promise.all(ranges.map((range) => markInTable(segment, range, has)));
     members = members?.filter((member) => has[member]) ?? markedIn(has);
     if (members.length === 0) return;
