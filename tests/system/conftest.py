@@ -1,6 +1,7 @@
 """Tests that need other programs. They run the release build; `.ci/run` installs the rest."""
 
 import http.server
+import io
 import re
 import shutil
 import socket
@@ -11,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from PIL import Image
 from playwright.sync_api import sync_playwright
 
 PROJECT = Path(__file__).resolve().parents[2]
@@ -61,6 +63,13 @@ def serving(command, port, **options):
 def pictures(page):
     """The width of each <img> in every frame; 0 if it did not load."""
     return [width for frame in page.frames for width in frame.evaluate("[...document.images].map(i => i.naturalWidth)")]
+
+
+def ground_and_ink(element):
+    """The brightness of the commonest pixel in an element, and of the pixel that differs most from that."""
+    counts = Image.open(io.BytesIO(element.screenshot())).convert("L").getcolors()
+    _, ground = max(counts)
+    return ground, max((shade for _, shade in counts), key=lambda shade: abs(shade - ground))
 
 
 @pytest.fixture(scope="session")

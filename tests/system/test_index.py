@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 import pytest
 from browsers import Chromium
-from conftest import FAULTS, PNG, free_port, mhtml, serving, wait_for
+from conftest import FAULTS, PNG, free_port, ground_and_ink, mhtml, serving, wait_for
 from playwright.sync_api import Error
 
 HOSTILE = "</script><img src=x onerror=alert(1)> {{list}}"
@@ -253,6 +253,17 @@ def test_without_script_the_pages_list_every_message(browser, archive):
         assert len(titles) == len(set(titles)) == FILLERS + len(MAILS) and "Thrown" not in titles
         page.locator(".row").last.click()
         assert "token0x" in page.inner_text("body")
+
+
+@pytest.mark.parametrize("word, is_dark", [("Agreed", True), ("Quarterly", False)])
+def test_in_dark_mode_plain_text_is_light_on_dark_and_a_page_stays_on_white(page, archive, word, is_dark):
+    page.emulate_media(color_scheme="dark")
+    index = Index(Chromium(page), (archive / "index.html").as_uri())
+    index.open(f"search={word}")
+    page.click("#rows a")
+    index.wait_for_message(word)
+    ground, ink = ground_and_ink(page.locator("iframe"))
+    assert (ground < 64) == is_dark and abs(ground - ink) > 160
 
 
 def test_a_list_prints_whole(page, archive):

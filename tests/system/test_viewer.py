@@ -6,7 +6,8 @@ import plistlib
 import sys
 
 import pytest
-from conftest import PNG, PROJECT, SAMPLES, free_port, serving, wait_for
+from browsers import Chromium
+from conftest import PNG, PROJECT, SAMPLES, free_port, ground_and_ink, serving, wait_for
 
 DIST = PROJECT / "bindings/js/dist"
 FORMATS = PROJECT.parent / "shared/formats"
@@ -37,6 +38,14 @@ def test_mail_and_saved_pages_are_shown(driver):
     assert driver.evaluate("document.title") == "Harbour news for January"
     assert drop(driver, "wrong.txt", (SAMPLES / "encoded-labels.mhtml").read_bytes()) == ""
     assert len(shown(driver)[1]) > 1 and all(shown(driver)[1])
+
+
+@pytest.mark.parametrize("media_type, is_dark", [("text/plain", True), ("text/html", False)])
+def test_in_dark_mode_plain_text_is_light_on_dark_and_a_page_stays_on_white(page, media_type, is_dark):
+    page.emulate_media(color_scheme="dark")
+    assert drop(Chromium(page), "a.eml", f"From: a@example.org\nContent-Type: {media_type}\n\nWords".encode()) == ""
+    ground, ink = ground_and_ink(page.locator("iframe"))
+    assert (ground < 64) == is_dark and abs(ground - ink) > 160
 
 
 def test_a_page_runs_no_script_and_loads_nothing(driver, tracker):
