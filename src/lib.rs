@@ -34,6 +34,8 @@
 mod diag;
 
 mod codec;
+#[cfg(feature = "source")]
+mod guard;
 
 mod uri;
 
@@ -99,6 +101,8 @@ pub mod internal {
     pub use crate::filter::tally::Tally;
     pub use crate::formats::writer::{Content, Origin, Target, Writer, Written, describe_failure};
     pub use crate::formats::{Settings, name_ends_with};
+    pub use crate::guard::InputGuard;
+    pub use crate::pack::pack_unless;
     pub use crate::safe_view::write_html_alone;
     pub use crate::source::naming::{cannot_read, is_standard, name_of};
     pub use crate::source::walk::mail_files;

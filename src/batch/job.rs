@@ -17,6 +17,7 @@ use super::selection::LeftOut;
 use crate::convert::sha256_in_hex;
 use crate::diag::{Result, contain_panic};
 use crate::formats::writer::{self, Origin, Target, Writer, describe_failure};
+use crate::guard::InputGuard;
 use crate::mime::Message;
 use crate::source::RawMessage;
 use crate::source::naming::{is_standard, name_of};
@@ -46,6 +47,7 @@ pub(super) struct Worker<'b> {
     pub(super) batch: &'b Batch<'b>,
     pub(super) folder: &'b OutFolder,
     pub(super) manifest: &'b Manifest,
+    pub(super) guard: &'b InputGuard,
     pub(super) writer: &'b dyn Writer,
     /// Set if the outputs are added to mbox files.
     pub(super) mailboxes: Option<&'b Mailboxes>,
@@ -85,7 +87,9 @@ impl Worker<'_> {
                 return Err(staged::refuse_existing(&target));
             }
             let arrival_date = entry.date.as_ref().and_then(|date| date.parse().ok());
-            contain_panic(|| self.stage(&bytes, Origin { path: &path, name: &name, arrival_date }, &mut entry))
+            let origin = Origin { path: &path, name: &name, arrival_date };
+            let (staged, text) = contain_panic(|| self.stage(&bytes, origin, &mut entry))?;
+            self.allow_output(&staged, &target, own.as_ref()).map(|()| (staged, text))
         });
         if let (Ok((_, text)), Some(terms)) = (&staged, self.terms) {
             terms.add(&entry, text)?;
@@ -96,7 +100,7 @@ impl Worker<'_> {
                     self.manifest
                         .record(slot, &Entry { output: Some(output.clone()), span: Some(span), ..entry.clone() })
                 };
-                mailboxes.append(self.folder, &output, staged.path(), record)?;
+                mailboxes.append(self.folder, self.guard, &output, staged.path(), record)?;
                 return Ok(Outcome::Converted { lacks_parts: !entry.missing.is_empty() });
             }
             (Ok(staged), None) => {
@@ -138,6 +142,15 @@ impl Worker<'_> {
             Ok(describe(&mut entry.clone(), &message, message.resolve_at(self.batch.level).ok().as_ref()))
         });
         text.map_or(Ok(()), |text| terms.add(entry, &text))
+    }
+
+    /// Fails if putting `staged` in the place of `own`, an earlier run's output, would take an input away.
+    fn allow_output(&self, staged: &Staged, target: &Path, own: Option<&Entry>) -> Result<()> {
+        if self.writes_folders() {
+            own.iter().flat_map(|own| &own.files).try_for_each(|name| self.guard.allow(&target.join(name), true))?;
+            self.guard.allow_folder(staged.path(), target, own.is_some())?;
+        }
+        if self.mailboxes.is_some() { Ok(()) } else { self.guard.allow(target, own.is_some()) }
     }
 
     fn writes_folders(&self) -> bool {
@@ -238,6 +251,7 @@ mod tests {
             batch: &Batch::new(""),
             folder: &folder,
             manifest: &manifest,
+            guard: &InputGuard::default(),
             writer: &Buggy,
             mailboxes: None,
             terms: None,

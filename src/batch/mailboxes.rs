@@ -3,7 +3,7 @@
 //! The manifest has each message's span before it is written. So after a run that did not end, a file that stops within
 //! its last span is torn. One of any other length has been changed by someone else.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -13,21 +13,22 @@ use super::line::Line;
 use super::manifest::Manifest;
 use super::out_folder::OutFolder;
 use crate::diag::Result;
+use crate::guard::InputGuard;
 use crate::staged::{self, cannot_write, in_the_way};
 
 pub(super) struct Mailboxes {
     /// The length of each that is ours.
     lens: Mutex<HashMap<String, u64>>,
     force: bool,
-    /// The real paths of the inputs, which no output may be.
-    inputs: Vec<PathBuf>,
+    /// Those that were as an earlier run left them when this one began.
+    intact: HashSet<String>,
     /// An empty file that is there from the first message until the run has ended well.
     mark: PathBuf,
 }
 
 impl Mailboxes {
     /// Cuts off what a killed run has left of a message, and has `manifest` forget what is not there.
-    pub(super) fn open(folder: &OutFolder, manifest: &mut Manifest, inputs: &[PathBuf], force: bool) -> Result<Self> {
+    pub(super) fn open(folder: &OutFolder, manifest: &mut Manifest, force: bool) -> Result<Self> {
         let mark = manifest.path.with_added_extension("unfinished");
         let mut last_spans: HashMap<String, [u64; 2]> = HashMap::new();
         for (output, span) in manifest.earlier_lines().iter().filter_map(Line::place_in_mbox) {
@@ -59,9 +60,9 @@ impl Mailboxes {
             lens.insert(output, len);
         }
         manifest.forget_spans(|output, [_, end]| lens.get(output).is_none_or(|&len| end > len))?;
+        let intact = lens.iter().filter(|(_, len)| **len > 0).map(|(output, _)| output.clone()).collect();
         lens.retain(|_, _| !force);
-        let inputs = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
-        Ok(Self { lens: lens.into(), force, inputs, mark })
+        Ok(Self { lens: lens.into(), force, intact, mark })
     }
 
     pub(super) fn finish(self) {
@@ -72,6 +73,7 @@ impl Mailboxes {
     pub(super) fn append(
         &self,
         folder: &OutFolder,
+        guard: &InputGuard,
         output: &str,
         message: &Path,
         record: impl FnOnce([u64; 2]) -> Result<()>,
@@ -79,9 +81,7 @@ impl Mailboxes {
         let path = folder.path.join(output);
         let mut lens = self.lens.lock().unwrap_or_else(PoisonError::into_inner);
         folder.make_inside(staged::folder_of(&path))?;
-        if path.canonicalize().is_ok_and(|real| self.inputs.contains(&real)) {
-            return Err(in_the_way(format!("{} cannot be both an input and an output", path.display())));
-        }
+        guard.allow(&path, self.intact.contains(output) || lens.contains_key(output))?;
         if !lens.contains_key(output) && staged::exists(&path) {
             if !self.force {
                 return Err(staged::refuse_existing(&path));

@@ -88,6 +88,6 @@ impl Batch<'_> {
             return warc_file::run(self, inputs, name_ends_with(&self.out, ".gz"));
         }
         let folder = if self.single_mbox().is_some() { crate::staged::folder_of(&self.out) } else { &self.out };
-        workers::convert_into(self, inputs, folder, true, |_| Ok(()))
+        workers::convert_into(self, inputs, folder, true, |_, _| Ok(()))
     }
 }

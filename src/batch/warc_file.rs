@@ -14,6 +14,7 @@ use super::warc_reader::{self, Contents};
 use super::workers::convert_into;
 use crate::convert::WarcWriter;
 use crate::diag::Result;
+use crate::guard::InputGuard;
 use crate::json::lines::write_line;
 use crate::mime::Date;
 use crate::source::naming::cannot_read;
@@ -31,7 +32,11 @@ pub(super) fn run(batch: &Batch<'_>, inputs: Inputs, gzip: bool) -> Result<Summa
         return Err(in_the_way(format!("{} is in the way; move it", folder.display())));
     }
     let adds = staged::exists(out) && !batch.force;
-    let prepare = |folder: &OutFolder| if adds { unpack(out, folder, gzip) } else { Ok(()) };
+    let prepare = |folder: &OutFolder, guard: &InputGuard| {
+        let is_ours = || File::open(out).and_then(|file| warc_reader::read(&file, gzip)).is_ok();
+        guard.allow(out, !guard.holds_out || is_ours())?;
+        if adds { unpack(out, folder, gzip) } else { Ok(()) }
+    };
     let summary = convert_into(batch, inputs, &folder, gzip, prepare).inspect_err(|_| {
         // It is empty if no work has been done.
         let _ = fs::remove_dir(&folder);

@@ -1,7 +1,7 @@
 //! One run into one folder, on several threads.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use super::entry::source_name;
@@ -16,14 +16,16 @@ use super::mailboxes::Mailboxes;
 use super::manifest::Manifest;
 use super::names::Names;
 use super::options::{Batch, Progress, Summary};
-use super::out_folder::{INVENTORY, MANIFEST, OutFolder, SKIPPED};
+use super::out_folder::{INDEX, INDEX_FILES, INVENTORY, MANIFEST, OutFolder, SKIPPED, STAGING};
 use super::queue::Queue;
 use super::relations::Relations;
 use super::skipped::{self, Skipped};
 use super::threads;
 use crate::diag::Result;
 use crate::formats::{Format, Settings};
+use crate::guard::{InputGuard, both_ways};
 use crate::source::walk;
+use crate::staged;
 
 /// `prepare` is called once the folder is locked, before its manifest is read.
 pub(super) fn convert_into(
@@ -31,27 +33,27 @@ pub(super) fn convert_into(
     inputs: Inputs,
     folder: &Path,
     gzip: bool,
-    prepare: impl FnOnce(&OutFolder) -> Result<()>,
+    prepare: impl FnOnce(&OutFolder, &InputGuard) -> Result<()>,
 ) -> Result<Summary> {
-    let mut listing = walk::list(&inputs.paths, if batch.single_mbox().is_some() { &batch.out } else { folder })?;
+    let beside = if batch.is_one_file() { &[MANIFEST, INVENTORY, SKIPPED, "unfinished"][..] } else { &[] };
+    let beside: Vec<PathBuf> = beside.iter().map(|name| batch.path_of(name)).collect();
+    let mut listing = walk::list(&inputs.paths, &batch.out, &beside)?;
+    let guard = std::mem::take(&mut listing.guard);
     if let Some(share) = batch.share {
         share.keep_own(&mut listing)?;
     }
     let writer = Settings { gzip, ..batch.settings.clone() }.writer_for(batch.format)?;
+    let manifest_path =
+        if batch.single_mbox().is_some() { batch.out.with_added_extension(MANIFEST) } else { folder.join(MANIFEST) };
+    allow_listings(batch, &guard, &inputs.paths, folder, &manifest_path)?;
     let folder = OutFolder::open(folder)?;
     if !batch.force {
         inventory::refuse_if_not_ours(&batch.path_of(INVENTORY))?;
     }
-    prepare(&folder)?;
-    let manifest_path = if batch.single_mbox().is_some() {
-        batch.out.with_added_extension(MANIFEST)
-    } else {
-        folder.path.join(MANIFEST)
-    };
+    prepare(&folder, &guard)?;
     let mut manifest = Manifest::open(&folder, manifest_path.clone(), batch)?;
-    let mailboxes = (batch.format == Format::Mbox)
-        .then(|| Mailboxes::open(&folder, &mut manifest, &inputs.paths, batch.force))
-        .transpose()?;
+    let mailboxes =
+        (batch.format == Format::Mbox).then(|| Mailboxes::open(&folder, &mut manifest, batch.force)).transpose()?;
     let terms = (!batch.is_one_file()).then(|| index::Store::open(&folder)).transpose()?;
     (batch.progress)(Progress::Started { bytes: listing.files.iter().map(|file| file.len).sum() });
     // A file that could not be found is recorded under the path that it was given by.
@@ -67,6 +69,7 @@ pub(super) fn convert_into(
         batch,
         folder: &folder,
         manifest: &manifest,
+        guard: &guard,
         writer: &*writer,
         mailboxes: mailboxes.as_ref(),
         terms: terms.as_ref(),
@@ -82,6 +85,26 @@ pub(super) fn convert_into(
         .run(terms.as_ref(), skipped)?;
     mailboxes.into_iter().for_each(Mailboxes::finish);
     Ok(summary)
+}
+
+/// Fails if an input stands where the manifest, the inventory or the index goes.
+fn allow_listings(
+    batch: &Batch<'_>,
+    guard: &InputGuard,
+    inputs: &[PathBuf],
+    folder: &Path,
+    manifest: &Path,
+) -> Result<()> {
+    let is_ours = staged::exists(manifest) || (batch.single_warc().is_some() && staged::exists(&batch.out));
+    let index = (!batch.is_one_file()).then(|| folder.join(INDEX));
+    let mut files = [manifest.into(), batch.path_of(INVENTORY), batch.path_of(SKIPPED)].into_iter().chain(index);
+    files.try_for_each(|path| guard.allow(&path, is_ours))?;
+    // A run clears these out.
+    let cleared: Vec<PathBuf> =
+        [INDEX_FILES, STAGING].iter().flat_map(|name| folder.join(name).canonicalize()).collect();
+    let is_doomed =
+        |input: &&PathBuf| input.canonicalize().is_ok_and(|real| cleared.iter().any(|one| real.starts_with(one)));
+    inputs.iter().find(is_doomed).map_or(Ok(()), |input| Err(both_ways(input)))
 }
 
 fn work_through(queue: &Queue<'_>, worker: &Worker<'_>) -> Result<Summary> {

@@ -76,8 +76,15 @@ impl<'p> Start<'p> {
     }
 }
 
-/// The page comes first.
-pub(super) fn gather(packer: &Packer, start: Start<'_>) -> Result<(Vec<Item>, Vec<Omission>)> {
+pub(super) struct Gathered {
+    /// The page comes first.
+    pub(super) items: Vec<Item>,
+    pub(super) omissions: Vec<Omission>,
+    /// The files that were read.
+    pub(super) files: Vec<PathBuf>,
+}
+
+pub(super) fn gather(packer: &Packer, start: Start<'_>) -> Result<Gathered> {
     let Start { root, steps: page_steps, file, octets } = start;
     let address =
         packer.base.clone().unwrap_or_else(|| format!("http://mhtml.invalid/{}", relative_url(&[], &page_steps)));
@@ -113,7 +120,7 @@ pub(super) fn gather(packer: &Packer, start: Start<'_>) -> Result<(Vec<Item>, Ve
             next += 1;
         }
     }
-    Ok((gatherer.items, gatherer.omissions))
+    Ok(Gathered { items: gatherer.items, omissions: gatherer.omissions, files: gatherer.by_file.into_keys().collect() })
 }
 
 struct NewItem {

@@ -7,9 +7,9 @@ mod options;
 mod write;
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use gather::Start;
+use gather::{Gathered, Start};
 pub use omission::{Omission, OmissionReason};
 pub use options::{LabelMethod, Packer};
 
@@ -23,7 +23,7 @@ impl Packer {
     /// bad base, root, address or subject, [`Error::Limit`](crate::Error::Limit) and [`Error::Io`](crate::Error::Io).
     /// Nothing is written unless the whole message could be made.
     pub fn pack(&self, page: impl AsRef<Path>, out: impl Write) -> Result<Vec<Omission>> {
-        self.pack_from(Start::on_disk(self, page.as_ref())?, out)
+        pack_unless(self, page.as_ref(), |_| Ok(()), out)
     }
 
     /// Like [`pack`](Self::pack), for a page in memory. Its files are those given to [`part`](Self::part), and none is read
@@ -36,13 +36,28 @@ impl Packer {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn pack_html(&self, html: &str, out: impl Write) -> Result<Vec<Omission>> {
-        self.pack_from(Start::in_memory(self, html)?, out)
+        self.write_gathered(gather::gather(self, Start::in_memory(self, html)?)?, out)
     }
 
-    fn pack_from(&self, start: Start<'_>, mut out: impl Write) -> Result<Vec<Omission>> {
-        let (items, omissions) = gather::gather(self, start)?;
+    fn write_gathered(
+        &self,
+        Gathered { items, omissions, .. }: Gathered,
+        mut out: impl Write,
+    ) -> Result<Vec<Omission>> {
         out.write_all(&write::message(self, &items)?)?;
         out.flush()?;
         Ok(omissions)
     }
+}
+
+/// Like [`Packer::pack`], but `object` sees the files that were read before anything is written.
+pub fn pack_unless(
+    packer: &Packer,
+    page: &Path,
+    object: impl FnOnce(&[PathBuf]) -> Result<()>,
+    out: impl Write,
+) -> Result<Vec<Omission>> {
+    let gathered = gather::gather(packer, Start::on_disk(packer, page)?)?;
+    object(&gathered.files)?;
+    packer.write_gathered(gathered, out)
 }

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::folders::{self, UNDELIVERED};
 use super::naming::{cannot_read, is_standard};
-use crate::diag::{Error, Result};
+use crate::diag::Result;
+use crate::guard::{InputGuard, both_ways};
 
 pub(crate) struct SourceFile {
     pub(crate) path: PathBuf,
@@ -37,18 +38,22 @@ pub(crate) struct Listing {
     pub(crate) folders: Vec<PathBuf>,
     /// Devices, pipes, dangling links and the like, each with what it is.
     pub(crate) skipped: Vec<(PathBuf, &'static str)>,
+    pub(crate) guard: InputGuard,
 }
 
-pub(crate) fn list(inputs: &[PathBuf], out: &Path) -> Result<Listing> {
+/// Neither `out` nor what a batch keeps `beside` it is listed.
+pub(crate) fn list(inputs: &[PathBuf], out: &Path, beside: &[PathBuf]) -> Result<Listing> {
     let mut listing = Listing::default();
     // Real paths, so that a loop of symbolic links ends and our own output is not read.
-    let mut seen: HashSet<PathBuf> = out.canonicalize().into_iter().collect();
-    let real_out = seen.iter().next().cloned();
+    let real_out = out.canonicalize().ok();
+    let mut seen: HashSet<PathBuf> = real_out.iter().cloned().collect();
+    seen.extend(beside.iter().flat_map(|path| path.canonicalize()));
+    let ours = seen.clone();
     for input in inputs {
         let input: PathBuf = input.components().collect();
         let real = input.canonicalize();
-        if real.as_ref().is_ok_and(|real| real_out.as_ref() == Some(real)) {
-            return Err(Error::InTheWay { reason: format!("{} cannot be both an input and OUT", input.display()) });
+        if real.as_ref().is_ok_and(|real| ours.contains(real)) {
+            return Err(both_ways(&input));
         }
         match real {
             Ok(real) if real.is_dir() && !is_standard(&input) => {
@@ -56,13 +61,16 @@ pub(crate) fn list(inputs: &[PathBuf], out: &Path) -> Result<Listing> {
                 walk(input, folders, &mut seen, &mut listing);
             }
             Err(cause) if inputs.len() == 1 && !is_standard(&input) => return Err(cannot_read(&input)(cause)),
-
             _ => {
+                listing.guard.add(&input);
                 let len = fs::metadata(&input).map_or(0, |found| found.len());
                 listing.files.push(SourceFile { path: input, folders: PathBuf::new(), len, is_named: true });
             }
         }
     }
+    let above_out = real_out.as_deref().and_then(Path::parent).map(PathBuf::from);
+    let above_out = above_out.or_else(|| std::path::absolute(out).ok()?.parent()?.canonicalize().ok());
+    listing.guard.holds_out = above_out.is_some_and(|above| listing.folders.contains(&above));
     Ok(listing)
 }
 
@@ -70,7 +78,7 @@ pub(crate) fn list(inputs: &[PathBuf], out: &Path) -> Result<Listing> {
 #[cfg(feature = "cli")]
 pub fn mail_files(inputs: &[PathBuf]) -> Result<impl Iterator<Item = PathBuf>> {
     let is_other = |path: &Path| super::Source::open(path).is_ok_and(|source| source.other_content().is_some());
-    let files = list(inputs, Path::new(""))?.files.into_iter();
+    let files = list(inputs, Path::new(""), &[])?.files.into_iter();
     Ok(files.filter(move |file| file.is_named || !is_other(&file.path)).map(|file| file.path))
 }
 
@@ -96,7 +104,7 @@ pub fn messages_under(
             .map(move |item| item.map(&put_under))
             .chain(error)
     };
-    Ok(list(&[input], Path::new(""))?.files.into_iter().flat_map(messages_in))
+    Ok(list(&[input], Path::new(""), &[])?.files.into_iter().flat_map(messages_in))
 }
 
 fn walk(top: PathBuf, folders: PathBuf, seen: &mut HashSet<PathBuf>, listing: &mut Listing) {
@@ -123,6 +131,7 @@ fn walk(top: PathBuf, folders: PathBuf, seen: &mut HashSet<PathBuf>, listing: &m
                 Ok(found) if found.is_dir() => inner.push((path, folders.join(name))),
                 Ok(_) if seen.contains(&real.join(&name)) => {}
                 Ok(found) if found.is_file() => {
+                    listing.guard.add_known(&path, &found);
                     listing.files.push(SourceFile {
                         path,
                         folders: folders.clone(),

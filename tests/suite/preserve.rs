@@ -74,12 +74,54 @@ fn a_later_run_adds_to_an_mbox_and_mends_only_its_own_tear() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn no_input_is_written_over_even_by_force() {
-    let scratch = Scratch::new();
-    scratch.write("out/a.mbox", sample("mailbox.mbox"));
-    assert_has(&scratch.run("convert out/a.mbox --to mbox -o out --force").stderr, &["both an input and an output"]);
-    assert_eq!(scratch.files("out")["a.mbox"], sample("mailbox.mbox"));
+    for command in [
+        "convert in/a.mbox --to mbox -o in",
+        "convert in --to mbox -o in/a.mbox",
+        "convert in -o in/c.warc",
+        "convert in/b.txt in/b.eml --to eml -o in",
+        "convert in --to eml -o in/sub",
+        "convert in/b.eml in/index.html -o in",
+        "convert in/b.eml in/_index/pages/d.eml -o in",
+        "convert in/index.html --to dir -o in",
+        "convert in/b.eml --to text -o in/b.eml",
+        "convert link --to text -o in/b.eml",
+        "convert - --to text -o in/b.eml < in/b.eml",
+        "repair in/b.eml -o in/b.eml",
+        "reply in/b.eml --from me@example.org --body in/b.txt -o in/b.txt",
+        "forward in/b.eml --from me@example.org --to you@example.org -o in/./b.eml",
+        "pack in/page.htm -o in/page.htm",
+        "pack in/page.htm -o in/b.txt",
+    ] {
+        let scratch = Scratch::new();
+        scratch.write("in/a.mbox", sample("mailbox.mbox"));
+        scratch.write("in/page.htm", "<img src=b.txt>");
+        for name in ["b.txt", "b.eml", "c.warc", "index.html", "sub/b.eml", "_index/pages/d.eml"] {
+            scratch.write(format!("in/{name}"), format!("{MAIL}\r\n{name}"));
+        }
+        let before = scratch.files("in");
+        let run = scratch.shell(&format!("ln -s in/b.eml link; mhtml {command} --force"));
+        let after = scratch.files("in");
+        // In one batch OUT is the folder that holds the inputs, and the index may go over any other file there.
+        let is_input = |name: &&String| !name.contains("index") || command.contains("index");
+        let lost: Vec<_> =
+            before.keys().filter(is_input).filter(|name| after.get(*name) != before.get(*name)).collect();
+        assert!(lost.is_empty() && run.status != 0, "{command}: {lost:?}");
+        assert_has(&run.stderr, &["both an input and an output"]);
+    }
+}
+
+#[test]
+fn our_own_output_in_an_input_folder_can_be_made_again() {
+    for out in ["--to mbox -o in/all.mbox", "-o in/all.warc", "-o in/out"] {
+        let scratch = Scratch::new();
+        scratch.write("in/a.mbox", sample("mailbox.mbox"));
+        for flag in ["", " --force"] {
+            assert_has(&scratch.run(&format!("convert in {out}{flag}")).stderr, &["3 messages converted"]);
+        }
+    }
 }
 
 #[test]

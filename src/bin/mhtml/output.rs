@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use mhtml::internal::{Staged, cannot_write, exists, folder_of, is_standard, refuse_existing, visible};
+use mhtml::internal::{InputGuard, Staged, cannot_write, exists, folder_of, is_standard, refuse_existing, visible};
 
 use crate::args::Destination;
 use crate::signals;
@@ -65,6 +65,11 @@ impl Destination {
 
     pub fn name(&self) -> String {
         self.path().map_or_else(|| "standard output".into(), |path| path.display().to_string())
+    }
+
+    /// Fails if OUT is one of `inputs`.
+    pub fn spare<P: AsRef<Path>>(&self, inputs: impl IntoIterator<Item = P>) -> mhtml::Result<()> {
+        self.path().map_or(Ok(()), |out| InputGuard::of(inputs).allow(out, false))
     }
 
     pub fn write<T>(&self, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T, Failure>) -> Result<T, Failure> {

@@ -34,6 +34,7 @@ fn write(
     if is_standard(&args.file) && body.is_some_and(is_standard) {
         return Err(Failure::new("the message and --body cannot both come from standard input"));
     }
+    args.destination.spare(args.attach.iter().chain([&args.file]).map(|path| &**path).chain(body))?;
     let mut composer = to.iter().fold(Composer::new(&args.from).keep_remote(args.keep_remote), Composer::to);
     composer = set(args.cc.iter().fold(composer, Composer::cc), args.date, Composer::date);
     if let Some(path) = body {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use mhtml::batch::{Format, Selection};
-use mhtml::internal::{self, Content, Origin, Settings, Staged, Target, Written, name_ends_with};
+use mhtml::internal::{self, Content, InputGuard, Origin, Settings, Staged, Target, Written, name_ends_with};
 use mhtml::source::{Item, Source};
 use mhtml::{Link, LinkStatus, Message, Page};
 
@@ -73,6 +73,7 @@ pub fn run(args: &Convert) -> Status {
 
 fn convert_one(args: &Convert, path: &Path, Item { name, bytes, state, .. }: &Item) -> Status {
     let destination = &args.destination;
+    destination.spare([path])?;
     let failed = |error: mhtml::Error| Failure::between(name, destination.name(), &error);
     let message = Message::parse_with(bytes, args.limits.get()).map_err(failed)?;
     let gzip = destination.path().is_some_and(|out| name_ends_with(out, ".gz"));
@@ -82,7 +83,7 @@ fn convert_one(args: &Convert, path: &Path, Item { name, bytes, state, .. }: &It
     let write = |target: Target<'_>| writer.write(&content, origin, target);
     let confirm = |written: mhtml::Result<Written>| bytes.confirm_unchanged().and(written).map_err(failed);
     let written = match writer.extension() {
-        None => write_folder(destination, |folder| confirm(write(Target::Folder(folder))))?,
+        None => write_folder(destination, path, |folder| confirm(write(Target::Folder(folder))))?,
         Some(_) if bytes.len() < LARGE => destination.write(|out| confirm(write(Target::File(out))))?,
         Some(_) => destination.write(|out| confirm(background::write_behind(out, |out| write(Target::File(out)))))?,
     };
@@ -106,6 +107,7 @@ fn convert_one(args: &Convert, path: &Path, Item { name, bytes, state, .. }: &It
 
 fn write_folder(
     destination: &Destination,
+    input: &Path,
     write: impl FnOnce(&Path) -> Result<Written, Failure>,
 ) -> Result<Written, Failure> {
     let folder = destination.path().ok_or_else(|| Failure::new("--to dir needs -o FOLDER"))?;
@@ -117,6 +119,7 @@ fn write_folder(
     let beside = if folder.is_dir() { folder } else { internal::folder_of(folder) };
     let staged = Staged::folder(beside).map_err(internal::cannot_write(folder))?;
     let written = write(staged.path())?;
+    InputGuard::of([input]).allow_folder(staged.path(), folder, false)?;
     staged.publish_folder(folder, destination.force)?;
     Ok(written)
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use mhtml::internal::{counted, name_of, visible};
+use mhtml::internal::{counted, name_of, pack_unless, visible};
 use mhtml::source::{Item, Source};
 use mhtml::{Message, Packer, Repairer};
 
@@ -25,8 +25,7 @@ pub fn pack(args: &args::Pack) -> Status {
     packer = set(packer, args.subject.as_ref(), Packer::subject);
     packer = set(packer, args.date, Packer::date);
     let omissions = args.destination.write(|out| {
-        packer
-            .pack(&args.page, out)
+        pack_unless(&packer, &args.page, |files| args.destination.spare(files.iter().chain(&args.attach)), out)
             .map_err(|error| Failure::between(args.page.display(), args.destination.name(), &error))
     })?;
     for omission in omissions {
@@ -52,6 +51,7 @@ pub fn repair(args: &args::Repair) -> Status {
     let repaired = repaired.map_err(Failure::in_message(&name))?;
     bytes.confirm_unchanged()?;
     if !args.dry_run {
+        args.destination.spare([&args.file])?;
         args.destination.write_bytes(&repaired.bytes)?;
     }
     for line in repaired.changes.iter().map(|change| format!("{name}: {change}")) {
