@@ -31,13 +31,6 @@
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
 
 // In the order of the layers: each module uses only those before it.
-mod diag;
-
-mod codec;
-#[cfg(feature = "source")]
-mod guard;
-
-mod uri;
 
 mod outlook;
 
@@ -73,9 +66,6 @@ mod convert;
 #[cfg(feature = "filter")]
 pub mod filter;
 
-#[cfg(feature = "batch")]
-mod staged;
-
 #[cfg(feature = "pdf")]
 mod pdf;
 
@@ -88,6 +78,7 @@ pub mod json;
 #[doc(hidden)]
 pub mod embed;
 
+mod base;
 #[cfg(feature = "batch")]
 pub mod batch;
 #[cfg(feature = "milter")]
@@ -97,16 +88,16 @@ pub mod milter;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::diag::wording::{counted, visible};
+    pub use crate::base::diag::wording::{counted, visible};
+    pub use crate::base::guard::InputGuard;
+    pub use crate::base::staged::{Staged, abandon_all, cannot_write, exists, folder_of, refuse_existing};
     pub use crate::filter::tally::Tally;
     pub use crate::formats::writer::{Content, Origin, Target, Writer, Written, describe_failure};
     pub use crate::formats::{Settings, name_ends_with};
-    pub use crate::guard::InputGuard;
     pub use crate::pack::pack_unless;
     pub use crate::safe_view::write_html_alone;
     pub use crate::source::naming::{cannot_read, is_standard, name_of};
     pub use crate::source::walk::mail_files;
-    pub use crate::staged::{Staged, abandon_all, cannot_write, exists, folder_of, refuse_existing};
 }
 
 /// The Rust samples in the manual, as doctests.
@@ -114,13 +105,16 @@ pub mod internal {
 #[doc = concat!(include_str!("../README.md"), include_str!("../docs/mail-clients.md"), include_str!("../docs/filter.md"))]
 struct Manual;
 
+pub use base::diag::{
+    Defect, Error, FindingCode, Limit, Limits, PartId, Result, Severity, contain_panic, seed_randomness,
+};
+pub use base::uri::{UrlContext, UrlResolver};
 pub use check::{Finding, Position};
 pub use compose::Composer;
 pub use conversation::conversations;
 #[cfg(feature = "warc")]
 pub use convert::WarcWriter;
 pub use convert::{Converter, FileNames};
-pub use diag::{Defect, Error, FindingCode, Limit, Limits, PartId, Result, Severity, contain_panic, seed_randomness};
 pub use imap::ImapMessage;
 pub use layout::{Attachment, Hyperlink};
 pub use mailbox::{Mbox, MboxEntry, is_mbox};
@@ -132,4 +126,3 @@ pub use repair::{Change, ChangeKind, Fix, Repaired, Repairer};
 pub use resolve::{Link, LinkStatus, MatchLevel, MatchRule, Page};
 pub use safe_view::{ColorScheme, Renderer, View};
 pub use scan::LinkKind;
-pub use uri::{UrlContext, UrlResolver};

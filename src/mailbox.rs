@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Write};
 
-use crate::codec::without_leading_blanks;
+use crate::base::codec::without_leading_blanks;
 use crate::mime::Date;
 use crate::mime::header::{field_name, fields, header_len, line_end};
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use encoding_rs::{UTF_16BE, UTF_16LE};
 
-use crate::codec::{Splices, escape};
+use crate::base::codec::{Splices, escape};
 use crate::mime::Part;
 use crate::mime::write::Edits;
 use crate::scan::{Document, Site, UrlSyntax};
@@ -36,7 +36,7 @@ pub(crate) fn url_splices(document: &Document<'_>, mut new_url: impl FnMut(usize
     for (index, site) in document.sites.iter().enumerate() {
         let Some(url) = new_url(index) else { continue };
         // ASCII is the same in every charset but UTF-16.
-        let text = escape_for(site, &crate::uri::from_octets(url.as_bytes()));
+        let text = escape_for(site, &crate::base::uri::from_octets(url.as_bytes()));
         let octets = match document.charset {
             charset if charset == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             charset if charset == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),

@@ -1,7 +1,7 @@
 //! A message of a batch, which may not have been read yet.
 
 use super::entry::Entry;
-use crate::diag::{Result, contain_panic};
+use crate::base::diag::{Result, contain_panic};
 use crate::source::item::Failure;
 use crate::source::{Item, MboxPosition, RawMessage, Source};
 

@@ -5,8 +5,10 @@ use super::identity;
 use crate::json::records;
 use crate::layout::{self, Attachment, Block, Layout, Panels};
 use crate::mime::{Address, Headers, Message, Part, PartSet};
+use crate::plain_text;
+use crate::quotes;
 use crate::resolve::Page;
-use crate::{plain_text, quotes, text};
+use crate::text;
 
 const PREVIEW_CHARACTERS: usize = 100;
 

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
-use crate::codec::hex;
+use crate::base::codec::hex;
 
 /// Notes all that passes through it.
 pub(super) struct Digesting<W> {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fingerprint::{Fingerprint, quick_hash};
 use super::out_folder::INDEX;
-use crate::codec::without_leading_blanks;
+use crate::base::codec::without_leading_blanks;
 use crate::formats::Format;
 use crate::json::records::DefectRecord;
 use crate::resolve::Link;

@@ -7,7 +7,7 @@ use super::options::Batch;
 use super::out_folder::OutFolder;
 use super::relations::Relations;
 use super::{listings, threads};
-use crate::diag::Result;
+use crate::base::diag::Result;
 
 pub(super) struct Finishing<'f> {
     pub(super) batch: &'f Batch<'f>,

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::fingerprint::Fingerprint;
+use crate::base::uri;
 use crate::convert::sha256_in_hex;
 use crate::mime::header::{Field, fields, header_len};
 use crate::mime::{Address, Headers, Part, PartSet, TransferEncoding};
 use crate::resolve::Page;
-use crate::uri;
 
 /// Mail programs write into these whether a message is read, flagged or deleted, and how long it is.
 fn is_bookkeeping(field: &Field<'_>) -> bool {
@@ -99,7 +99,7 @@ fn content(part: Part<'_>) -> Fingerprint {
         let body = part.body();
         // An mbox changes the line ends of whatever is not in base64.
         if simdutf8::basic::from_utf8(&body).is_ok() || part.media_type().starts_with("text/") {
-            return Fingerprint::of([crate::codec::replace(body.trim_ascii_end(), b"\r", b"")]);
+            return Fingerprint::of([crate::base::codec::replace(body.trim_ascii_end(), b"\r", b"")]);
         }
     }
     let mut digest = blake3::Hasher::new();
@@ -111,5 +111,5 @@ fn without_state_and_line_ends(top: Part<'_>) -> Fingerprint {
     let header =
         fields(top.raw_header()).filter(|field| !is_bookkeeping(field)).flat_map(|field| [field.name, field.value]);
     let pieces = header.chain([top.raw_body().trim_ascii_end()]);
-    Fingerprint::of(pieces.map(|piece| crate::codec::replace(piece, b"\r", b"")))
+    Fingerprint::of(pieces.map(|piece| crate::base::codec::replace(piece, b"\r", b"")))
 }

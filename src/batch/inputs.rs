@@ -8,7 +8,7 @@ use super::entry::source_name;
 use super::fingerprint::Fingerprint;
 use super::options::{Batch, Progress};
 use super::skipped::Skipped;
-use crate::diag::Result;
+use crate::base::diag::Result;
 use crate::formats::name_ends_with;
 use crate::source::item::{self, Failure};
 use crate::source::walk::{Listing, SourceFile};

@@ -5,8 +5,8 @@ use std::io::Read;
 use std::path::Path;
 
 use super::entry::Entry;
-use crate::diag::Result;
-use crate::staged;
+use crate::base::diag::Result;
+use crate::base::staged;
 
 /// Without the byte order mark Excel reads it in the system's code page.
 pub(super) const HEADER: &str = "\u{feff}\"source\",message,folder,labels,flags,date,from,to,cc,bcc,subject,message_id,\

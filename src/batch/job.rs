@@ -14,14 +14,14 @@ use super::manifest::{Earlier, Manifest, Unmoved};
 use super::options::Batch;
 use super::out_folder::{INDEX, OutFolder};
 use super::selection::LeftOut;
+use crate::base::diag::{Result, contain_panic};
+use crate::base::guard::InputGuard;
+use crate::base::staged::{self, Staged, cannot_write};
 use crate::convert::sha256_in_hex;
-use crate::diag::{Result, contain_panic};
 use crate::formats::writer::{self, Origin, Target, Writer, describe_failure};
-use crate::guard::InputGuard;
 use crate::mime::Message;
 use crate::source::RawMessage;
 use crate::source::naming::{is_standard, name_of};
-use crate::staged::{self, Staged, cannot_write};
 
 pub(super) struct Job {
     pub(super) path: PathBuf,

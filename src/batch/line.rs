@@ -7,8 +7,8 @@ use std::sync::Arc;
 use super::entry::{Entry, Key, Version};
 use super::fingerprint::{Fingerprint, quick_hash};
 use super::span_reader::SpanReader;
+use crate::base::diag::Result;
 use crate::conversation::Clues;
-use crate::diag::Result;
 use crate::formats::Format;
 use crate::source::naming::cannot_read;
 

@@ -12,9 +12,9 @@ use std::sync::{Mutex, PoisonError};
 use super::line::Line;
 use super::manifest::Manifest;
 use super::out_folder::OutFolder;
-use crate::diag::Result;
-use crate::guard::InputGuard;
-use crate::staged::{self, cannot_write, in_the_way};
+use crate::base::diag::Result;
+use crate::base::guard::InputGuard;
+use crate::base::staged::{self, cannot_write, in_the_way};
 
 pub(super) struct Mailboxes {
     /// The length of each that is ours.

@@ -13,10 +13,10 @@ use super::options::{Batch, Summary};
 use super::out_folder::{INDEX, INDEX_FILES, INVENTORY, MANIFEST, OutFolder, SKIPPED};
 use super::relations::Relations;
 use super::{index, inventory, skipped};
-use crate::diag::{Error, Result};
+use crate::base::diag::{Error, Result};
+use crate::base::staged::{self, cannot_write};
 use crate::formats::Format;
 use crate::source::naming::cannot_read;
-use crate::staged::{self, cannot_write};
 
 pub(super) fn run(batch: &Batch<'_>, archives: &[PathBuf]) -> Result<Summary> {
     if batch.is_one_file() {

@@ -54,7 +54,7 @@ use inputs::Inputs;
 pub use options::{Batch, Progress, Summary};
 pub use selection::{LeftOut, Selection};
 
-use crate::diag::Result;
+use crate::base::diag::Result;
 pub use crate::formats::Format;
 use crate::formats::name_ends_with;
 use crate::source::Source;
@@ -87,7 +87,7 @@ impl Batch<'_> {
         if self.single_warc().is_some() {
             return warc_file::run(self, inputs, name_ends_with(&self.out, ".gz"));
         }
-        let folder = if self.single_mbox().is_some() { crate::staged::folder_of(&self.out) } else { &self.out };
+        let folder = if self.single_mbox().is_some() { crate::base::staged::folder_of(&self.out) } else { &self.out };
         workers::convert_into(self, inputs, folder, true, |_, _| Ok(()))
     }
 }

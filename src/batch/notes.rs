@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::entry::{Entry, MissingLink};
-use crate::diag::{FindingCode, Severity};
+use crate::base::diag::{FindingCode, Severity};
 use crate::layout::lacks::Lack;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 
 use super::selection::{LeftOut, Selection};
 use super::share::Share;
+use crate::base::diag::Limits;
 use crate::convert::Converter;
-use crate::diag::Limits;
 use crate::formats::{Format, Settings, name_ends_with};
 use crate::resolve::MatchLevel;
 use crate::source::Mapper;

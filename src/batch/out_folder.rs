@@ -3,8 +3,8 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use crate::diag::Result;
-use crate::staged::{self, cannot_write, in_the_way};
+use crate::base::diag::Result;
+use crate::base::staged::{self, cannot_write, in_the_way};
 
 pub(super) const INDEX: &str = "index.html";
 /// No output's name begins so.

@@ -3,8 +3,8 @@
 use super::describe::{describe, describe_header};
 use super::entry::Entry;
 use super::index::fold;
-use crate::diag::names::named_enum;
-use crate::diag::{Error, Limits, Result, contain_panic};
+use crate::base::diag::names::named_enum;
+use crate::base::diag::{Error, Limits, Result, contain_panic};
 use crate::mime::{Date, Message};
 use crate::resolve::MatchLevel;
 use crate::source::Flag;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::entry::source_name;
 use super::fingerprint::Fingerprint;
-use crate::diag::{Error, Result};
+use crate::base::diag::{Error, Result};
 use crate::source::walk::Listing;
 
 #[derive(Clone, Copy)]

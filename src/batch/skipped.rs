@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use super::entry::source_name;
 use super::fingerprint::Fingerprint;
-use crate::diag::Result;
+use crate::base::diag::Result;
+use crate::base::staged::{self, Staged, cannot_write};
 use crate::json::lines::write_line;
 use crate::source::folders::{APPLE_ATTACHMENT, UNDELIVERED};
 use crate::source::naming::cannot_read;
-use crate::staged::{self, Staged, cannot_write};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Skipped {

@@ -11,9 +11,9 @@ use super::entry::{Entry, FORMAT, Key};
 use super::fingerprint::Fingerprint;
 use super::line::{EntryReader, Line};
 use super::threads;
-use crate::diag::Result;
+use crate::base::diag::Result;
+use crate::base::staged::{self, in_the_way};
 use crate::source::naming::cannot_read;
-use crate::staged::{self, in_the_way};
 
 #[derive(Default)]
 pub(super) struct StoredLines {
@@ -62,7 +62,7 @@ impl Found {
             }
             Ok(entry) if is_ours(&entry) => Self::Entry(Box::new(Line::new(&entry)), last_file.key_if_gone(&entry)),
             Ok(entry) if entry.format > FORMAT => Self::Unusable("is of a newer format"),
-            Err(_) if crate::codec::without_leading_blanks(text).trim_ascii().is_empty() => Self::Blank,
+            Err(_) if crate::base::codec::without_leading_blanks(text).trim_ascii().is_empty() => Self::Blank,
             Err(error) if error.is_eof() => Self::CutShort,
             _ => Self::Unusable(NO_ENTRY),
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::{Mutex, PoisonError};
 
-use crate::diag::Result;
+use crate::base::diag::Result;
 
 const SHARE: usize = 250;
 /// Enough items for one call of [`in_order`] to be worth its threads, and few enough to hold.

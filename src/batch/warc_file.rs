@@ -12,13 +12,13 @@ use super::options::{Batch, Summary};
 use super::out_folder::{MANIFEST, OutFolder, STAGING};
 use super::warc_reader::{self, Contents};
 use super::workers::convert_into;
+use crate::base::diag::Result;
+use crate::base::guard::InputGuard;
+use crate::base::staged::{self, Staged, cannot_write, in_the_way};
 use crate::convert::WarcWriter;
-use crate::diag::Result;
-use crate::guard::InputGuard;
 use crate::json::lines::write_line;
 use crate::mime::Date;
 use crate::source::naming::cannot_read;
-use crate::staged::{self, Staged, cannot_write, in_the_way};
 
 pub(super) fn run(batch: &Batch<'_>, inputs: Inputs, gzip: bool) -> Result<Summary> {
     let out = &batch.out;

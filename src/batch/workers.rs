@@ -21,11 +21,11 @@ use super::queue::Queue;
 use super::relations::Relations;
 use super::skipped::{self, Skipped};
 use super::threads;
-use crate::diag::Result;
+use crate::base::diag::Result;
+use crate::base::guard::{InputGuard, both_ways};
+use crate::base::staged;
 use crate::formats::{Format, Settings};
-use crate::guard::{InputGuard, both_ways};
 use crate::source::walk;
-use crate::staged;
 
 /// `prepare` is called once the folder is locked, before its manifest is read.
 pub(super) fn convert_into(

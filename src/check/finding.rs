@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::diag::{FindingCode, PartId, Severity, quoted};
+use crate::base::diag::{FindingCode, PartId, Severity, quoted};
 use crate::mime::Part;
 
 /// Something that [`Page::check`](crate::Page::check) found.

@@ -3,10 +3,10 @@
 use foldhash::{HashMap, HashSet};
 
 use super::finding::{Finding, describe};
-use crate::diag::{FindingCode, Result, Severity};
+use crate::base::diag::{FindingCode, Result, Severity};
+use crate::base::uri::label;
 use crate::mime::{Budget, ContentField, Part, PartKind};
 use crate::resolve::{Page, Scope, label_url};
-use crate::uri::label;
 
 pub(super) fn check(page: &Page<'_>, budget: &Budget, findings: &mut Vec<Finding>) -> Result<()> {
     let (message, is_mail) = (page.message(), page.message().is_mail());

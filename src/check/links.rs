@@ -1,11 +1,11 @@
 //! Findings about links.
 
 use super::finding::{Finding, Position, describe};
-use crate::diag::{FindingCode, Result, Severity, quoted};
+use crate::base::diag::{FindingCode, Result, Severity, quoted};
+use crate::base::uri::{self, loose};
 use crate::mime::{Budget, Part};
 use crate::resolve::{Link, LinkStatus, MatchLevel, MatchRule, Page, label_url};
 use crate::scan::{LinkKind, UrlSyntax};
-use crate::uri::{self, loose};
 
 pub(super) fn check(page: &Page<'_>, budget: &Budget, findings: &mut Vec<Finding>) -> Result<()> {
     let has_failed = page.all_links().any(|link| matches!(link.status(), LinkStatus::Missing | LinkStatus::Remote));

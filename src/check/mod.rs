@@ -6,7 +6,7 @@ mod links;
 
 pub use finding::{Finding, Position};
 
-use crate::diag::Result;
+use crate::base::diag::Result;
 use crate::mime::Budget;
 use crate::resolve::Page;
 

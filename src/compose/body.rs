@@ -6,16 +6,17 @@ use indexmap::IndexSet;
 
 use super::header::Kind;
 use super::options::{Body, Composer};
-use crate::codec::escape::html;
-use crate::codec::{find_ignore_case, with_crlf};
-use crate::diag::{Error, PartId, Result};
+use crate::base::codec::escape::html;
+use crate::base::codec::{find_ignore_case, with_crlf};
+use crate::base::diag::{Error, PartId, Result};
+use crate::base::uri;
 use crate::layout::{Attachment, Layout};
 use crate::mime::write::{Disposition, Entity, field};
 use crate::mime::{Address, ContentField, Part, PartKind, media};
 use crate::resolve::Page;
 use crate::safe_view::Renderer;
 use crate::scan::{Document, Syntax};
-use crate::{text, uri};
+use crate::text;
 
 const QUOTATION: &str =
     r#"<blockquote type="cite" style="margin:0 0 0 .8ex;border-left:2px solid #8c959f;padding-left:1ex">"#;

@@ -3,8 +3,8 @@
 use foldhash::HashSet;
 
 use super::options::Composer;
+use crate::base::diag::{Error, Result};
 use crate::conversation::{FORWARD_MARKS, REPLY_MARKS, after_mark};
-use crate::diag::{Error, Result};
 use crate::mime::write::given::{is_usable, mailboxes, some_mailboxes};
 use crate::mime::write::{Entity, Mailbox};
 use crate::mime::{Address, Date, Headers, Message};

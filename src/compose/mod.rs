@@ -9,8 +9,8 @@ use std::io::Write;
 use header::Kind;
 pub use options::Composer;
 
-use crate::codec::stable_hash;
-use crate::diag::{Result, unguessable};
+use crate::base::codec::stable_hash;
+use crate::base::diag::{Result, unguessable};
 use crate::layout::Layout;
 use crate::mime::write::given::File;
 use crate::mime::{Address, Date, Disposition};

@@ -2,8 +2,8 @@
 //!
 //! This looks at the text and parses nothing, so it holds for HTML and XML in any state, and errs towards yes.
 
-use crate::codec::base64;
-use crate::uri;
+use crate::base::codec::base64;
+use crate::base::uri;
 
 /// What must not happen.
 #[derive(Clone, Copy)]

@@ -7,7 +7,7 @@ use super::output::{Embedding, Output};
 use super::page::{self, Role};
 use super::tabs::Tabs;
 use super::urls::Urls;
-use crate::diag::Result;
+use crate::base::diag::Result;
 use crate::html::repeats::SharedPictures;
 use crate::resolve::{Page, ResolvedDocument};
 use crate::scan::Syntax;

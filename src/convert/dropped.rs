@@ -2,8 +2,8 @@
 
 use super::active::{data_url_may_act, has_script_url};
 use super::options::Converter;
+use crate::base::uri;
 use crate::scan::tokens::{Attribute, Tag, Token, Tokenizer};
-use crate::uri;
 
 /// The values of `rel` that ask a browser to connect or load early. A policy stops neither these nor a refresh.
 const HINTS: [&str; 7] =

@@ -13,7 +13,7 @@ use super::output::{Addresses, Output};
 use super::stored::{document_extension, linked_parts, stem_and_extension, url_of};
 use super::urls::rewritten;
 use super::{Converter, FileNames, documents, message};
-use crate::diag::{Error, PartId, Result};
+use crate::base::diag::{Error, PartId, Result};
 use crate::mime::{Message, Part};
 use crate::resolve::Page;
 

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::output::{Embedding, Output};
 use super::urls::{NewUrl, Urls, rewritten};
-use crate::codec::escape::html;
-use crate::diag::Result;
+use crate::base::codec::escape::html;
+use crate::base::diag::Result;
 use crate::html::Escape;
 use crate::html::repeats::{self, SharedPictures};
 use crate::mime::Part;

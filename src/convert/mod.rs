@@ -37,7 +37,7 @@ pub use warc::WarcWriter;
 #[cfg(feature = "batch")]
 pub(crate) use warc::sha256_in_hex;
 
-use crate::diag::Result;
+use crate::base::diag::Result;
 use crate::html::Sink;
 use crate::outline::{self, Outline};
 use crate::resolve::Page;

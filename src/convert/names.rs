@@ -1,6 +1,6 @@
 //! File names from untrusted text.
 
-use crate::codec::nfc;
+use crate::base::codec::nfc;
 use foldhash::HashMap;
 
 /// Leaves room for a counter and an extension within 255 bytes, and for folders within Windows' 260 characters.

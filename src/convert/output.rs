@@ -4,7 +4,7 @@ use std::io::Write;
 
 use foldhash::HashMap;
 
-use crate::diag::{Error, Limit, Result};
+use crate::base::diag::{Error, Limit, Result};
 use crate::html::{Escape, Sink};
 use crate::mime::{Budget, Message, Part};
 

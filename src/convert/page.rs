@@ -7,7 +7,7 @@ use super::frames::FrameWriter;
 use super::guard::{self, Guard, Treatment};
 use super::output::{Embedding, Output};
 use super::tags::{self, TagWriter};
-use crate::diag::Result;
+use crate::base::diag::Result;
 use crate::html::repeats::{self, SharedPictures};
 use crate::html::{Escape, panels};
 use crate::layout::office::{self, HeadersAndFooters, Vml, VmlPicture};

@@ -7,11 +7,11 @@ use super::active::{self, Forbidden};
 use super::output::Addresses;
 use super::stored::{document_extension, linked_parts, stem_and_extension, url_of};
 use super::urls::rewritten;
+use crate::base::uri;
 use crate::layout::Layout;
 use crate::mime::{Message, Part, PartKind, PartSet};
 use crate::resolve::{Page, ResolvedDocument, label_url};
 use crate::scan::Syntax;
-use crate::uri;
 
 #[derive(Default)]
 pub(super) struct Replay<'p> {

@@ -9,7 +9,7 @@ use super::guard::{Guard, Treatment};
 use super::links::LinkWriter;
 use super::options::Converter;
 use super::output::Output;
-use crate::diag::Result;
+use crate::base::diag::Result;
 use crate::html::repeats::SharedPictures;
 use crate::mime::Part;
 use crate::resolve::{MatchRule, ResolvedDocument};

@@ -3,11 +3,11 @@
 use percent_encoding::utf8_percent_encode;
 
 use super::Converter;
+use crate::base::uri;
 use crate::layout::{Block, Layout};
 use crate::mime::{Part, media};
 use crate::resolve::{Page, ResolvedDocument, Route};
 use crate::scan::Syntax;
-use crate::uri;
 
 pub(super) fn document_extension(resolved: &ResolvedDocument<'_>) -> &'static str {
     match resolved.document.syntax {
@@ -42,7 +42,7 @@ pub(super) fn stem_and_extension(part: Part<'_>) -> (String, String) {
     let from_location = || {
         let location = part.content_location().filter(|location| !uri::has_scheme(location, &["cid:"]))?;
         let segment = location.split(['?', '#']).next()?.rsplit(['/', '\\']).next()?;
-        Some(crate::codec::charset::decode_short(&uri::unescape(segment.as_bytes()), None).into_owned())
+        Some(crate::base::codec::charset::decode_short(&uri::unescape(segment.as_bytes()), None).into_owned())
     };
     let name = part.file_name().or_else(from_location).unwrap_or_default();
     let name = name.rsplit(['/', '\\']).next().unwrap_or_default();

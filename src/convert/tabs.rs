@@ -3,8 +3,8 @@
 use foldhash::HashSet;
 
 use super::output::Output;
-use crate::codec::escape::html;
-use crate::diag::Result;
+use crate::base::codec::escape::html;
+use crate::base::diag::Result;
 use crate::layout::office;
 use crate::mime::Part;
 use crate::resolve::{Link, Page, ResolvedDocument, Route};
@@ -45,7 +45,7 @@ impl<'p> Tabs<'p> {
             }
         }
         // A saved page that links to one of its own frames means the site.
-        if page.source_url().is_some_and(|url| crate::uri::is_remote(&url)) {
+        if page.source_url().is_some_and(|url| crate::base::uri::is_remote(&url)) {
             tabs.pages.retain(|(_, tab)| !framed.contains(&tab.part.key()));
             tabs.keys.retain(|key| !framed.contains(key));
         }

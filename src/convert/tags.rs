@@ -7,8 +7,9 @@ use super::frames::FrameWriter;
 use super::links::LinkWriter;
 use super::output::{Embedding, Output};
 use super::sprites::{self, Sprites};
-use crate::codec::escape::html;
-use crate::diag::Result;
+use crate::base::codec::escape::html;
+use crate::base::diag::Result;
+use crate::base::uri;
 use crate::html::Escape;
 use crate::html::repeats::{self, SharedPictures};
 use crate::layout::Attachment;
@@ -16,7 +17,6 @@ use crate::resolve::{Link, ResolvedDocument};
 use crate::scan::elements::is_void;
 use crate::scan::tokens::{Attribute, Tag, Tokenizer};
 use crate::scan::{LinkKind, Syntax, UrlSyntax, srcset};
-use crate::uri;
 
 /// What the links of one tag ask of its other attributes.
 #[derive(Default)]

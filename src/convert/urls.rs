@@ -8,11 +8,11 @@ use super::active;
 use super::options::Converter;
 use super::output::Output;
 use super::tabs::Tabs;
+use crate::base::uri;
 use crate::layout::{Destination, FileCopies};
 use crate::mime::{Part, media};
 use crate::resolve::{Link, LinkStatus, MatchRule, Page, ResolvedDocument};
 use crate::scan::{LinkKind, Syntax, UrlSyntax};
-use crate::uri;
 
 /// A URL that loads nothing.
 const NOTHING: &str = "data:,";

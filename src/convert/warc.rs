@@ -9,8 +9,8 @@ use sha2::{Digest, Sha256};
 use super::output::Output;
 use super::replay::{self, Replay};
 use super::{Converter, documents, message};
-use crate::codec::hex;
-use crate::diag::{Error, Result};
+use crate::base::codec::hex;
+use crate::base::diag::{Error, Result};
 use crate::mime::{Date, Part, media};
 use crate::resolve::Page;
 

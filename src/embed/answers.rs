@@ -5,9 +5,9 @@ use serde_json::json;
 
 use super::options::{self, Checking, Composing, Converting, Reading, TextForm};
 use super::owned::OwnedMessage;
+use crate::base::diag::names::named_enum;
+use crate::base::diag::{Error, Result, Severity};
 use crate::convert::Converter;
-use crate::diag::names::named_enum;
-use crate::diag::{Error, Result, Severity};
 use crate::json::records::{FindingRecord, LinkRecord, PartRecord, defects};
 use crate::json::view;
 use crate::resolve::Page;

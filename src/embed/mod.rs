@@ -8,8 +8,8 @@ pub use answers::Question;
 pub use options::renderer;
 pub use owned::OwnedMessage;
 
-use crate::diag::Error;
-use crate::diag::names::named_enum;
+use crate::base::diag::Error;
+use crate::base::diag::names::named_enum;
 pub use crate::source::walk::messages_under;
 
 named_enum! {

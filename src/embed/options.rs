@@ -7,9 +7,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::owned::OwnedMessage;
+use crate::base::diag::{Error, Limits, Result};
 use crate::compose::Composer;
 use crate::convert::Converter;
-use crate::diag::{Error, Limits, Result};
 use crate::mime::Date;
 use crate::resolve::MatchLevel;
 use crate::safe_view::Renderer;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use crate::diag::{Error, Limits, Result};
+use crate::base::diag::{Error, Limits, Result};
 use crate::mime::{Message, Part};
 use crate::resolve::{MatchLevel, Page};
 use crate::source::foreign;

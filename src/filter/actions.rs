@@ -4,7 +4,7 @@ use super::plan::Plan;
 use super::report::Action;
 use super::treatment::Treatment;
 use super::{remote, sanitize, unwrap_tnef};
-use crate::diag::{Error, Result};
+use crate::base::diag::{Error, Result};
 use crate::mime::write::{Edits, Signatures};
 use crate::mime::{Budget, Message, Wrapping};
 use crate::repair::Repairer;

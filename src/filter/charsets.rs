@@ -5,7 +5,7 @@ use std::fmt::Write;
 use encoding_rs::{ISO_2022_JP, UTF_8};
 use foldhash::HashSet;
 
-use crate::codec::may_hide_markup;
+use crate::base::codec::may_hide_markup;
 use crate::mime::ContentField;
 use crate::mime::write::Edits;
 use crate::resolve::ResolvedDocument;

@@ -6,7 +6,7 @@ use super::plan::{Actions, Override};
 use super::proxy::Proxy;
 use super::rules::Rule;
 use super::signatures::Trust;
-use crate::diag::{Error, Limit, Limits, Result};
+use crate::base::diag::{Error, Limit, Limits, Result};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -1,7 +1,7 @@
 //! Pages and messages that are attached under a type that says nothing, and that a double click opens all the same.
 
-use crate::codec::{starts_with_ignore_case, without_leading_blanks};
-use crate::diag::{Error, Result};
+use crate::base::codec::{starts_with_ignore_case, without_leading_blanks};
+use crate::base::diag::{Error, Result};
 use crate::mime::{Budget, Message, Part, PartKind};
 use crate::resolve::{MatchLevel, Page};
 

@@ -1,6 +1,6 @@
 //! Who a message is from and for, as the mail server knows it.
 
-use crate::diag::names::named_enum;
+use crate::base::diag::names::named_enum;
 
 named_enum! {
     /// Which way a message goes.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::disguised::begins_as_html;
-use crate::diag::Result;
+use crate::base::diag::Result;
 use crate::mime::{Budget, ContentField, Part, Wrapping, media};
 use crate::resolve::Page;
 

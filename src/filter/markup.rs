@@ -1,12 +1,12 @@
 //! What rules can ask of a message's pages.
 
-use crate::diag::Result;
+use crate::base::diag::Result;
+use crate::base::uri;
 use crate::layout::Hyperlink;
 use crate::mime::Budget;
 use crate::resolve::{Page, ResolvedDocument};
 use crate::scan::tokens::{Token, Tokenizer, is_conditional};
 use crate::scan::{LinkKind, Syntax};
-use crate::uri;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Feature {

@@ -48,7 +48,7 @@ pub use report::{Action, Counts, Report, SignatureKind, Verdict};
 use rules::{Evidence, Rules, Trigger};
 use supervisor::{NoRoom, Supervisor};
 
-use crate::diag::{Limit, Limits, Result, contain_panic};
+use crate::base::diag::{Limit, Limits, Result, contain_panic};
 use crate::mime::{Budget, Message};
 use crate::resolve::MatchLevel;
 

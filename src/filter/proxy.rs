@@ -6,8 +6,8 @@ use hmac::{Hmac, KeyInit, Mac};
 use serde::Deserialize;
 use sha1::Sha1;
 
-use crate::codec::hex;
-use crate::uri;
+use crate::base::codec::hex;
+use crate::base::uri;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -8,7 +8,8 @@ use super::content::{open_documents, settle_types};
 use super::plan::Plan;
 use super::treatment::{Blocking, Remote, Treatment};
 use super::{charsets, trackers};
-use crate::diag::Result;
+use crate::base::diag::Result;
+use crate::base::uri::{self, Base};
 use crate::html::repeats::PLACEHOLDER;
 use crate::mime::write::Edits;
 use crate::mime::{Budget, COST_OF_PARSING};
@@ -16,7 +17,6 @@ use crate::repair::{ContentIds, is_legal_id, label_holder};
 use crate::resolve::{Link, LinkStatus, Page};
 use crate::rewrite;
 use crate::scan::LinkKind;
-use crate::uri::{self, Base};
 
 /// What follows a placeholder, before the URL that it stands for in base64url. No client asks for a fragment.
 const BLOCKED_MARK: &str = "#blocked-";

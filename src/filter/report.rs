@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::diag::Severity;
-use crate::diag::names::named_enum;
+use crate::base::diag::Severity;
+use crate::base::diag::names::named_enum;
 use crate::resolve::{LinkStatus, Page};
 
 named_enum! {

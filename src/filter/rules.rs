@@ -9,7 +9,7 @@ use super::markup::{self, Feature};
 use super::pattern::{Condition, Pattern};
 use super::report::{Report, Verdict};
 use super::values::{List, Named, ShortText, one_of};
-use crate::diag::{Error, FindingCode};
+use crate::base::diag::{Error, FindingCode};
 use crate::mime::Budget;
 use crate::resolve::Page;
 

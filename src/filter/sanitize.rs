@@ -6,14 +6,14 @@ use super::charsets;
 use super::content::{open_documents, settle_types};
 use super::plan::Plan;
 use super::treatment::{Remote, Treatment};
-use crate::codec::replace;
-use crate::diag::Result;
+use crate::base::codec::replace;
+use crate::base::diag::Result;
+use crate::base::uri;
 use crate::mime::write::Edits;
 use crate::mime::{Budget, Part, PartKind, PartSet};
 use crate::repair::{ContentIds, is_legal_id};
 use crate::resolve::Page;
 use crate::safe_view::Renderer;
-use crate::uri;
 
 pub(super) fn edits<'p>(page: &'p Page<'p>, plan: &Plan<'_>, budget: &Budget) -> Result<Edits<'p>> {
     let mut edits = Edits::new(page.message());

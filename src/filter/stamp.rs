@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::report::{Report, SignatureKind, Verdict};
-use crate::codec::{Splices, starts_with_ignore_case};
+use crate::base::codec::{Splices, starts_with_ignore_case};
 use crate::mime::header::{field_name, fields, header_len, is_blank_line};
 use crate::mime::opening::Opening;
 use crate::mime::write::field;

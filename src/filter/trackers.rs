@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use crate::diag::Result;
+use crate::base::diag::Result;
 use crate::mime::{Budget, media};
 use crate::outline::hidden::Hidden;
 use crate::resolve::{Link, Page, ResolvedDocument};

@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer};
 use super::pattern::Pattern;
 use super::proxy::Proxy;
 use super::values::List;
-use crate::uri;
+use crate::base::uri;
 
 /// The key `block-remote`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

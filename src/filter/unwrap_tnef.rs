@@ -1,6 +1,6 @@
 //! The action `unwrap-tnef`.
 
-use crate::diag::Result;
+use crate::base::diag::Result;
 use crate::layout::Scales;
 use crate::mime::from_outlook::LOSS_FIELD;
 use crate::mime::unwrap::outlook_item;

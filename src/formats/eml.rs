@@ -1,5 +1,5 @@
 use super::writer::{Content, Origin, Target, Writer, Written};
-use crate::diag::Result;
+use crate::base::diag::Result;
 
 pub(super) struct Eml;
 

@@ -3,7 +3,7 @@
 use std::io::{BufWriter, Write};
 
 use super::writer::{Content, Origin, Target, Writer, Written};
-use crate::diag::Result;
+use crate::base::diag::Result;
 use crate::mime::{Date, Message};
 
 pub(super) struct Mbox;

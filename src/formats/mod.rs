@@ -15,9 +15,9 @@ use std::path::Path;
 
 use writer::Writer;
 
+use crate::base::diag::Result;
+use crate::base::diag::names::named_enum;
 use crate::convert::Converter;
-use crate::diag::Result;
-use crate::diag::names::named_enum;
 
 named_enum! {
     /// What a message is converted to.
@@ -89,7 +89,7 @@ impl Settings {
                 Box::new(self.printer.check().map(|()| pdf::Pdf(self.printer.clone().converter(converter)))?)
             }
             #[cfg(not(feature = "pdf"))]
-            Format::Pdf => return Err(crate::diag::Error::invalid("format", "PDF needs the feature `pdf`")),
+            Format::Pdf => return Err(crate::base::diag::Error::invalid("format", "PDF needs the feature `pdf`")),
         })
     }
 

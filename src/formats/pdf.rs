@@ -1,5 +1,5 @@
 use super::writer::{Content, Origin, Target, Writer, Written};
-use crate::diag::Result;
+use crate::base::diag::Result;
 use crate::pdf::Printer;
 
 pub(super) struct Pdf(pub(super) Printer);

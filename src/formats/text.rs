@@ -1,6 +1,6 @@
 use super::writer::{Content, Origin, Target, Writer, Written};
+use crate::base::diag::Result;
 use crate::convert::Converter;
-use crate::diag::Result;
 
 pub(super) struct Text(pub(super) Converter);
 

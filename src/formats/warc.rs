@@ -2,8 +2,8 @@ use std::io::BufWriter;
 use std::path::Path;
 
 use super::writer::{Content, Origin, Target, Writer, Written};
+use crate::base::diag::Result;
 use crate::convert::{Converter, WarcWriter};
-use crate::diag::Result;
 use crate::mime::Date;
 
 pub(super) struct Warc {

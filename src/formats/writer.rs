@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use crate::diag::{Error, Result};
+use crate::base::diag::{Error, Result};
 use crate::mime::{Date, Message};
 use crate::resolve::{MatchLevel, Page};
 

@@ -1,6 +1,6 @@
 //! Whether a page can stand on a dark canvas.
 
-use crate::codec::find_ignore_case;
+use crate::base::codec::find_ignore_case;
 use crate::resolve::{Page, ResolvedDocument, Route};
 
 /// The value of `color-scheme` under which a page's text can be read.

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use super::Sink;
-use crate::codec::escape::html;
-use crate::diag::Result;
+use crate::base::codec::escape::html;
+use crate::base::diag::Result;
 use crate::layout::Attachment;
 use crate::mime::Part;
 use crate::resolve::Page;

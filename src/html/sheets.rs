@@ -1,6 +1,6 @@
 //! The sheets of a workbook: tabs on a screen, with no script, and one after another on paper.
 
-use crate::codec::escape::html;
+use crate::base::codec::escape::html;
 
 /// A closed sheet is only clipped, so that its text can still be found.
 const STYLE: &str = "<style>@media screen{\

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::io::Write;
 
-use crate::codec::base64;
-use crate::diag::Result;
+use crate::base::codec::base64;
+use crate::base::diag::Result;
 use crate::mime::{Budget, Message, Part, TransferEncoding};
 
 /// Large enough for few writes, small enough to stay in the processor's cache.

@@ -3,12 +3,13 @@
 use linkify::{LinkFinder, LinkKind};
 
 use super::{Sink, panels};
-use crate::codec::escape::html;
-use crate::diag::Result;
+use crate::base::codec::escape::html;
+use crate::base::diag::Result;
+use crate::base::uri;
 use crate::layout::Hyperlink;
 use crate::mime::Part;
+use crate::quotes;
 use crate::text::unquote;
-use crate::{quotes, uri};
 
 const QUOTE: &str = r#"<blockquote type="cite" style="margin:0;padding-left:1ex;border-left:2px solid #8c959f;color:light-dark(#57606a,#a8b1bb)">"#;
 

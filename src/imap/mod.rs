@@ -9,8 +9,8 @@ use std::fmt;
 use structure::Node;
 use syntax::Value;
 
-use crate::codec::find_ignore_case;
-use crate::diag::{Error, Limits, Result};
+use crate::base::codec::find_ignore_case;
+use crate::base::diag::{Error, Limits, Result};
 use crate::layout::{Block, Layout, Panels};
 use crate::mime::header::fields;
 use crate::mime::{Message, MessageBuilder, Part, PartSet, media};
@@ -128,7 +128,7 @@ impl ImapMessage {
         let mut header = content_type.unwrap_or_default().to_vec();
         match self.sections.get(&node.header_section) {
             Some(block) => {
-                let block = crate::codec::without_leading_blanks(block);
+                let block = crate::base::codec::without_leading_blanks(block);
                 let kept = fields(block).filter(|field| content_type.is_none() || !field.is("Content-Type"));
                 header.splice(..0, kept.flat_map(|field| [block[field.span].trim_ascii_end(), b"\r\n"].concat()));
             }

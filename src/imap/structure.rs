@@ -1,7 +1,7 @@
 //! A [BODYSTRUCTURE](https://www.rfc-editor.org/rfc/rfc9051#section-7.5.2) as a tree of parts with their sections.
 
 use super::syntax::Value;
-use crate::codec::find_ignore_case;
+use crate::base::codec::find_ignore_case;
 use crate::mime::write::field;
 
 const CRLF: &str = "\r\n";

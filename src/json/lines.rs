@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::diag::wording::visible;
+use crate::base::diag::wording::visible;
 
 /// An array that is written as it is made.
 pub(super) struct Streamed<I>(pub(super) I);

@@ -13,12 +13,12 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 pub use view::write_view;
 
+use crate::base::diag::Result;
+use crate::base::uri::{UrlContext, UrlResolver};
 use crate::check::Finding;
-use crate::diag::Result;
 use crate::mime::Message;
 use crate::resolve::Page;
 use crate::source::MboxPosition;
-use crate::uri::{UrlContext, UrlResolver};
 
 /// Writes a page's root, links and defects, as `mhtml links --json` does.
 pub fn write_links(page: &Page<'_>, position: Option<MboxPosition>, out: impl Write) -> Result<()> {

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::diag::Defect;
 use crate::check::{Finding, Position};
-use crate::diag::Defect;
 use crate::mime::{Message, Part};
 use crate::resolve::Link;
 use crate::source::MboxPosition;

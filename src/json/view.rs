@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::lines::write_line;
 use super::records::{DefectRecord, defects};
-use crate::diag::Result;
+use crate::base::diag::Result;
 use crate::layout::Attachment;
 use crate::mime::{Address, MailingList, Message};
 use crate::safe_view::View;

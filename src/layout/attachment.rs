@@ -1,4 +1,4 @@
-use crate::diag::PartId;
+use crate::base::diag::PartId;
 use crate::mime::{Part, media};
 
 /// A file that came with a message and that its body does not show.

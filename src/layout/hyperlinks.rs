@@ -4,10 +4,10 @@ use std::cell::RefCell;
 
 use foldhash::HashMap;
 
+use crate::base::uri;
 use crate::mime::Part;
 use crate::resolve::{Link, Page, ResolvedDocument};
 use crate::scan::LinkKind;
-use crate::uri;
 
 /// How many bytes the copies of one part may take when its hyperlinks could lead to the web instead.
 const COPIES_WITH_A_WEB_ADDRESS: usize = 256 << 10;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 
 use super::attachment::Attachment;
-use crate::diag::wording::counted;
+use crate::base::diag::wording::counted;
 use crate::mime::Part;
 use crate::resolve::{Link, LinkStatus, Page};
 use crate::scan::LinkKind;

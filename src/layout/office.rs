@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::codec::escape::html;
-use crate::codec::find_ignore_case;
-use crate::diag::Result;
+use crate::base::codec::escape::html;
+use crate::base::codec::find_ignore_case;
+use crate::base::diag::Result;
 use crate::mime::{Budget, Part, media};
 use crate::resolve::{Link, Page, ResolvedDocument};
 use crate::scan::LinkKind;

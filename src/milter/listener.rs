@@ -4,7 +4,7 @@ use std::io;
 
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use crate::diag::{Error, Result};
+use crate::base::diag::{Error, Result};
 
 pub(super) trait Duplex: AsyncRead + AsyncWrite + Send + Unpin {}
 

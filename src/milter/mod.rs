@@ -31,7 +31,7 @@ use settings::Shared;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-use crate::diag::Result;
+use crate::base::diag::Result;
 use crate::filter::Policy;
 
 /// How long the messages in hand may take after [`Control::stop`].

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::room::Share;
 use super::settings::Shared;
-use crate::codec::replace;
+use crate::base::codec::replace;
 use crate::filter::stamp::{SignedFields, is_ours};
 use crate::filter::supervisor::NoRoom;
 

@@ -9,7 +9,7 @@ use miltr_common::modifications::quarantine::Quarantine;
 use miltr_common::modifications::{ModificationResponse, ModificationResponseBuilder};
 
 use super::received::Received;
-use crate::codec::replace;
+use crate::base::codec::replace;
 use crate::filter::stamp::{is_ours, our_fields};
 use crate::filter::{Report, Verdict};
 use crate::mime::header::{fields, header_len, line_end};

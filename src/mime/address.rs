@@ -5,7 +5,7 @@
 use std::fmt;
 
 use super::parameters::Comments;
-use crate::codec::{charset, words};
+use crate::base::codec::{charset, words};
 
 /// A mailbox. It displays as `Name <address>`, with the name in quotes where a header needs them.
 #[derive(Clone, Debug, PartialEq, Eq)]

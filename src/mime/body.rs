@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::node::Body;
 use super::{ContentField, Part, TransferEncoding, media, parameters};
-use crate::codec::{base64, charset, quoted_printable, replace, uuencode};
+use crate::base::codec::{base64, charset, quoted_printable, replace, uuencode};
 
 pub(super) struct Decoded<'m> {
     pub(super) octets: Cow<'m, [u8]>,

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use memchr::memmem::Finder;
 
 use super::header::line_end;
-use crate::codec::starts_with_ignore_case;
+use crate::base::codec::starts_with_ignore_case;
 
 pub(super) static DASHES: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(b"\n--"));
 

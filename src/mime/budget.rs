@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::{Message, Part, PartSet};
-use crate::diag::{Error, Limit, PartId, Result};
+use crate::base::diag::{Error, Limit, PartId, Result};
 
 /// What it costs to parse, filter and hold a byte of markup or CSS, where copying it costs 1.
 pub(crate) const COST_OF_PARSING: usize = 16;

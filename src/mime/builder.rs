@@ -5,8 +5,8 @@ use super::node::Body;
 use super::split::{declared_boundary, kind_of};
 use super::write::{field, multipart};
 use super::{ContentField, Message, PartKind, parameters};
-use crate::codec::stable_hash;
-use crate::diag::{Error, Limit, Limits, PartId, Result};
+use crate::base::codec::stable_hash;
+use crate::base::diag::{Error, Limit, Limits, PartId, Result};
 
 const CRLF: &str = "\r\n";
 

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use mail_parser::DateTime;
 
 use super::date_text::{self, Time, Written};
-use crate::diag::{Error, Result};
+use crate::base::diag::{Error, Result};
 
 const LEAP_SECOND: u8 = 60;
 

@@ -51,7 +51,7 @@ pub(super) fn read(text: &str) -> Option<Written> {
     let mut rest = text;
     while let Some(first) = rest.chars().next() {
         let len = match first {
-            '(' => crate::uri::label::comment_len(rest.as_bytes()).unwrap_or(1),
+            '(' => crate::base::uri::label::comment_len(rest.as_bytes()).unwrap_or(1),
             '+' | '-' if found.time.is_some() => 1 + found.zone(rest),
             '0'..='9' => found.digits(rest)?,
             _ if first.is_alphabetic() => found.word(rest),

@@ -5,9 +5,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::header::{Field, fields};
 use super::node::Damage;
 use super::{Message, Part, TransferEncoding};
-use crate::codec::words::{self, Reading};
-use crate::codec::{Decoding, base64, quoted_printable, uuencode};
-use crate::diag::{Defect, FindingCode};
+use crate::base::codec::words::{self, Reading};
+use crate::base::codec::{Decoding, base64, quoted_printable, uuencode};
+use crate::base::diag::{Defect, FindingCode};
 
 impl Message<'_> {
     /// The damage that was read past, in the order of the input. This reads any body that has not been read yet.

@@ -3,8 +3,8 @@
 use super::from_outlook::LOSS_FIELD;
 use super::message_ids::message_ids;
 use super::{Address, Date, MailingList, Message, Part, header};
-use crate::codec::words;
-use crate::uri::{self, label};
+use crate::base::codec::words;
+use crate::base::uri::{self, label};
 
 /// The fields of a message that a mail program works with, decoded. The text is not escaped.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

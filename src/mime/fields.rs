@@ -4,8 +4,8 @@ use std::fmt;
 
 use super::header::fields;
 use super::{Address, ContentField, Message, Part, parameters};
-use crate::codec::words;
-use crate::diag::names::named_enum;
+use crate::base::codec::words;
+use crate::base::diag::names::named_enum;
 
 named_enum! {
     /// How the sender wants a part shown ([RFC 2183](https://www.rfc-editor.org/rfc/rfc2183)).

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::codec::{byte_table, words};
+use crate::base::codec::{byte_table, words};
 
 /// The offset after the line that `start` is in.
 pub(crate) fn line_end(input: &[u8], start: usize) -> usize {
@@ -67,7 +67,7 @@ pub(crate) struct Field<'a> {
 impl Field<'_> {
     /// Whether it goes with the body when that moves into another part.
     pub(crate) fn describes_content(&self) -> bool {
-        crate::codec::starts_with_ignore_case(self.name, "Content-") && !self.is("Content-Length")
+        crate::base::codec::starts_with_ignore_case(self.name, "Content-") && !self.is("Content-Length")
     }
 
     pub(crate) fn is(&self, name: &str) -> bool {

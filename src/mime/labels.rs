@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{ContentField, Message, Part};
-use crate::uri::{self, Base};
+use crate::base::uri::{self, Base};
 
 impl Part<'_> {
     /// The nearest absolute location around the part in its own message, or else the base of last resort.

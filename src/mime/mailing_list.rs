@@ -1,7 +1,7 @@
 //! The List-* fields ([RFC 2369](https://www.rfc-editor.org/rfc/rfc2369), 2919 and 8058).
 
 use super::HeaderField;
-use crate::uri;
+use crate::base::uri;
 
 /// What a mailing list says of itself. Each list has `mailto:`, `https:` and `http:` URLs, the preferred one first.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -148,7 +148,7 @@ pub(crate) fn is_well_formed(media_type: &str) -> bool {
 /// Whether a part in base64 may have this type, which a container may not.
 pub(crate) fn is_for_a_file(media_type: &str) -> bool {
     is_well_formed(media_type)
-        && !["multipart/", "message/"].iter().any(|kind| crate::codec::starts_with_ignore_case(media_type, kind))
+        && !["multipart/", "message/"].iter().any(|kind| crate::base::codec::starts_with_ignore_case(media_type, kind))
 }
 
 pub(crate) fn is_html(media_type: &str) -> bool {

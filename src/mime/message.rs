@@ -6,9 +6,9 @@ use std::sync::{Arc, OnceLock};
 use super::node::{Body, Damage, Node, Root};
 use super::opening::{Opening, transcribe};
 use super::split::{Tree, split};
-use crate::codec::Splices;
-use crate::diag::{Error, FindingCode, Limit, Limits, PartId, Result};
-use crate::uri::Base;
+use crate::base::codec::Splices;
+use crate::base::diag::{Error, FindingCode, Limit, Limits, PartId, Result};
+use crate::base::uri::Base;
 
 /// A parsed message: a saved page or a mail. It borrows its input, and decodes a body only when asked.
 pub struct Message<'a> {

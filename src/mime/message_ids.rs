@@ -1,11 +1,11 @@
 //! The lists in In-Reply-To and References ([RFC 5322, 3.6.4](https://www.rfc-editor.org/rfc/rfc5322#section-3.6.4)).
 
-use crate::codec::words;
+use crate::base::codec::words;
 
 /// The ids without their brackets. Old mailers put words between them, and some fold or encode the field anywhere.
 pub(super) fn message_ids(value: &[u8]) -> Vec<String> {
     let is_encoded = value.trim_ascii_start().starts_with(b"=?");
-    let text = if is_encoded { words::to_text(value, None).into() } else { crate::uri::from_octets(value) };
+    let text = if is_encoded { words::to_text(value, None).into() } else { crate::base::uri::from_octets(value) };
     if !text.contains('<') {
         let words = text.split([' ', '\t', '\r', '\n', ',']);
         return words.filter(|word| word.contains('@')).map(String::from).collect();

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::message::{Lineage, Refusal};
 use super::{Message, Part, PartKind, unwrap};
-use crate::diag::{Error, Limit, Result};
+use crate::base::diag::{Error, Limit, Result};
 
 /// Stands in an id where a wrapping was opened. IMAP has no such mark, and URLs and file names take it as it is.
 pub(super) const OPENING_MARK: char = '~';

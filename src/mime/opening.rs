@@ -4,8 +4,8 @@ use encoding_rs::{Encoding, UTF_8};
 
 use super::header::{Field, field_name, fields, header_len, line_end};
 use super::node::Damage;
-use crate::codec::{find_ignore_case, replace, starts_with_ignore_case};
-use crate::diag::{Error, FindingCode, Result};
+use crate::base::codec::{find_ignore_case, replace, starts_with_ignore_case};
+use crate::base::diag::{Error, FindingCode, Result};
 
 pub(crate) struct Opening {
     /// Where the header starts: after a byte order mark, blank lines, and an mbox `From ` line or one stray line.

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::codec::{charset, find_ignore_case, words};
-use crate::uri::label::comment_len;
-use crate::uri::unescape;
+use crate::base::codec::{charset, find_ignore_case, words};
+use crate::base::uri::label::comment_len;
+use crate::base::uri::unescape;
 
 /// The value before the parameters, such as `text/html` or `inline`.
 pub(crate) fn main_value(field: &[u8]) -> &[u8] {
@@ -120,7 +120,7 @@ struct Value<'a> {
 fn find<'a>(field: &'a [u8], name: &str) -> Option<Value<'a>> {
     let mut plain = None;
     let mut sections: Vec<(u32, bool, Cow<'a, [u8]>)> = Vec::new();
-    for parameter in all(field).filter(|parameter| crate::codec::starts_with_ignore_case(parameter.name, name)) {
+    for parameter in all(field).filter(|parameter| crate::base::codec::starts_with_ignore_case(parameter.name, name)) {
         match &parameter.name[name.len()..] {
             [] => _ = plain.get_or_insert(parameter.value),
             [b'*'] => sections.push((0, true, parameter.value)),

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::node::{Body, Node, section_number};
 use super::{ContentField, Message, PartKind, TransferEncoding, header, parameters};
-use crate::codec::{find_ignore_case, uuencode, words};
-use crate::diag::PartId;
-use crate::uri::{self, label};
+use crate::base::codec::{find_ignore_case, uuencode, words};
+use crate::base::diag::PartId;
+use crate::base::uri::{self, label};
 
 /// Has the length of a body that Apple Mail has taken out.
 pub(crate) const LEFT_OUT_FIELD: &str = "X-Apple-Content-Length";

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Read};
 
 use super::{Part, TransferEncoding};
-use crate::codec::{base64, quoted_printable};
+use crate::base::codec::{base64, quoted_printable};
 
 const PIECE: usize = 64 << 10;
 

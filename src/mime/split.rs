@@ -9,8 +9,8 @@ use super::header::{field_name, is_blank_line, line_end, looks_like_markup, plai
 use super::node::{Body, ContentField, Damage, FieldSpan, Node, PartKind, TransferEncoding, section_number};
 use super::opening::{Opening, was_stray_first_line};
 use super::{media, parameters};
-use crate::codec::starts_with_ignore_case;
-use crate::diag::{Error, FindingCode, Limit, Limits, Result};
+use crate::base::codec::starts_with_ignore_case;
+use crate::base::diag::{Error, FindingCode, Limit, Limits, Result};
 
 const MAIL_FIELDS: [&str; 8] = ["From:", "To:", "Cc:", "Date:", "Subject:", "Message-ID:", "Reply-To:", "X-"];
 

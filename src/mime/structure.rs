@@ -4,7 +4,7 @@
 use super::node::Root;
 use super::wrapping::Wrapping;
 use super::{ContentField, Message, Part, PartKind, media, parameters};
-use crate::uri::label;
+use crate::base::uri::label;
 
 /// For each part, the leaf that a reader sees first of it.
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use memchr::memmem::Finder;
 
 use super::{Part, PartKind, media};
-use crate::codec::{cms, uuencode};
+use crate::base::codec::{cms, uuencode};
 use crate::outlook::{msg, tnef};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

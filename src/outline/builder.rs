@@ -3,7 +3,8 @@
 use linkify::{LinkFinder, LinkKind};
 
 use super::model::{Block, Container, Content, Span, Style};
-use crate::{text, uri};
+use crate::base::uri;
+use crate::text;
 
 /// Deeper lists and quotations are not indented further.
 const DEEPEST: usize = 20;

@@ -6,13 +6,13 @@ use super::builder::{Builder, Gap, printable};
 use super::hidden::Hidden;
 use super::model::{Container, Content, Span};
 use super::tables;
-use crate::diag::Result;
+use crate::base::diag::Result;
+use crate::base::uri;
 use crate::layout::office::Vml;
 use crate::mime::{Budget, Part};
 use crate::resolve::{Page, ResolvedDocument};
 use crate::scan::tree::{Node, Tree};
 use crate::scan::{LinkKind, UrlSyntax, style};
-use crate::uri;
 
 /// After a cell of a layout with more bytes than this, the next one starts a line.
 const SHORT_CELL: usize = 60;

@@ -32,7 +32,7 @@ impl Hidden {
         resolved: &'p ResolvedDocument<'p>,
         root: Node<'_>,
         budget: &Budget,
-    ) -> crate::diag::Result<Self> {
+    ) -> crate::base::diag::Result<Self> {
         let mut hidden = Self::default();
         let is_for_screens = |node: &Node<'_>| matches!(node.attribute("media").trim(), "" | "all" | "screen");
         for css in

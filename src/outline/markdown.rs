@@ -5,7 +5,7 @@ use std::fmt::Write;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use super::model::{Content, Outline, Span};
-use crate::diag::Result;
+use crate::base::diag::Result;
 use crate::html::Sink;
 use crate::mime::Date;
 

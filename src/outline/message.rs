@@ -3,7 +3,7 @@
 use super::builder::{Builder, Gap, printable};
 use super::from_html::{self, name_of_picture, picture};
 use super::model::{Container, Outline};
-use crate::diag::Result;
+use crate::base::diag::Result;
 use crate::layout::{self, Attachment, Block, Layout, office};
 use crate::mime::{Budget, Part, PartSet};
 use crate::resolve::{Page, ResolvedDocument};

@@ -1,7 +1,7 @@
 //! An outline as plain text.
 
 use super::model::{Content, Outline, Span};
-use crate::diag::Result;
+use crate::base::diag::Result;
 use crate::html::Sink;
 
 /// In characters. A longer cell does not widen its column.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::properties::Properties;
 use super::tag;
-use crate::codec::{Decoding, charset};
+use crate::base::codec::{Decoding, charset};
 
 /// How deep attached messages are followed.
 pub(super) const DEEPEST: usize = 32;
@@ -101,7 +101,9 @@ impl Item {
 
     /// Whether the message class, such as `IPM.Note`, is `class` or a kind of it.
     pub(crate) fn is_a(&self, class: &str) -> bool {
-        self.properties.text(tag::MESSAGE_CLASS).is_some_and(|own| crate::codec::starts_with_ignore_case(own, class))
+        self.properties
+            .text(tag::MESSAGE_CLASS)
+            .is_some_and(|own| crate::base::codec::starts_with_ignore_case(own, class))
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use encoding_rs::UTF_16LE;
 
 use super::octets::Octets;
-use crate::codec::Decoding;
+use crate::base::codec::Decoding;
 
 pub(super) const TYPE_OBJECT: u16 = 0x000d;
 pub(super) const TYPE_LOCAL_TEXT: u16 = 0x001e;

@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::OmissionReason;
-use crate::diag::{Error, Result};
+use crate::base::diag::{Error, Result};
+use crate::base::uri;
 use crate::mime::write::given::File;
-use crate::uri;
 
 /// A path from the root folder: one name for each step, as octets.
 pub(super) type Steps = Vec<Vec<u8>>;

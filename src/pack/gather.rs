@@ -8,12 +8,12 @@ use foldhash::{HashMap, HashSet};
 
 use super::folder::{Root, Steps, follow, relative_url, to_path};
 use super::{LabelMethod, Omission, OmissionReason, Packer};
-use crate::codec::charset::Charset;
-use crate::codec::find_ignore_case;
-use crate::diag::{Error, Limit, PartId, Result};
+use crate::base::codec::charset::Charset;
+use crate::base::codec::find_ignore_case;
+use crate::base::diag::{Error, Limit, PartId, Result};
+use crate::base::uri::{self, Base, label};
 use crate::mime::media;
 use crate::scan::{Document, LinkKind, Syntax};
-use crate::uri::{self, Base, label};
 
 /// One part of the message to be.
 pub(super) struct Item {

@@ -13,7 +13,7 @@ use gather::{Gathered, Start};
 pub use omission::{Omission, OmissionReason};
 pub use options::{LabelMethod, Packer};
 
-use crate::diag::Result;
+use crate::base::diag::Result;
 
 impl Packer {
     /// Writes the message, and returns what could not be included.

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use crate::diag::names::named_enum;
-use crate::diag::quoted;
+use crate::base::diag::names::named_enum;
+use crate::base::diag::quoted;
 
 named_enum! {
     /// Why a file was left out of a packed message.

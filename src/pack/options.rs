@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::diag::Limits;
-use crate::diag::names::named_enum;
+use crate::base::diag::Limits;
+use crate::base::diag::names::named_enum;
 use crate::mime::Date;
 use crate::mime::write::given::File;
 

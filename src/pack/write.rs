@@ -2,15 +2,15 @@
 
 use super::gather::{Content, Item};
 use super::{LabelMethod, Packer};
-use crate::codec::{Decoding, charset, stable_hash, with_crlf};
-use crate::diag::{Error, Result};
+use crate::base::codec::{Decoding, charset, stable_hash, with_crlf};
+use crate::base::diag::{Error, Result};
+use crate::base::uri::{self, label};
 use crate::mime::write::given::{File, mailboxes, one_line, some_mailboxes};
 use crate::mime::write::{Disposition, Entity, field};
 use crate::mime::{ContentField, Date, media};
 use crate::rewrite;
 use crate::scan::Document;
 use crate::text::from_html;
-use crate::uri::{self, label};
 
 pub(super) fn message(packer: &Packer, items: &[Item]) -> Result<Vec<u8>> {
     let date = packer.date.unwrap_or_else(Date::now);

@@ -14,8 +14,8 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use super::launch::{Launched, launch};
-use crate::diag::wording::quoted;
-use crate::staged::Staged;
+use crate::base::diag::wording::quoted;
+use crate::base::staged::Staged;
 
 const LONGEST_START: Duration = Duration::from_secs(60);
 const LONGEST_END: Duration = Duration::from_secs(5);

@@ -14,9 +14,9 @@ use std::time::{Duration, Instant};
 use browser::{Browser, Failure, lock};
 use tab::Tab;
 
+use crate::base::diag::names::named_enum;
+use crate::base::diag::{Error, Limit, Result};
 use crate::convert::Converter;
-use crate::diag::names::named_enum;
-use crate::diag::{Error, Limit, Result};
 use crate::resolve::Page;
 
 /// Unless [`Limits::time`](crate::Limits::time) is set.

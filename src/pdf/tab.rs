@@ -7,7 +7,7 @@ use std::time::Instant;
 use serde_json::{Value, json};
 
 use super::browser::{Browser, Failure, receive};
-use crate::codec::base64;
+use crate::base::codec::base64;
 
 /// The browser's own footer would be a second page to lay out for each.
 const PAGE_NUMBERS: &str =

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::diag::PartId;
-use crate::diag::names::named_enum;
+use crate::base::diag::PartId;
+use crate::base::diag::names::named_enum;
 use crate::mime::write::Edits;
 use crate::mime::{Message, Part};
 

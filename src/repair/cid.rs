@@ -2,11 +2,11 @@
 
 use super::change::{ChangeKind, Proposal};
 use super::ids::{ContentIds, is_plain_id};
-use crate::diag::quoted;
+use crate::base::diag::quoted;
+use crate::base::uri;
 use crate::mime::Part;
 use crate::resolve::{Link, MatchRule, Page, named_id};
 use crate::rewrite;
-use crate::uri;
 
 /// The part whose label a link reaches: its target, or the nested multipart/related that the target is the root of.
 pub(crate) fn label_holder(link: Link<'_>) -> Option<Part<'_>> {

@@ -3,11 +3,11 @@
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
-use crate::codec::stable_hash;
+use crate::base::codec::stable_hash;
+use crate::base::uri::{self, label};
 use crate::mime::write::Edits;
 use crate::mime::{ContentField, Message, Part};
 use crate::resolve::named_id;
-use crate::uri::{self, label};
 
 pub(crate) fn is_legal_id(id: &[u8]) -> bool {
     (1..900).contains(&id.len()) && id.iter().all(|byte| byte.is_ascii_graphic() && !b"<>".contains(byte))

@@ -7,10 +7,10 @@ use foldhash::{HashMap, HashSet};
 use super::change::{ChangeKind, Proposal};
 use super::cid::{label_holder, note_id};
 use super::ids::{is_legal_id, set_id};
-use crate::diag::quoted;
+use crate::base::diag::quoted;
+use crate::base::uri::{self, Base, label};
 use crate::mime::{ContentField, Part};
 use crate::resolve::{Link, MatchRule, Page, ResolvedDocument, Scope, label_url, named_id};
-use crate::uri::{self, Base, label};
 
 fn write_location(proposal: &mut Proposal<'_>, part: Part<'_>, octets: &[u8]) {
     proposal.edits.set_field(

@@ -15,8 +15,8 @@ pub(crate) use cid::label_holder;
 pub(crate) use ids::{ContentIds, is_legal_id};
 use verify::{Identity, Meaning};
 
-use crate::diag::names::named_enum;
-use crate::diag::{Error, Limit, Result};
+use crate::base::diag::names::named_enum;
+use crate::base::diag::{Error, Limit, Result};
 use crate::mime::write::Signatures;
 use crate::mime::{Budget, Message, Part};
 use crate::resolve::{MatchLevel, Page};

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::change::{ChangeKind, Proposal};
 use super::cid::label_holder;
-use crate::codec::stable_hash;
+use crate::base::codec::stable_hash;
 use crate::layout;
 use crate::mime::structure::Version;
 use crate::mime::write::{field, multipart};

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use crate::diag::{Error, Limits, Result};
+use crate::base::diag::{Error, Limits, Result};
 use crate::mime::{Budget, Message, Part};
 use crate::resolve::{MatchLevel, Page};
 

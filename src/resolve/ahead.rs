@@ -4,8 +4,8 @@ use encoding_rs::UTF_8;
 use foldhash::HashMap;
 
 use super::threads::side_by_side;
-use crate::codec::charset::Charset;
-use crate::diag::{Error, Limit, Result};
+use crate::base::codec::charset::Charset;
+use crate::base::diag::{Error, Limit, Result};
 use crate::mime::Part;
 use crate::scan::{Document, Syntax};
 

@@ -1,8 +1,8 @@
 //! The base URL of links and of labels ([RFC 2557, 5](https://www.rfc-editor.org/rfc/rfc2557#section-5)),
 //! and what writers take it to be instead.
 
+use crate::base::uri::{self, Base, label};
 use crate::mime::{ContentField, Message, Part};
-use crate::uri::{self, Base, label};
 
 #[derive(Clone)]
 pub(crate) struct Bases {

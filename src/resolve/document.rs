@@ -1,9 +1,9 @@
 use std::ops::Range;
 
 use super::MatchRule;
+use crate::base::uri::Base;
 use crate::mime::Part;
 use crate::scan::Document;
-use crate::uri::Base;
 
 /// The part that a link reaches, by its index in the link's own message, and the rule that says so.
 #[derive(Clone, Copy)]

@@ -6,8 +6,8 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use super::bases::Inherited;
+use crate::base::uri::{self, Base, label, loose};
 use crate::mime::{ContentField, Message, Part, PartKind};
-use crate::uri::{self, Base, label, loose};
 
 /// The parts that share one space of labels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -128,7 +128,7 @@ fn resolve_label<'m>(label: Cow<'m, [u8]>, base: &Base) -> Cow<'m, str> {
 
 /// The id in a `cid:` URL, still escaped.
 pub(crate) fn named_id(url: &[u8]) -> Option<&[u8]> {
-    crate::codec::starts_with_ignore_case(url, "cid:").then(|| &url[4..])
+    crate::base::codec::starts_with_ignore_case(url, "cid:").then(|| &url[4..])
 }
 
 /// An id without what writers add to it or forget to escape.

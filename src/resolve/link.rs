@@ -3,10 +3,10 @@ use std::fmt;
 use std::ops::Range;
 
 use super::{MatchRule, ResolvedDocument};
-use crate::diag::names::named_enum;
+use crate::base::diag::names::named_enum;
+use crate::base::uri::{self, is_inline};
 use crate::mime::Part;
 use crate::scan::{LinkKind, Site, UrlSyntax};
-use crate::uri::{self, is_inline};
 
 named_enum! {
     /// What became of a link.

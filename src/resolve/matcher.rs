@@ -9,9 +9,9 @@ use super::bases::Bases;
 use super::document::Match;
 use super::index::{Index, Scope, Table, label_url, last_segment, named_id, spelling_key, tidied_id};
 use super::{MatchLevel, MatchRule};
+use crate::base::uri::{self, Base, before_fragment, label, loose};
 use crate::mime::Part;
 use crate::scan::{Document, LinkKind};
-use crate::uri::{self, Base, before_fragment, label, loose};
 
 /// A rule breaks with the part that it found, or with nothing if its guess fits two parts.
 type Step = ControlFlow<Option<Match>>;
@@ -229,8 +229,8 @@ impl<'a, 'm> Matcher<'a, 'm> {
         self.probe(Table::TidiedUrl, strict.iter(), MatchRule::TidiedUrl)?;
         if text.contains('\\') || text.as_bytes().get(1) == Some(&b':') {
             let slashed = String::from_utf8_lossy(&label::with_slashes(text.as_bytes())).into_owned();
-            let octets =
-                crate::codec::charset::encode(&slashed, self.document.charset).unwrap_or(slashed.as_bytes().into());
+            let octets = crate::base::codec::charset::encode(&slashed, self.document.charset)
+                .unwrap_or(slashed.as_bytes().into());
             for base in [&self.bases.strict, &self.bases.meant] {
                 self.probe_any_reading(&self.forms(site, &slashed, &octets, base), MatchRule::TidiedUrl)?;
             }

@@ -10,11 +10,11 @@ use super::index::Index;
 use super::matcher::Matcher;
 use super::threads::side_by_side;
 use super::{MatchLevel, ResolvedDocument};
-use crate::codec::charset::Charset;
-use crate::diag::Result;
+use crate::base::codec::charset::Charset;
+use crate::base::diag::Result;
+use crate::base::uri::Base;
 use crate::mime::{Budget, COST_OF_PARSING, Message, Part, PartKind, media};
 use crate::scan::{LinkKind, Syntax};
-use crate::uri::Base;
 
 /// From this many links on, matching them takes long enough to pay for a second thread.
 const MANY_LINKS: usize = 1024;

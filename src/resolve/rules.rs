@@ -1,4 +1,4 @@
-use crate::diag::names::named_enum;
+use crate::base::diag::names::named_enum;
 
 named_enum! {
     /// How far down the list of [`MatchRule`]s matching goes.

@@ -4,7 +4,7 @@
 //! into block after block. So the markup is cut into pieces, kept shallow, and given an end tag for whatever
 //! [`OpenElements`] takes to be closed, which keeps the real tree close to that model.
 
-use crate::diag::Result;
+use crate::base::diag::Result;
 use crate::mime::{Budget, COST_OF_PARSING};
 use crate::scan::elements::{is_formatting, is_void};
 use crate::scan::{Hints, OpenElements};

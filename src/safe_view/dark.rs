@@ -7,8 +7,8 @@ use std::fmt::Write;
 use cssparser::{ParseError, Parser, Token};
 
 use super::color::{Color, Role};
-use crate::codec::find_ignore_case;
-use crate::diag::names::named_enum;
+use crate::base::codec::find_ignore_case;
+use crate::base::diag::names::named_enum;
 use crate::scan::Document;
 use crate::scan::tokens;
 

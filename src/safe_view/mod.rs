@@ -28,7 +28,7 @@ use assemble::Noted;
 pub use dark::ColorScheme;
 pub use options::Renderer;
 
-use crate::diag::{Error, Result};
+use crate::base::diag::{Error, Result};
 use crate::html::Sink;
 use crate::layout::{Attachment, Hyperlink, Layout, Panels};
 use crate::mime::Headers;

@@ -8,8 +8,9 @@ use super::allowed;
 use super::bounded::BoundedMarkup;
 use super::stylesheets::{Sheet, Stylesheets};
 use super::tickets::Tickets;
-use crate::codec::escape::html;
-use crate::diag::Result;
+use crate::base::codec::escape::html;
+use crate::base::diag::Result;
+use crate::base::uri;
 use crate::html::{panels, repeats};
 use crate::layout::office::{self, Vml, VmlPicture};
 use crate::layout::{Destination, Hyperlink, host_of};
@@ -18,7 +19,6 @@ use crate::quotes::Cut;
 use crate::resolve::{Link, MatchRule, Page, ResolvedDocument};
 use crate::scan::tokens::{Attribute, Tag, Token, Tokenizer, without_cdata};
 use crate::scan::{LinkKind, UrlSyntax, srcset};
-use crate::uri;
 
 /// More attributes on one element than the allowed ones that make sense together.
 const MOST_ATTRIBUTES: usize = 48;

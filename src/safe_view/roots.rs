@@ -5,8 +5,8 @@ use std::fmt::Write;
 use super::color::Color;
 use super::confinement::Confinement;
 use super::css;
-use crate::codec::escape::html;
-use crate::codec::find_ignore_case;
+use crate::base::codec::escape::html;
+use crate::base::codec::find_ignore_case;
 use crate::resolve::ResolvedDocument;
 
 pub(super) const BOX_END: &str = "</td></tr></tbody></table></div>";

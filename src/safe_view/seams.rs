@@ -5,7 +5,7 @@
 //! ammonia's own writing are dropped, an end tag for each start tag, so what is left is as safe and as balanced.
 
 use super::confinement::Confinement;
-use crate::diag::Result;
+use crate::base::diag::Result;
 use crate::mime::Budget;
 
 /// Each piece gives way to its result, so that the page is held only once.

@@ -1,6 +1,6 @@
 //! What makes a ticket one that no sender can guess.
 
-use crate::diag::unguessable;
+use crate::base::diag::unguessable;
 
 /// The start of every ticket of one view.
 #[derive(Clone)]

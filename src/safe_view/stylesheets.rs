@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::tickets::Tickets;
-use crate::diag::{Error, Limit, Result};
+use crate::base::diag::{Error, Limit, Result};
 use crate::html::repeats::{self, SharedPictures};
 use crate::mime::{Budget, COST_OF_PARSING, Part};
 use crate::resolve::{Link, Page, ResolvedDocument};

@@ -5,13 +5,13 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use super::Renderer;
 use super::secret::Secret;
-use crate::diag::{Error, Result};
+use crate::base::diag::{Error, Result};
+use crate::base::uri;
 use crate::html::Sink;
 use crate::layout::{FileCopies, Hyperlink};
 use crate::mime::{Part, media};
 use crate::resolve::{Link, LinkStatus, Page};
 use crate::scan::LinkKind;
-use crate::uri;
 
 /// What would end a URL in an attribute, a `srcset` or CSS.
 const DELIMITERS: &AsciiSet =

@@ -5,8 +5,8 @@ use std::ops::Range;
 use cssparser::{ParseError, Parser, Token};
 
 use super::{LinkKind, Site, UrlSyntax};
-use crate::codec::{byte_table, find_ignore_case};
-use crate::uri;
+use crate::base::codec::{byte_table, find_ignore_case};
+use crate::base::uri;
 
 /// What the tokens read so far say of the next URL.
 #[derive(Clone, Copy)]
@@ -118,7 +118,7 @@ fn for_rule(name: &str) -> Context {
 }
 
 fn for_property(name: &str, context: Context) -> Context {
-    let starts_with = |prefix: &str| crate::codec::starts_with_ignore_case(name, prefix);
+    let starts_with = |prefix: &str| crate::base::codec::starts_with_ignore_case(name, prefix);
     if starts_with("mso-") || starts_with("behavior") {
         Context { kind: Some(LinkKind::Reference), ..context }
     } else if ["--", "initial-value", "mask", "-webkit-mask"].into_iter().any(starts_with) {

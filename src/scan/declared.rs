@@ -2,7 +2,7 @@
 
 use super::Syntax;
 use super::tokens::{Token, Tokenizer};
-use crate::codec::find_ignore_case;
+use crate::base::codec::find_ignore_case;
 
 /// Browsers look at 1024 bytes, but saved pages have the declaration below whatever the saver put on top.
 const WINDOW: usize = 32 << 10;

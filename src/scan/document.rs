@@ -10,10 +10,10 @@ use encoding_rs::{Encoding, UTF_8};
 use super::facts::Facts;
 use super::tokens::Tokenizer;
 use super::{Site, Syntax, css, declared, html};
-use crate::codec::charset::{self, Charset, Choice};
-use crate::codec::legacy::Legacy;
-use crate::codec::offsets::SourceCursor;
-use crate::codec::{Decoding, replace};
+use crate::base::codec::charset::{self, Charset, Choice};
+use crate::base::codec::legacy::Legacy;
+use crate::base::codec::offsets::SourceCursor;
+use crate::base::codec::{Decoding, replace};
 
 pub(crate) struct Document<'a> {
     pub(crate) syntax: Syntax,

@@ -10,7 +10,7 @@ pub(super) struct Unescaped<'t> {
 
 impl<'t> Unescaped<'t> {
     pub(super) fn new(source: &'t str) -> Self {
-        if crate::codec::find_near(b'&', source.as_bytes()).is_none() {
+        if crate::base::codec::find_near(b'&', source.as_bytes()).is_none() {
             return Self { text: source.into(), ends: Vec::new() };
         }
         let (mut text, mut ends, mut start) = (String::with_capacity(source.len()), Vec::new(), 0);

@@ -7,7 +7,7 @@ use super::facts::Facts;
 use super::stretches::{PlainStretches, is_plain};
 use super::tokens::{Attribute, Tag, Token, Tokenizer, is_conditional, without_cdata};
 use super::{LinkKind, Site, Syntax, UrlSyntax, css, srcset};
-use crate::uri;
+use crate::base::uri;
 
 #[derive(Default)]
 pub(super) struct Scanned {

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use crate::diag::names::named_enum;
+use crate::base::diag::names::named_enum;
 
 named_enum! {
     /// What a link is for.

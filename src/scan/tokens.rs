@@ -14,7 +14,7 @@ use memchr::{memchr, memmem};
 use super::Syntax;
 use super::elements::{has_raw_content, is_everyday, is_table_part, is_void};
 use super::open_elements::{Hints, Namespace, OpenElements};
-use crate::codec::{byte_table, find_near, starts_with_ignore_case};
+use crate::base::codec::{byte_table, find_near, starts_with_ignore_case};
 
 #[derive(Debug)]
 pub(crate) enum Token<'t> {

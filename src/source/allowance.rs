@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::diag::Limits;
+use crate::base::diag::Limits;
 
 #[derive(Clone, Default)]
 pub(super) struct Allowance(Arc<Mutex<Account>>);

@@ -8,7 +8,7 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
 use super::allowance::Allowance;
 use super::opened::{SharedFile, Stream};
-use crate::codec::legacy::Legacy;
+use crate::base::codec::legacy::Legacy;
 
 const STORED: u64 = 0;
 const DEFLATED: u64 = 8;

@@ -6,7 +6,7 @@ use std::io;
 use super::allowance::Allowance;
 use super::plist::Value;
 use super::state::{Flag, State};
-use crate::codec::without_leading_blanks;
+use crate::base::codec::without_leading_blanks;
 use crate::mime::header::line_end;
 use crate::mime::opening::Opening;
 use crate::mime::write::Edits;

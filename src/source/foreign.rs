@@ -4,7 +4,7 @@ use std::io::{self, Cursor, Read, Seek};
 
 use super::allowance::Allowance;
 use super::{emlx, webarchive};
-use crate::diag::{Limits, contain_panic};
+use crate::base::diag::{Limits, contain_panic};
 use crate::mime::from_outlook;
 use crate::outlook::{msg, tnef};
 

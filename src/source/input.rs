@@ -12,7 +12,7 @@ use super::opened::Opened;
 use super::raw_message::Mapper;
 use super::reading::Reading;
 use super::recognize::{Input, Kind};
-use crate::diag::{Limits, Result, contain_panic};
+use crate::base::diag::{Limits, Result, contain_panic};
 
 /// An input that has been recognized by its content. It iterates over its messages as MIME, and holds one at a time.
 ///

@@ -3,7 +3,7 @@
 use super::naming::MboxPosition;
 use super::raw_message::RawMessage;
 use super::state::State;
-use crate::diag::Error;
+use crate::base::diag::Error;
 
 /// One message of a [`Source`](super::Source).
 #[derive(Debug)]

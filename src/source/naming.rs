@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use crate::diag::Error;
+use crate::base::diag::Error;
 
 /// Where a message stands in an mbox, or in another mailbox.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

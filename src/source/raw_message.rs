@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use crate::diag::{Error, Result};
+use crate::base::diag::{Error, Result};
 
 /// Maps a large file into memory, or declines, and then the file is read.
 ///

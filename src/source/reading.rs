@@ -18,7 +18,7 @@ use super::recognize::{Input, Kind};
 use super::spool::Spool;
 use super::state::{Flag, State};
 use super::webarchive;
-use crate::diag::{Error, contain_panic};
+use crate::base::diag::{Error, contain_panic};
 use crate::mailbox::Mbox;
 use crate::mime::from_outlook;
 use crate::outlook::pst::{Store, Stored};

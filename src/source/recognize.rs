@@ -9,7 +9,7 @@ use super::emlx;
 use super::foreign;
 use super::opened::Opened;
 use super::webarchive;
-use crate::diag::{Error, contain_panic};
+use crate::base::diag::{Error, contain_panic};
 use crate::mailbox::is_mbox;
 use crate::mime::Message;
 use crate::outlook::pst;

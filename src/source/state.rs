@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::codec::{without_leading_blanks, words};
-use crate::diag::names::named_enum;
+use crate::base::codec::{without_leading_blanks, words};
+use crate::base::diag::names::named_enum;
 use crate::mime::Date;
 use crate::mime::header::{fields, header_len};
 

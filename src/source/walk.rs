@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::folders::{self, UNDELIVERED};
 use super::naming::{cannot_read, is_standard};
-use crate::diag::Result;
-use crate::guard::{InputGuard, both_ways};
+use crate::base::diag::Result;
+use crate::base::guard::{InputGuard, both_ways};
 
 pub(crate) struct SourceFile {
     pub(crate) path: PathBuf,
@@ -86,7 +86,7 @@ pub fn mail_files(inputs: &[PathBuf]) -> Result<impl Iterator<Item = PathBuf>> {
 #[cfg(feature = "embed")]
 pub fn messages_under(
     input: PathBuf,
-    limits: crate::diag::Limits,
+    limits: crate::base::diag::Limits,
 ) -> Result<impl Iterator<Item = Result<super::Item>> + Send> {
     let messages_in = move |file: SourceFile| {
         let (source, error) = match super::Source::open(&file.path) {

@@ -6,10 +6,10 @@ use foldhash::HashSet;
 
 use super::allowance::Allowance;
 use super::plist::Value;
-use crate::codec::{Decoding, without_leading_blanks};
+use crate::base::codec::{Decoding, without_leading_blanks};
+use crate::base::uri::label;
 use crate::mime::write::Entity;
 use crate::mime::{ContentField, media};
-use crate::uri::label;
 
 const MAIN_RESOURCE: &str = "WebMainResource";
 
@@ -80,7 +80,7 @@ impl<'v> Resource<'v> {
         let charset = self.charset.map(|charset| ("charset", charset));
         let mut entity = Entity::default().content_type(self.media_type, charset.as_slice());
         // A `data:` URL is its own content, and may be far too long for a header.
-        if !self.url.is_empty() && !crate::uri::has_scheme(self.url, &["data:"]) {
+        if !self.url.is_empty() && !crate::base::uri::has_scheme(self.url, &["data:"]) {
             entity = entity.field(ContentField::Location.name(), &label::to_field(self.url.as_bytes(), None, "\r\n"));
         }
         entity.binary(self.octets)

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use crate::base::uri;
 use crate::scan::Document;
 use crate::scan::tokens::Token;
-use crate::uri;
 
 /// Newsletters pad their preview line with invisible characters.
 pub(crate) fn is_blank(character: char) -> bool {

@@ -123,7 +123,7 @@ fn expand(item: Item) -> Vec<Item> {
     declaration.drain(description);
     let declared: syn::ItemEnum = syn::parse2(declaration.into_iter().collect()).unwrap();
 
-    let Item::Macro(definition) = &parse(&project("src/diag/names.rs"))[0] else { panic!() };
+    let Item::Macro(definition) = &parse(&project("src/base/diag/names.rs"))[0] else { panic!() };
     let Some(TokenTree::Group(body)) = definition.mac.tokens.clone().into_iter().nth(3) else { panic!() };
     let mut items = syn::parse2::<syn::File>(substitute(body.stream(), &declared.ident)).unwrap().items;
     let Item::Enum(made) = &mut items[0] else { panic!() };

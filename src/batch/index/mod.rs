@@ -25,8 +25,8 @@ use super::line::EntryReader;
 use super::out_folder::{INDEX_FILES, OutFolder};
 use super::relations::Relations;
 use super::threads;
-use crate::diag::Result;
-use crate::staged::cannot_write;
+use crate::base::diag::Result;
+use crate::base::staged::cannot_write;
 
 pub(super) struct Index<'i> {
     folder: &'i OutFolder,

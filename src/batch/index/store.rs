@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::table::Table;
 use super::words;
+use crate::base::diag::Result;
+use crate::base::staged::cannot_write;
 use crate::batch::entry::{Entry, Version};
 use crate::batch::out_folder::{INDEX_FILES, OutFolder};
-use crate::diag::Result;
-use crate::staged::cannot_write;
 
 /// One table of the search index, as the file `search/NAME.json` describes it.
 #[derive(Serialize, Deserialize)]

@@ -1,10 +1,10 @@
 //! An item's attachments as parts.
 
 use super::body::Body;
+use crate::base::uri::label;
 use crate::mime::ContentField;
 use crate::mime::write::{Disposition, Entity, field};
 use crate::outlook::{Attachment, Item, tag};
-use crate::uri::label;
 
 pub(super) enum Content {
     /// The HTML links to it.
@@ -36,7 +36,7 @@ pub(super) fn entity(attachment: &Attachment, body: &Body, to_mime: fn(&Item) ->
     let mut entity = Entity::default();
     if let Some(id) = id {
         // The link is escaped alike when it is matched.
-        entity = entity.field(ContentField::Id.name(), &format!("<{}>", crate::uri::from_octets(id.as_bytes())));
+        entity = entity.field(ContentField::Id.name(), &format!("<{}>", crate::base::uri::from_octets(id.as_bytes())));
     }
     if let Some(location) = location {
         entity = entity.field(ContentField::Location.name(), &label::to_field(location.as_bytes(), None, "\r\n"));

@@ -1,7 +1,7 @@
 //! An item's header: the one that it arrived with, completed from its properties.
 
 use super::people::{self, Role};
-use crate::codec::{starts_with_ignore_case, words};
+use crate::base::codec::{starts_with_ignore_case, words};
 use crate::mime::header::{self, Field, header_len};
 use crate::mime::write::{Entity, Mailbox};
 use crate::mime::{Address, Date};

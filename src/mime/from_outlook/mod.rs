@@ -9,7 +9,7 @@ mod summary;
 use attachments::Content;
 use body::Body;
 
-use crate::codec::cms;
+use crate::base::codec::cms;
 use crate::mime::header::{fields, header_len};
 use crate::mime::write::Entity;
 use crate::outlook::{Item, tag};
@@ -51,7 +51,7 @@ fn signed_or_encrypted(item: &Item) -> Option<Vec<u8>> {
     let octets = only.properties.binary(tag::ATTACH_DATA)?;
     if only.properties.text(tag::ATTACH_MIME_TAG).is_some_and(|found| found.eq_ignore_ascii_case("multipart/signed")) {
         let (header, body) = octets.split_at(header_len(octets));
-        let own = fields(header).filter(|field| crate::codec::starts_with_ignore_case(field.name, "Content-"));
+        let own = fields(header).filter(|field| crate::base::codec::starts_with_ignore_case(field.name, "Content-"));
         let own: Vec<u8> = own.flat_map(|field| &header[field.span]).copied().collect();
         return (!own.is_empty()).then(|| [&own, body].concat());
     }

@@ -1,6 +1,6 @@
 //! An item's author and recipients, with addresses of the Internet where it has any.
 
-use crate::codec::starts_with_ignore_case;
+use crate::base::codec::starts_with_ignore_case;
 use crate::mime::write::Mailbox;
 use crate::outlook::tag::{self, Person};
 use crate::outlook::{Item, Properties};

@@ -8,8 +8,8 @@ use std::io::Cursor;
 use super::wrapping::Wrapping;
 use super::write::{Disposition, Entity};
 use super::{Part, from_outlook};
-use crate::codec::tiff;
-use crate::diag::{Error, Result, contain_panic};
+use crate::base::codec::tiff;
+use crate::base::diag::{Error, Result, contain_panic};
 use crate::outlook::{Item, msg, tnef};
 
 pub(super) fn content(part: Part<'_>, wrapping: Wrapping) -> Result<Vec<u8>> {

@@ -1,7 +1,7 @@
 //! What stands inside an S/MIME signature ([RFC 8551, 3.5.2](https://www.rfc-editor.org/rfc/rfc8551#section-3.5.2)).
 
-use crate::codec::cms;
-use crate::diag::{Error, Result};
+use crate::base::codec::cms;
+use crate::base::diag::{Error, Result};
 use crate::mime::Part;
 use crate::mime::opening::Opening;
 use crate::mime::write::{Disposition, Entity};

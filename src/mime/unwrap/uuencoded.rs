@@ -1,6 +1,6 @@
 //! A text with uuencoded files in it, as a multipart of texts and files.
 
-use crate::codec::{uuencode, words};
+use crate::base::codec::{uuencode, words};
 use crate::mime::write::{Disposition, Entity};
 use crate::mime::{ContentField, Part, media};
 

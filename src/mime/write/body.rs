@@ -1,6 +1,6 @@
 //! A body in its transfer encoding.
 
-use crate::codec::{base64, quoted_printable};
+use crate::base::codec::{base64, quoted_printable};
 use crate::mime::TransferEncoding;
 
 /// In place of uuencode it gives quoted-printable, which the header must then name.

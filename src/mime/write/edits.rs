@@ -2,7 +2,7 @@
 
 use super::signatures::Signatures;
 use super::{body, field, multipart, signatures};
-use crate::codec::{Splices, quoted_printable, replace};
+use crate::base::codec::{Splices, quoted_printable, replace};
 use crate::mime::header::{self, Field};
 use crate::mime::{ContentField, Message, Part, TransferEncoding};
 
@@ -146,7 +146,11 @@ impl<'m> Edits<'m> {
 
     /// Puts `entities` in the place of a part's content. Its other fields stay, as those of a message must.
     #[cfg(feature = "filter")]
-    pub(crate) fn replace_part(&mut self, part: Part<'_>, mut entities: Vec<super::Entity>) -> crate::diag::Result<()> {
+    pub(crate) fn replace_part(
+        &mut self,
+        part: Part<'_>,
+        mut entities: Vec<super::Entity>,
+    ) -> crate::base::diag::Result<()> {
         use super::Entity;
 
         let mixed = part.parent().filter(|parent| parent.kind() == crate::mime::PartKind::Mixed);
@@ -161,7 +165,7 @@ impl<'m> Edits<'m> {
             entities = vec![Entity::default().mixed(entities)];
         }
         if entities.iter().any(|entity| may_have_delimiter(part, &entity.body)) {
-            return Err(crate::diag::Error::invalid(
+            return Err(crate::base::diag::Error::invalid(
                 "message",
                 format!("part {} holds a boundary from around it", part.id()),
             ));

@@ -6,7 +6,7 @@ use mail_builder::headers::content_type::ContentType;
 use mail_builder::headers::raw::Raw;
 
 use super::{body, field, multipart};
-use crate::codec::{stable_hash, with_crlf};
+use crate::base::codec::{stable_hash, with_crlf};
 use crate::mime::{ContentField, Disposition, TransferEncoding, media};
 
 const CRLF: &str = "\r\n";

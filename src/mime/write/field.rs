@@ -1,8 +1,8 @@
 //! Header fields and their values.
 
-use crate::codec::{Splices, words};
+use crate::base::codec::{Splices, words};
+use crate::base::uri;
 use crate::mime::{Disposition, parameters};
-use crate::uri;
 
 /// A whole field. `value` is folded already.
 pub(crate) fn line(name: &str, value: impl AsRef<[u8]>, line_end: &str) -> Vec<u8> {

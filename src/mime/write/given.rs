@@ -1,7 +1,7 @@
 //! What a caller gives for a new mail.
 
 use super::{Disposition, Entity, Mailbox};
-use crate::diag::{Error, Result};
+use crate::base::diag::{Error, Result};
 use crate::mime::Address;
 
 pub(crate) fn one_line<'v>(field: &'static str, value: &'v str) -> Result<&'v str> {

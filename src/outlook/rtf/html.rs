@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use crate::codec::base64;
-use crate::codec::escape::html;
+use crate::base::codec::base64;
+use crate::base::codec::escape::html;
 
 /// The element of each kind of emphasis, by its place in [`Style::emphasis`].
 const ELEMENTS: [&str; 6] = ["b", "i", "u", "s", "sup", "sub"];

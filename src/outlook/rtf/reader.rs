@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::html::{Emphasis, HtmlWriter, Style};
 use super::tokens::{Token, tokens};
-use crate::codec::{Decoding, starts_with_ignore_case};
+use crate::base::codec::{Decoding, starts_with_ignore_case};
 
 const DEEPEST_GROUP: usize = 1000;
 /// Each run of text compares its hyperlink with that of the one before.

@@ -9,9 +9,10 @@ use mhtml::internal::{counted, name_ends_with};
 use mhtml::source::Source;
 
 use crate::args::{Convert, set};
+use crate::input;
+use crate::signals;
 use crate::status::{DONE, FOUND};
 use crate::terminal::{self, Failure, Status};
-use crate::{input, signals};
 
 /// `opened` is the only input, if reading it has begun.
 pub fn run(args: &Convert, opened: Option<Source>) -> Status {

@@ -7,9 +7,10 @@ use mhtml::json::CheckReport;
 use mhtml::source::Item;
 use mhtml::{Finding, Message, Severity};
 
+use crate::args;
+use crate::input;
 use crate::status::{DONE, FOUND, UNUSABLE};
 use crate::terminal::{self, Failure, Status, YELLOW};
-use crate::{args, input};
 
 pub fn run(args: &args::Check) -> Status {
     let mut out = BufWriter::new(anstream::stdout());

@@ -10,9 +10,11 @@ use mhtml::{Link, LinkStatus, Message, Page};
 use super::batch;
 use super::inspect::{shortened, warn_of_defects, warn_of_some};
 use crate::args::{Convert, Destination};
+use crate::background;
+use crate::input;
+use crate::signals;
 use crate::status::DONE;
 use crate::terminal::{self, Failure, Status};
-use crate::{background, input, signals};
 
 /// From this size on, a second thread pays.
 const LARGE: usize = 4 << 20;

@@ -9,10 +9,11 @@ use mhtml::source::Source;
 
 use super::dry_run;
 use crate::args::{self, set};
+use crate::input;
+use crate::output;
 use crate::policy::{confirm_valid, load_policy};
 use crate::status::DONE;
 use crate::terminal::{self, Status};
-use crate::{input, output};
 
 /// From sysexits.h. Mail servers keep the message and try again on the first, and bounce it on the second.
 const EX_TEMPFAIL: u8 = 75;

@@ -7,9 +7,11 @@ use mhtml::internal::visible;
 use mhtml::source::{Item, MboxPosition};
 use mhtml::{Limits, Message, Page, Severity, json};
 
+use crate::args;
+use crate::input;
+use crate::output;
 use crate::status::{DONE, FOUND};
 use crate::terminal::{self, Failure, Status};
-use crate::{args, input, output};
 
 /// Runs `list` on each message of a file.
 fn list_each(

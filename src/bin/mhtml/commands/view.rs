@@ -9,9 +9,10 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::inspect::warn_of_defects;
 use crate::args::{self, set};
+use crate::input;
+use crate::output;
 use crate::status::DONE;
 use crate::terminal::{Failure, Status};
-use crate::{input, output};
 
 const IN_QUERY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 

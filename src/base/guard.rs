@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs::{self, Metadata};
 use std::path::Path;
 
-use crate::diag::{Error, Result};
+use crate::base::diag::{Error, Result};
 
 /// What is equal for every name of one file: links, other letter case, and standard input that is redirected from it.
 #[derive(Debug, PartialEq, Eq, Hash)]

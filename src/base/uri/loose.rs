@@ -1,6 +1,6 @@
 //! The key under which the `loose` level compares URLs.
 
-use crate::codec::nfc;
+use crate::base::codec::nfc;
 
 use super::unescape;
 

@@ -3,10 +3,10 @@
 use encoding_rs::{Encoding, UTF_8};
 
 use super::{Base, from_octets, is_absolute, trim};
-use crate::codec::charset::{self, Charset};
-use crate::codec::nfc;
-use crate::diag::names::named_enum;
-use crate::diag::{Error, Result};
+use crate::base::codec::charset::{self, Charset};
+use crate::base::codec::nfc;
+use crate::base::diag::names::named_enum;
+use crate::base::diag::{Error, Result};
 
 named_enum! {
     /// Where a URL stands, which decides how it is encoded.

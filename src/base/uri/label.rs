@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::{Base, is_absolute, split_fragment};
-use crate::codec::charset::Charset;
-use crate::codec::words::{self, Reading};
-use crate::codec::{charset, replace};
+use crate::base::codec::charset::Charset;
+use crate::base::codec::words::{self, Reading};
+use crate::base::codec::{charset, replace};
 
 /// The octets of a Content-Location as [RFC 2557, 4.4](https://www.rfc-editor.org/rfc/rfc2557#section-4.4) reads them.
 pub(crate) fn location(value: &[u8]) -> Cow<'_, [u8]> {

@@ -7,8 +7,8 @@ use encoding_rs::UTF_8;
 
 use super::from_octets;
 use super::standard::Url;
-use crate::codec::byte_table;
-use crate::codec::charset::Charset;
+use crate::base::codec::byte_table;
+use crate::base::codec::charset::Charset;
 
 /// A URL that others are resolved against. `None` inside is no base at all, under which only absolute URLs parse.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -10,7 +10,7 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_encode, utf8_percent_encode};
 use url::Host;
 
 use super::{is_absolute, trim, unescape};
-use crate::codec::charset::Charset;
+use crate::base::codec::charset::Charset;
 
 // <https://url.spec.whatwg.org/#percent-encoded-bytes>
 const FRAGMENT: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');

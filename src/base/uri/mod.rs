@@ -12,7 +12,7 @@ pub(crate) use base::Base;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode, percent_encode};
 pub use wire::{UrlContext, UrlResolver};
 
-use crate::codec::starts_with_ignore_case;
+use crate::base::codec::starts_with_ignore_case;
 
 /// What must be escaped for any text to be one path segment, or the id in a `cid:` URL.
 pub(crate) const SEGMENT: &AsciiSet =

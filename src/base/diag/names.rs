@@ -30,11 +30,11 @@ macro_rules! named_enum {
         }
 
         impl std::str::FromStr for $name {
-            type Err = $crate::diag::Error;
+            type Err = $crate::base::diag::Error;
 
-            fn from_str(name: &str) -> $crate::diag::Result<Self> {
+            fn from_str(name: &str) -> $crate::base::diag::Result<Self> {
                 Self::ALL.iter().copied().find(|value| value.name() == name).ok_or_else(|| {
-                    $crate::diag::Error::invalid($what, format!("{name:?} is none of {}", [$($text),+].join(", ")))
+                    $crate::base::diag::Error::invalid($what, format!("{name:?} is none of {}", [$($text),+].join(", ")))
                 })
             }
         }
