@@ -32,11 +32,6 @@
 
 // In the order of the layers: each module uses only those before it.
 
-mod outlook;
-
-mod mime;
-
-mod conversation;
 mod mailbox;
 mod scan;
 #[cfg(feature = "source")]
@@ -53,7 +48,6 @@ mod layout;
 mod quotes;
 
 mod html;
-mod imap;
 mod outline;
 mod plain_text;
 
@@ -81,6 +75,7 @@ pub mod embed;
 mod base;
 #[cfg(feature = "batch")]
 pub mod batch;
+mod message;
 #[cfg(feature = "milter")]
 pub mod milter;
 
@@ -111,14 +106,14 @@ pub use base::diag::{
 pub use base::uri::{UrlContext, UrlResolver};
 pub use check::{Finding, Position};
 pub use compose::Composer;
-pub use conversation::conversations;
 #[cfg(feature = "warc")]
 pub use convert::WarcWriter;
 pub use convert::{Converter, FileNames};
-pub use imap::ImapMessage;
 pub use layout::{Attachment, Hyperlink};
 pub use mailbox::{Mbox, MboxEntry, is_mbox};
-pub use mime::{Address, Date, Disposition, HeaderField, Headers, MailingList, Message, MessageBuilder, Part};
+pub use message::conversation::conversations;
+pub use message::imap::ImapMessage;
+pub use message::mime::{Address, Date, Disposition, HeaderField, Headers, MailingList, Message, MessageBuilder, Part};
 pub use pack::{LabelMethod, Omission, OmissionReason, Packer};
 #[cfg(feature = "pdf")]
 pub use pdf::{Paper, Printer};

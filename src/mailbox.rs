@@ -3,8 +3,8 @@
 use std::io::{self, Read, Write};
 
 use crate::base::codec::without_leading_blanks;
-use crate::mime::Date;
-use crate::mime::header::{field_name, fields, header_len, line_end};
+use crate::message::mime::Date;
+use crate::message::mime::header::{field_name, fields, header_len, line_end};
 
 /// How far ahead a Content-Length is believed, since all of that must be held to verify it.
 const LONGEST_CONTENT: usize = 128 << 20;

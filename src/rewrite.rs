@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use encoding_rs::{UTF_16BE, UTF_16LE};
 
 use crate::base::codec::{Splices, escape};
-use crate::mime::Part;
-use crate::mime::write::Edits;
+use crate::message::mime::Part;
+use crate::message::mime::write::Edits;
 use crate::scan::{Document, Site, UrlSyntax};
 
 /// `url` as it must be written at `site`, whichever quotes stand around it, or none.

@@ -4,7 +4,7 @@ use super::entry::{AttachmentRecord, Entry, MissingLink};
 use super::identity;
 use crate::json::records;
 use crate::layout::{self, Attachment, Block, Layout, Panels};
-use crate::mime::{Address, Headers, Message, Part, PartSet};
+use crate::message::mime::{Address, Headers, Message, Part, PartSet};
 use crate::plain_text;
 use crate::quotes;
 use crate::resolve::Page;

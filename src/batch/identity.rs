@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::fingerprint::Fingerprint;
 use crate::base::uri;
 use crate::convert::sha256_in_hex;
-use crate::mime::header::{Field, fields, header_len};
-use crate::mime::{Address, Headers, Part, PartSet, TransferEncoding};
+use crate::message::mime::header::{Field, fields, header_len};
+use crate::message::mime::{Address, Headers, Part, PartSet, TransferEncoding};
 use crate::resolve::Page;
 
 /// Mail programs write into these whether a message is read, flagged or deleted, and how long it is.

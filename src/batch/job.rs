@@ -19,7 +19,7 @@ use crate::base::guard::InputGuard;
 use crate::base::staged::{self, Staged, cannot_write};
 use crate::convert::sha256_in_hex;
 use crate::formats::writer::{self, Origin, Target, Writer, describe_failure};
-use crate::mime::Message;
+use crate::message::mime::Message;
 use crate::source::RawMessage;
 use crate::source::naming::{is_standard, name_of};
 

@@ -1,7 +1,7 @@
 //! Which entries are copies of one message, and which messages make a conversation.
 
 use super::line::Line;
-use crate::conversation;
+use crate::message::conversation;
 
 /// Messages are numbered from the oldest, and the copies of one have one number. A place is one in the lines.
 pub(super) struct Relations<'l> {

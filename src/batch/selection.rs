@@ -5,7 +5,7 @@ use super::entry::Entry;
 use super::index::fold;
 use crate::base::diag::names::named_enum;
 use crate::base::diag::{Error, Limits, Result, contain_panic};
-use crate::mime::{Date, Message};
+use crate::message::mime::{Date, Message};
 use crate::resolve::MatchLevel;
 use crate::source::Flag;
 

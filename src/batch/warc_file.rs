@@ -17,7 +17,7 @@ use crate::base::guard::InputGuard;
 use crate::base::staged::{self, Staged, cannot_write, in_the_way};
 use crate::convert::WarcWriter;
 use crate::json::lines::write_line;
-use crate::mime::Date;
+use crate::message::mime::Date;
 use crate::source::naming::cannot_read;
 
 pub(super) fn run(batch: &Batch<'_>, inputs: Inputs, gzip: bool) -> Result<Summary> {

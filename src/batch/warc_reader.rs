@@ -7,7 +7,7 @@ use std::ops::Range;
 use flate2::bufread::GzDecoder;
 
 use super::entry::Entry;
-use crate::mime::header::fields;
+use crate::message::mime::header::fields;
 
 /// The records of one message.
 pub(super) struct Capture {

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use crate::base::diag::{FindingCode, PartId, Severity, quoted};
-use crate::mime::Part;
+use crate::message::mime::Part;
 
 /// Something that [`Page::check`](crate::Page::check) found.
 #[derive(Clone, Debug, PartialEq, Eq)]

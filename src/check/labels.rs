@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::finding::{Finding, describe};
 use crate::base::diag::{FindingCode, Result, Severity};
 use crate::base::uri::label;
-use crate::mime::{Budget, ContentField, Part, PartKind};
+use crate::message::mime::{Budget, ContentField, Part, PartKind};
 use crate::resolve::{Page, Scope, label_url};
 
 pub(super) fn check(page: &Page<'_>, budget: &Budget, findings: &mut Vec<Finding>) -> Result<()> {

@@ -3,7 +3,7 @@
 use super::finding::{Finding, Position, describe};
 use crate::base::diag::{FindingCode, Result, Severity, quoted};
 use crate::base::uri::{self, loose};
-use crate::mime::{Budget, Part};
+use crate::message::mime::{Budget, Part};
 use crate::resolve::{Link, LinkStatus, MatchLevel, MatchRule, Page, label_url};
 use crate::scan::{LinkKind, UrlSyntax};
 

@@ -7,7 +7,7 @@ mod links;
 pub use finding::{Finding, Position};
 
 use crate::base::diag::Result;
-use crate::mime::Budget;
+use crate::message::mime::Budget;
 use crate::resolve::Page;
 
 impl Page<'_> {

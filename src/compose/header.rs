@@ -4,10 +4,10 @@ use foldhash::HashSet;
 
 use super::options::Composer;
 use crate::base::diag::{Error, Result};
-use crate::conversation::{FORWARD_MARKS, REPLY_MARKS, after_mark};
-use crate::mime::write::given::{is_usable, mailboxes, some_mailboxes};
-use crate::mime::write::{Entity, Mailbox};
-use crate::mime::{Address, Date, Headers, Message};
+use crate::message::conversation::{FORWARD_MARKS, REPLY_MARKS, after_mark};
+use crate::message::mime::write::given::{is_usable, mailboxes, some_mailboxes};
+use crate::message::mime::write::{Entity, Mailbox};
+use crate::message::mime::{Address, Date, Headers, Message};
 
 /// The first id and the latest ones stay, as [RFC 5537, 3.4.4](https://www.rfc-editor.org/rfc/rfc5537#section-3.4.4) has it.
 const MOST_REFERENCES: usize = 20;

@@ -12,8 +12,8 @@ pub use options::Composer;
 use crate::base::codec::stable_hash;
 use crate::base::diag::{Result, unguessable};
 use crate::layout::Layout;
-use crate::mime::write::given::File;
-use crate::mime::{Address, Date, Disposition};
+use crate::message::mime::write::given::File;
+use crate::message::mime::{Address, Date, Disposition};
 use crate::resolve::Page;
 
 impl Composer {

@@ -1,7 +1,7 @@
 //! What the caller gives for a reply or a forward.
 
-use crate::mime::Date;
-use crate::mime::write::given::File;
+use crate::message::mime::Date;
+use crate::message::mime::write::given::File;
 
 /// Writes a reply to a message, or forwards it. The original is quoted as the safe view has it, with its pictures.
 ///

@@ -14,7 +14,7 @@ use super::stored::{document_extension, linked_parts, stem_and_extension, url_of
 use super::urls::rewritten;
 use super::{Converter, FileNames, documents, message};
 use crate::base::diag::{Error, PartId, Result};
-use crate::mime::{Message, Part};
+use crate::message::mime::{Message, Part};
 use crate::resolve::Page;
 
 /// A larger body is streamed, and not compared with the others.

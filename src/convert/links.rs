@@ -8,7 +8,7 @@ use crate::base::codec::escape::html;
 use crate::base::diag::Result;
 use crate::html::Escape;
 use crate::html::repeats::{self, SharedPictures};
-use crate::mime::Part;
+use crate::message::mime::Part;
 use crate::resolve::{Link, ResolvedDocument};
 use crate::rewrite::escape_for;
 use crate::scan::Syntax;

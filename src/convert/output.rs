@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use crate::base::diag::{Error, Limit, Result};
 use crate::html::{Escape, Sink};
-use crate::mime::{Budget, Message, Part};
+use crate::message::mime::{Budget, Message, Part};
 
 /// The URLs of the parts that are stored on their own, by their keys.
 #[derive(Default)]

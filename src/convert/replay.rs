@@ -9,7 +9,7 @@ use super::stored::{document_extension, linked_parts, stem_and_extension, url_of
 use super::urls::rewritten;
 use crate::base::uri;
 use crate::layout::Layout;
-use crate::mime::{Message, Part, PartKind, PartSet};
+use crate::message::mime::{Message, Part, PartKind, PartSet};
 use crate::resolve::{Page, ResolvedDocument, label_url};
 use crate::scan::Syntax;
 

@@ -11,7 +11,7 @@ use super::options::Converter;
 use super::output::Output;
 use crate::base::diag::Result;
 use crate::html::repeats::SharedPictures;
-use crate::mime::Part;
+use crate::message::mime::Part;
 use crate::resolve::{MatchRule, ResolvedDocument};
 use crate::scan::elements::has_raw_content;
 use crate::scan::tokens::Token;

@@ -5,7 +5,7 @@ use percent_encoding::utf8_percent_encode;
 use super::Converter;
 use crate::base::uri;
 use crate::layout::{Block, Layout};
-use crate::mime::{Part, media};
+use crate::message::mime::{Part, media};
 use crate::resolve::{Page, ResolvedDocument, Route};
 use crate::scan::Syntax;
 

@@ -6,7 +6,7 @@ use super::output::Output;
 use crate::base::codec::escape::html;
 use crate::base::diag::Result;
 use crate::layout::office;
-use crate::mime::Part;
+use crate::message::mime::Part;
 use crate::resolve::{Link, Page, ResolvedDocument, Route};
 use crate::scan::LinkKind;
 

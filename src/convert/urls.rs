@@ -10,7 +10,7 @@ use super::output::Output;
 use super::tabs::Tabs;
 use crate::base::uri;
 use crate::layout::{Destination, FileCopies};
-use crate::mime::{Part, media};
+use crate::message::mime::{Part, media};
 use crate::resolve::{Link, LinkStatus, MatchRule, Page, ResolvedDocument};
 use crate::scan::{LinkKind, Syntax, UrlSyntax};
 

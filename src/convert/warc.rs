@@ -11,7 +11,7 @@ use super::replay::{self, Replay};
 use super::{Converter, documents, message};
 use crate::base::codec::hex;
 use crate::base::diag::{Error, Result};
-use crate::mime::{Date, Part, media};
+use crate::message::mime::{Date, Part, media};
 use crate::resolve::Page;
 
 /// Not `text/plain`, which pywb serves as HTML if it looks like that.

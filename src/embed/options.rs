@@ -10,7 +10,7 @@ use super::owned::OwnedMessage;
 use crate::base::diag::{Error, Limits, Result};
 use crate::compose::Composer;
 use crate::convert::Converter;
-use crate::mime::Date;
+use crate::message::mime::Date;
 use crate::resolve::MatchLevel;
 use crate::safe_view::Renderer;
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use crate::base::diag::{Error, Limits, Result};
-use crate::mime::{Message, Part};
+use crate::message::mime::{Message, Part};
 use crate::resolve::{MatchLevel, Page};
 use crate::source::foreign;
 

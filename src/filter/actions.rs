@@ -5,8 +5,8 @@ use super::report::Action;
 use super::treatment::Treatment;
 use super::{remote, sanitize, unwrap_tnef};
 use crate::base::diag::{Error, Result};
-use crate::mime::write::{Edits, Signatures};
-use crate::mime::{Budget, Message, Wrapping};
+use crate::message::mime::write::{Edits, Signatures};
+use crate::message::mime::{Budget, Message, Wrapping};
 use crate::repair::Repairer;
 use crate::resolve::MatchLevel;
 

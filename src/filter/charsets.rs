@@ -6,8 +6,8 @@ use encoding_rs::{ISO_2022_JP, UTF_8};
 use foldhash::HashSet;
 
 use crate::base::codec::may_hide_markup;
-use crate::mime::ContentField;
-use crate::mime::write::Edits;
+use crate::message::mime::ContentField;
+use crate::message::mime::write::Edits;
 use crate::resolve::ResolvedDocument;
 use crate::scan::Document;
 

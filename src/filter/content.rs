@@ -1,8 +1,8 @@
 //! Which documents the actions change, and that every client finds the same ones.
 
 use super::charsets;
-use crate::mime::write::Edits;
-use crate::mime::{ContentField, PartKind};
+use crate::message::mime::write::Edits;
+use crate::message::mime::{ContentField, PartKind};
 use crate::resolve::{Page, ResolvedDocument};
 use crate::scan::Syntax;
 

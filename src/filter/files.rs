@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::disguised::begins_as_html;
 use crate::base::diag::Result;
-use crate::mime::{Budget, ContentField, Part, Wrapping, media};
+use crate::message::mime::{Budget, ContentField, Part, Wrapping, media};
 use crate::resolve::Page;
 
 /// In lower case.

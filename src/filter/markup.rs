@@ -3,7 +3,7 @@
 use crate::base::diag::Result;
 use crate::base::uri;
 use crate::layout::Hyperlink;
-use crate::mime::Budget;
+use crate::message::mime::Budget;
 use crate::resolve::{Page, ResolvedDocument};
 use crate::scan::tokens::{Token, Tokenizer, is_conditional};
 use crate::scan::{LinkKind, Syntax};

@@ -1,9 +1,9 @@
 //! An upper estimate of the memory that examining a message takes, made before any of it is taken.
 
 use super::supervisor::{NoRoom, Supervisor};
-use crate::mime::unwrap::outlook_item;
-use crate::mime::{Message, Part, PartKind, Wrapping};
-use crate::outlook::{Item, rtf, tag};
+use crate::message::mime::unwrap::outlook_item;
+use crate::message::mime::{Message, Part, PartKind, Wrapping};
+use crate::message::outlook::{Item, rtf, tag};
 use crate::scan::Syntax;
 
 /// Its node, its labels under every key, and its findings.

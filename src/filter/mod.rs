@@ -49,7 +49,7 @@ use rules::{Evidence, Rules, Trigger};
 use supervisor::{NoRoom, Supervisor};
 
 use crate::base::diag::{Limit, Limits, Result, contain_panic};
-use crate::mime::{Budget, Message};
+use crate::message::mime::{Budget, Message};
 use crate::resolve::MatchLevel;
 
 /// What a [`Policy`] made of a message.

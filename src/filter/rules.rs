@@ -10,7 +10,7 @@ use super::pattern::{Condition, Pattern};
 use super::report::{Report, Verdict};
 use super::values::{List, Named, ShortText, one_of};
 use crate::base::diag::{Error, FindingCode};
-use crate::mime::Budget;
+use crate::message::mime::Budget;
 use crate::resolve::Page;
 
 #[derive(Clone, Debug, Deserialize)]

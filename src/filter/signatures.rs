@@ -4,8 +4,8 @@ use serde::{Deserialize, Deserializer};
 
 use super::report::SignatureKind;
 use super::values::{List, Named, ShortText, read_as};
-use crate::mime::Message;
-use crate::mime::write::Signatures;
+use crate::message::mime::Message;
+use crate::message::mime::write::Signatures;
 
 fn of_kind(kind: SignatureKind) -> Signatures {
     match kind {

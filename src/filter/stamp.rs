@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::report::{Report, SignatureKind, Verdict};
 use crate::base::codec::{Splices, starts_with_ignore_case};
-use crate::mime::header::{field_name, fields, header_len, is_blank_line};
-use crate::mime::opening::Opening;
-use crate::mime::write::field;
+use crate::message::mime::header::{field_name, fields, header_len, is_blank_line};
+use crate::message::mime::opening::Opening;
+use crate::message::mime::write::field;
 
 pub(crate) fn is_ours(name: &[u8]) -> bool {
     starts_with_ignore_case(name, "X-MHTML-")

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use crate::base::diag::Result;
-use crate::mime::{Budget, media};
+use crate::message::mime::{Budget, media};
 use crate::outline::hidden::Hidden;
 use crate::resolve::{Link, Page, ResolvedDocument};
 use crate::scan::tokens::is_conditional;

@@ -2,10 +2,10 @@
 
 use crate::base::diag::Result;
 use crate::layout::Scales;
-use crate::mime::from_outlook::LOSS_FIELD;
-use crate::mime::unwrap::outlook_item;
-use crate::mime::write::{Edits, Entity};
-use crate::mime::{Budget, Disposition, Message, Part, PartKind, Wrapping};
+use crate::message::mime::from_outlook::LOSS_FIELD;
+use crate::message::mime::unwrap::outlook_item;
+use crate::message::mime::write::{Edits, Entity};
+use crate::message::mime::{Budget, Disposition, Message, Part, PartKind, Wrapping};
 use crate::resolve::Page;
 
 pub(super) fn edits<'p>(page: &'p Page<'p>, budget: &Budget) -> Result<Edits<'p>> {

@@ -4,7 +4,7 @@ use std::io::{BufWriter, Write};
 
 use super::writer::{Content, Origin, Target, Writer, Written};
 use crate::base::diag::Result;
-use crate::mime::{Date, Message};
+use crate::message::mime::{Date, Message};
 
 pub(super) struct Mbox;
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use super::writer::{Content, Origin, Target, Writer, Written};
 use crate::base::diag::Result;
 use crate::convert::{Converter, WarcWriter};
-use crate::mime::Date;
+use crate::message::mime::Date;
 
 pub(super) struct Warc {
     pub(super) converter: Converter,

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use crate::base::diag::{Error, Result};
-use crate::mime::{Date, Message};
+use crate::message::mime::{Date, Message};
 use crate::resolve::{MatchLevel, Page};
 
 /// Writes one page in one format. It neither names nor publishes its output, and may leave half of it after an error.

@@ -6,7 +6,7 @@ use super::Sink;
 use crate::base::codec::escape::html;
 use crate::base::diag::Result;
 use crate::layout::Attachment;
-use crate::mime::Part;
+use crate::message::mime::Part;
 use crate::resolve::Page;
 
 /// No rule outranks an important one in a `style` attribute.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
-use crate::mime::Part;
+use crate::message::mime::Part;
 use crate::resolve::{Link, Page, ResolvedDocument, Route};
 use crate::scan::LinkKind;
 

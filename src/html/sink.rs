@@ -5,7 +5,7 @@ use std::io::Write;
 
 use crate::base::codec::base64;
 use crate::base::diag::Result;
-use crate::mime::{Budget, Message, Part, TransferEncoding};
+use crate::message::mime::{Budget, Message, Part, TransferEncoding};
 
 /// Large enough for few writes, small enough to stay in the processor's cache.
 const CHUNK: usize = 128 << 10;

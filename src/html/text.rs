@@ -7,7 +7,7 @@ use crate::base::codec::escape::html;
 use crate::base::diag::Result;
 use crate::base::uri;
 use crate::layout::Hyperlink;
-use crate::mime::Part;
+use crate::message::mime::Part;
 use crate::quotes;
 use crate::text::unquote;
 
@@ -88,7 +88,7 @@ mod tests {
             crate::Message::parse(b"To: a\n\n<b> (https://example.org/?a&b). javascript://x/y\n> a@example.org")
                 .unwrap();
         let mut html = Vec::new();
-        let budget = crate::mime::Budget::new(&message);
+        let budget = crate::message::mime::Budget::new(&message);
         let mut sink = Sink::new(&mut html, &message, &budget);
         write_html(message.top(), false, &mut write_link_as_it_is, &mut sink).and_then(|()| sink.flush()).unwrap();
         let html = String::from_utf8(html).unwrap();

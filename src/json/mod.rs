@@ -16,7 +16,7 @@ pub use view::write_view;
 use crate::base::diag::Result;
 use crate::base::uri::{UrlContext, UrlResolver};
 use crate::check::Finding;
-use crate::mime::Message;
+use crate::message::mime::Message;
 use crate::resolve::Page;
 use crate::source::MboxPosition;
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::diag::Defect;
 use crate::check::{Finding, Position};
-use crate::mime::{Message, Part};
+use crate::message::mime::{Message, Part};
 use crate::resolve::Link;
 use crate::source::MboxPosition;
 

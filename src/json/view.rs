@@ -9,7 +9,7 @@ use super::lines::write_line;
 use super::records::{DefectRecord, defects};
 use crate::base::diag::Result;
 use crate::layout::Attachment;
-use crate::mime::{Address, MailingList, Message};
+use crate::message::mime::{Address, MailingList, Message};
 use crate::safe_view::View;
 
 /// It borrows the texts, which may be large.

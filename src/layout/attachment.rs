@@ -1,5 +1,5 @@
 use crate::base::diag::PartId;
-use crate::mime::{Part, media};
+use crate::message::mime::{Part, media};
 
 /// A file that came with a message and that its body does not show.
 #[derive(Clone, Debug, PartialEq, Eq)]

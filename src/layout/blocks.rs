@@ -3,8 +3,8 @@
 use super::body::{holds_message, parts_of_version};
 use super::contents::{Contents, MessageContents};
 use super::lacks::{self, Telling};
-use crate::mime::structure::Version;
-use crate::mime::{Part, PartKind};
+use crate::message::mime::structure::Version;
+use crate::message::mime::{Part, PartKind};
 use crate::resolve::{Page, ResolvedDocument};
 use crate::text::calendar;
 

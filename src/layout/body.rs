@@ -1,8 +1,8 @@
 //! The parts that make up the body of a message, in order.
 
 use super::substance::{ENOUGH_LETTERS, Scales};
-use crate::mime::structure::Version;
-use crate::mime::{Part, PartKind, Wrapping, media};
+use crate::message::mime::structure::Version;
+use crate::message::mime::{Part, PartKind, Wrapping, media};
 use crate::resolve::Page;
 
 /// No mailer writes more parts into one multipart/alternative, and weighing nested ones goes through them again.

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use super::attachment::Attachment;
 use super::body::{self, Body, holds_message, is_picture, unwrapped};
 use super::notice;
-use crate::mime::{Message, Part, PartKind, PartSet, Wrapping, media};
+use crate::message::mime::{Message, Part, PartKind, PartSet, Wrapping, media};
 use crate::resolve::{Link, Page, ResolvedDocument, Route};
 use crate::scan::LinkKind;
 

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use foldhash::HashMap;
 
 use crate::base::uri;
-use crate::mime::Part;
+use crate::message::mime::Part;
 use crate::resolve::{Link, Page, ResolvedDocument};
 use crate::scan::LinkKind;
 

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::attachment::Attachment;
 use crate::base::diag::wording::counted;
-use crate::mime::Part;
+use crate::message::mime::Part;
 use crate::resolve::{Link, LinkStatus, Page};
 use crate::scan::LinkKind;
 

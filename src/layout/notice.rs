@@ -1,7 +1,7 @@
 //! What we tell the reader of content that we cannot show.
 
 use super::attachment::Attachment;
-use crate::mime::Part;
+use crate::message::mime::Part;
 use crate::resolve::Page;
 
 /// The notice that `part` calls for, if any.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::base::codec::escape::html;
 use crate::base::codec::find_ignore_case;
 use crate::base::diag::Result;
-use crate::mime::{Budget, Part, media};
+use crate::message::mime::{Budget, Part, media};
 use crate::resolve::{Link, Page, ResolvedDocument};
 use crate::scan::LinkKind;
 use crate::scan::tokens::{Token, Tokenizer};

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::mime::Part;
+use crate::message::mime::Part;
 use crate::resolve::Page;
 use crate::scan::LinkKind;
 use crate::text;

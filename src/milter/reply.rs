@@ -12,7 +12,7 @@ use super::received::Received;
 use crate::base::codec::replace;
 use crate::filter::stamp::{is_ours, our_fields};
 use crate::filter::{Report, Verdict};
-use crate::mime::header::{fields, header_len, line_end};
+use crate::message::mime::header::{fields, header_len, line_end};
 
 /// A longer piece of a body ends the connection.
 const LONGEST_CHUNK: usize = 65_535;

@@ -9,7 +9,7 @@ use super::tables;
 use crate::base::diag::Result;
 use crate::base::uri;
 use crate::layout::office::Vml;
-use crate::mime::{Budget, Part};
+use crate::message::mime::{Budget, Part};
 use crate::resolve::{Page, ResolvedDocument};
 use crate::scan::tree::{Node, Tree};
 use crate::scan::{LinkKind, UrlSyntax, style};

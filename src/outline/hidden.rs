@@ -3,7 +3,7 @@
 use cssparser::{Delimiter, ParseError, Parser, Token};
 use foldhash::HashSet;
 
-use crate::mime::Budget;
+use crate::message::mime::Budget;
 use crate::resolve::{Page, ResolvedDocument, Route};
 use crate::scan::style::{declared, hides, pixels};
 use crate::scan::tree::Node;

@@ -7,7 +7,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use super::model::{Content, Outline, Span};
 use crate::base::diag::Result;
 use crate::html::Sink;
-use crate::mime::Date;
+use crate::message::mime::Date;
 
 /// What would end an address, or a table's cell.
 const IN_URL: &AsciiSet =

@@ -5,7 +5,7 @@ use super::from_html::{self, name_of_picture, picture};
 use super::model::{Container, Outline};
 use crate::base::diag::Result;
 use crate::layout::{self, Attachment, Block, Layout, office};
-use crate::mime::{Budget, Part, PartSet};
+use crate::message::mime::{Budget, Part, PartSet};
 use crate::resolve::{Page, ResolvedDocument};
 use crate::text;
 

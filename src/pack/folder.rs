@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::OmissionReason;
 use crate::base::diag::{Error, Result};
 use crate::base::uri;
-use crate::mime::write::given::File;
+use crate::message::mime::write::given::File;
 
 /// A path from the root folder: one name for each step, as octets.
 pub(super) type Steps = Vec<Vec<u8>>;

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use crate::base::diag::Limits;
 use crate::base::diag::names::named_enum;
-use crate::mime::Date;
-use crate::mime::write::given::File;
+use crate::message::mime::Date;
+use crate::message::mime::write::given::File;
 
 named_enum! {
     /// How links and labels are made to meet when a URL may not stand in a header (RFC 2557, 4.4).

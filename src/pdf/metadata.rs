@@ -6,7 +6,7 @@ use lopdf::{Dictionary, Document, Object, Stream, dictionary, text_string};
 
 use crate::convert::FileNames;
 use crate::layout::Attachment;
-use crate::mime::{Address, Date};
+use crate::message::mime::{Address, Date};
 use crate::resolve::Page;
 
 struct EmbeddedFile<'m> {

@@ -4,8 +4,8 @@ use std::fmt;
 
 use crate::base::diag::PartId;
 use crate::base::diag::names::named_enum;
-use crate::mime::write::Edits;
-use crate::mime::{Message, Part};
+use crate::message::mime::write::Edits;
+use crate::message::mime::{Message, Part};
 
 named_enum! {
     /// The kind of a [`Change`].

@@ -4,7 +4,7 @@ use super::change::{ChangeKind, Proposal};
 use super::ids::{ContentIds, is_plain_id};
 use crate::base::diag::quoted;
 use crate::base::uri;
-use crate::mime::Part;
+use crate::message::mime::Part;
 use crate::resolve::{Link, MatchRule, Page, named_id};
 use crate::rewrite;
 

@@ -5,8 +5,8 @@ use indexmap::IndexMap;
 
 use crate::base::codec::stable_hash;
 use crate::base::uri::{self, label};
-use crate::mime::write::Edits;
-use crate::mime::{ContentField, Message, Part};
+use crate::message::mime::write::Edits;
+use crate::message::mime::{ContentField, Message, Part};
 use crate::resolve::named_id;
 
 pub(crate) fn is_legal_id(id: &[u8]) -> bool {

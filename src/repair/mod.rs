@@ -17,8 +17,8 @@ use verify::{Identity, Meaning};
 
 use crate::base::diag::names::named_enum;
 use crate::base::diag::{Error, Limit, Result};
-use crate::mime::write::Signatures;
-use crate::mime::{Budget, Message, Part};
+use crate::message::mime::write::Signatures;
+use crate::message::mime::{Budget, Message, Part};
 use crate::resolve::{MatchLevel, Page};
 
 named_enum! {

@@ -8,9 +8,9 @@ use super::change::{ChangeKind, Proposal};
 use super::cid::label_holder;
 use crate::base::codec::stable_hash;
 use crate::layout;
-use crate::mime::structure::Version;
-use crate::mime::write::{field, multipart};
-use crate::mime::{ContentField, Part, PartKind, header};
+use crate::message::mime::structure::Version;
+use crate::message::mime::write::{field, multipart};
+use crate::message::mime::{ContentField, Part, PartKind, header};
 use crate::resolve::{MatchRule, Page};
 
 /// The smallest part that holds both.

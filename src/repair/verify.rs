@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use crate::base::diag::{Error, Limits, Result};
-use crate::mime::{Budget, Message, Part};
+use crate::message::mime::{Budget, Message, Part};
 use crate::resolve::{MatchLevel, Page};
 
 /// How to recognize a part after an edit.

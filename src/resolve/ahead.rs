@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use super::threads::side_by_side;
 use crate::base::codec::charset::Charset;
 use crate::base::diag::{Error, Limit, Result};
-use crate::mime::Part;
+use crate::message::mime::Part;
 use crate::scan::{Document, Syntax};
 
 /// From this many parts on, making the index takes long enough to pay for a second thread.

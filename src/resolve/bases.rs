@@ -2,7 +2,7 @@
 //! and what writers take it to be instead.
 
 use crate::base::uri::{self, Base, label};
-use crate::mime::{ContentField, Message, Part};
+use crate::message::mime::{ContentField, Message, Part};
 
 #[derive(Clone)]
 pub(crate) struct Bases {

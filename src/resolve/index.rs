@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use super::bases::Inherited;
 use crate::base::uri::{self, Base, label, loose};
-use crate::mime::{ContentField, Message, Part, PartKind};
+use crate::message::mime::{ContentField, Message, Part, PartKind};
 
 /// The parts that share one space of labels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{MatchRule, ResolvedDocument};
 use crate::base::diag::names::named_enum;
 use crate::base::uri::{self, is_inline};
-use crate::mime::Part;
+use crate::message::mime::Part;
 use crate::scan::{LinkKind, Site, UrlSyntax};
 
 named_enum! {

@@ -10,7 +10,7 @@ use super::document::Match;
 use super::index::{Index, Scope, Table, label_url, last_segment, named_id, spelling_key, tidied_id};
 use super::{MatchLevel, MatchRule};
 use crate::base::uri::{self, Base, before_fragment, label, loose};
-use crate::mime::Part;
+use crate::message::mime::Part;
 use crate::scan::{Document, LinkKind};
 
 /// A rule breaks with the part that it found, or with nothing if its guess fits two parts.

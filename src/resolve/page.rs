@@ -6,7 +6,7 @@ use super::reader::read_documents;
 use super::{Link, LinkStatus, MatchLevel, ResolvedDocument, label_url};
 use crate::base::diag::{Error, Result};
 use crate::base::uri::{self, Base};
-use crate::mime::{Budget, Message, Part, Spent};
+use crate::message::mime::{Budget, Message, Part, Spent};
 
 /// A [`Message`] whose links have been matched to its parts. Every output is made from this.
 pub struct Page<'m> {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use foldhash::HashSet;
 
 use super::{Link, Page, ResolvedDocument};
-use crate::mime::{Part, PartKind, PartSet, media};
+use crate::message::mime::{Part, PartKind, PartSet, media};
 use crate::scan::LinkKind;
 
 /// Which links to follow.

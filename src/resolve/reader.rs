@@ -13,7 +13,7 @@ use super::{MatchLevel, ResolvedDocument};
 use crate::base::codec::charset::Charset;
 use crate::base::diag::Result;
 use crate::base::uri::Base;
-use crate::mime::{Budget, COST_OF_PARSING, Message, Part, PartKind, media};
+use crate::message::mime::{Budget, COST_OF_PARSING, Message, Part, PartKind, media};
 use crate::scan::{LinkKind, Syntax};
 
 /// From this many links on, matching them takes long enough to pay for a second thread.

@@ -14,7 +14,7 @@ use crate::base::codec::escape::html;
 use crate::base::diag::Result;
 use crate::html::{Sink, colors, panels, sheets, style, text};
 use crate::layout::{Block, Hyperlink, Layout, office};
-use crate::mime::{Budget, Part};
+use crate::message::mime::{Budget, Part};
 use crate::quotes;
 use crate::resolve::{Page, ResolvedDocument};
 

@@ -5,7 +5,7 @@
 //! [`OpenElements`] takes to be closed, which keeps the real tree close to that model.
 
 use crate::base::diag::Result;
-use crate::mime::{Budget, COST_OF_PARSING};
+use crate::message::mime::{Budget, COST_OF_PARSING};
 use crate::scan::elements::{is_formatting, is_void};
 use crate::scan::{Hints, OpenElements};
 

@@ -31,7 +31,7 @@ pub use options::Renderer;
 use crate::base::diag::{Error, Result};
 use crate::html::Sink;
 use crate::layout::{Attachment, Hyperlink, Layout, Panels};
-use crate::mime::Headers;
+use crate::message::mime::Headers;
 use crate::plain_text;
 use crate::resolve::{Page, ResolvedDocument};
 
@@ -143,9 +143,9 @@ impl Renderer<'_> {
     pub(crate) fn sanitize_part(
         &self,
         page: &Page<'_>,
-        part: crate::mime::Part<'_>,
+        part: crate::message::mime::Part<'_>,
         head: &str,
-        budget: &crate::mime::Budget,
+        budget: &crate::message::mime::Budget,
     ) -> Result<Vec<u8>> {
         let mut html = Vec::new();
         let renderer = Self { is_for_mail: true, ..self.clone() };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::dark::ColorScheme;
 use crate::layout::Hyperlink;
 use crate::layout::lacks::Telling;
-use crate::mime::Part;
+use crate::message::mime::Part;
 
 type Cause = Box<dyn std::error::Error + Send + Sync>;
 type PartUrl<'r> = Arc<dyn Fn(Part<'_>) -> Result<String, Cause> + Send + Sync + 'r>;

@@ -14,7 +14,7 @@ use crate::base::uri;
 use crate::html::{panels, repeats};
 use crate::layout::office::{self, Vml, VmlPicture};
 use crate::layout::{Destination, Hyperlink, host_of};
-use crate::mime::{Budget, media};
+use crate::message::mime::{Budget, media};
 use crate::quotes::Cut;
 use crate::resolve::{Link, MatchRule, Page, ResolvedDocument};
 use crate::scan::tokens::{Attribute, Tag, Token, Tokenizer, without_cdata};

@@ -6,7 +6,7 @@
 
 use super::confinement::Confinement;
 use crate::base::diag::Result;
-use crate::mime::Budget;
+use crate::message::mime::Budget;
 
 /// Each piece gives way to its result, so that the page is held only once.
 pub(super) fn sanitize(mut pieces: Vec<String>, confinement: &Confinement, budget: &Budget) -> Result<Vec<String>> {

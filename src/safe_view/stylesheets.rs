@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::tickets::Tickets;
 use crate::base::diag::{Error, Limit, Result};
 use crate::html::repeats::{self, SharedPictures};
-use crate::mime::{Budget, COST_OF_PARSING, Part};
+use crate::message::mime::{Budget, COST_OF_PARSING, Part};
 use crate::resolve::{Link, Page, ResolvedDocument};
 use crate::scan::{LinkKind, Syntax};
 

@@ -9,7 +9,7 @@ use crate::base::diag::{Error, Result};
 use crate::base::uri;
 use crate::html::Sink;
 use crate::layout::{FileCopies, Hyperlink};
-use crate::mime::{Part, media};
+use crate::message::mime::{Part, media};
 use crate::resolve::{Link, LinkStatus, Page};
 use crate::scan::LinkKind;
 

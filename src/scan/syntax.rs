@@ -1,4 +1,4 @@
-use crate::mime::media;
+use crate::message::mime::media;
 
 /// The language that a document is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

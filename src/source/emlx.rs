@@ -7,10 +7,10 @@ use super::allowance::Allowance;
 use super::plist::Value;
 use super::state::{Flag, State};
 use crate::base::codec::without_leading_blanks;
-use crate::mime::header::line_end;
-use crate::mime::opening::Opening;
-use crate::mime::write::Edits;
-use crate::mime::{Date, LEFT_OUT_FIELD, Message, Part};
+use crate::message::mime::header::line_end;
+use crate::message::mime::opening::Opening;
+use crate::message::mime::write::Edits;
+use crate::message::mime::{Date, LEFT_OUT_FIELD, Message, Part};
 
 const FLAG_BITS: [(u32, Flag); 3] = [(1, Flag::Deleted), (6, Flag::Draft), (24, Flag::Junk)];
 

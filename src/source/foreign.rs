@@ -5,8 +5,8 @@ use std::io::{self, Cursor, Read, Seek};
 use super::allowance::Allowance;
 use super::{emlx, webarchive};
 use crate::base::diag::{Limits, contain_panic};
-use crate::mime::from_outlook;
-use crate::outlook::{msg, tnef};
+use crate::message::mime::from_outlook;
+use crate::message::outlook::{msg, tnef};
 
 /// The MIME of an .msg, TNEF, .emlx or .webarchive. `None` for anything else.
 #[cfg_attr(not(feature = "embed"), allow(dead_code, reason = "only the bindings have no `Source`"))]

@@ -20,8 +20,8 @@ use super::state::{Flag, State};
 use super::webarchive;
 use crate::base::diag::{Error, contain_panic};
 use crate::mailbox::Mbox;
-use crate::mime::from_outlook;
-use crate::outlook::pst::{Store, Stored};
+use crate::message::mime::from_outlook;
+use crate::message::outlook::pst::{Store, Stored};
 
 /// Where something stands in the input.
 #[derive(Clone, Default)]

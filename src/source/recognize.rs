@@ -11,9 +11,9 @@ use super::opened::Opened;
 use super::webarchive;
 use crate::base::diag::{Error, contain_panic};
 use crate::mailbox::is_mbox;
-use crate::mime::Message;
-use crate::outlook::pst;
-use crate::outlook::{msg, tnef};
+use crate::message::mime::Message;
+use crate::message::outlook::pst;
+use crate::message::outlook::{msg, tnef};
 
 /// How many archives may stand around an input. One can be made to hold itself.
 const DEEPEST: usize = 6;

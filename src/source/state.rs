@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::base::codec::{without_leading_blanks, words};
 use crate::base::diag::names::named_enum;
-use crate::mime::Date;
-use crate::mime::header::{fields, header_len};
+use crate::message::mime::Date;
+use crate::message::mime::header::{fields, header_len};
 
 named_enum! {
     /// What a mail program has marked a message as, or what its folder makes it.

@@ -8,8 +8,8 @@ use super::allowance::Allowance;
 use super::plist::Value;
 use crate::base::codec::{Decoding, without_leading_blanks};
 use crate::base::uri::label;
-use crate::mime::write::Entity;
-use crate::mime::{ContentField, media};
+use crate::message::mime::write::Entity;
+use crate::message::mime::{ContentField, media};
 
 const MAIN_RESOURCE: &str = "WebMainResource";
 

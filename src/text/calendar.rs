@@ -1,6 +1,6 @@
 //! The events in [iCalendar](https://www.rfc-editor.org/rfc/rfc5545), as rows for people to read.
 
-use crate::mime::Date;
+use crate::message::mime::Date;
 
 const MOST_EVENTS: usize = 10;
 

@@ -1,7 +1,7 @@
 //! Plain text with format=flowed undone ([RFC 3676](https://www.rfc-editor.org/rfc/rfc3676#section-4.1)).
 
 use super::enriched;
-use crate::mime::Part;
+use crate::message::mime::Part;
 
 /// The text of a part with LF line ends, flowed lines joined and the commands of enriched text gone.
 pub(crate) fn read(part: Part<'_>) -> String {

@@ -1,0 +1,69 @@
+//! An Outlook item as a MIME message, the same on every run.
+
+mod attachments;
+mod body;
+mod header;
+mod people;
+mod summary;
+
+use attachments::Content;
+use body::Body;
+
+use crate::base::codec::cms;
+use crate::message::mime::header::{fields, header_len};
+use crate::message::mime::write::Entity;
+use crate::message::outlook::{Item, tag};
+
+/// The field in which a converted message says what its source had and it lacks.
+pub(crate) const LOSS_FIELD: &str = "X-MHTML-Lost";
+
+pub(crate) fn to_mime(item: &Item) -> Vec<u8> {
+    let mut losses = item.losses.clone();
+    let content = signed_or_encrypted(item).unwrap_or_else(|| content(item, &mut losses).into_bytes());
+    let mut header = header::fields(item);
+    for loss in losses {
+        header = header.text_field(LOSS_FIELD, &loss);
+    }
+    header.field("MIME-Version", "1.0").above(content)
+}
+
+fn content(item: &Item, losses: &mut Vec<String>) -> Entity {
+    let body = Body::of(item, losses);
+    let (mut inline, mut files) = (Vec::new(), Vec::new());
+    for attachment in &item.attachments {
+        match attachments::entity(attachment, &body, to_mime) {
+            Content::Inline(entity) => inline.push(entity),
+            Content::Attached(entity) => files.push(entity),
+            Content::Lost(loss) => losses.push(loss),
+        }
+    }
+    let body = body.into_entity(inline);
+    let mut parts = vec![body];
+    parts.splice(..0, summary::of(item).map(|summary| Entity::default().utf8("text/plain", &summary)));
+    parts.extend(files);
+    if parts.len() == 1 { parts.remove(0).with_last_line_ended() } else { Entity::default().mixed(parts) }
+}
+
+/// Outlook keeps such a message as it came, in its only attachment, and so its signature still holds
+/// ([MS-OXOSMIME](https://learn.microsoft.com/en-us/openspecs/exchange_server_protocols/ms-oxosmime)).
+fn signed_or_encrypted(item: &Item) -> Option<Vec<u8>> {
+    let [only] = &item.attachments[..] else { return None };
+    let octets = only.properties.binary(tag::ATTACH_DATA)?;
+    if only.properties.text(tag::ATTACH_MIME_TAG).is_some_and(|found| found.eq_ignore_ascii_case("multipart/signed")) {
+        let (header, body) = octets.split_at(header_len(octets));
+        let own = fields(header).filter(|field| crate::base::codec::starts_with_ignore_case(field.name, "Content-"));
+        let own: Vec<u8> = own.flat_map(|field| &header[field.span]).copied().collect();
+        return (!own.is_empty()).then(|| [&own, body].concat());
+    }
+    if !item.is_a("IPM.Note.SMIME") {
+        return None;
+    }
+    let kind = if cms::is_encrypted(octets) {
+        "enveloped-data"
+    } else {
+        cms::signed_content(octets).map(|_| "signed-data")?
+    };
+    let entity =
+        Entity::default().content_type("application/pkcs7-mime", &[("smime-type", kind), ("name", "smime.p7m")]);
+    Some(entity.binary(octets).into_bytes())
+}
