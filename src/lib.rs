@@ -32,11 +32,7 @@
 
 // In the order of the layers: each module uses only those before it.
 
-mod mailbox;
 mod scan;
-#[cfg(feature = "source")]
-#[cfg_attr(not(feature = "batch"), allow(dead_code, reason = "it has more to tell a batch"))]
-pub mod source;
 
 mod resolve;
 mod rewrite;
@@ -78,6 +74,8 @@ pub mod batch;
 mod message;
 #[cfg(feature = "milter")]
 pub mod milter;
+#[cfg_attr(not(feature = "batch"), allow(dead_code, reason = "it has more to tell a batch"))]
+pub mod source;
 
 /// What the command shares with the batch. It is no part of the API, and may change in any release.
 #[cfg(feature = "cli")]
@@ -110,7 +108,6 @@ pub use compose::Composer;
 pub use convert::WarcWriter;
 pub use convert::{Converter, FileNames};
 pub use layout::{Attachment, Hyperlink};
-pub use mailbox::{Mbox, MboxEntry, is_mbox};
 pub use message::conversation::conversations;
 pub use message::imap::ImapMessage;
 pub use message::mime::{Address, Date, Disposition, HeaderField, Headers, MailingList, Message, MessageBuilder, Part};
@@ -121,3 +118,4 @@ pub use repair::{Change, ChangeKind, Fix, Repaired, Repairer};
 pub use resolve::{Link, LinkStatus, MatchLevel, MatchRule, Page};
 pub use safe_view::{ColorScheme, Renderer, View};
 pub use scan::LinkKind;
+pub use source::mbox::{Mbox, MboxEntry, is_mbox};

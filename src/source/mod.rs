@@ -1,4 +1,4 @@
-//! Recognizes an input by its content, and yields its messages.
+//! Files, mailboxes and containers, as the messages in them. An input is recognized by its content.
 //!
 //! ```
 //! for item in mhtml::source::Source::open("samples/mailbox.mbox")? {
@@ -8,26 +8,51 @@
 //! # Ok::<(), mhtml::Error>(())
 //! ```
 
+// It does not look into a page. It uses `base` and `message`. All but the mbox reader needs the feature `source`.
+
+#[cfg(feature = "source")]
 mod allowance;
+#[cfg(feature = "source")]
 mod archive;
+#[cfg(feature = "source")]
 mod emlx;
+#[cfg(feature = "source")]
 pub(crate) mod folders;
+#[cfg(feature = "source")]
 pub(crate) mod foreign;
+#[cfg(feature = "source")]
 mod input;
+#[cfg(feature = "source")]
 pub(crate) mod item;
+pub(crate) mod mbox;
+#[cfg(feature = "source")]
 pub(crate) mod naming;
+#[cfg(feature = "source")]
 mod opened;
+#[cfg(feature = "source")]
 mod plist;
+#[cfg(feature = "source")]
 mod raw_message;
+#[cfg(feature = "source")]
 mod reading;
+#[cfg(feature = "source")]
 mod recognize;
+#[cfg(feature = "source")]
 mod spool;
+#[cfg(feature = "source")]
 mod state;
+#[cfg(feature = "source")]
 pub(crate) mod walk;
+#[cfg(feature = "source")]
 mod webarchive;
 
+#[cfg(feature = "source")]
 pub use input::Source;
+#[cfg(feature = "source")]
 pub use item::Item;
+#[cfg(feature = "source")]
 pub use naming::MboxPosition;
+#[cfg(feature = "source")]
 pub use raw_message::{Mapper, RawMessage};
+#[cfg(feature = "source")]
 pub use state::{Flag, State};

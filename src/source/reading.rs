@@ -19,9 +19,9 @@ use super::spool::Spool;
 use super::state::{Flag, State};
 use super::webarchive;
 use crate::base::diag::{Error, contain_panic};
-use crate::mailbox::Mbox;
 use crate::message::mime::from_outlook;
 use crate::message::outlook::pst::{Store, Stored};
+use crate::source::mbox::Mbox;
 
 /// Where something stands in the input.
 #[derive(Clone, Default)]

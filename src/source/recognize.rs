@@ -10,10 +10,10 @@ use super::foreign;
 use super::opened::Opened;
 use super::webarchive;
 use crate::base::diag::{Error, contain_panic};
-use crate::mailbox::is_mbox;
 use crate::message::mime::Message;
 use crate::message::outlook::pst;
 use crate::message::outlook::{msg, tnef};
+use crate::source::mbox::is_mbox;
 
 /// How many archives may stand around an input. One can be made to hold itself.
 const DEEPEST: usize = 6;
