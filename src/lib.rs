@@ -32,12 +32,6 @@
 
 // In the order of the layers: each module uses only those before it.
 
-mod scan;
-
-mod resolve;
-mod rewrite;
-
-mod check;
 mod text;
 
 mod layout;
@@ -74,6 +68,7 @@ pub mod batch;
 mod message;
 #[cfg(feature = "milter")]
 pub mod milter;
+mod page;
 #[cfg_attr(not(feature = "batch"), allow(dead_code, reason = "it has more to tell a batch"))]
 pub mod source;
 
@@ -102,7 +97,6 @@ pub use base::diag::{
     Defect, Error, FindingCode, Limit, Limits, PartId, Result, Severity, contain_panic, seed_randomness,
 };
 pub use base::uri::{UrlContext, UrlResolver};
-pub use check::{Finding, Position};
 pub use compose::Composer;
 #[cfg(feature = "warc")]
 pub use convert::WarcWriter;
@@ -112,10 +106,11 @@ pub use message::conversation::conversations;
 pub use message::imap::ImapMessage;
 pub use message::mime::{Address, Date, Disposition, HeaderField, Headers, MailingList, Message, MessageBuilder, Part};
 pub use pack::{LabelMethod, Omission, OmissionReason, Packer};
+pub use page::check::{Finding, Position};
+pub use page::resolve::{Link, LinkStatus, MatchLevel, MatchRule, Page};
+pub use page::scan::LinkKind;
 #[cfg(feature = "pdf")]
 pub use pdf::{Paper, Printer};
 pub use repair::{Change, ChangeKind, Fix, Repaired, Repairer};
-pub use resolve::{Link, LinkStatus, MatchLevel, MatchRule, Page};
 pub use safe_view::{ColorScheme, Renderer, View};
-pub use scan::LinkKind;
 pub use source::mbox::{Mbox, MboxEntry, is_mbox};

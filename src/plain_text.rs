@@ -1,8 +1,8 @@
 //! The body of a message as plain text.
 
 use crate::layout::{self, Block, Layout, Panels};
+use crate::page::resolve::Page;
 use crate::quotes;
-use crate::resolve::Page;
 use crate::text::{self, from_html};
 
 impl Page<'_> {

@@ -5,9 +5,9 @@ use super::identity;
 use crate::json::records;
 use crate::layout::{self, Attachment, Block, Layout, Panels};
 use crate::message::mime::{Address, Headers, Message, Part, PartSet};
+use crate::page::resolve::Page;
 use crate::plain_text;
 use crate::quotes;
-use crate::resolve::Page;
 use crate::text;
 
 const PREVIEW_CHARACTERS: usize = 100;

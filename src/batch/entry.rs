@@ -9,7 +9,7 @@ use super::out_folder::INDEX;
 use crate::base::codec::without_leading_blanks;
 use crate::formats::Format;
 use crate::json::records::DefectRecord;
-use crate::resolve::Link;
+use crate::page::resolve::Link;
 use crate::source::Flag;
 
 pub(super) const FORMAT: u32 = 1;

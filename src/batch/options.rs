@@ -11,7 +11,7 @@ use super::share::Share;
 use crate::base::diag::Limits;
 use crate::convert::Converter;
 use crate::formats::{Format, Settings, name_ends_with};
-use crate::resolve::MatchLevel;
+use crate::page::resolve::MatchLevel;
 use crate::source::Mapper;
 
 /// Converts files, folders, mbox files and Maildirs into one folder or WARC file.

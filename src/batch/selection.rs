@@ -6,7 +6,7 @@ use super::index::fold;
 use crate::base::diag::names::named_enum;
 use crate::base::diag::{Error, Limits, Result, contain_panic};
 use crate::message::mime::{Date, Message};
-use crate::resolve::MatchLevel;
+use crate::page::resolve::MatchLevel;
 use crate::source::Flag;
 
 named_enum! {

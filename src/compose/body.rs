@@ -13,9 +13,9 @@ use crate::base::uri;
 use crate::layout::{Attachment, Layout};
 use crate::message::mime::write::{Disposition, Entity, field};
 use crate::message::mime::{Address, ContentField, Part, PartKind, media};
-use crate::resolve::Page;
+use crate::page::resolve::Page;
+use crate::page::scan::{Document, Syntax};
 use crate::safe_view::Renderer;
-use crate::scan::{Document, Syntax};
 use crate::text;
 
 const QUOTATION: &str =

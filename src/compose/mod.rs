@@ -14,7 +14,7 @@ use crate::base::diag::{Result, unguessable};
 use crate::layout::Layout;
 use crate::message::mime::write::given::File;
 use crate::message::mime::{Address, Date, Disposition};
-use crate::resolve::Page;
+use crate::page::resolve::Page;
 
 impl Composer {
     /// Writes a reply to Reply-To or else From, or to the recipients if the original is the author's own. Returns those

@@ -9,8 +9,8 @@ use super::tabs::Tabs;
 use super::urls::Urls;
 use crate::base::diag::Result;
 use crate::html::repeats::SharedPictures;
-use crate::resolve::{Page, ResolvedDocument};
-use crate::scan::Syntax;
+use crate::page::resolve::{Page, ResolvedDocument};
+use crate::page::scan::Syntax;
 
 /// Writes the documents of one output file.
 pub(super) struct DocumentWriter<'p> {

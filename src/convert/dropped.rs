@@ -3,7 +3,7 @@
 use super::active::{data_url_may_act, has_script_url};
 use super::options::Converter;
 use crate::base::uri;
-use crate::scan::tokens::{Attribute, Tag, Token, Tokenizer};
+use crate::page::scan::tokens::{Attribute, Tag, Token, Tokenizer};
 
 /// The values of `rel` that ask a browser to connect or load early. A policy stops neither these nor a refresh.
 const HINTS: [&str; 7] =

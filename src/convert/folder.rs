@@ -15,7 +15,7 @@ use super::urls::rewritten;
 use super::{Converter, FileNames, documents, message};
 use crate::base::diag::{Error, PartId, Result};
 use crate::message::mime::{Message, Part};
-use crate::resolve::Page;
+use crate::page::resolve::Page;
 
 /// A larger body is streamed, and not compared with the others.
 const LARGEST_COMPARED: usize = 16 << 20;

@@ -14,7 +14,7 @@ use crate::base::codec::escape::html;
 use crate::base::diag::Result;
 use crate::html::Escape;
 use crate::html::repeats::SharedPictures;
-use crate::resolve::{Link, Page, ResolvedDocument};
+use crate::page::resolve::{Link, Page, ResolvedDocument};
 
 const LONGEST_URL: usize = 1_900_000;
 

@@ -6,9 +6,9 @@
 
 use std::ops::Range;
 
-use crate::scan::Document;
-use crate::scan::elements::has_raw_content;
-use crate::scan::tokens::{Tag, Token, Tokenizer, without_cdata};
+use crate::page::scan::Document;
+use crate::page::scan::elements::has_raw_content;
+use crate::page::scan::tokens::{Tag, Token, Tokenizer, without_cdata};
 
 /// A replacement in a document's text.
 pub(super) type Edit = (Range<usize>, &'static str);

@@ -9,9 +9,9 @@ use crate::base::diag::Result;
 use crate::html::Escape;
 use crate::html::repeats::{self, SharedPictures};
 use crate::message::mime::Part;
-use crate::resolve::{Link, ResolvedDocument};
-use crate::rewrite::escape_for;
-use crate::scan::Syntax;
+use crate::page::resolve::{Link, ResolvedDocument};
+use crate::page::rewrite::escape_for;
+use crate::page::scan::Syntax;
 
 /// The way back from a link to the writer of the document that it embeds.
 pub(super) trait WriteDocument<'p> {

@@ -12,7 +12,7 @@ use crate::base::diag::Result;
 use crate::html::{panels, style, text};
 use crate::layout::{Block, Layout, office, own_blocks};
 use crate::message::mime::Part;
-use crate::resolve::{Page, ResolvedDocument};
+use crate::page::resolve::{Page, ResolvedDocument};
 
 const FRAME: &str = r#"<iframe style="display:block;width:100%;height:calc(100vh - 16px);border:0;resize:vertical""#;
 

@@ -3,7 +3,7 @@
 use super::active::Forbidden;
 use crate::layout::lacks::Telling;
 use crate::layout::{Layout, Panels};
-use crate::resolve::Page;
+use crate::page::resolve::Page;
 use crate::safe_view::Renderer;
 
 /// Writes a [`Page`] so that a browser shows it as it was saved or sent.

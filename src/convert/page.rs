@@ -11,9 +11,9 @@ use crate::base::diag::Result;
 use crate::html::repeats::{self, SharedPictures};
 use crate::html::{Escape, panels};
 use crate::layout::office::{self, HeadersAndFooters, Vml, VmlPicture};
-use crate::resolve::ResolvedDocument;
-use crate::scan::tokens::{Tag, Token, Tokenizer};
-use crate::scan::{OpenElements, belongs_in_head};
+use crate::page::resolve::ResolvedDocument;
+use crate::page::scan::tokens::{Tag, Token, Tokenizer};
+use crate::page::scan::{OpenElements, belongs_in_head};
 
 type WriteBlocks<'a, 'p> = &'a dyn Fn(&mut Output<'p>) -> Result<()>;
 

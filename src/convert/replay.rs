@@ -10,8 +10,8 @@ use super::urls::rewritten;
 use crate::base::uri;
 use crate::layout::Layout;
 use crate::message::mime::{Message, Part, PartKind, PartSet};
-use crate::resolve::{Page, ResolvedDocument, label_url};
-use crate::scan::Syntax;
+use crate::page::resolve::{Page, ResolvedDocument, label_url};
+use crate::page::scan::Syntax;
 
 #[derive(Default)]
 pub(super) struct Replay<'p> {

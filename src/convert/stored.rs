@@ -6,8 +6,8 @@ use super::Converter;
 use crate::base::uri;
 use crate::layout::{Block, Layout};
 use crate::message::mime::{Part, media};
-use crate::resolve::{Page, ResolvedDocument, Route};
-use crate::scan::Syntax;
+use crate::page::resolve::{Page, ResolvedDocument, Route};
+use crate::page::scan::Syntax;
 
 pub(super) fn document_extension(resolved: &ResolvedDocument<'_>) -> &'static str {
     match resolved.document.syntax {

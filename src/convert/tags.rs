@@ -13,10 +13,10 @@ use crate::base::uri;
 use crate::html::Escape;
 use crate::html::repeats::{self, SharedPictures};
 use crate::layout::Attachment;
-use crate::resolve::{Link, ResolvedDocument};
-use crate::scan::elements::is_void;
-use crate::scan::tokens::{Attribute, Tag, Tokenizer};
-use crate::scan::{LinkKind, Syntax, UrlSyntax, srcset};
+use crate::page::resolve::{Link, ResolvedDocument};
+use crate::page::scan::elements::is_void;
+use crate::page::scan::tokens::{Attribute, Tag, Tokenizer};
+use crate::page::scan::{LinkKind, Syntax, UrlSyntax, srcset};
 
 /// What the links of one tag ask of its other attributes.
 #[derive(Default)]

@@ -11,8 +11,8 @@ use super::tabs::Tabs;
 use crate::base::uri;
 use crate::layout::{Destination, FileCopies};
 use crate::message::mime::{Part, media};
-use crate::resolve::{Link, LinkStatus, MatchRule, Page, ResolvedDocument};
-use crate::scan::{LinkKind, Syntax, UrlSyntax};
+use crate::page::resolve::{Link, LinkStatus, MatchRule, Page, ResolvedDocument};
+use crate::page::scan::{LinkKind, Syntax, UrlSyntax};
 
 /// A URL that loads nothing.
 const NOTHING: &str = "data:,";

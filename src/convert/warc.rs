@@ -12,7 +12,7 @@ use super::{Converter, documents, message};
 use crate::base::codec::hex;
 use crate::base::diag::{Error, Result};
 use crate::message::mime::{Date, Part, media};
-use crate::resolve::Page;
+use crate::page::resolve::Page;
 
 /// Not `text/plain`, which pywb serves as HTML if it looks like that.
 const SOURCE_TYPE: &str = "text/x-source";
@@ -218,7 +218,7 @@ fn content_type(page: &Page<'_>, part: Part<'_>) -> String {
         return part.detected_media_type().into_owned();
     }
     let (media_type, charset) = match page.document(part) {
-        Some(linked) if linked.document.syntax == crate::scan::Syntax::Css => {
+        Some(linked) if linked.document.syntax == crate::page::scan::Syntax::Css => {
             ("text/css".into(), Some(linked.document.charset))
         }
         linked => (part.detected_media_type(), linked.map(|linked| linked.document.charset).or_else(declared)),

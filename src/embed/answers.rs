@@ -10,7 +10,7 @@ use crate::base::diag::{Error, Result, Severity};
 use crate::convert::Converter;
 use crate::json::records::{FindingRecord, LinkRecord, PartRecord, defects};
 use crate::json::view;
-use crate::resolve::Page;
+use crate::page::resolve::Page;
 use crate::safe_view::Renderer;
 
 named_enum! {

@@ -11,7 +11,7 @@ use crate::base::diag::{Error, Limits, Result};
 use crate::compose::Composer;
 use crate::convert::Converter;
 use crate::message::mime::Date;
-use crate::resolve::MatchLevel;
+use crate::page::resolve::MatchLevel;
 use crate::safe_view::Renderer;
 
 /// No text at all stands for the defaults.

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use crate::base::diag::{Error, Limits, Result};
 use crate::message::mime::{Message, Part};
-use crate::resolve::{MatchLevel, Page};
+use crate::page::resolve::{MatchLevel, Page};
 use crate::source::foreign;
 
 type LazyPage<'m> = OnceLock<Page<'m>>;

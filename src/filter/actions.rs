@@ -7,8 +7,8 @@ use super::{remote, sanitize, unwrap_tnef};
 use crate::base::diag::{Error, Result};
 use crate::message::mime::write::{Edits, Signatures};
 use crate::message::mime::{Budget, Message, Wrapping};
+use crate::page::resolve::MatchLevel;
 use crate::repair::Repairer;
-use crate::resolve::MatchLevel;
 
 #[derive(Default)]
 pub(super) struct Work {

@@ -8,8 +8,8 @@ use foldhash::HashSet;
 use crate::base::codec::may_hide_markup;
 use crate::message::mime::ContentField;
 use crate::message::mime::write::Edits;
-use crate::resolve::ResolvedDocument;
-use crate::scan::Document;
+use crate::page::resolve::ResolvedDocument;
+use crate::page::scan::Document;
 
 /// Whether a client that follows the part's label may find markup that we did not.
 pub(super) fn may_read_otherwise(resolved: &ResolvedDocument<'_>) -> bool {

@@ -3,8 +3,8 @@
 use super::charsets;
 use crate::message::mime::write::Edits;
 use crate::message::mime::{ContentField, PartKind};
-use crate::resolve::{Page, ResolvedDocument};
-use crate::scan::Syntax;
+use crate::page::resolve::{Page, ResolvedDocument};
+use crate::page::scan::Syntax;
 
 /// The documents but for those that carry encrypted text, which any change could spoil, and those that
 /// [`settle_types`] sets aside.

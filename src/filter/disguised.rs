@@ -3,7 +3,7 @@
 use crate::base::codec::{starts_with_ignore_case, without_leading_blanks};
 use crate::base::diag::{Error, Result};
 use crate::message::mime::{Budget, Message, Part, PartKind};
-use crate::resolve::{MatchLevel, Page};
+use crate::page::resolve::{MatchLevel, Page};
 
 /// Calls `visit` on `page`, and on each such file in it as a page of its own.
 pub(super) fn visit_all(

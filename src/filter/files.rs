@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::disguised::begins_as_html;
 use crate::base::diag::Result;
 use crate::message::mime::{Budget, ContentField, Part, Wrapping, media};
-use crate::resolve::Page;
+use crate::page::resolve::Page;
 
 /// In lower case.
 #[derive(Default)]

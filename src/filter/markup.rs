@@ -4,9 +4,9 @@ use crate::base::diag::Result;
 use crate::base::uri;
 use crate::layout::Hyperlink;
 use crate::message::mime::Budget;
-use crate::resolve::{Page, ResolvedDocument};
-use crate::scan::tokens::{Token, Tokenizer, is_conditional};
-use crate::scan::{LinkKind, Syntax};
+use crate::page::resolve::{Page, ResolvedDocument};
+use crate::page::scan::tokens::{Token, Tokenizer, is_conditional};
+use crate::page::scan::{LinkKind, Syntax};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Feature {

@@ -4,7 +4,7 @@ use super::supervisor::{NoRoom, Supervisor};
 use crate::message::mime::unwrap::outlook_item;
 use crate::message::mime::{Message, Part, PartKind, Wrapping};
 use crate::message::outlook::{Item, rtf, tag};
-use crate::scan::Syntax;
+use crate::page::scan::Syntax;
 
 /// Its node, its labels under every key, and its findings.
 const FOR_A_PART: usize = 2 << 10;

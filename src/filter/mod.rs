@@ -50,7 +50,7 @@ use supervisor::{NoRoom, Supervisor};
 
 use crate::base::diag::{Limit, Limits, Result, contain_panic};
 use crate::message::mime::{Budget, Message};
-use crate::resolve::MatchLevel;
+use crate::page::resolve::MatchLevel;
 
 /// What a [`Policy`] made of a message.
 #[derive(Clone, Debug)]

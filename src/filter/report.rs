@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::base::diag::Severity;
 use crate::base::diag::names::named_enum;
-use crate::resolve::{LinkStatus, Page};
+use crate::page::resolve::{LinkStatus, Page};
 
 named_enum! {
     /// What becomes of a message. Of several that apply, the last in this list wins.

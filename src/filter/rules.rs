@@ -11,7 +11,7 @@ use super::report::{Report, Verdict};
 use super::values::{List, Named, ShortText, one_of};
 use crate::base::diag::{Error, FindingCode};
 use crate::message::mime::Budget;
-use crate::resolve::Page;
+use crate::page::resolve::Page;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]

@@ -11,8 +11,8 @@ use crate::base::diag::Result;
 use crate::base::uri;
 use crate::message::mime::write::Edits;
 use crate::message::mime::{Budget, Part, PartKind, PartSet};
+use crate::page::resolve::Page;
 use crate::repair::{ContentIds, is_legal_id};
-use crate::resolve::Page;
 use crate::safe_view::Renderer;
 
 pub(super) fn edits<'p>(page: &'p Page<'p>, plan: &Plan<'_>, budget: &Budget) -> Result<Edits<'p>> {

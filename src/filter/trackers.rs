@@ -5,10 +5,10 @@ use foldhash::HashSet;
 use crate::base::diag::Result;
 use crate::message::mime::{Budget, media};
 use crate::outline::hidden::Hidden;
-use crate::resolve::{Link, Page, ResolvedDocument};
-use crate::scan::tokens::is_conditional;
-use crate::scan::tree::{Node, Tree};
-use crate::scan::{LinkKind, style};
+use crate::page::resolve::{Link, Page, ResolvedDocument};
+use crate::page::scan::tokens::is_conditional;
+use crate::page::scan::tree::{Node, Tree};
+use crate::page::scan::{LinkKind, style};
 
 /// What the counting scripts of mailing services are called.
 const TELLING_NAMES: [&str; 9] = ["open", "opens", "opened", "pixel", "beacon", "track", "tracker", "tracking", "trk"];

@@ -6,7 +6,7 @@ use crate::message::mime::from_outlook::LOSS_FIELD;
 use crate::message::mime::unwrap::outlook_item;
 use crate::message::mime::write::{Edits, Entity};
 use crate::message::mime::{Budget, Disposition, Message, Part, PartKind, Wrapping};
-use crate::resolve::Page;
+use crate::page::resolve::Page;
 
 pub(super) fn edits<'p>(page: &'p Page<'p>, budget: &Budget) -> Result<Edits<'p>> {
     let (mut edits, scales) = (Edits::new(page.message()), Scales::new(page));

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::base::diag::{Error, Result};
 use crate::message::mime::{Date, Message};
-use crate::resolve::{MatchLevel, Page};
+use crate::page::resolve::{MatchLevel, Page};
 
 /// Writes one page in one format. It neither names nor publishes its output, and may leave half of it after an error.
 pub trait Writer: Sync {

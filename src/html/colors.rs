@@ -1,7 +1,7 @@
 //! Whether a page can stand on a dark canvas.
 
 use crate::base::codec::find_ignore_case;
-use crate::resolve::{Page, ResolvedDocument, Route};
+use crate::page::resolve::{Page, ResolvedDocument, Route};
 
 /// The value of `color-scheme` under which a page's text can be read.
 ///

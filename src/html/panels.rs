@@ -7,7 +7,7 @@ use crate::base::codec::escape::html;
 use crate::base::diag::Result;
 use crate::layout::Attachment;
 use crate::message::mime::Part;
-use crate::resolve::Page;
+use crate::page::resolve::Page;
 
 /// No rule outranks an important one in a `style` attribute.
 const PANEL: &str = "all:initial!important;display:block!important;clear:both!important;position:relative!important;\

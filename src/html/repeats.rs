@@ -6,8 +6,8 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use crate::message::mime::Part;
-use crate::resolve::{Link, Page, ResolvedDocument, Route};
-use crate::scan::LinkKind;
+use crate::page::resolve::{Link, Page, ResolvedDocument, Route};
+use crate::page::scan::LinkKind;
 
 /// Repeats of one picture up to this size stay plain `<img src="data:…">`, which every tool understands.
 const MODEST: usize = 256 << 10;

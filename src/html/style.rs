@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use super::colors;
 use crate::layout::{Block, own_blocks};
-use crate::resolve::Page;
+use crate::page::resolve::Page;
 
 /// Goes around a mail's own markup, and is the frame of whatever that positions.
 pub(crate) const BODY_START: &str = "<main data-mhtml=body>";

@@ -15,9 +15,9 @@ pub use view::write_view;
 
 use crate::base::diag::Result;
 use crate::base::uri::{UrlContext, UrlResolver};
-use crate::check::Finding;
 use crate::message::mime::Message;
-use crate::resolve::Page;
+use crate::page::check::Finding;
+use crate::page::resolve::Page;
 use crate::source::MboxPosition;
 
 /// Writes a page's root, links and defects, as `mhtml links --json` does.

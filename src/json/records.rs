@@ -6,9 +6,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::base::diag::Defect;
-use crate::check::{Finding, Position};
 use crate::message::mime::{Message, Part};
-use crate::resolve::Link;
+use crate::page::check::{Finding, Position};
+use crate::page::resolve::Link;
 use crate::source::MboxPosition;
 
 #[derive(Debug, Serialize)]

@@ -5,7 +5,7 @@ use super::contents::{Contents, MessageContents};
 use super::lacks::{self, Telling};
 use crate::message::mime::structure::Version;
 use crate::message::mime::{Part, PartKind};
-use crate::resolve::{Page, ResolvedDocument};
+use crate::page::resolve::{Page, ResolvedDocument};
 use crate::text::calendar;
 
 pub(crate) enum Block<'p> {
@@ -148,7 +148,7 @@ pub(crate) fn pages_of<'p>(page: &'p Page<'p>, first: &'p ResolvedDocument<'p>) 
     let mut pages: Vec<_> = super::office::sheets(page, first).into_iter().map(|(_, sheet)| sheet).collect();
     pages.extend(pages.is_empty().then_some(first));
     if page.documents().len() > 1 {
-        let steps = page.reach(pages.iter().map(|resolved| resolved.part), crate::resolve::Route::Pages);
+        let steps = page.reach(pages.iter().map(|resolved| resolved.part), crate::page::resolve::Route::Pages);
         pages.extend(steps.iter().filter_map(|step| page.html_document(step.target)));
     }
     pages

@@ -3,7 +3,7 @@
 use super::substance::{ENOUGH_LETTERS, Scales};
 use crate::message::mime::structure::Version;
 use crate::message::mime::{Part, PartKind, Wrapping, media};
-use crate::resolve::Page;
+use crate::page::resolve::Page;
 
 /// No mailer writes more parts into one multipart/alternative, and weighing nested ones goes through them again.
 const MOST_PARTS_TO_WEIGH: usize = 64;

@@ -7,8 +7,8 @@ use super::attachment::Attachment;
 use super::body::{self, Body, holds_message, is_picture, unwrapped};
 use super::notice;
 use crate::message::mime::{Message, Part, PartKind, PartSet, Wrapping, media};
-use crate::resolve::{Link, Page, ResolvedDocument, Route};
-use crate::scan::LinkKind;
+use crate::page::resolve::{Link, Page, ResolvedDocument, Route};
+use crate::page::scan::LinkKind;
 
 pub(super) struct MessageContents<'p> {
     /// Texts, pictures and attached messages, in order.

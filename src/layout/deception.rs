@@ -1,7 +1,7 @@
 //! Hyperlinks whose text shows another host than they lead to.
 
-use crate::resolve::Link;
-use crate::scan::tokens::Token;
+use crate::page::resolve::Link;
+use crate::page::scan::tokens::Token;
 use crate::text::is_blank;
 
 /// In bytes. The rest of a link's text is not looked at.

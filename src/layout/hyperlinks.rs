@@ -6,8 +6,8 @@ use foldhash::HashMap;
 
 use crate::base::uri;
 use crate::message::mime::Part;
-use crate::resolve::{Link, Page, ResolvedDocument};
-use crate::scan::LinkKind;
+use crate::page::resolve::{Link, Page, ResolvedDocument};
+use crate::page::scan::LinkKind;
 
 /// How many bytes the copies of one part may take when its hyperlinks could lead to the web instead.
 const COPIES_WITH_A_WEB_ADDRESS: usize = 256 << 10;

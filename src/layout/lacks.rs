@@ -7,8 +7,8 @@ use foldhash::HashSet;
 use super::attachment::Attachment;
 use crate::base::diag::wording::counted;
 use crate::message::mime::Part;
-use crate::resolve::{Link, LinkStatus, Page};
-use crate::scan::LinkKind;
+use crate::page::resolve::{Link, LinkStatus, Page};
+use crate::page::scan::LinkKind;
 
 /// A kind of thing that links find no part for. Those that matter most sort first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

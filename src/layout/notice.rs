@@ -2,7 +2,7 @@
 
 use super::attachment::Attachment;
 use crate::message::mime::Part;
-use crate::resolve::Page;
+use crate::page::resolve::Page;
 
 /// The notice that `part` calls for, if any.
 pub(super) fn about(page: &Page<'_>, part: Part<'_>) -> Option<String> {

@@ -6,9 +6,9 @@ use crate::base::codec::escape::html;
 use crate::base::codec::find_ignore_case;
 use crate::base::diag::Result;
 use crate::message::mime::{Budget, Part, media};
-use crate::resolve::{Link, Page, ResolvedDocument};
-use crate::scan::LinkKind;
-use crate::scan::tokens::{Token, Tokenizer};
+use crate::page::resolve::{Link, Page, ResolvedDocument};
+use crate::page::scan::LinkKind;
+use crate::page::scan::tokens::{Token, Tokenizer};
 use crate::text;
 
 /// A VML picture that has no `<img>` to stand in for it.

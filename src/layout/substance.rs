@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use foldhash::{HashMap, HashSet};
 
 use crate::message::mime::Part;
-use crate::resolve::Page;
-use crate::scan::LinkKind;
+use crate::page::resolve::Page;
+use crate::page::scan::LinkKind;
 use crate::text;
 
 /// Nobody takes a text with this many letters for a stand-in, so counting stops here.

@@ -10,9 +10,9 @@ use crate::base::diag::Result;
 use crate::base::uri;
 use crate::layout::office::Vml;
 use crate::message::mime::{Budget, Part};
-use crate::resolve::{Page, ResolvedDocument};
-use crate::scan::tree::{Node, Tree};
-use crate::scan::{LinkKind, UrlSyntax, style};
+use crate::page::resolve::{Page, ResolvedDocument};
+use crate::page::scan::tree::{Node, Tree};
+use crate::page::scan::{LinkKind, UrlSyntax, style};
 
 /// After a cell of a layout with more bytes than this, the next one starts a line.
 const SHORT_CELL: usize = 60;

@@ -4,9 +4,9 @@ use cssparser::{Delimiter, ParseError, Parser, Token};
 use foldhash::HashSet;
 
 use crate::message::mime::Budget;
-use crate::resolve::{Page, ResolvedDocument, Route};
-use crate::scan::style::{declared, hides, pixels};
-use crate::scan::tree::Node;
+use crate::page::resolve::{Page, ResolvedDocument, Route};
+use crate::page::scan::style::{declared, hides, pixels};
+use crate::page::scan::tree::Node;
 
 /// What a page's stylesheets say, as far as they say it of a class or an id alone.
 #[derive(Default)]

@@ -6,7 +6,7 @@ use super::model::{Container, Outline};
 use crate::base::diag::Result;
 use crate::layout::{self, Attachment, Block, Layout, office};
 use crate::message::mime::{Budget, Part, PartSet};
-use crate::resolve::{Page, ResolvedDocument};
+use crate::page::resolve::{Page, ResolvedDocument};
 use crate::text;
 
 pub(crate) fn outline<'p>(page: &'p Page<'p>, layout: &Layout<'p>, budget: &Budget) -> Result<Outline> {

@@ -1,7 +1,7 @@
 //! Tells a table of data from one that only lays a page out.
 
 use super::model::Span;
-use crate::scan::tree::Node;
+use crate::page::scan::tree::Node;
 
 const MOST_COLUMNS: usize = 256;
 /// In bytes. More than this in a cell of a table without headings or lines is a column of text.

@@ -13,7 +13,7 @@ use crate::base::codec::find_ignore_case;
 use crate::base::diag::{Error, Limit, PartId, Result};
 use crate::base::uri::{self, Base, label};
 use crate::message::mime::media;
-use crate::scan::{Document, LinkKind, Syntax};
+use crate::page::scan::{Document, LinkKind, Syntax};
 
 /// One part of the message to be.
 pub(super) struct Item {

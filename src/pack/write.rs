@@ -8,8 +8,8 @@ use crate::base::uri::{self, label};
 use crate::message::mime::write::given::{File, mailboxes, one_line, some_mailboxes};
 use crate::message::mime::write::{Disposition, Entity, field};
 use crate::message::mime::{ContentField, Date, media};
-use crate::rewrite;
-use crate::scan::Document;
+use crate::page::rewrite;
+use crate::page::scan::Document;
 use crate::text::from_html;
 
 pub(super) fn message(packer: &Packer, items: &[Item]) -> Result<Vec<u8>> {

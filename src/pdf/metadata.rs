@@ -7,7 +7,7 @@ use lopdf::{Dictionary, Document, Object, Stream, dictionary, text_string};
 use crate::convert::FileNames;
 use crate::layout::Attachment;
 use crate::message::mime::{Address, Date};
-use crate::resolve::Page;
+use crate::page::resolve::Page;
 
 struct EmbeddedFile<'m> {
     name: String,

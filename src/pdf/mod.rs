@@ -17,7 +17,7 @@ use tab::Tab;
 use crate::base::diag::names::named_enum;
 use crate::base::diag::{Error, Limit, Result};
 use crate::convert::Converter;
-use crate::resolve::Page;
+use crate::page::resolve::Page;
 
 /// Unless [`Limits::time`](crate::Limits::time) is set.
 const LONGEST_PRINTING: Duration = Duration::from_secs(60);

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::lines::{Line, Mark, classify};
 use super::plain::{between, join};
-use crate::scan::Document;
-use crate::scan::elements::is_block;
-use crate::scan::style::{declared, hides};
-use crate::scan::tree::{Node, Tree};
+use crate::page::scan::Document;
+use crate::page::scan::elements::is_block;
+use crate::page::scan::style::{declared, hides};
+use crate::page::scan::tree::{Node, Tree};
 use crate::text::{from_html, is_blank};
 
 /// Ids and classes of elements that hold history, and of those that stand before it. They are in lower case.

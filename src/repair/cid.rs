@@ -5,8 +5,8 @@ use super::ids::{ContentIds, is_plain_id};
 use crate::base::diag::quoted;
 use crate::base::uri;
 use crate::message::mime::Part;
-use crate::resolve::{Link, MatchRule, Page, named_id};
-use crate::rewrite;
+use crate::page::resolve::{Link, MatchRule, Page, named_id};
+use crate::page::rewrite;
 
 /// The part whose label a link reaches: its target, or the nested multipart/related that the target is the root of.
 pub(crate) fn label_holder(link: Link<'_>) -> Option<Part<'_>> {

@@ -7,7 +7,7 @@ use crate::base::codec::stable_hash;
 use crate::base::uri::{self, label};
 use crate::message::mime::write::Edits;
 use crate::message::mime::{ContentField, Message, Part};
-use crate::resolve::named_id;
+use crate::page::resolve::named_id;
 
 pub(crate) fn is_legal_id(id: &[u8]) -> bool {
     (1..900).contains(&id.len()) && id.iter().all(|byte| byte.is_ascii_graphic() && !b"<>".contains(byte))

@@ -10,7 +10,7 @@ use super::ids::{is_legal_id, set_id};
 use crate::base::diag::quoted;
 use crate::base::uri::{self, Base, label};
 use crate::message::mime::{ContentField, Part};
-use crate::resolve::{Link, MatchRule, Page, ResolvedDocument, Scope, label_url, named_id};
+use crate::page::resolve::{Link, MatchRule, Page, ResolvedDocument, Scope, label_url, named_id};
 
 fn write_location(proposal: &mut Proposal<'_>, part: Part<'_>, octets: &[u8]) {
     proposal.edits.set_field(

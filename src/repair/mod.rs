@@ -19,7 +19,7 @@ use crate::base::diag::names::named_enum;
 use crate::base::diag::{Error, Limit, Result};
 use crate::message::mime::write::Signatures;
 use crate::message::mime::{Budget, Message, Part};
-use crate::resolve::{MatchLevel, Page};
+use crate::page::resolve::{MatchLevel, Page};
 
 named_enum! {
     /// What a [`Repairer`] may change.

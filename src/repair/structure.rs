@@ -11,7 +11,7 @@ use crate::layout;
 use crate::message::mime::structure::Version;
 use crate::message::mime::write::{field, multipart};
 use crate::message::mime::{ContentField, Part, PartKind, header};
-use crate::resolve::{MatchRule, Page};
+use crate::page::resolve::{MatchRule, Page};
 
 /// The smallest part that holds both.
 fn common_ancestor<'m>(a: Part<'m>, b: Part<'m>) -> Part<'m> {

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use crate::base::diag::{Error, Limits, Result};
 use crate::message::mime::{Budget, Message, Part};
-use crate::resolve::{MatchLevel, Page};
+use crate::page::resolve::{MatchLevel, Page};
 
 /// How to recognize a part after an edit.
 #[derive(Clone, Copy)]

@@ -15,8 +15,8 @@ use crate::base::diag::Result;
 use crate::html::{Sink, colors, panels, sheets, style, text};
 use crate::layout::{Block, Hyperlink, Layout, office};
 use crate::message::mime::{Budget, Part};
+use crate::page::resolve::{Page, ResolvedDocument};
 use crate::quotes;
-use crate::resolve::{Page, ResolvedDocument};
 
 /// What writing a view has found.
 pub(super) struct Noted {

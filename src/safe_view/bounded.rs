@@ -6,8 +6,8 @@
 
 use crate::base::diag::Result;
 use crate::message::mime::{Budget, COST_OF_PARSING};
-use crate::scan::elements::{is_formatting, is_void};
-use crate::scan::{Hints, OpenElements};
+use crate::page::scan::elements::{is_formatting, is_void};
+use crate::page::scan::{Hints, OpenElements};
 
 const PIECE: usize = 128 << 10;
 /// A longer start tag is not left to the parser to copy.

@@ -32,8 +32,8 @@ use crate::base::diag::{Error, Result};
 use crate::html::Sink;
 use crate::layout::{Attachment, Hyperlink, Layout, Panels};
 use crate::message::mime::Headers;
+use crate::page::resolve::{Page, ResolvedDocument};
 use crate::plain_text;
-use crate::resolve::{Page, ResolvedDocument};
 
 /// A message made safe to show.
 #[derive(Clone, Debug)]

@@ -7,7 +7,7 @@ use super::confinement::Confinement;
 use super::css;
 use crate::base::codec::escape::html;
 use crate::base::codec::find_ignore_case;
-use crate::resolve::ResolvedDocument;
+use crate::page::resolve::ResolvedDocument;
 
 pub(super) const BOX_END: &str = "</td></tr></tbody></table></div>";
 

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use super::confinement::Confinement;
 use super::{allowed, css};
 use crate::base::uri;
-use crate::scan::srcset;
+use crate::page::scan::srcset;
 
 impl Confinement {
     fn local_reference(&self, value: &str) -> Option<Cow<'static, str>> {

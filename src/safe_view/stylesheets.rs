@@ -8,8 +8,8 @@ use super::tickets::Tickets;
 use crate::base::diag::{Error, Limit, Result};
 use crate::html::repeats::{self, SharedPictures};
 use crate::message::mime::{Budget, COST_OF_PARSING, Part};
-use crate::resolve::{Link, Page, ResolvedDocument};
-use crate::scan::{LinkKind, Syntax};
+use crate::page::resolve::{Link, Page, ResolvedDocument};
+use crate::page::scan::{LinkKind, Syntax};
 
 /// Unfiltered CSS, and the media queries that it stands under.
 pub(super) type Sheet = (String, Vec<String>);

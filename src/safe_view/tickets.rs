@@ -10,8 +10,8 @@ use crate::base::uri;
 use crate::html::Sink;
 use crate::layout::{FileCopies, Hyperlink};
 use crate::message::mime::{Part, media};
-use crate::resolve::{Link, LinkStatus, Page};
-use crate::scan::LinkKind;
+use crate::page::resolve::{Link, LinkStatus, Page};
+use crate::page::scan::LinkKind;
 
 /// What would end a URL in an attribute, a `srcset` or CSS.
 const DELIMITERS: &AsciiSet =

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::base::uri;
-use crate::scan::Document;
-use crate::scan::tokens::Token;
+use crate::page::scan::Document;
+use crate::page::scan::tokens::Token;
 
 /// Newsletters pad their preview line with invisible characters.
 pub(crate) fn is_blank(character: char) -> bool {

@@ -14,7 +14,7 @@ use crate::batch::out_folder::OutFolder;
 use crate::batch::relations::Relations;
 use crate::batch::span_reader::SpanReader;
 use crate::formats::Format;
-use crate::scan::{Document, Syntax};
+use crate::page::scan::{Document, Syntax};
 use crate::source::naming::cannot_read;
 use crate::text;
 

@@ -14,8 +14,8 @@ use crate::base::diag::{Error, Limits, Result};
 use crate::layout::{Block, Layout, Panels};
 use crate::message::mime::header::fields;
 use crate::message::mime::{Message, MessageBuilder, Part, PartSet, media};
-use crate::resolve::{Link, Page};
-use crate::scan::LinkKind;
+use crate::page::resolve::{Link, Page};
+use crate::page::scan::LinkKind;
 
 /// A message on an IMAP server. It says what to fetch, and your own IMAP library fetches it.
 ///

@@ -4,8 +4,8 @@ use super::finding::{Finding, Position, describe};
 use crate::base::diag::{FindingCode, Result, Severity, quoted};
 use crate::base::uri::{self, loose};
 use crate::message::mime::{Budget, Part};
-use crate::resolve::{Link, LinkStatus, MatchLevel, MatchRule, Page, label_url};
-use crate::scan::{LinkKind, UrlSyntax};
+use crate::page::resolve::{Link, LinkStatus, MatchLevel, MatchRule, Page, label_url};
+use crate::page::scan::{LinkKind, UrlSyntax};
 
 pub(super) fn check(page: &Page<'_>, budget: &Budget, findings: &mut Vec<Finding>) -> Result<()> {
     let has_failed = page.all_links().any(|link| matches!(link.status(), LinkStatus::Missing | LinkStatus::Remote));

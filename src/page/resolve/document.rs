@@ -3,7 +3,7 @@ use std::ops::Range;
 use super::MatchRule;
 use crate::base::uri::Base;
 use crate::message::mime::Part;
-use crate::scan::Document;
+use crate::page::scan::Document;
 
 /// The part that a link reaches, by its index in the link's own message, and the rule that says so.
 #[derive(Clone, Copy)]

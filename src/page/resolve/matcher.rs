@@ -11,7 +11,7 @@ use super::index::{Index, Scope, Table, label_url, last_segment, named_id, spell
 use super::{MatchLevel, MatchRule};
 use crate::base::uri::{self, Base, before_fragment, label, loose};
 use crate::message::mime::Part;
-use crate::scan::{Document, LinkKind};
+use crate::page::scan::{Document, LinkKind};
 
 /// A rule breaks with the part that it found, or with nothing if its guess fits two parts.
 type Step = ControlFlow<Option<Match>>;

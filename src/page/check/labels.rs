@@ -6,7 +6,7 @@ use super::finding::{Finding, describe};
 use crate::base::diag::{FindingCode, Result, Severity};
 use crate::base::uri::label;
 use crate::message::mime::{Budget, ContentField, Part, PartKind};
-use crate::resolve::{Page, Scope, label_url};
+use crate::page::resolve::{Page, Scope, label_url};
 
 pub(super) fn check(page: &Page<'_>, budget: &Budget, findings: &mut Vec<Finding>) -> Result<()> {
     let (message, is_mail) = (page.message(), page.message().is_mail());

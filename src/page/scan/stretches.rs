@@ -59,7 +59,7 @@ pub(super) fn is_plain(
 
 #[cfg(test)]
 mod tests {
-    use crate::scan::{Syntax, html};
+    use crate::page::scan::{Syntax, html};
 
     /// Whether `markup` stays within one stretch with the words around it.
     fn is_within_a_stretch(markup: &str, syntax: Syntax) -> bool {

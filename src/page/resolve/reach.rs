@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::{Link, Page, ResolvedDocument};
 use crate::message::mime::{Part, PartKind, PartSet, media};
-use crate::scan::LinkKind;
+use crate::page::scan::LinkKind;
 
 /// Which links to follow.
 #[derive(Clone, Copy)]

@@ -8,7 +8,7 @@ pub use finding::{Finding, Position};
 
 use crate::base::diag::Result;
 use crate::message::mime::Budget;
-use crate::resolve::Page;
+use crate::page::resolve::Page;
 
 impl Page<'_> {
     /// Defects, links that reach no part or reach it only by a tolerant rule, and faults of the labels.

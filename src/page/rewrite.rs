@@ -7,7 +7,7 @@ use encoding_rs::{UTF_16BE, UTF_16LE};
 use crate::base::codec::{Splices, escape};
 use crate::message::mime::Part;
 use crate::message::mime::write::Edits;
-use crate::scan::{Document, Site, UrlSyntax};
+use crate::page::scan::{Document, Site, UrlSyntax};
 
 /// `url` as it must be written at `site`, whichever quotes stand around it, or none.
 pub(crate) fn escape_for(site: &Site, url: &str) -> String {
@@ -58,7 +58,7 @@ pub(crate) fn splice_document(edits: &mut Edits<'_>, part: Part<'_>, document: &
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scan::Syntax;
+    use crate::page::scan::Syntax;
 
     fn read<'a>(octets: &'a [u8], charset: &str) -> Document<'a> {
         Document::read(octets.into(), Syntax::Html, Some(charset.as_bytes().into()), None, 9).unwrap()

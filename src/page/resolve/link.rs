@@ -6,7 +6,7 @@ use super::{MatchRule, ResolvedDocument};
 use crate::base::diag::names::named_enum;
 use crate::base::uri::{self, is_inline};
 use crate::message::mime::Part;
-use crate::scan::{LinkKind, Site, UrlSyntax};
+use crate::page::scan::{LinkKind, Site, UrlSyntax};
 
 named_enum! {
     /// What became of a link.

@@ -7,7 +7,7 @@ use super::threads::side_by_side;
 use crate::base::codec::charset::Charset;
 use crate::base::diag::{Error, Limit, Result};
 use crate::message::mime::Part;
-use crate::scan::{Document, Syntax};
+use crate::page::scan::{Document, Syntax};
 
 /// From this many parts on, making the index takes long enough to pay for a second thread.
 const MANY_PARTS: usize = 4096;

@@ -154,7 +154,7 @@ impl<'t> Node<'t> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scan::Syntax;
+    use crate::page::scan::Syntax;
 
     fn shape(html: &str) -> String {
         fn of(node: Node<'_>) -> String {

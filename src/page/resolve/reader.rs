@@ -14,7 +14,7 @@ use crate::base::codec::charset::Charset;
 use crate::base::diag::Result;
 use crate::base::uri::Base;
 use crate::message::mime::{Budget, COST_OF_PARSING, Message, Part, PartKind, media};
-use crate::scan::{LinkKind, Syntax};
+use crate::page::scan::{LinkKind, Syntax};
 
 /// From this many links on, matching them takes long enough to pay for a second thread.
 const MANY_LINKS: usize = 1024;

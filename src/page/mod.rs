@@ -1,0 +1,9 @@
+//! Which part each link means: `scan` finds the links, `resolve` matches them, `rewrite` puts new URLs in their place,
+//! and `check` says what is wrong.
+//!
+//! It knows markup, but not how a page looks. It uses `base` and `message`.
+
+pub(crate) mod check;
+pub(crate) mod resolve;
+pub(crate) mod rewrite;
+pub(crate) mod scan;
