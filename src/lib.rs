@@ -32,14 +32,7 @@
 
 // In the order of the layers: each module uses only those before it.
 
-mod text;
-
-mod layout;
-mod quotes;
-
 mod html;
-mod outline;
-mod plain_text;
 
 mod pack;
 mod repair;
@@ -69,6 +62,7 @@ mod message;
 #[cfg(feature = "milter")]
 pub mod milter;
 mod page;
+mod reading;
 #[cfg_attr(not(feature = "batch"), allow(dead_code, reason = "it has more to tell a batch"))]
 pub mod source;
 
@@ -101,7 +95,6 @@ pub use compose::Composer;
 #[cfg(feature = "warc")]
 pub use convert::WarcWriter;
 pub use convert::{Converter, FileNames};
-pub use layout::{Attachment, Hyperlink};
 pub use message::conversation::conversations;
 pub use message::imap::ImapMessage;
 pub use message::mime::{Address, Date, Disposition, HeaderField, Headers, MailingList, Message, MessageBuilder, Part};
@@ -111,6 +104,7 @@ pub use page::resolve::{Link, LinkStatus, MatchLevel, MatchRule, Page};
 pub use page::scan::LinkKind;
 #[cfg(feature = "pdf")]
 pub use pdf::{Paper, Printer};
+pub use reading::layout::{Attachment, Hyperlink};
 pub use repair::{Change, ChangeKind, Fix, Repaired, Repairer};
 pub use safe_view::{ColorScheme, Renderer, View};
 pub use source::mbox::{Mbox, MboxEntry, is_mbox};

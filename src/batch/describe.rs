@@ -3,12 +3,12 @@
 use super::entry::{AttachmentRecord, Entry, MissingLink};
 use super::identity;
 use crate::json::records;
-use crate::layout::{self, Attachment, Block, Layout, Panels};
 use crate::message::mime::{Address, Headers, Message, Part, PartSet};
 use crate::page::resolve::Page;
-use crate::plain_text;
-use crate::quotes;
-use crate::text;
+use crate::reading::body_text;
+use crate::reading::layout::{self, Attachment, Block, Layout, Panels};
+use crate::reading::plain;
+use crate::reading::quotes;
 
 const PREVIEW_CHARACTERS: usize = 100;
 
@@ -42,7 +42,7 @@ pub(super) fn describe(entry: &mut Entry, message: &Message<'_>, page: Option<&P
     entry.unused = page.unused_parts().iter().map(|part| part.id().to_string()).collect();
     entry.attachments = attachments(message, &layout.attachments);
     let front = &text[..text.floor_char_boundary(2000)];
-    entry.preview = plain_text::preview(quotes::new_text(front).as_deref().unwrap_or(front))
+    entry.preview = body_text::preview(quotes::new_text(front).as_deref().unwrap_or(front))
         .chars()
         .take(PREVIEW_CHARACTERS)
         .collect();
@@ -69,11 +69,11 @@ fn whole_text<'p>(page: &'p Page<'p>, layout: &Layout<'p>) -> String {
                 texts.extend(["Subject", "From", "To", "Cc"].iter().filter_map(|name| top.header(name)))
             }
             Block::Invitation(rows) => texts.extend(rows.iter().map(|(_, text)| text.clone())),
-            Block::Text(part) => texts.push(text::read(*part)),
+            Block::Text(part) => texts.push(plain::read(*part)),
             Block::Html(first) if !seen.contains(first.part) => {
                 let pages = layout::pages_of(page, first).into_iter().filter(|resolved| seen.insert(resolved.part));
                 texts.extend(
-                    pages.map(|resolved| text::from_html(&resolved.document, resolved.document.whole(), false)),
+                    pages.map(|resolved| plain::from_html(&resolved.document, resolved.document.whole(), false)),
                 );
             }
             _ => {}

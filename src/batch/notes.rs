@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::entry::{Entry, MissingLink};
 use crate::base::diag::{FindingCode, Severity};
-use crate::layout::lacks::Lack;
+use crate::reading::layout::lacks::Lack;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]

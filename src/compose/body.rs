@@ -10,13 +10,13 @@ use crate::base::codec::escape::html;
 use crate::base::codec::{find_ignore_case, with_crlf};
 use crate::base::diag::{Error, PartId, Result};
 use crate::base::uri;
-use crate::layout::{Attachment, Layout};
 use crate::message::mime::write::{Disposition, Entity, field};
 use crate::message::mime::{Address, ContentField, Part, PartKind, media};
 use crate::page::resolve::Page;
 use crate::page::scan::{Document, Syntax};
+use crate::reading::layout::{Attachment, Layout};
+use crate::reading::plain;
 use crate::safe_view::Renderer;
-use crate::text;
 
 const QUOTATION: &str =
     r#"<blockquote type="cite" style="margin:0 0 0 .8ex;border-left:2px solid #8c959f;padding-left:1ex">"#;
@@ -84,7 +84,7 @@ fn both_versions(body: &Body) -> (String, String) {
         Body::Html(markup) => {
             let document = Document::read(markup.as_bytes().into(), Syntax::Html, Some(b"utf-8".into()), None, 16);
             (
-                document.map(|document| text::from_html(&document, document.whole(), true)).unwrap_or_default(),
+                document.map(|document| plain::from_html(&document, document.whole(), true)).unwrap_or_default(),
                 markup.clone(),
             )
         }

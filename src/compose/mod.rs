@@ -11,10 +11,10 @@ pub use options::Composer;
 
 use crate::base::codec::stable_hash;
 use crate::base::diag::{Result, unguessable};
-use crate::layout::Layout;
 use crate::message::mime::write::given::File;
 use crate::message::mime::{Address, Date, Disposition};
 use crate::page::resolve::Page;
+use crate::reading::layout::Layout;
 
 impl Composer {
     /// Writes a reply to Reply-To or else From, or to the recipients if the original is the author's own. Returns those

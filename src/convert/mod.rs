@@ -39,8 +39,8 @@ pub(crate) use warc::sha256_in_hex;
 
 use crate::base::diag::Result;
 use crate::html::Sink;
-use crate::outline::{self, Outline};
 use crate::page::resolve::Page;
+use crate::reading::outline::{self, Outline};
 
 impl Converter {
     /// Streams one UTF-8 HTML file with the resources as `data:` URLs. `out` needs no buffer.

@@ -1,9 +1,9 @@
 //! What the caller chooses of a conversion.
 
 use super::active::Forbidden;
-use crate::layout::lacks::Telling;
-use crate::layout::{Layout, Panels};
 use crate::page::resolve::Page;
+use crate::reading::layout::lacks::Telling;
+use crate::reading::layout::{Layout, Panels};
 use crate::safe_view::Renderer;
 
 /// Writes a [`Page`] so that a browser shows it as it was saved or sent.

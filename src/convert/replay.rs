@@ -8,10 +8,10 @@ use super::output::Addresses;
 use super::stored::{document_extension, linked_parts, stem_and_extension, url_of};
 use super::urls::rewritten;
 use crate::base::uri;
-use crate::layout::Layout;
 use crate::message::mime::{Message, Part, PartKind, PartSet};
 use crate::page::resolve::{Page, ResolvedDocument, label_url};
 use crate::page::scan::Syntax;
+use crate::reading::layout::Layout;
 
 #[derive(Default)]
 pub(super) struct Replay<'p> {

@@ -4,10 +4,10 @@ use percent_encoding::utf8_percent_encode;
 
 use super::Converter;
 use crate::base::uri;
-use crate::layout::{Block, Layout};
 use crate::message::mime::{Part, media};
 use crate::page::resolve::{Page, ResolvedDocument, Route};
 use crate::page::scan::Syntax;
+use crate::reading::layout::{Block, Layout};
 
 pub(super) fn document_extension(resolved: &ResolvedDocument<'_>) -> &'static str {
     match resolved.document.syntax {

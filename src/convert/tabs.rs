@@ -5,10 +5,10 @@ use foldhash::HashSet;
 use super::output::Output;
 use crate::base::codec::escape::html;
 use crate::base::diag::Result;
-use crate::layout::office;
 use crate::message::mime::Part;
 use crate::page::resolve::{Link, Page, ResolvedDocument, Route};
 use crate::page::scan::LinkKind;
+use crate::reading::layout::office;
 
 const STYLE: &str = "<style>.mhtml-tab,.mhtml-tabs{all:initial;position:fixed;left:0;bottom:0;width:100%;display:none}\
     .mhtml-tab{top:0;height:calc(100% - 36px);background:#fff;z-index:2147483646}\

@@ -12,11 +12,11 @@ use crate::base::diag::Result;
 use crate::base::uri;
 use crate::html::Escape;
 use crate::html::repeats::{self, SharedPictures};
-use crate::layout::Attachment;
 use crate::page::resolve::{Link, ResolvedDocument};
 use crate::page::scan::elements::is_void;
 use crate::page::scan::tokens::{Attribute, Tag, Tokenizer};
 use crate::page::scan::{LinkKind, Syntax, UrlSyntax, srcset};
+use crate::reading::layout::Attachment;
 
 /// What the links of one tag ask of its other attributes.
 #[derive(Default)]

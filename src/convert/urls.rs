@@ -9,10 +9,10 @@ use super::options::Converter;
 use super::output::Output;
 use super::tabs::Tabs;
 use crate::base::uri;
-use crate::layout::{Destination, FileCopies};
 use crate::message::mime::{Part, media};
 use crate::page::resolve::{Link, LinkStatus, MatchRule, Page, ResolvedDocument};
 use crate::page::scan::{LinkKind, Syntax, UrlSyntax};
+use crate::reading::layout::{Destination, FileCopies};
 
 /// A URL that loads nothing.
 const NOTHING: &str = "data:,";

@@ -2,11 +2,11 @@
 
 use crate::base::diag::Result;
 use crate::base::uri;
-use crate::layout::Hyperlink;
 use crate::message::mime::Budget;
 use crate::page::resolve::{Page, ResolvedDocument};
 use crate::page::scan::tokens::{Token, Tokenizer, is_conditional};
 use crate::page::scan::{LinkKind, Syntax};
+use crate::reading::layout::Hyperlink;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Feature {

@@ -4,11 +4,11 @@ use foldhash::HashSet;
 
 use crate::base::diag::Result;
 use crate::message::mime::{Budget, media};
-use crate::outline::hidden::Hidden;
 use crate::page::resolve::{Link, Page, ResolvedDocument};
 use crate::page::scan::tokens::is_conditional;
 use crate::page::scan::tree::{Node, Tree};
 use crate::page::scan::{LinkKind, style};
+use crate::reading::outline::hidden::Hidden;
 
 /// What the counting scripts of mailing services are called.
 const TELLING_NAMES: [&str; 9] = ["open", "opens", "opened", "pixel", "beacon", "track", "tracker", "tracking", "trk"];

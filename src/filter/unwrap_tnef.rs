@@ -1,12 +1,12 @@
 //! The action `unwrap-tnef`.
 
 use crate::base::diag::Result;
-use crate::layout::Scales;
 use crate::message::mime::from_outlook::LOSS_FIELD;
 use crate::message::mime::unwrap::outlook_item;
 use crate::message::mime::write::{Edits, Entity};
 use crate::message::mime::{Budget, Disposition, Message, Part, PartKind, Wrapping};
 use crate::page::resolve::Page;
+use crate::reading::layout::Scales;
 
 pub(super) fn edits<'p>(page: &'p Page<'p>, budget: &Budget) -> Result<Edits<'p>> {
     let (mut edits, scales) = (Edits::new(page.message()), Scales::new(page));

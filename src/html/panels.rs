@@ -5,9 +5,9 @@ use std::fmt::Write;
 use super::Sink;
 use crate::base::codec::escape::html;
 use crate::base::diag::Result;
-use crate::layout::Attachment;
 use crate::message::mime::Part;
 use crate::page::resolve::Page;
+use crate::reading::layout::Attachment;
 
 /// No rule outranks an important one in a `style` attribute.
 const PANEL: &str = "all:initial!important;display:block!important;clear:both!important;position:relative!important;\

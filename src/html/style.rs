@@ -5,8 +5,8 @@
 use std::collections::BTreeSet;
 
 use super::colors;
-use crate::layout::{Block, own_blocks};
 use crate::page::resolve::Page;
+use crate::reading::layout::{Block, own_blocks};
 
 /// Goes around a mail's own markup, and is the frame of whatever that positions.
 pub(crate) const BODY_START: &str = "<main data-mhtml=body>";

@@ -6,10 +6,10 @@ use super::{Sink, panels};
 use crate::base::codec::escape::html;
 use crate::base::diag::Result;
 use crate::base::uri;
-use crate::layout::Hyperlink;
 use crate::message::mime::Part;
-use crate::quotes;
-use crate::text::unquote;
+use crate::reading::layout::Hyperlink;
+use crate::reading::plain::unquote;
+use crate::reading::quotes;
 
 const QUOTE: &str = r#"<blockquote type="cite" style="margin:0;padding-left:1ex;border-left:2px solid #8c959f;color:light-dark(#57606a,#a8b1bb)">"#;
 
@@ -32,7 +32,7 @@ pub(crate) fn write_html(
     sink: &mut Sink<'_>,
 ) -> Result<()> {
     sink.write(r#"<div class="mhtml-text" dir="auto" style="white-space:pre-wrap;overflow-wrap:anywhere;font:14px/1.4 monospace;color:inherit">"#)?;
-    crate::text::with_text(part, |text| {
+    crate::reading::plain::with_text(part, |text| {
         let Some(fold) = folds_quotes.then(|| quotes::foldable_in_text(text)).flatten() else {
             return write_lines(text, write_link, sink);
         };

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::lines::write_line;
 use super::records::{DefectRecord, defects};
 use crate::base::diag::Result;
-use crate::layout::Attachment;
 use crate::message::mime::{Address, MailingList, Message};
+use crate::reading::layout::Attachment;
 use crate::safe_view::View;
 
 /// It borrows the texts, which may be large.

@@ -10,7 +10,7 @@ use crate::message::mime::write::{Disposition, Entity, field};
 use crate::message::mime::{ContentField, Date, media};
 use crate::page::rewrite;
 use crate::page::scan::Document;
-use crate::text::from_html;
+use crate::reading::plain::from_html;
 
 pub(super) fn message(packer: &Packer, items: &[Item]) -> Result<Vec<u8>> {
     let date = packer.date.unwrap_or_else(Date::now);

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use lopdf::{Dictionary, Document, Object, Stream, dictionary, text_string};
 
 use crate::convert::FileNames;
-use crate::layout::Attachment;
 use crate::message::mime::{Address, Date};
 use crate::page::resolve::Page;
+use crate::reading::layout::Attachment;
 
 struct EmbeddedFile<'m> {
     name: String,

@@ -7,11 +7,11 @@ use foldhash::{HashMap, HashSet};
 use super::change::{ChangeKind, Proposal};
 use super::cid::label_holder;
 use crate::base::codec::stable_hash;
-use crate::layout;
 use crate::message::mime::structure::Version;
 use crate::message::mime::write::{field, multipart};
 use crate::message::mime::{ContentField, Part, PartKind, header};
 use crate::page::resolve::{MatchRule, Page};
+use crate::reading::layout;
 
 /// The smallest part that holds both.
 fn common_ancestor<'m>(a: Part<'m>, b: Part<'m>) -> Part<'m> {

@@ -13,10 +13,10 @@ use super::{Renderer, css, seams};
 use crate::base::codec::escape::html;
 use crate::base::diag::Result;
 use crate::html::{Sink, colors, panels, sheets, style, text};
-use crate::layout::{Block, Hyperlink, Layout, office};
 use crate::message::mime::{Budget, Part};
 use crate::page::resolve::{Page, ResolvedDocument};
-use crate::quotes;
+use crate::reading::layout::{Block, Hyperlink, Layout, office};
+use crate::reading::quotes;
 
 /// What writing a view has found.
 pub(super) struct Noted {

@@ -30,10 +30,10 @@ pub use options::Renderer;
 
 use crate::base::diag::{Error, Result};
 use crate::html::Sink;
-use crate::layout::{Attachment, Hyperlink, Layout, Panels};
 use crate::message::mime::Headers;
 use crate::page::resolve::{Page, ResolvedDocument};
-use crate::plain_text;
+use crate::reading::body_text;
+use crate::reading::layout::{Attachment, Hyperlink, Layout, Panels};
 
 /// A message made safe to show.
 #[derive(Clone, Debug)]
@@ -78,10 +78,10 @@ impl Renderer<'_> {
         let Noted { blocked, deceptive_links } = self.write_layout(page, &layout, &mut out)?;
         out.flush()?;
         let text = page.text();
-        let new_text = plain_text::new_text(page, &text);
+        let new_text = body_text::new_text(page, &text);
         let (headers, attachments) =
             (page.message().headers(), layout.attachments.into_iter().map(Attachment::new).collect());
-        let preview = plain_text::preview(&new_text);
+        let preview = body_text::preview(&new_text);
         Ok(View { html: String::new(), text, new_text, preview, headers, attachments, blocked, deceptive_links })
     }
 

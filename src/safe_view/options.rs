@@ -4,9 +4,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::dark::ColorScheme;
-use crate::layout::Hyperlink;
-use crate::layout::lacks::Telling;
 use crate::message::mime::Part;
+use crate::reading::layout::Hyperlink;
+use crate::reading::layout::lacks::Telling;
 
 type Cause = Box<dyn std::error::Error + Send + Sync>;
 type PartUrl<'r> = Arc<dyn Fn(Part<'_>) -> Result<String, Cause> + Send + Sync + 'r>;

@@ -8,10 +8,10 @@ use super::secret::Secret;
 use crate::base::diag::{Error, Result};
 use crate::base::uri;
 use crate::html::Sink;
-use crate::layout::{FileCopies, Hyperlink};
 use crate::message::mime::{Part, media};
 use crate::page::resolve::{Link, LinkStatus, Page};
 use crate::page::scan::LinkKind;
+use crate::reading::layout::{FileCopies, Hyperlink};
 
 /// What would end a URL in an attribute, a `srcset` or CSS.
 const DELIMITERS: &AsciiSet =

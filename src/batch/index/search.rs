@@ -15,8 +15,8 @@ use crate::batch::relations::Relations;
 use crate::batch::span_reader::SpanReader;
 use crate::formats::Format;
 use crate::page::scan::{Document, Syntax};
+use crate::reading::plain;
 use crate::source::naming::cannot_read;
-use crate::text;
 
 /// In bytes of terms. A segment has at least a quarter of this, but for the last, and at most about twice.
 ///
@@ -57,7 +57,7 @@ fn text_of_output(folder: &OutFolder, entry: &Entry) -> Option<String> {
     let path = folder.path.join(entry.main_file().filter(|_| is_page)?);
     folder.refuse_links(&path).ok()?;
     let page = Document::read(std::fs::read(path).ok()?.into(), Syntax::Html, None, None, 16)?;
-    Some(text::from_html(&page, page.whole(), false))
+    Some(plain::from_html(&page, page.whole(), false))
 }
 
 pub(super) fn write(store: &Store, relations: &Relations<'_>, files: &mut Files<'_>) -> Result<Vec<Table>> {

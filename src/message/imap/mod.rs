@@ -11,11 +11,11 @@ use syntax::Value;
 
 use crate::base::codec::find_ignore_case;
 use crate::base::diag::{Error, Limits, Result};
-use crate::layout::{Block, Layout, Panels};
 use crate::message::mime::header::fields;
 use crate::message::mime::{Message, MessageBuilder, Part, PartSet, media};
 use crate::page::resolve::{Link, Page};
 use crate::page::scan::LinkKind;
+use crate::reading::layout::{Block, Layout, Panels};
 
 /// A message on an IMAP server. It says what to fetch, and your own IMAP library fetches it.
 ///

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use crate::message::mime::Part;
 use crate::page::resolve::Page;
 use crate::page::scan::LinkKind;
-use crate::text;
+use crate::reading::plain;
 
 /// Nobody takes a text with this many letters for a stand-in, so counting stops here.
 pub(super) const ENOUGH_LETTERS: usize = 400;
@@ -44,12 +44,12 @@ impl<'p> Scales<'p> {
     fn weigh_one(&self, part: Part<'p>) -> Substance {
         let count = |text: &str| words(text).flat_map(str::chars).take(ENOUGH_LETTERS).count();
         let Some(resolved) = self.page.html_document(part) else {
-            let letters = if part.is_text() { text::with_text(part, count) } else { 0 };
+            let letters = if part.is_text() { plain::with_text(part, count) } else { 0 };
             return Substance { letters, has_more_than_text: !part.is_text() };
         };
         let document = &resolved.document;
         let count_in_front =
-            |len: usize| count(&text::from_html(document, 0..document.text().floor_char_boundary(len), false));
+            |len: usize| count(&plain::from_html(document, 0..document.text().floor_char_boundary(len), false));
         // Most pages have said enough long before their end.
         let letters = match count_in_front(2048) {
             few if few < ENOUGH_LETTERS && document.text().len() > 2048 => count_in_front(usize::MAX),
@@ -69,8 +69,8 @@ impl<'p> Scales<'p> {
 
     fn text_of(&self, parts: &[Part<'p>]) -> String {
         let text_of_one = |&part: &Part<'p>| match self.page.html_document(part) {
-            Some(resolved) => text::from_html(&resolved.document, resolved.document.whole(), false),
-            None => text::read(part),
+            Some(resolved) => plain::from_html(&resolved.document, resolved.document.whole(), false),
+            None => plain::read(part),
         };
         parts.iter().filter(|part| part.is_text()).map(text_of_one).collect::<Vec<_>>().join("\n")
     }

@@ -9,7 +9,7 @@ use crate::message::mime::{Budget, Part, media};
 use crate::page::resolve::{Link, Page, ResolvedDocument};
 use crate::page::scan::LinkKind;
 use crate::page::scan::tokens::{Token, Tokenizer};
-use crate::text;
+use crate::reading::plain;
 
 /// A VML picture that has no `<img>` to stand in for it.
 pub(crate) struct VmlPicture<'p> {
@@ -120,7 +120,7 @@ pub(crate) fn headers_and_footers<'p>(
                 let range = start..span.end;
                 let has_content = || {
                     resolved.links_in(&range).next().is_some()
-                        || !text::from_html(&resolved.document, range.clone(), false).is_empty()
+                        || !plain::from_html(&resolved.document, range.clone(), false).is_empty()
                 };
                 if depth == 0 && style.contains("mso-element:header") && has_content() {
                     running.headers.push(range);

@@ -1,9 +1,9 @@
 //! The body of a message as plain text.
 
-use crate::layout::{self, Block, Layout, Panels};
 use crate::page::resolve::Page;
-use crate::quotes;
-use crate::text::{self, from_html};
+use crate::reading::layout::{self, Block, Layout, Panels};
+use crate::reading::plain::{self, from_html};
+use crate::reading::quotes;
 
 impl Page<'_> {
     /// The sender's plain-text version of the body, or else the text of the HTML. It is not escaped.
@@ -46,14 +46,14 @@ fn join(blocks: &[Block<'_>]) -> String {
         Block::Html(resolved) => Some(from_html(&resolved.document, resolved.document.whole(), true)),
         Block::Notice(text) => Some(text.clone()),
         Block::Invitation(rows) => Some(rows.iter().map(|(label, text)| format!("{label}: {text}\n")).collect()),
-        Block::Text(part) => Some(text::read(*part)),
+        Block::Text(part) => Some(plain::read(*part)),
         _ => None,
     });
     texts.collect::<Vec<_>>().join("\n")
 }
 
 pub(crate) fn preview(text: &str) -> String {
-    let words = text.lines().flat_map(|line| text::unquote(line).1.split_whitespace());
+    let words = text.lines().flat_map(|line| plain::unquote(line).1.split_whitespace());
     let words = words.filter(|word| !word.starts_with("<http") && !word.starts_with("[cid:"));
     let preview: String = words.flat_map(|word| word.chars().chain([' '])).take(200).collect();
     preview.trim_end().to_owned()

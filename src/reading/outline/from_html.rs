@@ -8,11 +8,11 @@ use super::model::{Container, Content, Span};
 use super::tables;
 use crate::base::diag::Result;
 use crate::base::uri;
-use crate::layout::office::Vml;
 use crate::message::mime::{Budget, Part};
 use crate::page::resolve::{Page, ResolvedDocument};
 use crate::page::scan::tree::{Node, Tree};
 use crate::page::scan::{LinkKind, UrlSyntax, style};
+use crate::reading::layout::office::Vml;
 
 /// After a cell of a layout with more bytes than this, the next one starts a line.
 const SHORT_CELL: usize = 60;

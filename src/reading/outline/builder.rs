@@ -4,7 +4,7 @@ use linkify::{LinkFinder, LinkKind};
 
 use super::model::{Block, Container, Content, Span, Style};
 use crate::base::uri;
-use crate::text;
+use crate::reading::plain;
 
 /// Deeper lists and quotations are not indented further.
 const DEEPEST: usize = 20;
@@ -54,7 +54,7 @@ impl Builder {
     }
 
     pub(super) fn flow(&mut self, text: &str) {
-        for (place, word) in text.split(text::is_blank).enumerate() {
+        for (place, word) in text.split(plain::is_blank).enumerate() {
             self.gap(if place > 0 { Gap::Space } else { Gap::None });
             if !word.trim_matches(['\u{200c}', '\u{ad}']).is_empty() {
                 self.add(word);
@@ -85,7 +85,7 @@ impl Builder {
     /// Adds plain text, with its lines, quotations and addresses.
     pub(super) fn add_plain(&mut self, text: &str) {
         let (outer, finder) = (self.nest.len(), LinkFinder::new());
-        for (depth, line) in printable(text).lines().map(text::unquote) {
+        for (depth, line) in printable(text).lines().map(plain::unquote) {
             if outer + depth != self.nest.len() {
                 self.end_paragraph();
                 self.nest.resize(outer + depth, Container::Quotation);

@@ -8,7 +8,7 @@ use super::lines::{Line, Mark, Runs, classify};
 fn read(text: &str) -> (Runs, Vec<usize>) {
     let (mut lines, mut starts, mut start, mut is_set_apart) = (Vec::new(), Vec::new(), 0, true);
     for line in text.split_inclusive('\n') {
-        let is_empty = line.trim_matches(crate::text::is_blank).is_empty();
+        let is_empty = line.trim_matches(crate::reading::plain::is_blank).is_empty();
         if !is_empty {
             // An mbox may have left its mark before the word From.
             let is_quoted =
@@ -42,7 +42,7 @@ pub(super) fn between(ranges: &[Range<usize>], len: usize) -> impl Iterator<Item
 }
 
 pub(super) fn join(pieces: impl Iterator<Item = impl AsRef<str>>) -> String {
-    let trimmed = pieces.map(|piece| piece.as_ref().trim_matches(crate::text::is_blank).to_owned());
+    let trimmed = pieces.map(|piece| piece.as_ref().trim_matches(crate::reading::plain::is_blank).to_owned());
     trimmed.filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join("\n\n")
 }
 

@@ -6,7 +6,7 @@ use super::lacks::{self, Telling};
 use crate::message::mime::structure::Version;
 use crate::message::mime::{Part, PartKind};
 use crate::page::resolve::{Page, ResolvedDocument};
-use crate::text::calendar;
+use crate::reading::plain::calendar;
 
 pub(crate) enum Block<'p> {
     /// The fields of the message that this part heads.

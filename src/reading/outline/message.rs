@@ -4,10 +4,10 @@ use super::builder::{Builder, Gap, printable};
 use super::from_html::{self, name_of_picture, picture};
 use super::model::{Container, Outline};
 use crate::base::diag::Result;
-use crate::layout::{self, Attachment, Block, Layout, office};
 use crate::message::mime::{Budget, Part, PartSet};
 use crate::page::resolve::{Page, ResolvedDocument};
-use crate::text;
+use crate::reading::layout::{self, Attachment, Block, Layout, office};
+use crate::reading::plain;
 
 pub(crate) fn outline<'p>(page: &'p Page<'p>, layout: &Layout<'p>, budget: &Budget) -> Result<Outline> {
     let (mut out, mut seen, mut fields) = (Builder::default(), PartSet::default(), Vec::new());
@@ -19,7 +19,7 @@ pub(crate) fn outline<'p>(page: &'p Page<'p>, layout: &Layout<'p>, budget: &Budg
             Block::Notice(notice) => out.flow(&format!("[{notice}]")),
             Block::Html(first) if seen.contains(first.part) => {}
             Block::Html(first) => add_pages(page, first, &mut seen, &mut out, budget)?,
-            Block::Text(part) => text::with_text(*part, |text| out.add_plain(text)),
+            Block::Text(part) => plain::with_text(*part, |text| out.add_plain(text)),
             Block::Picture(part) => out.flow(&picture("", &name_of_picture(*part))),
             Block::MessageStart { .. } => {
                 out.flow("[Attached message]");

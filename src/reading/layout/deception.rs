@@ -2,7 +2,7 @@
 
 use crate::page::resolve::Link;
 use crate::page::scan::tokens::Token;
-use crate::text::is_blank;
+use crate::reading::plain::is_blank;
 
 /// In bytes. The rest of a link's text is not looked at.
 const LONGEST_TEXT: usize = 1000;

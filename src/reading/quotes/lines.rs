@@ -29,7 +29,7 @@ pub(super) enum Mark {
 
 impl Line {
     pub(super) fn new(text: &str, mark: Mark, is_set_apart: bool) -> Self {
-        let text = text.trim_matches(crate::text::is_blank);
+        let text = text.trim_matches(crate::reading::plain::is_blank);
         let words = if mark == Mark::Quoted {
             String::new()
         } else {

@@ -8,7 +8,7 @@ use crate::page::scan::Document;
 use crate::page::scan::elements::is_block;
 use crate::page::scan::style::{declared, hides};
 use crate::page::scan::tree::{Node, Tree};
-use crate::text::{from_html, is_blank};
+use crate::reading::plain::{from_html, is_blank};
 
 /// Ids and classes of elements that hold history, and of those that stand before it. They are in lower case.
 const HOLDERS: [&str; 7] = [
