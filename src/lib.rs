@@ -32,22 +32,13 @@
 
 // In the order of the layers: each module uses only those before it.
 
-mod html;
-
 mod pack;
 mod repair;
-mod safe_view;
 
 mod compose;
-mod convert;
 #[cfg(feature = "filter")]
 pub mod filter;
 
-#[cfg(feature = "pdf")]
-mod pdf;
-
-#[cfg(feature = "batch")]
-mod formats;
 #[cfg(feature = "json")]
 pub mod json;
 
@@ -65,6 +56,7 @@ mod page;
 mod reading;
 #[cfg_attr(not(feature = "batch"), allow(dead_code, reason = "it has more to tell a batch"))]
 pub mod source;
+mod write;
 
 /// What the command shares with the batch. It is no part of the API, and may change in any release.
 #[cfg(feature = "cli")]
@@ -74,12 +66,12 @@ pub mod internal {
     pub use crate::base::guard::InputGuard;
     pub use crate::base::staged::{Staged, abandon_all, cannot_write, exists, folder_of, refuse_existing};
     pub use crate::filter::tally::Tally;
-    pub use crate::formats::writer::{Content, Origin, Target, Writer, Written, describe_failure};
-    pub use crate::formats::{Settings, name_ends_with};
     pub use crate::pack::pack_unless;
-    pub use crate::safe_view::write_html_alone;
     pub use crate::source::naming::{cannot_read, is_standard, name_of};
     pub use crate::source::walk::mail_files;
+    pub use crate::write::formats::writer::{Content, Origin, Target, Writer, Written, describe_failure};
+    pub use crate::write::formats::{Settings, name_ends_with};
+    pub use crate::write::safe_view::write_html_alone;
 }
 
 /// The Rust samples in the manual, as doctests.
@@ -92,9 +84,6 @@ pub use base::diag::{
 };
 pub use base::uri::{UrlContext, UrlResolver};
 pub use compose::Composer;
-#[cfg(feature = "warc")]
-pub use convert::WarcWriter;
-pub use convert::{Converter, FileNames};
 pub use message::conversation::conversations;
 pub use message::imap::ImapMessage;
 pub use message::mime::{Address, Date, Disposition, HeaderField, Headers, MailingList, Message, MessageBuilder, Part};
@@ -102,9 +91,12 @@ pub use pack::{LabelMethod, Omission, OmissionReason, Packer};
 pub use page::check::{Finding, Position};
 pub use page::resolve::{Link, LinkStatus, MatchLevel, MatchRule, Page};
 pub use page::scan::LinkKind;
-#[cfg(feature = "pdf")]
-pub use pdf::{Paper, Printer};
 pub use reading::layout::{Attachment, Hyperlink};
 pub use repair::{Change, ChangeKind, Fix, Repaired, Repairer};
-pub use safe_view::{ColorScheme, Renderer, View};
 pub use source::mbox::{Mbox, MboxEntry, is_mbox};
+#[cfg(feature = "warc")]
+pub use write::html::WarcWriter;
+pub use write::html::{Converter, FileNames};
+#[cfg(feature = "pdf")]
+pub use write::pdf::{Paper, Printer};
+pub use write::safe_view::{ColorScheme, Renderer, View};

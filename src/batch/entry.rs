@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::fingerprint::{Fingerprint, quick_hash};
 use super::out_folder::INDEX;
 use crate::base::codec::without_leading_blanks;
-use crate::formats::Format;
 use crate::json::records::DefectRecord;
 use crate::page::resolve::Link;
 use crate::source::Flag;
+use crate::write::formats::Format;
 
 pub(super) const FORMAT: u32 = 1;
 /// Raised in each release that converts any message differently, so that a batch converts again what an earlier one made.

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use super::fingerprint::Fingerprint;
 use crate::base::uri;
-use crate::convert::sha256_in_hex;
 use crate::message::mime::header::{Field, fields, header_len};
 use crate::message::mime::{Address, Headers, Part, PartSet, TransferEncoding};
 use crate::page::resolve::Page;
+use crate::write::html::sha256_in_hex;
 
 /// Mail programs write into these whether a message is read, flagged or deleted, and how long it is.
 fn is_bookkeeping(field: &Field<'_>) -> bool {

@@ -9,10 +9,10 @@ use super::fingerprint::Fingerprint;
 use super::options::{Batch, Progress};
 use super::skipped::Skipped;
 use crate::base::diag::Result;
-use crate::formats::name_ends_with;
 use crate::source::item::{self, Failure};
 use crate::source::walk::{Listing, SourceFile};
 use crate::source::{Source, folders};
+use crate::write::formats::name_ends_with;
 
 pub(super) struct Inputs {
     pub(super) paths: Vec<PathBuf>,

@@ -17,11 +17,11 @@ use super::selection::LeftOut;
 use crate::base::diag::{Result, contain_panic};
 use crate::base::guard::InputGuard;
 use crate::base::staged::{self, Staged, cannot_write};
-use crate::convert::sha256_in_hex;
-use crate::formats::writer::{self, Origin, Target, Writer, describe_failure};
 use crate::message::mime::Message;
 use crate::source::RawMessage;
 use crate::source::naming::{is_standard, name_of};
+use crate::write::formats::writer::{self, Origin, Target, Writer, describe_failure};
+use crate::write::html::sha256_in_hex;
 
 pub(super) struct Job {
     pub(super) path: PathBuf,
@@ -218,8 +218,8 @@ fn names_in(folder: &Path) -> io::Result<Vec<String>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::formats::writer::Written;
     use crate::source::Source;
+    use crate::write::formats::writer::Written;
 
     struct Buggy;
 

@@ -8,9 +8,9 @@ use super::entry::{Entry, Key, Version};
 use super::fingerprint::{Fingerprint, quick_hash};
 use super::span_reader::SpanReader;
 use crate::base::diag::Result;
-use crate::formats::Format;
 use crate::message::conversation::Clues;
 use crate::source::naming::cannot_read;
+use crate::write::formats::Format;
 
 /// An input file, by the name that it was given under and by its real path.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

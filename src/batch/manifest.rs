@@ -18,9 +18,9 @@ use super::span_reader::SpanReader;
 use super::stored_lines::StoredLines;
 use crate::base::diag::Result;
 use crate::base::staged::{self, Staged, cannot_write};
-use crate::formats::Format;
 use crate::json::lines::write_line;
 use crate::source::naming::cannot_read;
+use crate::write::formats::Format;
 
 struct Journal {
     /// `None` once a write has failed, since after half a line nothing more may be appended.

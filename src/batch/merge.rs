@@ -15,8 +15,8 @@ use super::relations::Relations;
 use super::{index, inventory, skipped};
 use crate::base::diag::{Error, Result};
 use crate::base::staged::{self, cannot_write};
-use crate::formats::Format;
 use crate::source::naming::cannot_read;
+use crate::write::formats::Format;
 
 pub(super) fn run(batch: &Batch<'_>, archives: &[PathBuf]) -> Result<Summary> {
     if batch.is_one_file() {

@@ -55,9 +55,9 @@ pub use options::{Batch, Progress, Summary};
 pub use selection::{LeftOut, Selection};
 
 use crate::base::diag::Result;
-pub use crate::formats::Format;
-use crate::formats::name_ends_with;
 use crate::source::Source;
+pub use crate::write::formats::Format;
+use crate::write::formats::name_ends_with;
 
 impl Batch<'_> {
     /// Converts what is new or changed in `inputs`. `-` is standard input.

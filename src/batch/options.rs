@@ -9,10 +9,10 @@ use std::path::PathBuf;
 use super::selection::{LeftOut, Selection};
 use super::share::Share;
 use crate::base::diag::Limits;
-use crate::convert::Converter;
-use crate::formats::{Format, Settings, name_ends_with};
 use crate::page::resolve::MatchLevel;
 use crate::source::Mapper;
+use crate::write::formats::{Format, Settings, name_ends_with};
+use crate::write::html::Converter;
 
 /// Converts files, folders, mbox files and Maildirs into one folder or WARC file.
 #[must_use]
@@ -132,7 +132,7 @@ impl<'a> Batch<'a> {
 
     /// The browser and the paper for [`Format::Pdf`].
     #[cfg(feature = "pdf")]
-    pub fn printer(mut self, printer: crate::pdf::Printer) -> Self {
+    pub fn printer(mut self, printer: crate::write::pdf::Printer) -> Self {
         self.settings.printer = printer;
         self
     }

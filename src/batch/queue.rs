@@ -14,10 +14,10 @@ use super::manifest::{Manifest, Unmoved};
 use super::names::Names;
 use super::options::Batch;
 use super::selection::{LeftOut, Selection};
-use crate::convert::sha256_in_hex;
-use crate::formats::Format;
 use crate::source::naming::is_standard;
 use crate::source::{Item, folders};
+use crate::write::formats::Format;
+use crate::write::html::sha256_in_hex;
 
 pub(super) struct Queue<'b> {
     worker: &'b Worker<'b>,

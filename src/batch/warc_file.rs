@@ -15,10 +15,10 @@ use super::workers::convert_into;
 use crate::base::diag::Result;
 use crate::base::guard::InputGuard;
 use crate::base::staged::{self, Staged, cannot_write, in_the_way};
-use crate::convert::WarcWriter;
 use crate::json::lines::write_line;
 use crate::message::mime::Date;
 use crate::source::naming::cannot_read;
+use crate::write::html::WarcWriter;
 
 pub(super) fn run(batch: &Batch<'_>, inputs: Inputs, gzip: bool) -> Result<Summary> {
     let out = &batch.out;

@@ -24,8 +24,8 @@ use super::threads;
 use crate::base::diag::Result;
 use crate::base::guard::{InputGuard, both_ways};
 use crate::base::staged;
-use crate::formats::{Format, Settings};
 use crate::source::walk;
+use crate::write::formats::{Format, Settings};
 
 /// `prepare` is called once the folder is locked, before its manifest is read.
 pub(super) fn convert_into(

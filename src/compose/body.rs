@@ -16,7 +16,7 @@ use crate::page::resolve::Page;
 use crate::page::scan::{Document, Syntax};
 use crate::reading::layout::{Attachment, Layout};
 use crate::reading::plain;
-use crate::safe_view::Renderer;
+use crate::write::safe_view::Renderer;
 
 const QUOTATION: &str =
     r#"<blockquote type="cite" style="margin:0 0 0 .8ex;border-left:2px solid #8c959f;padding-left:1ex">"#;

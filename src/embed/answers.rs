@@ -7,11 +7,11 @@ use super::options::{self, Checking, Composing, Converting, Reading, TextForm};
 use super::owned::OwnedMessage;
 use crate::base::diag::names::named_enum;
 use crate::base::diag::{Error, Result, Severity};
-use crate::convert::Converter;
 use crate::json::records::{FindingRecord, LinkRecord, PartRecord, defects};
 use crate::json::view;
 use crate::page::resolve::Page;
-use crate::safe_view::Renderer;
+use crate::write::html::Converter;
+use crate::write::safe_view::Renderer;
 
 named_enum! {
     /// Each takes one text, which is options in JSON unless it says otherwise.

@@ -9,10 +9,10 @@ use serde::de::DeserializeOwned;
 use super::owned::OwnedMessage;
 use crate::base::diag::{Error, Limits, Result};
 use crate::compose::Composer;
-use crate::convert::Converter;
 use crate::message::mime::Date;
 use crate::page::resolve::MatchLevel;
-use crate::safe_view::Renderer;
+use crate::write::html::Converter;
+use crate::write::safe_view::Renderer;
 
 /// No text at all stands for the defaults.
 pub(super) fn read<T: DeserializeOwned + Default>(json: &str) -> Result<T> {

@@ -13,7 +13,7 @@ use crate::message::mime::write::Edits;
 use crate::message::mime::{Budget, Part, PartKind, PartSet};
 use crate::page::resolve::Page;
 use crate::repair::{ContentIds, is_legal_id};
-use crate::safe_view::Renderer;
+use crate::write::safe_view::Renderer;
 
 pub(super) fn edits<'p>(page: &'p Page<'p>, plan: &Plan<'_>, budget: &Budget) -> Result<Edits<'p>> {
     let mut edits = Edits::new(page.message());

@@ -10,7 +10,7 @@ use super::records::{DefectRecord, defects};
 use crate::base::diag::Result;
 use crate::message::mime::{Address, MailingList, Message};
 use crate::reading::layout::Attachment;
-use crate::safe_view::View;
+use crate::write::safe_view::View;
 
 /// It borrows the texts, which may be large.
 #[derive(Serialize)]

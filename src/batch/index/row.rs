@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::batch::entry::Entry;
 use crate::batch::notes::{Level, Note, notes};
-use crate::formats::Format;
+use crate::write::formats::Format;
 
 const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 const LONGEST_TEXT: usize = 400;

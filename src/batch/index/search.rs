@@ -13,10 +13,10 @@ use crate::batch::line::EntryReader;
 use crate::batch::out_folder::OutFolder;
 use crate::batch::relations::Relations;
 use crate::batch::span_reader::SpanReader;
-use crate::formats::Format;
 use crate::page::scan::{Document, Syntax};
 use crate::reading::plain;
 use crate::source::naming::cannot_read;
+use crate::write::formats::Format;
 
 /// In bytes of terms. A segment has at least a quarter of this, but for the last, and at most about twice.
 ///

@@ -6,8 +6,8 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use super::model::{Content, Outline, Span};
 use crate::base::diag::Result;
-use crate::html::Sink;
 use crate::message::mime::Date;
+use crate::write::markup::Sink;
 
 /// What would end an address, or a table's cell.
 const IN_URL: &AsciiSet =

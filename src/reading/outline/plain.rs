@@ -2,7 +2,7 @@
 
 use super::model::{Content, Outline, Span};
 use crate::base::diag::Result;
-use crate::html::Sink;
+use crate::write::markup::Sink;
 
 /// In characters. A longer cell does not widen its column.
 const WIDEST_COLUMN: usize = 40;

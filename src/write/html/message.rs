@@ -9,10 +9,10 @@ use super::tabs::Tabs;
 use super::urls::Urls;
 use crate::base::codec::escape::html;
 use crate::base::diag::Result;
-use crate::html::{panels, style, text};
 use crate::message::mime::Part;
 use crate::page::resolve::{Page, ResolvedDocument};
 use crate::reading::layout::{Block, Layout, office, own_blocks};
+use crate::write::markup::{panels, style, text};
 
 const FRAME: &str = r#"<iframe style="display:block;width:100%;height:calc(100vh - 16px);border:0;resize:vertical""#;
 

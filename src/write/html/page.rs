@@ -8,12 +8,12 @@ use super::guard::{self, Guard, Treatment};
 use super::output::{Embedding, Output};
 use super::tags::{self, TagWriter};
 use crate::base::diag::Result;
-use crate::html::repeats::{self, SharedPictures};
-use crate::html::{Escape, panels};
 use crate::page::resolve::ResolvedDocument;
 use crate::page::scan::tokens::{Tag, Token, Tokenizer};
 use crate::page::scan::{OpenElements, belongs_in_head};
 use crate::reading::layout::office::{self, HeadersAndFooters, Vml, VmlPicture};
+use crate::write::markup::repeats::{self, SharedPictures};
+use crate::write::markup::{Escape, panels};
 
 type WriteBlocks<'a, 'p> = &'a dyn Fn(&mut Output<'p>) -> Result<()>;
 

@@ -17,7 +17,7 @@ use writer::Writer;
 
 use crate::base::diag::Result;
 use crate::base::diag::names::named_enum;
-use crate::convert::Converter;
+use crate::write::html::Converter;
 
 named_enum! {
     /// What a message is converted to.
@@ -69,7 +69,7 @@ pub struct Settings {
     pub gzip: bool,
     /// For PDF.
     #[cfg(feature = "pdf")]
-    pub printer: crate::pdf::Printer,
+    pub printer: crate::write::pdf::Printer,
 }
 
 impl Settings {

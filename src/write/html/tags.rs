@@ -10,13 +10,13 @@ use super::sprites::{self, Sprites};
 use crate::base::codec::escape::html;
 use crate::base::diag::Result;
 use crate::base::uri;
-use crate::html::Escape;
-use crate::html::repeats::{self, SharedPictures};
 use crate::page::resolve::{Link, ResolvedDocument};
 use crate::page::scan::elements::is_void;
 use crate::page::scan::tokens::{Attribute, Tag, Tokenizer};
 use crate::page::scan::{LinkKind, Syntax, UrlSyntax, srcset};
 use crate::reading::layout::Attachment;
+use crate::write::markup::Escape;
+use crate::write::markup::repeats::{self, SharedPictures};
 
 /// What the links of one tag ask of its other attributes.
 #[derive(Default)]

@@ -6,12 +6,12 @@ use super::output::{Embedding, Output};
 use super::urls::{NewUrl, Urls, rewritten};
 use crate::base::codec::escape::html;
 use crate::base::diag::Result;
-use crate::html::Escape;
-use crate::html::repeats::{self, SharedPictures};
 use crate::message::mime::Part;
 use crate::page::resolve::{Link, ResolvedDocument};
 use crate::page::rewrite::escape_for;
 use crate::page::scan::Syntax;
+use crate::write::markup::Escape;
+use crate::write::markup::repeats::{self, SharedPictures};
 
 /// The way back from a link to the writer of the document that it embeds.
 pub(super) trait WriteDocument<'p> {

@@ -7,11 +7,11 @@ use super::Renderer;
 use super::secret::Secret;
 use crate::base::diag::{Error, Result};
 use crate::base::uri;
-use crate::html::Sink;
 use crate::message::mime::{Part, media};
 use crate::page::resolve::{Link, LinkStatus, Page};
 use crate::page::scan::LinkKind;
 use crate::reading::layout::{FileCopies, Hyperlink};
+use crate::write::markup::Sink;
 
 /// What would end a URL in an attribute, a `srcset` or CSS.
 const DELIMITERS: &AsciiSet =

@@ -12,9 +12,9 @@ use super::output::{Embedding, Output};
 use super::urls::rewritten;
 use crate::base::codec::escape::html;
 use crate::base::diag::Result;
-use crate::html::Escape;
-use crate::html::repeats::SharedPictures;
 use crate::page::resolve::{Link, Page, ResolvedDocument};
+use crate::write::markup::Escape;
+use crate::write::markup::repeats::SharedPictures;
 
 const LONGEST_URL: usize = 1_900_000;
 

@@ -8,9 +8,9 @@ use super::page::{self, Role};
 use super::tabs::Tabs;
 use super::urls::Urls;
 use crate::base::diag::Result;
-use crate::html::repeats::SharedPictures;
 use crate::page::resolve::{Page, ResolvedDocument};
 use crate::page::scan::Syntax;
+use crate::write::markup::repeats::SharedPictures;
 
 /// Writes the documents of one output file.
 pub(super) struct DocumentWriter<'p> {

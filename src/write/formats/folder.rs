@@ -1,15 +1,15 @@
 use super::writer::{Content, Origin, Target, Writer, Written};
 use crate::base::diag::Result;
-use crate::pdf::Printer;
+use crate::write::html::Converter;
 
-pub(super) struct Pdf(pub(super) Printer);
+pub(super) struct Folder(pub(super) Converter);
 
-impl Writer for Pdf {
+impl Writer for Folder {
     fn extension(&self) -> Option<&'static str> {
-        Some("pdf")
+        None
     }
 
     fn write(&self, content: &Content<'_>, _: Origin<'_>, target: Target<'_>) -> Result<Written> {
-        self.0.write_pdf(content.page()?, target.into_file()?).map(|()| Written::default())
+        self.0.write_folder(content.page()?, target.into_folder()?).map(|()| Written::default())
     }
 }

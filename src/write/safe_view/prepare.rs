@@ -11,7 +11,6 @@ use super::tickets::Tickets;
 use crate::base::codec::escape::html;
 use crate::base::diag::Result;
 use crate::base::uri;
-use crate::html::{panels, repeats};
 use crate::message::mime::{Budget, media};
 use crate::page::resolve::{Link, MatchRule, Page, ResolvedDocument};
 use crate::page::scan::tokens::{Attribute, Tag, Token, Tokenizer, without_cdata};
@@ -19,6 +18,7 @@ use crate::page::scan::{LinkKind, UrlSyntax, srcset};
 use crate::reading::layout::office::{self, Vml, VmlPicture};
 use crate::reading::layout::{Destination, Hyperlink, host_of};
 use crate::reading::quotes::Cut;
+use crate::write::markup::{panels, repeats};
 
 /// More attributes on one element than the allowed ones that make sense together.
 const MOST_ATTRIBUTES: usize = 48;

@@ -29,11 +29,11 @@ pub use dark::ColorScheme;
 pub use options::Renderer;
 
 use crate::base::diag::{Error, Result};
-use crate::html::Sink;
 use crate::message::mime::Headers;
 use crate::page::resolve::{Page, ResolvedDocument};
 use crate::reading::body_text;
 use crate::reading::layout::{Attachment, Hyperlink, Layout, Panels};
+use crate::write::markup::Sink;
 
 /// A message made safe to show.
 #[derive(Clone, Debug)]

@@ -38,9 +38,9 @@ pub use warc::WarcWriter;
 pub(crate) use warc::sha256_in_hex;
 
 use crate::base::diag::Result;
-use crate::html::Sink;
 use crate::page::resolve::Page;
 use crate::reading::outline::{self, Outline};
+use crate::write::markup::Sink;
 
 impl Converter {
     /// Streams one UTF-8 HTML file with the resources as `data:` URLs. `out` needs no buffer.

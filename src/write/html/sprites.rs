@@ -10,11 +10,11 @@ use super::links::LinkWriter;
 use super::options::Converter;
 use super::output::Output;
 use crate::base::diag::Result;
-use crate::html::repeats::SharedPictures;
 use crate::message::mime::Part;
 use crate::page::resolve::{MatchRule, ResolvedDocument};
 use crate::page::scan::elements::has_raw_content;
 use crate::page::scan::tokens::Token;
+use crate::write::markup::repeats::SharedPictures;
 
 /// The SVG files that have been copied in. Each `<template>` is a document of its own, and needs its own copies.
 #[derive(Default)]

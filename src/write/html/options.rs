@@ -4,7 +4,7 @@ use super::active::Forbidden;
 use crate::page::resolve::Page;
 use crate::reading::layout::lacks::Telling;
 use crate::reading::layout::{Layout, Panels};
-use crate::safe_view::Renderer;
+use crate::write::safe_view::Renderer;
 
 /// Writes a [`Page`] so that a browser shows it as it was saved or sent.
 ///

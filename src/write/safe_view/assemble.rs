@@ -12,11 +12,11 @@ use super::tickets::Tickets;
 use super::{Renderer, css, seams};
 use crate::base::codec::escape::html;
 use crate::base::diag::Result;
-use crate::html::{Sink, colors, panels, sheets, style, text};
 use crate::message::mime::{Budget, Part};
 use crate::page::resolve::{Page, ResolvedDocument};
 use crate::reading::layout::{Block, Hyperlink, Layout, office};
 use crate::reading::quotes;
+use crate::write::markup::{Sink, colors, panels, sheets, style, text};
 
 /// What writing a view has found.
 pub(super) struct Noted {

@@ -6,10 +6,10 @@ use foldhash::HashSet;
 
 use super::tickets::Tickets;
 use crate::base::diag::{Error, Limit, Result};
-use crate::html::repeats::{self, SharedPictures};
 use crate::message::mime::{Budget, COST_OF_PARSING, Part};
 use crate::page::resolve::{Link, Page, ResolvedDocument};
 use crate::page::scan::{LinkKind, Syntax};
+use crate::write::markup::repeats::{self, SharedPictures};
 
 /// Unfiltered CSS, and the media queries that it stands under.
 pub(super) type Sheet = (String, Vec<String>);

@@ -3,8 +3,8 @@ use std::path::Path;
 
 use super::writer::{Content, Origin, Target, Writer, Written};
 use crate::base::diag::Result;
-use crate::convert::{Converter, WarcWriter};
 use crate::message::mime::Date;
+use crate::write::html::{Converter, WarcWriter};
 
 pub(super) struct Warc {
     pub(super) converter: Converter,

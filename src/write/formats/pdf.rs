@@ -1,15 +1,15 @@
 use super::writer::{Content, Origin, Target, Writer, Written};
 use crate::base::diag::Result;
-use crate::convert::Converter;
+use crate::write::pdf::Printer;
 
-pub(super) struct Markdown(pub(super) Converter);
+pub(super) struct Pdf(pub(super) Printer);
 
-impl Writer for Markdown {
+impl Writer for Pdf {
     fn extension(&self) -> Option<&'static str> {
-        Some("md")
+        Some("pdf")
     }
 
     fn write(&self, content: &Content<'_>, _: Origin<'_>, target: Target<'_>) -> Result<Written> {
-        self.0.write_markdown(content.page()?, target.into_file()?).map(|()| Written::default())
+        self.0.write_pdf(content.page()?, target.into_file()?).map(|()| Written::default())
     }
 }

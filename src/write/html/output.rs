@@ -5,8 +5,8 @@ use std::io::Write;
 use foldhash::HashMap;
 
 use crate::base::diag::{Error, Limit, Result};
-use crate::html::{Escape, Sink};
 use crate::message::mime::{Budget, Message, Part};
+use crate::write::markup::{Escape, Sink};
 
 /// The URLs of the parts that are stored on their own, by their keys.
 #[derive(Default)]

@@ -16,8 +16,8 @@ use tab::Tab;
 
 use crate::base::diag::names::named_enum;
 use crate::base::diag::{Error, Limit, Result};
-use crate::convert::Converter;
 use crate::page::resolve::Page;
+use crate::write::html::Converter;
 
 /// Unless [`Limits::time`](crate::Limits::time) is set.
 const LONGEST_PRINTING: Duration = Duration::from_secs(60);
