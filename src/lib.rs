@@ -32,10 +32,6 @@
 
 // In the order of the layers: each module uses only those before it.
 
-mod pack;
-mod repair;
-
-mod compose;
 #[cfg(feature = "filter")]
 pub mod filter;
 
@@ -49,6 +45,7 @@ pub mod embed;
 mod base;
 #[cfg(feature = "batch")]
 pub mod batch;
+mod edit;
 mod message;
 #[cfg(feature = "milter")]
 pub mod milter;
@@ -65,8 +62,8 @@ pub mod internal {
     pub use crate::base::diag::wording::{counted, visible};
     pub use crate::base::guard::InputGuard;
     pub use crate::base::staged::{Staged, abandon_all, cannot_write, exists, folder_of, refuse_existing};
+    pub use crate::edit::pack::pack_unless;
     pub use crate::filter::tally::Tally;
-    pub use crate::pack::pack_unless;
     pub use crate::source::naming::{cannot_read, is_standard, name_of};
     pub use crate::source::walk::mail_files;
     pub use crate::write::formats::writer::{Content, Origin, Target, Writer, Written, describe_failure};
@@ -83,16 +80,16 @@ pub use base::diag::{
     Defect, Error, FindingCode, Limit, Limits, PartId, Result, Severity, contain_panic, seed_randomness,
 };
 pub use base::uri::{UrlContext, UrlResolver};
-pub use compose::Composer;
+pub use edit::compose::Composer;
+pub use edit::pack::{LabelMethod, Omission, OmissionReason, Packer};
+pub use edit::repair::{Change, ChangeKind, Fix, Repaired, Repairer};
 pub use message::conversation::conversations;
 pub use message::imap::ImapMessage;
 pub use message::mime::{Address, Date, Disposition, HeaderField, Headers, MailingList, Message, MessageBuilder, Part};
-pub use pack::{LabelMethod, Omission, OmissionReason, Packer};
 pub use page::check::{Finding, Position};
 pub use page::resolve::{Link, LinkStatus, MatchLevel, MatchRule, Page};
 pub use page::scan::LinkKind;
 pub use reading::layout::{Attachment, Hyperlink};
-pub use repair::{Change, ChangeKind, Fix, Repaired, Repairer};
 pub use source::mbox::{Mbox, MboxEntry, is_mbox};
 #[cfg(feature = "warc")]
 pub use write::html::WarcWriter;

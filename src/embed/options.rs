@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::owned::OwnedMessage;
 use crate::base::diag::{Error, Limits, Result};
-use crate::compose::Composer;
+use crate::edit::compose::Composer;
 use crate::message::mime::Date;
 use crate::page::resolve::MatchLevel;
 use crate::write::html::Converter;

@@ -5,10 +5,10 @@ use super::report::Action;
 use super::treatment::Treatment;
 use super::{remote, sanitize, unwrap_tnef};
 use crate::base::diag::{Error, Result};
+use crate::edit::repair::Repairer;
 use crate::message::mime::write::{Edits, Signatures};
 use crate::message::mime::{Budget, Message, Wrapping};
 use crate::page::resolve::MatchLevel;
-use crate::repair::Repairer;
 
 #[derive(Default)]
 pub(super) struct Work {

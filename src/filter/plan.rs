@@ -11,8 +11,8 @@ use super::report::Action;
 use super::signatures::Breakable;
 use super::treatment::{Blocking, Hosts, Remote, Treatment, Wishes};
 use super::values::{List, Named};
+use crate::edit::repair::Fix;
 use crate::message::mime::write::Signatures;
-use crate::repair::Fix;
 
 /// The table `actions`, of the policy or of an override.
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -10,12 +10,12 @@ use super::treatment::{Blocking, Remote, Treatment};
 use super::{charsets, trackers};
 use crate::base::diag::Result;
 use crate::base::uri::{self, Base};
+use crate::edit::repair::{ContentIds, is_legal_id, label_holder};
 use crate::message::mime::write::Edits;
 use crate::message::mime::{Budget, COST_OF_PARSING};
 use crate::page::resolve::{Link, LinkStatus, Page};
 use crate::page::rewrite;
 use crate::page::scan::LinkKind;
-use crate::repair::{ContentIds, is_legal_id, label_holder};
 use crate::write::markup::repeats::PLACEHOLDER;
 
 /// What follows a placeholder, before the URL that it stands for in base64url. No client asks for a fragment.

@@ -9,10 +9,10 @@ use super::treatment::{Remote, Treatment};
 use crate::base::codec::replace;
 use crate::base::diag::Result;
 use crate::base::uri;
+use crate::edit::repair::{ContentIds, is_legal_id};
 use crate::message::mime::write::Edits;
 use crate::message::mime::{Budget, Part, PartKind, PartSet};
 use crate::page::resolve::Page;
-use crate::repair::{ContentIds, is_legal_id};
 use crate::write::safe_view::Renderer;
 
 pub(super) fn edits<'p>(page: &'p Page<'p>, plan: &Plan<'_>, budget: &Budget) -> Result<Edits<'p>> {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::envelope::Direction;
 use super::report::{SignatureKind, Verdict};
-use crate::repair::Fix;
+use crate::edit::repair::Fix;
 
 /// A public enum read by its name, so that serde stays out of the public API.
 #[derive(Clone, Copy, Debug, PartialEq)]
