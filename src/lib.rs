@@ -42,9 +42,10 @@ pub mod json;
 #[doc(hidden)]
 pub mod embed;
 
-mod base;
+mod api;
 #[cfg(feature = "batch")]
-pub mod batch;
+mod archive;
+mod base;
 mod edit;
 mod message;
 #[cfg(feature = "milter")]
@@ -76,6 +77,8 @@ pub mod internal {
 #[doc = concat!(include_str!("../README.md"), include_str!("../docs/mail-clients.md"), include_str!("../docs/filter.md"))]
 struct Manual;
 
+#[cfg(feature = "batch")]
+pub use api::batch;
 pub use base::diag::{
     Defect, Error, FindingCode, Limit, Limits, PartId, Result, Severity, contain_panic, seed_randomness,
 };

@@ -89,7 +89,7 @@ fn the_json_fields() {
     );
 }
 
-/// When this snapshot changes after a release, `REVISION` in src/batch/entry.rs must rise.
+/// When this snapshot changes after a release, `REVISION` in src/archive/entry.rs must rise.
 #[test]
 fn outputs_change_only_with_the_revision() {
     use sha2::Digest;

@@ -1,4 +1,4 @@
-//! New text and quoted history in HTML. src/quotes/plain.rs has the cases of plain text.
+//! New text and quoted history in HTML. src/reading/quotes/plain.rs has the cases of plain text.
 
 use mhtml::{Message, Renderer, View};
 

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::files::Files;
 use super::row::Row;
+use crate::archive::notes::Level;
+use crate::archive::out_folder::{INDEX, INDEX_FILES, MANIFEST, SKIPPED};
 use crate::base::codec::escape::html;
 use crate::base::diag::Result;
 use crate::base::diag::wording::counted;
-use crate::batch::notes::Level;
-use crate::batch::out_folder::{INDEX, INDEX_FILES, MANIFEST, SKIPPED};
 
 /// The newest page has up to twice as many, so that it is never nearly empty.
 const ROWS: usize = 250;

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::archive::out_folder::{INDEX, INDEX_FILES, OutFolder};
 use crate::base::diag::Result;
 use crate::base::staged::{Staged, cannot_write};
-use crate::batch::out_folder::{INDEX, INDEX_FILES, OutFolder};
 
 /// Whatever is in these and no longer needed is removed.
 const FOLDERS: [&str; 4] = ["lists", "pages", "rows", "search"];

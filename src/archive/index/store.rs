@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::table::Table;
 use super::words;
+use crate::archive::entry::{Entry, Version};
+use crate::archive::out_folder::{INDEX_FILES, OutFolder};
 use crate::base::diag::Result;
 use crate::base::staged::cannot_write;
-use crate::batch::entry::{Entry, Version};
-use crate::batch::out_folder::{INDEX_FILES, OutFolder};
 
 /// One table of the search index, as the file `search/NAME.json` describes it.
 #[derive(Serialize, Deserialize)]
@@ -29,7 +29,7 @@ pub(super) enum Location {
     Spool { start: u64, len: u32 },
 }
 
-pub(in crate::batch) struct Store {
+pub(in crate::archive) struct Store {
     /// Those of earlier runs.
     pub(super) segments: Vec<Table>,
     pub(super) spool_path: PathBuf,
@@ -44,7 +44,7 @@ struct Contents {
 
 impl Store {
     /// A segment that is not whole is passed over, and so made again.
-    pub(in crate::batch) fn open(folder: &OutFolder) -> Result<Self> {
+    pub(in crate::archive) fn open(folder: &OutFolder) -> Result<Self> {
         let (root, spool_path) = (folder.path.join(INDEX_FILES), folder.staging.join("terms"));
         let (mut segments, mut locations) = (Vec::new(), HashMap::default());
         let paths = fs::read_dir(root.join("search")).into_iter().flatten().flatten().map(|file| file.path());
@@ -77,12 +77,12 @@ impl Store {
         self.contents().locations.get(&version).copied()
     }
 
-    pub(in crate::batch) fn has(&self, version: Version) -> bool {
+    pub(in crate::archive) fn has(&self, version: Version) -> bool {
         self.locate(version).is_some()
     }
 
     /// Notes the terms of a message with the text `body`.
-    pub(in crate::batch) fn add(&self, entry: &Entry, body: &str) -> Result<()> {
+    pub(in crate::archive) fn add(&self, entry: &Entry, body: &str) -> Result<()> {
         let (version, terms) = (entry.version(), words::terms(entry, body));
         let terms = &terms[..terms.floor_char_boundary(u32::MAX as usize)];
         let Contents { locations, spool, spool_len } = &mut *self.contents();

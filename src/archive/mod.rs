@@ -1,19 +1,6 @@
-//! Converts many messages into one folder, and can be stopped at any moment and started again.
+//! Many messages into one folder, mbox or WARC file, with a manifest, an inventory and an index to read and search.
 //!
-//! ```
-//! # let folder = tempfile::tempdir()?;
-//! # let out = folder.path().join("archive");
-//! use mhtml::batch::{Batch, Progress};
-//!
-//! let batch = Batch::new(out).on_progress(|progress| {
-//!     if let Progress::Failed { reason, .. } = progress {
-//!         eprintln!("{reason}");
-//!     }
-//! });
-//! assert_eq!(batch.run(["samples/mailbox.mbox"])?.converted, 3);
-//! assert_eq!(batch.run(["samples/mailbox.mbox"])?.unchanged, 3);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! Users know it as `mhtml::batch`. It uses every folder up to `write`.
 
 mod content;
 mod describe;
@@ -56,7 +43,6 @@ pub use selection::{LeftOut, Selection};
 
 use crate::base::diag::Result;
 use crate::source::Source;
-pub use crate::write::formats::Format;
 use crate::write::formats::name_ends_with;
 
 impl Batch<'_> {

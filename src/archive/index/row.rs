@@ -3,8 +3,8 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
-use crate::batch::entry::Entry;
-use crate::batch::notes::{Level, Note, notes};
+use crate::archive::entry::Entry;
+use crate::archive::notes::{Level, Note, notes};
 use crate::write::formats::Format;
 
 const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');

@@ -11,9 +11,9 @@ use super::files::Files;
 use super::row::{Person, Row};
 use super::table::{Table, Terms};
 use super::words::fold;
+use crate::archive::entry::Entry;
+use crate::archive::relations::Relations;
 use crate::base::diag::Result;
-use crate::batch::entry::Entry;
-use crate::batch::relations::Relations;
 
 const ROWS_IN_PIECE: usize = 250;
 

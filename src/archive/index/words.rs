@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use super::row::{Person, name_of_file};
-use crate::batch::entry::Entry;
+use crate::archive::entry::Entry;
 
 /// In characters. The rest of a word is cut off.
 const LONGEST_WORD: usize = 32;
@@ -15,7 +15,7 @@ const LONGEST_WORD: usize = 32;
 const UNSPACED_TERM: usize = 4;
 
 /// Without case and accents.
-pub(in crate::batch) fn fold(text: &str) -> String {
+pub(in crate::archive) fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     let mut rest = text;
     // Normalizing is slow, and most of most texts is ASCII. A mark may belong to the letter before it.

@@ -1,0 +1,19 @@
+//! Converts many messages into one folder, and can be stopped at any moment and started again.
+//!
+//! ```
+//! # let folder = tempfile::tempdir()?;
+//! # let out = folder.path().join("archive");
+//! use mhtml::batch::{Batch, Progress};
+//!
+//! let batch = Batch::new(out).on_progress(|progress| {
+//!     if let Progress::Failed { reason, .. } = progress {
+//!         eprintln!("{reason}");
+//!     }
+//! });
+//! assert_eq!(batch.run(["samples/mailbox.mbox"])?.converted, 3);
+//! assert_eq!(batch.run(["samples/mailbox.mbox"])?.unchanged, 3);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub use crate::archive::{Batch, LeftOut, Progress, Selection, Summary};
+pub use crate::write::formats::Format;
