@@ -48,8 +48,6 @@ mod archive;
 mod base;
 mod edit;
 mod message;
-#[cfg(feature = "milter")]
-pub mod milter;
 mod page;
 mod reading;
 #[cfg_attr(not(feature = "batch"), allow(dead_code, reason = "it has more to tell a batch"))]
@@ -79,6 +77,8 @@ struct Manual;
 
 #[cfg(feature = "batch")]
 pub use api::batch;
+#[cfg(feature = "milter")]
+pub use api::milter;
 pub use base::diag::{
     Defect, Error, FindingCode, Limit, Limits, PartId, Result, Severity, contain_panic, seed_randomness,
 };

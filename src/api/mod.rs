@@ -5,3 +5,5 @@
 
 #[cfg(feature = "batch")]
 pub mod batch;
+#[cfg(feature = "milter")]
+pub mod milter;

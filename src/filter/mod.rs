@@ -10,6 +10,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// It uses every folder up to `edit`, and not `archive`.
+
 mod actions;
 mod charsets;
 mod config;
@@ -19,6 +21,8 @@ mod envelope;
 mod files;
 mod markup;
 mod memory;
+#[cfg(feature = "milter")]
+pub(crate) mod milter;
 mod pattern;
 mod plan;
 mod proxy;
