@@ -35,13 +35,6 @@
 #[cfg(feature = "filter")]
 pub mod filter;
 
-#[cfg(feature = "json")]
-pub mod json;
-
-#[cfg(feature = "embed")]
-#[doc(hidden)]
-pub mod embed;
-
 mod api;
 #[cfg(feature = "batch")]
 mod archive;
@@ -77,6 +70,11 @@ struct Manual;
 
 #[cfg(feature = "batch")]
 pub use api::batch;
+#[cfg(feature = "embed")]
+#[doc(hidden)]
+pub use api::embed;
+#[cfg(feature = "json")]
+pub use api::json;
 #[cfg(feature = "milter")]
 pub use api::milter;
 pub use base::diag::{

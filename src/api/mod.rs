@@ -5,5 +5,9 @@
 
 #[cfg(feature = "batch")]
 pub mod batch;
+#[cfg(feature = "embed")]
+pub mod embed;
+#[cfg(feature = "json")]
+pub mod json;
 #[cfg(feature = "milter")]
 pub mod milter;

@@ -2,7 +2,7 @@
 
 use super::entry::{AttachmentRecord, Entry, MissingLink};
 use super::identity;
-use crate::json::records;
+use crate::api::json::records;
 use crate::message::mime::{Address, Headers, Message, Part, PartSet};
 use crate::page::resolve::Page;
 use crate::reading::body_text;

@@ -13,9 +13,9 @@ use super::options::Batch;
 use super::out_folder::{INVENTORY, OutFolder};
 use super::relations::Relations;
 use super::{digest, inventory};
+use crate::api::json::lines::write_line;
 use crate::base::diag::Result;
 use crate::base::staged::{Staged, cannot_write};
-use crate::json::lines::write_line;
 use crate::source::naming::cannot_read;
 
 /// Reads the journal, writes the inventory, and returns the journal's successor for the caller to publish.

@@ -5,10 +5,10 @@ use serde_json::json;
 
 use super::options::{self, Checking, Composing, Converting, Reading, TextForm};
 use super::owned::OwnedMessage;
+use crate::api::json::records::{FindingRecord, LinkRecord, PartRecord, defects};
+use crate::api::json::view;
 use crate::base::diag::names::named_enum;
 use crate::base::diag::{Error, Result, Severity};
-use crate::json::records::{FindingRecord, LinkRecord, PartRecord, defects};
-use crate::json::view;
 use crate::page::resolve::Page;
 use crate::write::html::Converter;
 use crate::write::safe_view::Renderer;
