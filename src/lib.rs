@@ -23,45 +23,41 @@
 //! The library does not panic on any input, prints nothing, and makes no network request. The default feature `cli`
 //! builds the command; a library user turns it off with `default-features = false`.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
+#![cfg_attr(not(feature = "cli"), forbid(unsafe_code))]
 #![warn(missing_docs, missing_debug_implementations)]
-// Without the command, what `internal` has is not reachable.
 #![cfg_attr(feature = "cli", warn(unreachable_pub))]
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
+// Each set of features leaves some helpers unused. The command has them all, so its build shows what is really dead.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-// In the order of the layers: each module uses only those before it.
+// The stages, in order. Each uses only those before it; docs/architecture.md has the tour.
+mod base;
+
+mod message;
+
+pub mod source;
+
+mod page;
+
+mod reading;
+
+mod write;
+
+mod edit;
+
+#[cfg(feature = "batch")]
+mod archive;
 
 #[cfg(feature = "filter")]
 pub mod filter;
 
 mod api;
-#[cfg(feature = "batch")]
-mod archive;
-mod base;
-mod edit;
-mod message;
-mod page;
-mod reading;
-#[cfg_attr(not(feature = "batch"), allow(dead_code, reason = "it has more to tell a batch"))]
-pub mod source;
-mod write;
 
-/// What the command shares with the batch. It is no part of the API, and may change in any release.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub mod internal {
-    pub use crate::base::diag::wording::{counted, visible};
-    pub use crate::base::guard::InputGuard;
-    pub use crate::base::staged::{Staged, abandon_all, cannot_write, exists, folder_of, refuse_existing};
-    pub use crate::edit::pack::pack_unless;
-    pub use crate::filter::tally::Tally;
-    pub use crate::source::naming::{cannot_read, is_standard, name_of};
-    pub use crate::source::walk::mail_files;
-    pub use crate::write::formats::writer::{Content, Origin, Target, Writer, Written, describe_failure};
-    pub use crate::write::formats::{Settings, name_ends_with};
-    pub use crate::write::safe_view::write_html_alone;
-}
+pub mod cli;
 
 /// The Rust samples in the manual, as doctests.
 #[cfg(all(doctest, feature = "filter"))]

@@ -29,7 +29,7 @@ impl FileId {
 
 /// The files that one command or run reads.
 #[derive(Debug, Default)]
-pub struct InputGuard {
+pub(crate) struct InputGuard {
     files: HashSet<FileId>,
     /// OUT lies in an input folder. It is not read, but what we did not put there is the user's mail all the same.
     pub(crate) holds_out: bool,
@@ -37,7 +37,7 @@ pub struct InputGuard {
 
 impl InputGuard {
     /// Guards `paths`, of which `-` is standard input.
-    pub fn of<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> Self {
+    pub(crate) fn of<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> Self {
         let mut guard = Self::default();
         paths.into_iter().for_each(|path| guard.add(path.as_ref()));
         guard
@@ -53,7 +53,7 @@ impl InputGuard {
     }
 
     /// Fails if the file at `output` must not be replaced. `is_ours` says that an earlier run wrote it.
-    pub fn allow(&self, output: &Path, is_ours: bool) -> Result<()> {
+    pub(crate) fn allow(&self, output: &Path, is_ours: bool) -> Result<()> {
         match FileId::at(output) {
             Some(file) if self.files.contains(&file) || (self.holds_out && !is_ours) => Err(both_ways(output)),
             _ => Ok(()),
@@ -61,7 +61,7 @@ impl InputGuard {
     }
 
     /// The same for each file that moving the folder `staged` into `target` would replace.
-    pub fn allow_folder(&self, staged: &Path, target: &Path, is_ours: bool) -> Result<()> {
+    pub(crate) fn allow_folder(&self, staged: &Path, target: &Path, is_ours: bool) -> Result<()> {
         let mut files = fs::read_dir(staged).into_iter().flatten().flatten();
         files.try_for_each(|file| self.allow(&target.join(file.file_name()), is_ours))
     }

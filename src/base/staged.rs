@@ -15,7 +15,7 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
 
 /// For a process that is about to end: removes all that is staged, and keeps every thread from staging more.
 #[cfg(feature = "cli")]
-pub fn abandon_all() {
+pub(crate) fn abandon_all() {
     let unfinished = unfinished();
     unfinished.iter().for_each(|path| remove(path));
     std::mem::forget(unfinished);
@@ -34,28 +34,28 @@ pub(crate) fn in_the_way(reason: String) -> Error {
 }
 
 /// For `map_err`.
-pub fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Error {
+pub(crate) fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Error {
     move |cause| Error::Write { path: path.into(), cause }
 }
 
 /// Whether anything is at `path`, even a dangling link.
-pub fn exists(path: &Path) -> bool {
+pub(crate) fn exists(path: &Path) -> bool {
     fs::symlink_metadata(path).is_ok()
 }
 
 /// The error for an output that exists.
-pub fn refuse_existing(path: &Path) -> Error {
+pub(crate) fn refuse_existing(path: &Path) -> Error {
     in_the_way(format!("{} exists; use --force to overwrite it", path.display()))
 }
 
 /// The folder that holds `path`.
-pub fn folder_of(path: &Path) -> &Path {
+pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// A file or folder under a temporary name. It is removed unless it is published.
 #[derive(Debug)]
-pub struct Staged(PathBuf);
+pub(crate) struct Staged(PathBuf);
 
 impl Staged {
     fn new<T>(folder: &Path, create: impl FnMut(&Path) -> io::Result<T>) -> io::Result<(Self, T)> {
@@ -68,22 +68,22 @@ impl Staged {
     }
 
     /// Makes a file in `folder`.
-    pub fn file(folder: &Path) -> io::Result<(Self, File)> {
+    pub(crate) fn file(folder: &Path) -> io::Result<(Self, File)> {
         Self::new(folder, |path| File::create_new(path))
     }
 
     /// Makes a folder in `folder`.
-    pub fn folder(folder: &Path) -> io::Result<Self> {
+    pub(crate) fn folder(folder: &Path) -> io::Result<Self> {
         Self::new(folder, |path| fs::create_dir(path)).map(|(staged, ())| staged)
     }
 
     /// The temporary name.
-    pub fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         &self.0
     }
 
     /// Gives a file its name.
-    pub fn publish_file(self, target: &Path, force: bool) -> Result<()> {
+    pub(crate) fn publish_file(self, target: &Path, force: bool) -> Result<()> {
         self.finish(|staged| {
             let mut staged = tempfile::TempPath::try_from_path(staged).map_err(cannot_write(target))?;
             staged.disable_cleanup(true);
@@ -95,7 +95,7 @@ impl Staged {
     }
 
     /// Gives a folder its name. If that folder exists, the files move into it, index.html last, and its other files stay.
-    pub fn publish_folder(self, target: &Path, force: bool) -> Result<()> {
+    pub(crate) fn publish_folder(self, target: &Path, force: bool) -> Result<()> {
         self.finish(|staged| {
             if !exists(target) {
                 return fs::rename(staged, target).map_err(cannot_write(target));

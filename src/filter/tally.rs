@@ -6,19 +6,19 @@ use super::report::{Action, Report, SignatureKind, Verdict};
 
 /// How many messages had each outcome.
 #[derive(Clone, Debug)]
-pub struct Tally {
+pub(crate) struct Tally {
     /// By verdict.
-    pub verdicts: BTreeMap<&'static str, u64>,
+    pub(crate) verdicts: BTreeMap<&'static str, u64>,
     /// By action done.
-    pub actions: BTreeMap<&'static str, u64>,
+    pub(crate) actions: BTreeMap<&'static str, u64>,
     /// By kind of signature broken.
-    pub broken: BTreeMap<&'static str, u64>,
+    pub(crate) broken: BTreeMap<&'static str, u64>,
     /// By the rule that gave the verdict.
-    pub rules: BTreeMap<String, u64>,
+    pub(crate) rules: BTreeMap<String, u64>,
     /// With an action withheld.
-    pub withheld: u64,
+    pub(crate) withheld: u64,
     /// With an error.
-    pub errors: u64,
+    pub(crate) errors: u64,
 }
 
 impl Default for Tally {
@@ -36,7 +36,7 @@ impl Default for Tally {
 
 impl Tally {
     /// Counts one more.
-    pub fn add(&mut self, report: &Report) {
+    pub(crate) fn add(&mut self, report: &Report) {
         *self.verdicts.entry(report.verdict.name()).or_default() += 1;
         report.done.iter().for_each(|action| *self.actions.entry(action.name()).or_default() += 1);
         report.broken.iter().for_each(|kind| *self.broken.entry(kind.name()).or_default() += 1);

@@ -16,12 +16,12 @@ pub struct MboxPosition {
 }
 
 /// Whether `path` stands for standard input or output.
-pub fn is_standard(path: &Path) -> bool {
+pub(crate) fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
 /// An input, or a message in it, as errors name it.
-pub fn name_of(path: &Path, position: Option<MboxPosition>) -> String {
+pub(crate) fn name_of(path: &Path, position: Option<MboxPosition>) -> String {
     let name = if is_standard(path) { "standard input".into() } else { path.display().to_string() };
     match position {
         Some(position) => format!("{name}, message {}", position.number),
@@ -30,6 +30,6 @@ pub fn name_of(path: &Path, position: Option<MboxPosition>) -> String {
 }
 
 /// For `map_err`.
-pub fn cannot_read(path: &Path) -> impl FnOnce(io::Error) -> Error {
+pub(crate) fn cannot_read(path: &Path) -> impl FnOnce(io::Error) -> Error {
     move |cause| Error::Read { name: name_of(path, None), cause }
 }

@@ -76,7 +76,7 @@ pub(crate) fn list(inputs: &[PathBuf], out: &Path, beside: &[PathBuf]) -> Result
 
 /// The inputs that are files, and the messages and mailboxes in those that are folders.
 #[cfg(feature = "cli")]
-pub fn mail_files(inputs: &[PathBuf]) -> Result<impl Iterator<Item = PathBuf>> {
+pub(crate) fn mail_files(inputs: &[PathBuf]) -> Result<impl Iterator<Item = PathBuf>> {
     let is_other = |path: &Path| super::Source::open(path).is_ok_and(|source| source.other_content().is_some());
     let files = list(inputs, Path::new(""), &[])?.files.into_iter();
     Ok(files.filter(move |file| file.is_named || !is_other(&file.path)).map(|file| file.path))

@@ -72,7 +72,7 @@ fn in_circles(mut graph: BTreeMap<Path, BTreeSet<Path>>) -> Vec<String> {
 
 #[test]
 fn no_files_import_each_other_in_a_circle() {
-    for root in ["src/lib.rs", "src/bin/mhtml/main.rs"] {
+    for root in ["src/lib.rs"] {
         let tree = SourceTree::read(root);
         let graph: BTreeMap<_, _> = tree.0.keys().map(|module| (module.clone(), dependencies(&tree, module))).collect();
         assert!(graph.values().flatten().count() > graph.len());

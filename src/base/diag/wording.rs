@@ -13,7 +13,7 @@ pub(crate) fn quoted(text: &str) -> String {
 
 /// Control characters and direction overrides become visible escapes.
 #[cfg(feature = "json")]
-pub fn visible(text: &str) -> Cow<'_, str> {
+pub(crate) fn visible(text: &str) -> Cow<'_, str> {
     let is_unsafe = |character: char| {
         character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
@@ -28,6 +28,6 @@ pub fn visible(text: &str) -> Cow<'_, str> {
 }
 
 /// A count with its noun.
-pub fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

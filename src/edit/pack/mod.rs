@@ -51,7 +51,7 @@ impl Packer {
 }
 
 /// Like [`Packer::pack`], but `object` sees the files that were read before anything is written.
-pub fn pack_unless(
+pub(crate) fn pack_unless(
     packer: &Packer,
     page: &Path,
     object: impl FnOnce(&[PathBuf]) -> Result<()>,

@@ -56,25 +56,25 @@ impl Format {
 }
 
 /// Whether `path` ends in `suffix`, in any case.
-pub fn name_ends_with(path: &Path, suffix: &str) -> bool {
+pub(crate) fn name_ends_with(path: &Path, suffix: &str) -> bool {
     path.to_string_lossy().to_ascii_lowercase().ends_with(suffix)
 }
 
 /// What shapes an output besides its format.
 #[derive(Clone, Debug, Default)]
-pub struct Settings {
+pub(crate) struct Settings {
     /// For every format that is no copy.
-    pub converter: Converter,
+    pub(crate) converter: Converter,
     /// For those that can be compressed.
-    pub gzip: bool,
+    pub(crate) gzip: bool,
     /// For PDF.
     #[cfg(feature = "pdf")]
-    pub printer: crate::write::pdf::Printer,
+    pub(crate) printer: crate::write::pdf::Printer,
 }
 
 impl Settings {
     /// Fails if nothing at all can be written in `format`.
-    pub fn writer_for(&self, format: Format) -> Result<Box<dyn Writer>> {
+    pub(crate) fn writer_for(&self, format: Format) -> Result<Box<dyn Writer>> {
         let converter = self.converter.clone();
         Ok(match format {
             Format::Html => Box::new(html::Html(converter)),

@@ -8,7 +8,7 @@ use crate::message::mime::{Date, Message};
 use crate::page::resolve::{MatchLevel, Page};
 
 /// Writes one page in one format. It neither names nor publishes its output, and may leave half of it after an error.
-pub trait Writer: Sync {
+pub(crate) trait Writer: Sync {
     /// The extension of the file that it writes, or `None` if it fills a folder.
     fn extension(&self) -> Option<&'static str>;
 
@@ -23,16 +23,16 @@ pub trait Writer: Sync {
 
 /// What a [`Writer`] writes.
 #[derive(Debug)]
-pub struct Content<'m> {
+pub(crate) struct Content<'m> {
     /// The message.
-    pub message: &'m Message<'m>,
+    pub(crate) message: &'m Message<'m>,
     /// `None` only for a writer that copies, if the links could not be matched.
-    pub page: Option<Page<'m>>,
+    pub(crate) page: Option<Page<'m>>,
 }
 
 impl<'m> Content<'m> {
     /// Fails if `writer` needs the links, and they cannot be matched.
-    pub fn new(message: &'m Message<'m>, level: MatchLevel, writer: &dyn Writer) -> Result<Self> {
+    pub(crate) fn new(message: &'m Message<'m>, level: MatchLevel, writer: &dyn Writer) -> Result<Self> {
         let page = message.resolve_at(level);
         Ok(Self { message, page: if writer.copies() { page.ok() } else { Some(page?) } })
     }
@@ -44,18 +44,17 @@ impl<'m> Content<'m> {
 
 /// Where a message comes from.
 #[derive(Clone, Copy, Debug)]
-pub struct Origin<'a> {
+pub(crate) struct Origin<'a> {
     /// Its file.
-    pub path: &'a Path,
+    pub(crate) path: &'a Path,
     /// What tells it from equal messages in the same batch.
-    pub name: &'a str,
+    pub(crate) name: &'a str,
     /// When its mailbox says that it arrived.
-    pub arrival_date: Option<Date>,
+    pub(crate) arrival_date: Option<Date>,
 }
 
 /// Where a [`Writer`] writes.
-#[allow(missing_debug_implementations, reason = "a writer has none")]
-pub enum Target<'a> {
+pub(crate) enum Target<'a> {
     /// A stream, which needs no buffer.
     File(&'a mut dyn Write),
     /// An empty folder.
@@ -64,9 +63,9 @@ pub enum Target<'a> {
 
 /// What a [`Writer`] has to tell of its output.
 #[derive(Debug, Default)]
-pub struct Written {
+pub(crate) struct Written {
     /// The URL at which a replay tool shows it.
-    pub url: Option<String>,
+    pub(crate) url: Option<String>,
 }
 
 impl<'a> Target<'a> {
@@ -86,7 +85,7 @@ impl<'a> Target<'a> {
 }
 
 /// An error on the way from `input` to `output`, with whichever of them it does not name itself.
-pub fn describe_failure(error: &Error, input: &str, output: &str) -> String {
+pub(crate) fn describe_failure(error: &Error, input: &str, output: &str) -> String {
     match error {
         Error::Io(cause) => format!("cannot write {output}: {cause}"),
         Error::File { .. }

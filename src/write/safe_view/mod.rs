@@ -156,7 +156,7 @@ impl Renderer<'_> {
 
 /// Spares the command the time and memory of a view's texts.
 #[cfg(feature = "cli")]
-pub fn write_html_alone(renderer: &Renderer<'_>, page: &Page<'_>, out: &mut dyn Write) -> Result<()> {
+pub(crate) fn write_html_alone(renderer: &Renderer<'_>, page: &Page<'_>, out: &mut dyn Write) -> Result<()> {
     renderer.write(page, out)
 }
 

@@ -2,17 +2,16 @@
 
 use std::io::{self, BufWriter, Write};
 
-use mhtml::internal::{counted, visible};
-use mhtml::json::CheckReport;
-use mhtml::source::Item;
-use mhtml::{Finding, Message, Severity};
+use crate::base::diag::wording::{counted, visible};
+use crate::cli::args;
+use crate::cli::input;
+use crate::cli::status::{DONE, FOUND, UNUSABLE};
+use crate::cli::terminal::{self, Failure, Status, YELLOW};
+use crate::json::CheckReport;
+use crate::source::Item;
+use crate::{Finding, Message, Severity};
 
-use crate::args;
-use crate::input;
-use crate::status::{DONE, FOUND, UNUSABLE};
-use crate::terminal::{self, Failure, Status, YELLOW};
-
-pub fn run(args: &args::Check) -> Status {
+pub(crate) fn run(args: &args::Check) -> Status {
     let mut out = BufWriter::new(anstream::stdout());
     let mut report = CheckReport::default();
     let (mut checked, mut warnings, mut failed) = (0, 0, 0);

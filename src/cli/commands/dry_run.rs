@@ -5,14 +5,15 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use mhtml::filter::Policy;
-use mhtml::internal::{Tally, counted, mail_files, visible};
+use crate::base::diag::wording::{counted, visible};
+use crate::cli::input;
+use crate::cli::status::{DONE, FOUND};
+use crate::cli::terminal::{self, Failure, Status};
+use crate::filter::Policy;
+use crate::filter::tally::Tally;
+use crate::source::walk::mail_files;
 
-use crate::input;
-use crate::status::{DONE, FOUND};
-use crate::terminal::{self, Failure, Status};
-
-pub fn run(policy: &Policy, inputs: &[PathBuf]) -> Status {
+pub(crate) fn run(policy: &Policy, inputs: &[PathBuf]) -> Status {
     let (mut out, mut tally, mut failed) = (BufWriter::new(io::stdout().lock()), Tally::default(), 0);
     for path in mail_files(inputs)? {
         let outcome = input::each_message(&path, policy.limits(), |item| {

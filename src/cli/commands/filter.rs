@@ -4,22 +4,21 @@ use std::ffi::OsString;
 use std::io::{self, BufWriter, Seek, Write};
 use std::process::Command;
 
-use mhtml::filter::{Envelope, Policy, Report, Verdict};
-use mhtml::source::Source;
-
 use super::dry_run;
-use crate::args::{self, set};
-use crate::input;
-use crate::output;
-use crate::policy::{confirm_valid, load_policy};
-use crate::status::DONE;
-use crate::terminal::{self, Status};
+use crate::cli::args::{self, set};
+use crate::cli::input;
+use crate::cli::output;
+use crate::cli::policy::{confirm_valid, load_policy};
+use crate::cli::status::DONE;
+use crate::cli::terminal::{self, Status};
+use crate::filter::{Envelope, Policy, Report, Verdict};
+use crate::source::Source;
 
 /// From sysexits.h. Mail servers keep the message and try again on the first, and bounce it on the second.
 const EX_TEMPFAIL: u8 = 75;
 const EX_NOPERM: u8 = 77;
 
-pub fn run(args: &args::Filter) -> Status {
+pub(crate) fn run(args: &args::Filter) -> Status {
     let is_in_delivery = !args.policy.check_config && (args.always_write || !args.command.is_empty());
     let policy = match load_policy(&args.policy) {
         // The usual status would make the mail bounce.
@@ -46,7 +45,7 @@ fn try_again_later(cause: &str) -> u8 {
     EX_TEMPFAIL
 }
 
-fn pass_through(policy: &Policy, args: &args::Filter) -> mhtml::Result<u8> {
+fn pass_through(policy: &Policy, args: &args::Filter) -> crate::Result<u8> {
     let message = Source::open_whole("-")?.mapper(input::map).into_only_item()?;
     let write = |out: &mut dyn Write| {
         if args.dry_run {

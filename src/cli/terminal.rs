@@ -7,15 +7,15 @@ use std::sync::LazyLock;
 use anstream::ColorChoice;
 use clap::builder::styling::{AnsiColor, Style};
 
-use mhtml::internal::{describe_failure, visible};
-
-use crate::status::{DONE, UNUSABLE};
+use crate::base::diag::wording::visible;
+use crate::cli::status::{DONE, UNUSABLE};
+use crate::write::formats::writer::describe_failure;
 
 /// How a command ended, if it ran to its end.
-pub type Status = Result<u8, Failure>;
+pub(crate) type Status = Result<u8, Failure>;
 
-pub const RED: Style = AnsiColor::Red.on_default().bold();
-pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+pub(crate) const RED: Style = AnsiColor::Red.on_default().bold();
+pub(crate) const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 
 /// One line on standard error. Colour is dropped unless that is a terminal and NO_COLOR is unset.
 fn say(style: Style, label: &str, text: &str) {
@@ -29,38 +29,38 @@ fn say(style: Style, label: &str, text: &str) {
     };
 }
 
-pub fn error(text: impl Display) {
+pub(crate) fn error(text: impl Display) {
     say(RED, "error: ", &text.to_string());
 }
 
-pub fn warn(text: impl Display) {
+pub(crate) fn warn(text: impl Display) {
     say(YELLOW, "warning: ", &text.to_string());
 }
 
-pub fn tell(text: impl Display) {
+pub(crate) fn tell(text: impl Display) {
     say(Style::new(), "", &text.to_string());
 }
 
-pub enum Failure {
+pub(crate) enum Failure {
     /// Whoever read our output has had enough.
     ClosedPipe,
     Message(String),
 }
 
 impl Failure {
-    pub fn new(text: impl Display) -> Self {
+    pub(crate) fn new(text: impl Display) -> Self {
         Self::Message(text.to_string())
     }
 
     /// A failure to read or write `name`.
-    pub fn io(name: impl Display, cause: &io::Error) -> Self {
+    pub(crate) fn io(name: impl Display, cause: &io::Error) -> Self {
         if cause.kind() == io::ErrorKind::BrokenPipe { Self::ClosedPipe } else { Self::new(format!("{name}: {cause}")) }
     }
 
     /// A failure of the library on the way from `input` to `output`.
-    pub fn between(input: impl Display, output: impl Display, error: &mhtml::Error) -> Self {
+    pub(crate) fn between(input: impl Display, output: impl Display, error: &crate::Error) -> Self {
         match error {
-            mhtml::Error::Io(cause) | mhtml::Error::Write { cause, .. }
+            crate::Error::Io(cause) | crate::Error::Write { cause, .. }
                 if cause.kind() == io::ErrorKind::BrokenPipe =>
             {
                 Self::ClosedPipe
@@ -69,11 +69,11 @@ impl Failure {
         }
     }
 
-    pub fn in_message(name: impl Display) -> impl FnOnce(mhtml::Error) -> Self {
+    pub(crate) fn in_message(name: impl Display) -> impl FnOnce(crate::Error) -> Self {
         move |error| Self::between(name, "standard output", &error)
     }
 
-    pub fn into_text(self) -> String {
+    pub(crate) fn into_text(self) -> String {
         match self {
             Self::ClosedPipe => "the pipe is closed".into(),
             Self::Message(text) => text,
@@ -81,7 +81,7 @@ impl Failure {
     }
 
     /// Prints the failure, and returns the exit status.
-    pub fn report(self) -> u8 {
+    pub(crate) fn report(self) -> u8 {
         match self {
             Self::ClosedPipe => DONE,
             Self::Message(text) => {
@@ -100,8 +100,8 @@ impl From<io::Error> for Failure {
 }
 
 /// For `?` on errors that name their own file, or come from standard output.
-impl From<mhtml::Error> for Failure {
-    fn from(error: mhtml::Error) -> Self {
+impl From<crate::Error> for Failure {
+    fn from(error: crate::Error) -> Self {
         Self::between("the input", "standard output", &error)
     }
 }

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use mhtml::batch::{self, Selection};
-use mhtml::{Converter, Paper, Printer};
 
 use super::common::{Destination, LimitFlags, Matching, set};
+use crate::batch::{self, Selection};
+use crate::{Converter, Paper, Printer};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Format {
+pub(crate) enum Format {
     /// One file with the resources inside it
     Html,
     /// index.html with the resources and attachments as files
@@ -31,53 +31,53 @@ pub enum Format {
 }
 
 #[derive(Args)]
-pub struct Convert {
+pub(crate) struct Convert {
     /// Files and folders of MIME, mbox, Maildir, .msg, .pst, TNEF, .emlx and .webarchive, also in ZIP or gzip
     #[arg(required = true, value_name = "INPUT")]
-    pub inputs: Vec<PathBuf>,
+    pub(crate) inputs: Vec<PathBuf>,
     #[command(flatten)]
-    pub destination: Destination,
+    pub(crate) destination: Destination,
     /// What to write [default: warc if OUT ends in .warc or .warc.gz, pdf if in .pdf, else html]
     #[arg(long, value_name = "FORMAT")]
-    pub to: Option<Format>,
+    pub(crate) to: Option<Format>,
     /// Sanitize the page as for a mail client
     #[arg(long, conflicts_with = "allow_scripts")]
-    pub safe: bool,
+    pub(crate) safe: bool,
     /// Let the page's scripts run
     #[arg(long)]
-    pub allow_scripts: bool,
+    pub(crate) allow_scripts: bool,
     /// Let the page load from the network what the message lacks
     #[arg(long)]
-    pub allow_network: bool,
+    pub(crate) allow_network: bool,
     /// Show From, To, Cc, Bcc, Date and Subject above a saved page too
     #[arg(long, overrides_with = "no_headers")]
-    pub headers: bool,
+    pub(crate) headers: bool,
     /// Do not show them above mail
     #[arg(long)]
-    pub no_headers: bool,
+    pub(crate) no_headers: bool,
     /// The size of a PDF's pages
     #[arg(long, value_name = "SIZE", default_value_t, value_parser = one_of!(Paper), ignore_case = true)]
-    pub paper: Paper,
+    pub(crate) paper: Paper,
     /// The browser that prints PDF [default: found on PATH or in its usual places]
     #[arg(long, value_name = "PROGRAM")]
-    pub browser: Option<PathBuf>,
+    pub(crate) browser: Option<PathBuf>,
     /// How many messages to convert at once [default: all cores]
     #[arg(short, long, value_name = "N")]
-    pub jobs: Option<NonZeroUsize>,
+    pub(crate) jobs: Option<NonZeroUsize>,
     /// Print only errors
     #[arg(short, long)]
-    pub quiet: bool,
+    pub(crate) quiet: bool,
     #[command(flatten)]
-    pub matching: Matching,
+    pub(crate) matching: Matching,
     #[command(flatten)]
-    pub selection: SelectionFlags,
+    pub(crate) selection: SelectionFlags,
     #[command(flatten)]
-    pub limits: LimitFlags,
+    pub(crate) limits: LimitFlags,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Selection")]
-pub struct SelectionFlags {
+pub(crate) struct SelectionFlags {
     /// Only mail from the start of this year, month or day on, such as 2024 or 2024-03-15
     #[arg(long, value_name = "DATE")]
     since: Option<String>,
@@ -99,7 +99,7 @@ pub struct SelectionFlags {
 }
 
 impl SelectionFlags {
-    pub fn get(&self) -> mhtml::Result<Selection> {
+    pub(crate) fn get(&self) -> crate::Result<Selection> {
         let selection = Selection::new().skip_duplicates(self.skip_duplicates).skip_deleted(self.skip_deleted);
         let selection = self.person.iter().fold(selection, |selection, text| selection.person(text));
         let selection = self.folder.iter().fold(selection, |selection, name| selection.folder(name));
@@ -109,7 +109,7 @@ impl SelectionFlags {
 }
 
 impl Convert {
-    pub fn format(&self) -> batch::Format {
+    pub(crate) fn format(&self) -> batch::Format {
         match self.to {
             Some(Format::Html) => batch::Format::Html,
             Some(Format::Dir) => batch::Format::Folder,
@@ -123,11 +123,11 @@ impl Convert {
         }
     }
 
-    pub fn printer(&self) -> Printer {
+    pub(crate) fn printer(&self) -> Printer {
         set(Printer::new().paper(self.paper), self.browser.clone(), Printer::browser)
     }
 
-    pub fn converter(&self) -> Converter {
+    pub(crate) fn converter(&self) -> Converter {
         let converter =
             Converter::new().safe(self.safe).allow_scripts(self.allow_scripts).allow_network(self.allow_network);
         if self.headers || self.no_headers { converter.header_block(self.headers) } else { converter }

@@ -2,16 +2,17 @@
 
 use std::io::{self, Write};
 
-use mhtml::internal::{counted, name_of, pack_unless, visible};
-use mhtml::source::{Item, Source};
-use mhtml::{Message, Packer, Repairer};
+use crate::base::diag::wording::{counted, visible};
+use crate::cli::args::{self, set};
+use crate::cli::input;
+use crate::cli::status::DONE;
+use crate::cli::terminal::{self, Failure, Status};
+use crate::edit::pack::pack_unless;
+use crate::source::naming::name_of;
+use crate::source::{Item, Source};
+use crate::{Message, Packer, Repairer};
 
-use crate::args::{self, set};
-use crate::input;
-use crate::status::DONE;
-use crate::terminal::{self, Failure, Status};
-
-pub fn pack(args: &args::Pack) -> Status {
+pub(crate) fn pack(args: &args::Pack) -> Status {
     let mut packer = args.to.iter().fold(Packer::new().limits(args.limits.get()), Packer::to);
     packer = args.cc.iter().fold(packer, Packer::cc);
     for path in &args.attach {
@@ -34,7 +35,7 @@ pub fn pack(args: &args::Pack) -> Status {
     Ok(DONE)
 }
 
-pub fn repair(args: &args::Repair) -> Status {
+pub(crate) fn repair(args: &args::Repair) -> Status {
     let source = Source::open(&args.file)?.mapper(input::map).limits(args.limits.get()).keep_mbox_whole();
     let too_many =
         || Failure::new(format!("{}: this is a mailbox, and repair takes one message", name_of(&args.file, None)));
@@ -42,7 +43,7 @@ pub fn repair(args: &args::Repair) -> Status {
         return Err(too_many());
     }
     let Item { name, bytes, .. } = source.into_only_item()?;
-    if mhtml::is_mbox(&bytes) && mhtml::Mbox::new(&bytes[..]).nth(1).is_some() {
+    if crate::is_mbox(&bytes) && crate::Mbox::new(&bytes[..]).nth(1).is_some() {
         return Err(too_many());
     }
     let fixes = (!args.fix.is_empty()).then(|| args.fix.clone());
@@ -65,7 +66,7 @@ pub fn repair(args: &args::Repair) -> Status {
             "{name}: left unchanged, since the repair would break a signature (--break-signatures allows it)"
         ));
     } else if repaired.tolerant_link_count > 0 {
-        let hint = if args.fix == [mhtml::Fix::Labels] { "; try --fix cid" } else { "" };
+        let hint = if args.fix == [crate::Fix::Labels] { "; try --fix cid" } else { "" };
         terminal::warn(format!(
             "{name}: a strict reader still misses {}{hint}",
             counted(repaired.tolerant_link_count, "link")

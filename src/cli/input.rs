@@ -5,12 +5,12 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use memmap2::Mmap;
-use mhtml::Limits;
-use mhtml::internal::{cannot_read, name_of};
-use mhtml::source::{Item, Source};
 
-use crate::signals;
-use crate::terminal::{self, Failure};
+use crate::Limits;
+use crate::cli::signals;
+use crate::cli::terminal::{self, Failure};
+use crate::source::naming::{cannot_read, name_of};
+use crate::source::{Item, Source};
 
 struct Mapping {
     map: Mmap,
@@ -23,7 +23,8 @@ impl AsRef<[u8]> for Mapping {
     }
 }
 
-pub fn map(file: &File, path: &Path) -> Option<Box<dyn AsRef<[u8]> + Send + Sync>> {
+#[expect(unsafe_code, reason = "no safe call maps a file")]
+pub(crate) fn map(file: &File, path: &Path) -> Option<Box<dyn AsRef<[u8]> + Send + Sync>> {
     let _watch = signals::MappedFile::watch(path);
     // SAFETY: nothing can stop another process from changing the file. If it shrinks, SIGBUS or `confirm_unchanged`
     // ends the work before any output is kept.
@@ -32,12 +33,12 @@ pub fn map(file: &File, path: &Path) -> Option<Box<dyn AsRef<[u8]> + Send + Sync
 }
 
 /// A message, also with a `From ` line on top, or a mailbox of several.
-pub fn open(path: &Path, limits: Limits) -> mhtml::Result<Source> {
+pub(crate) fn open(path: &Path, limits: Limits) -> crate::Result<Source> {
     Source::open(path)?.mapper(map).limits(limits).unbox_lone_message()
 }
 
 /// Calls `visit` on each message in `path`. In a mailbox, a failure is printed and the rest goes on; returns how many failed.
-pub fn each_message(
+pub(crate) fn each_message(
     path: &Path,
     limits: Limits,
     mut visit: impl FnMut(&Item) -> Result<(), Failure>,
@@ -56,7 +57,7 @@ pub fn each_message(
             Err(error) => return Err(error.into()),
         };
         let outcome =
-            mhtml::contain_panic(|| Ok(visit(&item))).unwrap_or_else(|bug| Err(Failure::in_message(&item.name)(bug)));
+            crate::contain_panic(|| Ok(visit(&item))).unwrap_or_else(|bug| Err(Failure::in_message(&item.name)(bug)));
         match outcome {
             Err(Failure::Message(text)) if item.position.is_some() => {
                 terminal::error(text);
@@ -69,7 +70,7 @@ pub fn each_message(
 }
 
 /// The message in `path`, or the one of that `number` if it is a mailbox.
-pub fn one_message(path: &Path, number: Option<NonZeroUsize>, limits: Limits) -> Result<Item, Failure> {
+pub(crate) fn one_message(path: &Path, number: Option<NonZeroUsize>, limits: Limits) -> Result<Item, Failure> {
     let (name, mut source) = (name_of(path, None), open(path, limits)?);
     if source.is_mailbox() && number.is_none() {
         return Err(Failure::new(format!("{name}: this is a mailbox; choose a message with --message N")));
@@ -79,7 +80,7 @@ pub fn one_message(path: &Path, number: Option<NonZeroUsize>, limits: Limits) ->
 }
 
 /// The name and the content of a file to attach.
-pub fn named_file(path: &Path) -> mhtml::Result<(String, Vec<u8>)> {
+pub(crate) fn named_file(path: &Path) -> crate::Result<(String, Vec<u8>)> {
     let content = std::fs::read(path).map_err(cannot_read(path))?;
     Ok((path.file_name().unwrap_or_default().to_string_lossy().into(), content))
 }

@@ -4,11 +4,13 @@ use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use mhtml::internal::{InputGuard, Staged, cannot_write, exists, folder_of, is_standard, refuse_existing, visible};
-
-use crate::args::Destination;
-use crate::signals;
-use crate::terminal::Failure;
+use crate::base::diag::wording::visible;
+use crate::base::guard::InputGuard;
+use crate::base::staged::{Staged, cannot_write, exists, folder_of, refuse_existing};
+use crate::cli::args::Destination;
+use crate::cli::signals;
+use crate::cli::terminal::Failure;
+use crate::source::naming::is_standard;
 
 /// Writes `path` through a temporary file beside it.
 fn write_file<T>(path: &Path, force: bool, write: impl FnOnce(&mut File) -> Result<T, Failure>) -> Result<T, Failure> {
@@ -45,7 +47,7 @@ impl<W: Write> Write for Harmless<W> {
 }
 
 /// Standard output for octets that come from a message.
-pub fn raw_stdout() -> io::Result<Box<dyn Write + Send>> {
+pub(crate) fn raw_stdout() -> io::Result<Box<dyn Write + Send>> {
     if io::stdout().is_terminal() {
         return Ok(Box::new(Harmless(io::stdout())));
     }
@@ -59,20 +61,23 @@ pub fn raw_stdout() -> io::Result<Box<dyn Write + Send>> {
 
 impl Destination {
     /// `None` for standard output.
-    pub fn path(&self) -> Option<&Path> {
+    pub(crate) fn path(&self) -> Option<&Path> {
         self.output.as_deref().filter(|path| !is_standard(path))
     }
 
-    pub fn name(&self) -> String {
+    pub(crate) fn name(&self) -> String {
         self.path().map_or_else(|| "standard output".into(), |path| path.display().to_string())
     }
 
     /// Fails if OUT is one of `inputs`.
-    pub fn spare<P: AsRef<Path>>(&self, inputs: impl IntoIterator<Item = P>) -> mhtml::Result<()> {
+    pub(crate) fn spare<P: AsRef<Path>>(&self, inputs: impl IntoIterator<Item = P>) -> crate::Result<()> {
         self.path().map_or(Ok(()), |out| InputGuard::of(inputs).allow(out, false))
     }
 
-    pub fn write<T>(&self, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T, Failure>) -> Result<T, Failure> {
+    pub(crate) fn write<T>(
+        &self,
+        write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
         let Some(path) = self.path() else {
             let mut out = raw_stdout()?;
             let value = write(&mut out)?;
@@ -86,7 +91,7 @@ impl Destination {
         write_file(path, self.force, |file| write(file))
     }
 
-    pub fn write_bytes(&self, bytes: &[u8]) -> Result<(), Failure> {
+    pub(crate) fn write_bytes(&self, bytes: &[u8]) -> Result<(), Failure> {
         self.write(|out| {
             out.write_all(bytes).map_err(|cause| Failure::io(format!("cannot write {}", self.name()), &cause))
         })

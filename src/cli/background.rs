@@ -29,10 +29,10 @@ impl Write for Chunks {
 }
 
 /// Runs `produce`, which must flush, with a writer that hands its bytes to another thread for `out`.
-pub fn write_behind<T>(
+pub(crate) fn write_behind<T>(
     out: &mut (dyn Write + Send),
-    produce: impl FnOnce(&mut dyn Write) -> mhtml::Result<T>,
-) -> mhtml::Result<T> {
+    produce: impl FnOnce(&mut dyn Write) -> crate::Result<T>,
+) -> crate::Result<T> {
     let (full, to_write) = sync_channel::<Vec<u8>>(CHUNKS_IN_FLIGHT);
     let (written, empty) = sync_channel(CHUNKS_IN_FLIGHT + 2);
     std::thread::scope(|scope| {

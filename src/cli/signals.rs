@@ -9,10 +9,10 @@ fn mapped_files() -> MutexGuard<'static, Vec<PathBuf>> {
 }
 
 /// While this lives, a bus error is taken to mean that the file has shrunk.
-pub struct MappedFile(PathBuf);
+pub(crate) struct MappedFile(PathBuf);
 
 impl MappedFile {
-    pub fn watch(path: &Path) -> Self {
+    pub(crate) fn watch(path: &Path) -> Self {
         watch();
         mapped_files().push(path.into());
         Self(path.into())
@@ -26,7 +26,8 @@ impl Drop for MappedFile {
 }
 
 #[cfg(unix)]
-pub fn watch() {
+#[expect(unsafe_code, reason = "no safe call sets or reads the disposition of a signal")]
+pub(crate) fn watch() {
     use signal_hook::consts::{SIGBUS, SIGHUP, SIGINT, SIGTERM};
 
     static ONCE: std::sync::Once = std::sync::Once::new();
@@ -45,18 +46,18 @@ pub fn watch() {
         let Ok(mut signals) = signal_hook::iterator::Signals::new(wanted) else { return };
         let _ = std::thread::Builder::new().stack_size(256 << 10).spawn(move || {
             let Some(signal) = signals.forever().next() else { return };
-            mhtml::internal::abandon_all();
+            crate::base::staged::abandon_all();
             // The thread that touched the lost page faults again and again until this exit.
             if signal == SIGBUS {
                 let names: Vec<String> = mapped_files().iter().map(|path| path.display().to_string()).collect();
-                crate::terminal::error(format!("{}: the file shrank while it was read", names.join(" or ")));
-                signal_hook::low_level::exit(crate::status::UNUSABLE.into());
+                crate::cli::terminal::error(format!("{}: the file shrank while it was read", names.join(" or ")));
+                signal_hook::low_level::exit(crate::cli::status::UNUSABLE.into());
             }
-            crate::terminal::error("interrupted; no unfinished file is left");
+            crate::cli::terminal::error("interrupted; no unfinished file is left");
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         });
     });
 }
 
 #[cfg(not(unix))]
-pub fn watch() {}
+pub(crate) fn watch() {}

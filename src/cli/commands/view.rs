@@ -2,21 +2,21 @@
 
 use std::io::{BufWriter, Write};
 
-use mhtml::internal::write_html_alone;
-use mhtml::source::Item;
-use mhtml::{Message, Renderer, json};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::inspect::warn_of_defects;
-use crate::args::{self, set};
-use crate::input;
-use crate::output;
-use crate::status::DONE;
-use crate::terminal::{Failure, Status};
+use crate::cli::args::{self, set};
+use crate::cli::input;
+use crate::cli::output;
+use crate::cli::status::DONE;
+use crate::cli::terminal::{Failure, Status};
+use crate::source::Item;
+use crate::write::safe_view::write_html_alone;
+use crate::{Message, Renderer, json};
 
 const IN_QUERY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-pub fn run(args: &args::View) -> Status {
+pub(crate) fn run(args: &args::View) -> Status {
     let Item { name, bytes, .. } = input::one_message(&args.file, args.message, args.limits.get())?;
     let mut renderer = Renderer::new().fold_quotes(args.fold_quotes).prefer_text(args.prefer_text);
     renderer = set(renderer, args.fragment.as_ref(), Renderer::fragment);
@@ -28,7 +28,7 @@ pub fn run(args: &args::View) -> Status {
         renderer = renderer.remote_url(|url| Some(fill(template, "{url}", url)));
     }
     let mut out = BufWriter::with_capacity(128 << 10, output::raw_stdout()?);
-    let mut show = || -> mhtml::Result<()> {
+    let mut show = || -> crate::Result<()> {
         let message = Message::parse_with(&bytes, args.limits.get())?;
         let page = message.resolve_at(args.matching.level)?;
         if args.json {

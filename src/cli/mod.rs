@@ -1,4 +1,6 @@
-//! The `mhtml` command: arguments, the terminal and signals around the library.
+//! The `mhtml` command: arguments, the terminal and signals around the library. It is no part of the API.
+//!
+//! It alone prints, and alone has `unsafe` code: for signals, and to map files. It may use every other folder.
 
 mod args;
 mod background;
@@ -16,7 +18,8 @@ use args::{Arguments, Command};
 use clap::Parser;
 use terminal::{Failure, Status};
 
-fn main() -> ExitCode {
+/// Runs the command with the arguments of the process.
+pub fn main() -> ExitCode {
     ExitCode::from(run(Arguments::parse()).unwrap_or_else(Failure::report))
 }
 

@@ -4,28 +4,29 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use mhtml::{Limit, Limits, MatchLevel};
+
+use crate::{Limit, Limits, MatchLevel};
 
 #[derive(Args)]
-pub struct Destination {
+pub(crate) struct Destination {
     /// Where to write [default: standard output]
     #[arg(short, long, value_name = "OUT")]
-    pub output: Option<PathBuf>,
+    pub(crate) output: Option<PathBuf>,
     /// Overwrite files that exist
     #[arg(short, long)]
-    pub force: bool,
+    pub(crate) force: bool,
 }
 
 #[derive(Args)]
-pub struct Matching {
+pub(crate) struct Matching {
     /// How tolerant matching is
     #[arg(long = "match", value_name = "LEVEL", default_value_t, value_parser = one_of!(MatchLevel))]
-    pub level: MatchLevel,
+    pub(crate) level: MatchLevel,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Limits")]
-pub struct LimitFlags {
+pub(crate) struct LimitFlags {
     /// Nesting of parts, frames and imports; the last two stop at 250 in any case [default: 100]
     #[arg(long, value_name = "N")]
     max_nesting: Option<usize>,
@@ -53,11 +54,11 @@ pub struct LimitFlags {
 }
 
 impl LimitFlags {
-    pub fn get(&self) -> Limits {
+    pub(crate) fn get(&self) -> Limits {
         self.given().fold(Limits::default(), |limits, (limit, value)| limits.with(limit, value))
     }
 
-    pub fn given(&self) -> impl Iterator<Item = (Limit, usize)> {
+    pub(crate) fn given(&self) -> impl Iterator<Item = (Limit, usize)> {
         let flags = [
             (Limit::Nesting, self.max_nesting),
             (Limit::Parts, self.max_parts),
@@ -82,6 +83,6 @@ pub(super) fn size(text: &str) -> Result<usize, &'static str> {
 }
 
 /// Calls a builder's method if its flag was given.
-pub fn set<B, T>(builder: B, value: Option<T>, method: fn(B, T) -> B) -> B {
+pub(crate) fn set<B, T>(builder: B, value: Option<T>, method: fn(B, T) -> B) -> B {
     value.into_iter().fold(builder, method)
 }

@@ -2,14 +2,13 @@
 
 use std::io::{self, Write};
 
-use mhtml::internal::visible;
-use mhtml::{UrlContext, UrlResolver, json};
+use crate::base::diag::wording::visible;
+use crate::cli::args;
+use crate::cli::status::DONE;
+use crate::cli::terminal::{Failure, Status};
+use crate::{UrlContext, UrlResolver, json};
 
-use crate::args;
-use crate::status::DONE;
-use crate::terminal::{Failure, Status};
-
-pub fn run(args: &args::Url) -> Status {
+pub(crate) fn run(args: &args::Url) -> Status {
     let mut resolver = UrlResolver::new().charset(&args.charset).map_err(Failure::new)?;
     if let Some(base) = &args.base {
         resolver = resolver.base(base).map_err(Failure::new)?;

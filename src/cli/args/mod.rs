@@ -3,9 +3,9 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use crate::{Date, Fix, LabelMethod, UrlContext};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use mhtml::{Date, Fix, LabelMethod, UrlContext};
 
 /// Parses one of the library's named enums, and lists its values in the help.
 macro_rules! one_of {
@@ -20,10 +20,10 @@ mod common;
 mod convert;
 mod mail;
 
-pub use client::{Answer, Forward, Reply, View};
-pub use common::{Destination, LimitFlags, Matching, set};
-pub use convert::Convert;
-pub use mail::{Filter, Milter, PolicyFlags};
+pub(crate) use client::{Answer, Forward, Reply, View};
+pub(crate) use common::{Destination, LimitFlags, Matching, set};
+pub(crate) use convert::Convert;
+pub(crate) use mail::{Filter, Milter, PolicyFlags};
 
 /// Reads, converts, checks, writes and filters MHTML and multipart/related mail
 #[derive(Parser)]
@@ -40,14 +40,14 @@ Examples:
 A FILE of - is standard input. Input is recognized by its content, never by its extension.
 Exit status: 0 done; 1 check found something, or part of a batch failed; 2 bad usage, unusable input or a limit."
 )]
-pub struct Arguments {
+pub(crate) struct Arguments {
     #[command(subcommand)]
-    pub command: Command,
+    pub(crate) command: Command,
 }
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub enum Command {
+pub(crate) enum Command {
     /// Convert messages to HTML files, folders, PDF, text, Markdown, WARC, .eml or mbox
     #[command(after_help = "\
 Examples:
@@ -142,139 +142,139 @@ SIGHUP reloads the policy. SIGTERM finishes the messages in hand and exits.")]
 }
 
 #[derive(Args)]
-pub struct Links {
+pub(crate) struct Links {
     /// A message or a mailbox
-    pub file: PathBuf,
+    pub(crate) file: PathBuf,
     /// Print JSON; for a mailbox, one line for each message
     #[arg(long)]
-    pub json: bool,
+    pub(crate) json: bool,
     /// Only print the URLs that `mhtml filter` has blocked
     #[arg(long, conflicts_with = "json")]
-    pub blocked: bool,
+    pub(crate) blocked: bool,
     #[command(flatten)]
-    pub matching: Matching,
+    pub(crate) matching: Matching,
     #[command(flatten)]
-    pub limits: LimitFlags,
+    pub(crate) limits: LimitFlags,
 }
 
 #[derive(Args)]
-pub struct Parts {
+pub(crate) struct Parts {
     /// A message or a mailbox
-    pub file: PathBuf,
+    pub(crate) file: PathBuf,
     /// Print JSON; for a mailbox, one line for each message
     #[arg(long)]
-    pub json: bool,
+    pub(crate) json: bool,
     #[command(flatten)]
-    pub limits: LimitFlags,
+    pub(crate) limits: LimitFlags,
 }
 
 #[derive(Args)]
-pub struct Cat {
+pub(crate) struct Cat {
     /// A message or a mailbox
-    pub file: PathBuf,
+    pub(crate) file: PathBuf,
     /// A part's id as `mhtml parts` shows it, a cid: URL, a label or a link
     #[arg(value_name = "PART-ID|URL")]
-    pub part: String,
+    pub(crate) part: String,
     /// Which message of a mailbox, from 1
     #[arg(long, value_name = "N")]
-    pub message: Option<NonZeroUsize>,
+    pub(crate) message: Option<NonZeroUsize>,
     #[command(flatten)]
-    pub matching: Matching,
+    pub(crate) matching: Matching,
     #[command(flatten)]
-    pub limits: LimitFlags,
+    pub(crate) limits: LimitFlags,
 }
 
 #[derive(Args)]
-pub struct Check {
+pub(crate) struct Check {
     /// Messages and mailboxes
     #[arg(required = true, value_name = "FILE")]
-    pub files: Vec<PathBuf>,
+    pub(crate) files: Vec<PathBuf>,
     /// Print JSON
     #[arg(long)]
-    pub json: bool,
+    pub(crate) json: bool,
     /// Also list what is usual and harmless; it does not change the exit status
     #[arg(long)]
-    pub notes: bool,
+    pub(crate) notes: bool,
     #[command(flatten)]
-    pub limits: LimitFlags,
+    pub(crate) limits: LimitFlags,
 }
 
 #[derive(Args)]
-pub struct Url {
+pub(crate) struct Url {
     /// The text of the link
-    pub url: String,
+    pub(crate) url: String,
     /// The address of the document
     #[arg(long, value_name = "URL")]
-    pub base: Option<String>,
+    pub(crate) base: Option<String>,
     /// The charset of the document
     #[arg(long, value_name = "NAME", default_value = "utf-8")]
-    pub charset: String,
+    pub(crate) charset: String,
     /// Where the link stands
     #[arg(long, default_value_t, value_parser = one_of!(UrlContext))]
-    pub context: UrlContext,
+    pub(crate) context: UrlContext,
     /// Show every context side by side
     #[arg(long)]
-    pub explain: bool,
+    pub(crate) explain: bool,
     /// Print JSON
     #[arg(long)]
-    pub json: bool,
+    pub(crate) json: bool,
 }
 
 #[derive(Args)]
-pub struct Pack {
+pub(crate) struct Pack {
     /// The HTML file
-    pub page: PathBuf,
+    pub(crate) page: PathBuf,
     #[command(flatten)]
-    pub destination: Destination,
+    pub(crate) destination: Destination,
     /// How links meet labels. escape: URLs are escaped in both; right for browsers, and the default for a page.
     /// cid: links become cid: URLs; right for mail clients, and the default for mail. encode: bodies stay byte for
     /// byte and odd labels become RFC 2047 words; right for archives, but Chromium does not read such labels
     #[arg(long, value_name = "METHOD", value_parser = one_of!(LabelMethod))]
-    pub labels: Option<LabelMethod>,
+    pub(crate) labels: Option<LabelMethod>,
     /// The page's address [default: its path under mhtml.invalid]
     #[arg(long, value_name = "URL")]
-    pub base: Option<String>,
+    pub(crate) base: Option<String>,
     /// The folder that files may come from [default: the page's]
     #[arg(long, value_name = "FOLDER")]
-    pub root: Option<PathBuf>,
+    pub(crate) root: Option<PathBuf>,
     /// Make a mail from this address
     #[arg(long, value_name = "ADDRESS", requires = "to")]
-    pub from: Option<String>,
+    pub(crate) from: Option<String>,
     /// A recipient; may be given several times
     #[arg(long, value_name = "ADDRESS", requires = "from")]
-    pub to: Vec<String>,
+    pub(crate) to: Vec<String>,
     /// Someone who gets a copy; may be given several times
     #[arg(long, value_name = "ADDRESS", requires = "from")]
-    pub cc: Vec<String>,
+    pub(crate) cc: Vec<String>,
     /// A file to attach; may be given several times
     #[arg(long, value_name = "FILE", requires = "from")]
-    pub attach: Vec<PathBuf>,
+    pub(crate) attach: Vec<PathBuf>,
     /// The subject [default: the page's title]
     #[arg(long)]
-    pub subject: Option<String>,
+    pub(crate) subject: Option<String>,
     /// The date, as in RFC 3339 or RFC 5322; with it the output is reproducible [default: now]
     #[arg(long)]
-    pub date: Option<Date>,
+    pub(crate) date: Option<Date>,
     #[command(flatten)]
-    pub limits: LimitFlags,
+    pub(crate) limits: LimitFlags,
 }
 
 #[derive(Args)]
-pub struct Repair {
+pub(crate) struct Repair {
     /// A message
-    pub file: PathBuf,
+    pub(crate) file: PathBuf,
     #[command(flatten)]
-    pub destination: Destination,
+    pub(crate) destination: Destination,
     /// labels: make labels legal and exact, and change no body. cid: rewrite links to cid: and put the structure
     /// right [default: both]
     #[arg(long, value_delimiter = ',', value_parser = one_of!(Fix))]
-    pub fix: Vec<Fix>,
+    pub(crate) fix: Vec<Fix>,
     /// Repair even if that breaks an S/MIME, PGP or DKIM signature
     #[arg(long)]
-    pub break_signatures: bool,
+    pub(crate) break_signatures: bool,
     /// Only print what would change
     #[arg(long)]
-    pub dry_run: bool,
+    pub(crate) dry_run: bool,
     #[command(flatten)]
-    pub limits: LimitFlags,
+    pub(crate) limits: LimitFlags,
 }

@@ -3,21 +3,20 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use mhtml::internal::visible;
-use mhtml::source::{Item, MboxPosition};
-use mhtml::{Limits, Message, Page, Severity, json};
-
-use crate::args;
-use crate::input;
-use crate::output;
-use crate::status::{DONE, FOUND};
-use crate::terminal::{self, Failure, Status};
+use crate::base::diag::wording::visible;
+use crate::cli::args;
+use crate::cli::input;
+use crate::cli::output;
+use crate::cli::status::{DONE, FOUND};
+use crate::cli::terminal::{self, Failure, Status};
+use crate::source::{Item, MboxPosition};
+use crate::{Limits, Message, Page, Severity, json};
 
 /// Runs `list` on each message of a file.
 fn list_each(
     path: &Path,
     limits: Limits,
-    list: impl Fn(&Message<'_>, &Item, &mut dyn Write) -> mhtml::Result<()>,
+    list: impl Fn(&Message<'_>, &Item, &mut dyn Write) -> crate::Result<()>,
 ) -> Status {
     let mut out = BufWriter::new(io::stdout().lock());
     let failed = input::each_message(path, limits, |item| {
@@ -28,13 +27,13 @@ fn list_each(
     Ok(if failed > 0 { FOUND } else { DONE })
 }
 
-pub fn warn_of_defects(name: &str, message: &Message<'_>) {
+pub(crate) fn warn_of_defects(name: &str, message: &Message<'_>) {
     let defects = message.defects().into_iter().filter(|defect| defect.code.severity() > Severity::Note);
     warn_of_some(name, defects, "`mhtml check` lists all defects");
 }
 
 /// The first of what may be thousands of warnings, and the number of the rest.
-pub fn warn_of_some(name: &str, mut warnings: impl Iterator<Item: std::fmt::Display>, hint: &str) {
+pub(crate) fn warn_of_some(name: &str, mut warnings: impl Iterator<Item: std::fmt::Display>, hint: &str) {
     warnings.by_ref().take(25).for_each(|warning| terminal::warn(format!("{name}: {warning}")));
     if let more @ 1.. = warnings.count() {
         terminal::warn(format!("{name}: and {more} more; {hint}"));
@@ -45,19 +44,19 @@ fn line_prefix(position: Option<MboxPosition>) -> String {
     position.map(|position| format!("message {}: ", position.number)).unwrap_or_default()
 }
 
-pub fn shortened(text: &str) -> String {
+pub(crate) fn shortened(text: &str) -> String {
     let end = text.floor_char_boundary(300);
     format!("{}{}", visible(&text[..end]), if end < text.len() { "…" } else { "" })
 }
 
-pub fn links(args: &args::Links) -> Status {
+pub(crate) fn links(args: &args::Links) -> Status {
     list_each(&args.file, args.limits.get(), |message, item, out| {
         let page = message.resolve_at(args.matching.level)?;
         if args.json {
             return json::write_links(&page, item.position, out);
         }
         if args.blocked {
-            let mut urls = page.all_links().filter_map(|link| mhtml::filter::blocked_url(link.text()));
+            let mut urls = page.all_links().filter_map(|link| crate::filter::blocked_url(link.text()));
             return Ok(urls.try_for_each(|url| writeln!(out, "{}{}", line_prefix(item.position), visible(&url)))?);
         }
         warn_of_defects(&item.name, message);
@@ -76,7 +75,7 @@ fn write_links(page: &Page<'_>, prefix: &str, out: &mut dyn Write) -> io::Result
     Ok(())
 }
 
-pub fn parts(args: &args::Parts) -> Status {
+pub(crate) fn parts(args: &args::Parts) -> Status {
     list_each(&args.file, args.limits.get(), |message, item, out| {
         if args.json {
             return json::write_parts(message, item.position, out);
@@ -95,7 +94,7 @@ pub fn parts(args: &args::Parts) -> Status {
     })
 }
 
-pub fn cat(args: &args::Cat) -> Status {
+pub(crate) fn cat(args: &args::Cat) -> Status {
     let Item { name, bytes, .. } = input::one_message(&args.file, args.message, args.limits.get())?;
     let message = Message::parse_with(&bytes, args.limits.get()).map_err(Failure::in_message(&name))?;
     let part = match message.part(&args.part) {

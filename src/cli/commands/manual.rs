@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use clap::CommandFactory;
 
-use crate::args::Arguments;
-use crate::status::DONE;
-use crate::terminal::{Failure, Status};
+use crate::cli::args::Arguments;
+use crate::cli::status::DONE;
+use crate::cli::terminal::{Failure, Status};
 
-pub fn man(name: Option<&str>) -> Status {
+pub(crate) fn man(name: Option<&str>) -> Status {
     let mut command = Arguments::command().disable_help_subcommand(true);
     command.build();
     if let Some(name) = name {
@@ -19,7 +19,7 @@ pub fn man(name: Option<&str>) -> Status {
     Ok(DONE)
 }
 
-pub fn completions(shell: clap_complete::Shell) -> Status {
+pub(crate) fn completions(shell: clap_complete::Shell) -> Status {
     // The generator panics if a write fails, which one to memory cannot.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "mhtml", &mut script);

@@ -2,14 +2,13 @@
 
 use std::time::Duration;
 
-use mhtml::milter::{Control, Milter};
+use crate::cli::args::{self, set};
+use crate::cli::policy::{confirm_valid, load_policy};
+use crate::cli::status::DONE;
+use crate::cli::terminal::{self, Failure, Status};
+use crate::milter::{Control, Milter};
 
-use crate::args::{self, set};
-use crate::policy::{confirm_valid, load_policy};
-use crate::status::DONE;
-use crate::terminal::{self, Failure, Status};
-
-pub fn run(args: &args::Milter) -> Status {
+pub(crate) fn run(args: &args::Milter) -> Status {
     let mut milter = Milter::new(load_policy(&args.policy)?).log(|line| terminal::tell(line));
     let Some(address) = args.listen.as_deref().filter(|_| !args.policy.check_config) else { return confirm_valid() };
     milter = set(milter.dry_run(args.dry_run), args.metrics.clone(), Milter::metrics);

@@ -2,19 +2,22 @@
 
 use std::path::Path;
 
-use mhtml::batch::{Format, Selection};
-use mhtml::internal::{self, Content, InputGuard, Origin, Settings, Staged, Target, Written, name_ends_with};
-use mhtml::source::{Item, Source};
-use mhtml::{Link, LinkStatus, Message, Page};
-
 use super::batch;
 use super::inspect::{shortened, warn_of_defects, warn_of_some};
-use crate::args::{Convert, Destination};
-use crate::background;
-use crate::input;
-use crate::signals;
-use crate::status::DONE;
-use crate::terminal::{self, Failure, Status};
+use crate::base::guard::InputGuard;
+use crate::base::staged;
+use crate::base::staged::Staged;
+use crate::batch::{Format, Selection};
+use crate::cli::args::{Convert, Destination};
+use crate::cli::background;
+use crate::cli::input;
+use crate::cli::signals;
+use crate::cli::status::DONE;
+use crate::cli::terminal::{self, Failure, Status};
+use crate::source::{Item, Source};
+use crate::write::formats::writer::{Content, Origin, Target, Written};
+use crate::write::formats::{Settings, name_ends_with};
+use crate::{Link, LinkStatus, Message, Page};
 
 /// From this size on, a second thread pays.
 const LARGE: usize = 4 << 20;
@@ -23,7 +26,7 @@ const LARGE: usize = 4 << 20;
 const NAMED_BUT_NOT_CHOSEN: &[(&str, Format)] =
     &[(".eml", Format::Eml), (".mbox", Format::Mbox), (".txt", Format::Text), (".md", Format::Markdown)];
 
-pub fn run(args: &Convert) -> Status {
+pub(crate) fn run(args: &Convert) -> Status {
     if args.safe && matches!(args.format(), Format::Warc | Format::Eml | Format::Mbox) {
         let format = args.format().name().to_uppercase();
         return Err(Failure::new(format!("--safe does not go with {format}, which keeps every part unchanged")));
@@ -76,14 +79,14 @@ pub fn run(args: &Convert) -> Status {
 fn convert_one(args: &Convert, path: &Path, Item { name, bytes, state, .. }: &Item) -> Status {
     let destination = &args.destination;
     destination.spare([path])?;
-    let failed = |error: mhtml::Error| Failure::between(name, destination.name(), &error);
+    let failed = |error: crate::Error| Failure::between(name, destination.name(), &error);
     let message = Message::parse_with(bytes, args.limits.get()).map_err(failed)?;
     let gzip = destination.path().is_some_and(|out| name_ends_with(out, ".gz"));
     let writer = Settings { converter: args.converter(), gzip, printer: args.printer() }.writer_for(args.format())?;
     let content = Content::new(&message, args.matching.level, &*writer).map_err(failed)?;
     let origin = Origin { path, name: "", arrival_date: state.arrival_date };
     let write = |target: Target<'_>| writer.write(&content, origin, target);
-    let confirm = |written: mhtml::Result<Written>| bytes.confirm_unchanged().and(written).map_err(failed);
+    let confirm = |written: crate::Result<Written>| bytes.confirm_unchanged().and(written).map_err(failed);
     let written = match writer.extension() {
         None => write_folder(destination, path, |folder| confirm(write(Target::Folder(folder))))?,
         Some(_) if bytes.len() < LARGE => destination.write(|out| confirm(write(Target::File(out))))?,
@@ -114,12 +117,12 @@ fn write_folder(
 ) -> Result<Written, Failure> {
     let folder = destination.path().ok_or_else(|| Failure::new("--to dir needs -o FOLDER"))?;
     let index = folder.join("index.html");
-    if !destination.force && internal::exists(&index) {
-        return Err(internal::refuse_existing(&index).into());
+    if !destination.force && staged::exists(&index) {
+        return Err(staged::refuse_existing(&index).into());
     }
     signals::watch();
-    let beside = if folder.is_dir() { folder } else { internal::folder_of(folder) };
-    let staged = Staged::folder(beside).map_err(internal::cannot_write(folder))?;
+    let beside = if folder.is_dir() { folder } else { staged::folder_of(folder) };
+    let staged = Staged::folder(beside).map_err(staged::cannot_write(folder))?;
     let written = write(staged.path())?;
     InputGuard::of([input]).allow_folder(staged.path(), folder, false)?;
     staged.publish_folder(folder, destination.force)?;

@@ -4,18 +4,19 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use mhtml::batch::{Batch, LeftOut, Progress, Summary};
-use mhtml::internal::{counted, name_ends_with};
-use mhtml::source::Source;
 
-use crate::args::{Convert, set};
-use crate::input;
-use crate::signals;
-use crate::status::{DONE, FOUND};
-use crate::terminal::{self, Failure, Status};
+use crate::base::diag::wording::counted;
+use crate::batch::{Batch, LeftOut, Progress, Summary};
+use crate::cli::args::{Convert, set};
+use crate::cli::input;
+use crate::cli::signals;
+use crate::cli::status::{DONE, FOUND};
+use crate::cli::terminal::{self, Failure, Status};
+use crate::source::Source;
+use crate::write::formats::name_ends_with;
 
 /// `opened` is the only input, if reading it has begun.
-pub fn run(args: &Convert, opened: Option<Source>) -> Status {
+pub(crate) fn run(args: &Convert, opened: Option<Source>) -> Status {
     let out = match out_path(args) {
         Ok(out) => out,
         // That a store cannot be read matters more than where it should go.
@@ -35,7 +36,6 @@ pub fn run(args: &Convert, opened: Option<Source>) -> Status {
             Progress::Started { bytes, .. } => bar.set_length(bytes),
             Progress::Advanced { bytes, .. } => bar.inc(bytes),
             Progress::Failed { reason, .. } => bar.suspend(|| terminal::error(reason)),
-            _ => {}
         });
     let batch = set(batch, args.jobs, Batch::jobs);
     signals::watch();

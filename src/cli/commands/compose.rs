@@ -3,23 +3,23 @@
 use std::io::{self, Read};
 use std::path::Path;
 
-use mhtml::internal::{cannot_read, is_standard, name_ends_with};
-use mhtml::source::Item;
-use mhtml::{Address, Composer, Message, Page};
-
 use super::inspect::warn_of_defects;
-use crate::args::{self, Answer, set};
-use crate::input;
-use crate::status::DONE;
-use crate::terminal::{self, Failure, Status};
+use crate::cli::args::{self, Answer, set};
+use crate::cli::input;
+use crate::cli::status::DONE;
+use crate::cli::terminal::{self, Failure, Status};
+use crate::source::Item;
+use crate::source::naming::{cannot_read, is_standard};
+use crate::write::formats::name_ends_with;
+use crate::{Address, Composer, Message, Page};
 
-pub fn reply(args: &args::Reply) -> Status {
+pub(crate) fn reply(args: &args::Reply) -> Status {
     write(&args.answer, Some(&args.body), &args.to, |composer, page, out| {
         if args.all { composer.reply_all(page, out) } else { composer.reply(page, out) }
     })
 }
 
-pub fn forward(args: &args::Forward) -> Status {
+pub(crate) fn forward(args: &args::Forward) -> Status {
     write(&args.answer, args.body.as_deref(), &args.to, |composer, page, out| {
         composer.forward(page, out).map(|()| Vec::new())
     })
@@ -29,7 +29,7 @@ fn write(
     args: &Answer,
     body: Option<&Path>,
     to: &[String],
-    compose: impl FnOnce(&Composer, &Page<'_>, &mut Vec<u8>) -> mhtml::Result<Vec<Address>>,
+    compose: impl FnOnce(&Composer, &Page<'_>, &mut Vec<u8>) -> crate::Result<Vec<Address>>,
 ) -> Status {
     if is_standard(&args.file) && body.is_some_and(is_standard) {
         return Err(Failure::new("the message and --body cannot both come from standard input"));

@@ -1,0 +1,14 @@
+//! One function for each command.
+
+mod batch;
+pub(crate) mod check;
+pub(crate) mod compose;
+pub(crate) mod convert;
+mod dry_run;
+pub(crate) mod filter;
+pub(crate) mod inspect;
+pub(crate) mod manual;
+pub(crate) mod milter;
+pub(crate) mod url;
+pub(crate) mod view;
+pub(crate) mod write;

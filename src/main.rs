@@ -1,0 +1,5 @@
+//! The `mhtml` command. Its code is in `cli`.
+
+fn main() -> std::process::ExitCode {
+    mhtml::cli::main()
+}
