@@ -76,6 +76,7 @@ pub use api::milter;
 pub use base::diag::{
     Defect, Error, FindingCode, Limit, Limits, PartId, Result, Severity, contain_panic, seed_randomness,
 };
+pub use base::files::FileNames;
 pub use base::uri::{UrlContext, UrlResolver};
 pub use edit::compose::Composer;
 pub use edit::pack::{LabelMethod, Omission, OmissionReason, Packer};
@@ -88,9 +89,9 @@ pub use page::resolve::{Link, LinkStatus, MatchLevel, MatchRule, Page};
 pub use page::scan::LinkKind;
 pub use reading::layout::{Attachment, Hyperlink};
 pub use source::mbox::{Mbox, MboxEntry, is_mbox};
+pub use write::html::Converter;
 #[cfg(feature = "warc")]
 pub use write::html::WarcWriter;
-pub use write::html::{Converter, FileNames};
 #[cfg(feature = "pdf")]
 pub use write::pdf::{Paper, Printer};
 pub use write::safe_view::{ColorScheme, Renderer, View};

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::entry::Entry;
 use crate::base::diag::Result;
-use crate::base::staged;
+use crate::base::files::staged;
 
 /// Without the byte order mark Excel reads it in the system's code page.
 pub(super) const HEADER: &str = "\u{feff}\"source\",message,folder,labels,flags,date,from,to,cc,bcc,subject,message_id,\

@@ -15,7 +15,7 @@ use super::relations::Relations;
 use super::{digest, inventory};
 use crate::api::json::lines::write_line;
 use crate::base::diag::Result;
-use crate::base::staged::{Staged, cannot_write};
+use crate::base::files::staged::{Staged, cannot_write};
 use crate::source::naming::cannot_read;
 
 /// Reads the journal, writes the inventory, and returns the journal's successor for the caller to publish.

@@ -13,8 +13,8 @@ use super::line::Line;
 use super::manifest::Manifest;
 use super::out_folder::OutFolder;
 use crate::base::diag::Result;
-use crate::base::guard::InputGuard;
-use crate::base::staged::{self, cannot_write, in_the_way};
+use crate::base::files::guard::InputGuard;
+use crate::base::files::staged::{self, cannot_write, in_the_way};
 
 pub(super) struct Mailboxes {
     /// The length of each that is ours.

@@ -18,7 +18,7 @@ use super::span_reader::SpanReader;
 use super::stored_lines::StoredLines;
 use crate::api::json::lines::write_line;
 use crate::base::diag::Result;
-use crate::base::staged::{self, Staged, cannot_write};
+use crate::base::files::staged::{self, Staged, cannot_write};
 use crate::source::naming::cannot_read;
 use crate::write::formats::Format;
 

@@ -14,7 +14,7 @@ use super::out_folder::{INDEX, INDEX_FILES, INVENTORY, MANIFEST, OutFolder, SKIP
 use super::relations::Relations;
 use super::{index, inventory, skipped};
 use crate::base::diag::{Error, Result};
-use crate::base::staged::{self, cannot_write};
+use crate::base::files::staged::{self, cannot_write};
 use crate::source::naming::cannot_read;
 use crate::write::formats::Format;
 

@@ -73,7 +73,8 @@ impl Batch<'_> {
         if self.single_warc().is_some() {
             return warc_file::run(self, inputs, name_ends_with(&self.out, ".gz"));
         }
-        let folder = if self.single_mbox().is_some() { crate::base::staged::folder_of(&self.out) } else { &self.out };
+        let folder =
+            if self.single_mbox().is_some() { crate::base::files::staged::folder_of(&self.out) } else { &self.out };
         workers::convert_into(self, inputs, folder, true, |_, _| Ok(()))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::out_folder::{INDEX, INVENTORY, MANIFEST, SKIPPED};
-use crate::write::html::FileNames;
+use crate::base::files::FileNames;
 
 /// Deeper folders share the last, so that a path stays within what file systems take.
 const DEEPEST: usize = 40;

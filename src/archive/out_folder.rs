@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use crate::base::diag::Result;
-use crate::base::staged::{self, cannot_write, in_the_way};
+use crate::base::files::staged::{self, cannot_write, in_the_way};
 
 pub(super) const INDEX: &str = "index.html";
 /// No output's name begins so.

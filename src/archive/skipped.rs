@@ -11,7 +11,7 @@ use super::entry::source_name;
 use super::fingerprint::Fingerprint;
 use crate::api::json::lines::write_line;
 use crate::base::diag::Result;
-use crate::base::staged::{self, Staged, cannot_write};
+use crate::base::files::staged::{self, Staged, cannot_write};
 use crate::source::folders::{APPLE_ATTACHMENT, UNDELIVERED};
 use crate::source::naming::cannot_read;
 

@@ -12,7 +12,7 @@ use super::fingerprint::Fingerprint;
 use super::line::{EntryReader, Line};
 use super::threads;
 use crate::base::diag::Result;
-use crate::base::staged::{self, in_the_way};
+use crate::base::files::staged::{self, in_the_way};
 use crate::source::naming::cannot_read;
 
 #[derive(Default)]

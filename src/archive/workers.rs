@@ -22,8 +22,8 @@ use super::relations::Relations;
 use super::skipped::{self, Skipped};
 use super::threads;
 use crate::base::diag::Result;
-use crate::base::guard::{InputGuard, both_ways};
-use crate::base::staged;
+use crate::base::files::guard::{InputGuard, both_ways};
+use crate::base::files::staged;
 use crate::source::walk;
 use crate::write::formats::{Format, Settings};
 

@@ -4,8 +4,5 @@
 
 pub(crate) mod codec;
 pub(crate) mod diag;
-#[cfg(feature = "source")]
-pub(crate) mod guard;
-#[cfg(feature = "batch")]
-pub(crate) mod staged;
+pub(crate) mod files;
 pub(crate) mod uri;

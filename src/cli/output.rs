@@ -5,8 +5,8 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use crate::base::diag::wording::visible;
-use crate::base::guard::InputGuard;
-use crate::base::staged::{Staged, cannot_write, exists, folder_of, refuse_existing};
+use crate::base::files::guard::InputGuard;
+use crate::base::files::staged::{Staged, cannot_write, exists, folder_of, refuse_existing};
 use crate::cli::args::Destination;
 use crate::cli::signals;
 use crate::cli::terminal::Failure;

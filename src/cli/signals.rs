@@ -46,7 +46,7 @@ pub(crate) fn watch() {
         let Ok(mut signals) = signal_hook::iterator::Signals::new(wanted) else { return };
         let _ = std::thread::Builder::new().stack_size(256 << 10).spawn(move || {
             let Some(signal) = signals.forever().next() else { return };
-            crate::base::staged::abandon_all();
+            crate::base::files::staged::abandon_all();
             // The thread that touched the lost page faults again and again until this exit.
             if signal == SIGBUS {
                 let names: Vec<String> = mapped_files().iter().map(|path| path.display().to_string()).collect();

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::folders::{self, UNDELIVERED};
 use super::naming::{cannot_read, is_standard};
 use crate::base::diag::Result;
-use crate::base::guard::{InputGuard, both_ways};
+use crate::base::files::guard::{InputGuard, both_ways};
 
 pub(crate) struct SourceFile {
     pub(crate) path: PathBuf,

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use crate::archive::out_folder::{INDEX, INDEX_FILES, OutFolder};
 use crate::base::diag::Result;
-use crate::base::staged::{Staged, cannot_write};
+use crate::base::files::staged::{Staged, cannot_write};
 
 /// Whatever is in these and no longer needed is removed.
 const FOLDERS: [&str; 4] = ["lists", "pages", "rows", "search"];

@@ -26,7 +26,7 @@ use super::out_folder::{INDEX_FILES, OutFolder};
 use super::relations::Relations;
 use super::threads;
 use crate::base::diag::Result;
-use crate::base::staged::cannot_write;
+use crate::base::files::staged::cannot_write;
 
 pub(super) struct Index<'i> {
     folder: &'i OutFolder,

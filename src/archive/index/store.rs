@@ -13,7 +13,7 @@ use super::words;
 use crate::archive::entry::{Entry, Version};
 use crate::archive::out_folder::{INDEX_FILES, OutFolder};
 use crate::base::diag::Result;
-use crate::base::staged::cannot_write;
+use crate::base::files::staged::cannot_write;
 
 /// One table of the search index, as the file `search/NAME.json` describes it.
 #[derive(Serialize, Deserialize)]

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::batch;
 use super::inspect::{shortened, warn_of_defects, warn_of_some};
-use crate::base::guard::InputGuard;
-use crate::base::staged;
-use crate::base::staged::Staged;
+use crate::base::files::guard::InputGuard;
+use crate::base::files::staged;
+use crate::base::files::staged::Staged;
 use crate::batch::{Format, Selection};
 use crate::cli::args::{Convert, Destination};
 use crate::cli::background;

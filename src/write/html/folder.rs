@@ -12,8 +12,9 @@ use foldhash::HashMap;
 use super::output::{Addresses, Output};
 use super::stored::{document_extension, linked_parts, stem_and_extension, url_of};
 use super::urls::rewritten;
-use super::{Converter, FileNames, documents, message};
+use super::{Converter, documents, message};
 use crate::base::diag::{Error, PartId, Result};
+use crate::base::files::FileNames;
 use crate::message::mime::{Message, Part};
 use crate::page::resolve::Page;
 

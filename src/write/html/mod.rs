@@ -12,7 +12,6 @@ mod frames;
 mod guard;
 mod links;
 mod message;
-mod names;
 mod options;
 mod output;
 mod page;
@@ -29,7 +28,6 @@ mod warc;
 use std::io::Write;
 use std::path::Path;
 
-pub use names::FileNames;
 pub use options::Converter;
 use output::Output;
 #[cfg(feature = "warc")]

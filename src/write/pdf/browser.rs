@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use super::launch::{Launched, launch};
 use crate::base::diag::wording::quoted;
-use crate::base::staged::Staged;
+use crate::base::files::staged::Staged;
 
 const LONGEST_START: Duration = Duration::from_secs(60);
 const LONGEST_END: Duration = Duration::from_secs(5);

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use lopdf::{Dictionary, Document, Object, Stream, dictionary, text_string};
 
+use crate::base::files::FileNames;
 use crate::message::mime::{Address, Date};
 use crate::page::resolve::Page;
 use crate::reading::layout::Attachment;
-use crate::write::html::FileNames;
 
 struct EmbeddedFile<'m> {
     name: String,
