@@ -90,8 +90,8 @@ pub use page::scan::LinkKind;
 pub use reading::layout::{Attachment, Hyperlink};
 pub use source::mbox::{Mbox, MboxEntry, is_mbox};
 pub use write::html::Converter;
-#[cfg(feature = "warc")]
-pub use write::html::WarcWriter;
 #[cfg(feature = "pdf")]
 pub use write::pdf::{Paper, Printer};
 pub use write::safe_view::{ColorScheme, Renderer, View};
+#[cfg(feature = "warc")]
+pub use write::warc::WarcWriter;

@@ -2,7 +2,6 @@
 
 use super::entry::{AttachmentRecord, Entry, MissingLink};
 use super::identity;
-use crate::api::json::records;
 use crate::message::mime::{Address, Headers, Message, Part, PartSet};
 use crate::page::resolve::Page;
 use crate::reading::body_text;
@@ -32,7 +31,7 @@ pub(super) fn describe(entry: &mut Entry, message: &Message<'_>, page: Option<&P
     let is_mail = (entry.message.is_some() && entry.id.is_none()) || message.is_mail();
     entry.subject = headers.subject.clone().filter(|_| is_mail).or_else(|| page?.title());
     entry.from = headers.from.first().filter(|_| is_mail).map(ToString::to_string);
-    entry.defects = records::defects(message);
+    entry.defects = message.defects().into_iter().map(Into::into).collect();
     let Some(page) = page else { return String::new() };
 
     let layout = Layout::new(page, Panels::default());

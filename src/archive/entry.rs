@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::fingerprint::{Fingerprint, quick_hash};
 use super::out_folder::INDEX;
-use crate::api::json::records::DefectRecord;
 use crate::base::codec::without_leading_blanks;
+use crate::base::json_lines::DefectRecord;
 use crate::page::resolve::Link;
 use crate::source::Flag;
 use crate::write::formats::Format;

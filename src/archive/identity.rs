@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::fingerprint::Fingerprint;
+use crate::base::codec::sha256;
 use crate::base::uri;
 use crate::message::mime::header::{Field, fields, header_len};
 use crate::message::mime::{Address, Headers, Part, PartSet, TransferEncoding};
 use crate::page::resolve::Page;
-use crate::write::html::sha256_in_hex;
 
 /// Mail programs write into these whether a message is read, flagged or deleted, and how long it is.
 fn is_bookkeeping(field: &Field<'_>) -> bool {
@@ -36,7 +36,7 @@ pub(super) fn content_sha256(message: &[u8]) -> Option<String> {
         copied = field.span.end;
     }
     pieces.push(&message[copied..]);
-    (copied > 0).then(|| sha256_in_hex(&pieces))
+    (copied > 0).then(|| sha256::of(&pieces))
 }
 
 /// What is the same for one mail as a file, in an mbox and in an Outlook store, each of which changes its octets: who

@@ -5,7 +5,6 @@ use std::{fs, io};
 
 use super::content::Content;
 use super::describe::describe;
-use super::digest::{self, Digesting};
 use super::entry::Entry;
 use super::index::Store;
 use super::line::EntryReader;
@@ -14,6 +13,7 @@ use super::manifest::{Earlier, Manifest, Unmoved};
 use super::options::Batch;
 use super::out_folder::{INDEX, OutFolder};
 use super::selection::LeftOut;
+use crate::base::codec::sha256::{self, Digesting};
 use crate::base::diag::{Result, contain_panic};
 use crate::base::files::guard::InputGuard;
 use crate::base::files::staged::{self, Staged, cannot_write};
@@ -21,7 +21,6 @@ use crate::message::mime::Message;
 use crate::source::RawMessage;
 use crate::source::naming::{is_standard, name_of};
 use crate::write::formats::writer::{self, Origin, Target, Writer, describe_failure};
-use crate::write::html::sha256_in_hex;
 
 pub(super) struct Job {
     pub(super) path: PathBuf,
@@ -64,7 +63,7 @@ impl Worker<'_> {
         let content = content.load();
         content.note_state(&folders, &mut entry);
         let bytes = content.into_bytes();
-        entry.sha256 = entry.sha256.or_else(|| bytes.as_ref().ok().map(|bytes| sha256_in_hex(&[bytes])));
+        entry.sha256 = entry.sha256.or_else(|| bytes.as_ref().ok().map(|bytes| sha256::of(&[bytes])));
         let own = earlier.as_ref().filter(|earlier| earlier.output.as_ref() == Some(&output));
         let own = own.map(|own| entries.read(&own.span)).transpose()?;
         let slot = &mut earlier.map(|earlier| earlier.slot).unwrap_or_default();
@@ -191,7 +190,7 @@ impl Worker<'_> {
         entry.url = written.url;
         if self.writes_folders() {
             entry.files = names_in(staged.path()).map_err(cannot_write(&self.folder.path))?;
-            entry.output_sha256 = digest::of_file(&self.page_of(staged.path())).ok();
+            entry.output_sha256 = sha256::of_file(&self.page_of(staged.path())).ok();
         }
         let text = describe(entry, &message, content.page.as_ref());
         bytes.confirm_unchanged().map(|()| (staged, text))

@@ -7,15 +7,16 @@ use std::path::Path;
 use super::earlier_listings::{Checksum, EarlierListings, Seal};
 use super::entry::Entry;
 use super::fingerprint::quick_hash;
+use super::inventory;
 use super::line::EntryReader;
 use super::notes::{Level, notes};
 use super::options::Batch;
 use super::out_folder::{INVENTORY, OutFolder};
 use super::relations::Relations;
-use super::{digest, inventory};
-use crate::api::json::lines::write_line;
+use crate::base::codec::sha256;
 use crate::base::diag::Result;
 use crate::base::files::staged::{Staged, cannot_write};
+use crate::base::json_lines::write_line;
 use crate::source::naming::cannot_read;
 
 /// Reads the journal, writes the inventory, and returns the journal's successor for the caller to publish.
@@ -100,5 +101,5 @@ fn completed(folder: &OutFolder, mut entry: Entry) -> Entry {
 /// Release 0.1 noted none.
 fn digest_of_output(folder: &OutFolder, entry: &Entry) -> Option<String> {
     let path = folder.path.join(entry.main_file().filter(|_| entry.span.is_none())?);
-    folder.refuse_links(&path).ok().filter(|()| path.is_file()).and_then(|()| digest::of_file(&path).ok())
+    folder.refuse_links(&path).ok().filter(|()| path.is_file()).and_then(|()| sha256::of_file(&path).ok())
 }

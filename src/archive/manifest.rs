@@ -16,9 +16,9 @@ use super::options::Batch;
 use super::out_folder::{INDEX, INDEX_FILES, MANIFEST, OutFolder};
 use super::span_reader::SpanReader;
 use super::stored_lines::StoredLines;
-use crate::api::json::lines::write_line;
 use crate::base::diag::Result;
 use crate::base::files::staged::{self, Staged, cannot_write};
+use crate::base::json_lines::write_line;
 use crate::source::naming::cannot_read;
 use crate::write::formats::Format;
 

@@ -4,7 +4,6 @@
 
 mod content;
 mod describe;
-mod digest;
 mod earlier_listings;
 mod entry;
 mod fingerprint;

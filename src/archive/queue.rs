@@ -14,10 +14,10 @@ use super::manifest::{Manifest, Unmoved};
 use super::names::Names;
 use super::options::Batch;
 use super::selection::{LeftOut, Selection};
+use crate::base::codec::sha256;
 use crate::source::naming::is_standard;
 use crate::source::{Item, folders};
 use crate::write::formats::Format;
-use crate::write::html::sha256_in_hex;
 
 pub(super) struct Queue<'b> {
     worker: &'b Worker<'b>,
@@ -145,7 +145,7 @@ impl<'b> Queue<'b> {
 
 fn add_digests(entry: &mut Entry, content: &Content) {
     if let Content::Read(item) = content {
-        entry.sha256 = Some(sha256_in_hex(&[&item.bytes]));
+        entry.sha256 = Some(sha256::of(&[&item.bytes]));
         entry.content_sha256 = identity::content_sha256(&item.bytes);
     }
 }

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::entry::source_name;
 use super::fingerprint::Fingerprint;
-use crate::api::json::lines::write_line;
 use crate::base::diag::Result;
 use crate::base::files::staged::{self, Staged, cannot_write};
+use crate::base::json_lines::write_line;
 use crate::source::folders::{APPLE_ATTACHMENT, UNDELIVERED};
 use crate::source::naming::cannot_read;
 

@@ -12,13 +12,13 @@ use super::options::{Batch, Summary};
 use super::out_folder::{MANIFEST, OutFolder, STAGING};
 use super::warc_reader::{self, Contents};
 use super::workers::convert_into;
-use crate::api::json::lines::write_line;
 use crate::base::diag::Result;
 use crate::base::files::guard::InputGuard;
 use crate::base::files::staged::{self, Staged, cannot_write, in_the_way};
+use crate::base::json_lines::write_line;
 use crate::message::mime::Date;
 use crate::source::naming::cannot_read;
-use crate::write::html::WarcWriter;
+use crate::write::warc::WarcWriter;
 
 pub(super) fn run(batch: &Batch<'_>, inputs: Inputs, gzip: bool) -> Result<Summary> {
     let out = &batch.out;

@@ -5,4 +5,6 @@
 pub(crate) mod codec;
 pub(crate) mod diag;
 pub(crate) mod files;
+#[cfg(feature = "json")]
+pub(crate) mod json_lines;
 pub(crate) mod uri;

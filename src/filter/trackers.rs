@@ -8,7 +8,7 @@ use crate::page::resolve::{Link, Page, ResolvedDocument};
 use crate::page::scan::tokens::is_conditional;
 use crate::page::scan::tree::{Node, Tree};
 use crate::page::scan::{LinkKind, style};
-use crate::reading::outline::hidden::Hidden;
+use crate::reading::hidden::Hidden;
 
 /// What the counting scripts of mailing services are called.
 const TELLING_NAMES: [&str; 9] = ["open", "opens", "opened", "pixel", "beacon", "track", "tracker", "tracking", "trk"];

@@ -3,6 +3,8 @@
 //! It writes nothing. It uses `base`, `message` and `page`.
 
 pub(crate) mod body_text;
+pub(crate) mod hidden;
+mod imap_sections;
 pub(crate) mod layout;
 pub(crate) mod outline;
 pub(crate) mod plain;

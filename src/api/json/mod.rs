@@ -1,14 +1,13 @@
 //! The JSON that the command prints. Each function writes one line; `docs/commands.md` describes the fields.
 
-pub(crate) mod lines;
 pub(crate) mod records;
 pub(crate) mod view;
 
 use std::io::Write;
 use std::path::Path;
 
-use lines::{Streamed, write_line};
-use records::{DefectRecord, FindingRecord, LinkRecord, PartRecord, PositionRecord, defects};
+use crate::base::json_lines::{DefectRecord, Streamed, write_line};
+use records::{FindingRecord, LinkRecord, PartRecord, PositionRecord, defects};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 pub use view::write_view;

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::base::diag::Defect;
+use crate::base::json_lines::DefectRecord;
 use crate::message::mime::{Message, Part};
 use crate::page::check::{Finding, Position};
 use crate::page::resolve::Link;
@@ -23,22 +23,8 @@ impl From<MboxPosition> for PositionRecord {
     }
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct DefectRecord {
-    pub(crate) code: String,
-    pub(crate) part: String,
-    pub(crate) offset: usize,
-    pub(crate) severity: String,
-}
-
 pub(crate) fn defects(message: &Message<'_>) -> Vec<DefectRecord> {
-    let record = |Defect { code, part, offset, .. }: Defect| DefectRecord {
-        code: code.to_string(),
-        part: part.to_string(),
-        offset,
-        severity: code.severity().to_string(),
-    };
-    message.defects().into_iter().map(record).collect()
+    message.defects().into_iter().map(DefectRecord::from).collect()
 }
 
 #[derive(Serialize)]

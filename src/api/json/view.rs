@@ -5,9 +5,9 @@ use std::io::Write;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::lines::write_line;
-use super::records::{DefectRecord, defects};
+use super::records::defects;
 use crate::base::diag::Result;
+use crate::base::json_lines::{DefectRecord, write_line};
 use crate::message::mime::{Address, MailingList, Message};
 use crate::reading::layout::Attachment;
 use crate::write::safe_view::View;

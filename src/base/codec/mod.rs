@@ -9,6 +9,8 @@ pub(crate) mod escape;
 pub(crate) mod legacy;
 pub(crate) mod offsets;
 pub(crate) mod quoted_printable;
+#[cfg(feature = "warc")]
+pub(crate) mod sha256;
 mod splices;
 pub(crate) mod tiff;
 pub(crate) mod uuencode;

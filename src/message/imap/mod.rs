@@ -12,10 +12,7 @@ use syntax::Value;
 use crate::base::codec::find_ignore_case;
 use crate::base::diag::{Error, Limits, Result};
 use crate::message::mime::header::fields;
-use crate::message::mime::{Message, MessageBuilder, Part, PartSet, media};
-use crate::page::resolve::{Link, Page};
-use crate::page::scan::LinkKind;
-use crate::reading::layout::{Block, Layout, Panels};
+use crate::message::mime::{Message, MessageBuilder};
 
 /// A message on an IMAP server. It says what to fetch, and your own IMAP library fetches it.
 ///
@@ -68,33 +65,25 @@ impl ImapMessage {
         self.sections.insert(section.to_ascii_uppercase(), content.into());
     }
 
-    /// The sections that a view still needs, such as `1.2` or `2.HEADER`. Ask again once they are added, since a page may
-    /// need a stylesheet. Pictures are left to [`part_url`](crate::Renderer::part_url).
-    ///
-    /// # Errors
-    /// Those of [`message`](Self::message) and [`Message::resolve`].
-    pub fn needed(&self) -> Result<Vec<String>> {
+    /// The sections that have not been added, of the headers that matter and of the bodies that `is_wanted` names.
+    pub(crate) fn sections_lacking(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
         let (mut nodes, mut pending) = (Vec::new(), vec![&self.top]);
         while let Some(node) = pending.pop() {
             nodes.push(node);
             pending.extend(node.children.iter().rev());
         }
-        let message = self.message()?;
-        let page = message.resolve()?;
-        let read = parts_to_read(&page);
         let mut needed = Vec::new();
         for node in nodes {
-            let is_read = node.children.is_empty()
-                && (self.is_container(node) || message.part(&node.section).is_some_and(|part| read.contains(part)));
+            let is_read = node.children.is_empty() && (self.is_container(node) || is_wanted(&node.section));
             // BODYSTRUCTURE lacks Content-Base, which only a page and what is around it can have use for.
             let has_base = node.media_type == "multipart/related" || (is_read && node.media_type != "text/plain");
             needed.extend((has_base || node.header_section.ends_with("HEADER")).then_some(&node.header_section));
             needed.extend(is_read.then_some(&node.section));
         }
-        Ok(needed.into_iter().filter(|section| !self.sections.contains_key(*section)).cloned().collect())
+        needed.into_iter().filter(|section| !self.sections.contains_key(*section)).cloned().collect()
     }
 
-    /// The message as far as it has been added. A part that [is absent](Part::is_absent) has the server's section number
+    /// The message as far as it has been added. A part that [is absent](crate::Part::is_absent) has the server's section number
     /// as its id, and about its size.
     ///
     /// # Errors
@@ -141,33 +130,6 @@ impl ImapMessage {
             None => node.children.iter().fold(builder, |builder, child| builder.part(self.builder(child))),
         }
     }
-}
-
-/// The parts whose content decides what the view shows.
-fn parts_to_read<'p>(page: &'p Page<'p>) -> PartSet {
-    let layout = Layout::new(page, Panels::default());
-    let attached: PartSet = layout.attachments.iter().copied().collect();
-    // Among pictures only what says that it is one, by a name that browsers know, can be left unread.
-    let is_picture = |part: Part<'_>| media::is_web_picture(&part.detected_media_type());
-    let is_wanted = |link: &Link<'_>, target: Part<'_>| match link.kind() {
-        LinkKind::Stylesheet | LinkKind::Symbol => true,
-        LinkKind::Image | LinkKind::Frame => !is_picture(target) && !link.site().is_hidden,
-        _ => false,
-    };
-    let linked = page.all_links().filter_map(|link| link.other_part().filter(|&target| is_wanted(&link, target)));
-    let shown = layout.blocks.iter().filter_map(|block| if let Block::Text(part) = block { Some(*part) } else { None });
-    let is_read = |part: &Part<'_>| (part.is_text() && !attached.contains(*part)) || is_shown_by_its_content(*part);
-    page.message().parts().filter(is_read).chain(shown).chain(linked).collect()
-}
-
-/// These are attachments, but the view shows what is in them.
-fn is_shown_by_its_content(part: Part<'_>) -> bool {
-    let name = part.file_name().unwrap_or_default().to_ascii_lowercase();
-    let media_type = part.detected_media_type();
-    ["tnef", "pkcs7-mime", "ms-outlook", "/calendar", "/ics", "/tiff", "message/partial"]
-        .iter()
-        .any(|end| media_type.ends_with(end))
-        || [".msg", ".oft", "winmail.dat"].iter().any(|end| name.ends_with(end))
 }
 
 impl fmt::Debug for ImapMessage {

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::builder::{Builder, Gap, printable};
-use super::hidden::Hidden;
 use super::model::{Container, Content, Span};
 use super::tables;
 use crate::base::diag::Result;
@@ -12,6 +11,7 @@ use crate::message::mime::{Budget, Part};
 use crate::page::resolve::{Page, ResolvedDocument};
 use crate::page::scan::tree::{Node, Tree};
 use crate::page::scan::{LinkKind, UrlSyntax, style};
+use crate::reading::hidden::Hidden;
 use crate::reading::layout::office::Vml;
 
 /// After a cell of a layout with more bytes than this, the next one starts a line.

@@ -4,17 +4,17 @@ use std::rc::Rc;
 
 pub(crate) struct Outline {
     /// The header fields, by the names that a reader knows.
-    pub(super) fields: Vec<(&'static str, String)>,
-    pub(super) blocks: Vec<Block>,
+    pub(crate) fields: Vec<(&'static str, String)>,
+    pub(crate) blocks: Vec<Block>,
 }
 
-pub(super) struct Block {
+pub(crate) struct Block {
     /// What it stands in, outermost first.
-    pub(super) nest: Vec<Container>,
-    pub(super) content: Content,
+    pub(crate) nest: Vec<Container>,
+    pub(crate) content: Content,
 }
 
-pub(super) enum Content {
+pub(crate) enum Content {
     Heading(usize, Vec<Span>),
     Paragraph(Vec<Span>),
     Preformatted(String),
@@ -24,7 +24,7 @@ pub(super) enum Content {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Container {
+pub(crate) enum Container {
     Quotation,
     /// `serial` tells it from every other item.
     Item {
@@ -35,16 +35,16 @@ pub(super) enum Container {
 
 /// Text of one style. It has no control character but the line feed and the tab.
 #[derive(Clone)]
-pub(super) struct Span {
-    pub(super) text: String,
-    pub(super) style: Style,
+pub(crate) struct Span {
+    pub(crate) text: String,
+    pub(crate) style: Style,
 }
 
 #[derive(Clone, Default, PartialEq, Eq)]
-pub(super) struct Style {
-    pub(super) link: Option<Rc<str>>,
-    pub(super) is_strong: bool,
-    pub(super) is_emphasized: bool,
+pub(crate) struct Style {
+    pub(crate) link: Option<Rc<str>>,
+    pub(crate) is_strong: bool,
+    pub(crate) is_emphasized: bool,
 }
 
 impl Container {
@@ -62,7 +62,7 @@ impl Container {
 impl Outline {
     /// Goes through the lines that `render` makes of each block, with the marks of lists and quotations before them. Those
     /// are the same in plain text and in Markdown.
-    pub(super) fn write_lines<E>(
+    pub(crate) fn write_lines<E>(
         &self,
         render: impl Fn(&Content) -> String,
         mut write: impl FnMut(&str) -> Result<(), E>,

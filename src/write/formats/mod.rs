@@ -1,13 +1,7 @@
-//! The formats that a message can be written in. Each is one file here, behind [`Writer`].
+//! The formats that a message can be written in. Each is behind [`Writer`].
 
-mod eml;
-mod folder;
-mod html;
-mod markdown;
 mod mbox;
-#[cfg(feature = "pdf")]
-mod pdf;
-mod text;
+mod simple;
 mod warc;
 pub(crate) mod writer;
 
@@ -77,16 +71,16 @@ impl Settings {
     pub(crate) fn writer_for(&self, format: Format) -> Result<Box<dyn Writer>> {
         let converter = self.converter.clone();
         Ok(match format {
-            Format::Html => Box::new(html::Html(converter)),
-            Format::Folder => Box::new(folder::Folder(converter)),
-            Format::Eml => Box::new(eml::Eml),
+            Format::Html => Box::new(simple::Html(converter)),
+            Format::Folder => Box::new(simple::Folder(converter)),
+            Format::Eml => Box::new(simple::Eml),
             Format::Mbox => Box::new(mbox::Mbox),
-            Format::Text => Box::new(text::Text(converter)),
-            Format::Markdown => Box::new(markdown::Markdown(converter)),
+            Format::Text => Box::new(simple::Text(converter)),
+            Format::Markdown => Box::new(simple::Markdown(converter)),
             Format::Warc => Box::new(warc::Warc { converter, gzip: self.gzip }),
             #[cfg(feature = "pdf")]
             Format::Pdf => {
-                Box::new(self.printer.check().map(|()| pdf::Pdf(self.printer.clone().converter(converter)))?)
+                Box::new(self.printer.check().map(|()| simple::Pdf(self.printer.clone().converter(converter)))?)
             }
             #[cfg(not(feature = "pdf"))]
             Format::Pdf => return Err(crate::base::diag::Error::invalid("format", "PDF needs the feature `pdf`")),

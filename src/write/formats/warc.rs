@@ -4,7 +4,8 @@ use std::path::Path;
 use super::writer::{Content, Origin, Target, Writer, Written};
 use crate::base::diag::Result;
 use crate::message::mime::Date;
-use crate::write::html::{Converter, WarcWriter};
+use crate::write::html::Converter;
+use crate::write::warc::WarcWriter;
 
 pub(super) struct Warc {
     pub(super) converter: Converter,

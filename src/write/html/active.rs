@@ -7,21 +7,21 @@ use crate::base::uri;
 
 /// What must not happen.
 #[derive(Clone, Copy)]
-pub(super) struct Forbidden {
-    pub(super) scripts: bool,
+pub(in crate::write) struct Forbidden {
+    pub(in crate::write) scripts: bool,
     /// Refreshes and hints, which no policy stops.
-    pub(super) connections: bool,
+    pub(in crate::write) connections: bool,
     /// Loading anything from the network, where no policy will stop it.
-    pub(super) requests: bool,
+    pub(in crate::write) requests: bool,
 }
 
 /// Whether a browser parses a document of this type as markup, or may guess that it should.
-pub(super) fn is_markup(media_type: &str) -> bool {
+pub(in crate::write) fn is_markup(media_type: &str) -> bool {
     let subtype = media_type.rsplit(['/', '+']).next().unwrap_or_default();
     matches!(subtype, "html" | "xml" | "xsl" | "unknown" | "*")
 }
 
-pub(super) fn may_act(octets: &[u8], forbidden: Forbidden) -> bool {
+pub(in crate::write) fn may_act(octets: &[u8], forbidden: Forbidden) -> bool {
     if !forbidden.scripts && !forbidden.connections && !forbidden.requests {
         return false;
     }

@@ -57,7 +57,7 @@ impl<'p> WriteDocument<'p> for DocumentWriter<'p> {
 }
 
 /// Writes a frame, stylesheet or SVG as a file of its own.
-pub(super) fn write_file<'p>(
+pub(in crate::write) fn write_file<'p>(
     options: &'p Converter,
     page: &'p Page<'p>,
     resolved: &'p ResolvedDocument<'p>,

@@ -17,7 +17,7 @@ use crate::write::markup::{panels, style, text};
 const FRAME: &str = r#"<iframe style="display:block;width:100%;height:calc(100vh - 16px);border:0;resize:vertical""#;
 
 /// Writes the file that a reader opens.
-pub(super) fn write_index<'p>(
+pub(in crate::write) fn write_index<'p>(
     options: &'p Converter,
     page: &'p Page<'p>,
     layout: &Layout<'p>,

@@ -1,44 +1,34 @@
-//! A page as one HTML file, as a folder, or as WARC records.
+//! A page as one HTML file, or as a folder.
 //!
 //! Documents hold documents, so the writers call each other: `message` writes blocks, `documents` a page, stylesheet or
 //! SVG, `page` walks HTML, `tags` writes a start tag, and `links` a URL, which may hold the next document. That last step
 //! goes through a trait. `urls` decides what each link becomes, and `output` knows where the text in hand will stand.
 
-mod active;
-mod documents;
+pub(super) mod active;
+pub(super) mod documents;
 mod dropped;
 mod folder;
 mod frames;
 mod guard;
 mod links;
-mod message;
+pub(super) mod message;
 mod options;
-mod output;
+pub(super) mod output;
 mod page;
-#[cfg(feature = "warc")]
-mod replay;
 mod sprites;
-mod stored;
+pub(super) mod stored;
 mod tabs;
 mod tags;
-mod urls;
-#[cfg(feature = "warc")]
-mod warc;
+pub(super) mod urls;
 
 use std::io::Write;
 use std::path::Path;
 
 pub use options::Converter;
 use output::Output;
-#[cfg(feature = "warc")]
-pub use warc::WarcWriter;
-#[cfg(feature = "batch")]
-pub(crate) use warc::sha256_in_hex;
 
 use crate::base::diag::Result;
 use crate::page::resolve::Page;
-use crate::reading::outline::{self, Outline};
-use crate::write::markup::Sink;
 
 impl Converter {
     /// Streams one UTF-8 HTML file with the resources as `data:` URLs. `out` needs no buffer.
@@ -61,32 +51,6 @@ impl Converter {
         renderer.is_for_paper = true;
         renderer.write(page, &mut html)?;
         Ok(String::from_utf8_lossy(&html).into())
-    }
-
-    /// Writes the header fields and the body as UTF-8 text: what a reader sees, with pictures and attachments named.
-    ///
-    /// # Errors
-    /// As for [`write_html`](Self::write_html).
-    pub fn write_text(&self, page: &Page<'_>, out: impl Write) -> Result<()> {
-        self.write_outline(page, out, outline::write_text)
-    }
-
-    /// Like [`write_text`](Self::write_text), as Markdown with the header fields in YAML front matter. It has no HTML,
-    /// and loads nothing.
-    pub fn write_markdown(&self, page: &Page<'_>, out: impl Write) -> Result<()> {
-        self.write_outline(page, out, outline::write_markdown)
-    }
-
-    fn write_outline(
-        &self,
-        page: &Page<'_>,
-        mut out: impl Write,
-        write: fn(&Outline, &mut Sink<'_>) -> Result<()>,
-    ) -> Result<()> {
-        // Text loads nothing, and so lacks nothing that is on the web.
-        let (layout, budget) = (self.clone().allow_network(true).layout(page), page.budget());
-        write(&outline::outline(page, &layout, &budget)?, &mut Sink::new(&mut out, page.message(), &budget))?;
-        Ok(out.flush()?)
     }
 
     /// Writes `index.html` into `folder`, which is made if need be, with the resources and attachments beside it.

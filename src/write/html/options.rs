@@ -21,12 +21,12 @@ use crate::write::safe_view::Renderer;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Converter {
-    pub(super) allow_scripts: bool,
-    pub(super) allow_network: bool,
-    pub(super) safe: bool,
-    pub(super) header_block: Option<bool>,
+    pub(in crate::write) allow_scripts: bool,
+    pub(in crate::write) allow_network: bool,
+    pub(in crate::write) safe: bool,
+    pub(in crate::write) header_block: Option<bool>,
     /// A replay tool may disable the policy, and serves any URL that it has from whatever message.
-    pub(super) is_for_replay: bool,
+    pub(in crate::write) is_for_replay: bool,
 }
 
 impl Converter {
@@ -69,7 +69,7 @@ impl Converter {
     }
 
     /// What the output itself must not do, since no policy stops it.
-    pub(super) fn forbidden(&self) -> Forbidden {
+    pub(in crate::write) fn forbidden(&self) -> Forbidden {
         Forbidden {
             scripts: self.is_for_replay && !self.allow_scripts,
             connections: !self.allow_network,
@@ -86,7 +86,7 @@ impl Converter {
         if self.allow_network || !self.shows_header(page) { Telling::Missing } else { Telling::MissingAndRemote }
     }
 
-    pub(super) fn layout<'p>(&self, page: &'p Page<'p>) -> Layout<'p> {
+    pub(in crate::write) fn layout<'p>(&self, page: &'p Page<'p>) -> Layout<'p> {
         Layout::new(
             page,
             Panels {
@@ -98,14 +98,14 @@ impl Converter {
         )
     }
 
-    pub(super) fn renderer<'r>(&self, page: &Page<'_>) -> Renderer<'r> {
+    pub(in crate::write) fn renderer<'r>(&self, page: &Page<'_>) -> Renderer<'r> {
         let mut renderer = Renderer::new().header_block(self.shows_header(page)).attachment_list(true);
         renderer.lacks = self.tells_of(page);
         if self.allow_network { renderer.remote_url(|url| Some(url.to_owned())) } else { renderer }
     }
 
     /// The Content-Security-Policy of a page, which may have files of ours beside it.
-    pub(super) fn policy(&self, has_files: bool) -> String {
+    pub(in crate::write) fn policy(&self, has_files: bool) -> String {
         let files = if has_files { " 'self'" } else { "" };
         let network = if self.allow_network { " http: https:" } else { "" };
         let sources = format!("data:{files}{network}");

@@ -10,11 +10,11 @@ use crate::write::markup::{Escape, Sink};
 
 /// The URLs of the parts that are stored on their own, by their keys.
 #[derive(Default)]
-pub(super) struct Addresses {
+pub(in crate::write) struct Addresses {
     /// For links, which get a page or stylesheet as it is rewritten.
-    pub(super) linked: HashMap<usize, String>,
+    pub(in crate::write) linked: HashMap<usize, String>,
     /// For the list of attachments, which gets the sender's own octets.
-    pub(super) attached: HashMap<usize, String>,
+    pub(in crate::write) attached: HashMap<usize, String>,
 }
 
 /// How the browser gets the document.
@@ -25,7 +25,7 @@ pub(super) enum Embedding {
     DataUrl,
 }
 
-pub(super) struct Output<'p> {
+pub(in crate::write) struct Output<'p> {
     pub(super) sink: Sink<'p>,
     /// `None` in a single file, and inside a `data:` URL, from where no file can be reached.
     addresses: Option<&'p Addresses>,
@@ -36,12 +36,12 @@ pub(super) struct Output<'p> {
 }
 
 impl<'p> Output<'p> {
-    pub(super) fn new(out: &'p mut dyn Write, message: &Message<'_>, budget: &'p Budget) -> Self {
+    pub(in crate::write) fn new(out: &'p mut dyn Write, message: &Message<'_>, budget: &'p Budget) -> Self {
         Self { sink: Sink::new(out, message, budget), addresses: None, open: Vec::new(), is_in_doubt: false }
     }
 
     /// For a file that has others beside it.
-    pub(super) fn with_addresses(self, addresses: &'p Addresses) -> Self {
+    pub(in crate::write) fn with_addresses(self, addresses: &'p Addresses) -> Self {
         Self { addresses: Some(addresses), ..self }
     }
 

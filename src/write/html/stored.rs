@@ -9,7 +9,7 @@ use crate::page::resolve::{Page, ResolvedDocument, Route};
 use crate::page::scan::Syntax;
 use crate::reading::layout::{Block, Layout};
 
-pub(super) fn document_extension(resolved: &ResolvedDocument<'_>) -> &'static str {
+pub(in crate::write) fn document_extension(resolved: &ResolvedDocument<'_>) -> &'static str {
     match resolved.document.syntax {
         Syntax::Html | Syntax::Xhtml => "html",
         Syntax::Css => "css",
@@ -18,7 +18,11 @@ pub(super) fn document_extension(resolved: &ResolvedDocument<'_>) -> &'static st
 }
 
 /// The parts that need an address: those that the layout shows or links to, at any remove, in the order of the input.
-pub(super) fn linked_parts<'p>(options: &Converter, page: &'p Page<'p>, layout: &Layout<'p>) -> Vec<Part<'p>> {
+pub(in crate::write) fn linked_parts<'p>(
+    options: &Converter,
+    page: &'p Page<'p>,
+    layout: &Layout<'p>,
+) -> Vec<Part<'p>> {
     let (mut pages, mut parts) = (Vec::new(), Vec::new());
     for block in &layout.blocks {
         match block {
@@ -38,7 +42,7 @@ pub(super) fn linked_parts<'p>(options: &Converter, page: &'p Page<'p>, layout: 
 }
 
 /// The extension is that of the media type, so that browsers and file managers take the file for what it is.
-pub(super) fn stem_and_extension(part: Part<'_>) -> (String, String) {
+pub(in crate::write) fn stem_and_extension(part: Part<'_>) -> (String, String) {
     let from_location = || {
         let location = part.content_location().filter(|location| !uri::has_scheme(location, &["cid:"]))?;
         let segment = location.split(['?', '#']).next()?.rsplit(['/', '\\']).next()?;
@@ -55,6 +59,6 @@ pub(super) fn stem_and_extension(part: Part<'_>) -> (String, String) {
     (if stem.is_empty() { format!("part-{}", part.id()) } else { stem.to_owned() }, extension.to_owned())
 }
 
-pub(super) fn url_of(name: &str) -> String {
+pub(in crate::write) fn url_of(name: &str) -> String {
     utf8_percent_encode(name, uri::SEGMENT).to_string()
 }

@@ -130,7 +130,7 @@ fn absolute(link: Link<'_>) -> NewUrl<'_> {
 }
 
 /// The document in `part`, unless the part can be copied as it is.
-pub(super) fn rewritten<'p>(page: &'p Page<'p>, part: Part<'_>) -> Option<&'p ResolvedDocument<'p>> {
+pub(in crate::write) fn rewritten<'p>(page: &'p Page<'p>, part: Part<'_>) -> Option<&'p ResolvedDocument<'p>> {
     let needs_work = |resolved: &&ResolvedDocument<'_>| {
         resolved.document.syntax != Syntax::Svg
             || resolved.links().any(|link| link.kind().is_resource() && link.other_part().is_some())

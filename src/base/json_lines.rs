@@ -1,14 +1,15 @@
-//! One value as one line that is safe on a terminal.
+//! JSON as the command and the manifest write it: one value on a line that is safe on a terminal.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::base::diag::wording::visible;
+use super::diag::Defect;
+use super::diag::wording::visible;
 
 /// An array that is written as it is made.
-pub(super) struct Streamed<I>(pub(super) I);
+pub(crate) struct Streamed<I>(pub(crate) I);
 
 impl<I: Iterator<Item: Serialize> + Clone> Serialize for Streamed<I> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -34,4 +35,18 @@ impl serde_json::ser::Formatter for Inert {
 pub(crate) fn write_line(mut out: impl Write, value: &impl Serialize) -> io::Result<()> {
     value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Inert))?;
     out.write_all(b"\n")
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct DefectRecord {
+    pub(crate) code: String,
+    pub(crate) part: String,
+    pub(crate) offset: usize,
+    pub(crate) severity: String,
+}
+
+impl From<Defect> for DefectRecord {
+    fn from(Defect { code, part, offset }: Defect) -> Self {
+        Self { code: code.to_string(), part: part.to_string(), offset, severity: code.severity().to_string() }
+    }
 }

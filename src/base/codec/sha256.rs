@@ -1,4 +1,4 @@
-//! The SHA-256 of an output.
+//! SHA-256 in hexadecimal: of bytes, of a stream as it is written, and of a file.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -6,20 +6,24 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
-use crate::base::codec::hex;
+use super::hex;
 
-/// Notes all that passes through it.
-pub(super) struct Digesting<W> {
+pub(crate) fn of(pieces: &[&[u8]]) -> String {
+    hex(&pieces.iter().fold(Sha256::new(), Digest::chain_update).finalize())
+}
+
+/// A writer that takes the digest of all that passes through it.
+pub(crate) struct Digesting<W> {
     out: W,
     digest: Sha256,
 }
 
 impl<W> Digesting<W> {
-    pub(super) fn new(out: W) -> Self {
+    pub(crate) fn new(out: W) -> Self {
         Self { out, digest: Sha256::new() }
     }
 
-    pub(super) fn finish(self) -> String {
+    pub(crate) fn finish(self) -> String {
         hex(&self.digest.finalize())
     }
 }
@@ -34,7 +38,7 @@ impl<W: Write> Write for Digesting<W> {
     }
 }
 
-pub(super) fn of_file(path: &Path) -> io::Result<String> {
+pub(crate) fn of_file(path: &Path) -> io::Result<String> {
     let mut sink = Digesting::new(io::sink());
     io::copy(&mut File::open(path)?, &mut sink).map(|_| sink.finish())
 }

@@ -2,16 +2,16 @@
 
 use foldhash::HashSet;
 
-use super::Converter;
-use super::active::{self, Forbidden};
-use super::output::Addresses;
-use super::stored::{document_extension, linked_parts, stem_and_extension, url_of};
-use super::urls::rewritten;
 use crate::base::uri;
 use crate::message::mime::{Message, Part, PartKind, PartSet};
 use crate::page::resolve::{Page, ResolvedDocument, label_url};
 use crate::page::scan::Syntax;
 use crate::reading::layout::Layout;
+use crate::write::html::Converter;
+use crate::write::html::active::{self, Forbidden};
+use crate::write::html::output::Addresses;
+use crate::write::html::stored::{document_extension, linked_parts, stem_and_extension, url_of};
+use crate::write::html::urls::rewritten;
 
 #[derive(Default)]
 pub(super) struct Replay<'p> {

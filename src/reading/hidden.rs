@@ -89,7 +89,7 @@ impl Hidden {
         }
     }
 
-    pub(super) fn has(&self, element: Node<'_>) -> bool {
+    pub(crate) fn has(&self, element: Node<'_>) -> bool {
         let style = element.attribute("style");
         // Wrappers have no font size either, but what is in them sets its own.
         let is_tiny = || declared(style, "font-size").and_then(|size| pixels(&size)).is_some_and(|size| size <= 1.0);

@@ -4,16 +4,16 @@ use std::fmt::Write;
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
-use super::model::{Content, Outline, Span};
 use crate::base::diag::Result;
 use crate::message::mime::Date;
+use crate::reading::outline::{Content, Outline, Span};
 use crate::write::markup::Sink;
 
 /// What would end an address, or a table's cell.
 const IN_URL: &AsciiSet =
     &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'(').add(b')').add(b'\\').add(b'|').add(b'`');
 
-pub(crate) fn write(outline: &Outline, sink: &mut Sink<'_>) -> Result<()> {
+pub(super) fn write(outline: &Outline, sink: &mut Sink<'_>) -> Result<()> {
     // Even when it is empty, since a body that began with a rule would be taken for it.
     sink.write("---\n")?;
     for (name, value) in &outline.fields {

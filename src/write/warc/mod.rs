@@ -1,18 +1,20 @@
 //! [WARC 1.1](https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/) (ISO 28500).
 
+mod replay;
+
 use std::io::Write;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
 
-use super::output::Output;
-use super::replay::{self, Replay};
-use super::{Converter, documents, message};
-use crate::base::codec::hex;
+use crate::base::codec::{hex, sha256};
 use crate::base::diag::{Error, Result};
 use crate::message::mime::{Date, Part, media};
 use crate::page::resolve::Page;
+use crate::write::html::output::Output;
+use crate::write::html::{Converter, documents, message};
+use replay::Replay;
 
 /// Not `text/plain`, which pywb serves as HTML if it looks like that.
 const SOURCE_TYPE: &str = "text/x-source";
@@ -97,7 +99,7 @@ impl<W: Write> WarcWriter<W> {
         }
         let (message, converter) = (page.message(), Converter { is_for_replay: true, ..self.converter.clone() });
         let original = message.original();
-        let hash = sha256_in_hex(&[&original]);
+        let hash = sha256::of(&[&original]);
         let site = format!("http://{}.mhtml.invalid/", &hash[..24]);
         let mut capture = self.capture(&hash, message.headers().date.or_else(|| message.arrival_date()));
 
@@ -148,7 +150,7 @@ impl<W: Write> WarcWriter<W> {
         if !media::is_well_formed(media_type) {
             return Err(Error::invalid("media type", format!("{media_type:?} is not like type/subtype")));
         }
-        let mut capture = self.capture(&sha256_in_hex(&[content]), None);
+        let mut capture = self.capture(&sha256::of(&[content]), None);
         self.record(&mut capture, Kind::Metadata, media_type, content)?;
         Ok(self.out.flush()?)
     }
@@ -231,10 +233,6 @@ fn content_type(page: &Page<'_>, part: Part<'_>) -> String {
 
 /// A UUID of version 8, which RFC 9562 leaves to names hashed with SHA-256.
 fn record_id(seed: &str, number: u64) -> String {
-    let id = sha256_in_hex(&[format!("{seed} {number}").as_bytes()]);
+    let id = sha256::of(&[format!("{seed} {number}").as_bytes()]);
     format!("<urn:uuid:{}-{}-8{}-8{}-{}>", &id[..8], &id[8..12], &id[12..15], &id[15..18], &id[18..30])
-}
-
-pub(crate) fn sha256_in_hex(pieces: &[&[u8]]) -> String {
-    hex(&pieces.iter().fold(Sha256::new(), Digest::chain_update).finalize())
 }

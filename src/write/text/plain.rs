@@ -1,13 +1,13 @@
 //! An outline as plain text.
 
-use super::model::{Content, Outline, Span};
 use crate::base::diag::Result;
+use crate::reading::outline::{Content, Outline, Span};
 use crate::write::markup::Sink;
 
 /// In characters. A longer cell does not widen its column.
 const WIDEST_COLUMN: usize = 40;
 
-pub(crate) fn write(outline: &Outline, sink: &mut Sink<'_>) -> Result<()> {
+pub(super) fn write(outline: &Outline, sink: &mut Sink<'_>) -> Result<()> {
     outline.fields.iter().try_for_each(|(name, value)| sink.write(&format!("{name}: {value}\n")))?;
     sink.write(if outline.fields.is_empty() { "" } else { "\n" })?;
     outline.write_lines(render, |line| sink.write(line))?;

@@ -1,0 +1,86 @@
+//! The formats whose writer is one call.
+
+use super::writer::{Content, Origin, Target, Writer, Written};
+use crate::base::diag::Result;
+use crate::write::html::Converter;
+
+pub(super) struct Html(pub(super) Converter);
+
+impl Writer for Html {
+    fn extension(&self) -> Option<&'static str> {
+        Some("html")
+    }
+
+    fn write(&self, content: &Content<'_>, _: Origin<'_>, target: Target<'_>) -> Result<Written> {
+        self.0.write_html(content.page()?, target.into_file()?).map(|()| Written::default())
+    }
+}
+
+pub(super) struct Folder(pub(super) Converter);
+
+impl Writer for Folder {
+    fn extension(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn write(&self, content: &Content<'_>, _: Origin<'_>, target: Target<'_>) -> Result<Written> {
+        self.0.write_folder(content.page()?, target.into_folder()?).map(|()| Written::default())
+    }
+}
+
+pub(super) struct Text(pub(super) Converter);
+
+impl Writer for Text {
+    fn extension(&self) -> Option<&'static str> {
+        Some("txt")
+    }
+
+    fn write(&self, content: &Content<'_>, _: Origin<'_>, target: Target<'_>) -> Result<Written> {
+        self.0.write_text(content.page()?, target.into_file()?).map(|()| Written::default())
+    }
+}
+
+pub(super) struct Markdown(pub(super) Converter);
+
+impl Writer for Markdown {
+    fn extension(&self) -> Option<&'static str> {
+        Some("md")
+    }
+
+    fn write(&self, content: &Content<'_>, _: Origin<'_>, target: Target<'_>) -> Result<Written> {
+        self.0.write_markdown(content.page()?, target.into_file()?).map(|()| Written::default())
+    }
+}
+
+#[cfg(feature = "pdf")]
+pub(super) struct Pdf(pub(super) crate::write::pdf::Printer);
+
+#[cfg(feature = "pdf")]
+impl Writer for Pdf {
+    fn extension(&self) -> Option<&'static str> {
+        Some("pdf")
+    }
+
+    fn write(&self, content: &Content<'_>, _: Origin<'_>, target: Target<'_>) -> Result<Written> {
+        self.0.write_pdf(content.page()?, target.into_file()?).map(|()| Written::default())
+    }
+}
+
+pub(super) struct Eml;
+
+impl Writer for Eml {
+    fn extension(&self) -> Option<&'static str> {
+        Some("eml")
+    }
+
+    fn write(&self, content: &Content<'_>, _: Origin<'_>, target: Target<'_>) -> Result<Written> {
+        let out = target.into_file()?;
+        out.write_all(&content.message.original())?;
+        out.flush()?;
+        Ok(Written::default())
+    }
+
+    fn copies(&self) -> bool {
+        true
+    }
+}
