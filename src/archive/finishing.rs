@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::index::{Index, Store};
+use super::listings;
 use super::options::Batch;
 use super::out_folder::OutFolder;
 use super::relations::Relations;
-use super::{listings, threads};
 use crate::base::diag::Result;
+use crate::base::threads;
 
 pub(super) struct Finishing<'f> {
     pub(super) batch: &'f Batch<'f>,

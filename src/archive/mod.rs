@@ -29,7 +29,6 @@ mod share;
 mod skipped;
 mod span_reader;
 mod stored_lines;
-mod threads;
 mod warc_file;
 mod warc_reader;
 mod workers;

@@ -10,9 +10,9 @@ use foldhash::HashMap;
 use super::entry::{Entry, FORMAT, Key};
 use super::fingerprint::Fingerprint;
 use super::line::{EntryReader, Line};
-use super::threads;
 use crate::base::diag::Result;
 use crate::base::files::staged::{self, in_the_way};
+use crate::base::threads;
 use crate::source::naming::cannot_read;
 
 #[derive(Default)]

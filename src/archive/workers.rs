@@ -20,10 +20,10 @@ use super::out_folder::{INDEX, INDEX_FILES, INVENTORY, MANIFEST, OutFolder, SKIP
 use super::queue::Queue;
 use super::relations::Relations;
 use super::skipped::{self, Skipped};
-use super::threads;
 use crate::base::diag::Result;
 use crate::base::files::guard::{InputGuard, both_ways};
 use crate::base::files::staged;
+use crate::base::threads;
 use crate::source::walk;
 use crate::write::formats::{Format, Settings};
 

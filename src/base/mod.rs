@@ -7,4 +7,5 @@ pub(crate) mod diag;
 pub(crate) mod files;
 #[cfg(feature = "json")]
 pub(crate) mod json_lines;
+pub(crate) mod threads;
 pub(crate) mod uri;

@@ -24,9 +24,9 @@ pub(super) use words::fold;
 use super::line::EntryReader;
 use super::out_folder::{INDEX_FILES, OutFolder};
 use super::relations::Relations;
-use super::threads;
 use crate::base::diag::Result;
 use crate::base::files::staged::cannot_write;
+use crate::base::threads;
 
 pub(super) struct Index<'i> {
     folder: &'i OutFolder,

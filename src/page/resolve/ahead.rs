@@ -3,9 +3,9 @@
 use encoding_rs::UTF_8;
 use foldhash::HashMap;
 
-use super::threads::side_by_side;
 use crate::base::codec::charset::Charset;
 use crate::base::diag::{Error, Limit, Result};
+use crate::base::threads::side_by_side;
 use crate::message::mime::Part;
 use crate::page::scan::{Document, Syntax};
 

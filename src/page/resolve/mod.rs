@@ -10,7 +10,6 @@ mod page;
 mod reach;
 mod reader;
 mod rules;
-mod threads;
 
 pub(crate) use document::ResolvedDocument;
 pub(crate) use index::{Scope, label_url, named_id};
