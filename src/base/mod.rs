@@ -4,6 +4,7 @@
 
 pub(crate) mod codec;
 pub(crate) mod diag;
+pub(crate) mod file_type;
 pub(crate) mod files;
 #[cfg(feature = "json")]
 pub(crate) mod json_lines;

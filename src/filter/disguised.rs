@@ -1,7 +1,7 @@
 //! Pages and messages that are attached under a type that says nothing, and that a double click opens all the same.
 
-use crate::base::codec::{starts_with_ignore_case, without_leading_blanks};
 use crate::base::diag::{Error, Result};
+use crate::base::file_type::{FileType, HTML};
 use crate::message::mime::{Budget, Message, Part, PartKind};
 use crate::page::resolve::{MatchLevel, Page};
 
@@ -22,7 +22,7 @@ pub(super) fn visit_all(
                 .and_then(|inner| visit_all(&inner.resolve_within(MatchLevel::default(), budget)?, budget, visit)),
             Some("svg") => visit_as("image/svg+xml", part, budget, visit),
             Some("html" | "htm" | "shtml" | "xhtml" | "xht" | "hta") => visit_as("text/html", part, budget, visit),
-            None if !part.is_text() && begins_as_html(&part.first_piece(1024)) => {
+            None if !part.is_text() && FileType::of(&part.first_piece(1024)) == Some(HTML) => {
                 visit_as("text/html", part, budget, visit)
             }
             _ => Ok(()),
@@ -43,8 +43,4 @@ fn visit_as(
 ) -> Result<()> {
     let alone = [b"Content-Type: ", media_type.as_bytes(), b"\r\n\r\n", &part.body()].concat();
     visit(&Message::parse_owned(alone, *part.message().limits())?.resolve_within(MatchLevel::default(), budget)?)
-}
-
-pub(super) fn begins_as_html(octets: &[u8]) -> bool {
-    ["<!doctype html", "<html"].iter().any(|start| starts_with_ignore_case(without_leading_blanks(octets), start))
 }

@@ -15,10 +15,6 @@ const DEFLATED: u64 = 8;
 /// Windows uses it for large files.
 const DEFLATED_64: u64 = 9;
 
-pub(super) fn is_zip(start: &[u8]) -> bool {
-    start.starts_with(b"PK\x03\x04") || start.starts_with(b"PK\x05\x06")
-}
-
 pub(super) struct Archive {
     file: SharedFile,
     /// By their paths. A path that stands again gets a number.

@@ -5,6 +5,7 @@ use std::io::{self, Cursor, Read, Seek};
 use super::allowance::Allowance;
 use super::{emlx, webarchive};
 use crate::base::diag::{Limits, contain_panic};
+use crate::base::file_type::{Family, FileType};
 use crate::message::mime::from_outlook;
 use crate::message::outlook::{msg, tnef};
 
@@ -14,9 +15,10 @@ pub(crate) fn to_mime(bytes: &[u8], limits: Limits) -> io::Result<Option<Vec<u8>
     let (allowance, start) = (Allowance::default(), &bytes[..bytes.len().min(64 << 10)]);
     allowance.set_limits(limits);
     allowance.add_input(bytes.len() as u64);
-    Ok(Some(if msg::is_compound_file(start) && is_outlook_message(Cursor::new(bytes), start) {
+    let family = FileType::family_of(start);
+    Ok(Some(if family == Some(Family::Ole) && is_outlook_message(Cursor::new(bytes), start) {
         from_msg(Cursor::new(bytes), bytes.len() as u64)?
-    } else if tnef::is_tnef(start) {
+    } else if family == Some(Family::Tnef) {
         from_tnef(bytes)?
     } else if emlx::is_emlx(start) {
         emlx::to_mime(bytes, &allowance, |_| None)?.0

@@ -4,15 +4,14 @@ use std::io::{self, BufReader};
 use std::sync::Arc;
 
 use super::allowance::Allowance;
-use super::archive::{self, Archive, Entry};
+use super::archive::{Archive, Entry};
 use super::emlx;
 use super::foreign;
 use super::opened::Opened;
 use super::webarchive;
 use crate::base::diag::{Error, contain_panic};
+use crate::base::file_type::{ArchiveFormat, Compression, Family, FileType, ZIP};
 use crate::message::mime::Message;
-use crate::message::outlook::pst;
-use crate::message::outlook::{msg, tnef};
 use crate::source::mbox::is_mbox;
 
 /// How many archives may stand around an input. One can be made to hold itself.
@@ -41,20 +40,22 @@ pub(super) struct Input {
 
 impl Input {
     pub(super) fn recognize(mut opened: Opened, mut depth: usize, allowance: &Allowance) -> io::Result<Self> {
-        while opened.start.starts_with(b"\x1f\x8b\x08") && depth <= DEEPEST {
+        while FileType::family_of(&opened.start) == Some(Family::Compressed(Compression::Gzip)) && depth <= DEEPEST {
             let content = flate2::read::MultiGzDecoder::new(opened.into_stream());
             (opened, depth) = (Opened::stream(Box::new(allowance.spending(content)))?, depth + 1);
         }
-        let kind = match &opened.start {
+        let found = FileType::of(&opened.start);
+        let kind = match found.map(|found| found.family) {
             _ if depth > DEEPEST => Kind::Unreadable(io::Error::other("it is packed into too many archives")),
-            start if is_mbox(start) => Kind::Mbox,
-            start if msg::is_compound_file(start) => kind_of_compound_file(&mut opened)?,
-            start if tnef::is_tnef(start) => Kind::Tnef,
-            start if emlx::is_emlx(start) => Kind::Emlx,
-            start if webarchive::is_webarchive(start) => Kind::WebArchive,
-            start if pst::is_store(start) => Kind::Pst,
-            start if archive::is_zip(start) => kind_of_zip(&mut opened, depth, allowance)?,
-            start => other_store(start).map_or(Kind::Plain, unreadable),
+            _ if is_mbox(&opened.start) => Kind::Mbox,
+            Some(Family::Ole) => kind_of_compound_file(&mut opened)?,
+            Some(Family::Tnef) => Kind::Tnef,
+            Some(Family::PropertyList) if webarchive::is_webarchive(&opened.start) => Kind::WebArchive,
+            Some(Family::Pst) => Kind::Pst,
+            Some(Family::Archive(ArchiveFormat::Zip)) => kind_of_zip(&mut opened, depth, allowance)?,
+            Some(Family::UnreadStore) => found.map_or(Kind::Plain, unreadable),
+            _ if emlx::is_emlx(&opened.start) => Kind::Emlx,
+            _ => Kind::Plain,
         };
         Ok(Self { opened, kind, depth })
     }
@@ -73,19 +74,11 @@ impl Input {
     }
 }
 
-fn unreadable(store: &str) -> Kind {
-    Kind::Unreadable(io::Error::new(io::ErrorKind::Unsupported, format!("it is {store}, which we cannot read")))
-}
-
-fn other_store(start: &[u8]) -> Option<&'static str> {
-    match start {
-        [0xcf, 0xad, 0x12, 0xfe, 0xc5, ..] => Some("an Outlook Express folder (.dbx)"),
-        [b'J', b'M', b'F', b'6', ..] => Some("an Outlook Express 4 folder (.mbx)"),
-        [0x1a, 0, 0, 4 | 3, 0, 0, ..] => Some("a Lotus Notes database (.nsf)"),
-        [1, 1, 1, 1, b'\r' | b'\n', ..] => Some("an MMDF mailbox"),
-        _ if start.starts_with(b"BABYL OPTIONS:") => Some("a Babyl mailbox"),
-        _ => None,
-    }
+fn unreadable(store: &FileType) -> Kind {
+    Kind::Unreadable(io::Error::new(
+        io::ErrorKind::Unsupported,
+        format!("it is {}, which we cannot read", store.called),
+    ))
 }
 
 fn kind_of_compound_file(opened: &mut Opened) -> io::Result<Kind> {
@@ -105,17 +98,15 @@ fn kind_of_zip(opened: &mut Opened, depth: usize, allowance: &Allowance) -> io::
             return Ok(Kind::Unreadable(io::Error::new(error.kind(), format!("the ZIP archive is damaged: {error}"))));
         }
     };
-    if archive.files.keys().any(|path| path.contains("com.microsoft.__Messages/")) {
-        return Ok(unreadable("an archive of Outlook for Mac (.olm)"));
+    let found = FileType::of_zip(archive.files.keys().map(String::as_str));
+    if found.family == Family::UnreadStore {
+        return Ok(unreadable(found));
     }
-    let is_document = ["[Content_Types].xml", "mimetype", "META-INF/MANIFEST.MF"]
-        .iter()
-        .any(|path| archive.files.contains_key(*path));
     let may_be_mail = |entry: &Entry| {
         let member = archive.read(entry, allowance).and_then(Opened::stream);
         member
             .and_then(|member| Input::recognize(member, depth + 1, allowance))
             .map_or(true, |input| input.other_content().is_none())
     };
-    Ok(if !is_document && archive.files.values().any(may_be_mail) { Kind::Zip(archive.into()) } else { Kind::Plain })
+    Ok(if found == ZIP && archive.files.values().any(may_be_mail) { Kind::Zip(archive.into()) } else { Kind::Plain })
 }

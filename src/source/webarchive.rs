@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use super::allowance::Allowance;
 use super::plist::Value;
 use crate::base::codec::{Decoding, without_leading_blanks};
+use crate::base::file_type::{Family, FileType};
 use crate::base::uri::label;
 use crate::message::mime::write::Entity;
 use crate::message::mime::{ContentField, media};
@@ -15,9 +16,7 @@ const MAIN_RESOURCE: &str = "WebMainResource";
 
 /// The keys of the top come first in either form of property list.
 pub(super) fn is_webarchive(start: &[u8]) -> bool {
-    let text = without_leading_blanks(start);
-    let is_xml_list = text.starts_with(b"<") && memchr::memmem::find(&text[..text.len().min(512)], b"<plist").is_some();
-    (start.starts_with(b"bplist") || is_xml_list)
+    FileType::family_of(start) == Some(Family::PropertyList)
         && [MAIN_RESOURCE, "WebSubresources", "WebResource"]
             .iter()
             .any(|key| memchr::memmem::find(start, key.as_bytes()).is_some())

@@ -93,6 +93,8 @@ fn a_body_is_no_attachment_and_a_document_is_no_archive() {
     assert!(!fires(rule, &multipart("alternative", &[part("text/plain", "", "MZ is a.exe"), html("<html>")])));
     assert!(!fires(rule, &binary_part("application/octet-stream; name=a.docx", &zip_of(&["[Content_Types].xml"]))));
     assert!(fires(rule, &binary_part("application/octet-stream; name=a.docx", &zip_of(&["a.txt"]))));
+    let jar = binary_part("application/octet-stream; name=a.docx", &zip_of(&["mimetype", "META-INF/MANIFEST.MF"]));
+    assert!(fires(rule, &jar) && fires("attachment-extensions = 'jar'", &jar));
 }
 
 #[test]

@@ -1,4 +1,6 @@
-//! Media types, their signatures and their file name extensions.
+//! Media types and their file name extensions.
+
+use crate::base::file_type::{Family, FileType};
 
 /// The first row of a type has its usual extension, and the first row of an extension its usual type.
 const EXTENSIONS: &[(&str, &str)] = &[
@@ -96,24 +98,11 @@ pub(crate) fn from_file_name(name: &str) -> Option<&'static str> {
     EXTENSIONS.iter().find(|row| row.1.eq_ignore_ascii_case(extension)).map(|row| row.0)
 }
 
-/// The type that the first octets of a body prove.
+/// The type that the first octets of a body prove, if it is one that a page may load. It outranks a declared type.
 pub(crate) fn sniff(octets: &[u8]) -> Option<&'static str> {
-    Some(match octets {
-        [0xff, 0xd8, 0xff, ..] => "image/jpeg",
-        [0x89, b'P', b'N', b'G', ..] => "image/png",
-        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => "image/gif",
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "image/webp",
-        [_, _, _, _, b'f', b't', b'y', b'p', b'a', b'v', b'i', b'f', ..] => "image/avif",
-        [_, _, _, _, b'f', b't', b'y', b'p', b'h', b'e', b'i', b'c' | b'x', ..] => "image/heic",
-        [b'I', b'I', b'*', 0, ..] | [b'M', b'M', 0, b'*', ..] => "image/tiff",
-        [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..] => "image/bmp",
-        [0, 0, 1, 0, _, 0, ..] => "image/x-icon",
-        [b'w', b'O', b'F', b'2', ..] => "font/woff2",
-        [b'w', b'O', b'F', b'F', ..] => "font/woff",
-        [b'%', b'P', b'D', b'F', b'-', ..] => "application/pdf",
-        [b'<', b's', b'v', b'g', b' ', b'x', b'm', b'l', b'n', b's', ..] => "image/svg+xml",
-        _ => return None,
-    })
+    let found =
+        FileType::of(octets).filter(|found| matches!(found.family, Family::Picture | Family::Font | Family::Pdf))?;
+    found.media_types.first().copied()
 }
 
 /// A shortcut for the usual case: whether a base64 body plainly begins with the signature of its declared type.

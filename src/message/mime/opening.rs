@@ -4,8 +4,9 @@ use encoding_rs::{Encoding, UTF_8};
 
 use super::header::{Field, field_name, fields, header_len, line_end};
 use super::node::Damage;
-use crate::base::codec::{find_ignore_case, replace, starts_with_ignore_case};
+use crate::base::codec::{replace, starts_with_ignore_case};
 use crate::base::diag::{Error, FindingCode, Result};
+use crate::base::file_type::FileType;
 
 pub(crate) struct Opening {
     /// Where the header starts: after a byte order mark, blank lines, and an mbox `From ` line or one stray line.
@@ -103,25 +104,11 @@ fn is_stray_line(line: &[u8], below: &[u8]) -> bool {
 }
 
 fn describe(content: &[u8]) -> &'static str {
-    let top = &content[..content.len().min(1024)];
-    match top {
-        [] => "empty",
-        [b'P', b'K', 3 | 5, ..] => "a ZIP archive (as .docx and .maff files are)",
-        [b'%', b'P', b'D', b'F', ..] => "a PDF document",
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => "an Outlook .msg or another OLE file",
-        [b'!', b'B', b'D', b'N', ..] => "an Outlook .pst file",
-        [0x1f, 0x8b, ..] => "compressed with gzip",
-        _ if top.starts_with(b"bplist") => "a Safari .webarchive or another property list",
-        _ if top.starts_with(b"// <!-- <mdb:mork") => "an index of Thunderbird's",
-        _ if top.starts_with(b"SQLite format") => "an SQLite database",
-        _ if top.starts_with(b"7z\xbc\xaf") || top.starts_with(b"Rar!") => "a 7-Zip or RAR archive",
-        _ if top.get(257..262) == Some(b"ustar") => "a tar archive",
-        _ if top.starts_with(b"WARC/") => "a WARC file",
-        _ if top.starts_with(b"{\\rtf") => "an RTF document",
-        _ if super::media::sniff(top).is_some_and(|found| found.starts_with("image/")) => "a picture",
-        [b'<', ..] if top.starts_with(b"<?xml") && find_ignore_case(top, "<html").is_none() => "XML",
-        [b'<', ..] => "plain HTML",
-        _ if top.contains(&0) => "binary data",
-        _ => "text with no message header",
+    match (FileType::of(content), content) {
+        (Some(found), _) => found.called,
+        (None, []) => "empty",
+        (None, [b'<', ..]) => "plain HTML",
+        (None, _) if content.iter().take(1024).any(|&octet| octet == 0) => "binary data",
+        (None, _) => "text with no message header",
     }
 }

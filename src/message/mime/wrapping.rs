@@ -7,7 +7,8 @@ use memchr::memmem::Finder;
 
 use super::{Part, PartKind, media};
 use crate::base::codec::{cms, uuencode};
-use crate::message::outlook::{msg, tnef};
+use crate::base::file_type::{Family, FileType};
+use crate::message::outlook::msg;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Wrapping {
@@ -68,7 +69,11 @@ impl Part<'_> {
         match &*self.detected_media_type() {
             "text/plain" if self.has_uuencoded_file() => Some(Wrapping::Uuencoded),
             "application/ms-tnef" | "application/vnd.ms-tnef" => Some(Wrapping::Tnef),
-            generic if media::is_generic(generic) && self.with_first_octets(tnef::is_tnef) => Some(Wrapping::Tnef),
+            generic
+                if media::is_generic(generic) && self.with_first_octets(FileType::family_of) == Some(Family::Tnef) =>
+            {
+                Some(Wrapping::Tnef)
+            }
             other
                 if (media::is_generic(other) || other.contains("outlook") || other.ends_with("msg"))
                     && self.is_outlook_message() =>
@@ -104,7 +109,8 @@ impl Part<'_> {
     }
 
     fn is_outlook_message(&self) -> bool {
-        self.with_first_octets(msg::is_compound_file) && self.body_pieces().any(|piece| msg::names_a_property(&piece))
+        self.with_first_octets(FileType::family_of) == Some(Family::Ole)
+            && self.body_pieces().any(|piece| msg::names_a_property(&piece))
     }
 
     fn has_uuencoded_file(&self) -> bool {

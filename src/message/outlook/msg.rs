@@ -22,10 +22,6 @@ const IN_ATTACHED_MESSAGE: usize = 24;
 const IN_OTHERS: usize = 8;
 
 /// Word's and Excel's old files are such too.
-pub(crate) fn is_compound_file(start: &[u8]) -> bool {
-    start.starts_with(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")
-}
-
 /// Whether some octets of a compound file have the name of a property in them.
 pub(crate) fn names_a_property(octets: &[u8]) -> bool {
     memchr::memmem::find(octets, b"_\0_\0s\0u\0b\0s\0t\0g\x001\0.\x000\0").is_some()

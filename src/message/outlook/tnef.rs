@@ -21,10 +21,6 @@ const RECIPIENTS: u16 = 0x9004;
 const ATTACHMENT_PROPERTIES: u16 = 0x9005;
 const CODE_PAGE: u16 = 0x9007;
 
-pub(crate) fn is_tnef(start: &[u8]) -> bool {
-    start.starts_with(SIGNATURE)
-}
-
 /// `None` if it is no TNEF. Damage is among the item's losses.
 pub(crate) fn read(octets: &[u8]) -> Option<Item> {
     read_at(octets, 0)

@@ -12,10 +12,6 @@ pub(super) const PAGE_LEN: usize = 512;
 const MOST_CACHED_PAGES: usize = 4096;
 const DEEPEST_TREE: u8 = 16;
 
-pub(crate) fn is_store(start: &[u8]) -> bool {
-    start.starts_with(b"!BDN")
-}
-
 pub(super) fn damaged(what: &str) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, format!("{what} is damaged"))
 }

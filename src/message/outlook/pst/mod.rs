@@ -10,5 +10,4 @@ mod heap;
 mod nodes;
 mod store;
 
-pub(crate) use file::is_store;
 pub(crate) use store::{Store, Stored};
