@@ -4,10 +4,8 @@ use super::entry::{AttachmentRecord, Entry, MissingLink};
 use super::identity;
 use crate::message::mime::{Address, Headers, Message, Part, PartSet};
 use crate::page::resolve::Page;
-use crate::reading::body_text;
 use crate::reading::layout::{self, Attachment, Block, Layout, Panels};
-use crate::reading::plain;
-use crate::reading::quotes;
+use crate::reading::{body_text, plain, quotes};
 
 const PREVIEW_CHARACTERS: usize = 100;
 

@@ -3,7 +3,7 @@
 
 use std::io;
 
-use super::allowance::Allowance;
+use super::container::Allowance;
 use super::plist::Value;
 use super::state::{Flag, State};
 use crate::base::codec::without_leading_blanks;

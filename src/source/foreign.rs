@@ -2,7 +2,7 @@
 
 use std::io::{self, Cursor, Read, Seek};
 
-use super::allowance::Allowance;
+use super::container::Allowance;
 use super::{emlx, webarchive};
 use crate::base::diag::{Limits, contain_panic};
 use crate::base::file_type::{Family, FileType};

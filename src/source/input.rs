@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::allowance::Allowance;
+use super::container::Allowance;
 use super::item::{Found, Item};
 use super::naming::{cannot_read, is_standard, name_of};
 use super::opened::Opened;

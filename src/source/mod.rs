@@ -11,9 +11,7 @@
 // It does not look into a page. It uses `base` and `message`. All but the mbox reader needs the feature `source`.
 
 #[cfg(feature = "source")]
-mod allowance;
-#[cfg(feature = "source")]
-mod archive;
+pub(crate) mod container;
 #[cfg(feature = "source")]
 mod emlx;
 #[cfg(feature = "source")]

@@ -1,17 +1,15 @@
 //! An input whose first bytes have been read: a file, a pipe, or what comes out of an archive.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read, Seek, SeekFrom};
+use std::io::{self, Cursor, Read};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
 
+use super::container::{SharedFile, Stream};
 use super::raw_message::{Mapper, RawMessage};
 use super::spool::{MOST_IN_MEMORY, Spool};
 
 /// Enough to tell what an input is.
 const START_LEN: u64 = 64 << 10;
-
-pub(super) type Stream = Box<dyn Read + Send>;
 
 pub(super) struct Opened {
     pub(super) start: Vec<u8>,
@@ -92,46 +90,5 @@ struct Failing(Option<io::Error>);
 impl Read for Failing {
     fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
         self.0.take().map_or(Ok(0), Err)
-    }
-}
-
-trait Seekable: Read + Seek + Send {}
-
-impl<T: Read + Seek + Send> Seekable for T {}
-
-/// A handle on a file with a position of its own.
-#[derive(Clone)]
-pub(super) struct SharedFile {
-    file: Arc<Mutex<dyn Seekable>>,
-    position: u64,
-    pub(super) len: u64,
-}
-
-impl SharedFile {
-    fn new(mut file: impl Seekable + 'static) -> io::Result<Self> {
-        Ok(Self { len: file.seek(SeekFrom::End(0))?, file: Arc::new(Mutex::new(file)), position: 0 })
-    }
-}
-
-impl Read for SharedFile {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.position >= self.len {
-            return Ok(0);
-        }
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(self.position))?;
-        file.read(buffer).inspect(|&len| self.position += len as u64)
-    }
-}
-
-impl Seek for SharedFile {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        let position = match to {
-            SeekFrom::Start(position) => Some(position),
-            SeekFrom::End(step) => self.len.checked_add_signed(step),
-            SeekFrom::Current(step) => self.position.checked_add_signed(step),
-        };
-        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
-        Ok(self.position)
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, Cursor};
 
 use plist::stream::{Event, Reader};
 
-use super::allowance::Allowance;
+use super::container::Allowance;
 
 const DEEPEST: usize = 200;
 const COST_OF_A_VALUE: usize = 256;

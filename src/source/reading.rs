@@ -5,14 +5,13 @@ use std::io::{self, BufReader, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::allowance::Allowance;
-use super::archive::Archive;
+use super::container::{Allowance, Archive, SharedFile, Stream};
 use super::emlx;
 use super::folders;
 use super::foreign;
 use super::item::{Failure, Found, Item};
 use super::naming::{MboxPosition, name_of};
-use super::opened::{Opened, SharedFile, Stream};
+use super::opened::Opened;
 use super::raw_message::{Mapper, RawMessage};
 use super::recognize::{Input, Kind};
 use super::spool::Spool;

@@ -3,8 +3,7 @@
 use std::io::{self, BufReader};
 use std::sync::Arc;
 
-use super::allowance::Allowance;
-use super::archive::{Archive, Entry};
+use super::container::{Allowance, Archive, Entry};
 use super::emlx;
 use super::foreign;
 use super::opened::Opened;

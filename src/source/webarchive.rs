@@ -4,7 +4,7 @@ use std::io;
 
 use foldhash::HashSet;
 
-use super::allowance::Allowance;
+use super::container::Allowance;
 use super::plist::Value;
 use crate::base::codec::{Decoding, without_leading_blanks};
 use crate::base::file_type::{Family, FileType};

@@ -8,10 +8,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::base::diag::wording::counted;
 use crate::batch::{Batch, LeftOut, Progress, Summary};
 use crate::cli::args::{Convert, set};
-use crate::cli::input;
-use crate::cli::signals;
 use crate::cli::status::{DONE, FOUND};
 use crate::cli::terminal::{self, Failure, Status};
+use crate::cli::{input, signals};
 use crate::source::Source;
 use crate::write::formats::name_ends_with;
 

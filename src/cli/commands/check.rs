@@ -3,10 +3,9 @@
 use std::io::{self, BufWriter, Write};
 
 use crate::base::diag::wording::{counted, visible};
-use crate::cli::args;
-use crate::cli::input;
 use crate::cli::status::{DONE, FOUND, UNUSABLE};
 use crate::cli::terminal::{self, Failure, Status, YELLOW};
+use crate::cli::{args, input};
 use crate::json::CheckReport;
 use crate::source::Item;
 use crate::{Finding, Message, Severity};

@@ -6,11 +6,10 @@ use std::process::Command;
 
 use super::dry_run;
 use crate::cli::args::{self, set};
-use crate::cli::input;
-use crate::cli::output;
 use crate::cli::policy::{confirm_valid, load_policy};
 use crate::cli::status::DONE;
 use crate::cli::terminal::{self, Status};
+use crate::cli::{input, output};
 use crate::filter::{Envelope, Policy, Report, Verdict};
 use crate::source::Source;
 

@@ -4,11 +4,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use crate::base::diag::wording::visible;
-use crate::cli::args;
-use crate::cli::input;
-use crate::cli::output;
 use crate::cli::status::{DONE, FOUND};
 use crate::cli::terminal::{self, Failure, Status};
+use crate::cli::{args, input, output};
 use crate::source::{Item, MboxPosition};
 use crate::{Limits, Message, Page, Severity, json};
 

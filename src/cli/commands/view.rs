@@ -6,10 +6,9 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::inspect::warn_of_defects;
 use crate::cli::args::{self, set};
-use crate::cli::input;
-use crate::cli::output;
 use crate::cli::status::DONE;
 use crate::cli::terminal::{Failure, Status};
+use crate::cli::{input, output};
 use crate::source::Item;
 use crate::write::safe_view::write_html_alone;
 use crate::{Message, Renderer, json};

@@ -9,8 +9,7 @@ use cssparser::{ParseError, Parser, Token};
 use super::color::{Color, Role};
 use crate::base::codec::find_ignore_case;
 use crate::base::diag::names::named_enum;
-use crate::page::scan::Document;
-use crate::page::scan::tokens;
+use crate::page::scan::{Document, tokens};
 
 named_enum! {
     /// The colours of the screen that a view is for.

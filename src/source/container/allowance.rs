@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use crate::base::diag::Limits;
 
 #[derive(Clone, Default)]
-pub(super) struct Allowance(Arc<Mutex<Account>>);
+pub(crate) struct Allowance(Arc<Mutex<Account>>);
 
 #[derive(Default)]
 struct Account {
@@ -27,24 +27,24 @@ impl Allowance {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn set_limits(&self, limits: Limits) {
+    pub(crate) fn set_limits(&self, limits: Limits) {
         self.account().limits = limits;
     }
 
-    pub(super) fn limits(&self) -> Limits {
+    pub(crate) fn limits(&self) -> Limits {
         self.account().limits
     }
 
-    pub(super) fn add_input(&self, len: u64) {
+    pub(crate) fn add_input(&self, len: u64) {
         self.account().input_len += len;
     }
 
     /// The limit for an input of the size of this one.
-    pub(super) fn most(&self) -> u64 {
+    pub(crate) fn most(&self) -> u64 {
         self.account().most()
     }
 
-    pub(super) fn spend(&self, len: usize) -> io::Result<()> {
+    pub(crate) fn spend(&self, len: usize) -> io::Result<()> {
         let mut account = self.account();
         account.expanded += len as u64;
         match account.most() {
@@ -56,7 +56,7 @@ impl Allowance {
     }
 
     /// `reader`, with all that it gives counted as input.
-    pub(super) fn earning<R: Read>(&self, reader: R) -> impl Read + use<R> {
+    pub(crate) fn earning<R: Read>(&self, reader: R) -> impl Read + use<R> {
         let allowance = self.clone();
         Metered(reader, move |len: usize| {
             allowance.add_input(len as u64);
@@ -65,7 +65,7 @@ impl Allowance {
     }
 
     /// `reader`, with all that it gives paid for.
-    pub(super) fn spending<R: Read>(&self, reader: R) -> impl Read + use<R> {
+    pub(crate) fn spending<R: Read>(&self, reader: R) -> impl Read + use<R> {
         let allowance = self.clone();
         Metered(reader, move |len: usize| allowance.spend(len))
     }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
 use super::allowance::Allowance;
-use super::opened::{SharedFile, Stream};
+use super::{SharedFile, Stream};
 use crate::base::codec::legacy::Legacy;
 
 const STORED: u64 = 0;
@@ -15,13 +15,13 @@ const DEFLATED: u64 = 8;
 /// Windows uses it for large files.
 const DEFLATED_64: u64 = 9;
 
-pub(super) struct Archive {
+pub(crate) struct Archive {
     file: SharedFile,
     /// By their paths. A path that stands again gets a number.
-    pub(super) files: BTreeMap<String, Entry>,
+    pub(crate) files: BTreeMap<String, Entry>,
 }
 
-pub(super) struct Entry {
+pub(crate) struct Entry {
     /// Where its own header is.
     offset: u64,
     stored_len: u64,
@@ -75,7 +75,7 @@ fn large_numbers(mut extra: &[u8]) -> &[u8] {
 }
 
 impl Archive {
-    pub(super) fn open(file: SharedFile) -> io::Result<Self> {
+    pub(crate) fn open(file: SharedFile) -> io::Result<Self> {
         let found = zip::ZipArchive::new(BufReader::new(file.clone()))?;
         let (start, prefix_len) = (found.central_directory_start(), found.offset());
         let mut directory = found.into_inner();
@@ -93,11 +93,11 @@ impl Archive {
     }
 
     /// The files whose paths begin with `prefix`.
-    pub(super) fn under<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = (&'a String, &'a Entry)> {
+    pub(crate) fn under<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = (&'a String, &'a Entry)> {
         self.files.range(prefix.to_owned()..).take_while(move |(path, _)| path.starts_with(prefix))
     }
 
-    pub(super) fn read(&self, entry: &Entry, allowance: &Allowance) -> io::Result<Stream> {
+    pub(crate) fn read(&self, entry: &Entry, allowance: &Allowance) -> io::Result<Stream> {
         let unsupported =
             |what: &str| io::Error::new(io::ErrorKind::Unsupported, format!("it is {what}; unpack the archive first"));
         let mut file = self.file.clone();
