@@ -1,11 +1,13 @@
 //! What rules can ask of a message's attachments: each type and extension that a file claims, or that its content shows.
 
 use std::collections::BTreeSet;
+use std::io::Cursor;
 
 use crate::base::diag::Result;
 use crate::base::file_type::{ArchiveFormat, Family, FileType, JAR, ZIP};
 use crate::message::mime::{Budget, ContentField, Part, Wrapping, media};
 use crate::page::resolve::Page;
+use crate::source::container::{Archive, SharedFile};
 
 /// In lower case.
 #[derive(Default)]
@@ -69,10 +71,9 @@ impl FileKinds {
 
     /// The names in it count, which even a password does not hide. Nothing is decompressed.
     fn add_zip(&mut self, octets: &[u8]) {
-        let names: Vec<String> = memchr::memmem::find_iter(octets, b"PK\x01\x02")
-            .filter_map(|start| name_in_directory(&octets[start..]))
-            .map(|name| String::from_utf8_lossy(&name[name.len().saturating_sub(256)..]).into())
-            .collect();
+        let Ok(file) = SharedFile::new(Cursor::new(octets.to_vec())) else { return };
+        let readings = Archive::zip(file.clone()).into_iter().chain([Archive::zip_from_front(file)]);
+        let names: Vec<String> = readings.flat_map(|archive| archive.files.into_keys()).collect();
         names.iter().for_each(|name| self.add_name(name));
         let found = FileType::of_zip(names.iter().map(String::as_str));
         self.add_type(found);
@@ -88,10 +89,4 @@ fn plain_file_name(part: Part<'_>) -> Option<String> {
     let mut parameters = field.split(';').filter_map(|parameter| parameter.split_once('='));
     let (_, value) = parameters.find(|(name, _)| name.trim().eq_ignore_ascii_case("filename"))?;
     Some(value.trim().trim_matches('"').into())
-}
-
-/// Of an entry in a ZIP archive's central directory (APPNOTE.TXT, 4.3.12).
-fn name_in_directory(entry: &[u8]) -> Option<&[u8]> {
-    let len = u16::from_le_bytes(*entry.get(28..)?.first_chunk()?);
-    entry.get(46..)?.get(..len.into())
 }

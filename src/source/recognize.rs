@@ -87,7 +87,7 @@ fn kind_of_compound_file(opened: &mut Opened) -> io::Result<Kind> {
 
 /// An archive with no mail in it is one file like any other, and so is a document that is a ZIP.
 fn kind_of_zip(opened: &mut Opened, depth: usize, allowance: &Allowance) -> io::Result<Kind> {
-    let archive = match Archive::open(opened.shared()?) {
+    let archive = match Archive::zip(opened.shared()?) {
         Ok(archive) => archive,
         // It is too short to hold a message, or a damaged document.
         Err(_) if opened.start.len() < 64 || memchr::memmem::find(&opened.start, b"[Content_Types].xml").is_some() => {

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::container::Allowance;
 use super::plist::Value;
-use crate::base::codec::{Decoding, without_leading_blanks};
+use crate::base::codec::Decoding;
 use crate::base::file_type::{Family, FileType};
 use crate::base::uri::label;
 use crate::message::mime::write::Entity;

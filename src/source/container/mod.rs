@@ -1,11 +1,52 @@
-//! Archives and compressed streams.
+//! The one reader of archives and compressed streams, for inputs and for the filter's rules.
 
 mod allowance;
+mod entry;
 mod shared_file;
 mod zip;
 
-pub(crate) use allowance::Allowance;
-pub(crate) use shared_file::SharedFile;
-pub(crate) use zip::{Archive, Entry};
+use std::collections::BTreeMap;
+use std::io;
 
-pub(crate) type Stream = Box<dyn std::io::Read + Send>;
+pub(crate) use allowance::Allowance;
+pub(crate) use entry::{Entry, Stream};
+pub(crate) use shared_file::SharedFile;
+
+/// The files in an archive, each as a stream of its own.
+pub(crate) struct Archive {
+    file: SharedFile,
+    /// By their paths. A path that stands again gets a number.
+    pub(crate) files: BTreeMap<String, Entry>,
+}
+
+impl Archive {
+    /// A ZIP archive as its directory lists it.
+    pub(crate) fn zip(file: SharedFile) -> io::Result<Self> {
+        zip::directory(file.clone()).map(|entries| Self::new(file, entries))
+    }
+
+    /// A ZIP archive as one who reads it from the front finds it, which needs no directory and believes none.
+    pub(crate) fn zip_from_front(file: SharedFile) -> Self {
+        Self::new(file.clone(), zip::local_entries(file))
+    }
+
+    fn new(file: SharedFile, entries: Vec<(String, Entry)>) -> Self {
+        let mut files = BTreeMap::new();
+        for (mut path, entry) in entries.into_iter().filter(|(path, _)| !path.ends_with('/')) {
+            while files.contains_key(&path) {
+                path += &format!(" ({})", files.len());
+            }
+            files.insert(path, entry);
+        }
+        Self { file, files }
+    }
+
+    /// The files whose paths begin with `prefix`.
+    pub(crate) fn under<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = (&'a String, &'a Entry)> {
+        self.files.range(prefix.to_owned()..).take_while(move |(path, _)| path.starts_with(prefix))
+    }
+
+    pub(crate) fn read(&self, entry: &Entry, allowance: &Allowance) -> io::Result<Stream> {
+        Ok(Box::new(allowance.spending(entry.read(self.file.clone())?)))
+    }
+}
