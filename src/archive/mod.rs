@@ -68,6 +68,7 @@ impl Batch<'_> {
     }
 
     fn run_inputs(&self, inputs: Inputs) -> Result<Summary> {
+        self.check_name_of_out()?;
         if self.single_warc().is_some() {
             return warc_file::run(self, inputs, name_ends_with(&self.out, ".gz"));
         }

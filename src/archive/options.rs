@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use super::selection::{LeftOut, Selection};
 use super::share::Share;
-use crate::base::diag::Limits;
+use crate::base::diag::{Error, Limits, Result};
 use crate::page::resolve::MatchLevel;
 use crate::source::Mapper;
 use crate::write::formats::{Format, Settings, name_ends_with};
@@ -19,6 +19,8 @@ use crate::write::html::Converter;
 pub struct Batch<'a> {
     pub(super) out: PathBuf,
     pub(super) format: Format,
+    /// The caller has set the format, so the name of OUT has no say in it.
+    is_format_chosen: bool,
     pub(super) settings: Settings,
     pub(super) level: MatchLevel,
     pub(super) limits: Limits,
@@ -78,7 +80,8 @@ impl<'a> Batch<'a> {
     pub fn new(out: impl Into<PathBuf>) -> Self {
         let out = out.into();
         Self {
-            format: Format::for_output(&out),
+            format: Format::named_by(&out).unwrap_or(Format::Html),
+            is_format_chosen: false,
             out,
             settings: Settings::default(),
             level: MatchLevel::default(),
@@ -109,7 +112,20 @@ impl<'a> Batch<'a> {
         is_file.then(|| self.out.file_name().unwrap_or_default().to_string_lossy())
     }
 
-    /// Then there is no index.
+    /// Fails if the name of OUT promises something else than a batch makes.
+    pub(super) fn check_name_of_out(&self) -> Result<()> {
+        if !self.is_format_chosen {
+            Format::for_output(&self.out)?;
+        }
+        if Format::named_by(&self.out).is_some() && !self.is_one_file() {
+            let reason =
+                format!("there may be more than one message, so OUT must be a folder, not {}", self.out.display());
+            return Err(Error::invalid("output", reason));
+        }
+        Ok(())
+    }
+
+    /// Whether all messages go into one file, which has no index.
     pub(super) fn is_one_file(&self) -> bool {
         self.single_mbox().is_some() || self.single_warc().is_some()
     }
@@ -119,9 +135,9 @@ impl<'a> Batch<'a> {
         if self.is_one_file() { self.out.with_added_extension(name) } else { self.out.join(name) }
     }
 
-    /// The default is [`Format::for_output`].
+    /// The default is WARC or mbox if `out` is named so, and else HTML.
     pub fn format(self, format: Format) -> Self {
-        Self { format, ..self }
+        Self { format, is_format_chosen: true, ..self }
     }
 
     /// How each page is written.

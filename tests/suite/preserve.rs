@@ -125,9 +125,30 @@ fn our_own_output_in_an_input_folder_can_be_made_again() {
 }
 
 #[test]
-fn a_name_alone_does_not_choose_these_formats() {
+fn the_extension_of_out_chooses_the_format() {
     let scratch = Scratch::new();
     scratch.write("a", MAIL);
-    assert_has(&scratch.run("convert a -o b.eml").stderr, &["add --to eml"]);
-    assert!(scratch.read("b.eml").starts_with("<!DOCTYPE html>"));
+    scratch.write("many", sample("mailbox.mbox"));
+    for (arguments, name, start) in [
+        ("a", "b.EML", "From: a@example.org\r\n"),
+        ("a", "b.md", "---\n"),
+        ("a", "b.txt", "From: a@example.org\n"),
+        ("a", "b.example.org", "<!DOCTYPE html>"),
+        ("a --to html", "c.md", "<!DOCTYPE html>"),
+        ("many", "all.mbox", "From "),
+    ] {
+        assert_eq!(scratch.run(&format!("convert {arguments} -o {name}")).status, 0);
+        assert!(scratch.read(name).starts_with(start), "{name}");
+    }
+    for (arguments, cause) in
+        [("a -o b.docx", "do not write"), ("many -o b.zip", "do not write"), ("many -o d.md", "a folder")]
+    {
+        let run = scratch.run(&format!("convert {arguments}"));
+        assert_has(&run.stderr, &[cause]);
+        assert!(run.status == 2 && !scratch.path(arguments.rsplit(' ').next().unwrap()).exists());
+    }
+    assert!(mhtml::batch::Batch::new(scratch.path("e.zip")).run([scratch.path("many")]).is_err());
+    // A folder that exists stays one, whatever its name.
+    scratch.write("old.mbox/note", "");
+    assert!(scratch.run("convert many -o old.mbox").status == 0 && scratch.path("old.mbox/index.html").exists());
 }

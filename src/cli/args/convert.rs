@@ -3,32 +3,12 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum};
 
 use super::common::{Destination, LimitFlags, Matching, set};
-use crate::batch::{self, Selection};
+use crate::batch::{Format, Selection};
 use crate::{Converter, Paper, Printer};
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(crate) enum Format {
-    /// One file with the resources inside it
-    Html,
-    /// index.html with the resources and attachments as files
-    Dir,
-    /// WARC 1.1; compressed if OUT ends in .gz
-    Warc,
-    /// The message as MIME; what is MIME already stays byte for byte
-    Eml,
-    /// mboxrd: one file if OUT ends in .mbox, else one for each folder
-    Mbox,
-    /// The header fields and the body as plain text
-    Text,
-    /// The same as Markdown with front matter
-    Markdown,
-    /// Printed by Chromium, Chrome or Edge, with the attachments and the original as files in it
-    Pdf,
-}
 
 #[derive(Args)]
 pub(crate) struct Convert {
@@ -37,7 +17,7 @@ pub(crate) struct Convert {
     pub(crate) inputs: Vec<PathBuf>,
     #[command(flatten)]
     pub(crate) destination: Destination,
-    /// What to write [default: warc if OUT ends in .warc or .warc.gz, pdf if in .pdf, else html]
+    /// What to write [default: what OUT's extension says, else html]
     #[arg(long, value_name = "FORMAT")]
     pub(crate) to: Option<Format>,
     /// Sanitize the page as for a mail client
@@ -109,18 +89,9 @@ impl SelectionFlags {
 }
 
 impl Convert {
-    pub(crate) fn format(&self) -> batch::Format {
-        match self.to {
-            Some(Format::Html) => batch::Format::Html,
-            Some(Format::Dir) => batch::Format::Folder,
-            Some(Format::Warc) => batch::Format::Warc,
-            Some(Format::Eml) => batch::Format::Eml,
-            Some(Format::Mbox) => batch::Format::Mbox,
-            Some(Format::Text) => batch::Format::Text,
-            Some(Format::Markdown) => batch::Format::Markdown,
-            Some(Format::Pdf) => batch::Format::Pdf,
-            None => self.destination.output.as_deref().map_or(batch::Format::Html, batch::Format::for_output),
-        }
+    pub(crate) fn format(&self) -> crate::Result<Format> {
+        let by_name = || self.destination.path().map_or(Ok(Format::Html), Format::for_output);
+        self.to.map_or_else(by_name, Ok)
     }
 
     pub(crate) fn printer(&self) -> Printer {

@@ -12,7 +12,6 @@ use crate::cli::status::{DONE, FOUND};
 use crate::cli::terminal::{self, Failure, Status};
 use crate::cli::{input, signals};
 use crate::source::Source;
-use crate::write::formats::name_ends_with;
 
 /// `opened` is the only input, if reading it has begun.
 pub(crate) fn run(args: &Convert, opened: Option<Source>) -> Status {
@@ -23,7 +22,7 @@ pub(crate) fn run(args: &Convert, opened: Option<Source>) -> Status {
     };
     let bar = progress_bar(args);
     let batch = Batch::new(out)
-        .format(args.format())
+        .format(args.format()?)
         .converter(args.converter())
         .printer(args.printer())
         .level(args.matching.level)
@@ -47,16 +46,8 @@ pub(crate) fn run(args: &Convert, opened: Option<Source>) -> Status {
 }
 
 fn out_path(args: &Convert) -> Result<&Path, Failure> {
-    let Some(out) = args.destination.path() else {
-        return Err(Failure::new("there is more than one message, so give a folder or WARC file with -o"));
-    };
-    if [".html", ".htm", ".pdf"].iter().any(|extension| name_ends_with(out, extension)) && !out.is_dir() {
-        return Err(Failure::new(format!(
-            "there is more than one message, so OUT must be a folder, not {}",
-            out.display()
-        )));
-    }
-    Ok(out)
+    let reason = "there is more than one message, so give a folder, an mbox or a WARC file with -o";
+    args.destination.path().ok_or_else(|| Failure::new(reason))
 }
 
 /// It draws only on a terminal.

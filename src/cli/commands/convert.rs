@@ -20,16 +20,13 @@ use crate::{Link, LinkStatus, Message, Page};
 /// From this size on, a second thread pays.
 const LARGE: usize = 4 << 20;
 
-/// An OUT of such a name has always got HTML.
-const NAMED_BUT_NOT_CHOSEN: &[(&str, Format)] =
-    &[(".eml", Format::Eml), (".mbox", Format::Mbox), (".txt", Format::Text), (".md", Format::Markdown)];
-
 pub(crate) fn run(args: &Convert) -> Status {
-    if args.safe && matches!(args.format(), Format::Warc | Format::Eml | Format::Mbox) {
-        let format = args.format().name().to_uppercase();
-        return Err(Failure::new(format!("--safe does not go with {format}, which keeps every part unchanged")));
+    let format = args.format()?;
+    if args.safe && matches!(format, Format::Warc | Format::Eml | Format::Mbox) {
+        let name = format.name().to_uppercase();
+        return Err(Failure::new(format!("--safe does not go with {name}, which keeps every part unchanged")));
     }
-    if args.format() == Format::Pdf {
+    if format == Format::Pdf {
         if args.allow_scripts || args.allow_network {
             return Err(Failure::new(
                 "a PDF is printed with no script and no network, so --allow-scripts and --allow-network do not go with it",
@@ -39,31 +36,25 @@ pub(crate) fn run(args: &Convert) -> Status {
         signals::watch();
     }
     let out = args.destination.path();
-    let named =
-        NAMED_BUT_NOT_CHOSEN.iter().find(|(extension, _)| out.is_some_and(|out| name_ends_with(out, extension)));
-    if let Some((extension, format)) = named.filter(|_| args.to.is_none()) {
-        terminal::warn(format!("OUT gets HTML, whatever its name; for {extension} add --to {format}"));
-    }
     let is_into_folder = out.is_some_and(|out| out.is_dir() || name_ends_with(out, "/"));
     let selects = args.selection.get()? != Selection::new();
     let path = match &args.inputs[..] {
-        [path] if !selects && !path.is_dir() && (args.format() == Format::Folder || !is_into_folder) => path,
+        [path] if !selects && !path.is_dir() && (format == Format::Folder || !is_into_folder) => path,
         _ => return batch::run(args, None),
     };
     let out_file = out.filter(|out| {
         !out.starts_with("/dev") && !out.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
     });
     let is_warc_file =
-        args.format() == Format::Warc && out_file.is_some_and(|out| Format::for_output(out) == Format::Warc);
+        format == Format::Warc && out_file.is_some_and(|out| Format::named_by(out) == Some(Format::Warc));
     let source = Source::open(path)?.mapper(input::map).limits(args.limits.get());
     // An mbox of one message may gain a second, so it is a batch unless it is plainly one mail, or OUT plainly one page.
     let may_grow = source.is_mailbox() && path.is_file() && !name_ends_with(path, ".eml");
     let holds_many = is_warc_file
-        || out_file
-            .is_some_and(|out| matches!(args.format(), Format::Folder | Format::Mbox) || out.extension().is_none());
+        || out_file.is_some_and(|out| matches!(format, Format::Folder | Format::Mbox) || out.extension().is_none());
     let adds_to_warc = is_warc_file && !args.destination.force && out_file.is_some_and(Path::is_file);
-    let adds_to_mbox = args.format() == Format::Mbox
-        && out_file.is_some_and(|out| out.with_added_extension("manifest.jsonl").exists());
+    let adds_to_mbox =
+        format == Format::Mbox && out_file.is_some_and(|out| out.with_added_extension("manifest.jsonl").exists());
     if (may_grow && holds_many) || adds_to_warc || adds_to_mbox {
         return batch::run(args, Some(source));
     }
@@ -80,7 +71,7 @@ fn convert_one(args: &Convert, path: &Path, Item { name, bytes, state, .. }: &It
     let failed = |error: crate::Error| Failure::between(name, destination.name(), &error);
     let message = Message::parse_with(bytes, args.limits.get()).map_err(failed)?;
     let gzip = destination.path().is_some_and(|out| name_ends_with(out, ".gz"));
-    let writer = Settings { converter: args.converter(), gzip, printer: args.printer() }.writer_for(args.format())?;
+    let writer = Settings { converter: args.converter(), gzip, printer: args.printer() }.writer_for(args.format()?)?;
     let content = Content::new(&message, args.matching.level, &*writer).map_err(failed)?;
     let origin = Origin { path, name: "", arrival_date: state.arrival_date };
     let write = |target: Target<'_>| writer.write(&content, origin, target);

@@ -9,42 +9,99 @@ use std::path::Path;
 
 use writer::Writer;
 
-use crate::base::diag::Result;
 use crate::base::diag::names::named_enum;
+use crate::base::diag::{Error, Result};
+use crate::message::mime::media;
 use crate::write::html::Converter;
 
 named_enum! {
     /// What a message is converted to.
+    #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
     pub enum Format as "format" {
         /// One file with the resources inside it.
         Html = "html",
         /// A folder with `index.html`, and the resources and attachments as files.
+        #[cfg_attr(feature = "cli", value(name = "dir"))]
         Folder = "dir",
-        /// WARC 1.1.
+        /// WARC 1.1, compressed if the name ends in `.gz`.
         Warc = "warc",
         /// The message as MIME. What is MIME already stays byte for byte.
         Eml = "eml",
-        /// An mbox in the dialect mboxrd. A batch writes one for each folder.
+        /// mboxrd: one file if the name ends in `.mbox`, and else one for each folder.
         Mbox = "mbox",
-        /// Plain text.
+        /// The header fields and the body as plain text.
         Text = "text",
-        /// Markdown.
+        /// The same as Markdown with front matter.
         Markdown = "markdown",
-        /// PDF, with the feature `pdf`.
+        /// Printed by Chromium, Chrome or Edge.
+        ///
+        /// It needs the feature `pdf`.
         Pdf = "pdf",
     }
 }
 
+/// The extensions that choose a format.
+const EXTENSIONS: &[(&str, Format)] = &[
+    (".html", Format::Html),
+    (".htm", Format::Html),
+    (".warc", Format::Warc),
+    (".warc.gz", Format::Warc),
+    (".eml", Format::Eml),
+    (".mbox", Format::Mbox),
+    (".txt", Format::Text),
+    (".text", Format::Text),
+    (".md", Format::Markdown),
+    (".markdown", Format::Markdown),
+    (".pdf", Format::Pdf),
+];
+
+/// Formats that people may ask for and that have no media type in our table.
+const OTHER_EXTENSIONS: &[&str] = &[
+    ".mht",
+    ".mhtml",
+    ".msg",
+    ".oft",
+    ".pst",
+    ".ost",
+    ".olm",
+    ".emlx",
+    ".mbx",
+    ".webarchive",
+    ".maff",
+    ".wacz",
+    ".jsonl",
+    ".odt",
+    ".ods",
+    ".epub",
+    ".rst",
+    ".tex",
+    ".tar",
+    ".tgz",
+    ".7z",
+    ".rar",
+    ".xz",
+    ".bz2",
+    ".zst",
+];
+
 impl Format {
-    /// The format that the name of an output asks for: WARC if it ends in `.warc` or `.warc.gz`, PDF if in `.pdf`, and
-    /// else HTML.
-    pub fn for_output(out: &Path) -> Self {
-        if name_ends_with(out, ".warc") || name_ends_with(out, ".warc.gz") {
-            Self::Warc
-        } else if name_ends_with(out, ".pdf") && !out.is_dir() {
-            Self::Pdf
-        } else {
-            Self::Html
+    /// The format whose extension `out` has. A folder has none.
+    pub(crate) fn named_by(out: &Path) -> Option<Self> {
+        EXTENSIONS.iter().find(|(extension, _)| name_ends_with(out, extension) && !out.is_dir()).map(|row| row.1)
+    }
+
+    /// The format for `out` where the caller chooses none: the one that it names, and else HTML.
+    pub(crate) fn for_output(out: &Path) -> Result<Self> {
+        let name = out.file_name().filter(|_| !out.is_dir() && !name_ends_with(out, "/")).unwrap_or_default();
+        let names_another = media::from_file_name(&name.to_string_lossy()).is_some()
+            || OTHER_EXTENSIONS.iter().any(|extension| name_ends_with(name.as_ref(), extension));
+        match Self::named_by(out) {
+            None if names_another => {
+                let written = Vec::from_iter(EXTENSIONS.iter().map(|row| row.0)).join(" ");
+                let reason = format!("{} names a format that we do not write; we write {written}", out.display());
+                Err(Error::invalid("output", reason))
+            }
+            named => Ok(named.unwrap_or(Self::Html)),
         }
     }
 }
@@ -83,7 +140,7 @@ impl Settings {
                 Box::new(self.printer.check().map(|()| simple::Pdf(self.printer.clone().converter(converter)))?)
             }
             #[cfg(not(feature = "pdf"))]
-            Format::Pdf => return Err(crate::base::diag::Error::invalid("format", "PDF needs the feature `pdf`")),
+            Format::Pdf => return Err(Error::invalid("format", "PDF needs the feature `pdf`")),
         })
     }
 
