@@ -31,7 +31,7 @@ fn filter(input: &[u8]) {
     }
     let Ok(page) = after.resolve() else { return };
     let is_in_page = |link: &mhtml::Link<'_>| link.source().media_type() == "text/html";
-    assert!(page.all_links().filter(is_in_page).all(|link| link.status() != LinkStatus::Remote));
+    assert!(page.links().filter(is_in_page).all(|link| link.status() != LinkStatus::Remote));
 }
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {

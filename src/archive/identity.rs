@@ -63,7 +63,7 @@ pub(super) fn across_containers(
     let date = headers.date.map(|date| date.timestamp().to_string()).unwrap_or_default();
     let subject = without_layout(headers.subject.as_deref().unwrap_or_default());
     let urls: BTreeSet<&str> = page
-        .all_links()
+        .links()
         .map(|link| link.text())
         .filter(|url| uri::is_remote(url) || uri::has_scheme(url, &["data:", "mailto:", "tel:"]))
         .collect();

@@ -115,7 +115,7 @@ pub struct Counts {
 impl Counts {
     pub(super) fn of(page: &Page<'_>) -> Self {
         let (mut links, mut matched, mut missing, mut remote) = (0, 0, 0, 0);
-        for status in page.all_links().map(|link| link.status()) {
+        for status in page.links().map(|link| link.status()) {
             links += 1;
             matched += usize::from(status == LinkStatus::Matched);
             missing += usize::from(status == LinkStatus::Missing);

@@ -31,7 +31,7 @@ fn parts_to_read<'p>(page: &'p Page<'p>) -> PartSet {
         LinkKind::Image | LinkKind::Frame => !is_picture(target) && !link.site().is_hidden,
         _ => false,
     };
-    let linked = page.all_links().filter_map(|link| link.other_part().filter(|&target| is_wanted(&link, target)));
+    let linked = page.links().filter_map(|link| link.other_part().filter(|&target| is_wanted(&link, target)));
     let shown = layout.blocks.iter().filter_map(|block| if let Block::Text(part) = block { Some(*part) } else { None });
     let is_read = |part: &Part<'_>| (part.is_text() && !attached.contains(*part)) || is_shown_by_its_content(*part);
     page.message().parts().filter(is_read).chain(shown).chain(linked).collect()

@@ -30,7 +30,7 @@ fn no_header_is_damaged() {
 fn links(input: &[u8]) -> Vec<(String, Option<Vec<u8>>)> {
     let message = Message::parse(input).unwrap();
     let page = message.resolve_at(mhtml::MatchLevel::Strict).unwrap();
-    page.all_links().map(|link| (link.text().into(), link.target().map(|part| part.body().into()))).collect()
+    page.links().map(|link| (link.text().into(), link.target().map(|part| part.body().into()))).collect()
 }
 
 #[test]

@@ -82,7 +82,7 @@ fn whatever_is_cut_off_is_said_to_be() {
 #[test]
 fn the_filter_takes_it_for_a_file() {
     let input = mail("Text", &sample_tnef());
-    assert_eq!(Message::parse(input.as_bytes()).unwrap().resolve().unwrap().all_links().count(), 1);
+    assert_eq!(Message::parse(input.as_bytes()).unwrap().resolve().unwrap().links().count(), 1);
     let cut = mail("Text", &sample_tnef()[..40]);
     assert_has(&run("filter", cut).stdout, &["defects=0"]);
 }

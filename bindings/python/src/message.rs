@@ -132,7 +132,7 @@ impl Message {
 
     /// Every link, with the part that it reaches.
     fn links(&self, py: Python<'_>) -> PyResult<Vec<Link>> {
-        self.with_page(py, |page| Ok(page.all_links().map(Link::from).collect()))
+        self.with_page(py, |page| Ok(page.links().map(Link::from).collect()))
     }
 
     /// The damage that was read past.

@@ -59,7 +59,7 @@ impl OwnedMessage {
             Question::Parts => as_json(&Vec::from_iter(message.parts().map(PartRecord::from))),
             Question::Defects => as_json(&defects(message)),
             Question::Summary => summary(self.page()?),
-            Question::Links => as_json(&Vec::from_iter(self.page()?.all_links().map(LinkRecord::from))),
+            Question::Links => as_json(&Vec::from_iter(self.page()?.links().map(LinkRecord::from))),
             Question::Check => findings(self.page()?, options::read(argument)?),
             Question::Body => {
                 let part =

@@ -32,7 +32,7 @@ pub fn write_links(page: &Page<'_>, position: Option<MboxPosition>, out: impl Wr
     let record = Record {
         position: position.map(Into::into),
         root: page.root().map(|root| root.id().to_string()),
-        links: Streamed(page.all_links().map(LinkRecord::from)),
+        links: Streamed(page.links().map(LinkRecord::from)),
         defects: defects(page.message()),
     };
     Ok(write_line(out, &record)?)

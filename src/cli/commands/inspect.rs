@@ -54,7 +54,7 @@ pub(crate) fn links(args: &args::Links) -> Status {
             return json::write_links(&page, item.position, out);
         }
         if args.blocked {
-            let mut urls = page.all_links().filter_map(|link| crate::filter::blocked_url(link.text()));
+            let mut urls = page.links().filter_map(|link| crate::filter::blocked_url(link.text()));
             return Ok(urls.try_for_each(|url| writeln!(out, "{}{}", line_prefix(item.position), visible(&url)))?);
         }
         warn_of_defects(&item.name, message);
@@ -63,7 +63,7 @@ pub(crate) fn links(args: &args::Links) -> Status {
 }
 
 fn write_links(page: &Page<'_>, prefix: &str, out: &mut dyn Write) -> io::Result<()> {
-    for link in page.all_links() {
+    for link in page.links() {
         let outcome = link
             .target()
             .zip(link.rule())

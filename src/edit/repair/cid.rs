@@ -36,7 +36,7 @@ pub(super) fn link_by_id<'p>(page: &'p Page<'p>) -> Proposal<'p> {
     let message = page.message();
     let mut proposal = Proposal::new(message);
     let mut ids = ContentIds::new(message, is_plain_id);
-    for holder in page.links().filter(|&link| needs_cid(link) && !is_exact_cid(link)).filter_map(label_holder) {
+    for holder in page.own_links().filter(|&link| needs_cid(link) && !is_exact_cid(link)).filter_map(label_holder) {
         ids.choose(holder);
     }
     for (part, id) in ids.write(&mut proposal.edits) {

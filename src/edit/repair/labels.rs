@@ -65,7 +65,7 @@ fn wanted_by(link: Link<'_>, holder: Part<'_>) -> (LabelSlot, WantedLabel) {
 
 fn wanted_labels(page: &Page<'_>) -> BTreeMap<LabelSlot, WantedLabel> {
     let mut labels: BTreeMap<LabelSlot, WantedLabel> = BTreeMap::new();
-    for link in page.links().filter(|link| link.other_part().is_some()) {
+    for link in page.own_links().filter(|link| link.other_part().is_some()) {
         let Some(holder) = label_holder(link) else { continue };
         let (slot, wanted) = wanted_by(link, holder);
         match labels.get_mut(&slot) {

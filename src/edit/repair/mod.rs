@@ -184,5 +184,5 @@ impl Repairer {
 }
 
 fn count_tolerant(page: &Page<'_>) -> usize {
-    page.links().filter(|link| link.target().is_some() && !link.is_strict()).count()
+    page.own_links().filter(|link| link.target().is_some() && !link.is_strict()).count()
 }

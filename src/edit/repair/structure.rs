@@ -21,7 +21,7 @@ fn common_ancestor<'m>(a: Part<'m>, b: Part<'m>) -> Part<'m> {
 /// For each part that needs a multipart/related around it, or is one, the parts that move in with it.
 fn plan<'p>(page: &'p Page<'p>) -> BTreeMap<usize, Vec<Part<'p>>> {
     let message = page.message();
-    let strays = page.links().filter(|link| link.rule() == Some(MatchRule::WiderScope));
+    let strays = page.own_links().filter(|link| link.rule() == Some(MatchRule::WiderScope));
     let strays: Vec<_> = strays.filter_map(|link| Some((link.source(), label_holder(link)?))).collect();
     let tops: HashSet<usize> = strays.iter().map(|(source, _)| source.message_top().index()).collect();
     let texts = tops

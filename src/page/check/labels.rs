@@ -10,7 +10,8 @@ use crate::page::resolve::{Page, Scope, label_url};
 
 pub(super) fn check(page: &Page<'_>, budget: &Budget, findings: &mut Vec<Finding>) -> Result<()> {
     let (message, is_mail) = (page.message(), page.message().is_mail());
-    let targets: HashSet<usize> = page.links().filter_map(|link| link.other_part()).map(|part| part.index()).collect();
+    let targets: HashSet<usize> =
+        page.own_links().filter_map(|link| link.other_part()).map(|part| part.index()).collect();
     let mut first_with: HashMap<(Scope, bool, String), Part<'_>> = HashMap::default();
     for part in message.parts() {
         if part.field(ContentField::Location).is_some_and(|field| !label::is_legal_field(field)) {

@@ -8,7 +8,7 @@ use crate::page::resolve::{Link, LinkStatus, MatchLevel, MatchRule, Page, label_
 use crate::page::scan::{LinkKind, UrlSyntax};
 
 pub(super) fn check(page: &Page<'_>, budget: &Budget, findings: &mut Vec<Finding>) -> Result<()> {
-    let has_failed = page.all_links().any(|link| matches!(link.status(), LinkStatus::Missing | LinkStatus::Remote));
+    let has_failed = page.links().any(|link| matches!(link.status(), LinkStatus::Missing | LinkStatus::Remote));
     let loosely = has_failed.then(|| page.message().resolve_within(MatchLevel::Loose, budget)).transpose()?;
     let is_mail = page.message().is_mail();
     for resolved in page.documents() {

@@ -61,21 +61,21 @@ impl<'m> Page<'m> {
         self.message.top().root()
     }
 
-    /// Every link in every HTML, SVG and CSS part, attached messages included, in the order of the input.
+    /// Every link in every HTML, SVG and CSS part, in the order of the input. Those in wrapped messages, such as one that
+    /// is attached in base64, come last; their source is a part of an [opened](Part::open_message) message.
     pub fn links(&self) -> impl Iterator<Item = Link<'_>> + Clone {
-        self.own_documents().iter().flat_map(ResolvedDocument::links)
+        self.documents.iter().flat_map(ResolvedDocument::links)
     }
 
-    /// Like [`links`](Self::links), followed by the links in the messages that its parts wrap, as base64 does. The source
-    /// of such a link is a part of an [opened](Part::open_message) message.
-    pub fn all_links(&self) -> impl Iterator<Item = Link<'_>> + Clone {
-        self.documents.iter().flat_map(ResolvedDocument::links)
+    /// The links that stand in the input itself, where an edit can reach them.
+    pub(crate) fn own_links(&self) -> impl Iterator<Item = Link<'_>> + Clone {
+        self.own_documents().iter().flat_map(ResolvedDocument::links)
     }
 
     /// The links whose targets the message lacks, each text once for a part, and first those that are nowhere to be had.
     pub fn lacking_links(&self) -> Vec<Link<'_>> {
         let mut seen = HashSet::default();
-        let failed = self.all_links().filter(|link| matches!(link.status(), LinkStatus::Missing | LinkStatus::Remote));
+        let failed = self.links().filter(|link| matches!(link.status(), LinkStatus::Missing | LinkStatus::Remote));
         let mut links: Vec<_> = failed.filter(|link| seen.insert((link.source().key(), link.text()))).collect();
         links.sort_by_cached_key(|link| link.status() == LinkStatus::Remote);
         links
@@ -102,7 +102,7 @@ impl<'m> Page<'m> {
         let wanted = uri::without_fragment(base.resolve(url, encoding_rs::UTF_8));
         let id = super::named_id(url.as_bytes()).map(|id| uri::from_octets(&uri::unescape(id)).into_owned());
         let by_link = |is_it: &dyn Fn(&Link<'_>) -> bool| {
-            let target = self.links().filter(is_it).find_map(|link| link.target())?;
+            let target = self.own_links().filter(is_it).find_map(|link| link.target())?;
             Some(self.message.part_at(target.index()))
         };
         let is_labelled = |part: &Part<'_>| {

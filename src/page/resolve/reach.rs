@@ -87,7 +87,7 @@ impl<'m> Page<'m> {
     pub fn unused_parts(&self) -> Vec<Part<'m>> {
         let is_related = |part: &Part<'_>| part.kind() == PartKind::Related;
         let starts = self.message().parts().filter(is_related).filter_map(|related| related.start());
-        let used: PartSet = self.links().filter_map(|link| link.other_part()).chain(starts).collect();
+        let used: PartSet = self.own_links().filter_map(|link| link.other_part()).chain(starts).collect();
         let resources = self
             .message()
             .parts()

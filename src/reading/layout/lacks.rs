@@ -71,13 +71,12 @@ pub(super) fn notice(page: &Page<'_>, attachments: &[Part<'_>], telling: Telling
         link.rule().is_none() && link.kind().is_resource() && !lack_of(*link, LinkStatus::Missing).is_minor
     };
     let mut seen = HashSet::default();
-    let lacks = page.all_links().filter(matters).filter(|link| seen.insert(link.text())).filter_map(|link| match link
-        .status()
-    {
-        LinkStatus::Missing => Some(lack_of(link, LinkStatus::Missing)),
-        LinkStatus::Remote if telling == Telling::MissingAndRemote => Some(lack_of(link, LinkStatus::Remote)),
-        _ => None,
-    });
+    let lacks =
+        page.links().filter(matters).filter(|link| seen.insert(link.text())).filter_map(|link| match link.status() {
+            LinkStatus::Missing => Some(lack_of(link, LinkStatus::Missing)),
+            LinkStatus::Remote if telling == Telling::MissingAndRemote => Some(lack_of(link, LinkStatus::Remote)),
+            _ => None,
+        });
     let mut sentences: Vec<String> = Lack::sentences(lacks).map(|(_, sentence)| sentence).collect();
     sentences.extend(cut_parts(page, attachments));
     (!sentences.is_empty()).then(|| sentences.join(" "))
