@@ -27,7 +27,7 @@ pub(super) fn run(plan: &Plan<'_>, spared: Signatures, message: &Message<'_>, bu
     for action in plan.in_order() {
         let mut step = Step { action, plan, budget, spared, is_withheld: false };
         let outcome = match &work.changed {
-            Some(changed) => Message::parse_with(changed, *message.limits()).and_then(|changed| step.apply(&changed)),
+            Some(changed) => message.parse_alike(changed).and_then(|changed| step.apply(&changed)),
             // Mail is never UTF-16 or CR-only in transit, and the next reader would not take it as we do.
             None if message.is_transcribed() => Err(Error::invalid("message", "it is in UTF-16 or has CR line ends")),
             None => step.apply(message),
@@ -77,7 +77,7 @@ impl Step<'_> {
         }
         let Some(rewrapped) = self.commit(edits) else { return self.apply_to_own_parts(message) };
         let broken = broken_inside | rewrapped.broken;
-        let changed = self.apply_to_own_parts(&Message::parse_with(&rewrapped.bytes, *message.limits())?)?;
+        let changed = self.apply_to_own_parts(&message.parse_alike(&rewrapped.bytes)?)?;
         let last = changed.unwrap_or(rewrapped);
         Ok(Some(Changed { broken: broken | last.broken, ..last }))
     }

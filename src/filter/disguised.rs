@@ -42,5 +42,5 @@ fn visit_as(
     visit: &mut dyn FnMut(&Page<'_>) -> Result<()>,
 ) -> Result<()> {
     let alone = [b"Content-Type: ", media_type.as_bytes(), b"\r\n\r\n", &part.body()].concat();
-    visit(&Message::parse_owned(alone, *part.message().limits())?.resolve_within(MatchLevel::default(), budget)?)
+    visit(&part.message().parse_alike(alone)?.resolve_within(MatchLevel::default(), budget)?)
 }

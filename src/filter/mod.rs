@@ -200,7 +200,7 @@ impl Policy {
     fn try_decide(&self, input: &[u8], supervisor: Option<&dyn Supervisor>) -> Result<(Report, Option<Vec<u8>>)> {
         let (rules, plan) = (self.rules(), self.plan());
         let opens_outlook_formats = plan.unwraps_tnef || rules.ask_for_content();
-        let message = Message::parse_with(input, Limits { opens_outlook_formats, ..self.limits })?;
+        let message = Message::parse_with(input, self.limits)?.opening_outlook_formats(opens_outlook_formats);
         let budget = Budget::new(&message).until(supervisor.map(Supervisor::is_abandoned));
         if let Some(supervisor) = supervisor
             && let Err(no_room) =

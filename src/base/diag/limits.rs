@@ -1,4 +1,3 @@
-use std::fmt;
 use std::time::Duration;
 
 use super::Limit;
@@ -10,7 +9,7 @@ use super::Limit;
 /// mhtml::Message::parse_with(b"Subject: Hello\r\n\r\nHello", limits)?;
 /// # Ok::<(), mhtml::Error>(())
 /// ```
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
     /// Nesting of parts, of frames and of imports: 100. Frames and imports stop at 250 even if this is higher; that
@@ -31,8 +30,6 @@ pub struct Limits {
     pub work: Option<u64>,
     /// Time for one message. `None`, the default, means no limit; the filter's policy has 10 seconds.
     pub time: Option<Duration>,
-    /// The filter turns this off, since it cannot tell beforehand how much memory compressed RTF will take.
-    pub(crate) opens_outlook_formats: bool,
 }
 
 impl Default for Limits {
@@ -46,7 +43,6 @@ impl Default for Limits {
             output: None,
             work: None,
             time: None,
-            opens_outlook_formats: true,
         }
     }
 }
@@ -78,23 +74,6 @@ impl Limits {
     /// Documents inside documents are followed by recursion, so the stack sets a ceiling.
     pub(crate) fn document_nesting(&self) -> usize {
         self.nesting.min(250)
-    }
-}
-
-/// The public fields alone.
-impl fmt::Debug for Limits {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter
-            .debug_struct("Limits")
-            .field("nesting", &self.nesting)
-            .field("parts", &self.parts)
-            .field("header_field", &self.header_field)
-            .field("content_field", &self.content_field)
-            .field("element_depth", &self.element_depth)
-            .field("output", &self.output)
-            .field("work", &self.work)
-            .field("time", &self.time)
-            .finish()
     }
 }
 

@@ -131,7 +131,7 @@ impl Repairer {
         let nesting = message.limits().document_nesting();
         let mut rounds_left = nesting + 2 * PASSES.len();
         loop {
-            let current = Message::parse_with(&bytes, *message.limits())?;
+            let current = message.parse_alike(&bytes)?;
             budget.spend_work(bytes.len())?;
             let page = current.resolve_within(MatchLevel::default(), budget)?;
             match self.round(&page, self.is_pedantic || !changes.is_empty(), budget)? {

@@ -72,12 +72,22 @@ pub(super) struct Lineage {
     /// How many bytes of pixels have been decoded for them.
     pub(super) pixel_bytes: Arc<AtomicUsize>,
     pub(super) outermost_len: usize,
+    /// Whether `winmail.dat` and .msg files count as wrappings.
+    pub(super) opens_outlook_formats: bool,
 }
 
 impl Lineage {
     fn outermost(part_count: usize, outermost_len: usize) -> Self {
         let (part_count, pixel_bytes) = (Arc::new(part_count.into()), Arc::default());
-        Self { depth: 0, id_prefix: String::new(), first_key: 0, part_count, pixel_bytes, outermost_len }
+        Self {
+            depth: 0,
+            id_prefix: String::new(),
+            first_key: 0,
+            part_count,
+            pixel_bytes,
+            outermost_len,
+            opens_outlook_formats: true,
+        }
     }
 
     /// Whether the limit on work allows for so many more.
@@ -106,6 +116,18 @@ impl<'a> Message<'a> {
     /// Like [`parse_with`](Self::parse_with), for a message that owns its input and so can be kept.
     pub fn parse_owned(input: Vec<u8>, limits: Limits) -> Result<Self> {
         Self::new(input.into(), limits, Opening::require_header)
+    }
+
+    /// With `false`, `winmail.dat` and .msg files are plain attachments, which spares the work of converting them.
+    pub(crate) fn opening_outlook_formats(mut self, opens: bool) -> Self {
+        self.lineage.opens_outlook_formats = opens;
+        self
+    }
+
+    /// Parses another message, such as this one after an edit, in the way that this one was.
+    pub(crate) fn parse_alike<'n>(&self, input: impl Into<Cow<'n, [u8]>>) -> Result<Message<'n>> {
+        let message = Message::new(input.into(), self.limits, Opening::require_header)?;
+        Ok(message.opening_outlook_formats(self.lineage.opens_outlook_formats))
     }
 
     /// For what its carrier declares to be a message, as an attached one is, whatever its header has.

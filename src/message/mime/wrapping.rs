@@ -45,8 +45,7 @@ impl Part<'_> {
         match self.node().wrapping.load(Relaxed) {
             0 => {
                 let found = self.find_wrapping().filter(|found| {
-                    self.message().limits().opens_outlook_formats
-                        || !matches!(found, Wrapping::Tnef | Wrapping::Outlook)
+                    self.message().lineage.opens_outlook_formats || !matches!(found, Wrapping::Tnef | Wrapping::Outlook)
                 });
                 self.node().wrapping.store(found.map_or(u8::MAX, |found| found as u8 + 1), Relaxed);
                 found

@@ -223,7 +223,7 @@ fn may_have_delimiter(part: Part<'_>, body: &[u8]) -> bool {
 /// An mbox reader that believes a stale Content-Length cuts the message short.
 fn with_true_length(bytes: Vec<u8>, before: &Message<'_>) -> Vec<u8> {
     let declared = before.top().header("Content-Length").and_then(|length| length.parse::<usize>().ok());
-    let Some(after) = declared.and_then(|_| Message::parse_with(&bytes, *before.limits()).ok()) else { return bytes };
+    let Some(after) = declared.and_then(|_| before.parse_alike(&bytes).ok()) else { return bytes };
     let length = declared
         .unwrap_or(0)
         .saturating_add(after.top().raw_body().len())
