@@ -54,7 +54,7 @@ impl Batch<'_> {
     }
 
     /// Like [`run`](Self::run), on one input that is open already, as a pipe must stay.
-    pub fn run_source(&self, source: Source) -> Result<Summary> {
+    pub(crate) fn run_source(&self, source: Source) -> Result<Summary> {
         self.run_inputs(Inputs { paths: vec![source.path().into()], opened: Some(source) })
     }
 

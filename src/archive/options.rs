@@ -179,7 +179,7 @@ impl<'a> Batch<'a> {
     }
 
     /// Has large files mapped instead of read.
-    pub fn mapper(self, mapper: Mapper) -> Self {
+    pub(crate) fn mapper(self, mapper: Mapper) -> Self {
         Self { mapper: Some(mapper), ..self }
     }
 

@@ -63,7 +63,7 @@ impl Source {
     }
 
     /// Like [`open`](Self::open), but the whole input is one item as it stands, whatever it is.
-    pub fn open_whole(path: impl AsRef<Path>) -> Result<Self> {
+    pub(crate) fn open_whole(path: impl AsRef<Path>) -> Result<Self> {
         let (path, allowance) = (path.as_ref(), Allowance::default());
         let input =
             Input { opened: open_path(path, &allowance).map_err(cannot_read(path))?, kind: Kind::Plain, depth: 0 };
@@ -72,7 +72,7 @@ impl Source {
 
     /// Has large files mapped instead of read. A large message from a pipe or a mailbox goes through a temporary file.
     #[must_use]
-    pub fn mapper(mut self, mapper: Mapper) -> Self {
+    pub(crate) fn mapper(mut self, mapper: Mapper) -> Self {
         self.reading.mapper = Some(mapper);
         self
     }
@@ -91,7 +91,7 @@ impl Source {
 
     /// Takes an mbox for one message with its `From ` line on top, without looking whether it has more.
     #[must_use]
-    pub fn keep_mbox_whole(mut self) -> Self {
+    pub(crate) fn keep_mbox_whole(mut self) -> Self {
         if let Some(Input { kind: kind @ Kind::Mbox, .. }) = &mut self.reading.unread {
             (*kind, self.reading.is_mailbox) = (Kind::Plain, false);
         }
@@ -102,7 +102,7 @@ impl Source {
     ///
     /// # Errors
     /// [`Error::Read`](crate::Error::Read).
-    pub fn unbox_lone_message(mut self) -> Result<Self> {
+    pub(crate) fn unbox_lone_message(mut self) -> Result<Self> {
         let Some(Input { kind: Kind::Mbox, depth, .. }) = self.reading.unread else { return Ok(self) };
         self.first = self.reading.next();
         let Some(Found::Message(item)) = self.first.as_mut().filter(|_| self.reading.is_at_end_of_mbox()) else {
@@ -121,7 +121,7 @@ impl Source {
     ///
     /// # Errors
     /// [`Error::Read`](crate::Error::Read).
-    pub fn into_only_item(mut self) -> Result<Item> {
+    pub(crate) fn into_only_item(mut self) -> Result<Item> {
         self.next().unwrap_or_else(|| Err(cannot_read(self.path())(io::ErrorKind::UnexpectedEof.into())))
     }
 

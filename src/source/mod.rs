@@ -51,6 +51,8 @@ pub use item::Item;
 #[cfg(feature = "source")]
 pub use naming::MboxPosition;
 #[cfg(feature = "source")]
-pub use raw_message::{Mapper, RawMessage};
+pub(crate) use raw_message::Mapper;
+#[cfg(feature = "source")]
+pub use raw_message::RawMessage;
 #[cfg(feature = "source")]
 pub use state::{Flag, State};

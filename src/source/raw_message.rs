@@ -9,8 +9,8 @@ use crate::base::diag::{Error, Result};
 
 /// Maps a large file into memory, or declines, and then the file is read.
 ///
-/// The library cannot do that by itself: it takes `unsafe` code, and a handler for the signal that a shrinking file raises.
-pub type Mapper = fn(&File, &Path) -> Option<Box<dyn AsRef<[u8]> + Send + Sync>>;
+/// Only the command has one: it takes `unsafe` code, and a handler for the signal that a shrinking file raises.
+pub(crate) type Mapper = fn(&File, &Path) -> Option<Box<dyn AsRef<[u8]> + Send + Sync>>;
 
 /// Below this, reading is as fast as mapping, and cannot be upset by a file that shrinks.
 const SMALLEST_MAPPED: u64 = 256 << 10;
@@ -39,7 +39,7 @@ impl RawMessage {
     ///
     /// # Errors
     /// [`Error::File`] if the file has shrunk.
-    pub fn confirm_unchanged(&self) -> Result<()> {
+    pub(crate) fn confirm_unchanged(&self) -> Result<()> {
         match &self.0 {
             Storage::Mapped { file, path, .. } if file.metadata().is_ok_and(|now| now.len() < self.len() as u64) => {
                 Err(Error::file(path)(io::Error::other("the file shrank while it was read")))

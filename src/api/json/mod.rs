@@ -57,7 +57,12 @@ pub fn write_url(resolver: &UrlResolver, text: &str, context: UrlContext, out: i
 }
 
 /// Like [`write_url`], with what the text becomes in every other context too, as `--explain` adds.
-pub fn write_explained_url(resolver: &UrlResolver, text: &str, context: UrlContext, out: impl Write) -> Result<()> {
+pub(crate) fn write_explained_url(
+    resolver: &UrlResolver,
+    text: &str,
+    context: UrlContext,
+    out: impl Write,
+) -> Result<()> {
     let mut record = url_record(resolver, text, context)?;
     let url_in = |&context: &UrlContext| (context.to_string(), Value::from(resolver.resolve(text, context).ok()));
     record["contexts"] = UrlContext::ALL.iter().map(url_in).collect::<Map<_, _>>().into();
