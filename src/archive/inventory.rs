@@ -21,7 +21,7 @@ pub(super) fn refuse_if_not_ours(path: &Path) -> Result<()> {
     let mut found = Vec::new();
     let read = File::open(path).and_then(|file| file.take(start.len() as u64).read_to_end(&mut found));
     if staged::exists(path) && (read.is_err() || found != start.as_bytes()) {
-        return Err(staged::in_the_way(format!("{} is not as we wrote it; move it, or use --force", path.display())));
+        return Err(staged::in_the_way(format!("{} is not as we wrote it; move it, or use force", path.display())));
     }
     Ok(())
 }

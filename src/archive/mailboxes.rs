@@ -51,7 +51,7 @@ impl Mailboxes {
                 }
                 Ok(_) if !force => {
                     return Err(in_the_way(format!(
-                        "{} has been changed since we wrote it; move it, or use --force",
+                        "{} has been changed since we wrote it; move it, or use force",
                         path.display()
                     )));
                 }

@@ -88,7 +88,7 @@ impl StoredLines {
                 let span = start..end.min(len);
                 stored.is_untidy |= end > len || !matches!(found, Found::Entry(..) | Found::OfFirstRelease(_));
                 let refuse = |problem: &str| {
-                    in_the_way(format!("{}: line {number} {problem}; use --force to replace it", path.display()))
+                    in_the_way(format!("{}: line {number} {problem}; use force to replace it", path.display()))
                 };
                 match found {
                     Found::Entry(line, key_if_gone) => stored.add(Line { span, ..*line }, key_if_gone),

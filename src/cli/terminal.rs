@@ -17,10 +17,22 @@ pub(crate) type Status = Result<u8, Failure>;
 pub(crate) const RED: Style = AnsiColor::Red.on_default().bold();
 pub(crate) const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 
+/// The library names a setting. To a user of the command that is a flag.
+fn with_flags(text: &str) -> String {
+    const WORDINGS: [(&str, &str); 4] = [
+        ("(max-", "(raise it with --max-"),
+        ("(idle-timeout)", "(--idle-timeout)"),
+        ("use force", "use --force"),
+        ("its path as the browser", "its path with --browser"),
+    ];
+    WORDINGS.iter().fold(text.into(), |text, (setting, flag)| text.replace(setting, flag))
+}
+
 /// One line on standard error. Colour is dropped unless that is a terminal and NO_COLOR is unset.
 fn say(style: Style, label: &str, text: &str) {
     static HAS_COLOUR: LazyLock<bool> = LazyLock::new(|| anstream::stderr().current_choice() != ColorChoice::Never);
-    let line = |style: Style| format!("mhtml: {style}{label}{style:#}{}\n", visible(text));
+    let text = with_flags(text);
+    let line = |style: Style| format!("mhtml: {style}{label}{style:#}{}\n", visible(&text));
     // anstream would take the colour out, but then write in pieces, which mix with the lines of other processes in a log.
     let _ = if *HAS_COLOUR {
         anstream::stderr().write_all(line(style).as_bytes())

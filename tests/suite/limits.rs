@@ -126,3 +126,11 @@ fn a_large_input_from_a_pipe_is_not_held_in_memory() {
     }
     assert_eq!(scratch.path("out/part-2.zip").metadata().unwrap().len(), 72_000_000);
 }
+
+#[test]
+fn the_library_names_a_limit_and_the_command_its_flag() {
+    let input = multipart("mixed", &[html("a"), html("b")]);
+    let error = mhtml::Message::parse_with(input.as_bytes(), mhtml::Limits::default().with(mhtml::Limit::Parts, 1));
+    assert_eq!(error.unwrap_err().to_string(), "part 2: the number of parts is past the limit of 1 (max-parts)");
+    assert_has(&run("parts --max-parts 1 -", input).stderr, &["limit of 1 (raise it with --max-parts)"]);
+}

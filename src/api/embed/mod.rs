@@ -8,8 +8,8 @@ pub use answers::Question;
 pub use options::renderer;
 pub use owned::OwnedMessage;
 
-use crate::base::diag::Error;
 use crate::base::diag::names::named_enum;
+use crate::base::diag::{Error, Limit};
 pub use crate::source::walk::messages_under;
 
 named_enum! {
@@ -30,7 +30,7 @@ named_enum! {
     }
 }
 
-/// The kind of `error`, and its text with a limit named as an option instead of a flag.
+/// The kind of `error`, and its text with the option that raises a limit.
 pub fn explain(error: &Error) -> (ErrorKind, String) {
     let kind = match error {
         Error::NotAMessage { .. } => ErrorKind::NotAMessage,
@@ -40,7 +40,8 @@ pub fn explain(error: &Error) -> (ErrorKind, String) {
         Error::Internal { .. } => ErrorKind::Internal,
         _ => ErrorKind::Damaged,
     };
-    let text = error.to_string();
-    let as_option = text.strip_suffix(')').and_then(|text| text.rsplit_once("(raise it with --"));
-    (kind, as_option.map_or(text.clone(), |(front, limit)| format!("{front}(raise it with \"{limit}\" in limits)")))
+    let with_advice = |text: String, limit: &Limit| {
+        text.replace(&format!("({limit})"), &format!("(raise it with \"{limit}\" in limits)"))
+    };
+    (kind, Limit::ALL.iter().fold(error.to_string(), with_advice))
 }

@@ -26,7 +26,7 @@ pub enum Error {
         part: PartId,
     },
     /// The input is past one of the [`Limits`](crate::Limits).
-    #[error("part {part}: {} is past the limit of {value} (raise it with --{limit})", limit.subject())]
+    #[error("part {part}: {} is past the limit of {value} ({limit})", limit.subject())]
     #[non_exhaustive]
     Limit {
         /// Which limit.
@@ -120,7 +120,7 @@ impl Error {
 }
 
 named_enum! {
-    /// One of the [`Limits`](crate::Limits), named like the flag that sets it.
+    /// One of the [`Limits`](crate::Limits).
     pub enum Limit as "limit" {
         /// [`Limits::nesting`](crate::Limits::nesting).
         Nesting = "max-nesting",

@@ -45,7 +45,7 @@ pub(crate) fn exists(path: &Path) -> bool {
 
 /// The error for an output that exists.
 pub(crate) fn refuse_existing(path: &Path) -> Error {
-    in_the_way(format!("{} exists; use --force to overwrite it", path.display()))
+    in_the_way(format!("{} exists; use force to overwrite it", path.display()))
 }
 
 /// The folder that holds `path`.

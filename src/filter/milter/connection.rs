@@ -42,5 +42,5 @@ async fn converse(mut wire: Wire, shared: &Arc<Shared>) -> io::Result<()> {
 async fn within<T>(time: Duration, work: impl Future<Output = io::Result<T>>) -> io::Result<T> {
     // A client that always has a packet ready is never waited for, and must run out of time all the same.
     let outcome = if time.is_zero() { None } else { tokio::time::timeout(time, work).await.ok() };
-    outcome.unwrap_or_else(|| Err(io::Error::new(io::ErrorKind::TimedOut, "idle past the limit (--idle-timeout)")))
+    outcome.unwrap_or_else(|| Err(io::Error::new(io::ErrorKind::TimedOut, "idle past the limit (idle-timeout)")))
 }

@@ -104,7 +104,7 @@ impl Server {
                     });
                 }
                 (Ok(_), Err(_)) => {
-                    shared.note_dropped_connection(&format!("past the limit of {most} (--max-connections)"))
+                    shared.note_dropped_connection(&format!("past the limit of {most} (max-connections)"))
                 }
                 // Such as running out of file descriptors, which passes.
                 (Err(error), _) => {

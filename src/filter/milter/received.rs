@@ -73,9 +73,7 @@ impl Arrival {
         let Ok(share) = &mut self.held else { return };
         let refusal = if share.len() + bytes.len() > self.most {
             let most = self.most;
-            NotHeld::TooLarge(format!(
-                "the message is past the limit of {most} bytes (raise it with --max-message-size)"
-            ))
+            NotHeld::TooLarge(format!("the message is past the limit of {most} bytes (max-message-size)"))
         } else {
             match share.grow(bytes.len()) {
                 Ok(()) => return self.received.bytes.extend_from_slice(bytes),

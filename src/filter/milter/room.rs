@@ -22,7 +22,7 @@ impl Room {
     }
 
     fn refusal(&self) -> NoRoom {
-        NoRoom(format!("the messages in hand are past the limit of {} bytes (raise it with --max-buffered)", self.most))
+        NoRoom(format!("the messages in hand are past the limit of {} bytes (max-buffered)", self.most))
     }
 }
 

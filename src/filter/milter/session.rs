@@ -227,7 +227,7 @@ async fn examine(
         () = wire.closed() => "the mail server has gone".into(),
         // The work reads the clock only between its steps.
         () = tokio::time::sleep(time_limit.saturating_add(Duration::from_secs(1))) => {
-            format!("the time in seconds is past the limit of {} (raise it with --max-time)", time_limit.as_secs())
+            format!("the time in seconds is past the limit of {} (max-time)", time_limit.as_secs())
         }
     };
     examination.abandon();

@@ -49,7 +49,7 @@ impl Allowance {
         account.expanded += len as u64;
         match account.most() {
             most if account.expanded > most => {
-                Err(io::Error::other(format!("it expands past the limit of {most} bytes (raise it with --max-output)")))
+                Err(io::Error::other(format!("it expands past the limit of {most} bytes (max-output)")))
             }
             _ => Ok(()),
         }

@@ -156,10 +156,10 @@ impl Printer {
             return Ok(Arc::clone(browser));
         }
         let program = self.program.clone().or_else(launch::find).ok_or_else(|| {
-            failed("PDF needs Chromium, Chrome or Edge, and none was found. Install one (on Debian: apt install chromium), or give its path with --browser".into())
+            failed("PDF needs Chromium, Chrome or Edge, and none was found. Install one (on Debian: apt install chromium), or give its path as the browser".into())
         })?;
         let browser = Browser::start(&program).map_err(|cause| {
-            failed(format!("cannot start {}: {cause}. PDF needs Chromium, Chrome or Edge; install one, or give its path with --browser", program.display()))
+            failed(format!("cannot start {}: {cause}. PDF needs Chromium, Chrome or Edge; install one, or give its path as the browser", program.display()))
         })?;
         Ok(Arc::clone(running.browser.insert(Arc::new(browser))))
     }

@@ -72,7 +72,7 @@ impl<F: Read + Seek> StoreFile<F> {
     }
 
     pub(super) fn spend(&mut self, bytes: usize) -> io::Result<()> {
-        let too_large = || io::Error::other("the item repeats its data past the limit (raise it with --max-output)");
+        let too_large = || io::Error::other("the item repeats its data past the limit (max-output)");
         self.bytes_left = self.bytes_left.checked_sub(bytes as u64).ok_or_else(too_large)?;
         Ok(())
     }
