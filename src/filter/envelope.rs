@@ -5,6 +5,7 @@ use crate::base::diag::names::named_enum;
 named_enum! {
     /// Which way a message goes.
     #[derive(Default)]
+    #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
     pub enum Direction as "direction" {
         /// From outside.
         #[default]

@@ -11,6 +11,7 @@ use crate::base::diag::{Error, Result};
 named_enum! {
     /// Where a URL stands, which decides how it is encoded.
     #[derive(Default)]
+    #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
     pub enum UrlContext as "context" {
         /// An HTML attribute: the path in UTF-8, the query in the page's charset.
         #[default]

@@ -4,7 +4,6 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::common::{Destination, LimitFlags, Matching};
 use crate::{ColorScheme, Date};
@@ -29,7 +28,7 @@ pub(crate) struct View {
     #[arg(long)]
     pub(crate) fold_quotes: bool,
     /// The colours of the screen; for dark ones mail is adapted
-    #[arg(long, value_name = "SCHEME", value_parser = one_of!(ColorScheme))]
+    #[arg(long, value_name = "SCHEME")]
     pub(crate) color_scheme: Option<ColorScheme>,
     /// Show the plain-text version where there is one
     #[arg(long)]

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::{Limit, Limits, MatchLevel};
 
@@ -20,7 +19,7 @@ pub(crate) struct Destination {
 #[derive(Args)]
 pub(crate) struct Matching {
     /// How tolerant matching is
-    #[arg(long = "match", value_name = "LEVEL", default_value_t, value_parser = one_of!(MatchLevel))]
+    #[arg(long = "match", value_name = "LEVEL", default_value_t)]
     pub(crate) level: MatchLevel,
 }
 

@@ -4,7 +4,6 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::common::{Destination, LimitFlags, Matching, set};
 use crate::batch::{Format, Selection};
@@ -36,7 +35,7 @@ pub(crate) struct Convert {
     #[arg(long)]
     pub(crate) no_headers: bool,
     /// The size of a PDF's pages
-    #[arg(long, value_name = "SIZE", default_value_t, value_parser = one_of!(Paper), ignore_case = true)]
+    #[arg(long, value_name = "SIZE", default_value_t, ignore_case = true)]
     pub(crate) paper: Paper,
     /// The browser that prints PDF [default: found on PATH or in its usual places]
     #[arg(long, value_name = "PROGRAM")]

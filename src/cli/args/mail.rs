@@ -5,7 +5,6 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::common::{LimitFlags, size};
 use crate::filter::Direction;
@@ -44,7 +43,7 @@ pub(crate) struct Filter {
     #[arg(long, value_name = "ADDRESS", help_heading = "Envelope", allow_hyphen_values = true)]
     pub(crate) to: Vec<String>,
     /// Which way the message goes
-    #[arg(long, default_value_t, value_parser = one_of!(Direction), help_heading = "Envelope")]
+    #[arg(long, default_value_t, help_heading = "Envelope")]
     pub(crate) direction: Direction,
     #[command(flatten)]
     pub(crate) policy: PolicyFlags,

@@ -4,16 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use crate::{Date, Fix, LabelMethod, UrlContext};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-
-/// Parses one of the library's named enums, and lists its values in the help.
-macro_rules! one_of {
-    ($name:ty) => {
-        PossibleValuesParser::new(<$name>::ALL.iter().map(|value| value.name()))
-            .try_map(|name| name.to_lowercase().parse::<$name>())
-    };
-}
 
 mod client;
 mod common;
@@ -210,7 +201,7 @@ pub(crate) struct Url {
     #[arg(long, value_name = "NAME", default_value = "utf-8")]
     pub(crate) charset: String,
     /// Where the link stands
-    #[arg(long, default_value_t, value_parser = one_of!(UrlContext))]
+    #[arg(long, default_value_t)]
     pub(crate) context: UrlContext,
     /// Show every context side by side
     #[arg(long)]
@@ -226,10 +217,8 @@ pub(crate) struct Pack {
     pub(crate) page: PathBuf,
     #[command(flatten)]
     pub(crate) destination: Destination,
-    /// How links meet labels. escape: URLs are escaped in both; right for browsers, and the default for a page.
-    /// cid: links become cid: URLs; right for mail clients, and the default for mail. encode: bodies stay byte for
-    /// byte and odd labels become RFC 2047 words; right for archives, but Chromium does not read such labels
-    #[arg(long, value_name = "METHOD", value_parser = one_of!(LabelMethod))]
+    /// How links meet labels [default: escape for a page, cid for mail]
+    #[arg(long, value_name = "METHOD")]
     pub(crate) labels: Option<LabelMethod>,
     /// The page's address [default: its path under mhtml.invalid]
     #[arg(long, value_name = "URL")]
@@ -265,9 +254,8 @@ pub(crate) struct Repair {
     pub(crate) file: PathBuf,
     #[command(flatten)]
     pub(crate) destination: Destination,
-    /// labels: make labels legal and exact, and change no body. cid: rewrite links to cid: and put the structure
-    /// right [default: both]
-    #[arg(long, value_delimiter = ',', value_parser = one_of!(Fix))]
+    /// What to mend [default: both]
+    #[arg(long, value_delimiter = ',')]
     pub(crate) fix: Vec<Fix>,
     /// Repair even if that breaks an S/MIME, PGP or DKIM signature
     #[arg(long)]

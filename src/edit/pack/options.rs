@@ -9,6 +9,7 @@ use crate::message::mime::write::given::File;
 
 named_enum! {
     /// How links and labels are made to meet when a URL may not stand in a header (RFC 2557, 4.4).
+    #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
     pub enum LabelMethod as "label method" {
         /// Method (b): bodies stay byte for byte, and such a label is written as RFC 2047 words. Right for archives;
         /// Chromium does not read those labels.

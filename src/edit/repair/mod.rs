@@ -23,6 +23,7 @@ use crate::page::resolve::{MatchLevel, Page};
 
 named_enum! {
     /// What a [`Repairer`] may change.
+    #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
     pub enum Fix as "fix" {
         /// Labels become legal and match at the strict level. No body changes.
         Labels = "labels",

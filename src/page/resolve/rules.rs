@@ -3,6 +3,7 @@ use crate::base::diag::names::named_enum;
 named_enum! {
     /// How far down the list of [`MatchRule`]s matching goes.
     #[derive(Default, PartialOrd, Ord)]
+    #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
     pub enum MatchLevel as "match level" {
         /// Only what RFC 2557 and RFC 2392 prescribe.
         Strict = "strict",

@@ -27,6 +27,7 @@ const LARGEST_PAGE: usize = 90 << 20;
 named_enum! {
     /// A size of paper.
     #[derive(Default)]
+    #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
     pub enum Paper as "paper size" {
         /// 297 by 420 mm.
         A3 = "a3",

@@ -13,6 +13,7 @@ use crate::page::scan::{Document, tokens};
 
 named_enum! {
     /// The colours of the screen that a view is for.
+    #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
     pub enum ColorScheme as "colour scheme" {
         /// Light, whatever the reader's system has.
         Light = "light",
