@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 
 use foldhash::HashSet;
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
+use icu_normalizer::DecomposingNormalizerBorrowed;
+use icu_properties::CodePointMapData;
+use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
 
 use super::row::{Person, name_of_file};
 use crate::archive::entry::Entry;
+use crate::base::codec::nfc;
 
 /// In characters. The rest of a word is cut off.
 const LONGEST_WORD: usize = 32;
@@ -22,7 +24,7 @@ pub(in crate::archive) fn fold(text: &str) -> String {
     while let Some(other) = rest.bytes().position(|byte| !byte.is_ascii()) {
         let end = rest[other..].find(|letter: char| letter.is_ascii()).map_or(rest.len(), |len| other + len);
         folded.push_str(&rest[..other.saturating_sub(1)]);
-        folded.extend(plain_letters(&rest[other.saturating_sub(1)..end]).nfc());
+        folded.push_str(&nfc(&plain_letters(&rest[other.saturating_sub(1)..end])));
         rest = &rest[end..];
     }
     folded.push_str(rest);
@@ -32,7 +34,7 @@ pub(in crate::archive) fn fold(text: &str) -> String {
 
 fn plain_letters(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
-    for letter in text.nfkd().flat_map(char::to_lowercase) {
+    for letter in DecomposingNormalizerBorrowed::new_nfkd().normalize_iter(text.chars()).flat_map(char::to_lowercase) {
         match letter {
             // Accents, vowel points and invisible marks. The marks of Japanese and of Indic scripts make other letters.
             '\u{300}'..='\u{36f}' | '\u{591}'..='\u{5bd}' | '\u{5c1}' | '\u{5c2}' | '\u{64b}'..='\u{65f}' => {}
@@ -58,7 +60,8 @@ fn is_unspaced(letter: char) -> bool {
 }
 
 fn is_in_word(letter: char) -> bool {
-    letter.is_alphanumeric() || (!letter.is_ascii() && is_combining_mark(letter))
+    let is_mark = || GeneralCategoryGroup::Mark.contains(CodePointMapData::<GeneralCategory>::new().get(letter));
+    letter.is_alphanumeric() || (!letter.is_ascii() && is_mark())
 }
 
 fn first_letters(text: &str, count: usize) -> &str {
