@@ -80,7 +80,7 @@ impl<'r> Catalog<'r> {
         let Conversation { size, latest, has_several } = self.conversations[first];
         let id = self.relations.original(number).fingerprint.short();
         let record = RowRecord { id, conversation: has_several.then_some((first, size)), row };
-        let day = row.date.get(..10).map(|day| format!("day/{day}"));
+        let day = row.day.map(|day| format!("day/{day}"));
         Ok(CatalogRow {
             json: serde_json::value::to_raw_value(&record).map_err(std::io::Error::from)?,
             counted_lists: list_names(row, entries, latest as usize == number),
@@ -137,7 +137,7 @@ fn list_names(row: &Row<'_>, copies: &[Entry], is_latest: bool) -> Vec<String> {
         ("discarded", row.is_discarded),
     ];
     let mut names: Vec<String> = kinds.iter().filter(|(_, is_in)| *is_in).map(|(name, _)| name.to_string()).collect();
-    names.extend(row.date.get(..4).map(|year| format!("year/{year}")));
+    names.extend(row.day.map(|day| format!("year/{}", day.year())));
     for copy in copies {
         names.extend((!copy.folder.is_empty()).then(|| format!("folder/{}", copy.folder)));
         names.extend(copy.labels.iter().map(|label| format!("label/{label}")));

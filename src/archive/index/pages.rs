@@ -18,7 +18,7 @@ pub(super) struct Pages {
     problems: List,
     discarded: List,
     /// The page of `all` on which each year ends.
-    years: BTreeMap<u16, usize>,
+    years: BTreeMap<i16, usize>,
 }
 
 impl Default for Pages {
@@ -36,14 +36,14 @@ impl Default for Pages {
 /// A row as the pages need it.
 pub(super) struct PageRow {
     markup: String,
-    year: Option<u16>,
+    year: Option<i16>,
     is_discarded: bool,
     has_problems: bool,
 }
 
 impl PageRow {
     pub(super) fn new(row: &Row<'_>) -> Self {
-        let year = row.date.get(..4).and_then(|year| year.parse().ok());
+        let year = row.day.map(|day| day.year());
         Self { markup: row_markup(row), year, is_discarded: row.is_discarded, has_problems: row.has_problems() }
     }
 }

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::archive::entry::Entry;
 use crate::archive::notes::{Level, Note, notes};
+use crate::message::mime::Date;
 use crate::write::formats::Format;
 
 const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -16,6 +17,8 @@ const LONGEST_TEXT: usize = 400;
 pub(super) struct Row<'e> {
     /// As the sender wrote it, to the minute.
     pub(super) date: String,
+    #[serde(skip)]
+    pub(super) day: Option<jiff::civil::Date>,
     /// The author's name, or a saved page's address.
     pub(super) author: &'e str,
     pub(super) title: String,
@@ -49,8 +52,10 @@ impl<'e> Row<'e> {
         places.sort_unstable();
         places.dedup();
         let author = entry.from.as_deref().map(|from| Person::new(from).name).or(entry.source_url.as_deref());
+        let clock = entry.date.as_ref().and_then(|date| date.parse().ok()).map(Date::clock);
         Self {
-            date: entry.date.as_deref().and_then(|date| date.get(..16)).unwrap_or_default().replace('T', " "),
+            date: clock.map(|clock| clock.strftime("%F %R").to_string()).unwrap_or_default(),
+            day: clock.map(|clock| clock.date()),
             author: shortened(author.unwrap_or_default()),
             title: entry.subject.as_deref().map_or_else(|| name_of_file(entry), |subject| shortened(subject).into()),
             preview: &entry.preview,

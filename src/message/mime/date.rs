@@ -4,6 +4,8 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
+use jiff::Timestamp;
+use jiff::tz::Offset;
 use mail_parser::DateTime;
 
 use super::date_text::{self, Time, Written};
@@ -90,14 +92,13 @@ impl Date {
         Self::from_timestamp(std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs() as i64))
     }
 
-    /// As a `From ` line has it, in UTC.
-    #[cfg(feature = "batch")]
-    pub(crate) fn to_asctime(self) -> String {
-        let utc = Self::from_timestamp(self.timestamp()).to_rfc5322();
-        match utc.split([',', ' ']).collect::<Vec<_>>()[..] {
-            [weekday, "", day, month, year, time, ..] => format!("{weekday} {month} {day:>2} {time} {year}"),
-            _ => utc,
-        }
+    pub(crate) fn in_utc(self) -> Self {
+        Self::from_timestamp(self.timestamp())
+    }
+
+    /// What the writer's clock showed.
+    pub(crate) fn clock(self) -> jiff::civil::DateTime {
+        Offset::UTC.to_datetime(Timestamp::from_second(self.0.to_timestamp_local()).unwrap_or_default())
     }
 
     pub(crate) fn to_rfc5322(self) -> String {

@@ -1,7 +1,5 @@
 //! The events in [iCalendar](https://www.rfc-editor.org/rfc/rfc5545), as rows for people to read.
 
-use crate::message::mime::Date;
-
 const MOST_EVENTS: usize = 10;
 
 /// A content line, such as `ATTENDEE;CN=Ada:mailto:ada@example.org`.
@@ -130,9 +128,7 @@ fn period(start: &Line<'_>, end: Option<&Line<'_>>, duration: Option<&Line<'_>>)
     let (day, time) = start.moment()?;
     let Some(time) = time else {
         // The end is the first day that is no longer part of it.
-        let day_before = |day: String| {
-            Some(Date::from_timestamp(day.parse::<Date>().ok()?.timestamp() - 1).to_string().get(..10)?.to_owned())
-        };
+        let day_before = |day: String| Some(day.parse::<jiff::civil::Date>().ok()?.yesterday().ok()?.to_string());
         let last = end.and_then(Line::moment).and_then(|(after, _)| day_before(after)).filter(|last| *last > day);
         return Some(last.map_or(day.clone(), |last| format!("{day} to {last}")));
     };

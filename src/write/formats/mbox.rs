@@ -34,7 +34,7 @@ fn write_entry(message: &Message<'_>, origin: Origin<'_>, target: Target<'_>) ->
     let date =
         origin.arrival_date.or_else(|| message.arrival_date()).or(headers.date).unwrap_or(Date::from_timestamp(0));
     let mut out = BufWriter::with_capacity(128 << 10, target.into_file()?);
-    writeln!(out, "From {} {}", sender.unwrap_or("MAILER-DAEMON"), date.to_asctime())?;
+    writeln!(out, "From {} {}", sender.unwrap_or("MAILER-DAEMON"), date.in_utc().clock().strftime("%a %b %e %T %Y"))?;
     // A byte order mark or an old `From ` line would stand in the header's way.
     let content = &message.input()[message.top().span().start..];
     for line in content.split_inclusive(|&byte| byte == b'\n') {

@@ -59,10 +59,9 @@ fn information(page: &Page<'_>) -> Dictionary {
 
 /// `D:20260105093000+01'00'`
 fn in_pdf_form(date: Date) -> String {
-    let written = date.to_string();
-    let (time, zone) = written.split_at(written.len().min("2026-01-05T09:30:00".len()));
-    let zone = if zone == "Z" { zone.into() } else { zone.replace(':', "'") + "'" };
-    format!("D:{}{zone}", time.replace(['-', 'T', ':'], ""))
+    let (sign, minutes) = (if date.offset() < 0 { '-' } else { '+' }, date.offset().abs() / 60);
+    let zone = if minutes == 0 { "Z".into() } else { format!("{sign}{:02}'{:02}'", minutes / 60, minutes % 60) };
+    format!("D:{}{zone}", date.clock().strftime("%Y%m%d%H%M%S"))
 }
 
 fn files<'p>(page: &'p Page<'p>) -> Vec<EmbeddedFile<'p>> {

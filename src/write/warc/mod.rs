@@ -159,7 +159,7 @@ impl<W: Write> WarcWriter<W> {
         let date = date.or(self.fallback_date).unwrap_or_else(Date::now);
         self.messages += 1;
         let seed = format!("{hash} {} {}", self.salt, self.messages);
-        Capture { date: Date::from_timestamp(date.timestamp()).to_string(), seed, records: 0 }
+        Capture { date: date.in_utc().to_string(), seed, records: 0 }
     }
 
     fn record(&mut self, capture: &mut Capture, kind: Kind<'_>, content_type: &str, block: &[u8]) -> Result<()> {

@@ -65,9 +65,8 @@ fn value(properties: &Properties, tag: u16, has_only_days: bool) -> Option<Strin
         return properties.text(tag).map(|text| text.trim().lines().collect::<Vec<_>>().join(", "));
     };
     // A day is stored as its midnight, in some cases that of the writer's zone.
-    let written = Date::from_timestamp(if has_only_days { time + HALF_A_DAY - 1 } else { time }).to_string();
-    let (day, time) = (written.get(..10)?, written.get(11..16)?);
-    Some(if has_only_days { day.into() } else { format!("{day} {time} UTC") })
+    let (time, pattern) = if has_only_days { (time + HALF_A_DAY - 1, "%F") } else { (time, "%F %R UTC") };
+    Some(Date::from_timestamp(time).clock().strftime(pattern).to_string())
 }
 
 /// A one-off entry id (MS-OXCDATA, 2.2.5.1) ends in a name, a kind of address and an address.
