@@ -1,10 +1,30 @@
 //! The few things that we ask of an element's CSS. It is no cascade: what it cannot tell counts as not set.
 
+use cssparser::{Delimiter, ParseError, Parser};
+
+use crate::base::codec::find_ignore_case;
+
 /// The last value of `property` in a list of declarations, in lower case and without `!important`.
 pub(crate) fn declared(declarations: &str, property: &str) -> Option<String> {
-    let mut pairs = declarations.rsplit(';').filter_map(|declaration| declaration.split_once(':'));
-    let (_, value) = pairs.find(|(name, _)| name.trim().eq_ignore_ascii_case(property))?;
-    Some(value.split('!').next().unwrap_or_default().trim().to_ascii_lowercase())
+    find_ignore_case(declarations, property)?;
+    let (mut parser, mut last) = (Parser::new(declarations), None);
+    while !parser.is_exhausted() {
+        last = parser.parse_until_after(Delimiter::Semicolon, |one| value_of(one, property)).ok().or(last);
+    }
+    last.map(|value| value.trim().to_ascii_lowercase())
+}
+
+fn value_of<'i>(declaration: &mut Parser<'i>, property: &str) -> Result<&'i str, ParseError<()>> {
+    let skip = |parser: &mut Parser<'i>| {
+        while parser.next().is_ok() {}
+        Ok::<(), ParseError<()>>(())
+    };
+    declaration.expect_ident_matching(property)?;
+    declaration.expect_colon()?;
+    let start = declaration.position();
+    declaration.parse_until_before(Delimiter::Bang, skip)?;
+    let value = declaration.slice_from(start);
+    skip(declaration).map(|()| value)
 }
 
 /// A length in pixels or with no unit, or zero in any.
@@ -41,6 +61,15 @@ mod tests {
     fn what_hides_and_what_does_not() {
         assert!(["DISPLAY : None !important", "opacity:0.0", "max-height:0em;overflow:hidden"].into_iter().all(hides));
         assert!(!["display:none;display:block", "height:0", "mso-hide:all", "opacity:.5"].into_iter().any(hides));
+    }
+
+    #[test]
+    fn a_semicolon_in_a_string_a_url_or_a_comment_ends_nothing() {
+        assert!(
+            !["content:';display:none'", "background:url(a;display:none;)", "/*;display:none;*/"]
+                .into_iter()
+                .any(hides)
+        );
     }
 
     #[test]
