@@ -22,9 +22,51 @@ pub(super) struct Tree {
 /// A part whose end has not been seen.
 struct Open<'a> {
     node: usize,
-    /// Present while a multipart waits for delimiters.
-    boundary: Option<Cow<'a, [u8]>>,
+    state: PartState<'a>,
     children: u32,
+}
+
+enum PartState<'a> {
+    /// In a body that only an outer multipart's delimiter can end.
+    InBody,
+    /// A multipart in its preamble or its parts, waiting for the next delimiter.
+    InParts { boundary: Cow<'a, [u8]> },
+    /// A multipart past its closing delimiter.
+    InEpilogue,
+}
+
+impl Open<'_> {
+    fn awaited_boundary(&self) -> Option<&[u8]> {
+        match &self.state {
+            PartState::InParts { boundary } => Some(boundary),
+            PartState::InBody | PartState::InEpilogue => None,
+        }
+    }
+}
+
+/// What is known of the lines in a header that may be markup instead of fields, such as `<a href="http://…`.
+#[derive(Clone, Copy)]
+enum OddNames {
+    /// Nobody has looked ahead yet.
+    Undecided,
+    /// Nothing but fields stands between here and the blank line, so they are fields.
+    Fields,
+    /// The header lacks its blank line, and the body begins with them.
+    Markup,
+}
+
+/// What one line of a header is.
+enum HeaderLine {
+    /// The blank line that ends the header.
+    Blank,
+    /// The delimiter after a part that has no body.
+    Delimiter,
+    /// The first line of a body that no blank line sets off.
+    Body,
+    /// The start of a field, and of its value if it is one that describes the content.
+    Field { content: Option<(ContentField, usize)> },
+    /// No field, but the header goes on below it.
+    Stray,
 }
 
 struct Delimiter {
@@ -54,7 +96,7 @@ pub(super) fn split(input: &[u8], opening: &Opening, limits: &Limits) -> Result<
         splitter.close_down_to(delimiter.depth + 1, content_end);
         at = line_end(input, line_start);
         if delimiter.is_closing {
-            splitter.open[delimiter.depth].boundary = None;
+            splitter.open[delimiter.depth].state = PartState::InEpilogue;
         } else if splitter.has_part_at(at) {
             at = splitter.open_part(content_end, at)?;
         }
@@ -72,13 +114,13 @@ impl<'a> Splitter<'a> {
     fn delimiter(&self, line: &[u8]) -> Option<Delimiter> {
         let text = line.strip_prefix(b"--")?.trim_ascii_end();
         self.open.iter().enumerate().rev().find_map(|(depth, open)| {
-            let rest = text.strip_prefix(open.boundary.as_deref()?)?;
+            let rest = text.strip_prefix(open.awaited_boundary()?)?;
             matches!(rest, b"" | b"--").then_some(Delimiter { depth, is_closing: !rest.is_empty() })
         })
     }
 
     fn next_delimiter(&self, mut line: usize) -> Option<(usize, Delimiter)> {
-        if self.open.iter().all(|open| open.boundary.is_none()) {
+        if self.open.iter().all(|open| open.awaited_boundary().is_none()) {
             return None;
         }
         loop {
@@ -118,7 +160,7 @@ impl<'a> Splitter<'a> {
             if node.kind.is_multipart() && open.children == 0 {
                 node.kind = PartKind::Unsplit;
                 self.damage.push(Damage { code: FindingCode::NoParts, node: open.node, offset: node.body.start });
-            } else if open.boundary.is_some() {
+            } else if open.awaited_boundary().is_some() {
                 self.damage.push(Damage { code: FindingCode::UnclosedMultipart, node: open.node, offset: end });
             }
         }
@@ -179,7 +221,7 @@ impl<'a> Splitter<'a> {
         // The message itself is not one of its parts.
         self.check(Limit::Parts, index, self.limits.parts.min(u32::MAX as usize - 1))?;
         self.check(Limit::Nesting, self.open.len(), self.limits.nesting)?;
-        self.open.push(Open { node: index, boundary: None, children: 0 });
+        self.open.push(Open { node: index, state: PartState::InBody, children: 0 });
         Ok(index)
     }
 
@@ -192,43 +234,56 @@ impl<'a> Splitter<'a> {
 
     fn read_header(&mut self, index: usize) -> Result<()> {
         let start = self.nodes[index].header.start;
-        let (mut at, mut confirmed_to, mut is_refuted) = (start, start, false);
+        // Mail servers take any legal name for a field, so in a message's own header we do too, if a blank line ends it.
+        let is_message_top = self.nodes[index].message as usize == index;
+        let (mut at, mut odd_names) = (start, if is_message_top { OddNames::Undecided } else { OddNames::Markup });
         let body_start = loop {
             let line = self.line(at);
-            if is_blank_line(line) {
-                break at + line.len();
-            }
-            if line.starts_with(b"--") && self.delimiter(line).is_some() {
-                break at;
-            }
-            let mut name = field_name(line);
-            let content_field = name.and_then(|(name, _)| ContentField::from_name(name));
-            // Mail servers take any legal name for a field, so in a message's own header we do too, if a blank line ends it.
-            if content_field.is_none() && at >= confirmed_to && name.is_some_and(|(name, _)| looks_like_markup(name)) {
-                let is_message_top = self.nodes[index].message as usize == index;
-                match (is_message_top && !is_refuted).then(|| self.end_of_fields(at)).flatten() {
-                    Some(end) => confirmed_to = end,
-                    None => (name, is_refuted) = (None, true),
+            let kind = self.header_line(line, at, at == start, &mut odd_names);
+            match kind {
+                HeaderLine::Blank => break at + line.len(),
+                HeaderLine::Delimiter => break at,
+                HeaderLine::Body => {
+                    self.report(FindingCode::MissingBlankLine, index, at);
+                    break at;
                 }
-            }
-            if name.is_none() && (at == start || !(self.header_goes_on(at) || self.header_begins_below(at))) {
-                self.report(FindingCode::MissingBlankLine, index, at);
-                break at;
+                HeaderLine::Field { .. } | HeaderLine::Stray => {}
             }
             let end = self.end_of_field(index, at, at + line.len());
             let len = without_line_end(&self.input[at..end]).len();
             self.check(Limit::HeaderField, len, self.limits.header_field)?;
             self.check(Limit::HeaderField, end - start, u32::MAX as usize)?;
-            match (name, content_field) {
-                (Some((_, value_start)), Some(field)) => self.note_field(index, field, at, value_start..len)?,
-                (Some(_), None) => {}
-                (None, _) => self.report(FindingCode::StrayHeaderLine, index, at),
+            match kind {
+                HeaderLine::Field { content: Some((field, value)) } => self.note_field(index, field, at, value..len)?,
+                HeaderLine::Stray => self.report(FindingCode::StrayHeaderLine, index, at),
+                _ => {}
             }
             at = end;
         };
         self.nodes[index].header.end = at;
         self.nodes[index].body = body_start..body_start;
         Ok(())
+    }
+
+    fn header_line(&self, line: &[u8], at: usize, is_first: bool, odd_names: &mut OddNames) -> HeaderLine {
+        if is_blank_line(line) {
+            return HeaderLine::Blank;
+        }
+        if line.starts_with(b"--") && self.delimiter(line).is_some() {
+            return HeaderLine::Delimiter;
+        }
+        if let Some((name, value_start)) = field_name(line) {
+            let content = ContentField::from_name(name).map(|field| (field, value_start));
+            let is_odd = content.is_none() && looks_like_markup(name);
+            if is_odd && matches!(odd_names, OddNames::Undecided) {
+                *odd_names = if self.end_of_fields(at).is_some() { OddNames::Fields } else { OddNames::Markup };
+            }
+            if !is_odd || matches!(odd_names, OddNames::Fields) {
+                return HeaderLine::Field { content };
+            }
+        }
+        let goes_on = !is_first && (self.header_goes_on(at) || self.header_begins_below(at));
+        if goes_on { HeaderLine::Stray } else { HeaderLine::Body }
     }
 
     /// Where the field at `start` ends, whose first line ends at `end`.
@@ -343,8 +398,8 @@ impl<'a> Splitter<'a> {
             return;
         }
         let boundary = self.boundary(index, content_type.unwrap_or_default());
-        if let Some(open) = self.open.last_mut() {
-            open.boundary = boundary;
+        if let Some((open, boundary)) = self.open.last_mut().zip(boundary) {
+            open.state = PartState::InParts { boundary };
         }
     }
 
