@@ -9,7 +9,7 @@ pub(super) enum Content {
     Read(Item),
     /// A file of one message, which the worker reads so that the queue need not wait for it.
     Unread(Box<Source>),
-    /// Such a file, once it has been read.
+    /// A file of one message, once it has been read.
     Loaded(Item),
     Unreadable(Failure),
 }

@@ -31,7 +31,7 @@ pub(super) struct Entry {
     pub(super) offset: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) member: Option<String>,
-    /// What tells it from the others in its mailbox, if that is not its content.
+    /// The message's path in a ZIP and its number in a .pst, where it has them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) id: Option<String>,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -191,7 +191,7 @@ impl Entry {
         Some(quick_hash((self.crc32?, place, state, &self.to, &self.options, self.revision)))
     }
 
-    /// What it shares with its duplicates. Release 0.1 noted only a digest, and a failure is nobody's duplicate.
+    /// A digest that is equal for all copies of this mail. Release 0.1 noted only a digest, and a failure is nobody's duplicate.
     pub(super) fn message_fingerprint(&self) -> Fingerprint {
         let noted = || self.fingerprint.as_deref().and_then(Fingerprint::from_hex);
         let by_digest = || Some(Fingerprint::of([self.sha256.as_ref()?]));

@@ -24,7 +24,7 @@ use crate::write::formats::writer::{self, Origin, Target, Writer, describe_failu
 
 pub(super) struct Job {
     pub(super) path: PathBuf,
-    /// Those of the file. A message may have more within it.
+    /// The folders of the file. A message may be in further ones within it.
     pub(super) folders: Vec<String>,
     pub(super) content: Content,
     /// Relative to OUT.

@@ -30,7 +30,7 @@ pub(crate) fn with_urls(document: &Document<'_>, new_url: impl FnMut(usize) -> O
     url_splices(document, new_url).apply(document.source())
 }
 
-/// The same as changes to the document's source.
+/// What [`with_urls`] does, as changes to the document's source.
 pub(crate) fn url_splices(document: &Document<'_>, mut new_url: impl FnMut(usize) -> Option<String>) -> Splices {
     let mut splices = Splices::default();
     for (index, site) in document.sites.iter().enumerate() {

@@ -37,7 +37,7 @@ fn parts_to_read<'p>(page: &'p Page<'p>) -> PartSet {
     page.message().parts().filter(is_read).chain(shown).chain(linked).collect()
 }
 
-/// These are attachments, but the view shows what is in them.
+/// Whether the part is an attachment whose content the view shows.
 fn is_shown_by_its_content(part: Part<'_>) -> bool {
     let name = part.file_name().unwrap_or_default().to_ascii_lowercase();
     let media_type = part.detected_media_type();

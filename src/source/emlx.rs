@@ -54,7 +54,7 @@ pub(super) fn to_mime(
     Ok((whole.unwrap_or_else(|| message.to_vec()), state))
 }
 
-/// One that is not there keeps its mark, which makes it a defect.
+/// An attachment that is not there keeps its mark, which makes it a defect.
 fn with_attachments(message: &Message<'_>, attachment: impl Fn(&str) -> Option<Vec<u8>>) -> Option<Vec<u8>> {
     let mut edits = Edits::new(message);
     for part in message.parts().filter(Part::is_left_out) {

@@ -21,7 +21,7 @@ use crate::base::diag::{Limits, Result, contain_panic};
 /// to be. A message that cannot be read is an error, after which the others follow.
 pub struct Source {
     reading: Reading,
-    /// It has been read ahead.
+    /// The first message, if it has been read ahead.
     first: Option<Found>,
 }
 

@@ -19,7 +19,7 @@ pub struct Item {
     pub state: State,
     /// What to give to [`Message::parse`](crate::Message::parse). Other formats have become MIME.
     pub bytes: RawMessage,
-    /// What tells it from the others in its mailbox, if that is not its content.
+    /// The message's path in a ZIP and its number in a .pst, where it has them.
     pub(crate) id: Option<String>,
     /// The stem of its own file's name in a ZIP archive.
     pub(crate) stem: Option<String>,

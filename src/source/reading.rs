@@ -25,12 +25,12 @@ use crate::source::mbox::Mbox;
 /// Where something stands in the input.
 #[derive(Clone, Default)]
 struct Place {
-    /// Its path through all the archives around it.
+    /// The file's path through all the archives around it.
     member: Option<String>,
-    /// The innermost of those, and its path in that.
+    /// The innermost archive, and the file's path in it.
     archive: Option<(Arc<Archive>, String)>,
     folder: Vec<String>,
-    /// What tells it from the other messages in its file, if it has a file with others.
+    /// The message's number in a .pst.
     id_in_file: Option<u32>,
     /// Where its `From ` line starts, if it is in an mbox.
     offset: Option<u64>,

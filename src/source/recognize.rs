@@ -26,7 +26,7 @@ pub(super) enum Kind {
     WebArchive,
     Pst,
     Zip(Arc<Archive>),
-    /// It holds mail, or may, and cannot be read.
+    /// An input that holds mail, or may, and cannot be read.
     Unreadable(io::Error),
 }
 
@@ -64,7 +64,7 @@ impl Input {
         matches!(self.kind, Kind::Mbox | Kind::Pst | Kind::Zip(_) | Kind::Unreadable(_))
     }
 
-    /// What it seems to be, if it is neither a message nor a mailbox.
+    /// What the input seems to be, if it is neither a message nor a mailbox.
     pub(super) fn other_content(&self) -> Option<&'static str> {
         match matches!(self.kind, Kind::Plain).then(|| contain_panic(|| Message::parse(&self.opened.start)))? {
             Err(Error::NotAMessage { seems }) => Some(seems),

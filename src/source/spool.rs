@@ -12,7 +12,7 @@ pub(super) struct Spool {
     /// Without one, the file would only have to be read back.
     mapper: Option<Mapper>,
     memory: Vec<u8>,
-    /// It has no name, so nothing is left of it however the process ends.
+    /// The file has no name, so nothing is left of it however the process ends.
     file: Option<File>,
 }
 

@@ -12,7 +12,7 @@ use crate::message::mime::{Address, MailingList, Message};
 use crate::reading::layout::Attachment;
 use crate::write::safe_view::View;
 
-/// It borrows the texts, which may be large.
+/// The record borrows the texts, which may be large.
 #[derive(Serialize)]
 struct ViewRecord<'v> {
     html: &'v str,

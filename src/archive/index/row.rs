@@ -95,7 +95,7 @@ pub(super) fn name_of_file(entry: &Entry) -> String {
 
 /// An address as the manifest has it.
 pub(super) struct Person<'e> {
-    /// Or failing that the address.
+    /// The display name, or failing that the address.
     pub(super) name: &'e str,
     pub(super) address: &'e str,
 }

@@ -60,7 +60,7 @@ impl InputGuard {
         }
     }
 
-    /// The same for each file that moving the folder `staged` into `target` would replace.
+    /// Does [`allow`](Self::allow) for each file that moving the folder `staged` into `target` would replace.
     pub(crate) fn allow_folder(&self, staged: &Path, target: &Path, is_ours: bool) -> Result<()> {
         let mut files = fs::read_dir(staged).into_iter().flatten().flatten();
         files.try_for_each(|file| self.allow(&target.join(file.file_name()), is_ours))

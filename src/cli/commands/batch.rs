@@ -50,7 +50,7 @@ fn out_path(args: &Convert) -> Result<&Path, Failure> {
     args.destination.path().ok_or_else(|| Failure::new(reason))
 }
 
-/// It draws only on a terminal.
+/// The bar draws only on a terminal.
 fn progress_bar(args: &Convert) -> ProgressBar {
     let template = "{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left";
     match ProgressStyle::with_template(template) {

@@ -65,7 +65,7 @@ impl Composer {
         Self { body: Body::Text(text.into()), ..self }
     }
 
-    /// The same as HTML, which is trusted.
+    /// Your words as HTML, which is trusted.
     pub fn html(self, html: impl Into<String>) -> Self {
         Self { body: Body::Html(html.into()), ..self }
     }

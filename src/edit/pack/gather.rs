@@ -19,7 +19,7 @@ use crate::page::scan::{Document, LinkKind, Syntax};
 pub(super) struct Item {
     pub(super) steps: Steps,
     pub(super) label: Vec<u8>,
-    /// That of the document whose link the label spells.
+    /// The charset of the document whose link the label spells.
     pub(super) label_charset: Option<Charset>,
     pub(super) media_type: &'static str,
     pub(super) content: Content,

@@ -43,7 +43,7 @@ impl fmt::Display for Change {
 pub(super) struct Proposal<'m> {
     pub(super) edits: Edits<'m>,
     pub(super) changes: Vec<Change>,
-    /// They only satisfy the standard. No client would show the message otherwise.
+    /// Whether such changes only satisfy the standard. No client would show the message otherwise.
     pub(super) is_cosmetic: bool,
 }
 

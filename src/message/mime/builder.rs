@@ -100,7 +100,7 @@ struct Skeleton {
     mime: Vec<u8>,
     /// Each body, with its place in `mime`.
     bodies: Vec<(usize, Body)>,
-    /// Those of the multiparts around the part in hand.
+    /// The boundaries of the multiparts around the part in hand.
     boundaries: Vec<Vec<u8>>,
 }
 

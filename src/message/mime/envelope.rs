@@ -93,7 +93,7 @@ impl Part<'_> {
         }
     }
 
-    /// Those that stand above a message, as far as it has them.
+    /// The fields that are shown above a message, as far as it has them.
     pub(crate) fn shown_fields(&self) -> Vec<(&'static str, String)> {
         let headers = self.headers();
         let rows = [

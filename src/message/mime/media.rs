@@ -79,7 +79,7 @@ pub(super) fn from_number(number: u8) -> Option<&'static str> {
     EXTENSIONS.get(usize::from(number).checked_sub(2)?).map(|row| row.0)
 }
 
-/// The same for a type as it is declared, but 1 for all that is not common.
+/// The [`number`] of a type as it is declared, but 1 for all that is not common.
 pub(super) fn number_if_common(media_type: &[u8]) -> u8 {
     EXTENSIONS[..COMMON_ROWS].iter().position(|row| row.0.as_bytes() == media_type).map_or(1, |row| row as u8 + 2)
 }

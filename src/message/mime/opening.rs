@@ -92,7 +92,7 @@ pub(super) fn was_stray_first_line(above: &[u8], rest: &[u8]) -> bool {
     telling_fields(above).next().is_none() && is_stray_line(line, below)
 }
 
-/// Such as a POP3 server's `+OK`. A delimiter or a tag is the start of something else.
+/// A stray line is one like a POP3 server's `+OK`. A delimiter or a tag is the start of something else.
 fn is_stray_line(line: &[u8], below: &[u8]) -> bool {
     field_name(line).is_none()
         && line.len() < 1000

@@ -21,7 +21,7 @@ impl<'m> Part<'m> {
         assembled.into_iter().chain(self.decoded_pieces(raw))
     }
 
-    /// The same for an end of the raw body that decodes on its own.
+    /// The decoded pieces of an end of the raw body that decodes on its own.
     pub(crate) fn decoded_pieces(&self, raw: &'m [u8]) -> impl Iterator<Item = Cow<'m, [u8]>> + use<'m> {
         self.pieces_of(raw, PIECE)
     }

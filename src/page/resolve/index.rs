@@ -12,9 +12,9 @@ use crate::message::mime::{ContentField, Message, Part, PartKind};
 /// The parts that share one space of labels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Scope {
-    /// Those whose nearest multipart/related has this index.
+    /// The parts whose nearest multipart/related has this index.
     Aggregate(u32),
-    /// Those of the message with this index that are in no multipart/related.
+    /// The parts of the message with this index that are in no multipart/related.
     Rest(u32),
 }
 

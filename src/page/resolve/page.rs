@@ -115,7 +115,7 @@ impl<'m> Page<'m> {
             .or_else(|| by_link(&|link| link.url() == wanted))
     }
 
-    /// One that cannot be opened is still an attachment.
+    /// A wrapping that cannot be opened is still an attachment.
     fn open_wrapped_parts(&mut self, budget: &Budget) -> Result<()> {
         let mut pending = vec![self.message];
         while let Some(message) = pending.pop() {

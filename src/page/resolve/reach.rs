@@ -33,7 +33,7 @@ impl<'m> Page<'m> {
         self.follow(starts.into_iter().filter_map(|part| self.document(part)).collect(), route)
     }
 
-    /// The same from one document, which may be the page in a `srcdoc`.
+    /// The parts that are reached from one document, which may be the page in a `srcdoc`.
     pub(crate) fn reach_from<'p>(&'p self, start: &'p ResolvedDocument<'p>, route: Route) -> Vec<Step<'p>> {
         self.follow([start].into(), route)
     }

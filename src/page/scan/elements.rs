@@ -1,6 +1,6 @@
 //! The groups of elements that [HTML's parser](https://html.spec.whatwg.org/multipage/parsing.html) treats alike.
 
-/// It has no content and no end tag.
+/// Whether the element has no content and no end tag.
 pub(crate) fn is_void(name: &str) -> bool {
     matches!(
         name,
@@ -25,7 +25,7 @@ pub(crate) fn is_void(name: &str) -> bool {
     )
 }
 
-/// Its content is not markup.
+/// Whether the element's content is not markup.
 pub(crate) fn has_raw_content(name: &str) -> bool {
     matches!(name, "script" | "style" | "textarea" | "title" | "xmp" | "iframe" | "noembed" | "noframes" | "plaintext")
 }
@@ -38,7 +38,7 @@ pub(crate) fn is_formatting(name: &str) -> bool {
     )
 }
 
-/// It gives a table its structure.
+/// Whether the element gives a table its structure.
 pub(super) fn is_table_part(name: &str) -> bool {
     matches!(name, "table" | "caption" | "colgroup" | "tbody" | "thead" | "tfoot" | "tr" | "td" | "th")
 }
@@ -48,7 +48,7 @@ pub(super) fn bounds_scope(name: &str) -> bool {
     matches!(name, "applet" | "marquee" | "object" | "template")
 }
 
-/// Its start tag ends a paragraph.
+/// Whether the element's start tag ends a paragraph.
 pub(crate) fn is_block(name: &str) -> bool {
     matches!(
         name,
@@ -97,7 +97,7 @@ pub(super) fn is_heading(name: &str) -> bool {
     matches!(name.as_bytes(), [b'h', b'1'..=b'6'])
 }
 
-/// Its start tag ends SVG or MathML.
+/// Whether the element's start tag ends SVG or MathML.
 pub(super) fn leaves_foreign_content(name: &str) -> bool {
     matches!(
         name,
@@ -147,7 +147,7 @@ pub(super) fn leaves_foreign_content(name: &str) -> bool {
     )
 }
 
-/// It is common, and does nothing but show itself and what it holds. The list need not be complete.
+/// Whether the element is common, and only shows itself and what it holds. The list need not be complete.
 #[inline]
 pub(super) fn is_everyday(name: &str) -> bool {
     matches!(name, "p" | "div" | "span" | "a" | "img" | "br" | "o:p")

@@ -19,7 +19,7 @@ pub(crate) struct Facts {
     pub(crate) shapes_with_fallback: HashSet<String>,
     /// The `<link id=shLink>` tags, by which Excel names its sheets.
     pub(crate) sheet_links: Vec<Range<usize>>,
-    /// It has a `<meta name=viewport>`.
+    /// The page has a `<meta name=viewport>`.
     pub(crate) has_viewport: bool,
     /// The `content` of its `<meta name=color-scheme>`, in lower case.
     pub(crate) color_schemes: String,

@@ -10,7 +10,7 @@ use super::{Site, UrlSyntax};
 /// A shorter stretch is read again as fast as it is noted. A fuzzer would seldom make one so long.
 const SHORTEST: usize = if cfg!(fuzzing) { 1 } else { 64 };
 
-/// They begin and end between tokens, outside SVG, MathML and raw text. Each link in them is the whole `src="…"` of an `<img>`.
+/// Stretches begin and end between tokens, outside SVG, MathML and raw text. Each link in them is the whole `src="…"` of an `<img>`.
 pub(super) struct PlainStretches {
     pub(super) found: Vec<Range<usize>>,
     start: usize,

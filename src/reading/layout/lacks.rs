@@ -57,7 +57,7 @@ pub(crate) enum Telling {
     Nothing,
     /// What is nowhere to be had.
     Missing,
-    /// That, and what is on the web and will not be loaded.
+    /// What is missing, and what is on the web and will not be loaded.
     MissingAndRemote,
 }
 

@@ -8,7 +8,7 @@ pub(crate) fn read(part: Part<'_>) -> String {
     with_text(part, |text| text.replace("\r\n", "\n"))
 }
 
-/// The same with any line ends, which spares a copy of a text that needs no decoding.
+/// Like [`read`], but with any line ends, which spares a copy of a text that needs no decoding.
 pub(crate) fn with_text<T>(part: Part<'_>, take: impl FnOnce(&str) -> T) -> T {
     let has = |name: &str, value: &str| part.parameter(name).is_some_and(|found| found.eq_ignore_ascii_case(value));
     let octets = part.text_before_parts().map_or_else(|| part.body(), Into::into);

@@ -9,7 +9,7 @@ const LONGEST_PHRASE: usize = 400;
 
 /// A line that is not empty.
 pub(super) struct Line {
-    /// Its front, trimmed and in lower case.
+    /// The line's front, trimmed and in lower case.
     words: String,
     pub(super) mark: Mark,
     /// An empty line or the edge of a paragraph is before it.
@@ -20,9 +20,9 @@ pub(super) struct Line {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Mark {
     None,
-    /// It is quoted if an attribution is above it.
+    /// The line is quoted if an attribution is above it.
     Indented,
-    /// It and all after it are history.
+    /// The line and all after it are history.
     StartOfHistory,
     Quoted,
 }

@@ -45,9 +45,9 @@ impl<'m> Content<'m> {
 /// Where a message comes from.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Origin<'a> {
-    /// Its file.
+    /// The input file.
     pub(crate) path: &'a Path,
-    /// What tells it from equal messages in the same batch.
+    /// A name that differs between equal messages in one batch.
     pub(crate) name: &'a str,
     /// When its mailbox says that it arrived.
     pub(crate) arrival_date: Option<Date>,

@@ -54,7 +54,7 @@ fn may_name_network(text: &str) -> bool {
         || ["http:", "https:"].iter().any(|scheme| text.match_indices(scheme).any(|(at, _)| !is_only_a_name(at)))
 }
 
-/// The same of the document in a `data:` URL. Any other URL gives false.
+/// Whether the document in a `data:` URL does what is forbidden. Any other URL gives false.
 pub(super) fn data_url_may_act(url: &str, forbidden: Forbidden) -> bool {
     let url = uri::without_breaks(uri::trim(url));
     let Some((head, content)) = url.split_once(',').filter(|_| uri::has_scheme(&url, &["data:"])) else { return false };

@@ -25,7 +25,7 @@ struct Additions {
     style: String,
     /// Written first, so that they win over attributes of the same name.
     attributes: String,
-    /// Its hyperlink leads from a mail to the web.
+    /// The tag's hyperlink leads from a mail to the web.
     opens_new_tab: bool,
     /// The attributes that a shared picture or a link to another tab replaces.
     replaced: Vec<&'static str>,

@@ -41,7 +41,7 @@ struct Assembler<'p> {
     budget: &'p Budget,
     /// The page whose document it is.
     main: Option<Part<'p>>,
-    /// That page goes into a box like any other, so that it can neither hide nor cover what is ours.
+    /// With panels, the main page goes into a box like any other, so that it can neither hide nor cover what is ours.
     has_panels: bool,
     /// The doctype and the `<html>` tag.
     before_head: String,

@@ -12,7 +12,7 @@ impl Signatures {
     pub(crate) const NONE: Self = Self(0);
     /// DKIM, ARC or DomainKeys, on the message itself.
     pub(crate) const DKIM: Self = Self(1);
-    /// The same on an attached message, which no mail server verifies.
+    /// DKIM on an attached message, which no mail server verifies.
     pub(crate) const ATTACHED_DKIM: Self = Self(2);
     pub(crate) const SMIME: Self = Self(4);
     pub(crate) const PGP: Self = Self(8);
@@ -81,7 +81,7 @@ pub(super) fn in_body(part: Part<'_>) -> Signatures {
     if is_clear_signed { Signatures::PGP } else { Signatures::NONE }
 }
 
-/// Those of the parts in which one of `edits` begins. One that begins at or before a part moves or wraps it whole.
+/// The signatures of the parts in which one of `edits` begins. One that begins at or before a part moves or wraps it whole.
 pub(super) fn covering<'e>(message: &Message<'_>, edits: impl Iterator<Item = &'e Range<usize>>) -> Signatures {
     let mut starts: Vec<usize> = edits.map(|edit| edit.start).collect();
     starts.sort_unstable();

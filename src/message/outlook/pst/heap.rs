@@ -13,7 +13,7 @@ const HOLDS_TABLE: u8 = 0x7c;
 
 pub(super) struct Heap {
     blocks: Vec<Vec<u8>>,
-    /// They hold the values that are too large for the heap.
+    /// Subnodes hold the values that are too large for the heap.
     pub(super) subnodes: Subnodes,
 }
 

@@ -27,7 +27,7 @@ const METHOD_MESSAGE: i64 = 5;
 const DEEPEST_FOLDER: usize = 64;
 
 pub(crate) struct Stored {
-    /// It stays the same for as long as the item is in the store. `None` where a part of the index is damaged.
+    /// The item's number, which stays the same for as long as the item is in the store. `None` where a part of the index is damaged.
     pub(crate) id: Option<u32>,
     pub(crate) folder: Vec<String>,
     pub(crate) is_deleted: bool,
