@@ -13,8 +13,6 @@ use crate::source::Flag;
 use crate::write::formats::Format;
 
 pub(super) const FORMAT: u32 = 1;
-/// Raised in each release that converts any message differently, so that a batch converts again what an earlier one made.
-pub(super) const REVISION: u32 = 1;
 
 fn is_zero(number: &usize) -> bool {
     *number == 0

@@ -148,7 +148,7 @@ impl<'a> Batch<'a> {
 
     /// The browser and the paper for [`Format::Pdf`].
     #[cfg(feature = "pdf")]
-    pub fn printer(mut self, printer: crate::write::pdf::Printer) -> Self {
+    pub fn printer(mut self, printer: crate::Printer) -> Self {
         self.settings.printer = printer;
         self
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use super::content::Content;
-use super::entry::{Entry, FORMAT, Key, REVISION, source_name};
+use super::entry::{Entry, FORMAT, Key, source_name};
 use super::fingerprint::Fingerprint;
 use super::identity;
 use super::inputs::{Found, Reader};
@@ -17,7 +17,7 @@ use super::selection::{LeftOut, Selection};
 use crate::base::codec::sha256;
 use crate::source::naming::is_standard;
 use crate::source::{Item, folders};
-use crate::write::formats::Format;
+use crate::write::formats::{Format, REVISION};
 
 pub(super) struct Queue<'b> {
     worker: &'b Worker<'b>,

@@ -64,7 +64,7 @@ fn the_flags() {
     let flags = commands.map(|command| {
         let help = run(&format!("{command} -h"), "").stdout;
         let lines = help.lines().map(str::trim).filter(|line| {
-            line.starts_with(['-', '<', '[']) && !line.contains("possible values") && !line.starts_with("[default")
+            line.starts_with(['-', '<', '[']) && !["[possible", "[default"].iter().any(|note| line.starts_with(note))
         });
         lines.map(|line| format!("{command} {}\n", line.split("  ").next().unwrap())).collect::<String>()
     });
@@ -87,23 +87,4 @@ fn the_json_fields() {
             .map(|command| format!("$ {command}\n{}\n", pretty(run(command, "").stdout.lines().next().unwrap())))
             .concat()
     );
-}
-
-/// When this snapshot changes after a release, `REVISION` in src/archive/entry.rs must rise.
-#[test]
-fn outputs_change_only_with_the_revision() {
-    use sha2::Digest;
-
-    let scratch = Scratch::new();
-    let inputs = ["tests/fixtures/link-cases", "tests/fixtures/reports", "tests/fixtures/faults"].map(project);
-    let mut digest = sha2::Sha256::new();
-    for (out, flags) in [("plain", &[][..]), ("safe", &["--safe"]), ("folders", &["--to", "dir"])] {
-        finish(binary().arg("convert").args(&inputs).args(flags).arg("-o").arg(scratch.path(out)), b"");
-        let outputs =
-            scratch.files(out).into_iter().filter(|(name, _)| name.contains('/') && !name.starts_with("_index/"));
-        outputs.for_each(|(_, bytes)| digest.update(bytes));
-    }
-    let entry: serde_json::Value =
-        serde_json::from_str(scratch.read("plain/manifest.jsonl").lines().next().unwrap()).unwrap();
-    insta::assert_snapshot!(format!("revision {}: {:02x?}", entry["revision"], &digest.finalize()[..8]));
 }

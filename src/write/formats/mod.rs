@@ -1,12 +1,14 @@
 //! The formats that a message can be written in. Each is behind [`Writer`].
 
 mod mbox;
+mod revision;
 mod simple;
 mod warc;
 pub(crate) mod writer;
 
 use std::path::Path;
 
+pub(crate) use revision::REVISION;
 use writer::Writer;
 
 use crate::base::diag::names::named_enum;
