@@ -1,4 +1,4 @@
-//! No source files import each other in a circle.
+//! Each folder of `src` uses only those before it, and no files import each other in a circle.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,6 +7,24 @@ use quote::ToTokens;
 use syn::Item;
 
 use crate::source_tree::{Path, SourceTree, conditions, imports};
+use crate::support::project;
+
+/// The folders in order, each with the earlier ones that it must not use either.
+const STAGES: [(&str, &[&str]); 11] = [
+    ("base", &[]),
+    ("message", &[]),
+    ("source", &[]),
+    ("page", &["source"]),
+    ("reading", &["source"]),
+    ("write", &["source"]),
+    ("edit", &["source"]),
+    ("archive", &["edit"]),
+    ("filter", &["archive"]),
+    ("api", &[]),
+    ("cli", &[]),
+];
+
+type Graph = BTreeMap<Path, BTreeSet<Path>>;
 
 /// Every run of names joined by `::`, also inside macro calls.
 fn written_paths(code: TokenStream, paths: &mut Vec<Path>) {
@@ -55,7 +73,7 @@ fn dependencies(tree: &SourceTree, module: &Path) -> BTreeSet<Path> {
 }
 
 /// What is left of the graph once every module that no circle needs is taken away.
-fn in_circles(mut graph: BTreeMap<Path, BTreeSet<Path>>) -> Vec<String> {
+fn in_circles(mut graph: Graph) -> Vec<String> {
     loop {
         let before = graph.clone();
         graph.retain(|module, used| !used.is_empty() && before.values().any(|used| used.contains(module)));
@@ -70,15 +88,48 @@ fn in_circles(mut graph: BTreeMap<Path, BTreeSet<Path>>) -> Vec<String> {
     }
 }
 
+fn graph() -> Graph {
+    let tree = SourceTree::read("src/lib.rs");
+    let graph: Graph = tree.0.keys().map(|module| (module.clone(), dependencies(&tree, module))).collect();
+    assert!(graph.values().flatten().count() > graph.len());
+    graph
+}
+
+fn out_of_order(graph: &Graph) -> Vec<String> {
+    let place = |module: &Path| STAGES.iter().position(|stage| module.get(1).is_some_and(|folder| folder == stage.0));
+    let is_wrong = |user: &Path, used: &Path| {
+        place(user).zip(place(used)).is_some_and(|(own, other)| other > own || STAGES[own].1.contains(&STAGES[other].0))
+    };
+    let uses = graph.iter().flat_map(|(user, used)| used.iter().map(move |used| (user, used)));
+    uses.filter(|(user, used)| is_wrong(user, used))
+        .map(|(user, used)| format!("{} uses {}", user.join("::"), used.join("::")))
+        .collect()
+}
+
+#[test]
+fn each_folder_uses_only_those_before_it() {
+    assert_eq!(out_of_order(&graph()), [""; 0]);
+    let path = |folder: &str| vec!["crate".to_owned(), folder.to_owned()];
+    let wrong = [("page", "write"), ("write", "page"), ("filter", "archive")]
+        .map(|(user, used)| (path(user), [path(used)].into()));
+    assert_eq!(out_of_order(&wrong.into()), ["crate::filter uses crate::archive", "crate::page uses crate::write"]);
+}
+
+#[test]
+fn the_folders_and_the_architecture_page_have_the_same_stages() {
+    let names =
+        std::fs::read_dir(project("src")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let expected = STAGES.iter().map(|stage| stage.0).chain(["lib.rs", "main.rs"]).map(String::from);
+    assert_eq!(BTreeSet::from_iter(names), BTreeSet::from_iter(expected));
+    let page = std::fs::read_to_string(project("docs/architecture.md")).unwrap();
+    let listed = page.split("```").nth(1).unwrap().lines().filter_map(|line| Some(line.split_once("/ ")?.0));
+    assert_eq!(Vec::from_iter(listed), STAGES.map(|stage| stage.0));
+}
+
 #[test]
 fn no_files_import_each_other_in_a_circle() {
-    for root in ["src/lib.rs"] {
-        let tree = SourceTree::read(root);
-        let graph: BTreeMap<_, _> = tree.0.keys().map(|module| (module.clone(), dependencies(&tree, module))).collect();
-        assert!(graph.values().flatten().count() > graph.len());
-        let circles = in_circles(graph);
-        assert!(circles.is_empty(), "{}", circles.join("\n"));
-    }
+    let circles = in_circles(graph());
+    assert!(circles.is_empty(), "{}", circles.join("\n"));
 }
 
 #[test]
