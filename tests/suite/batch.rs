@@ -208,7 +208,7 @@ fn the_library_runs_a_batch_and_tells_of_its_progress() {
     assert_eq!((summary.converted, summary.failed, summary.skipped), (7, 1, vec![scratch.path("in/notes.txt")]));
     let (total, done, failures) = &*told.lock().unwrap();
     assert!(*total > 0 && done == total);
-    assert_has(&failures.concat(), &["deep: part 1.1", "--max-nesting"]);
+    assert_has(&failures.concat(), &["deep: part 1.1", "(max-nesting"]);
     assert!(scratch.path("out/mail/000001/timetable.csv").is_file());
 }
 

@@ -33,7 +33,7 @@ fn what_is_no_message_is_named() {
         (b"<!DOCTYPE html>", "HTML"),
         (b"PK\x03\x04", "ZIP"),
         (b"%PDF-1.7", "PDF"),
-        (b"\xd0\xcf\x11\xe0", "Outlook .msg"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "Outlook .msg"),
         (b"", "empty"),
         (b"name: value\n", "text"),
     ];

@@ -113,7 +113,7 @@ fn a_signature_inside_a_wrapping_is_spared() {
 fn when_one_action_fails_the_finished_ones_stay() {
     let outcome = apply(&format!("limits.output = 50\n{FULL_POLICY}"), html("<img src=http://t.example/>"));
     assert_eq!(outcome.report.done, [Action::BlockRemote]);
-    assert_has(&outcome.report.error.unwrap(), &["--max-output"]);
+    assert_has(&outcome.report.error.unwrap(), &["(max-output"]);
     assert_lacks(str::from_utf8(&outcome.bytes).unwrap(), &["t.example"]);
 }
 

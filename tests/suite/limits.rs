@@ -68,7 +68,7 @@ fn the_filter_has_one_budget_for_all_parts() {
     for limit in ["output = 20000", "work = 200000"] {
         let policy = mhtml::filter::Policy::from_toml(&format!("actions.sanitize = true\nlimits.{limit}")).unwrap();
         assert_eq!(policy.apply(input(2).as_bytes()).report.error, None);
-        assert_has(&policy.apply(input(10).as_bytes()).report.error.unwrap(), &[&format!("--max-{}", &limit[..4])]);
+        assert_has(&policy.apply(input(10).as_bytes()).report.error.unwrap(), &[&format!("(max-{}", &limit[..4])]);
     }
 }
 

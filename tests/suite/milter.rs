@@ -107,7 +107,7 @@ fn a_message_past_a_limit_passes_and_frees_its_bytes() {
     let milter = start("", |milter| milter.max_message_size(30_000).max_buffered(40_000));
     let (mut slow, mut other) = (Client::connect(&milter.0), Client::connect(&milter.0));
     let text = |len: usize| part("text/plain", "", &"x".repeat(len));
-    assert_has(&shown(&other.deliver(text(40_000))), &["--max-message-size"]);
+    assert_has(&shown(&other.deliver(text(40_000))), &["(max-message-size"]);
     slow.begin(text(25_000).as_bytes());
     assert_has(&shown(&other.deliver(text(25_000))), &["--max-buffered"]);
     assert_has(&shown(&slow.end()), &["links=0"]);

@@ -94,15 +94,17 @@ fn is_hidden(attributes: &[syn::Attribute]) -> bool {
 }
 
 /// The lines for everything in a public module, each with its conditions.
-fn describe_module(tree: &SourceTree, module: &Path) -> Vec<(String, Vec<String>)> {
+fn describe_module(tree: &SourceTree, module: &Path, public: &Path) -> Vec<(String, Vec<String>)> {
     let mut lines = Vec::new();
     for item in &tree.0[module].items {
         let (paths, gate) = match item {
             Item::Mod(child) if is_public(&child.vis) && !is_hidden(&child.attrs) => {
-                lines.extend(describe_module(tree, &joined(module, &child.ident)));
+                lines.extend(describe_module(tree, &joined(module, &child.ident), &joined(public, &child.ident)));
                 continue;
             }
-            Item::Use(import) if is_public(&import.vis) => (imports(item), conditions(&import.attrs)),
+            Item::Use(import) if is_public(&import.vis) && !is_hidden(&import.attrs) => {
+                (imports(item), conditions(&import.attrs))
+            }
             _ => match name_of(item).filter(|_| declares_public(item)) {
                 Some(name) => (vec![vec![name]], Vec::new()),
                 None => continue,
@@ -110,9 +112,15 @@ fn describe_module(tree: &SourceTree, module: &Path) -> Vec<(String, Vec<String>
         };
         for path in paths {
             let (definer, name) = (tree.definer(module, &path).unwrap(), path.last().unwrap());
-            let public_path = joined(module, name)[1..].join("::");
+            if definer.last() == Some(name)
+                && !tree.0[&definer].items.iter().any(|item| name_of(item).as_ref() == Some(name))
+            {
+                lines.extend(describe_module(tree, &definer, &joined(public, name)));
+                continue;
+            }
+            let public_path = joined(public, name).join("::");
             let definition = tree.0[&definer].items.iter().find(|item| name_of(item).as_ref() == Some(name)).unwrap();
-            let gate = [&gate[..], &tree.0[&definer].conditions].concat();
+            let gate = [&gate[..], &tree.0[module].conditions, &tree.0[&definer].conditions].concat();
             lines.extend(describe(&public_path, definition).into_iter().map(|line| (line, gate.clone())));
             for (member, needs) in describe_members(tree, &definer, name) {
                 lines.push((format!("{public_path} {member}"), [gate.clone(), needs].concat()));
@@ -130,7 +138,7 @@ fn declares_public(item: &Item) -> bool {
 #[test]
 fn the_public_api() {
     let mut lines = Vec::new();
-    for (line, mut needs) in describe_module(&SourceTree::read("src/lib.rs"), &vec!["crate".into()]) {
+    for (line, mut needs) in describe_module(&SourceTree::read("src/lib.rs"), &vec!["crate".into()], &Path::new()) {
         needs.sort();
         needs.dedup();
         lines.push(needs.iter().fold(line.trim_end().to_owned(), |line, need| format!("{line} [{need}]")));
