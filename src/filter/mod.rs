@@ -13,41 +13,32 @@
 // It uses every folder up to `edit`, and not `archive`.
 
 mod actions;
-mod charsets;
 mod config;
-mod content;
-mod disguised;
 mod envelope;
-mod files;
-mod markup;
 mod memory;
 #[cfg(feature = "milter")]
 pub(crate) mod milter;
 mod pattern;
 mod plan;
 mod proxy;
-mod remote;
 pub(crate) mod report;
 mod rules;
-mod sanitize;
 mod signatures;
 pub(crate) mod stamp;
 pub(crate) mod supervisor;
 #[cfg(feature = "milter")]
 pub(crate) mod tally;
-mod trackers;
 mod treatment;
-mod unwrap_tnef;
 mod values;
 
 use std::io::{self, Write};
 use std::sync::Arc;
 
 use actions::Work;
+pub use actions::blocked_url;
 use config::Config;
 pub use envelope::{Direction, Envelope};
 use plan::Plan;
-pub use remote::blocked_url;
 pub use report::{Action, Counts, Report, SignatureKind, Verdict};
 use rules::{Evidence, Rules, Trigger};
 use supervisor::{NoRoom, Supervisor};

@@ -1,9 +1,17 @@
 //! Carries out a policy's actions, one after the other, in a message and in those that it wraps.
 
+mod charsets;
+mod content;
+mod remote;
+mod sanitize;
+mod trackers;
+mod unwrap_tnef;
+
+pub use remote::blocked_url;
+
 use super::plan::Plan;
 use super::report::Action;
 use super::treatment::Treatment;
-use super::{remote, sanitize, unwrap_tnef};
 use crate::base::diag::{Error, Result};
 use crate::edit::repair::Repairer;
 use crate::message::mime::write::{Edits, Signatures};

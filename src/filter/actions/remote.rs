@@ -5,12 +5,12 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use foldhash::{HashMap, HashSet};
 
 use super::content::{open_documents, settle_types};
-use super::plan::Plan;
-use super::treatment::{Blocking, Remote, Treatment};
 use super::{charsets, trackers};
 use crate::base::diag::Result;
 use crate::base::uri::{self, Base};
 use crate::edit::repair::{ContentIds, is_legal_id, label_holder};
+use crate::filter::plan::Plan;
+use crate::filter::treatment::{Blocking, Remote, Treatment};
 use crate::message::mime::write::Edits;
 use crate::message::mime::{Budget, COST_OF_PARSING};
 use crate::page::resolve::{Link, LinkStatus, Page};

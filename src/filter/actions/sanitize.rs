@@ -4,12 +4,12 @@ use std::sync::{Mutex, PoisonError};
 
 use super::charsets;
 use super::content::{open_documents, settle_types};
-use super::plan::Plan;
-use super::treatment::{Remote, Treatment};
 use crate::base::codec::replace;
 use crate::base::diag::Result;
 use crate::base::uri;
 use crate::edit::repair::{ContentIds, is_legal_id};
+use crate::filter::plan::Plan;
+use crate::filter::treatment::{Remote, Treatment};
 use crate::message::mime::write::Edits;
 use crate::message::mime::{Budget, Part, PartKind, PartSet};
 use crate::page::resolve::Page;

@@ -1,17 +1,20 @@
 //! From what was found in a message to its verdict.
 
+mod disguised;
+mod files;
+mod markup;
+
 use serde::{Deserialize, Deserializer};
 
-use super::disguised;
 use super::envelope::{Direction, Envelope};
-use super::files::FileKinds;
-use super::markup::{self, Feature};
 use super::pattern::{Condition, Pattern};
 use super::report::{Report, Verdict};
 use super::values::{List, Named, ShortText, one_of};
 use crate::base::diag::{Error, FindingCode};
 use crate::message::mime::Budget;
 use crate::page::resolve::Page;
+use files::FileKinds;
+use markup::Feature;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
