@@ -3,7 +3,7 @@
 //! ```no_run
 //! let server = mhtml::milter::Milter::new(mhtml::filter::Policy::default())
 //!     .log(|line| eprintln!("{line}"))
-//!     .bind("inet:127.0.0.1:8891")?;
+//!     .bind("inet:127.0.0.1:8897")?;
 //! let control = server.control(); // for another thread to reload or stop it
 //! server.run()?;
 //! # Ok::<(), mhtml::Error>(())

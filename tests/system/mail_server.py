@@ -59,7 +59,7 @@ class Postfix:
             "virtual_uid_maps": f"static:{nobody.pw_uid}",
             "virtual_gid_maps": f"static:{nobody.pw_gid}",
         }
-        documented = main.replace("8891", str(self.milter_port))
+        documented = main.replace("8897", str(self.milter_port))
         listener = (master or "smtp inet n - n - - smtpd").replace("smtp inet", f"127.0.0.1:{self.port} inet")
         (home / "etc/main.cf").write_text("".join(f"{key} = {value}\n" for key, value in settings.items()) + documented)
         (home / "etc/master.cf").write_text(listener + SERVICES)

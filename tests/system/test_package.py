@@ -1,7 +1,6 @@
 """The Debian package, installed on this machine for a while, and the manual's pipes with it. It needs root."""
 
 import os
-import shlex
 import shutil
 import subprocess
 import tempfile
@@ -14,6 +13,7 @@ from mail_server import body, report, running_postfix
 
 UNIT = Path("/lib/systemd/system/mhtml-milter.service")
 POLICY = Path("/etc/mhtml/policy.toml")
+SETTINGS = Path("/etc/default/mhtml")
 NEWSLETTER = b"X-MHTML-Report: forged\r\n" + (SAMPLES / "newsletter.eml").read_bytes()
 DANGEROUS = NEWSLETTER.replace(b"<h1>", b"<script></script><h1>")
 STRICT = 'actions.block-remote = true\nrule = [{on = ["script"], to = "b@*", action = "reject"}]'
@@ -26,10 +26,10 @@ def package():
     try:
         # Container images leave out man pages.
         subprocess.run(["dpkg", "--path-include=*", "--install", path], check=True)
-        yield
+        yield path
     finally:
         subprocess.run(["dpkg", "--purge", "mhtml"], check=True)
-    assert not POLICY.exists() and not list(Path("/etc/systemd").rglob(UNIT.name))
+    assert not POLICY.exists() and not SETTINGS.exists() and not list(Path("/etc/systemd").rglob(UNIT.name))
 
 
 @contextmanager
@@ -61,9 +61,20 @@ def test_the_service_passes_mail():
         assert (Path("/usr/share") / name).stat().st_size > 500
     settings = dict(line.split("=", 1) for line in UNIT.read_text().splitlines() if "=" in line)
     with running_postfix(doc_blocks("docs/filter.md", "postfix")[0]) as postfix:
-        command = settings["ExecStart"].replace("8891", str(postfix.milter_port)).replace("$MHTML_FLAGS", "")
-        with serving(shlex.split(command), postfix.milter_port, user=settings["User"]):
+        variables = SETTINGS.read_text().replace("8897", str(postfix.milter_port))
+        command = ["sh", "-c", f"{variables}\nexec {settings['ExecStart']}"]
+        with serving(command, postfix.milter_port, user=settings["User"]):
             assert report(postfix.deliver(NEWSLETTER)).endswith("verdict=pass; done=block-remote")
+
+
+def test_an_upgrade_keeps_the_port(package):
+    assert "procps" in subprocess.check_output(["dpkg-deb", "--field", package, "Depends"], text=True)
+    for before, port in [('MHTML_FLAGS="--dry-run"', "8891"), (SETTINGS.read_text(), "8897")]:
+        with changed(SETTINGS, before):
+            environment = {**os.environ, "DPKG_MAINTSCRIPT_PACKAGE": "mhtml"}
+            subprocess.run(["/var/lib/dpkg/info/mhtml.postinst", "configure", "0.2.0"], check=True, env=environment)
+            listen = subprocess.check_output(["sh", "-c", f". {SETTINGS}; echo $MHTML_LISTEN"], text=True)
+            assert listen == f"inet:127.0.0.1:{port}\n" and SETTINGS.read_text().startswith(before)
 
 
 def delivered_by(command, message, home, policy):

@@ -116,7 +116,7 @@ Exit status: 0 the message was written whole; 77 rejected; 75 try again later, a
     /// Apply a policy as a milter behind Postfix or Sendmail
     #[command(after_help = "\
 Examples:
-  mhtml milter --listen inet:127.0.0.1:8891 --config policy.toml
+  mhtml milter --listen inet:127.0.0.1:8897 --config policy.toml
   mhtml milter --listen unix:/run/mhtml/milter.sock --socket-mode 660
 
 SIGHUP reloads the policy. SIGTERM finishes the messages in hand and exits.")]
