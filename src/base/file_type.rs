@@ -4,6 +4,9 @@
 
 use super::codec::{find_ignore_case, starts_with_ignore_case, without_leading_blanks};
 
+/// Enough of a file's start for every signature. That of a disc image stands 32 KiB in.
+pub(crate) const TELLING_LEN: usize = 33 << 10;
+
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct FileType {
     pub(crate) family: Family,

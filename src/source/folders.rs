@@ -48,7 +48,11 @@ pub(crate) fn apple_messages_beside(path: &Path) -> Option<PathBuf> {
 
 /// A file's name without its extension, or without the flags that a Maildir adds.
 pub(crate) fn stem(name: &str) -> &str {
-    let name = name.strip_suffix(".gz").filter(|rest| !rest.is_empty()).unwrap_or(name);
+    let name = [".gz", ".xz", ".bz2"]
+        .iter()
+        .find_map(|end| name.strip_suffix(end))
+        .filter(|rest| !rest.is_empty())
+        .unwrap_or(name);
     match (name.split_once(":2,"), name.rsplit_once('.')) {
         (Some((stem, _)), _) => stem,
         (None, Some((stem, "emlx"))) => stem.strip_suffix(".partial").unwrap_or(stem),

@@ -3,13 +3,13 @@
 use std::io::{self, BufReader};
 use std::sync::Arc;
 
-use super::container::{Allowance, Archive, Entry};
+use super::container::{Allowance, Archive, Decompressed, Entry};
 use super::emlx;
 use super::foreign;
 use super::opened::Opened;
 use super::webarchive;
 use crate::base::diag::{Error, contain_panic};
-use crate::base::file_type::{ArchiveFormat, Compression, Family, FileType, ZIP};
+use crate::base::file_type::{ArchiveFormat, Family, FileType, ZIP};
 use crate::message::mime::Message;
 use crate::source::mbox::is_mbox;
 
@@ -39,8 +39,10 @@ pub(super) struct Input {
 
 impl Input {
     pub(super) fn recognize(mut opened: Opened, mut depth: usize, allowance: &Allowance) -> io::Result<Self> {
-        while FileType::family_of(&opened.start) == Some(Family::Compressed(Compression::Gzip)) && depth <= DEEPEST {
-            let content = flate2::read::MultiGzDecoder::new(opened.into_stream());
+        while let Some(Family::Compressed(compression)) = FileType::family_of(&opened.start)
+            && depth <= DEEPEST
+        {
+            let content = Decompressed::new(compression, opened.into_stream());
             (opened, depth) = (Opened::stream(Box::new(allowance.spending(content)))?, depth + 1);
         }
         let found = FileType::of(&opened.start);

@@ -3,6 +3,7 @@
 mod allowance;
 mod entry;
 mod shared_file;
+mod streams;
 mod zip;
 
 use std::collections::BTreeMap;
@@ -11,6 +12,7 @@ use std::io;
 pub(crate) use allowance::Allowance;
 pub(crate) use entry::{Entry, Stream};
 pub(crate) use shared_file::SharedFile;
+pub(crate) use streams::{Decompressed, MOST_MEMORY_FOR_XZ, each_file_in_tar};
 
 /// The files in an archive, each as a stream of its own.
 pub(crate) struct Archive {
@@ -46,7 +48,12 @@ impl Archive {
         self.files.range(prefix.to_owned()..).take_while(move |(path, _)| path.starts_with(prefix))
     }
 
+    /// The caller must bound what it reads: a small file can expand without end.
+    pub(crate) fn open(&self, entry: &Entry) -> io::Result<Stream> {
+        entry.read(self.file.clone())
+    }
+
     pub(crate) fn read(&self, entry: &Entry, allowance: &Allowance) -> io::Result<Stream> {
-        Ok(Box::new(allowance.spending(entry.read(self.file.clone())?)))
+        Ok(Box::new(allowance.spending(self.open(entry)?)))
     }
 }

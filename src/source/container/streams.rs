@@ -1,0 +1,58 @@
+//! The containers that are read from front to back: gzip, xz, bzip2 and tar.
+
+use std::io::{self, Read};
+
+use crate::base::file_type::Compression;
+
+/// What `xz -9` needs. A stream may ask for 4 GiB.
+pub(crate) const MOST_MEMORY_FOR_XZ: usize = 70 << 20;
+
+/// The content of a compressed stream.
+pub(crate) enum Decompressed<R: Read> {
+    Gzip(Box<flate2::read::MultiGzDecoder<R>>),
+    Xz(Box<lzma_rust2::XzReader<R>>),
+    Bzip2(Box<bzip2::read::MultiBzDecoder<R>>),
+}
+
+impl<R: Read> Decompressed<R> {
+    pub(crate) fn new(compression: Compression, stream: R) -> Self {
+        match compression {
+            Compression::Gzip => Self::Gzip(flate2::read::MultiGzDecoder::new(stream).into()),
+            Compression::Xz => {
+                Self::Xz(lzma_rust2::XzReader::new_mem_limit(stream, true, (MOST_MEMORY_FOR_XZ >> 10) as u32).into())
+            }
+            Compression::Bzip2 => Self::Bzip2(bzip2::read::MultiBzDecoder::new(stream).into()),
+        }
+    }
+
+    /// The name that gzip has kept, under which many programs unpack the file.
+    pub(crate) fn stored_name(&self) -> Option<String> {
+        let Self::Gzip(decoder) = self else { return None };
+        Some(String::from_utf8_lossy(decoder.header()?.filename()?).into())
+    }
+}
+
+impl<R: Read> Read for Decompressed<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::Gzip(decoder) => decoder.read(buffer),
+            Self::Xz(decoder) => decoder.read(buffer),
+            Self::Bzip2(decoder) => decoder.read(buffer),
+        }
+    }
+}
+
+/// Calls `visit` with the path and the content of all in a tar archive but its folders.
+pub(crate) fn each_file_in_tar(stream: impl Read, mut visit: impl FnMut(&str, &mut dyn Read)) -> io::Result<()> {
+    let mut archive = tar::Archive::new(stream);
+    // Archives can be joined end to end.
+    archive.set_ignore_zeros(true);
+    for entry in archive.entries()? {
+        let mut entry = entry?;
+        if !entry.header().entry_type().is_dir() {
+            let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+            visit(&path, &mut entry);
+        }
+    }
+    Ok(())
+}
