@@ -1,5 +1,6 @@
 //! The policy of `filter` and `milter`.
 
+use crate::base::diag::Error;
 use crate::cli::args;
 use crate::cli::status::DONE;
 use crate::cli::terminal::{self, Failure, Status};
@@ -8,8 +9,10 @@ use crate::source::naming::cannot_read;
 
 pub(crate) fn load_policy(args: &args::PolicyFlags) -> Result<Policy, Failure> {
     let policy = match &args.config {
-        Some(path) => Policy::from_toml(&std::fs::read_to_string(path).map_err(cannot_read(path))?)
-            .map_err(|error| Failure::new(format!("{}: {error}", path.display())))?,
+        Some(path) => Policy::from_file(path).map_err(|error| match error {
+            Error::File { path, cause } => Failure::new(cannot_read(&path)(cause)),
+            error => Failure::new(format!("{}: {error}", path.display())),
+        })?,
         None => Policy::default(),
     };
     Ok(args.limits.given().fold(policy, |policy, (limit, value)| policy.with_limit(limit, value)))

@@ -1,5 +1,7 @@
 //! The policy file.
 
+use std::path::Path;
+
 use serde::Deserialize;
 
 use super::plan::{Actions, Override};
@@ -53,9 +55,10 @@ impl LimitOverrides {
     }
 }
 
-pub(super) fn parse(text: &str) -> Result<Config> {
+/// The files that the policy names are looked for in `folder`.
+pub(super) fn parse(text: &str, folder: &Path) -> Result<Config> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let config: Config = toml::from_str(text).map_err(|error| {
+    let mut config: Config = toml::from_str(text).map_err(|error| {
         // For a bad value in a list the span is the whole list, which may have several lines.
         let span = error.span().unwrap_or(0..0);
         let name = error.message().split('`').nth(1).unwrap_or_default();
@@ -65,6 +68,9 @@ pub(super) fn parse(text: &str) -> Result<Config> {
         Error::invalid("policy", format!("line {line}: {}", with_nearest_name(error.message())))
     })?;
     config.check().map_err(|reason| Error::invalid("policy", reason))?;
+    for actions in config.overrides.iter_mut().map(|one| &mut one.actions).chain([&mut config.actions]) {
+        actions.banner.iter_mut().try_for_each(|banners| banners.load(folder))?;
+    }
     Ok(config)
 }
 
@@ -75,10 +81,9 @@ impl Config {
         if self.proxy.is_none() && all_actions.any(|actions| actions.proxy_remote == Some(true)) {
             return Err("proxy-remote needs a [proxy] with a url and a key".into());
         }
-        match self.rule.iter().position(|rule| !rule.says_when()) {
-            Some(place) => Err(format!("rule {} needs `on`, `attachment-types` or `attachment-extensions`", place + 1)),
-            None => Ok(()),
-        }
+        let faults =
+            (1..).zip(&self.rule).filter_map(|(number, rule)| Some(format!("rule {number} {}", rule.fault()?)));
+        faults.take(1).try_for_each(Err)
     }
 }
 
@@ -122,7 +127,10 @@ mod tests {
                 "line 4: text must be 1 to 200 printable ASCII characters",
             ),
         ] {
-            assert_eq!(super::parse(text).unwrap_err().to_string(), format!("invalid policy: {reason}"));
+            assert_eq!(
+                super::parse(text, std::path::Path::new("")).unwrap_err().to_string(),
+                format!("invalid policy: {reason}")
+            );
         }
     }
 }

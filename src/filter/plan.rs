@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Deserialize;
 
+use super::banner::{Banner, Banners, Edge};
 use super::envelope::{Direction, Envelope};
 use super::pattern::{Condition, Pattern};
 use super::proxy::Proxy;
@@ -24,6 +25,7 @@ pub(super) struct Actions {
     allow_remote: Option<Hosts>,
     pub(super) proxy_remote: Option<bool>,
     sanitize: Option<bool>,
+    pub(super) banner: Option<Banners>,
     break_signatures: Option<Breakable>,
 }
 
@@ -50,6 +52,7 @@ pub(super) struct Plan<'c> {
     wishes: Vec<Wishes<'c>>,
     pub(super) proxy: Option<&'c Proxy>,
     sanitizes: bool,
+    pub(super) banners: Vec<(Edge, &'c Banner)>,
     pub(super) breakable: Signatures,
     /// The numbers of those that apply, from 1.
     pub(super) overrides: Vec<usize>,
@@ -83,6 +86,11 @@ impl<'c> Plan<'c> {
         });
         self.unwraps_tnef |= own.unwrap_tnef.or(usual.unwrap_tnef).unwrap_or_default();
         self.sanitizes |= own.sanitize.or(usual.sanitize).unwrap_or_default();
+        for banner in own.banner.as_ref().or(usual.banner.as_ref()).into_iter().flat_map(Banners::each) {
+            if !self.banners.contains(&banner) {
+                self.banners.push(banner);
+            }
+        }
         self.breakable = self.breakable | own.break_signatures.or(usual.break_signatures).unwrap_or_default().0;
     }
 
@@ -94,6 +102,12 @@ impl<'c> Plan<'c> {
         self.wishes.iter().any(|wishes| wishes.blocking == blocking)
     }
 
+    /// Whether an action is a protection, which no signature holds back. All others are courtesies.
+    pub(super) fn is_protection(&self, action: Action) -> bool {
+        matches!(action, Action::Remove | Action::Sanitize)
+            || (action == Action::BlockRemote && self.blocks(Blocking::All))
+    }
+
     /// The actions that are switched on.
     pub(super) fn in_order(&self) -> impl Iterator<Item = Action> {
         let uses_proxy = self.wishes.iter().any(|wishes| wishes.proxy.is_some());
@@ -103,6 +117,7 @@ impl<'c> Plan<'c> {
             (Action::BlockRemote, self.blocks(Blocking::All) || self.blocks(Blocking::Trackers) || uses_proxy),
             (Action::ProxyRemote, uses_proxy),
             (Action::Sanitize, self.sanitizes),
+            (Action::Banner, !self.banners.is_empty()),
         ];
         all.into_iter().filter_map(|(action, is_on)| is_on.then_some(action))
     }

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::base::diag::Severity;
 use crate::base::diag::names::named_enum;
+use crate::base::diag::{PartId, Severity};
 use crate::page::resolve::{LinkStatus, Page};
 
 named_enum! {
@@ -32,10 +32,14 @@ named_enum! {
         BlockRemote = "block-remote",
         /// Replacing HTML parts by their safe view.
         Sanitize = "sanitize",
-/// Sending remote pictures through a proxy.
-ProxyRemote = "proxy-remote",
-/// Turning `winmail.dat` into ordinary parts.
-UnwrapTnef = "unwrap-tnef",
+        /// Sending remote pictures through a proxy.
+        ProxyRemote = "proxy-remote",
+        /// Turning `winmail.dat` into ordinary parts.
+        UnwrapTnef = "unwrap-tnef",
+        /// Putting a notice in the place of an attachment that a rule names.
+        Remove = "remove",
+        /// Adding text above or below the body.
+        Banner = "banner",
     }
 }
 
@@ -53,7 +57,7 @@ named_enum! {
 }
 
 /// What a [`Policy`](super::Policy) found and did. It displays as the value of `X-MHTML-Report`, in ASCII on one line.
-/// With `{:#}` it also names the rule and the overrides, for a log.
+/// With `{:#}` it also names the rules and the overrides, for a log.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
@@ -65,8 +69,10 @@ pub struct Report {
     pub counts: Option<Counts>,
     /// The actions that changed something.
     pub done: Vec<Action>,
-    /// An action was left undone because it would break a signature.
+    /// A courtesy, such as a repair or a banner, was left undone because it would break a signature.
     pub is_withheld: bool,
+    /// A protection had to change signed content, and the message as it came is attached.
+    pub has_original_attached: bool,
     /// The signatures that no longer hold, because of an action or since they cover `X-MHTML-*` fields.
     pub broken: Vec<SignatureKind>,
     /// Why the message could not be examined, or the actions not be carried out.
@@ -75,8 +81,53 @@ pub struct Report {
     pub rule: Option<String>,
     /// What set that rule off, such as `missing-part`.
     pub trigger: Option<&'static str>,
+    /// Every rule that applies, in the order of the policy.
+    pub applied: Vec<AppliedRule>,
     /// The numbers of the overrides that applied, from 1.
     pub overrides: Vec<usize>,
+}
+
+/// A rule that a message has set off.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AppliedRule {
+    /// The rule's `name`, or else its number from 1.
+    pub name: String,
+    /// The rule's `action`.
+    pub action: &'static str,
+    /// What set it off, such as `script` or `attachment-extension`.
+    pub trigger: &'static str,
+    /// Where that was first found.
+    pub culprit: Option<Culprit>,
+}
+
+/// What in a message set a rule off. The texts are the sender's, and not escaped.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Culprit {
+    /// A file, after those that it is packed in, as in `a.zip/setup.exe`.
+    File(String),
+    /// A link, as it is written.
+    Link(String),
+    /// A part that has no name.
+    Part(PartId),
+}
+
+impl fmt::Display for AppliedRule {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "rule=\"{}\"; on={}", printable(&self.name), self.trigger)?;
+        match &self.culprit {
+            // The end of a name is what counts.
+            Some(Culprit::File(path)) => write!(
+                formatter,
+                "; file=\"{}\"",
+                printable(&path[path.ceil_char_boundary(path.len().saturating_sub(160))..])
+            ),
+            Some(Culprit::Link(url)) => write!(formatter, "; link=\"{}\"", printable(url)),
+            Some(Culprit::Part(id)) => write!(formatter, "; part={id}"),
+            None => Ok(()),
+        }
+    }
 }
 
 impl Report {
@@ -87,6 +138,8 @@ impl Report {
             counts: None,
             done: Vec::new(),
             is_withheld: false,
+            has_original_attached: false,
+            applied: Vec::new(),
             broken: Vec::new(),
             error,
             rule: None,
@@ -141,10 +194,9 @@ impl fmt::Display for Report {
         if !self.broken.is_empty() {
             write!(formatter, "; broken={}", listed(&self.broken))?;
         }
+        formatter.write_str(if self.has_original_attached { "; original=attached" } else { "" })?;
         if formatter.alternate() {
-            if let Some((rule, trigger)) = self.rule.as_ref().zip(self.trigger) {
-                write!(formatter, "; rule=\"{}\"; on={trigger}", printable(rule))?;
-            }
+            self.applied.iter().try_for_each(|rule| write!(formatter, "; {rule}"))?;
             if !self.overrides.is_empty() {
                 write!(formatter, "; override={}", listed(&self.overrides))?;
             }

@@ -13,7 +13,7 @@ pub(crate) struct Tally {
     pub(crate) actions: BTreeMap<&'static str, u64>,
     /// By kind of signature broken.
     pub(crate) broken: BTreeMap<&'static str, u64>,
-    /// By the rule that gave the verdict.
+    /// By each rule that applied.
     pub(crate) rules: BTreeMap<String, u64>,
     /// With an action withheld.
     pub(crate) withheld: u64,
@@ -40,7 +40,7 @@ impl Tally {
         *self.verdicts.entry(report.verdict.name()).or_default() += 1;
         report.done.iter().for_each(|action| *self.actions.entry(action.name()).or_default() += 1);
         report.broken.iter().for_each(|kind| *self.broken.entry(kind.name()).or_default() += 1);
-        report.rule.iter().for_each(|rule| *self.rules.entry(rule.clone()).or_default() += 1);
+        report.applied.iter().for_each(|rule| *self.rules.entry(rule.name.clone()).or_default() += 1);
         self.withheld += u64::from(report.is_withheld);
         self.errors += u64::from(report.error.is_some());
     }

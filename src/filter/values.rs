@@ -4,7 +4,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
 use super::envelope::Direction;
-use super::report::{SignatureKind, Verdict};
+use super::report::SignatureKind;
 use crate::edit::repair::Fix;
 
 /// A public enum read by its name, so that serde stays out of the public API.
@@ -38,12 +38,6 @@ impl<'de> Deserialize<'de> for Named<Fix> {
 impl<'de> Deserialize<'de> for Named<SignatureKind> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         one_of(deserializer, SignatureKind::ALL, SignatureKind::name).map(Self)
-    }
-}
-
-impl<'de> Deserialize<'de> for Named<Verdict> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        one_of(deserializer, Verdict::ALL, Verdict::name).map(Self)
     }
 }
 

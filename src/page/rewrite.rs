@@ -1,6 +1,7 @@
 //! New URLs in a document. What is not replaced stays as it is.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use encoding_rs::{UTF_16BE, UTF_16LE};
 
@@ -35,16 +36,30 @@ pub(crate) fn url_splices(document: &Document<'_>, mut new_url: impl FnMut(usize
     let mut splices = Splices::default();
     for (index, site) in document.sites.iter().enumerate() {
         let Some(url) = new_url(index) else { continue };
-        // ASCII is the same in every charset but UTF-16.
         let text = escape_for(site, &crate::base::uri::from_octets(url.as_bytes()));
-        let octets = match document.charset {
-            charset if charset == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            charset if charset == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            _ => text.into_bytes(),
-        };
-        splices.replace(document.source_range(index), octets);
+        splices.replace(document.source_range(index), in_own_charset(document, text));
     }
     splices
+}
+
+/// Changes to the document's source that put ASCII in the place of spans of its text, which are in order.
+pub(crate) fn ascii_splices(document: &Document<'_>, changes: &[(Range<usize>, &str)]) -> Splices {
+    let mut splices = Splices::default();
+    for (range, (_, text)) in
+        document.source_ranges_of(changes.iter().map(|(span, _)| span.clone())).into_iter().zip(changes)
+    {
+        splices.replace(range, in_own_charset(document, (*text).into()));
+    }
+    splices
+}
+
+/// ASCII is the same in every charset but UTF-16.
+fn in_own_charset(document: &Document<'_>, ascii: String) -> Vec<u8> {
+    match document.charset {
+        charset if charset == UTF_16LE => ascii.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        charset if charset == UTF_16BE => ascii.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        _ => ascii.into_bytes(),
+    }
 }
 
 /// Makes changes to the source of the document in `part`, and has its header name the charset of that source.

@@ -64,18 +64,13 @@ fn actions_change_the_body() {
 }
 
 #[test]
-fn signed_and_encrypted_mail_keeps_its_body() {
-    let (config, page) = ("[actions]\nsanitize = true\nblock-remote = true\n", html("<img src=//tracker.example/t>"));
-    let signed = format!("DKIM-Signature: v=1\r\n{page}");
-    let kept = filtered(config, &signed);
-    assert_eq!((unstamped(kept.as_bytes()), kept.contains("withheld=signed")), (signed.clone().into_bytes(), true));
-    let config = format!("{config}break-signatures = true");
-    assert_lacks(&filtered(&config, &signed), &["tracker"]);
+fn encrypted_mail_keeps_its_body() {
+    let config = "[actions]\nsanitize = true\nblock-remote = true\nbreak-signatures = true";
     let ciphertext = part("application/octet-stream", "", "<img src=//tracker.example/t>");
     for encrypted in [multipart("encrypted", &[ciphertext]), html("<pre>-----BEGIN PGP MESSAGE-----</pre>")] {
-        assert_eq!(unstamped(filtered(&config, &encrypted).as_bytes()), encrypted.as_bytes());
+        assert_eq!(unstamped(filtered(config, &encrypted).as_bytes()), encrypted.as_bytes());
     }
-    assert_lacks(&filtered(&config, html("-----BEGIN PGP MESSAGE-----<p onclick=evil>")), &["evil"]);
+    assert_lacks(&filtered(config, html("-----BEGIN PGP MESSAGE-----<p onclick=evil>")), &["evil"]);
 }
 
 #[test]
@@ -86,7 +81,7 @@ fn the_strictest_rule_wins() {
     assert_has(&filtered(config, &page), &["X-MHTML-Flag: mark; missing-part\r\n"]);
     let held = policy.apply(related(&[page, png_at("i")]).as_bytes());
     assert_eq!((held.report.verdict, held.report.reason.as_str()), (Verdict::Quarantine, "Held"));
-    assert_eq!(policy.apply(b"junk").report.verdict, Verdict::Pass);
+    assert_eq!(policy.apply(html("").as_bytes()).report.verdict, Verdict::Pass);
 }
 
 #[cfg(unix)]

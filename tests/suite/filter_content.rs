@@ -99,8 +99,8 @@ fn a_body_is_no_attachment_and_a_document_is_no_archive() {
 
 #[test]
 fn a_rule_can_hold_what_a_signature_kept_from_an_action() {
-    let policy = "actions.block-remote = true\nrule = [{on = ['withheld'], action = 'quarantine'}]";
-    let tracked = html("<img src=//tracker.example/t>");
+    let policy = "actions.block-remote = 'trackers'\nrule = [{on = ['withheld'], action = 'quarantine'}]";
+    let tracked = html("<img src=//tracker.example/t width=1>");
     assert_has(&report(policy, format!("DKIM-Signature: v=1\r\n{tracked}")), &["verdict=quarantine"]);
     assert_has(&report(policy, tracked), &["verdict=pass"]);
 }

@@ -46,7 +46,7 @@ fn the_first_override_that_fits_replaces_what_it_names() {
     assert_eq!(logged(Envelope::new().sender("a@partner.example.net")), "pass; done=block-remote");
     assert_eq!(
         logged(to_abuse().direction(Direction::Outbound)),
-        "mark; done=block-remote; rule=\"sent without a picture\"; on=missing-part"
+        "mark; done=block-remote; rule=\"sent without a picture\"; on=missing-part; link=\"cid:gone\""
     );
 }
 
@@ -54,6 +54,6 @@ fn the_first_override_that_fits_replaces_what_it_names() {
 fn recipients_that_differ_all_get_the_strictest_of_each() {
     assert_eq!(
         logged(Envelope::new().recipient("abuse@example.org").recipient("strict@example.org")),
-        "quarantine; done=block-remote,sanitize; rule=\"2\"; on=missing-part; override=2"
+        "quarantine; done=block-remote,sanitize; rule=\"2\"; on=missing-part; link=\"cid:gone\"; override=2"
     );
 }

@@ -103,9 +103,9 @@ fn a_client_cannot_take_for_a_page_what_we_did_not() {
 }
 
 #[test]
-fn a_signature_inside_a_wrapping_is_spared() {
-    let input = in_base64(&format!("DKIM-Signature: v=1\r\n{}", html("<p onclick=a>")));
-    let outcome = apply(FULL_POLICY, &input);
+fn a_signature_inside_a_wrapping_is_spared_a_courtesy() {
+    let input = in_base64(&format!("DKIM-Signature: v=1\r\n{}", html("<img src=//t.example/ width=1>")));
+    let outcome = apply("actions.block-remote = 'trackers'", &input);
     assert!(outcome.report.is_withheld && outcome.bytes.ends_with(input.as_bytes()));
 }
 

@@ -4,16 +4,16 @@ use crate::support::*;
 const DKIM: &str = "DKIM-Signature: v=1; h=from:to\r\n";
 
 fn tracked() -> String {
-    html("<img src=//tracker.example/t>")
+    html("<img src=//tracker.example/t width=1>")
 }
 
 fn signed(protocol: &str) -> String {
     multipart(&format!("signed; protocol=\"{protocol}\""), &[tracked(), part(protocol, "", "signature")])
 }
 
-/// The end of the report when remote content is blocked.
+/// The end of the report when trackers are blocked, which is a courtesy.
 fn outcome(more_config: &str, input: &str) -> String {
-    let report = report(&format!("[actions]\nblock-remote = true\n{more_config}"), input);
+    let report = report(&format!("[actions]\nblock-remote = 'trackers'\n{more_config}"), input);
     report.split_once("done=").unwrap().1.to_owned()
 }
 
@@ -24,7 +24,7 @@ fn each_kind_is_broken_only_if_it_is_named() {
         ("dkim", in_base64(&format!("{DKIM}{}", tracked()))),
         ("smime", signed("application/pkcs7-signature")),
         ("pgp", signed("application/pgp-signature")),
-        ("pgp", html("-----BEGIN PGP SIGNED MESSAGE-----<img src=//tracker.example/t>")),
+        ("pgp", html("-----BEGIN PGP SIGNED MESSAGE-----<img src=//tracker.example/t width=1>")),
     ];
     for (kind, mail) in mails {
         for named in ["dkim", "smime", "pgp"] {
@@ -72,16 +72,16 @@ fn a_signature_over_our_fields_is_reported_as_broken() {
 
 #[test]
 fn a_signed_part_does_not_shield_those_around_it() {
-    let clear_signed = part("text/html", "", "-----BEGIN PGP SIGNED MESSAGE-----<img src=//tracker.example/t>");
+    let clear_signed = part("text/html", "", "-----BEGIN PGP SIGNED MESSAGE-----<img src=//tracker.example/t width=1>");
     for signed in [
         part("message/rfc822", "", &format!("{DKIM}{}", tracked())),
         signed("application/pkcs7-signature"),
         clear_signed,
     ] {
-        let open = part("text/html", "", "<p onclick=evil><img src=//evil.example/>");
-        let policy = "[actions]\nblock-remote = true\nsanitize = true";
+        let open = part("text/html", "", "<img src=//evil.example/ width=1>");
+        let policy = "actions.block-remote = 'trackers'";
         let delivered = crate::filter::filtered(policy, multipart("mixed", &[open.clone(), signed.clone(), open]));
-        assert_has(&delivered, &[&signed, "done=block-remote,sanitize; withheld=signed"]);
+        assert_has(&delivered, &[&signed, "done=block-remote; withheld=signed"]);
         assert_lacks(&delivered, &["evil"]);
     }
 }

@@ -10,10 +10,13 @@ mod convert;
 mod docs;
 mod embed;
 mod filter;
+mod filter_attachments;
+mod filter_banner;
 mod filter_content;
 mod filter_envelope;
 #[cfg(unix)]
 mod filter_pipe;
+mod filter_protections;
 mod filter_remote;
 mod filter_safety;
 mod filter_signatures;

@@ -106,5 +106,5 @@ fn opened_messages_count_against_the_limits() {
         Message::parse_with(input.as_bytes(), limits).unwrap().part(id).unwrap().open_message().unwrap_err().to_string()
     };
     assert_has(&refusal(Limits::default(), "1~1~1~1~1~1"), &["part 1~1~1~1~1~1", "(max-nesting"]);
-    assert_has(&refusal(Limits::default().with(mhtml::Limit::Parts, 2), "1~1~1"), &["limit of 2", "--max-parts"]);
+    assert_has(&refusal(Limits::default().with(mhtml::Limit::Parts, 2), "1~1~1"), &["limit of 2", "(max-parts)"]);
 }

@@ -109,11 +109,11 @@ fn a_message_past_a_limit_passes_and_frees_its_bytes() {
     let text = |len: usize| part("text/plain", "", &"x".repeat(len));
     assert_has(&shown(&other.deliver(text(40_000))), &["(max-message-size"]);
     slow.begin(text(25_000).as_bytes());
-    assert_has(&shown(&other.deliver(text(25_000))), &["--max-buffered"]);
+    assert_has(&shown(&other.deliver(text(25_000))), &["(max-buffered)"]);
     assert_has(&shown(&slow.end()), &["links=0"]);
     assert_has(&shown(&other.deliver(text(25_000))), &["links=0"]);
     // It fits, but what examining it takes does not.
-    assert_has(&shown(&other.deliver(html(&"<p>x".repeat(5000)))), &["--max-buffered"]);
+    assert_has(&shown(&other.deliver(html(&"<p>x".repeat(5000)))), &["(max-buffered)"]);
 }
 
 #[test]
@@ -183,16 +183,56 @@ fn signals_reload_the_policy_and_finish_the_message_in_hand() {
     assert_eq!(
         log.collect::<Vec<_>>(),
         [
-            "mhtml: QUEUE1: links=1; matched=0; missing=1; remote=0; defects=0; verdict=mark; done=none; rule=\"1\"; on=missing-part"
+            "mhtml: QUEUE1: links=1; matched=0; missing=1; remote=0; defects=0; verdict=mark; done=none; rule=\"1\"; on=missing-part; link=\"cid:x\""
         ]
     );
     assert!(child.wait().unwrap().success());
 }
 
 #[test]
-fn load_never_rejects_a_message_for_good() {
-    let milter = start("rule = [{on = ['limit'], action = 'reject'}]", |milter| milter.max_buffered(10));
-    assert_has(&shown(&Client::connect(&milter.0).deliver(html(""))), &["y 451"]);
+fn load_defers_a_message_and_never_rejects_it() {
+    let milter = start("rule = [{on = ['limit', 'error'], action = 'reject'}]", |milter| milter.max_buffered(100_000));
+    let (mut blocker, mut other) = (Client::connect(&milter.0), Client::connect(&milter.0));
+    let text = part("text/plain", "", &"x".repeat(60_000));
+    blocker.begin(text.as_bytes());
+    assert_has(&shown(&other.deliver(&text)), &["y 451"]);
+    assert_has(&shown(&blocker.end()), &["verdict=pass"]);
+    assert_has(&shown(&other.deliver(&text)), &["verdict=pass"]);
+}
+
+#[test]
+fn a_message_that_can_never_fit_is_held_and_not_deferred_for_ever() {
+    let milter = start("actions.sanitize = true", |milter| milter.max_buffered(50_000));
+    for message in [html(&"<p>x".repeat(10_000)), html(&"<p>x".repeat(20_000))] {
+        let packets = Client::connect(&milter.0).deliver(message);
+        assert_has(&shown(&packets), &["(max-buffered)", "q The message could not be checked"]);
+    }
+}
+
+#[test]
+fn messages_that_wait_for_memory_are_all_sanitized() {
+    let milter = start("actions.sanitize = true", |milter| milter.max_buffered(12 << 20));
+    let message = html(&format!("<script>evil</script>{}", "<p>Some words.\r\n".repeat(5000)));
+    std::thread::scope(|scope| {
+        for _ in 0..16 {
+            scope.spawn(|| {
+                let replies = shown(&Client::connect(&milter.0).deliver(&message));
+                assert!(replies.contains("verdict=pass; done=sanitize") && !replies.contains("evil"), "{replies:.300}");
+            });
+        }
+    });
+}
+
+#[test]
+fn the_front_of_an_oversize_message_still_counts() {
+    let milter =
+        start("rule = [{attachment-extensions = 'exe', action = 'reject'}]", |milter| milter.max_message_size(2000));
+    let with_file = |name: &str| multipart("mixed", &[part(&format!("a/b; name={name}"), "", &"x\r\n".repeat(5000))]);
+    assert_has(&shown(&Client::connect(&milter.0).deliver(with_file("a.exe"))), &["y 550"]);
+    assert_has(
+        &shown(&Client::connect(&milter.0).deliver(with_file("a.dat"))),
+        &["q The message could not be checked"],
+    );
 }
 
 #[test]

@@ -66,7 +66,9 @@ fn signed_data_is_shown_with_its_pictures_and_attachments() {
         assert_lacks(&safe, &["<script"]);
         assert_eq!(attachments(&input), ["1 part-1.bin", "1~2 a.csv"]);
         let policy = mhtml::filter::Policy::from_toml("[actions]\nsanitize = true").unwrap();
-        assert!(policy.apply(input.as_bytes()).report.is_withheld);
+        let cleaned = policy.apply(input.as_bytes());
+        assert!(cleaned.report.has_original_attached);
+        assert_eq!(attachments(&cleaned.bytes), ["2 a.csv", "3 signed-original.eml"]);
     }
     let document = binary_part("application/octet-stream; name=a.pdf.p7m", &signed(der, b"%PDF-1.4"));
     assert_eq!(attachments(format!("{MAIL}{document}")), ["1 a.pdf.p7m", "1~1 a.pdf"]);

@@ -74,8 +74,8 @@ pub(crate) fn is_encrypted(start: &[u8]) -> bool {
     [ENVELOPED_DATA, AUTH_ENVELOPED_DATA].iter().any(|content_type| after_content_type(start, content_type).is_some())
 }
 
-/// `None` if the data is damaged, or is a signature without its content.
-pub(crate) fn signed_content(octets: &[u8]) -> Option<Vec<u8>> {
+/// What follows the type of the signed content, which is the content if there is any.
+fn after_signed_type(octets: &[u8]) -> Option<Reader<'_>> {
     let mut reader = after_content_type(octets, SIGNED_DATA)?;
     reader.enter(EXPLICIT_0)?;
     reader.enter(SEQUENCE)?;
@@ -84,8 +84,17 @@ pub(crate) fn signed_content(octets: &[u8]) -> Option<Vec<u8>> {
     reader.skip()?;
     let content_info_len = reader.header()?.1;
     let mut reader = Reader(content_info_len.map_or(Some(reader.0), |len| reader.0.get(..len))?);
-    // The type of the content.
-    reader.skip()?;
+    reader.skip().map(|()| reader)
+}
+
+/// Whether signed data has no content, as when it only carries certificates.
+pub(crate) fn has_no_content(octets: &[u8]) -> bool {
+    after_signed_type(octets).is_some_and(|rest| matches!(rest.0, [] | [0, 0, ..]))
+}
+
+/// `None` if the data is damaged, or is a signature without its content.
+pub(crate) fn signed_content(octets: &[u8]) -> Option<Vec<u8>> {
+    let mut reader = after_signed_type(octets)?;
     reader.enter(EXPLICIT_0)?;
     let mut content = Vec::new();
     reader.walk(0, &mut |piece| content.extend_from_slice(piece))?;

@@ -25,13 +25,18 @@ impl<'a> SourceCursor<'a> {
 
     /// The octets behind `text`. Ranges must be asked for in order.
     pub(crate) fn range(&mut self, text: &Range<usize>) -> Range<usize> {
-        let start = self.seek(text.start);
-        let mut end = self.seek(text.end).max(start);
-        // The shift back to ASCII belongs to the text that left ASCII.
-        if self.charset == ISO_2022_JP && matches!(self.source[end..], [0x1b, b'(', b'B' | b'J', ..]) {
-            end += 3;
+        let start = self.seek_past_shift(text.start);
+        start..self.seek_past_shift(text.end).max(start)
+    }
+
+    /// The shift back to ASCII belongs to the text that left ASCII.
+    fn seek_past_shift(&mut self, offset: usize) -> usize {
+        let at = self.seek(offset);
+        if self.charset == ISO_2022_JP && matches!(self.source[at..], [0x1b, b'(', b'B' | b'J', ..]) {
+            at + 3
+        } else {
+            at
         }
-        start..end
     }
 
     fn seek(&mut self, offset: usize) -> usize {

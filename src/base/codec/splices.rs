@@ -17,6 +17,20 @@ impl Splices {
         self.replace(at..at, new);
     }
 
+    pub(crate) fn extend(&mut self, others: Self) {
+        self.0.extend(others.0);
+    }
+
+    /// The bytes that the replacements have together.
+    pub(crate) fn new_len(&self) -> usize {
+        self.0.iter().map(|splice| splice.1.len()).sum()
+    }
+
+    /// About how long octets of `len` bytes become.
+    pub(crate) fn len_when_applied_to(&self, len: usize) -> usize {
+        len.saturating_sub(self.ranges().map(Range::len).sum()) + self.new_len()
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -25,7 +39,6 @@ impl Splices {
         self.0.iter().map(|splice| &splice.0)
     }
 
-    #[cfg(feature = "filter")]
     pub(crate) fn retain(&mut self, is_kept: impl Fn(&Range<usize>) -> bool) {
         self.0.retain(|(range, _)| is_kept(range));
     }
@@ -36,7 +49,7 @@ impl Splices {
     }
 
     pub(crate) fn apply(self, source: &[u8]) -> Vec<u8> {
-        let mut spliced = Vec::with_capacity(source.len() + self.0.iter().map(|splice| splice.1.len()).sum::<usize>());
+        let mut spliced = Vec::with_capacity(source.len() + self.new_len());
         // Writing to memory cannot fail.
         let _ = self.write(source, &mut spliced);
         spliced

@@ -1,6 +1,5 @@
 //! Text for people, in a terminal, a log or a page.
 
-#[cfg(feature = "json")]
 use std::borrow::Cow;
 
 /// Text from a message, shortened and safe for a terminal or a log.
@@ -12,7 +11,6 @@ pub(crate) fn quoted(text: &str) -> String {
 }
 
 /// Control characters and direction overrides become visible escapes.
-#[cfg(feature = "json")]
 pub(crate) fn visible(text: &str) -> Cow<'_, str> {
     let is_unsafe = |character: char| {
         character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')

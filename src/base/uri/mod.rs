@@ -71,6 +71,10 @@ pub(crate) fn is_inline(text: &str) -> bool {
     has_scheme(trim(text), &["data:", "about:", "javascript:"])
 }
 
+pub(crate) fn is_script(text: &str) -> bool {
+    has_scheme(&without_breaks(trim(text)), &["javascript:", "vbscript:"])
+}
+
 pub(crate) fn is_remote(url: &str) -> bool {
     // With no address of its own, a page still means the network by `//host/path`.
     has_scheme(url, &["http:", "https:", "ftp:", "ws:", "wss:", "thismessage://"])

@@ -132,6 +132,7 @@ impl Repairer {
         let nesting = message.limits().document_nesting();
         let mut rounds_left = nesting + 2 * PASSES.len();
         loop {
+            let _scope = budget.memory_scope();
             let current = message.parse_alike(&bytes)?;
             budget.spend_work(bytes.len())?;
             let page = current.resolve_within(MatchLevel::default(), budget)?;

@@ -6,10 +6,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::change::{ChangeKind, Proposal};
 use super::cid::label_holder;
-use crate::base::codec::stable_hash;
 use crate::message::mime::structure::Version;
-use crate::message::mime::write::{field, multipart};
-use crate::message::mime::{ContentField, Part, PartKind, header};
+use crate::message::mime::write::multipart;
+use crate::message::mime::{ContentField, Part, PartKind};
 use crate::page::resolve::{MatchRule, Page};
 use crate::reading::layout;
 
@@ -70,7 +69,10 @@ pub(super) fn gather<'p>(page: &'p Page<'p>) -> Proposal<'p> {
         match (host.boundary().filter(|_| host.kind() == PartKind::Related), host.parent().filter(is_whole_family)) {
             (Some(boundary), _) => {
                 let end = host.children().last().map_or(host.body_span().end, |last| last.span().end);
-                proposal.edits.splices.insert(end, delimited(&guests, &boundary));
+                proposal
+                    .edits
+                    .splices
+                    .insert(end, multipart::delimited(&as_written(&guests), &boundary, page.message().line_end()));
             }
             (None, Some(parent)) => {
                 proposal.edits.set_content_type(
@@ -96,40 +98,12 @@ pub(super) fn gather<'p>(page: &'p Page<'p>) -> Proposal<'p> {
     proposal
 }
 
-/// The parts, each after a delimiter.
-fn delimited(parts: &[Part<'_>], boundary: &[u8]) -> Vec<u8> {
-    let mut octets = Vec::new();
-    for part in parts {
-        octets.extend(multipart::delimiter(boundary, part.message().line_end()));
-        octets.extend_from_slice(&part.message().input()[part.span()]);
-    }
-    octets
+fn as_written<'p>(parts: &[Part<'p>]) -> Vec<&'p [u8]> {
+    parts.iter().map(|part| &part.message().input()[part.span()]).collect()
 }
 
 fn wrap(proposal: &mut Proposal<'_>, host: Part<'_>, guests: &[Part<'_>]) {
-    let line_end = host.message().line_end();
-    let boundary = format!("=_related_{:016x}", stable_hash(host.raw_body()) ^ host.index() as u64);
-    let media_type = host.media_type();
-    let content_type = format!("multipart/related; type=\"{media_type}\";{line_end} boundary=\"{boundary}\"");
-    let mut opening = field::line(ContentField::Type.name(), content_type, line_end);
-    opening.extend(multipart::delimiter(boundary.as_bytes(), line_end));
-    let header = host.header_span();
-    if host.message_top() == host {
-        // The message keeps its header; only what describes the content moves inside.
-        for field in header::fields(host.raw_header()).filter(|field| field.describes_content()) {
-            opening.extend_from_slice(&host.raw_header()[field.span]);
-        }
-        proposal.edits.remove_fields_if(host, |field| field.describes_content());
-        proposal.edits.splices.insert(header.end, opening);
-    } else {
-        proposal.edits.splices.insert(header.start, opening);
-    }
-    let mut closing = delimited(guests, boundary.as_bytes());
-    closing.extend(multipart::close_delimiter(boundary.as_bytes(), line_end));
-    if host.parent().is_none() {
-        closing.extend(line_end.bytes());
-    }
-    proposal.edits.splices.insert(host.span().end, closing);
+    proposal.edits.wrap(host, PartKind::Related, &[], &as_written(guests));
     proposal.note(ChangeKind::Structure, host, "put inside a new multipart/related".into());
 }
 

@@ -2,7 +2,7 @@
 
 use super::charsets;
 use crate::message::mime::write::Edits;
-use crate::message::mime::{ContentField, PartKind};
+use crate::message::mime::{ContentField, Part, PartKind, PartSet};
 use crate::page::resolve::{Page, ResolvedDocument};
 use crate::page::scan::Syntax;
 
@@ -38,4 +38,12 @@ pub(super) fn settle_types(page: &Page<'_>, edits: &mut Edits<'_>) {
             edits.set_content_type(part, Some(&part.detected_media_type()), &[]);
         }
     }
+}
+
+/// The attachments that no client shows as the body. Such a file, as a form with ciphertext, would be ruined.
+pub(super) fn attached_files(page: &Page<'_>) -> PartSet {
+    let is_file = |part: &Part<'_>| {
+        part.has_attachment_disposition() && part.parent().is_some_and(|parent| parent.kind() == PartKind::Mixed)
+    };
+    page.attached_parts().into_iter().filter(is_file).collect()
 }

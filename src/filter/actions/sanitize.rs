@@ -2,8 +2,9 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::charsets;
-use super::content::{open_documents, settle_types};
+use super::content::{attached_files, open_documents, settle_types};
+use super::remote::{is_on_a_file_server, may_load_unseen};
+use super::{charsets, hazards};
 use crate::base::codec::replace;
 use crate::base::diag::Result;
 use crate::base::uri;
@@ -11,11 +12,18 @@ use crate::edit::repair::{ContentIds, is_legal_id};
 use crate::filter::plan::Plan;
 use crate::filter::treatment::{Remote, Treatment};
 use crate::message::mime::write::Edits;
-use crate::message::mime::{Budget, Part, PartKind, PartSet};
-use crate::page::resolve::Page;
-use crate::write::safe_view::Renderer;
+use crate::message::mime::{Budget, Part, PartSet};
+use crate::page::resolve::{Link, LinkStatus, Page, ResolvedDocument, Route};
+use crate::page::scan::{LinkKind, Syntax};
+use crate::write::safe_view::{HYPERLINK_SCHEMES, Renderer};
 
-pub(super) fn edits<'p>(page: &'p Page<'p>, plan: &Plan<'_>, budget: &Budget) -> Result<Edits<'p>> {
+/// A page that `is_signed` stays as it is if it has nothing to remove.
+pub(super) fn edits<'p>(
+    page: &'p Page<'p>,
+    plan: &Plan<'_>,
+    is_signed: impl Fn(Part<'_>) -> bool,
+    budget: &Budget,
+) -> Result<Edits<'p>> {
     let mut edits = Edits::new(page.message());
     settle_types(page, &mut edits);
     // A part's location or name is the sender's text, and as a URL it could lead anywhere.
@@ -33,6 +41,9 @@ pub(super) fn edits<'p>(page: &'p Page<'p>, plan: &Plan<'_>, budget: &Budget) ->
     for resolved in
         open_documents(page).filter(|resolved| resolved.document.syntax.is_page() && !files.contains(resolved.part))
     {
+        if is_signed(resolved.part) && !has_anything_to_remove(page, resolved, budget)? {
+            continue;
+        }
         let document = &resolved.document;
         let html = if document.is_charset_guessed || (has_raw_header && charsets::is_in_plain_older_charset(resolved)) {
             edits.set_content_type(resolved.part, Some("text/html"), &[]);
@@ -44,16 +55,37 @@ pub(super) fn edits<'p>(page: &'p Page<'p>, plan: &Plan<'_>, budget: &Budget) ->
             edits.set_content_type(resolved.part, Some("text/html"), &[("charset", Some("utf-8"))]);
             renderer.sanitize_part(page, resolved.part, "<meta charset=\"utf-8\">", budget)?
         };
-        edits.set_body(resolved.part, &replace(&html, b"\n", line_end.as_bytes()));
+        let html = replace(&{ html }, b"\n", line_end.as_bytes());
+        edits.set_body(resolved.part, &html);
     }
     lock_ids().write(&mut edits);
     Ok(edits)
 }
 
-/// The attachments that no client shows as the body. Such a file, as a form with ciphertext, would be ruined.
-fn attached_files(page: &Page<'_>) -> PartSet {
-    let is_file = |part: &Part<'_>| {
-        part.has_attachment_disposition() && part.parent().is_some_and(|parent| parent.kind() == PartKind::Mixed)
+/// Whether the safe view would take out of a page, or of its stylesheets, anything that acts.
+fn has_anything_to_remove<'p>(page: &'p Page<'p>, resolved: &'p ResolvedDocument<'p>, budget: &Budget) -> Result<bool> {
+    let _scope = budget.memory_scope();
+    if resolved.document.syntax != Syntax::Html
+        || charsets::may_read_otherwise(resolved)
+        || !hazards::find(resolved, budget)?.is_empty()
+    {
+        return Ok(true);
+    }
+    let is_removed = |link: Link<'_>| match link.kind() {
+        LinkKind::Hyperlink => {
+            let url = uri::without_breaks(uri::trim(link.text()));
+            uri::is_absolute(url.as_bytes()) && !uri::has_scheme(&url, &HYPERLINK_SCHEMES) && link.target().is_none()
+        }
+        LinkKind::Stylesheet if link.status() == LinkStatus::Remote => true,
+        _ => uri::is_script(link.text()) || is_on_a_file_server(link) || may_load_unseen(page, link, false),
     };
-    page.attached_parts().into_iter().filter(is_file).collect()
+    let mut seen = PartSet::default();
+    let steps = page.reach_from(resolved, Route::Stylesheets);
+    for sheet in steps.iter().filter(|step| seen.insert(step.target)).filter_map(|step| page.document(step.target)) {
+        budget.spend_work(sheet.document.text().len())?;
+        if hazards::has_expression(sheet.document.text()) || sheet.links().any(is_removed) {
+            return Ok(true);
+        }
+    }
+    Ok(resolved.links().any(is_removed))
 }

@@ -28,6 +28,8 @@ pub(super) fn find<'p>(
             continue;
         }
         budget.spend_on_parsing(resolved.part, document.text().len())?;
+        let _scope = budget.memory_scope();
+        budget.take_memory(Tree::memory_for(document.text()))?;
         let tree = Tree::new(document, document.whole());
         let mut search =
             Search { resolved, hidden: Hidden::new(page, resolved, tree.root(), budget)?, found: Vec::new() };
@@ -63,14 +65,25 @@ impl Search<'_> {
     }
 
     fn element(&mut self, element: Node<'_>, is_hidden: bool) {
-        let is_pixel =
-            style::is_pixel(element.attribute("width"), element.attribute("height"), element.attribute("style"));
-        let is_unseen = is_hidden || is_pixel || element.name() == "bgsound";
+        let is_unseen = is_hidden || is_speck(element) || element.name() == "bgsound";
         let links = self.resolved.links_in(&element.span()).filter(|link| link.kind().is_resource());
         let trackers = links.filter(|&link| is_unseen || link.kind() == LinkKind::Icon || is_counter(element, link));
         self.found.extend(trackers.map(|link| link.site_index()));
         self.inside(element, is_hidden);
     }
+}
+
+/// Whether an element has no area, or is tiny in each direction that it states. A thin line across the page is a rule.
+fn is_speck(element: Node<'_>) -> bool {
+    let size = |name: &str| {
+        let declared = |property: &str| style::declared(element.attribute("style"), property);
+        let own =
+            declared(name).or_else(|| Some(element.attribute(name).into()).filter(|size: &String| !size.is_empty()));
+        let sizes = own.map(|own| style::pixels(&own).unwrap_or(f32::INFINITY)).into_iter();
+        sizes.chain(declared(&format!("max-{name}")).and_then(|most| style::pixels(&most))).reduce(f32::min)
+    };
+    let stated = || [size("width"), size("height")].into_iter().flatten();
+    stated().any(|size| size == 0.0) || stated().reduce(f32::max).is_some_and(|longest| longest <= 3.0)
 }
 
 /// Whether a picture of no stated size or meaning has the address of a counter.

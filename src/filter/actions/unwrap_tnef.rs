@@ -1,5 +1,11 @@
 //! The action `unwrap-tnef`.
 
+use std::io::Write;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use crate::base::codec::find_ignore_case;
 use crate::base::diag::Result;
 use crate::message::mime::from_outlook::LOSS_FIELD;
 use crate::message::mime::unwrap::outlook_item;
@@ -8,15 +14,33 @@ use crate::message::mime::{Budget, Disposition, Message, Part, PartKind, Wrappin
 use crate::page::resolve::Page;
 use crate::reading::layout::Scales;
 
-pub(super) fn edits<'p>(page: &'p Page<'p>, budget: &Budget) -> Result<Edits<'p>> {
+/// What becomes of a `winmail.dat` that has more in it than MIME can say.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Remainder {
+    /// It stays beside its parts, for Outlook to act on.
+    Kept,
+    /// It stays compressed, so that no client shows what a protection takes out of its parts.
+    Packed,
+    /// It goes, since it holds a file that must.
+    Dropped,
+}
+
+/// Unwraps each `winmail.dat` for which `choose` says what becomes of it.
+pub(super) fn edits<'p>(
+    page: &'p Page<'p>,
+    choose: impl Fn(Part<'_>) -> Option<Remainder>,
+    budget: &Budget,
+) -> Result<Edits<'p>> {
     let (mut edits, scales) = (Edits::new(page.message()), Scales::new(page));
     for tnef in page.message().parts().filter(|part| part.wrapping() == Some(Wrapping::Tnef)) {
         budget.check_time()?;
         // One that cannot be read stays a file.
-        let Some(inner) = page.opened(tnef) else { continue };
+        let Some((inner, remainder)) = page.opened(tnef).zip(choose(tnef)) else { continue };
+        // Its parts are copied, get their line ends, and are joined.
+        budget.take_memory(inner.len().saturating_mul(3))?;
         let mut parts = parts_of(inner);
-        let is_kept = has_more_than_mime(tnef, inner);
-        if is_kept && parts.last().is_none_or(|&last| is_unwrapped_already(last, tnef)) {
+        let remainder = if has_more_than_mime(tnef, inner) { remainder } else { Remainder::Dropped };
+        if remainder == Remainder::Kept && parts.last().is_none_or(|&last| is_unwrapped_already(last, tnef)) {
             continue;
         }
         let mut entities = Vec::new();
@@ -25,7 +49,7 @@ pub(super) fn edits<'p>(page: &'p Page<'p>, budget: &Budget) -> Result<Edits<'p>
         {
             let leaves: Vec<_> = body.subtree().map(|index| inner.part_at(index)).collect();
             match leaves.iter().find(|leaf| leaf.media_type() == "text/plain") {
-                Some(&own) if !is_alike(own.text().as_bytes(), text.text().as_bytes()) => {}
+                Some(&own) if !is_alike(typewritten(&own.text()).as_bytes(), typewritten(&text.text()).as_bytes()) => {}
                 Some(&own) if own == body => _ = parts.remove(0),
                 Some(_) => edits.remove_part(text),
                 None if scales.is_all_said_in(&[text], &leaves) && has_every_url(&leaves, text) => {
@@ -36,16 +60,18 @@ pub(super) fn edits<'p>(page: &'p Page<'p>, budget: &Budget) -> Result<Edits<'p>
             }
         }
         entities.extend(parts.into_iter().map(Entity::content_of));
-        if is_kept {
-            if entities.is_empty() {
-                continue;
+        let file = |name: &str, media_type: &str, octets: &[u8]| {
+            Entity::default().file(name, Some(media_type), Disposition::Attachment, octets)
+        };
+        match remainder {
+            Remainder::Kept if entities.is_empty() => continue,
+            Remainder::Kept => entities.push(file("winmail.dat", "application/ms-tnef", &tnef.body())),
+            Remainder::Packed => {
+                let mut packed = GzEncoder::new(Vec::new(), Compression::best());
+                packed.write_all(&tnef.body())?;
+                entities.push(file("winmail.dat.gz", "application/gzip", &packed.finish()?));
             }
-            entities.push(Entity::default().file(
-                "winmail.dat",
-                Some("application/ms-tnef"),
-                Disposition::Attachment,
-                &tnef.body(),
-            ));
+            Remainder::Dropped => {}
         }
         edits.replace_part(tnef, entities)?;
     }
@@ -67,7 +93,14 @@ fn text_before(tnef: Part<'_>) -> Option<Part<'_>> {
     (next == tnef && text.media_type() == "text/plain" && text.file_name().is_none()).then_some(text)
 }
 
-/// Whether they differ only in white space.
+/// Outlook's plain version has these in the place of the typographer's marks.
+fn typewritten(text: &str) -> String {
+    let marks: [(&[char], &str); 5] =
+        [(&['‘', '’'], "'"), (&['“', '”'], "\""), (&['–', '—'], "-"), (&['…'], "..."), (&['\u{a0}'], " ")];
+    marks.iter().fold(text.into(), |text, (marks, plain)| text.replace(*marks, plain))
+}
+
+/// Whether two texts differ only in white space.
 fn is_alike(one: &[u8], other: &[u8]) -> bool {
     let is_ink = |byte: &&u8| !byte.is_ascii_whitespace();
     one.iter().filter(is_ink).eq(other.iter().filter(is_ink))
@@ -106,4 +139,16 @@ fn has_more_than_mime(tnef: Part<'_>, inner: &Message<'_>) -> bool {
         ["IPM.Schedule", "IPM.Microsoft Schedule", "IPM.Appointment", "IPM.Task", "IPM.Contact", "IPM.Sharing"];
     inner.top().raw_field(LOSS_FIELD).is_some()
         || outlook_item(tnef).is_ok_and(|item| classes.into_iter().any(|class| item.is_a(class)))
+}
+
+/// Whether Outlook may show something of a `winmail.dat` that we have not seen: what follows damage, or an object or a
+/// linked picture in its RTF.
+pub(super) fn may_hide_content(inner: &Message<'_>) -> bool {
+    let is_active = |rtf: &[u8]| {
+        ["\\objdata", "INCLUDEPICTURE", "INCLUDETEXT", "DDEAUTO"]
+            .iter()
+            .any(|word| find_ignore_case(rtf, word).is_some())
+    };
+    inner.top().raw_field(LOSS_FIELD).is_some()
+        || inner.parts().any(|part| part.media_type() == "text/rtf" && is_active(&part.body()))
 }

@@ -63,7 +63,7 @@ impl Display for Metrics {
         let (mut out, tally) = (Exposition(formatter), &self.tally);
         out.by_label("messages_total", "verdict", &tally.verdicts, "Messages by verdict.")?;
         out.by_label("actions_total", "action", &tally.actions, "Messages that an action changed.")?;
-        out.by_label("rules_total", "rule", &tally.rules, "Verdicts that a rule gave.")?;
+        out.by_label("rules_total", "rule", &tally.rules, "Messages that a rule applied to.")?;
         out.by_label("broken_signatures_total", "kind", &tally.broken, "Messages whose signature was broken.")?;
         out.single("withheld_total", tally.withheld, "Messages in which a signature kept an action from being done.")?;
         out.single("errors_total", tally.errors, "Messages that could not be examined or changed.")?;

@@ -1,5 +1,6 @@
 //! The policy on a socket. Users know it as `mhtml::milter`.
 
+mod case;
 mod connection;
 mod listener;
 mod metrics;
@@ -51,6 +52,8 @@ impl Milter {
         let metrics_listener = self.metrics_address.as_ref().map(bind_metrics).transpose()?;
         let shared = Shared {
             room: Room::new(self.max_buffered),
+            // More than there are cores, so that a few slow messages leave room for the quick ones.
+            turns: Semaphore::new(4 * std::thread::available_parallelism().map_or(2, usize::from)).into(),
             settings: self,
             stopping: CancellationToken::new(),
             metrics: Mutex::default(),

@@ -2,20 +2,13 @@
 
 use std::sync::Arc;
 
-use super::room::Share;
+use super::room::{Room, Share, Shortage};
 use super::settings::Shared;
 use crate::base::codec::replace;
 use crate::filter::stamp::{SignedFields, is_ours};
-use crate::filter::supervisor::NoRoom;
 
 /// Forged fields are counted even in a message that is too large to hold, but not without end: past this it is refused.
 const MOST_FORGED_FIELDS: usize = 10_000;
-
-/// Why a message is not held, and so not examined.
-pub(super) enum NotHeld {
-    TooLarge(String),
-    NoRoom(NoRoom),
-}
 
 pub(super) struct Received {
     pub(super) bytes: Vec<u8>,
@@ -24,6 +17,8 @@ pub(super) struct Received {
     /// The names of its `X-MHTML-*` fields.
     pub(super) forged: Vec<Vec<u8>>,
     pub(super) signed_fields: SignedFields,
+    /// The limit that the message is past, if `bytes` are only its front.
+    pub(super) cut_short: Option<String>,
 }
 
 impl Received {
@@ -35,14 +30,21 @@ impl Received {
 pub(super) struct Arrival {
     received: Received,
     most: usize,
-    held: Result<Share, NotHeld>,
+    room: Arc<Room>,
+    /// `None` if other messages have left no room for this one.
+    share: Option<Share>,
 }
 
 impl Arrival {
     pub(super) fn new(shared: &Arc<Shared>) -> Self {
-        let (bytes, header_len, forged, signed_fields) = Default::default();
-        let received = Received { bytes, header_len, forged, signed_fields };
-        Self { received, most: shared.settings.max_message_size, held: Ok(Share::new(&shared.room)) }
+        let (bytes, header_len, forged, signed_fields, cut_short) = Default::default();
+        let received = Received { bytes, header_len, forged, signed_fields, cut_short };
+        Self {
+            received,
+            most: shared.settings.max_message_size,
+            room: shared.room.clone(),
+            share: Some(Share::new(&shared.room)),
+        }
     }
 
     /// `separator` is what stood between the name and the value.
@@ -64,23 +66,22 @@ impl Arrival {
         self.hold(bytes);
     }
 
-    /// The message, and the room that it takes.
-    pub(super) fn finish(self) -> (Received, Result<Share, NotHeld>) {
-        (self.received, self.held)
+    /// The message, and the room that it takes if it could be held.
+    pub(super) fn finish(self) -> (Received, Option<Share>) {
+        (self.received, self.share)
     }
 
     fn hold(&mut self, bytes: &[u8]) {
-        let Ok(share) = &mut self.held else { return };
-        let refusal = if share.len() + bytes.len() > self.most {
-            let most = self.most;
-            NotHeld::TooLarge(format!("the message is past the limit of {most} bytes (max-message-size)"))
-        } else {
-            match share.grow(bytes.len()) {
-                Ok(()) => return self.received.bytes.extend_from_slice(bytes),
-                Err(no_room) => NotHeld::NoRoom(no_room),
-            }
-        };
-        self.received.bytes = Vec::new();
-        self.held = Err(refusal);
+        let Some(share) = self.share.as_mut().filter(|_| self.received.cut_short.is_none()) else { return };
+        let Received { bytes: held, cut_short, .. } = &mut self.received;
+        let len = self.most.min(held.len() + bytes.len());
+        if len < held.len() + bytes.len() {
+            *cut_short = Some(format!("the message is past the limit of {} bytes (max-message-size)", self.most));
+        }
+        match share.grow_to(len) {
+            Ok(()) => held.extend_from_slice(&bytes[..len - held.len()]),
+            Err(Shortage::ForGood) => *cut_short = Some(self.room.describe(Shortage::ForGood)),
+            Err(Shortage::ForNow) => (*held, self.share) = (Vec::new(), None),
+        }
     }
 }

@@ -1,28 +1,42 @@
 //! The memory that all messages together may take: their bytes, and what examining them takes.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::io;
+use std::pin::pin;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::filter::supervisor::{NoRoom, Supervisor};
+use tokio::sync::Notify;
+
+use crate::message::mime::Supervisor;
 
 pub(super) struct Room {
     most: usize,
     taken: Mutex<usize>,
-    freed: Condvar,
+    freed: Notify,
+}
+
+/// Why memory is refused.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(super) enum Shortage {
+    /// Other messages have it.
+    ForNow,
+    /// The message would not fit even if it were alone.
+    ForGood,
 }
 
 impl Room {
     pub(super) fn new(most: usize) -> Arc<Self> {
-        Arc::new(Self { most, taken: Mutex::new(0), freed: Condvar::new() })
+        Arc::new(Self { most, taken: Mutex::new(0), freed: Notify::new() })
     }
 
     pub(super) fn taken(&self) -> MutexGuard<'_, usize> {
         self.taken.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn refusal(&self) -> NoRoom {
-        NoRoom(format!("the messages in hand are past the limit of {} bytes (max-buffered)", self.most))
+    pub(super) fn describe(&self, shortage: Shortage) -> String {
+        let subject =
+            if shortage == Shortage::ForNow { "the messages in hand are" } else { "examining the message is" };
+        format!("{subject} past the limit of {} bytes (max-buffered)", self.most)
     }
 }
 
@@ -37,58 +51,81 @@ impl Share {
         Self { room: room.clone(), bytes: 0 }
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.bytes
+    /// Makes the share at least `bytes`. It does not wait, since two shares that wait for each other would do so for ever.
+    pub(super) fn grow_to(&mut self, bytes: usize) -> Result<(), Shortage> {
+        let (more, mut taken) = (bytes.saturating_sub(self.bytes), self.room.taken());
+        if more > self.room.most - *taken {
+            return Err(if bytes > self.room.most { Shortage::ForGood } else { Shortage::ForNow });
+        }
+        *taken += more;
+        self.bytes += more;
+        Ok(())
     }
 
-    /// It does not wait, since one slow client would then hold up all the others.
-    pub(super) fn grow(&mut self, bytes: usize) -> Result<(), NoRoom> {
-        let mut taken = self.room.taken();
-        if bytes > self.room.most - *taken {
-            return Err(self.room.refusal());
+    fn shrink_to(&mut self, bytes: usize) {
+        if let Some(less @ 1..) = self.bytes.checked_sub(bytes) {
+            *self.room.taken() -= less;
+            self.bytes = bytes;
+            self.room.freed.notify_waiters();
         }
-        *taken += bytes;
-        self.bytes += bytes;
-        Ok(())
     }
 }
 
 impl Drop for Share {
     fn drop(&mut self) {
-        if self.bytes > 0 {
-            *self.room.taken() -= self.bytes;
-            self.room.freed.notify_all();
-        }
+        self.shrink_to(0);
     }
 }
 
 /// The examination of one message. It keeps its room for as long as the work goes on, even if its client has gone.
 pub(super) struct Examination {
-    message: Share,
-    work: Mutex<Share>,
-    deadline: Option<Instant>,
-    is_abandoned: Arc<AtomicBool>,
+    share: Mutex<Share>,
+    message_len: usize,
+    /// What the work asked for when other messages had it, or 0. The work then ends, to be begun again.
+    wanted: AtomicUsize,
+    is_abandoned: AtomicBool,
 }
 
 impl Examination {
-    pub(super) fn new(message: Share, time_limit: Option<Duration>) -> Self {
-        let (work, deadline) =
-            (Share::new(&message.room).into(), time_limit.and_then(|limit| Instant::now().checked_add(limit)));
-        Self { message, work, deadline, is_abandoned: Arc::default() }
+    pub(super) fn new(message: Share) -> Self {
+        Self {
+            message_len: message.bytes,
+            share: message.into(),
+            wanted: AtomicUsize::new(0),
+            is_abandoned: false.into(),
+        }
     }
 
-    /// Gives back what the work had, and returns its empty share.
-    fn without_room(&self) -> MutexGuard<'_, Share> {
-        let mut work = self.work.lock().unwrap_or_else(PoisonError::into_inner);
-        *work = Share::new(&self.message.room);
-        work
+    fn share(&self) -> MutexGuard<'_, Share> {
+        self.share.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Takes `bytes` without waiting. A rough estimate must not crowd out the messages that are arriving, so there has to be plenty.
     pub(super) fn take_if_plenty(&self, bytes: usize) -> bool {
-        let room = &self.message.room;
-        let is_plenty = room.taken().saturating_add(bytes) <= room.most / 4;
-        is_plenty && self.without_room().grow(bytes).is_ok()
+        let mut share = self.share();
+        let is_plenty = share.room.taken().saturating_add(bytes) <= share.room.most / 4;
+        is_plenty && share.grow_to(self.message_len + bytes).is_ok()
+    }
+
+    pub(super) fn has_run_short(&self) -> bool {
+        self.wanted.load(Relaxed) > 0
+    }
+
+    /// Gives back all but the message itself, and waits until the work can have more than it last asked for.
+    pub(super) async fn wait_for_room(&self) {
+        let room = self.share().room.clone();
+        self.share().shrink_to(self.message_len);
+        // Half as much again, so that few new starts are needed; but never so much that only an idle milter has it.
+        let wanted = self.message_len + self.wanted.swap(0, Relaxed);
+        let wanted = wanted.max((wanted + wanted / 2).min(room.most / 2));
+        loop {
+            let mut freed = pin!(room.freed.notified());
+            freed.as_mut().enable();
+            if self.share().grow_to(wanted).is_ok() {
+                return;
+            }
+            freed.await;
+        }
     }
 
     pub(super) fn abandon(&self) {
@@ -97,23 +134,18 @@ impl Examination {
 }
 
 impl Supervisor for Examination {
-    fn is_abandoned(&self) -> Arc<AtomicBool> {
-        self.is_abandoned.clone()
+    fn is_abandoned(&self) -> bool {
+        self.is_abandoned.load(Relaxed) || self.has_run_short()
     }
 
-    fn make_room(&self, bytes: usize) -> Result<(), NoRoom> {
-        let (room, mut work) = (&self.message.room, self.without_room());
-        while let Err(no_room) = work.grow(bytes) {
-            let can_ever_fit = bytes <= room.most - self.message.len();
-            if !can_ever_fit
-                || self.is_abandoned.load(Relaxed)
-                || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
-            {
-                return Err(no_room);
+    fn allow_memory(&self, bytes: usize) -> io::Result<()> {
+        let mut share = self.share();
+        share.grow_to(self.message_len.saturating_add(bytes)).map_err(|shortage| {
+            if shortage == Shortage::ForNow {
+                self.wanted.fetch_max(bytes, Relaxed);
             }
-            drop(room.freed.wait_timeout(room.taken(), Duration::from_millis(50)));
-        }
-        Ok(())
+            io::Error::new(io::ErrorKind::OutOfMemory, share.room.describe(shortage))
+        })
     }
 }
 
@@ -122,16 +154,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_examination_waits_for_room_that_can_come_and_for_no_other() {
+    fn a_shortage_passes_unless_the_message_alone_is_too_much() {
         let room = Room::new(100);
-        let (mut message, mut other) = (Share::new(&room), Share::new(&room));
-        assert!(message.grow(10).is_ok() && other.grow(80).is_ok() && other.grow(11).is_err());
-        let examination = Examination::new(message, None);
-        assert!(examination.make_room(91).is_err());
-        std::thread::scope(|scope| {
-            scope.spawn(|| drop(other));
-            assert!(examination.make_room(90).is_ok());
-        });
+        let (mut other, mut own) = (Share::new(&room), Share::new(&room));
+        assert_eq!([other.grow_to(60), own.grow_to(10)], [Ok(()), Ok(())]);
+        let examination = Examination::new(own);
+        assert!(examination.allow_memory(30).is_ok());
+        assert!(examination.allow_memory(91).is_err() && !examination.has_run_short());
+        assert!(examination.allow_memory(90).is_err() && examination.has_run_short());
+        drop(other);
+        tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(examination.wait_for_room());
+        assert_eq!((*room.taken(), examination.has_run_short()), (100, false));
         drop(examination);
         assert_eq!(*room.taken(), 0);
     }

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use bytes::BytesMut;
 use miltr_common::actions::{Action, Continue, Replycode};
@@ -11,13 +11,14 @@ use miltr_common::decoding::ClientCommand;
 use miltr_common::encoding::ServerMessage;
 use miltr_common::optneg::{Capability, OptNeg, Protocol};
 
-use super::received::{Arrival, NotHeld, Received};
+use super::case::Case;
+use super::received::Arrival;
 use super::reply::reply;
-use super::room::Examination;
+use super::room::{Examination, Shortage};
 use super::settings::Shared;
 use super::wire::{Wire, protocol_error};
 use crate::filter::report::printable;
-use crate::filter::{Direction, Envelope, Policy, Report, Verdict};
+use crate::filter::{Direction, Envelope, Report, Verdict};
 
 /// A thousand recipients, which is Postfix's own limit, fit with addresses of any legal length.
 const MOST_RECIPIENT_BYTES: usize = 320 << 10;
@@ -169,27 +170,21 @@ impl Session {
         let direction = if is_authenticated || self.is_submission { Direction::Outbound } else { Direction::Inbound };
         let policy = Arc::new(self.shared.policy().for_envelope(envelope.direction(direction)));
         let ended = Instant::now();
-        let (received, held) = arrival.finish();
+        let (received, share) = arrival.finish();
         let received = Arc::new(received);
         // It lives until the reply has been made, which takes room too.
         let mut examination = None;
-        let (mut report, mut changed) = match held {
-            Ok(share) => {
-                let examination = examination.insert(Arc::new(Examination::new(share, policy.limits().time)));
-                examine(&received, examination, policy, wire).await
+        let (mut report, changed) = match share {
+            Some(share) => {
+                let examination = examination.insert(Arc::new(Examination::new(share)));
+                let is_read_only = !self.capabilities.contains(Capability::SMFIF_CHGHDRS | Capability::SMFIF_CHGBODY);
+                let case = Case { received: &received, examination, policy: &policy, is_read_only };
+                case.decide(&self.shared, wire).await
             }
-            Err(NotHeld::TooLarge(cause)) => (policy.judge_past_limit(cause), None),
-            Err(NotHeld::NoRoom(no_room)) => (policy.judge_without_room(no_room), None),
+            None => (policy.defer(self.shared.room.describe(Shortage::ForNow)), None),
         };
-        if !self.capabilities.contains(Capability::SMFIF_CHGHDRS | Capability::SMFIF_CHGBODY)
-            && changed.take().is_some()
-        {
-            report = Report {
-                done: Vec::new(),
-                broken: Vec::new(),
-                error: Some("the mail server allows no changes".into()),
-                ..report
-            };
+        if report.verdict == Verdict::Quarantine && !self.capabilities.contains(Capability::SMFIF_QUARANTINE) {
+            report.verdict = Verdict::TempFail;
         }
         if received.has_too_many_forged_fields() {
             report =
@@ -207,29 +202,4 @@ impl Session {
         response.filter_mods_by_caps(self.capabilities);
         response.into()
     }
-}
-
-/// A costly message gets a thread of its own, so that it does not hold up the other connections.
-async fn examine(
-    received: &Arc<Received>,
-    examination: &Arc<Examination>,
-    policy: Arc<Policy>,
-    wire: &mut Wire,
-) -> (Report, Option<Vec<u8>>) {
-    if let Some(report) = policy.decide_at_once(&received.bytes, |bytes| examination.take_if_plenty(bytes)) {
-        return (report, None);
-    }
-    let (own_message, own_policy, own_examination) = (received.clone(), policy.clone(), examination.clone());
-    let work = tokio::task::spawn_blocking(move || own_policy.decide(&own_message.bytes, Some(&*own_examination)));
-    let time_limit = policy.limits().time.unwrap_or(Duration::MAX);
-    let cause = tokio::select! {
-        Ok(decided) = work => return decided,
-        () = wire.closed() => "the mail server has gone".into(),
-        // The work reads the clock only between its steps.
-        () = tokio::time::sleep(time_limit.saturating_add(Duration::from_secs(1))) => {
-            format!("the time in seconds is past the limit of {} (max-time)", time_limit.as_secs())
-        }
-    };
-    examination.abandon();
-    (policy.judge_past_limit(cause), None)
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::Duration;
 
+use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use super::metrics::Metrics;
@@ -40,7 +41,7 @@ impl Milter {
         }
     }
 
-    /// The largest message that is examined: 64 MiB. A larger one is past a limit, and passes unless a rule says not.
+    /// The largest message that is examined: 64 MiB. A larger one is past a limit, and only its front is examined.
     pub fn max_message_size(self, bytes: usize) -> Self {
         Self { max_message_size: bytes, ..self }
     }
@@ -50,8 +51,8 @@ impl Milter {
         Self { max_connections: count, ..self }
     }
 
-    /// The most memory for all messages together, with what examining them takes: 512 MiB. A message that does not fit
-    /// is past a limit, but a rule that would reject it only fails it temporarily.
+    /// The most memory for all messages together, with what examining them takes: 512 MiB. A message waits for its
+    /// share or is deferred. One that would not fit even alone is past a limit.
     pub fn max_buffered(self, bytes: usize) -> Self {
         Self { max_buffered: bytes, ..self }
     }
@@ -93,6 +94,8 @@ impl fmt::Debug for Milter {
 pub(super) struct Shared {
     pub(super) settings: Milter,
     pub(super) room: Arc<Room>,
+    /// One for each message that may be examined at a time. The others wait without taking memory for it.
+    pub(super) turns: Arc<Semaphore>,
     pub(super) stopping: CancellationToken,
     pub(super) metrics: Mutex<Metrics>,
 }

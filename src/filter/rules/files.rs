@@ -1,86 +1,83 @@
-//! What rules can ask of a message's attachments: each type and extension that a file claims, or that its content shows.
+//! What rules can ask of one file: each type and extension that it claims, or that its content shows.
 
 use std::collections::BTreeSet;
-use std::io::Cursor;
 
-use crate::base::diag::Result;
-use crate::base::file_type::{ArchiveFormat, Family, FileType, JAR, ZIP};
-use crate::message::mime::{Budget, ContentField, Part, Wrapping, media};
-use crate::page::resolve::Page;
-use crate::source::container::{Archive, SharedFile};
+use crate::base::file_type::FileType;
+use crate::message::mime::{ContentField, Part, Wrapping, media};
+
+/// What compressors add to a name, each with what is left of it once the file is unpacked.
+const COMPRESSED: [(&str, &str); 10] = [
+    (".gz", ""),
+    (".xz", ""),
+    (".bz2", ""),
+    (".zst", ""),
+    (".lzma", ""),
+    (".lz", ""),
+    (".z", ""),
+    (".tgz", ".tar"),
+    (".txz", ".tar"),
+    (".tbz2", ".tar"),
+];
 
 /// In lower case.
 #[derive(Default)]
-pub(super) struct FileKinds {
+pub(in crate::filter) struct FileKinds {
     pub(super) types: BTreeSet<String>,
     pub(super) extensions: BTreeSet<String>,
 }
 
 impl FileKinds {
-    pub(super) fn add_all(&mut self, page: &Page<'_>, budget: &Budget) -> Result<()> {
-        for part in
-            page.messages().into_iter().flat_map(|message| message.parts()).filter(|part| !part.kind().is_multipart())
-        {
-            budget.check_time()?;
-            self.add_part(part);
+    /// What the header of a part claims. A text that is no file claims nothing.
+    pub(super) fn claimed_by(part: Part<'_>) -> Self {
+        let mut kinds = Self::default();
+        if is_body(part) {
+            return kinds;
         }
-        Ok(())
-    }
-
-    fn add_part(&mut self, part: Part<'_>) {
-        // Clients differ in which name they take. That of a message is its subject.
+        for media_type in [part.media_type(), part.detected_media_type()] {
+            kinds.extensions.extend(media::extension(&media_type).map(String::from));
+            kinds.types.insert(media_type.into());
+        }
+        // A message is named after its subject, which may end in a domain. No .com program is also a message.
         let is_message = part.is_container() || part.wrapping() == Some(Wrapping::Message);
-        let names = [part.file_name(), part.parameter("name"), plain_file_name(part)];
-        let names: Vec<String> = names.into_iter().flatten().filter(|_| !is_message).collect();
-        let is_body = part.is_text() && names.is_empty() && !part.has_attachment_disposition();
-        if !is_body {
-            for media_type in [part.media_type(), part.detected_media_type()] {
-                self.extensions.extend(media::extension(&media_type).map(String::from));
-                self.types.insert(media_type.into());
-            }
-        }
-        names.iter().for_each(|name| self.add_name(name));
-        if !part.is_container() {
-            self.add_content(&part.body(), is_body);
-        }
+        let is_domain = |name: &String| is_message && name.to_ascii_lowercase().ends_with(".com");
+        names_of(part).filter(|name| !is_domain(name)).for_each(|name| kinds.add_name(&name));
+        kinds
     }
 
-    fn add_name(&mut self, name: &str) {
-        // Windows drops these from the end of a name.
-        let name = name.trim_end_matches(|last: char| last == '.' || last.is_whitespace() || last.is_control());
-        self.types.extend(media::from_file_name(name).map(String::from));
-        // Such as `gz` and `tar.gz`.
-        let extensions = name.rmatch_indices('.').take(2).map(|(dot, _)| &name[dot + 1..]);
-        self.extensions.extend(extensions.filter(|extension| extension.len() <= 32).map(str::to_lowercase));
-    }
-
-    fn add_content(&mut self, octets: &[u8], is_body: bool) {
-        for found in FileType::all_of(octets) {
-            match found.family {
-                Family::Archive(ArchiveFormat::Zip) => self.add_zip(octets),
-                Family::Text | Family::Picture if is_body => {}
-                _ => self.add_type(found),
-            }
+    /// Adds what `name` says, also once the file is unpacked.
+    pub(super) fn add_name(&mut self, name: &str) {
+        for name in std::iter::successors(Some(tidied(name)), |name| unpacked_name(name)).take(8) {
+            self.types.extend(media::from_file_name(&name).map(String::from));
+            // Such as `gz` and `tar.gz`.
+            let extensions = name.rmatch_indices('.').take(2).map(|(dot, _)| &name[dot + 1..]);
+            self.extensions.extend(extensions.filter(|extension| extension.len() <= 32).map(String::from));
         }
     }
 
-    fn add_type(&mut self, found: &FileType) {
+    pub(super) fn add_type(&mut self, found: &FileType) {
         self.extensions.insert(found.extension.into());
         self.types.extend(found.media_types.iter().copied().map(String::from));
     }
+}
 
-    /// The names in it count, which even a password does not hide. Nothing is decompressed.
-    fn add_zip(&mut self, octets: &[u8]) {
-        let Ok(file) = SharedFile::new(Cursor::new(octets.to_vec())) else { return };
-        let readings = Archive::zip(file.clone()).into_iter().chain([Archive::zip_from_front(file)]);
-        let names: Vec<String> = readings.flat_map(|archive| archive.files.into_keys()).collect();
-        names.iter().for_each(|name| self.add_name(name));
-        let found = FileType::of_zip(names.iter().map(String::as_str));
-        self.add_type(found);
-        if found == JAR {
-            self.add_type(ZIP);
-        }
-    }
+/// A file's name in lower case as Windows saves it, which drops dots and spaces from the end. Only the end tells anything.
+pub(super) fn tidied(name: &str) -> String {
+    let name = name.trim_end_matches(|last: char| last == '.' || last.is_whitespace() || last.is_control());
+    name[name.ceil_char_boundary(name.len().saturating_sub(256))..].to_lowercase()
+}
+
+/// The name that a compressed file has once it is unpacked. `name` is tidied.
+pub(super) fn unpacked_name(name: &str) -> Option<String> {
+    COMPRESSED.iter().find_map(|(packed, unpacked)| Some(tidied(name.strip_suffix(packed)?) + unpacked))
+}
+
+/// Clients differ in which name they take.
+pub(super) fn names_of(part: Part<'_>) -> impl Iterator<Item = String> {
+    [part.file_name(), part.parameter("name"), plain_file_name(part)].into_iter().flatten()
+}
+
+pub(super) fn is_body(part: Part<'_>) -> bool {
+    part.is_text() && names_of(part).next().is_none() && !part.has_attachment_disposition()
 }
 
 /// What a client takes that does not know `filename*`.

@@ -2,14 +2,14 @@
 
 use crate::base::diag::Result;
 use crate::base::uri;
-use crate::message::mime::Budget;
-use crate::page::resolve::{Page, ResolvedDocument};
+use crate::message::mime::{Budget, Part};
+use crate::page::resolve::{Link, Page, ResolvedDocument};
 use crate::page::scan::tokens::{Token, Tokenizer, is_conditional};
 use crate::page::scan::{LinkKind, Syntax};
-use crate::reading::layout::Hyperlink;
+use crate::reading::layout::{self, Hyperlink};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Feature {
+pub(in crate::filter) enum Feature {
     Script,
     Form,
     PasswordField,
@@ -29,13 +29,16 @@ impl Feature {
     }
 }
 
+/// Is told of a feature, with its part and the URL if it is in a link.
+pub(super) type Found<'f> = &'f mut dyn FnMut(Feature, Part<'_>, Option<&str>);
+
 /// Tells `found` of each feature in each HTML or SVG part, shown or attached.
-pub(super) fn search(page: &Page<'_>, budget: &Budget, found: &mut dyn FnMut(Feature)) -> Result<()> {
+pub(super) fn search(page: &Page<'_>, budget: &Budget, found: Found<'_>) -> Result<()> {
     let mut pending: Vec<_> =
         page.documents().iter().filter(|resolved| resolved.document.syntax != Syntax::Css).collect();
     while let Some(resolved) = pending.pop() {
-        if resolved.links().any(|link| is_script_url(link.text())) {
-            found(Feature::Script);
+        if let Some(link) = resolved.links().find(|link| uri::is_script(link.text())) {
+            found(Feature::Script, resolved.part, Some(link.text()));
         }
         search_tokens(resolved, resolved.document.tokens(), budget, found)?;
         pending.extend(resolved.document.facts.srcdocs.iter().filter_map(|srcdoc| resolved.inline_frame(srcdoc)));
@@ -47,7 +50,7 @@ fn search_tokens(
     resolved: &ResolvedDocument<'_>,
     mut tokens: Tokenizer<'_>,
     budget: &Budget,
-    found: &mut dyn FnMut(Feature),
+    found: Found<'_>,
 ) -> Result<()> {
     while let Some((token, span)) = tokens.next() {
         budget.spend_work(span.len())?;
@@ -63,25 +66,30 @@ fn search_tokens(
         // In XML an element may have a prefix.
         match tag.name.rsplit(':').next().unwrap_or_default() {
             // Shops and airlines describe an order in JSON, which nothing runs.
-            "script" if !matches!(&*kind(), "application/ld+json" | "application/json") => found(Feature::Script),
-            "form" => found(Feature::Form),
-            "input" if kind() == "password" => found(Feature::PasswordField),
+            "script" if !matches!(&*kind(), "application/ld+json" | "application/json") => {
+                found(Feature::Script, resolved.part, None)
+            }
+            "form" => found(Feature::Form, resolved.part, None),
+            "input" if kind() == "password" => found(Feature::PasswordField, resolved.part, None),
             _ => {}
         }
         if tokens.attributes().iter().any(|attribute| attribute.name.starts_with("on") && !attribute.value.is_empty()) {
-            found(Feature::Script);
+            found(Feature::Script, resolved.part, None);
         }
         let hyperlinks = resolved.links_in(&span).filter(|link| link.kind() == LinkKind::Hyperlink);
-        for (link, url) in hyperlinks.filter_map(|link| Some((link, link.absolute_url()?))) {
+        for (link, url) in hyperlinks.filter_map(|link| Some((link, as_clients_follow(link)?))) {
             budget.spend_work(url.len())?;
-            if Hyperlink::new(link, url.into(), span.end).is_deceptive {
-                found(Feature::DeceptiveLink);
+            if Hyperlink::new(link, url, span.end).is_deceptive {
+                found(Feature::DeceptiveLink, resolved.part, Some(link.text()));
             }
         }
     }
     Ok(())
 }
 
-fn is_script_url(link: &str) -> bool {
-    uri::has_scheme(&uri::without_breaks(uri::trim(link)), &["javascript:", "vbscript:"])
+/// In a mail with no base, Outlook and others take `host.example/path` for an address on the web.
+fn as_clients_follow(link: Link<'_>) -> Option<String> {
+    let text = uri::trim(link.text());
+    let names_host = || layout::shown_hosts(text.split(['/', '?', '#']).next().unwrap_or_default()).next().is_some();
+    link.absolute_url().map(String::from).or_else(|| names_host().then(|| format!("http://{text}")))
 }

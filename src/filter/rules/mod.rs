@@ -1,191 +1,187 @@
-//! From what was found in a message to its verdict.
+//! From what is in a message to its verdict.
 
-mod disguised;
+mod evidence;
 mod files;
 mod markup;
+mod rule;
+mod search;
 
-use serde::{Deserialize, Deserializer};
-
-use super::envelope::{Direction, Envelope};
-use super::pattern::{Condition, Pattern};
-use super::report::{Report, Verdict};
-use super::values::{List, Named, ShortText, one_of};
-use crate::base::diag::{Error, FindingCode};
-use crate::message::mime::Budget;
-use crate::page::resolve::Page;
+pub(super) use evidence::Evidence;
 use files::FileKinds;
 use markup::Feature;
+use rule::Consequence;
+pub(super) use rule::{Rule, Trigger};
+use search::Search;
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub(super) struct Rule {
-    name: Option<ShortText>,
-    from: Option<List<Pattern>>,
-    to: Option<List<Pattern>>,
-    direction: Option<Named<Direction>>,
-    on: Option<Vec<Trigger>>,
-    #[serde(default)]
-    attachment_types: List<Pattern>,
-    #[serde(default)]
-    attachment_extensions: List<Pattern>,
-    action: Named<Verdict>,
-    text: Option<ShortText>,
+use super::envelope::Envelope;
+use super::report::{AppliedRule, Culprit, Report, Verdict};
+use crate::base::diag::{Error, Result};
+use crate::message::mime::{Budget, Message, Part};
+use crate::page::check::Finding;
+use crate::page::resolve::{Link, Page};
+
+/// A finding with its text.
+const MEMORY_FOR_A_FINDING: usize = 512;
+
+/// The rules that fit any of the recipients of one envelope, each with its number in the file.
+pub(super) struct Rules<'r> {
+    numbered: Vec<(usize, &'r Rule)>,
+    envelope: &'r Envelope,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Trigger {
-    Finding(FindingCode),
-    Markup(Feature),
-    /// An action was left undone for the sake of a signature.
-    Withheld,
-    Limit,
-    /// The message could not be examined or changed, for any reason.
-    Error,
+/// Why a rule takes an attachment out.
+pub(super) struct Removal<'r> {
+    /// The file that set the rule off, which may be packed in the attachment.
+    pub(super) file: String,
+    pub(super) text: Option<&'r str>,
 }
-
-impl Trigger {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Finding(code) => code.name(),
-            Self::Markup(feature) => feature.name(),
-            Self::Withheld => "withheld",
-            Self::Limit => "limit",
-            Self::Error => "error",
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Trigger {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let findings = FindingCode::ALL.iter().copied().map(Self::Finding);
-        let all = findings.chain(Feature::ALL.map(Self::Markup)).chain([Self::Withheld, Self::Limit, Self::Error]);
-        one_of(deserializer, &all.collect::<Vec<_>>(), Self::name)
-    }
-}
-
-/// What the rules are held against.
-#[derive(Default)]
-pub(super) struct Evidence {
-    triggers: Vec<Trigger>,
-    files: FileKinds,
-    /// The first that was met.
-    error: Option<String>,
-}
-
-impl Evidence {
-    pub(super) fn past_limit(cause: String) -> Self {
-        Self { triggers: vec![Trigger::Error, Trigger::Limit], error: Some(cause), ..Self::default() }
-    }
-
-    pub(super) fn add(&mut self, trigger: Trigger) {
-        if !self.triggers.contains(&trigger) {
-            self.triggers.push(trigger);
-        }
-    }
-
-    pub(super) fn add_error(&mut self, error: &Error) {
-        self.add(Trigger::Error);
-        match error {
-            Error::Limit { .. } => self.add(Trigger::Limit),
-            Error::NoParts { .. } => self.add(Trigger::Finding(FindingCode::NoParts)),
-            _ => {}
-        }
-        // The cause of a panic may quote the message, which no report or log does.
-        let is_panic = matches!(error, Error::Internal { .. });
-        self.error.get_or_insert_with(|| if is_panic { "internal error".into() } else { error.to_string() });
-    }
-}
-
-impl Rule {
-    fn condition(&self) -> Condition<'_> {
-        Condition { from: self.from.as_ref(), to: self.to.as_ref(), direction: self.direction }
-    }
-
-    fn asks_for_files(&self) -> bool {
-        !self.attachment_types.0.is_empty() || !self.attachment_extensions.0.is_empty()
-    }
-
-    pub(super) fn says_when(&self) -> bool {
-        self.on.is_some() || self.asks_for_files()
-    }
-
-    /// The name of what sets it off.
-    fn cause(&self, evidence: &Evidence) -> Option<&'static str> {
-        if let Some(trigger) = self.on.iter().flatten().find(|trigger| evidence.triggers.contains(trigger)) {
-            return Some(trigger.name());
-        }
-        let FileKinds { types, extensions } = &evidence.files;
-        if types.iter().any(|found| self.attachment_types.matches(found)) {
-            return Some("attachment-type");
-        }
-        // People write an extension as exe, .exe and *.exe.
-        let is_listed = |found: &String| {
-            self.attachment_extensions.matches(found) || self.attachment_extensions.matches(&format!(".{found}"))
-        };
-        extensions.iter().any(is_listed).then_some("attachment-extension")
-    }
-}
-
-/// The rules for one envelope, each with its number in the file.
-pub(super) struct Rules<'r>(Vec<(usize, &'r Rule)>);
 
 impl<'r> Rules<'r> {
-    /// Those that fit any of the recipients.
-    pub(super) fn new(all: &'r [Rule], envelope: &Envelope) -> Self {
-        let fits = |rule: &Rule| envelope.each_recipient().any(|recipient| rule.condition().fits(envelope, recipient));
-        Self((1..).zip(all).filter(|(_, rule)| fits(rule)).collect())
+    pub(super) fn new(all: &'r [Rule], envelope: &'r Envelope) -> Self {
+        let fits = |rule: &Rule| envelope.each_recipient().any(|recipient| rule.fits(envelope, recipient));
+        Self { numbered: (1..).zip(all).filter(|(_, rule)| fits(rule)).collect(), envelope }
     }
 
-    fn triggers(&self) -> impl Iterator<Item = &Trigger> {
-        self.0.iter().flat_map(|(_, rule)| rule.on.iter().flatten())
+    pub(super) fn is_empty(&self) -> bool {
+        self.numbered.is_empty()
     }
 
-    fn ask_for_markup(&self) -> bool {
-        self.triggers().any(|trigger| matches!(trigger, Trigger::Markup(_)))
+    fn ask_for(&self, is_it: impl Fn(&Trigger) -> bool) -> bool {
+        self.numbered.iter().flat_map(|(_, rule)| rule.on.iter().flatten()).any(is_it)
     }
 
-    pub(super) fn ask_for_files(&self) -> bool {
-        self.0.iter().any(|(_, rule)| rule.asks_for_files())
-    }
-
-    pub(super) fn ask_for_content(&self) -> bool {
-        self.ask_for_markup() || self.ask_for_files()
-    }
-
-    /// A sender must not escape a rule or an action by making another step fail, so each goes on after an error.
-    pub(super) fn gather_evidence(&self, page: &Page<'_>, budget: &Budget) -> Evidence {
-        let mut evidence = Evidence::default();
-        let mut errors = vec![page.wrapping_past_limit()];
-        if self.ask_for_files() {
-            errors.push(disguised::visit_all(page, budget, &mut |page| evidence.files.add_all(page, budget)).err());
-        }
-        if self.ask_for_markup() {
-            let mut found = |feature: Feature| evidence.add(Trigger::Markup(feature));
-            errors.push(disguised::visit_all(page, budget, &mut |page| markup::search(page, budget, &mut found)).err());
-        }
-        if self.triggers().any(|trigger| matches!(trigger, Trigger::Finding(_))) {
-            match page.check_within(budget) {
-                Ok(findings) => findings.into_iter().for_each(|finding| evidence.add(Trigger::Finding(finding.code))),
-                Err(error) => errors.push(Some(error)),
-            }
-        }
-        errors.iter().flatten().for_each(|error| evidence.add_error(error));
-        evidence
-    }
-
-    /// The strictest verdict, as the first rule that gives it words it.
-    pub(super) fn judge(&self, evidence: &Evidence) -> Report {
-        let mut report = Report::passing(evidence.error.clone());
-        for (number, rule) in &self.0 {
-            if rule.action.0 > report.verdict
-                && let Some(cause) = rule.cause(evidence)
+    /// Notes all in `message` that a rule asks for, and all that cannot be looked into. `page` is the message with its
+    /// links matched, if they could be. A sender must not escape a rule by making another step fail, so each goes on.
+    pub(super) fn examine(
+        &self,
+        message: &Message<'_>,
+        page: Option<&Page<'_>>,
+        budget: &Budget,
+        evidence: &mut Evidence,
+    ) {
+        let mut files = std::mem::take(&mut evidence.files);
+        let mut on_file = |path: &str, kinds: &FileKinds| {
+            for (number, cause) in
+                self.numbered.iter().filter_map(|(number, rule)| Some((*number, rule.cause_in(kinds)?)))
             {
-                report.verdict = rule.action.0;
-                report.reason = rule.text.as_ref().map_or(cause, |text| &text.0).into();
-                report.rule = Some(rule.name.as_ref().map_or_else(|| number.to_string(), |name| name.0.clone()));
-                report.trigger = Some(cause);
+                files.entry(number).or_insert_with(|| (cause, path.into()));
             }
+        };
+        let mut on_page = |page: &Page<'_>, path: &str| {
+            let culprit = |part: Part<'_>, link: Option<&str>| match (link, part.file_name()) {
+                (Some(link), _) => Culprit::Link(link.into()),
+                _ if !path.is_empty() => Culprit::File(path.into()),
+                (None, name) => name.map_or_else(|| Culprit::Part(part.id()), Culprit::File),
+            };
+            markup::search(page, budget, &mut |feature: Feature, part: Part<'_>, link: Option<&str>| {
+                evidence.add(Trigger::Markup(feature), || Some(culprit(part, link)));
+            })
+        };
+        let asks_for_markup = self.ask_for(|trigger| matches!(trigger, Trigger::Markup(_)));
+        let in_own_pages = page.filter(|_| asks_for_markup).map_or(Ok(()), |page| on_page(page, ""));
+        let mut search =
+            Search { budget, on_file: None, on_page: None, takes_every_page: page.is_none(), errors: Vec::new() };
+        if self.numbered.iter().any(|(_, rule)| rule.asks_for_files()) {
+            search.on_file = Some(&mut on_file);
+        }
+        if asks_for_markup {
+            search.on_page = Some(&mut on_page);
+        }
+        search.message(message);
+        let mut errors = search.errors;
+        evidence.files = files;
+        errors.extend(in_own_pages.err());
+        if let Some(page) = page.filter(|_| self.ask_for(|trigger| matches!(trigger, Trigger::Finding(_)))) {
+            errors.extend(add_findings(page, budget, evidence).err());
+        }
+        errors.iter().for_each(|error| evidence.add_failure(error));
+    }
+
+    fn removing(&self) -> impl Iterator<Item = &(usize, &'r Rule)> {
+        self.numbered.iter().filter(|(_, rule)| rule.action == Consequence::Remove)
+    }
+
+    pub(super) fn want_files_removed(&self, evidence: &Evidence) -> bool {
+        self.removing().any(|(number, _)| evidence.files.contains_key(number))
+    }
+
+    /// Why `part` must go, if it must.
+    pub(super) fn removal_of(&self, part: Part<'_>, budget: &Budget) -> Result<Option<Removal<'r>>> {
+        let mut removal = None;
+        let mut on_file = |path: &str, kinds: &FileKinds| {
+            if let Some((_, rule)) =
+                self.removing().find(|(_, rule)| removal.is_none() && rule.cause_in(kinds).is_some())
+            {
+                removal = Some(Removal { file: path.into(), text: rule.text.as_ref().map(|text| &*text.0) });
+            }
+        };
+        let mut search =
+            Search { budget, on_file: Some(&mut on_file), on_page: None, takes_every_page: false, errors: Vec::new() };
+        search.attachment(part);
+        // Damage is in the evidence already. But a limit may have been met only now, and hide what was seen before.
+        let past_limit = search.errors.into_iter().find(|error| matches!(error, Error::Limit { .. } | Error::Io(_)));
+        past_limit.filter(|_| removal.is_none()).map_or(Ok(removal), Err)
+    }
+
+    /// The strictest verdict, as the first rule that gives it words it. `protects` says that the policy has a protection.
+    pub(super) fn judge(&self, evidence: &Evidence, protects: bool) -> Report {
+        let mut report = Report::passing(evidence.error.clone());
+        for &(number, rule) in &self.numbered {
+            let Some(applied) = applied(number, rule, evidence) else { continue };
+            let verdict = match rule.action {
+                Consequence::Verdict(verdict) => verdict,
+                Consequence::Remove if evidence.has_removed_files => Verdict::Pass,
+                Consequence::Remove => Verdict::Quarantine,
+            };
+            if verdict > report.verdict {
+                report.verdict = verdict;
+                report.reason = rule.text.as_ref().map_or(applied.trigger, |text| &text.0).into();
+                (report.rule, report.trigger) = (Some(applied.name.clone()), Some(applied.trigger));
+            }
+            report.applied.push(applied);
+        }
+        if protects
+            && evidence.is_unchecked
+            && report.verdict < Verdict::Quarantine
+            && !self.decide_on_the_unchecked(evidence)
+        {
+            let reason = "The message could not be checked".into();
+            return Report { verdict: Verdict::Quarantine, reason, rule: None, trigger: None, ..report };
         }
         report
     }
+
+    /// Whether each recipient has a rule for what went wrong. Naming one more recipient must not waive the quarantine.
+    fn decide_on_the_unchecked(&self, evidence: &Evidence) -> bool {
+        let is_for_it = |rule: &Rule| {
+            [Trigger::Limit, Trigger::Error]
+                .iter()
+                .any(|own| evidence.find(*own).is_some() && rule.on.iter().flatten().any(|on| on == own))
+        };
+        let has_rule = |recipient: Option<&str>| {
+            self.numbered.iter().any(|(_, rule)| is_for_it(rule) && rule.fits(self.envelope, recipient))
+        };
+        self.envelope.each_recipient().all(has_rule)
+    }
+}
+
+fn applied(number: usize, rule: &Rule, evidence: &Evidence) -> Option<AppliedRule> {
+    let by_trigger = rule.on.iter().flatten().find_map(|trigger| evidence.find(*trigger));
+    let by_file = || evidence.files.get(&number).map(|(cause, file)| (*cause, Some(Culprit::File(file.clone()))));
+    let (trigger, culprit) = by_trigger.map(|(trigger, culprit)| (trigger.name(), culprit.clone())).or_else(by_file)?;
+    let name = rule.name.as_ref().map_or_else(|| number.to_string(), |name| name.0.clone());
+    Some(AppliedRule { name, action: rule.action.name(), trigger, culprit })
+}
+
+fn add_findings(page: &Page<'_>, budget: &Budget, evidence: &mut Evidence) -> Result<()> {
+    let _scope = budget.memory_scope();
+    budget.take_memory(page.links().count().saturating_mul(MEMORY_FOR_A_FINDING))?;
+    for Finding { code, part, position, .. } in page.check_within(budget)? {
+        evidence.add(Trigger::Finding(code), || {
+            let is_it = |link: &Link<'_>| link.span().start == position.offset && link.source().id() == part;
+            let link = position.line_and_column.and_then(|_| page.links().find(is_it));
+            Some(link.map_or(Culprit::Part(part.clone()), |link| Culprit::Link(link.text().into())))
+        });
+    }
+    Ok(())
 }

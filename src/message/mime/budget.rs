@@ -1,8 +1,8 @@
 //! What one message may still cost. Each step pays before it does its work, so that no input can multiply that without end.
 
 use std::cell::{Cell, RefCell};
+use std::io;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::{Message, Part, PartSet};
@@ -13,6 +13,18 @@ pub(crate) const COST_OF_PARSING: usize = 16;
 
 /// The clock is read after about this much work.
 const WORK_BETWEEN_READINGS: u64 = 16 << 10;
+
+/// Output is held, gets its line ends, and is encoded.
+const COPIES_OF_OUTPUT: usize = 3;
+
+/// Whoever has several messages examined at once, and must keep them all within one memory.
+pub(crate) trait Supervisor: Send + Sync {
+    /// Whether nobody waits for the result any more.
+    fn is_abandoned(&self) -> bool;
+
+    /// Lets the work on the message hold `bytes` in all, or fails with [`io::ErrorKind::OutOfMemory`].
+    fn allow_memory(&self, bytes: usize) -> io::Result<()>;
+}
 
 struct Allowance {
     limit: Limit,
@@ -25,7 +37,9 @@ pub(crate) struct Budget {
     work: Allowance,
     /// There is a clock only under a time limit, since some targets have none.
     clock: Option<Clock>,
-    is_abandoned: Option<Arc<AtomicBool>>,
+    supervisor: Option<Arc<dyn Supervisor>>,
+    /// The bytes that the work holds now. They are counted only under a supervisor.
+    memory: Cell<usize>,
     work_since_reading: Cell<u64>,
     /// The documents that have been parsed once, which the size of the input pays for.
     parsed: RefCell<PartSet>,
@@ -35,6 +49,9 @@ pub(crate) struct Budget {
 
 struct Clock {
     started: Instant,
+    /// If set, time counts only while this thread runs, and not while a busy machine keeps it waiting.
+    #[cfg(feature = "filter")]
+    processor: Option<cpu_time::ThreadTime>,
     spent_before: Duration,
     limit: Duration,
 }
@@ -57,8 +74,15 @@ impl Budget {
         Self {
             output: Allowance { limit: Limit::Output, whole: output, left: output.into() },
             work: Allowance { limit: Limit::Work, whole: work, left: work.saturating_sub(spent.work).into() },
-            clock: limits.time.map(|limit| Clock { started: Instant::now(), spent_before: spent.time, limit }),
-            is_abandoned: None,
+            clock: limits.time.map(|limit| Clock {
+                started: Instant::now(),
+                #[cfg(feature = "filter")]
+                processor: None,
+                spent_before: spent.time,
+                limit,
+            }),
+            supervisor: None,
+            memory: Cell::new(0),
             // The first step reads the clock.
             work_since_reading: WORK_BETWEEN_READINGS.into(),
             parsed: RefCell::default(),
@@ -66,10 +90,31 @@ impl Budget {
         }
     }
 
-    /// Time is up as soon as the flag is set, which is when nobody waits for the result any more.
+    /// A budget whose verdict must not depend on what else the machine is doing.
     #[cfg(feature = "filter")]
-    pub(crate) fn until(self, is_abandoned: Option<Arc<AtomicBool>>) -> Self {
-        Self { is_abandoned, ..self }
+    pub(crate) fn for_filter(message: &Message<'_>, supervisor: Option<Arc<dyn Supervisor>>) -> Self {
+        let budget = Self::new(message);
+        let clock = budget.clock.map(|clock| Clock { processor: cpu_time::ThreadTime::try_now().ok(), ..clock });
+        Self { clock, supervisor, ..budget }
+    }
+
+    pub(crate) fn counts_memory(&self) -> bool {
+        self.supervisor.is_some()
+    }
+
+    /// Pays for `bytes` that are about to be held, until the innermost [`memory_scope`](Self::memory_scope) ends.
+    pub(crate) fn take_memory(&self, bytes: usize) -> Result<()> {
+        if let Some(supervisor) = &self.supervisor {
+            let total = self.memory.get().saturating_add(bytes);
+            supervisor.allow_memory(total)?;
+            self.memory.set(total);
+        }
+        Ok(())
+    }
+
+    /// Gives back, when it is dropped, the memory that has been taken since.
+    pub(crate) fn memory_scope(&self) -> MemoryScope<'_> {
+        MemoryScope { budget: self, before: self.memory.get() }
     }
 
     pub(crate) fn spent(&self) -> Spent {
@@ -80,7 +125,8 @@ impl Budget {
     }
 
     pub(crate) fn spend_output(&self, bytes: usize) -> Result<()> {
-        self.take(&self.output, bytes as u64)
+        self.take(&self.output, bytes as u64)?;
+        self.take_memory(bytes.saturating_mul(COPIES_OF_OUTPUT))
     }
 
     #[inline]
@@ -106,8 +152,8 @@ impl Budget {
 
     /// For a step whose cost is not known.
     pub(crate) fn check_time(&self) -> Result<()> {
-        let is_abandoned = self.is_abandoned.as_ref().is_some_and(|flag| flag.load(Relaxed));
-        if is_abandoned || self.clock.as_ref().is_some_and(|clock| clock.spent() >= clock.limit) {
+        let is_abandoned = self.supervisor.as_ref().is_some_and(|supervisor| supervisor.is_abandoned());
+        if is_abandoned || self.clock.as_ref().is_some_and(Clock::is_up) {
             return Err(self.past(Limit::Time, self.clock.as_ref().map_or(0, |clock| clock.limit.as_secs())));
         }
         self.work_since_reading.set(0);
@@ -128,5 +174,42 @@ impl Budget {
 impl Clock {
     fn spent(&self) -> Duration {
         self.spent_before + self.started.elapsed()
+    }
+
+    fn is_up(&self) -> bool {
+        let is_late = self.spent() >= self.limit;
+        // This clock costs a system call, and cannot be ahead of the other.
+        #[cfg(feature = "filter")]
+        let is_late =
+            is_late && self.processor.and_then(|since| since.try_elapsed().ok()).is_none_or(|run| run >= self.limit);
+        is_late
+    }
+}
+
+#[must_use]
+pub(crate) struct MemoryScope<'b> {
+    budget: &'b Budget,
+    before: usize,
+}
+
+impl Drop for MemoryScope<'_> {
+    fn drop(&mut self) {
+        self.budget.memory.set(self.before);
+    }
+}
+
+#[cfg(all(test, feature = "filter"))]
+mod tests {
+    use super::*;
+    use crate::Limits;
+
+    #[test]
+    fn waiting_costs_the_filter_no_time() {
+        let limits = Limits { time: Some(Duration::from_millis(200)), ..Limits::default() };
+        let message = Message::parse_with(b"To: a\n\n", limits).unwrap();
+        let (usual, for_filter) = (Budget::new(&message), Budget::for_filter(&message, None));
+        std::thread::sleep(Duration::from_millis(200));
+        assert!(usual.check_time().is_err() && for_filter.check_time().is_ok());
+        while for_filter.check_time().is_ok() {}
     }
 }

@@ -32,7 +32,7 @@ mod wrapping;
 pub(crate) mod write;
 
 pub use address::Address;
-pub(crate) use budget::{Budget, COST_OF_PARSING, Spent};
+pub(crate) use budget::{Budget, COST_OF_PARSING, Spent, Supervisor};
 pub use builder::MessageBuilder;
 pub use date::Date;
 pub use envelope::Headers;
@@ -44,4 +44,5 @@ pub(crate) use node::{ContentField, PartKind, TransferEncoding};
 pub(crate) use part::LEFT_OUT_FIELD;
 pub use part::Part;
 pub(crate) use part_set::PartSet;
+pub(crate) use split::front_within_limits;
 pub(crate) use wrapping::Wrapping;

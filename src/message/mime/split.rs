@@ -86,26 +86,51 @@ struct Splitter<'a> {
 }
 
 pub(super) fn split(input: &[u8], opening: &Opening, limits: &Limits) -> Result<Tree> {
-    let damage = opening.damage.clone();
-    let has_doubled_cr = opening.line_end == "\r\r\n";
-    let search = BoundarySearch::new(input.len());
-    let mut splitter = Splitter { input, limits, has_doubled_cr, search, nodes: Vec::new(), open: Vec::new(), damage };
-    let mut at = splitter.open_part(0, opening.start)?;
-    while let Some((line_start, delimiter)) = splitter.next_delimiter(at) {
-        let content_end = splitter.before_line_end(line_start);
-        splitter.close_down_to(delimiter.depth + 1, content_end);
-        at = line_end(input, line_start);
-        if delimiter.is_closing {
-            splitter.open[delimiter.depth].state = PartState::InEpilogue;
-        } else if splitter.has_part_at(at) {
-            at = splitter.open_part(content_end, at)?;
-        }
-    }
-    splitter.close_down_to(0, input.len());
+    let mut splitter = Splitter::new(input, opening, limits);
+    splitter.run(opening.start)?;
     Ok(Tree { nodes: splitter.nodes, damage: splitter.damage })
 }
 
+/// What stands before the first part that is past a limit.
+pub(crate) fn front_within_limits<'a>(input: &'a [u8], limits: &Limits) -> &'a [u8] {
+    let opening = Opening::read(input);
+    let mut splitter = Splitter::new(input, &opening, limits);
+    match splitter.run(opening.start) {
+        Ok(()) => input,
+        Err(_) => &input[..splitter.nodes.last().map_or(0, |node| node.delimiter_start)],
+    }
+}
+
 impl<'a> Splitter<'a> {
+    fn new(input: &'a [u8], opening: &Opening, limits: &'a Limits) -> Self {
+        let (has_doubled_cr, search) = (opening.line_end == "\r\r\n", BoundarySearch::new(input.len()));
+        Self {
+            input,
+            limits,
+            has_doubled_cr,
+            search,
+            nodes: Vec::new(),
+            open: Vec::new(),
+            damage: opening.damage.clone(),
+        }
+    }
+
+    fn run(&mut self, start: usize) -> Result<()> {
+        let mut at = self.open_part(0, start)?;
+        while let Some((line_start, delimiter)) = self.next_delimiter(at) {
+            let content_end = self.before_line_end(line_start);
+            self.close_down_to(delimiter.depth + 1, content_end);
+            at = line_end(self.input, line_start);
+            if delimiter.is_closing {
+                self.open[delimiter.depth].state = PartState::InEpilogue;
+            } else if self.has_part_at(at) {
+                at = self.open_part(content_end, at)?;
+            }
+        }
+        self.close_down_to(0, self.input.len());
+        Ok(())
+    }
+
     fn line(&self, start: usize) -> &'a [u8] {
         &self.input[start..line_end(self.input, start)]
     }

@@ -10,6 +10,9 @@ use super::tag;
 const SIGNATURE: &[u8] = b"\x78\x9f\x3e\x22";
 const INTERFACE_ID_LEN: usize = 16;
 
+/// Of recipients, and of attachments. Each takes a dozen octets in the file and far more in memory, and Outlook allows 2,048.
+const MOST_ROWS: usize = 20_000;
+
 const SUBJECT: u16 = 0x8004;
 const MESSAGE_CLASS: u16 = 0x8008;
 const BODY: u16 = 0x800c;
@@ -68,10 +71,12 @@ impl Reader {
             CODE_PAGE => message.set_if_missing(tag::MESSAGE_CODE_PAGE, Value::Number(data.u32()?.into())),
             MESSAGE_PROPERTIES => read_properties(&mut data, message)?,
             RECIPIENTS => {
-                for _ in 0..data.u32()? {
+                let room = MOST_ROWS - self.item.recipients.len();
+                for _ in 0..data.u32().filter(|&count| count as usize <= room)? {
                     read_properties(&mut data, self.item.recipients.push_mut(Properties::default()))?;
                 }
             }
+            ATTACHMENT_START if self.item.attachments.len() >= MOST_ROWS => return None,
             ATTACHMENT_START => self.item.attachments.push(Attachment::default()),
             ATTACHMENT_TITLE => self.attachment().properties.set_if_missing(tag::ATTACH_FILENAME, text()),
             ATTACHMENT_DATA => {

@@ -7,7 +7,7 @@ use crate::base::codec::charset::Charset;
 use crate::base::diag::{Error, Limit, Result};
 use crate::base::threads::side_by_side;
 use crate::message::mime::Part;
-use crate::page::scan::{Document, Syntax};
+use crate::page::scan::{Bounds, Document, Syntax};
 
 /// From this many parts on, making the index takes long enough to pay for a second thread.
 const MANY_PARTS: usize = 4096;
@@ -55,7 +55,17 @@ impl<'m> ScannedAhead<'m> {
 }
 
 fn scan(part: Part<'_>, syntax: Syntax, inherited_charset: Option<Charset>) -> Result<Document<'_>> {
+    scan_up_to(usize::MAX, part, syntax, inherited_charset)
+}
+
+/// Has no more than a few links beyond `most_sites`, and is then not whole.
+pub(super) fn scan_up_to(
+    most_sites: usize,
+    part: Part<'_>,
+    syntax: Syntax,
+    inherited_charset: Option<Charset>,
+) -> Result<Document<'_>> {
     let nesting = part.message().limits().document_nesting();
-    Document::read(part.body(), syntax, part.charset_label(), inherited_charset, nesting)
+    Document::read_within(part.body(), syntax, part.charset_label(), inherited_charset, Bounds { nesting, most_sites })
         .ok_or_else(|| Error::limit(Limit::Nesting, nesting, part.id()))
 }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::ahead::ScannedAhead;
+use super::ahead::{ScannedAhead, scan_up_to};
 use super::bases::Inherited;
 use super::document::Match;
 use super::index::Index;
@@ -14,7 +14,7 @@ use crate::base::diag::Result;
 use crate::base::threads::side_by_side;
 use crate::base::uri::Base;
 use crate::message::mime::{Budget, COST_OF_PARSING, Message, Part, PartKind, media};
-use crate::page::scan::{LinkKind, Syntax};
+use crate::page::scan::{Document, LinkKind, Site, Syntax};
 
 /// From this many links on, matching them takes long enough to pay for a second thread.
 const MANY_LINKS: usize = 1024;
@@ -56,7 +56,8 @@ pub(super) fn read_documents<'m>(
     let mut candidates: Vec<_> = message.parts().filter_map(|part| Some((part, declared_syntax(part)?))).collect();
     let root = message.top().root();
     candidates.sort_by_key(|&(part, syntax)| (Some(part) != root, !syntax.is_page()));
-    let (scanned_ahead, index) = ScannedAhead::while_making(&candidates, || Index::new(message, inherited));
+    let ahead = if budget.counts_memory() { &[] } else { &candidates[..] };
+    let (scanned_ahead, index) = ScannedAhead::while_making(ahead, || Index::new(message, inherited));
     let is_taken = vec![false; message.parts().len()];
     let mut reader = Reader { index, level, pending: VecDeque::new(), scanned_ahead, is_taken, budget };
     let mut documents = Vec::new();
@@ -68,6 +69,29 @@ pub(super) fn read_documents<'m>(
     }
     documents.sort_by_key(|resolved| resolved.part.index());
     Ok(documents)
+}
+
+/// Nothing tells how many links a document has before it is scanned. So memory is taken for some, and for more if need be.
+fn scan_and_pay<'m>(
+    part: Part<'m>,
+    syntax: Syntax,
+    inherited_charset: Option<Charset>,
+    budget: &Budget,
+) -> Result<Document<'m>> {
+    let len = part.raw_body().len();
+    let mut most_sites = (len / 64).clamp(16, 16 << 10);
+    loop {
+        let scope = budget.memory_scope();
+        // The decoded octets, and their text, which may be twice as long.
+        budget.take_memory(len.saturating_mul(3).saturating_add(most_sites.saturating_mul(Site::MEMORY)))?;
+        let document = scan_up_to(most_sites, part, syntax, inherited_charset)?;
+        drop(scope);
+        if document.sites.len() <= most_sites {
+            return budget.take_memory(document.memory()).map(|()| document);
+        }
+        budget.check_time()?;
+        most_sites *= 4;
+    }
 }
 
 /// Each URL may be as long as its base, and whoever asks for it holds it. No honest base is long.
@@ -112,7 +136,11 @@ impl<'m> Reader<'_, 'm> {
     fn read(&mut self, part: Part<'m>, syntax: Syntax, referrer: Option<Referrer>) -> Result<ResolvedDocument<'m>> {
         self.budget.check_time()?;
         let inherited_charset = referrer.as_ref().filter(|_| syntax != Syntax::Svg).map(|referrer| referrer.charset);
-        let document = self.scanned_ahead.take_or_scan(part, syntax, inherited_charset)?;
+        let document = if self.budget.counts_memory() {
+            scan_and_pay(part, syntax, inherited_charset, self.budget)?
+        } else {
+            self.scanned_ahead.take_or_scan(part, syntax, inherited_charset)?
+        };
 
         let around = self.index.inherited.around(part);
         let mut bases = around.enter(part);
@@ -178,6 +206,7 @@ impl<'m> Reader<'_, 'm> {
             // Each level around this one has scanned it too.
             self.budget.spend_work((srcdoc.len() + 512).saturating_mul(depth))?;
             let targets = outer.targets[outer.document.sites_in(srcdoc)].to_vec();
+            self.budget.take_memory(size_of::<ResolvedDocument<'_>>() + srcdoc.len() + targets.len() * Site::MEMORY)?;
             if let Some(document) =
                 outer.document.inline_frame(srcdoc).filter(|inner| inner.sites.len() == targets.len())
             {

@@ -20,9 +20,10 @@ struct Context {
 
 const DECLARATION: Context = Context { kind: Some(LinkKind::Image), syntax: UrlSyntax::Css, strings_are_urls: false };
 
-pub(super) fn scan(css: &str, sites: &mut Vec<Site>) {
+/// Stops once `sites` has more than `most`.
+pub(super) fn scan(css: &str, sites: &mut Vec<Site>, most: usize) {
     if may_have_links(css) {
-        scan_block(&mut Parser::new(css), css, DECLARATION, sites);
+        scan_block(&mut Parser::new(css), css, DECLARATION, sites, most);
     }
 }
 
@@ -42,10 +43,10 @@ fn may_have_links(css: &str) -> bool {
 }
 
 /// Recurses once for each open bracket, which cssparser stops at 75.
-fn scan_block(parser: &mut Parser<'_>, css: &str, outer: Context, sites: &mut Vec<Site>) {
+fn scan_block(parser: &mut Parser<'_>, css: &str, outer: Context, sites: &mut Vec<Site>, most: usize) {
     let mut context = outer;
     let mut is_first = true;
-    loop {
+    while sites.len() <= most {
         parser.skip_whitespace();
         let start = parser.position().byte_index();
         let Ok(token) = parser.next_including_whitespace_and_comments() else { return };
@@ -92,7 +93,7 @@ fn scan_block(parser: &mut Parser<'_>, css: &str, outer: Context, sites: &mut Ve
         }
         if let Some(inner) = inner {
             let _ = parser.parse_nested_block(|block| {
-                scan_block(block, css, inner, sites);
+                scan_block(block, css, inner, sites, most);
                 Ok::<(), ParseError<()>>(())
             });
         }
@@ -147,7 +148,7 @@ mod tests {
         let css = r#"@namespace url(n); @import /* c */ "a" supports(content: "n"); @font-face{src:url(b) format("n")}
             p{content:"n"; background:\75rl( c\)d ), -webkit-image-set("e" type("n"), URL('f') 2x)} /* url(n) */"#;
         let mut sites = Vec::new();
-        scan(css, &mut sites);
+        scan(css, &mut sites, usize::MAX);
         let found: Vec<_> =
             sites.iter().map(|site| (site.kind.name(), site.text(css), &css[site.range.clone()])).collect();
         let expected = [
@@ -164,7 +165,7 @@ mod tests {
     fn finds_a_string_that_a_variable_can_make_a_url() {
         let found = |css: &str| {
             let mut sites = Vec::new();
-            scan(css, &mut sites);
+            scan(css, &mut sites, usize::MAX);
             sites.iter().map(|site| site.text(css).to_owned()).collect::<Vec<_>>()
         };
         assert_eq!(found("--a:'http://a/'; --b:'words'; content:'http://n/'; --c:'//c/'"), ["http://a/", "//c/"]);

@@ -9,7 +9,7 @@ use encoding_rs::{Encoding, UTF_8};
 
 use super::facts::Facts;
 use super::tokens::Tokenizer;
-use super::{Site, Syntax, css, declared, html};
+use super::{Bounds, Site, Syntax, css, declared, html};
 use crate::base::codec::charset::{self, Charset, Choice};
 use crate::base::codec::legacy::Legacy;
 use crate::base::codec::offsets::SourceCursor;
@@ -43,11 +43,21 @@ impl<'a> Document<'a> {
     /// Decodes and scans `octets`. `label` is the charset parameter, and `inherited` the linking page's charset.
     /// Returns `None` if `srcdoc` frames nest deeper than `nesting`.
     pub(crate) fn read(
-        mut octets: Cow<'a, [u8]>,
+        octets: Cow<'a, [u8]>,
         syntax: Syntax,
         label: Option<Cow<'_, [u8]>>,
         inherited: Option<Charset>,
         nesting: usize,
+    ) -> Option<Self> {
+        Self::read_within(octets, syntax, label, inherited, Bounds { nesting, most_sites: usize::MAX })
+    }
+
+    pub(crate) fn read_within(
+        mut octets: Cow<'a, [u8]>,
+        syntax: Syntax,
+        label: Option<Cow<'_, [u8]>>,
+        inherited: Option<Charset>,
+        bounds: Bounds,
     ) -> Option<Self> {
         let declared = std::iter::once_with(|| declared::charset(&octets, syntax).map(Cow::Owned)).flatten();
         let inherited = inherited.filter(|&charset| !charset::is_utf16(charset));
@@ -56,7 +66,7 @@ impl<'a> Document<'a> {
         let charset = match decoding {
             Decoding::Web(charset) => charset,
             Decoding::Legacy(charset) => {
-                let document = Self::scan(charset.decode(&octets).into(), None, syntax, UTF_8, nesting)?;
+                let document = Self::scan(charset.decode(&octets).into(), None, syntax, UTF_8, bounds)?;
                 let legacy = Some(LegacyBody { charset, octets, offsets: OnceLock::new() });
                 return Some(Self { legacy, is_charset_guessed, ..document });
             }
@@ -65,13 +75,19 @@ impl<'a> Document<'a> {
             octets = replace(&octets, b"\r\n", b"\n").into();
         }
         let (text, source) = decode(octets, charset);
-        Some(Self { is_charset_guessed, ..Self::scan(text, source, syntax, charset, nesting)? })
+        Some(Self { is_charset_guessed, ..Self::scan(text, source, syntax, charset, bounds)? })
     }
 
     /// The page in one of this one's `srcdocs`. Its sites are those that this one has there, in the same order.
     pub(crate) fn inline_frame(&self, srcdoc: &Range<usize>) -> Option<Self> {
         let text = htmlize::unescape_attribute(&self.text[srcdoc.clone()]).into_owned();
-        Self::scan(text.into(), None, Syntax::Html, self.charset, usize::MAX)
+        Self::scan(
+            text.into(),
+            None,
+            Syntax::Html,
+            self.charset,
+            Bounds { nesting: usize::MAX, most_sites: usize::MAX },
+        )
     }
 
     fn scan(
@@ -79,12 +95,12 @@ impl<'a> Document<'a> {
         source: Option<Cow<'a, [u8]>>,
         syntax: Syntax,
         charset: Charset,
-        nesting: usize,
+        bounds: Bounds,
     ) -> Option<Self> {
         let mut found = html::Scanned::default();
         match syntax {
-            Syntax::Css => css::scan(&text, &mut found.sites),
-            _ => found = html::scan(&text, syntax, nesting).ok()?,
+            Syntax::Css => css::scan(&text, &mut found.sites, bounds.most_sites),
+            _ => found = html::scan(&text, syntax, bounds).ok()?,
         }
         let html::Scanned { sites, facts } = found;
         let (source_ranges, last_found) = Default::default();
@@ -164,12 +180,25 @@ impl<'a> Document<'a> {
 
     /// Where a site stands in `source`.
     pub(crate) fn source_range(&self, site: usize) -> Range<usize> {
-        let Some(source) = &self.source else { return self.sites[site].range.clone() };
-        let ranges = self.source_ranges.get_or_init(|| {
-            let mut cursor = SourceCursor::new(source, Encoding::for_bom(source).map_or(0, |bom| bom.1), self.charset);
-            self.sites.iter().map(|site| cursor.range(&site.range)).collect()
-        });
+        if self.source.is_none() {
+            return self.sites[site].range.clone();
+        }
+        let ranges =
+            self.source_ranges.get_or_init(|| self.source_ranges_of(self.sites.iter().map(|site| site.range.clone())));
         ranges[site].clone()
+    }
+
+    /// Where each of `ranges` of the text, which are in order, stands in `source`.
+    pub(crate) fn source_ranges_of(&self, ranges: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
+        let Some(source) = &self.source else { return ranges.collect() };
+        let mut cursor = SourceCursor::new(source, Encoding::for_bom(source).map_or(0, |bom| bom.1), self.charset);
+        ranges.map(|range| cursor.range(&range)).collect()
+    }
+
+    /// The bytes that the document holds.
+    pub(crate) fn memory(&self) -> usize {
+        let decoded = [self.source.as_deref(), self.legacy_body()].into_iter().flatten().map(<[u8]>::len);
+        self.text.len() + decoded.sum::<usize>() + self.sites.len() * Site::MEMORY
     }
 
     /// The body, if it is not the source, since it is in a charset that browsers lack.

@@ -15,6 +15,14 @@ pub(super) struct Scanned {
     pub(super) facts: Facts,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Bounds {
+    /// How deep `srcdoc` attributes may nest.
+    pub(crate) nesting: usize,
+    /// The scan stops, and so is of no use, once it has found more links than this.
+    pub(crate) most_sites: usize,
+}
+
 /// `srcdoc` attributes are nested past the limit.
 pub(super) struct TooDeep;
 
@@ -32,11 +40,16 @@ struct Scanner {
     levels_left: usize,
     /// Each level of `srcdoc` is a copy of the next, so their total is bounded too.
     bytes_left: usize,
+    most_sites: usize,
 }
 
-pub(super) fn scan(text: &str, syntax: Syntax, nesting: usize) -> Result<Scanned, TooDeep> {
-    let mut scanner =
-        Scanner { found: Scanned::default(), levels_left: nesting, bytes_left: text.len() * 4 + (64 << 20) };
+pub(super) fn scan(text: &str, syntax: Syntax, Bounds { nesting, most_sites }: Bounds) -> Result<Scanned, TooDeep> {
+    let mut scanner = Scanner {
+        found: Scanned::default(),
+        levels_left: nesting,
+        bytes_left: text.len() * 4 + (64 << 20),
+        most_sites,
+    };
     scanner.markup(text, 0..text.len(), syntax)?;
     Ok(scanner.found)
 }
@@ -47,7 +60,9 @@ impl Scanner {
         let mut tokens = Tokenizer::new(text, range.clone(), syntax);
         let (mut in_style, mut in_title) = (false, false);
         let mut was_stateless = true;
-        while let Some((token, span)) = tokens.next() {
+        while self.found.sites.len() <= self.most_sites
+            && let Some((token, span)) = tokens.next()
+        {
             let first_site = self.found.sites.len();
             match &token {
                 Token::Start(tag) => {
@@ -93,7 +108,7 @@ impl Scanner {
 
     fn style_element(&mut self, text: &str, span: Range<usize>) {
         let first = self.found.sites.len();
-        css::scan(&text[span.clone()], &mut self.found.sites);
+        css::scan(&text[span.clone()], &mut self.found.sites, self.most_sites);
         for site in &mut self.found.sites[first..] {
             site.range = span.start + site.range.start..span.start + site.range.end;
         }
@@ -133,9 +148,9 @@ impl Scanner {
             Content::Candidates => {
                 let sites =
                     srcset::candidates(inner).map(|one| Site::new(one.url, LinkKind::Image, UrlSyntax::Candidate));
-                self.found.sites.extend(sites);
+                self.found.sites.extend(sites.take(self.most_sites.saturating_add(1)));
             }
-            Content::Css => css::scan(inner, &mut self.found.sites),
+            Content::Css => css::scan(inner, &mut self.found.sites, self.most_sites),
             Content::Html => {
                 self.levels_left = self.levels_left.checked_sub(1).ok_or(TooDeep)?;
                 self.bytes_left = self.bytes_left.checked_sub(inner.len()).ok_or(TooDeep)?;
@@ -210,14 +225,14 @@ mod tests {
     #[test]
     fn a_link_keeps_its_place_through_every_layer_of_escapes() {
         let html = r#"<iframe srcdoc="<p style=&quot;a:url(&amp;quot;x&amp;amp;\79&amp;quot;)&quot;>"></iframe>"#;
-        let site = &scan(html, Syntax::Html, 9).ok().unwrap().sites[0];
+        let site = &scan(html, Syntax::Html, Bounds { nesting: 9, most_sites: usize::MAX }).ok().unwrap().sites[0];
         assert_eq!((site.text(html), &html[site.range.clone()], site.html_depth), ("x&y", r"x&amp;amp;\79", 2));
     }
 
     #[test]
     fn only_the_first_of_two_attributes_counts() {
         let html = "<img src=a SRC=b><svg><style>a{fill:url(c&amp;d)}</style></svg>";
-        let sites = scan(html, Syntax::Html, 9).ok().unwrap().sites;
+        let sites = scan(html, Syntax::Html, Bounds { nesting: 9, most_sites: usize::MAX }).ok().unwrap().sites;
         assert_eq!(sites.iter().map(|site| site.text(html)).collect::<Vec<_>>(), ["a", "c&d"]);
     }
 }

@@ -20,6 +20,7 @@ pub(crate) mod tree;
 
 pub(crate) use document::Document;
 pub(crate) use facts::belongs_in_head;
+pub(crate) use html::Bounds;
 pub(crate) use open_elements::{Hints, OpenElements};
 pub use site::LinkKind;
 pub(crate) use site::{Site, UrlSyntax};

@@ -67,6 +67,9 @@ pub(crate) struct Site {
 }
 
 impl Site {
+    /// What a link takes, in a list that may be half empty, with its match and its place in the source.
+    pub(crate) const MEMORY: usize = 2 * size_of::<Self>() + 32;
+
     pub(super) fn new(range: Range<usize>, kind: LinkKind, syntax: UrlSyntax) -> Self {
         Self { range, unescaped: None, kind, syntax, html_depth: 0, is_hidden: false, has_utf8_query: false }
     }

@@ -64,7 +64,11 @@ mod tests {
     /// Whether `markup` stays within one stretch with the words around it.
     fn is_within_a_stretch(markup: &str, syntax: Syntax) -> bool {
         let page = format!("{0}{markup}{0}", "word ".repeat(20));
-        let stretches = html::scan(&page, syntax, 9).ok().unwrap().facts.plain_stretches;
+        let stretches = html::scan(&page, syntax, html::Bounds { nesting: 9, most_sites: usize::MAX })
+            .ok()
+            .unwrap()
+            .facts
+            .plain_stretches;
         stretches.first() == Some(&(0..page.len()))
     }
 

@@ -52,6 +52,11 @@ impl<'t> Tree<'t> {
         Self { text: document.text(), entries: builder.entries }
     }
 
+    /// The most bytes that the tree of `text` takes.
+    pub(crate) fn memory_for(text: &str) -> usize {
+        2 * size_of::<Entry<'_>>() * memchr::memchr2_iter(b'<', b'=', text.as_bytes()).count()
+    }
+
     pub(crate) fn root(&self) -> Node<'_> {
         Node { tree: self, place: 0 }
     }

@@ -65,7 +65,7 @@ pub(crate) fn host_of(url: &str) -> Option<String> {
 }
 
 /// A bare name counts only if it is all of the text, since a headline may well name a site.
-fn shown_hosts(text: &str) -> impl Iterator<Item = String> {
+pub(crate) fn shown_hosts(text: &str) -> impl Iterator<Item = String> {
     let is_one_word = !text.contains(' ');
     text.split(' ').filter(|word| word.contains('.')).filter_map(move |word| {
         let word = word.trim_matches(|edge: char| !edge.is_alphanumeric()).to_lowercase();

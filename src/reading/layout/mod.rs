@@ -15,7 +15,7 @@ pub use attachment::Attachment;
 pub(crate) use blocks::{Block, Layout, Panels, own_blocks, pages_of, text_version};
 pub(crate) use body::parts_of_version;
 pub use deception::Hyperlink;
-pub(crate) use deception::host_of;
+pub(crate) use deception::{host_of, shown_hosts};
 pub(crate) use hyperlinks::{Destination, FileCopies};
 #[cfg(feature = "filter")]
 pub(crate) use substance::Scales;

@@ -72,8 +72,7 @@ pub(super) fn data_url_may_act(url: &str, forbidden: Forbidden) -> bool {
 
 /// Whether `value` is, or lists, a URL that runs a script.
 pub(super) fn has_script_url(value: &str) -> bool {
-    let value = uri::without_breaks(value).to_ascii_lowercase();
-    value.split(';').any(|url| uri::has_scheme(uri::trim(url), &["javascript:", "vbscript:"]))
+    value.split(';').any(uri::is_script)
 }
 
 /// The ASCII of a text in any charset, in lower case: without the zeros of UTF-16 and the shifts of ISO-2022-JP.

@@ -44,7 +44,7 @@ pub(super) fn attribute(name: &str) -> Option<&'static str> {
     NAMES.with(|names| names.get(if name == "xlink:href" { "href" } else { name }).copied())
 }
 
-pub(super) const HYPERLINK_SCHEMES: [&str; 6] = ["http:", "https:", "mailto:", "tel:", "sms:", "ftp:"];
+pub(crate) const HYPERLINK_SCHEMES: [&str; 6] = ["http:", "https:", "mailto:", "tel:", "sms:", "ftp:"];
 
 /// The CSS functions that compute a value and can load nothing.
 pub(super) fn is_harmless_function(name: &str) -> bool {

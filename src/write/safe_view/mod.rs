@@ -24,6 +24,7 @@ mod tickets;
 
 use std::io::Write;
 
+pub(crate) use allowed::HYPERLINK_SCHEMES;
 use assemble::Noted;
 pub use dark::ColorScheme;
 pub use options::Renderer;

@@ -65,7 +65,6 @@ impl<'m> Edits<'m> {
     }
 
     /// Removes the later fields of a name that say something else than the first, which is the one that counts for us.
-    #[cfg(feature = "filter")]
     pub(crate) fn remove_contradictions(&mut self, part: Part<'_>, field: ContentField) {
         let Some(first) = part.field(field).map(<[u8]>::trim_ascii) else { return };
         self.remove_fields(part, Self::fields(part, field.name()).filter(|later| later.value.trim_ascii() != first));
@@ -123,7 +122,6 @@ impl<'m> Edits<'m> {
     }
 
     /// Makes a file the body, in base64 unless it is a message, since only that carries any octets unchanged.
-    #[cfg(feature = "source")]
     pub(crate) fn set_file(&mut self, part: Part<'_>, octets: &[u8]) {
         if part.is_container() {
             return self.replace_body(part, octets.to_vec());
@@ -132,20 +130,17 @@ impl<'m> Edits<'m> {
         self.replace_body(part, body::encode(octets, TransferEncoding::Base64, self.message.line_end()));
     }
 
-    #[cfg(feature = "source")]
     pub(crate) fn remove_field(&mut self, part: Part<'_>, name: &str) {
         self.remove_fields(part, Self::fields(part, name));
     }
 
     /// Takes a part out of a multipart that has others.
-    #[cfg(feature = "filter")]
     pub(crate) fn remove_part(&mut self, part: Part<'_>) {
         self.splices.replace(part.delimited_span(), "");
         self.in_old_bodies.push((part.body_span().start, signatures::in_body(part)));
     }
 
     /// Puts `entities` in the place of a part's content. Its other fields stay, as those of a message must.
-    #[cfg(feature = "filter")]
     pub(crate) fn replace_part(
         &mut self,
         part: Part<'_>,
@@ -195,18 +190,30 @@ impl<'m> Edits<'m> {
 
     /// The signatures that the edits break.
     pub(crate) fn broken_signatures(&self) -> Signatures {
-        let covering = signatures::covering(self.message, self.splices.ranges());
+        let edited = signatures::edited_parts(self.message, self.splices.ranges());
+        let covering = edited.into_iter().map(signatures::over).fold(Signatures::NONE, |all, found| all | found);
         self.in_old_bodies.iter().fold(covering, |all, &(_, found)| all | found)
     }
 
     /// Takes back the edits in the parts that one of `spared` covers. The others must not depend on them.
-    #[cfg(feature = "filter")]
     pub(crate) fn spare(&mut self, spared: Signatures) {
         let spans = signatures::spans_under(self.message, spared);
-        let is_free =
-            |at: usize| spans.get(spans.partition_point(|span| span.end < at)).is_none_or(|span| at < span.start);
+        let is_free = |at: usize| !signatures::is_within(&spans, at);
         self.splices.retain(|range| is_free(range.start));
         self.in_old_bodies.retain(|&(at, _)| is_free(at));
+    }
+
+    /// Takes away each S/MIME or PGP signature of `kinds` that the edits break, so that no client reports a forgery.
+    pub(crate) fn remove_broken_signatures(&mut self, kinds: Signatures) {
+        let edited = signatures::edited_parts(self.message, self.splices.ranges());
+        for signed in edited.into_iter().filter(|part| signatures::multipart_signature(*part).has_any_of(kinds)) {
+            self.set_content_type(signed, Some("multipart/mixed"), &[("protocol", None), ("micalg", None)]);
+            for signature in signed.children().skip(1).filter(|part| part.media_type().ends_with("-signature")) {
+                let span = signature.delimited_span();
+                self.splices.retain(|range| range.start <= span.start || range.start > span.end);
+                self.remove_part(signature);
+            }
+        }
     }
 
     pub(crate) fn apply(self) -> Vec<u8> {

@@ -34,7 +34,6 @@ pub(crate) struct Entity {
 
 impl Entity {
     /// A copy of a part's body and of the fields that describe it.
-    #[cfg(feature = "filter")]
     pub(crate) fn content_of(part: crate::message::mime::Part<'_>) -> Self {
         let fields = crate::message::mime::header::fields(part.raw_header()).filter(|field| field.describes_content());
         let header: Vec<u8> = fields.flat_map(|field| &part.raw_header()[field.span]).copied().collect();

@@ -10,7 +10,6 @@ pub(crate) fn line(name: &str, value: impl AsRef<[u8]>, line_end: &str) -> Vec<u
 }
 
 /// The value of the field `name`, folded between its words to fit in 78 columns.
-#[cfg(feature = "filter")]
 pub(crate) fn fold(name: &str, value: &str, line_end: &str) -> String {
     let mut folded = String::new();
     let mut column = name.len() + ":".len();

@@ -7,7 +7,8 @@ mod entity;
 pub(crate) mod field;
 pub(crate) mod given;
 pub(crate) mod multipart;
-mod signatures;
+mod nesting;
+pub(crate) mod signatures;
 
 pub(crate) use edits::Edits;
 pub(crate) use entity::{Entity, Mailbox};

@@ -5,6 +5,12 @@ pub(crate) fn delimiter(boundary: &[u8], line_end: &str) -> Vec<u8> {
     [line_end.as_bytes(), b"--", boundary, line_end.as_bytes()].concat()
 }
 
+/// The parts, each after a delimiter.
+pub(crate) fn delimited(parts: &[&[u8]], boundary: &[u8], line_end: &str) -> Vec<u8> {
+    let delimiter = delimiter(boundary, line_end);
+    parts.iter().flat_map(|part| [&delimiter[..], part]).collect::<Vec<_>>().concat()
+}
+
 /// Without a line end after it, since that may belong to an outer delimiter.
 pub(crate) fn close_delimiter(boundary: &[u8], line_end: &str) -> Vec<u8> {
     [line_end.as_bytes(), b"--", boundary, b"--"].concat()

@@ -22,7 +22,10 @@ impl Signatures {
         self.0 & other.0 != 0
     }
 
-    #[cfg(feature = "filter")]
+    pub(crate) fn among(self, others: Self) -> Self {
+        Self(self.0 & others.0)
+    }
+
     pub(crate) fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
     }
@@ -44,7 +47,7 @@ fn domain_signature(part: Part<'_>) -> Signatures {
     if part.parent().is_none() { Signatures::DKIM } else { Signatures::ATTACHED_DKIM }
 }
 
-fn multipart_signature(part: Part<'_>) -> Signatures {
+pub(super) fn multipart_signature(part: Part<'_>) -> Signatures {
     if part.kind() != PartKind::Signed {
         return Signatures::NONE;
     }
@@ -57,8 +60,7 @@ fn multipart_signature(part: Part<'_>) -> Signatures {
 }
 
 /// The spans of the parts that one of `spared` covers, in order and without overlap.
-#[cfg(feature = "filter")]
-pub(super) fn spans_under(message: &Message<'_>, spared: Signatures) -> Vec<Range<usize>> {
+pub(crate) fn spans_under(message: &Message<'_>, spared: Signatures) -> Vec<Range<usize>> {
     let mut spans: Vec<Range<usize>> = Vec::new();
     for part in message.parts() {
         let in_text = || {
@@ -81,14 +83,26 @@ pub(super) fn in_body(part: Part<'_>) -> Signatures {
     if is_clear_signed { Signatures::PGP } else { Signatures::NONE }
 }
 
-/// The signatures of the parts in which one of `edits` begins. One that begins at or before a part moves or wraps it whole.
-pub(super) fn covering<'e>(message: &Message<'_>, edits: impl Iterator<Item = &'e Range<usize>>) -> Signatures {
+/// Whether `at` is in one of `spans`, which are as [`spans_under`] gives them.
+pub(crate) fn is_within(spans: &[Range<usize>], at: usize) -> bool {
+    spans.get(spans.partition_point(|span| span.end < at)).is_some_and(|span| span.start <= at)
+}
+
+/// The parts in which one of `edits` begins. One that begins at or before a part moves or wraps it whole.
+pub(super) fn edited_parts<'m, 'e>(
+    message: &'m Message<'m>,
+    edits: impl Iterator<Item = &'e Range<usize>>,
+) -> Vec<Part<'m>> {
     let mut starts: Vec<usize> = edits.map(|edit| edit.start).collect();
     starts.sort_unstable();
     let is_edited = |part: &Part<'_>| {
         let first_after = starts.get(starts.partition_point(|&start| start <= part.span().start));
         first_after.is_some_and(|&start| start <= part.span().end)
     };
-    let edited = message.parts().filter(is_edited);
-    edited.fold(Signatures::NONE, |found, part| found | domain_signature(part) | multipart_signature(part))
+    message.parts().filter(is_edited).collect()
+}
+
+/// The signatures that cover all of `part`.
+pub(super) fn over(part: Part<'_>) -> Signatures {
+    domain_signature(part) | multipart_signature(part)
 }

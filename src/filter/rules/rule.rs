@@ -1,0 +1,131 @@
+//! One `[[rule]]` of a policy.
+
+use serde::{Deserialize, Deserializer};
+
+use super::files::FileKinds;
+use super::markup::Feature;
+use crate::base::diag::FindingCode;
+use crate::filter::envelope::{Direction, Envelope};
+use crate::filter::pattern::{Condition, Pattern};
+use crate::filter::report::Verdict;
+use crate::filter::values::{List, Named, ShortText, one_of};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(in crate::filter) struct Rule {
+    pub(super) name: Option<ShortText>,
+    from: Option<List<Pattern>>,
+    to: Option<List<Pattern>>,
+    direction: Option<Named<Direction>>,
+    #[serde(default)]
+    except: Exception,
+    pub(super) on: Option<Vec<Trigger>>,
+    #[serde(default)]
+    attachment_types: List<Pattern>,
+    #[serde(default)]
+    attachment_extensions: List<Pattern>,
+    pub(super) action: Consequence,
+    pub(super) text: Option<ShortText>,
+}
+
+/// The senders and the recipients whom a rule spares.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Exception {
+    from: List<Pattern>,
+    to: List<Pattern>,
+}
+
+/// A rule's `action`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Consequence {
+    Verdict(Verdict),
+    /// The message is delivered without the files that the rule names.
+    Remove,
+}
+
+impl Consequence {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Verdict(verdict) => verdict.name(),
+            Self::Remove => "remove",
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Consequence {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let all = Verdict::ALL.iter().copied().map(Self::Verdict).chain([Self::Remove]);
+        one_of(deserializer, &Vec::from_iter(all), Self::name)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::filter) enum Trigger {
+    Finding(FindingCode),
+    Markup(Feature),
+    /// An action was left undone for the sake of a signature.
+    Withheld,
+    Limit,
+    /// The message could not be examined or changed, for any reason.
+    Error,
+}
+
+impl Trigger {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Finding(code) => code.name(),
+            Self::Markup(feature) => feature.name(),
+            Self::Withheld => "withheld",
+            Self::Limit => "limit",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Trigger {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let findings = FindingCode::ALL.iter().copied().map(Self::Finding);
+        let all = findings.chain(Feature::ALL.map(Self::Markup)).chain([Self::Withheld, Self::Limit, Self::Error]);
+        one_of(deserializer, &all.collect::<Vec<_>>(), Self::name)
+    }
+}
+
+impl Rule {
+    /// What is wrong with the rule that no single key shows.
+    pub(in crate::filter) fn fault(&self) -> Option<&'static str> {
+        match self.action {
+            _ if self.on.is_none() && !self.asks_for_files() => {
+                Some("needs `on`, `attachment-types` or `attachment-extensions`")
+            }
+            Consequence::Remove if self.on.is_some() => {
+                Some("removes files, so it takes `attachment-types` and `attachment-extensions` but no `on`")
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn fits(&self, envelope: &Envelope, recipient: Option<&str>) -> bool {
+        let is_spared = envelope.sender.as_deref().is_some_and(|sender| self.except.from.matches(sender))
+            || recipient.is_some_and(|recipient| self.except.to.matches(recipient));
+        let condition = Condition { from: self.from.as_ref(), to: self.to.as_ref(), direction: self.direction };
+        condition.fits(envelope, recipient) && !is_spared
+    }
+
+    pub(super) fn asks_for_files(&self) -> bool {
+        !self.attachment_types.0.is_empty() || !self.attachment_extensions.0.is_empty()
+    }
+
+    /// The name of the key by which a file sets the rule off.
+    pub(super) fn cause_in(&self, FileKinds { types, extensions }: &FileKinds) -> Option<&'static str> {
+        // People write an extension as exe, .exe and *.exe.
+        let is_listed = |found: &String| {
+            self.attachment_extensions.matches(found) || self.attachment_extensions.matches(&format!(".{found}"))
+        };
+        if types.iter().any(|found| self.attachment_types.matches(found)) {
+            Some("attachment-type")
+        } else {
+            extensions.iter().any(is_listed).then_some("attachment-extension")
+        }
+    }
+}

@@ -1,0 +1,379 @@
+//! Goes through all the files and pages in a message, however they are wrapped, packed or disguised.
+
+use std::io::{self, Cursor, Read};
+
+use foldhash::HashSet;
+
+use super::files::{FileKinds, is_body, names_of, tidied, unpacked_name};
+use crate::base::codec::cms;
+use crate::base::diag::{Error, Limit, Result};
+use crate::base::file_type::{ArchiveFormat, Compression, Family, FileType, HTML, JAR, TELLING_LEN, ZIP};
+use crate::filter::memory;
+use crate::message::mime::{Budget, Message, Part, Wrapping};
+use crate::page::resolve::{MatchLevel, Page};
+use crate::page::scan::Syntax;
+use crate::source::container::{Archive, Decompressed, MOST_MEMORY_FOR_XZ, SharedFile, each_file_in_tar};
+
+/// How many archives and disguised messages may stand around a file. One can be made to hold itself.
+const DEEPEST: usize = 8;
+/// Setting up a decoder, in units of work.
+const COST_OF_A_FILE: usize = 4 << 10;
+/// An entry of a ZIP archive as we list it, for each byte that it may take at least.
+const COPIES_OF_A_DIRECTORY: usize = 8;
+
+/// Is told the path of each file, through the archives around it, and what it is.
+pub(super) type OnFile<'s> = &'s mut dyn FnMut(&str, &FileKinds);
+/// Is told each page or message that only its name or its content shows to be one, with its path.
+pub(super) type OnPage<'s> = &'s mut dyn FnMut(&Page<'_>, &str) -> Result<()>;
+
+pub(super) struct Search<'s> {
+    pub(super) budget: &'s Budget,
+    pub(super) on_file: Option<OnFile<'s>>,
+    pub(super) on_page: Option<OnPage<'s>>,
+    /// The message could not be resolved as a whole, so its ordinary pages are looked at one by one too.
+    pub(super) takes_every_page: bool,
+    /// What could not be looked into. A sender must not hide one file by making another fail, so the search goes on.
+    pub(super) errors: Vec<Error>,
+}
+
+/// A file that the search has come to.
+#[derive(Clone)]
+struct Place<'p> {
+    /// The part that it is, or is packed in.
+    part: Part<'p>,
+    path: String,
+    /// Its last name, tidied.
+    name: String,
+    depth: usize,
+    /// It belongs to an office document or a book, whose markup no browser opens.
+    is_in_document: bool,
+}
+
+impl Place<'_> {
+    fn inner(&self, name: &str) -> Self {
+        let shown = &name[name.ceil_char_boundary(name.len().saturating_sub(256))..];
+        Self { path: format!("{}/{shown}", self.path), name: tidied(name), depth: self.depth + 1, ..*self }
+    }
+
+    fn extension(&self) -> Option<&str> {
+        self.name.rsplit_once('.').map(|(_, extension)| extension)
+    }
+
+    fn unreadable(&self, cause: impl std::fmt::Display) -> Error {
+        Error::invalid("attachment", format!("part {} ({}) cannot be looked into: {cause}", self.part.id(), self.path))
+    }
+}
+
+/// How the content of a file is looked into.
+#[derive(Clone, Copy, PartialEq)]
+enum Opening {
+    Zip,
+    Tar,
+    Decompress(Compression),
+    Message,
+    /// With the media type under which it is a wrapping.
+    Outlook(&'static str),
+    /// With its media type.
+    Page(&'static str),
+}
+
+impl Opening {
+    fn by_content(found: &FileType) -> Option<Self> {
+        match found.family {
+            Family::Archive(ArchiveFormat::Zip) => Some(Self::Zip),
+            Family::Archive(ArchiveFormat::Tar) => Some(Self::Tar),
+            Family::Compressed(compression) => Some(Self::Decompress(compression)),
+            Family::Tnef => Some(Self::Outlook("application/ms-tnef")),
+            _ => None,
+        }
+    }
+
+    /// A double click goes by the name, and most programs then find their format behind whatever stands in front.
+    fn by_name(place: &Place<'_>, front: &[u8]) -> Option<Self> {
+        match place.extension() {
+            Some("zip" | "jar") => Some(Self::Zip),
+            Some("tar") => Some(Self::Tar),
+            Some("eml" | "mht" | "mhtml") => Some(Self::Message),
+            Some("msg" | "oft") => Some(Self::Outlook("application/vnd.ms-outlook")),
+            Some("svg") => Some(Self::Page("image/svg+xml")),
+            Some("html" | "htm" | "shtml" | "xhtml" | "xht" | "hta") => Some(Self::Page("text/html")),
+            None if FileType::of(front) == Some(HTML) && !is_body(place.part) => Some(Self::Page("text/html")),
+            _ => None,
+        }
+    }
+}
+
+impl Search<'_> {
+    fn note(&mut self, outcome: Result<()>) {
+        // The first few say enough, and a limit among them is one for the rules.
+        self.errors.extend(outcome.err().filter(|error| self.errors.len() < 8 || matches!(error, Error::Limit { .. })));
+        self.errors.truncate(16);
+    }
+
+    pub(super) fn message(&mut self, message: &Message<'_>) {
+        self.message_at(message, None);
+    }
+
+    fn message_at(&mut self, message: &Message<'_>, outer: Option<&Place<'_>>) {
+        for part in message.parts().filter(|part| !part.kind().is_multipart()) {
+            if let Err(error) = self.budget.check_time() {
+                return self.note(Err(error));
+            }
+            self.part(part, outer);
+        }
+    }
+
+    /// Looks at `part` as a file, and into it unless it is an attached message, whose parts have their own turn.
+    fn part(&mut self, part: Part<'_>, outer: Option<&Place<'_>>) {
+        let place = self.look_at(part, outer);
+        if part.media_type() == "message/partial" {
+            self.note(Err(place.unreadable("it is one piece of a message that was sent in several")));
+        } else if part.holds_raw_mime() {
+            self.note(Err(Error::NoParts { part: part.id() }));
+        }
+        match part.is_wrapping().then(|| part.open_message()) {
+            Some(Ok(inner)) => self.message_at(inner, outer),
+            Some(Err(error @ Error::Limit { .. })) => self.note(Err(error)),
+            Some(Err(_)) if part.wrapping() == Some(Wrapping::Signed) && cms::has_no_content(&part.body()) => {}
+            Some(Err(error)) => self.note(Err(place.unreadable(error))),
+            None => {}
+        }
+        if self.on_file.is_some() && part.is_message_top() && part.losses().iter().any(|loss| loss.contains("damaged"))
+        {
+            self.note(Err(place.unreadable("its Outlook data is damaged")));
+        }
+    }
+
+    /// Looks at `part` as a file, and into the archive or disguised page that it may be, but not into a wrapping.
+    fn look_at<'p>(&mut self, part: Part<'p>, outer: Option<&Place<'p>>) -> Place<'p> {
+        let name = names_of(part).next().unwrap_or_default();
+        let shown = if name.is_empty() { format!("part {}", part.id()) } else { name.clone() };
+        let place = match outer {
+            Some(outer) => Place { name: tidied(&name), depth: outer.depth, ..outer.inner(&shown) },
+            None => Place { part, path: shown, name: tidied(&name), depth: 0, is_in_document: false },
+        };
+        if self.on_file.is_some() || self.on_page.is_some() {
+            let outcome = self.file(
+                &Place { part, ..place.clone() },
+                FileKinds::claimed_by(part),
+                &mut part.body_reader(),
+                Some(part),
+            );
+            self.note(outcome);
+        }
+        place
+    }
+
+    /// Looks at one part alone. What it wraps counts too, unless the actions reach that by themselves.
+    pub(super) fn attachment(&mut self, part: Part<'_>) {
+        match part.wrapping() {
+            Some(Wrapping::Outlook | Wrapping::FirstPiece) => self.part(part, None),
+            _ => _ = self.look_at(part, None),
+        }
+    }
+
+    /// `part` is set if the file is a part, and not packed in one.
+    fn file(
+        &mut self,
+        place: &Place<'_>,
+        mut kinds: FileKinds,
+        content: &mut dyn Read,
+        part: Option<Part<'_>>,
+    ) -> Result<()> {
+        let mut front = Vec::new();
+        // A file that breaks off is what its start says. If it is a container, reading on meets the damage again.
+        let _ = content.take(TELLING_LEN as u64).read_to_end(&mut front);
+        let is_body = part.is_some_and(is_body);
+        let types = FileType::all_of(&front)
+            .filter(|found| !is_body || !matches!(found.family, Family::Text | Family::Picture));
+        let mut openings = Vec::new();
+        for found in types {
+            // What a ZIP archive is depends on what is in it.
+            if found != ZIP {
+                kinds.add_type(found);
+            }
+            openings.extend(Opening::by_content(found));
+        }
+        self.tell(place, &kinds);
+        self.budget.spend_work(COST_OF_A_FILE + front.len())?;
+        let is_proved = !openings.is_empty();
+        openings.extend(Opening::by_name(place, &front).filter(|named| !openings.contains(named)));
+        if let Some(part) = part {
+            let declared = Syntax::of(&part.media_type()).filter(|syntax| *syntax != Syntax::Css);
+            let is_read_anyway = |opening: &Opening| match opening {
+                Opening::Message | Opening::Outlook(_) => part.is_container() || part.is_wrapping(),
+                Opening::Page(_) => declared.is_some(),
+                _ => false,
+            };
+            openings.retain(|opening| !is_read_anyway(opening));
+            let own_type = if declared == Some(Syntax::Svg) { "image/svg+xml" } else { "text/html" };
+            openings.extend((self.takes_every_page && declared.is_some()).then_some(Opening::Page(own_type)));
+        }
+        openings.retain(|opening| {
+            !matches!(opening, Opening::Page(_)) || (self.on_page.is_some() && !place.is_in_document)
+        });
+        if !openings.is_empty() && place.depth >= DEEPEST {
+            return Err(Error::limit(Limit::Nesting, DEEPEST, place.part.id()));
+        }
+        let _scope = self.budget.memory_scope();
+        let mut content = Paid { content: Cursor::new(front).chain(content), budget: self.budget, failure: None };
+        let outcome = match openings[..] {
+            [] => Ok(()),
+            [only] => self.open(place, only, &mut content, is_proved),
+            // It is two things at once, and can be read only once.
+            _ => self.held(&mut content).and_then(|octets| {
+                let outcomes = Vec::from_iter(
+                    openings
+                        .iter()
+                        .zip([is_proved, false, false, false])
+                        .map(|(&opening, is_proved)| self.open(place, opening, &mut &octets[..], is_proved)),
+                );
+                outcomes.into_iter().collect()
+            }),
+        };
+        // A limit that was met on the way looks like damage to whatever was reading.
+        content.failure.map_or(outcome, Err)
+    }
+
+    fn tell(&mut self, place: &Place<'_>, kinds: &FileKinds) {
+        if let Some(on_file) = &mut self.on_file {
+            on_file(&place.path, kinds);
+        }
+    }
+
+    /// Unless its content has `proved` the format, a file that is not what its name says is only a file.
+    fn open(&mut self, place: &Place<'_>, opening: Opening, content: &mut dyn Read, is_proved: bool) -> Result<()> {
+        let outcome = match opening {
+            Opening::Zip => self.zip(place, content, is_proved),
+            Opening::Tar => {
+                each_file_in_tar(content, |name, file| self.packed_file(&place.inner(name), &[name], Ok(file)))
+                    .map_err(Error::from)
+            }
+            Opening::Decompress(compression) => self.decompress(place, compression, content),
+            Opening::Message => self.held(content).and_then(|octets| self.disguised(place, octets)),
+            Opening::Outlook(media_type) | Opening::Page(media_type) => {
+                let header = format!("Content-Type: {media_type}\r\n\r\n");
+                self.held(&mut header.as_bytes().chain(content)).and_then(|octets| self.disguised(place, octets))
+            }
+        };
+        match outcome {
+            Err(Error::Io(cause)) if cause.kind() == io::ErrorKind::OutOfMemory => Err(cause.into()),
+            Err(error @ Error::Limit { .. }) => Err(error),
+            Err(error) if is_proved => Err(place.unreadable(error)),
+            _ => Ok(()),
+        }
+    }
+
+    /// All of `content`, in memory that is paid for.
+    fn held(&self, content: &mut dyn Read) -> Result<Vec<u8>> {
+        const STEP: usize = 64 << 10;
+        let mut octets = Vec::new();
+        loop {
+            self.budget.take_memory(STEP)?;
+            if content.take(STEP as u64).read_to_end(&mut octets)? < STEP {
+                return Ok(octets);
+            }
+        }
+    }
+
+    fn packed_file(&mut self, place: &Place<'_>, names: &[&str], content: io::Result<&mut dyn Read>) {
+        let mut kinds = FileKinds::default();
+        names.iter().for_each(|name| kinds.add_name(name));
+        let outcome = match content {
+            Ok(content) => self.file(place, kinds, content, None),
+            // A password hides no name. But it does hide the names in an archive inside.
+            Err(cause) => {
+                self.tell(place, &kinds);
+                let hides_files = unpacked_name(&place.name).is_some()
+                    || Opening::by_name(place, &[]).is_some_and(|opening| !matches!(opening, Opening::Page(_)));
+                if hides_files { Err(place.unreadable(cause)) } else { Ok(()) }
+            }
+        };
+        self.note(outcome);
+    }
+
+    fn decompress(&mut self, place: &Place<'_>, compression: Compression, content: &mut dyn Read) -> Result<()> {
+        self.budget.take_memory(match compression {
+            Compression::Gzip => 64 << 10,
+            Compression::Bzip2 => 4 << 20,
+            Compression::Xz => MOST_MEMORY_FOR_XZ,
+        })?;
+        let mut content = Decompressed::new(compression, content);
+        let mut first = Vec::new();
+        (&mut content).take(1).read_to_end(&mut first)?;
+        let by_name = unpacked_name(&place.name).unwrap_or_default();
+        let name = content.stored_name().unwrap_or_else(|| by_name.clone());
+        // The content is opened as either name asks.
+        let inner = place.inner(&name);
+        let inner =
+            if Opening::by_name(&inner, &[]).is_some() { inner } else { Place { name: by_name.clone(), ..inner } };
+        self.packed_file(&inner, &[&name, &by_name], Ok(&mut first.chain(content)));
+        Ok(())
+    }
+
+    /// Programs that unpack go by the directory or by the headers before the files, so both count.
+    fn zip(&mut self, place: &Place<'_>, content: &mut dyn Read, is_proved: bool) -> Result<()> {
+        let octets = self.held(content)?;
+        let headers = memchr::memmem::find_iter(&octets, b"PK").count();
+        self.budget.take_memory((headers * 256).min(octets.len() * COPIES_OF_A_DIRECTORY))?;
+        let file = SharedFile::new(Cursor::new(octets))?;
+        let listed = Archive::zip(file.clone());
+        let (is_listed, from_front) = (listed.is_ok(), Archive::zip_from_front(file));
+        let readings = Vec::from_iter(listed.into_iter().chain([from_front]));
+        let paths = || readings.iter().flat_map(|archive| archive.files.keys().map(String::as_str));
+        if is_proved || paths().next().is_some() {
+            let (found, mut kinds) = (FileType::of_zip(paths()), FileKinds::default());
+            kinds.add_type(found);
+            // Adding a manifest must not get an archive past a rule against archives.
+            if found == JAR {
+                kinds.add_type(ZIP);
+            }
+            self.tell(place, &kinds);
+            let place =
+                Place { is_in_document: place.is_in_document || found.family == Family::Other, ..place.clone() };
+            let mut seen = HashSet::default();
+            for archive in &readings {
+                for (path, entry) in archive.files.iter().filter(|(path, entry)| seen.insert((*path, entry.start))) {
+                    self.budget.spend_work(COST_OF_A_FILE)?;
+                    match archive.open(entry) {
+                        Ok(mut content) => self.packed_file(&place.inner(path), &[path], Ok(&mut content)),
+                        Err(cause) => self.packed_file(&place.inner(path), &[path], Err(cause)),
+                    }
+                }
+            }
+        }
+        if is_listed || paths().next().is_some() { Ok(()) } else { Err(io::Error::other("it is damaged").into()) }
+    }
+
+    /// `octets` are a message.
+    fn disguised(&mut self, place: &Place<'_>, octets: Vec<u8>) -> Result<()> {
+        let message = place.part.message().parse_alike(octets)?;
+        memory::open_all(&message, self.budget)?;
+        let is_page = message.parts().len() == 1 && Syntax::of(&message.top().media_type()).is_some();
+        // A page alone has been told of as a file already.
+        if !is_page || matches!(place.extension(), Some("eml" | "mht" | "mhtml")) {
+            self.message_at(&message, Some(&Place { depth: place.depth + 1, ..place.clone() }));
+        }
+        match &mut self.on_page {
+            Some(on_page) => on_page(&message.resolve_within(MatchLevel::default(), self.budget)?, &place.path),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A stream of which each byte is paid for as work.
+struct Paid<'b, R> {
+    content: R,
+    budget: &'b Budget,
+    failure: Option<Error>,
+}
+
+impl<R: Read> Read for Paid<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.content.read(buffer)?;
+        self.budget
+            .spend_work(len)
+            .map(|()| len)
+            .map_err(|error| io::Error::other(self.failure.insert(error).to_string()))
+    }
+}

@@ -1,0 +1,132 @@
+//! Rules on files: through archives, with `remove`, and with `except`.
+
+use std::io::Write;
+
+use mhtml::Message;
+use mhtml::filter::{Culprit, Envelope, Policy, Verdict};
+
+use crate::filter_protections::apply;
+use crate::support::*;
+use crate::tnef;
+
+const REJECT: &str = "rule = [{attachment-extensions = 'exe', action = 'reject'}]";
+const REMOVE: &str = "rule = [{attachment-extensions = 'exe', action = 'remove', text = 'Ask the help desk.'}]";
+const PROGRAM: &[u8] = b"MZ\x90\0\x03\0\0\0";
+
+fn zip(name: &str, content: &[u8]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+    zip.write_all(content).unwrap();
+    zip.finish().unwrap().into_inner()
+}
+
+fn gzip(content: &[u8]) -> Vec<u8> {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(content).unwrap();
+    packer.finish().unwrap()
+}
+
+fn bzip2(content: &[u8]) -> Vec<u8> {
+    let mut packer = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
+    packer.write_all(content).unwrap();
+    packer.finish().unwrap()
+}
+
+fn tar(name: &str, content: &[u8]) -> Vec<u8> {
+    let (mut builder, mut header) = (tar::Builder::new(Vec::new()), tar::Header::new_gnu());
+    header.set_size(content.len() as u64);
+    builder.append_data(&mut header, name, content).unwrap();
+    builder.into_inner().unwrap()
+}
+
+fn file(name: &str, content: &[u8]) -> String {
+    binary_part(&format!("application/octet-stream; name=\"{name}\""), content)
+}
+
+fn mail_with(files: &[String]) -> String {
+    multipart("mixed", &[&[part("text/plain", "", "Dear Ann")], files].concat())
+}
+
+#[test]
+fn a_program_is_found_through_nested_archives_and_named() {
+    for (name, content, path) in [
+        ("a.zip", zip("b.zip", &zip("c.exe", b"x")), "a.zip/b.zip/c.exe"),
+        ("a.dat", zip("b.dat", &zip("c.txt", PROGRAM)), "a.dat/b.dat/c.txt"),
+        ("a.zip", [b"padding", &zip("c.exe", b"x")[..]].concat(), "a.zip/c.exe"),
+        ("a.tgz", gzip(&tar("dir/c.exe", b"x")), "dir/c.exe"),
+        ("a.bz2", bzip2(&tar("b.zip", &zip("c.exe", b"x"))), "b.zip/c.exe"),
+        ("a.gz", gzip(PROGRAM), "a.gz/a"),
+        ("a.exe.xz", b"x".to_vec(), "a.exe.xz"),
+        ("a.zip", zip("b.eml", file("c.exe", b"x").as_bytes()), "b.eml/c.exe"),
+    ] {
+        let report = apply(REJECT, mail_with(&[file(name, &content)])).report;
+        let culprit = &report.applied.first().unwrap_or_else(|| panic!("{path}: {report}")).culprit;
+        assert!(matches!(culprit, Some(Culprit::File(found)) if found.ends_with(path)), "{path}: {culprit:?}");
+    }
+    assert_eq!(apply(REJECT, part("message/rfc822; name=a.exe", "", &html(""))).report.verdict, Verdict::Reject);
+    assert_eq!(apply(REJECT, file("a.tgz", &gzip(&tar("b.zip", &zip("c.txt", b"x"))))).report.verdict, Verdict::Pass);
+}
+
+#[test]
+fn an_archive_that_cannot_be_looked_through_is_held() {
+    let deep = (0..12).fold(b"x".to_vec(), |inner, _| zip("a.zip", &inner));
+    let bomb = gzip(&tar("a.txt", &vec![b'a'; 4 << 20]));
+    for content in [deep, bomb] {
+        let report = apply(&format!("limits.work = 1000000\n{REJECT}"), mail_with(&[file("a", &content)])).report;
+        assert_eq!(report.verdict, Verdict::Quarantine, "{report}");
+    }
+}
+
+#[test]
+fn remove_delivers_the_rest_with_a_notice() {
+    let in_winmail = tnef::tnef(&[], &[tnef::attachment(&[(0x3707_001e, b"setup.exe\0"), (0x3701_0102, PROGRAM)])]);
+    for bad in [
+        file("setup.exe", PROGRAM),
+        file("a.zip", &zip("setup.exe", PROGRAM)),
+        in_base64(&mail_with(&[file("setup.exe", PROGRAM)])),
+        binary_part("application/ms-tnef", &in_winmail),
+    ] {
+        for signature in ["", "DKIM-Signature: v=1\r\n"] {
+            let outcome = apply(REMOVE, format!("{signature}{}", mail_with(&[bad.clone(), file("b.csv", b"1,2")])));
+            assert_eq!((outcome.report.verdict, outcome.report.has_original_attached), (Verdict::Pass, false));
+            assert!(apply(REJECT, &outcome.bytes).report.applied.is_empty(), "{bad}");
+            assert_in_order(&convert(&outcome.bytes), &["Dear Ann", "setup.exe", "Ask the help desk.", "b.csv"]);
+        }
+    }
+}
+
+#[test]
+fn a_message_that_is_only_a_program_keeps_its_header() {
+    let outcome = apply(REMOVE, format!("Subject: Hello\r\n{}", file("a\u{202e}<b>.exe", PROGRAM)));
+    let message = Message::parse(&outcome.bytes).unwrap();
+    assert_eq!(message.headers().subject.as_deref(), Some("Hello"));
+    let notice = message.parts().next().unwrap().text();
+    assert!(notice.contains("<b>.exe\" was removed") && !notice.contains('\u{202e}'), "{notice}");
+}
+
+#[test]
+fn except_spares_a_sender_or_a_recipient_but_not_those_beside_them() {
+    let rule = "rule = [{attachment-extensions = 'exe', except = {from = '*@vendor.example', to = 'it@*'}, action = 'reject'}]";
+    let is_refused = |sender: &str, recipients: &[&str]| {
+        let envelope = recipients.iter().fold(Envelope::new().sender(sender), |envelope, to| envelope.recipient(to));
+        let policy = Policy::from_toml(rule).unwrap().for_envelope(envelope);
+        policy.apply(file("a.exe", b"x").as_bytes()).report.verdict == Verdict::Reject
+    };
+    assert!(!is_refused("a@Vendor.example", &["b@example.org"]) && !is_refused("a@example.net", &["IT@example.org"]));
+    assert!(is_refused("a@example.net", &["it@example.org", "b@example.org"]));
+}
+
+#[test]
+fn a_dry_run_names_every_rule_and_what_set_it_off() {
+    let scratch = Scratch::new();
+    scratch.write("policy", "rule = [{name = 'links', on = ['deceptive-link'], action = 'mark'},\n{name = 'programs', attachment-extensions = 'exe', action = 'reject'}]");
+    let page = html("<a href=https://evil.example/>https://bank.example/</a>");
+    scratch.write("a.eml", multipart("mixed", &[page, file("a.zip", &zip("b\u{1b}.exe", b"x"))]));
+    assert_has(
+        &scratch.run("filter --config policy --dry-run a.eml").stdout,
+        &[
+            "rule=\"links\"; on=deceptive-link; link=\"https://evil.example/\"",
+            "rule=\"programs\"; on=attachment-extension; file=\"a.zip/b?.exe\"",
+        ],
+    );
+}
