@@ -5,11 +5,12 @@ import smtplib
 import socket
 import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import dkim
 import pytest
-from conftest import FAULTS, MHTML, SAMPLES, doc_blocks, free_port, mhtml
+from conftest import FAULTS, MHTML, SAMPLES, doc_blocks, free_port, mhtml, wait_for
 from mail_server import body, report, running_postfix
 
 NEWSLETTER = (SAMPLES / "newsletter.eml").read_bytes()
@@ -46,6 +47,27 @@ def test_a_header_with_an_odd_field_name_stays_whole(postfix):
         delivered = postfix.deliver(message + b"<script>x</script>\r\n")
     assert b"X-{id}: 1\r\nSubject: secret subject\r\nCc: Carl <c@example.org>\r\n" in delivered
     assert b"<p>hi" in body(delivered) and b"<script" not in delivered
+
+
+def test_a_flood_is_delivered_sanitized_and_never_bounced():
+    count, line = 200, b"<p>The ferry leaves at <b>nine</b>, and is back before the shops close.</p>\r\n"
+    message = b"Content-Type: text/html\r\n\r\n<script>evil</script>\r\n" + line * (1_000_000 // len(line))
+
+    def send(_):
+        while True:
+            try:
+                return server.send(message)
+            except smtplib.SMTPResponseException as refusal:
+                assert 400 <= refusal.smtp_code < 500
+
+    main = doc_blocks("docs/filter.md", "postfix")[0] + f"default_process_limit = {count + 20}\n"
+    policy = "actions.sanitize = true\nrule = [{on = ['limit', 'error'], action = 'reject'}]"
+    with running_postfix(main) as server, server.milter(policy), ThreadPoolExecutor(count) as senders:
+        list(senders.map(send, range(count)))
+        wait_for(lambda: len(list(server.home.glob("mail/box/new/*"))) == count)
+        for path in server.home.glob("mail/box/new/*"):
+            delivered = path.read_bytes()
+            assert b"done=sanitize" in delivered and b"evil" not in delivered and len(delivered) > 900_000
 
 
 def test_mail_is_rejected_with_the_text(postfix):

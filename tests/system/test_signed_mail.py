@@ -85,6 +85,24 @@ def test_only_a_verified_signature_protects(postfix):
             assert b"tracker" not in delivered
 
 
+def test_a_signed_forward_keeps_the_fields_of_what_it_carries(postfix):
+    results_field = b"Authentication-Results: other.example; dkim=pass\r\n"
+    forward = b"From: news@example.net\r\nMIME-Version: 1.0\r\nContent-Type: multipart/mixed; boundary=b\r\n\r\n"
+    forward += b"--b\r\n%sContent-Type: message/rfc822\r\n\r\n" % results_field
+    forward += results_field + b"Subject: Earlier\r\n\r\nWords\r\n--b--\r\n"
+    with postfix.milter(POLICY):
+        delivered = postfix.deliver(signed(forward))
+    assert body(delivered) == body(forward) and results(delivered).startswith("mx.example.org; dkim=pass")
+
+
+def test_the_attached_original_of_a_cleaned_mail_still_verifies(postfix):
+    with postfix.milter("actions.sanitize = true"):
+        delivered = postfix.deliver(signed(NEWSLETTER.replace(b"<h1>", b"<script>evil</script><h1>")))
+    assert report(delivered).endswith("done=sanitize; broken=dkim; original=attached") and b"evil" not in delivered
+    [original] = (part for part in email.message_from_bytes(delivered).walk() if part.get_filename() == "signed-original.eml")
+    assert verifies(original.get_payload(decode=True))
+
+
 def test_our_own_mail_is_signed_after_it_has_been_changed(postfix):
     with postfix.milter(POLICY):
         delivered = postfix.deliver(OUR_OWN)
