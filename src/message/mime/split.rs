@@ -28,18 +28,18 @@ struct Open<'a> {
 
 enum PartState<'a> {
     /// In a body that only an outer multipart's delimiter can end.
-    InBody,
+    Body,
     /// A multipart in its preamble or its parts, waiting for the next delimiter.
-    InParts { boundary: Cow<'a, [u8]> },
+    Parts { boundary: Cow<'a, [u8]> },
     /// A multipart past its closing delimiter.
-    InEpilogue,
+    Epilogue,
 }
 
 impl Open<'_> {
     fn awaited_boundary(&self) -> Option<&[u8]> {
         match &self.state {
-            PartState::InParts { boundary } => Some(boundary),
-            PartState::InBody | PartState::InEpilogue => None,
+            PartState::Parts { boundary } => Some(boundary),
+            PartState::Body | PartState::Epilogue => None,
         }
     }
 }
@@ -122,7 +122,7 @@ impl<'a> Splitter<'a> {
             self.close_down_to(delimiter.depth + 1, content_end);
             at = line_end(self.input, line_start);
             if delimiter.is_closing {
-                self.open[delimiter.depth].state = PartState::InEpilogue;
+                self.open[delimiter.depth].state = PartState::Epilogue;
             } else if self.has_part_at(at) {
                 at = self.open_part(content_end, at)?;
             }
@@ -246,7 +246,7 @@ impl<'a> Splitter<'a> {
         // The message itself is not one of its parts.
         self.check(Limit::Parts, index, self.limits.parts.min(u32::MAX as usize - 1))?;
         self.check(Limit::Nesting, self.open.len(), self.limits.nesting)?;
-        self.open.push(Open { node: index, state: PartState::InBody, children: 0 });
+        self.open.push(Open { node: index, state: PartState::Body, children: 0 });
         Ok(index)
     }
 
@@ -424,7 +424,7 @@ impl<'a> Splitter<'a> {
         }
         let boundary = self.boundary(index, content_type.unwrap_or_default());
         if let Some((open, boundary)) = self.open.last_mut().zip(boundary) {
-            open.state = PartState::InParts { boundary };
+            open.state = PartState::Parts { boundary };
         }
     }
 

@@ -68,7 +68,7 @@ pub(super) fn pictures<'p>(page: &'p Page<'p>, banners: &[(Edge, &Banner)]) -> E
             let part = Entity::default().field(ContentField::Id.name(), &format!("<{}>", picture.id));
             part.file(&picture.name, None, Disposition::Inline, &picture.octets)
         }));
-        if !parts.is_empty() && hosts.insert(host) {
+        if !parts.is_empty() && hosts.insert(host.index()) {
             edits.add_parts(host, PartKind::Related, Vec::new(), parts);
         }
     }
