@@ -135,6 +135,27 @@ pub(crate) fn take_last_line(encoded: &[u8], out: &mut Vec<u8>) -> bool {
     is_clean
 }
 
+/// Where plain text begins that a mailing list has put after the end of `encoded`.
+pub(crate) fn find_footer(encoded: &[u8]) -> Option<usize> {
+    let is_clean =
+        |line: &[u8]| all_symbols(line.strip_suffix(b"==").or_else(|| line.strip_suffix(b"=")).unwrap_or(line));
+    let (mut start, mut end_of_data) = (0, None);
+    for line in encoded.split_inclusive(|&byte| byte == b'\n') {
+        let ink = line.trim_ascii();
+        if !is_clean(ink) {
+            let footer = end_of_data.or((ink.starts_with(b"--") || ink.starts_with(b"__")).then_some(start))?;
+            let has_more_data = encoded[footer..]
+                .split(|&byte| byte == b'\n')
+                .any(|line| line.len() >= 60 && is_clean(line.trim_ascii()));
+            return (!has_more_data && !encoded[..footer].trim_ascii().is_empty()).then_some(footer);
+        }
+        start += line.len();
+        let ends_data = ink.is_empty() || ink.ends_with(b"=");
+        end_of_data = if ink.len() >= 60 && !ends_data { None } else { end_of_data.or(ends_data.then_some(start)) };
+    }
+    None
+}
+
 /// The first damage in `encoded`, and its offset.
 pub(crate) fn find_damage(encoded: &[u8]) -> Option<(FindingCode, usize)> {
     let (mut rest, mut symbols) = (encoded, 0_usize);

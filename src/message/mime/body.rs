@@ -19,11 +19,37 @@ impl<'m> Part<'m> {
         if self.holds_owned_bodies() {
             return self.message().with_owned_bodies(self.body_span(), self.subtree()).into();
         }
+        if let Some(text) = self.with_footer() {
+            return text.into();
+        }
         let Decoded { octets, is_known_clean } = self.decode(self.raw_body());
         if is_known_clean {
             self.mark_clean();
         }
         octets
+    }
+
+    /// The body of a mail that is one text in base64, if a list has put its footer after that.
+    pub(super) fn with_footer(&self) -> Option<Vec<u8>> {
+        let is_lone_text =
+            self.transfer_encoding() == TransferEncoding::Base64 && self.is_message_top() && self.is_text();
+        let (encoded, footer) = self.raw_body().split_at(is_lone_text.then(|| base64::find_footer(self.raw_body()))??);
+        let mut text = self.decode(encoded).octets.into_owned();
+        // Some clients decode on. If that could give them markup, we must see it too.
+        let is_markup = |run: &[u8]| run.len() >= 6 && run.iter().any(|byte| b"<=/".contains(byte));
+        let hides_markup =
+            || self.decode(self.raw_body()).octets[text.len()..].split(|byte| !byte.is_ascii()).any(is_markup);
+        let is_page = self.media_type() != "text/plain";
+        if text.contains(&0) || (is_page && hides_markup()) {
+            return None;
+        }
+        let footer = footer.trim_ascii();
+        text.extend(if is_page {
+            [b"<pre>", &replace(footer, b"<", b"&lt;")[..], b"</pre>"].concat()
+        } else {
+            [b"\r\n\r\n", footer].concat()
+        });
+        Some(text)
     }
 
     /// Whether this is a container whose span lacks the bodies inside it.

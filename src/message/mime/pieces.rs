@@ -16,7 +16,7 @@ impl<'m> Part<'m> {
 
     /// The pieces that together are [`body`](Self::body).
     pub(crate) fn body_pieces(&self) -> impl Iterator<Item = Cow<'m, [u8]>> + use<'m> {
-        let assembled = self.holds_owned_bodies().then(|| self.body());
+        let assembled = self.holds_owned_bodies().then(|| self.body()).or_else(|| self.with_footer().map(Cow::Owned));
         let raw = if assembled.is_some() { &[] } else { self.raw_body() };
         assembled.into_iter().chain(self.decoded_pieces(raw))
     }
@@ -76,7 +76,8 @@ mod tests {
             let encoding = ["base64", "quoted-printable", "8bit"][round % 3];
             let line_end = ["\r\n", "\r\r\n"][round % 2];
             let body: String = (0..random.usize(..40)).map(|_| BITS[random.usize(..BITS.len())]).collect();
-            let input = format!("Content-Transfer-Encoding: {encoding}{line_end}{line_end}{body}");
+            let input =
+                format!("Content-Type: a/b{line_end}Content-Transfer-Encoding: {encoding}{line_end}{line_end}{body}");
             let message = Message::parse(input.as_bytes()).unwrap();
             let pieces: Vec<_> = message.top().pieces_of(message.top().raw_body(), random.usize(1..9)).collect();
             assert_eq!(pieces.concat(), *message.top().body(), "{input:?}");
