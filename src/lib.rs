@@ -93,5 +93,6 @@ pub use write::html::Converter;
 #[cfg(feature = "pdf")]
 pub use write::pdf::{Paper, Printer};
 pub use write::safe_view::{ColorScheme, Renderer, View};
+pub use write::text::NoteFile;
 #[cfg(feature = "warc")]
 pub use write::warc::WarcWriter;

@@ -2,9 +2,10 @@
 
 use super::entry::{AttachmentRecord, Entry, MissingLink};
 use super::identity;
-use crate::message::mime::{Address, Headers, Message, Part, PartSet};
+use crate::message::mime::{Address, Headers, Message, Part};
 use crate::page::resolve::Page;
-use crate::reading::layout::{self, Attachment, Block, Layout, Panels};
+use crate::reading::layout::{Attachment, Block, Layout, Panels};
+use crate::reading::outline::{Detail, text_of_pages, title_in_text};
 use crate::reading::{body_text, plain, quotes};
 
 const PREVIEW_CHARACTERS: usize = 100;
@@ -27,9 +28,15 @@ pub(super) fn describe(entry: &mut Entry, message: &Message<'_>, page: Option<&P
     let headers = describe_header(entry, message);
     // What lies in an mbox is mail, even if its header looks like a saved page's.
     let is_mail = (entry.message.is_some() && entry.id.is_none()) || message.is_mail();
-    entry.subject = headers.subject.clone().filter(|_| is_mail).or_else(|| page?.title());
+    entry.subject =
+        headers.subject.clone().filter(|_| is_mail).or_else(|| page?.title()).or_else(|| title_in_text(page?));
     entry.from = headers.from.first().filter(|_| is_mail).map(ToString::to_string);
-    entry.defects = message.defects().into_iter().map(Into::into).collect();
+    entry.defects = message
+        .defects()
+        .into_iter()
+        .chain(page.into_iter().flat_map(Page::defects_of_markup))
+        .map(Into::into)
+        .collect();
     let Some(page) = page else { return String::new() };
 
     let layout = Layout::new(page, Panels::default());
@@ -37,7 +44,7 @@ pub(super) fn describe(entry: &mut Entry, message: &Message<'_>, page: Option<&P
     entry.source_url = page.source_url();
     entry.missing = page.lacking_links().into_iter().map(MissingLink::from).collect();
     entry.unused = page.unused_parts().iter().map(|part| part.id().to_string()).collect();
-    entry.attachments = attachments(message, &layout.attachments);
+    entry.attachments = attachments(message, &layout.files());
     let front = &text[..text.floor_char_boundary(2000)];
     entry.preview = body_text::preview(quotes::new_text(front).as_deref().unwrap_or(front))
         .chars()
@@ -59,7 +66,8 @@ fn attachments(message: &Message<'_>, parts: &[Part<'_>]) -> Vec<AttachmentRecor
 
 /// All that a reader can read, attached messages included, without our own words.
 fn whole_text<'p>(page: &'p Page<'p>, layout: &Layout<'p>) -> String {
-    let (mut texts, mut seen) = (Vec::new(), PartSet::default());
+    let mut texts = Vec::new();
+    let pages = Vec::from_iter(layout.blocks.iter().filter_map(Block::page));
     for block in &layout.blocks {
         match block {
             Block::Header(top) => {
@@ -67,12 +75,7 @@ fn whole_text<'p>(page: &'p Page<'p>, layout: &Layout<'p>) -> String {
             }
             Block::Invitation(rows) => texts.extend(rows.iter().map(|(_, text)| text.clone())),
             Block::Text(part) => texts.push(plain::read(*part)),
-            Block::Html(first) if !seen.contains(first.part) => {
-                let pages = layout::pages_of(page, first).into_iter().filter(|resolved| seen.insert(resolved.part));
-                texts.extend(
-                    pages.map(|resolved| plain::from_html(&resolved.document, resolved.document.whole(), false)),
-                );
-            }
+            Block::Html(first) if first.part == pages[0].part => texts.push(text_of_pages(page, &pages, Detail::Words)),
             _ => {}
         }
     }

@@ -86,8 +86,8 @@ impl Worker<'_> {
                 return Err(staged::refuse_existing(&target));
             }
             let arrival_date = entry.date.as_ref().and_then(|date| date.parse().ok());
-            let origin = Origin { path: &path, name: &name, arrival_date };
-            let (staged, text) = contain_panic(|| self.stage(&bytes, origin, &mut entry))?;
+            let origin = Origin { path: &path, name: &name, arrival_date, staging: Some(&self.folder.staging) };
+            let (staged, text) = contain_panic(|| self.stage(&bytes, origin, &target, &mut entry))?;
             self.allow_output(&staged, &target, own.as_ref()).map(|()| (staged, text))
         });
         if let (Ok((_, text)), Some(terms)) = (&staged, self.terms) {
@@ -173,7 +173,13 @@ impl Worker<'_> {
     }
 
     /// Returns the output and the message's text.
-    fn stage(&self, bytes: &RawMessage, origin: Origin<'_>, entry: &mut Entry) -> Result<(Staged, String)> {
+    fn stage(
+        &self,
+        bytes: &RawMessage,
+        origin: Origin<'_>,
+        target: &Path,
+        entry: &mut Entry,
+    ) -> Result<(Staged, String)> {
         let message = Message::parse_with(bytes, self.batch.limits)?;
         let content = writer::Content::new(&message, self.batch.level, self.writer)?;
         let (staged, written) = if self.writes_folders() {
@@ -188,6 +194,8 @@ impl Worker<'_> {
             (staged, written)
         };
         entry.url = written.url;
+        self.folder.refuse_links(staged::folder_of(target))?;
+        written.companions.into_iter().try_for_each(|file| file.publish(staged::folder_of(target)))?;
         if self.writes_folders() {
             entry.files = names_in(staged.path()).map_err(cannot_write(&self.folder.path))?;
             entry.output_sha256 = sha256::of_file(&self.page_of(staged.path())).ok();

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::entry::{Entry, MissingLink};
 use crate::base::diag::{FindingCode, Severity};
-use crate::reading::layout::lacks::Lack;
+use crate::reading::layout::lacks::{self, Lack};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -66,6 +66,7 @@ fn defects(entry: &Entry) -> impl Iterator<Item = Note> {
             FindingCode::AbsentBody => format!("The content of part {part} is missing."),
             FindingCode::Encrypted => "It is encrypted, so its content cannot be shown.".into(),
             FindingCode::PartialMessage => "It is only one piece of a message that was sent in several.".into(),
+            FindingCode::UnclosedMarkup => lacks::UNCLOSED_MARKUP.into(),
             FindingCode::LostInConversion => "Some of the original could not be read.".into(),
             FindingCode::UnknownCharset => "Its character set is unknown, so some letters may be wrong.".into(),
             code => format!("Damaged: {} (part {part}).", code.summary()),

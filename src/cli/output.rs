@@ -65,6 +65,16 @@ impl Destination {
         self.output.as_deref().filter(|path| !is_standard(path))
     }
 
+    /// OUT, unless it is standard output, a device or a pipe.
+    pub(crate) fn file(&self) -> Option<&Path> {
+        let is_stream = |out: &Path| {
+            out.starts_with("/dev/fd")
+                || out == Path::new("/dev/stdout")
+                || out.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+        };
+        self.path().filter(|out| !is_stream(out))
+    }
+
     pub(crate) fn name(&self) -> String {
         self.path().map_or_else(|| "standard output".into(), |path| path.display().to_string())
     }

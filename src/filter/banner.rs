@@ -12,7 +12,7 @@ use crate::edit::pack::{LabelMethod, OmissionReason, Packer};
 use crate::message::mime::{Date, Message};
 use crate::page::scan::Document;
 use crate::page::scan::tokens::{Token, Tokenizer};
-use crate::reading::plain;
+use crate::reading::outline::{Detail, text_of_pages};
 
 /// Goes first in each `style` of a banner, since the sender's stylesheet could hide a warning otherwise.
 const KEEPS_VISIBLE: &str = "visibility:visible!important;opacity:1!important;";
@@ -117,8 +117,8 @@ impl Banner {
             pictures.push(Picture { id, name, octets: part.body().into() });
         }
         let document = &main.document;
-        let letters = letters(&plain::from_html(document, document.whole(), false)).collect();
-        let text = plain::from_html(document, document.whole(), true).trim().into();
+        let letters = letters(&document.unstyled_text(document.whole())).collect();
+        let text = text_of_pages(&page, &[main], Detail::Body);
         Ok(Self { html: in_box(&content_of_body(document)), text, letters, pictures })
     }
 }

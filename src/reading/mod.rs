@@ -3,9 +3,9 @@
 //! It writes nothing. It uses `base`, `message` and `page`.
 
 pub(crate) mod body_text;
-pub(crate) mod hidden;
 mod imap_sections;
 pub(crate) mod layout;
 pub(crate) mod outline;
 pub(crate) mod plain;
 pub(crate) mod quotes;
+pub(crate) mod style;

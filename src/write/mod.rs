@@ -9,6 +9,6 @@ pub(crate) mod markup;
 #[cfg(feature = "pdf")]
 pub(crate) mod pdf;
 pub(crate) mod safe_view;
-mod text;
+pub(crate) mod text;
 #[cfg(feature = "warc")]
 pub(crate) mod warc;

@@ -40,6 +40,7 @@ mod properties;
 mod pst_builder;
 mod public_api;
 mod quotes;
+mod reading;
 mod regressions;
 mod repair;
 mod safe_view;

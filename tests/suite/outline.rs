@@ -72,7 +72,7 @@ fn a_parser_finds_the_senders_text_and_no_markup_but_ours() {
     use pulldown_cmark::{Event, Options, Parser, Tag};
 
     let pieces = "* ** _ __ ` ``` ~~ # - + = === 1. 2) &gt; &lt;b&gt; &lt;!-- &amp;lt; &amp; amp; [ ] ( ) ! | \\ : {#a} a é , \
-        <br> <br> <b> </b> <i> </i> <a/href=http://a/(b)> </a> <p> <h2> </h2> <li> <blockquote>";
+        <br> <br> <b> </b> <i> </i> <s> </s> <code> </code> <a/href=http://a/(b)> </a> <p> <h2> </h2> <li> <blockquote>";
     let pieces: Vec<&str> = pieces.split(' ').chain([" "; 9]).collect();
     let mut random = fastrand::Rng::with_seed(7);
     for _ in 0..3000 {
@@ -83,7 +83,7 @@ fn a_parser_finds_the_senders_text_and_no_markup_but_ours() {
         let mut found = String::new();
         for event in Parser::new_ext(text.strip_prefix("---\n---\n").unwrap(), options) {
             match event {
-                Event::Text(text) => found += &text,
+                Event::Text(text) | Event::Code(text) => found += &text,
                 Event::Start(Tag::Image { .. } | Tag::CodeBlock(_) | Tag::Table(_)) => panic!("{source}\n{text}"),
                 Event::Start(_) | Event::End(_) | Event::HardBreak => {}
                 other => panic!("{other:?} in {source}\n{text}"),
@@ -105,5 +105,5 @@ fn a_sheet_is_a_table_even_with_gaps_and_drawings() {
 fn numbers_and_addresses_keep_their_meaning() {
     let page =
         part("text/html", "", "10<sup>6</sup> 1<sup>st</sup> <s>100</s>80<pre>see <a href=http://a/>here</a></pre>");
-    assert_has(&run("convert - --to text", page).stdout, &["10^6 1st [struck out: 100]80\n\nsee here <http://a/>\n"]);
+    assert_has(&run("convert - --to text", page).stdout, &["10⁶ 1st [struck out: 100]80\n\nsee here <http://a/>\n"]);
 }

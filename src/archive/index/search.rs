@@ -13,8 +13,7 @@ use crate::archive::out_folder::OutFolder;
 use crate::archive::relations::Relations;
 use crate::archive::span_reader::SpanReader;
 use crate::base::diag::Result;
-use crate::page::scan::{Document, Syntax};
-use crate::reading::plain;
+use crate::reading::outline::{Detail, text_of_markup};
 use crate::source::naming::cannot_read;
 use crate::write::formats::Format;
 
@@ -56,8 +55,7 @@ fn text_of_output(folder: &OutFolder, entry: &Entry) -> Option<String> {
     let is_page = matches!(entry.to.parse(), Ok(Format::Html | Format::Folder));
     let path = folder.path.join(entry.main_file().filter(|_| is_page)?);
     folder.refuse_links(&path).ok()?;
-    let page = Document::read(std::fs::read(path).ok()?.into(), Syntax::Html, None, None, 16)?;
-    Some(plain::from_html(&page, page.whole(), false))
+    text_of_markup(&std::fs::read_to_string(path).ok()?, Detail::Words).ok()
 }
 
 pub(super) fn write(store: &Store, relations: &Relations<'_>, files: &mut Files<'_>) -> Result<Vec<Table>> {

@@ -12,6 +12,7 @@ pub(crate) mod quoted_printable;
 #[cfg(feature = "warc")]
 pub(crate) mod sha256;
 mod splices;
+pub(crate) mod symbol_fonts;
 pub(crate) mod tiff;
 pub(crate) mod uuencode;
 pub(crate) mod words;

@@ -75,6 +75,8 @@ named_enum! {
         PartialMessage = "partial-message",
         /// The message was made from another format, and a part of that could not be read.
         LostInConversion = "lost-in-conversion",
+        /// A comment, or an element such as `<style>`, is never closed, and hides the rest of its page.
+        UnclosedMarkup = "unclosed-markup",
     }
 }
 
@@ -156,6 +158,9 @@ impl FindingCode {
             Self::PartialMessage => ("this is one piece of a message that was sent in several", "join the pieces"),
             Self::LostInConversion => {
                 ("a part of the original could not be converted", "see the field X-MHTML-Lost, and keep the original")
+            }
+            Self::UnclosedMarkup => {
+                ("an unclosed comment or element hides the rest of the page", "close it, or read the part's source")
             }
             Self::MissingPart => ("a link reaches no part", "add the part, or correct the link"),
             Self::RemoteResource => ("a resource is on the network only", "save the page again with it, if it matters"),

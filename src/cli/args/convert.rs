@@ -34,6 +34,9 @@ pub(crate) struct Convert {
     /// Do not show them above mail
     #[arg(long)]
     pub(crate) no_headers: bool,
+    /// Leave a saved page's menus and footers out of text and Markdown
+    #[arg(long)]
+    pub(crate) main_content: bool,
     /// The size of a PDF's pages
     #[arg(long, value_name = "SIZE", default_value_t, ignore_case = true)]
     pub(crate) paper: Paper,
@@ -98,8 +101,11 @@ impl Convert {
     }
 
     pub(crate) fn converter(&self) -> Converter {
-        let converter =
-            Converter::new().safe(self.safe).allow_scripts(self.allow_scripts).allow_network(self.allow_network);
+        let converter = Converter::new()
+            .safe(self.safe)
+            .allow_scripts(self.allow_scripts)
+            .allow_network(self.allow_network)
+            .main_content(self.main_content);
         if self.headers || self.no_headers { converter.header_block(self.headers) } else { converter }
     }
 }

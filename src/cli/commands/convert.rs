@@ -26,6 +26,9 @@ pub(crate) fn run(args: &Convert) -> Status {
         let name = format.name().to_uppercase();
         return Err(Failure::new(format!("--safe does not go with {name}, which keeps every part unchanged")));
     }
+    if args.main_content && !matches!(format, Format::Text | Format::Markdown) {
+        return Err(Failure::new("--main-content goes with --to text and --to markdown"));
+    }
     if format == Format::Pdf {
         if args.allow_scripts || args.allow_network {
             return Err(Failure::new(
@@ -42,9 +45,7 @@ pub(crate) fn run(args: &Convert) -> Status {
         [path] if !selects && !path.is_dir() && (format == Format::Folder || !is_into_folder) => path,
         _ => return batch::run(args, None),
     };
-    let out_file = out.filter(|out| {
-        !out.starts_with("/dev") && !out.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
-    });
+    let out_file = args.destination.file();
     let is_warc_file =
         format == Format::Warc && out_file.is_some_and(|out| Format::named_by(out) == Some(Format::Warc));
     let source = Source::open(path)?.mapper(input::map).limits(args.limits.get());
@@ -73,9 +74,16 @@ fn convert_one(args: &Convert, path: &Path, Item { name, bytes, state, .. }: &It
     let gzip = destination.path().is_some_and(|out| name_ends_with(out, ".gz"));
     let writer = Settings { converter: args.converter(), gzip, printer: args.printer() }.writer_for(args.format()?)?;
     let content = Content::new(&message, args.matching.level, &*writer).map_err(failed)?;
-    let origin = Origin { path, name: "", arrival_date: state.arrival_date };
+    let folder = destination.file().map(staged::folder_of);
+    let origin = Origin { path, name: "", arrival_date: state.arrival_date, staging: folder };
     let write = |target: Target<'_>| writer.write(&content, origin, target);
-    let confirm = |written: crate::Result<Written>| bytes.confirm_unchanged().and(written).map_err(failed);
+    let confirm = |written: crate::Result<Written>| {
+        let mut written = bytes.confirm_unchanged().and(written).map_err(failed)?;
+        for companion in written.companions.drain(..) {
+            companion.publish(folder.unwrap_or(Path::new("")))?;
+        }
+        Ok(written)
+    };
     let written = match writer.extension() {
         None => write_folder(destination, path, |folder| confirm(write(Target::Folder(folder))))?,
         Some(_) if bytes.len() < LARGE => destination.write(|out| confirm(write(Target::File(out))))?,
@@ -86,6 +94,7 @@ fn convert_one(args: &Convert, path: &Path, Item { name, bytes, state, .. }: &It
             terminal::tell(format!("{name} replays at {url}"));
         }
         warn_of_defects(name, &message);
+        warn_of_some(name, content.page.iter().flat_map(Page::defects_of_markup), "`mhtml check` lists all defects");
         let describe = |link: Link<'_>| {
             let remark = if link.status() == LinkStatus::Remote { " (it is on the network)" } else { "" };
             format!("part {}: {} \"{}\" finds no part{remark}", link.source().id(), link.kind(), shortened(link.text()))

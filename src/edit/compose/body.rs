@@ -13,9 +13,8 @@ use crate::base::uri;
 use crate::message::mime::write::{Disposition, Entity, field};
 use crate::message::mime::{Address, ContentField, Part, PartKind, media};
 use crate::page::resolve::Page;
-use crate::page::scan::{Document, Syntax};
 use crate::reading::layout::{Attachment, Layout};
-use crate::reading::plain;
+use crate::reading::outline::{Detail, text_of_markup};
 use crate::write::safe_view::Renderer;
 
 const QUOTATION: &str =
@@ -31,7 +30,7 @@ pub(super) fn write<'p>(
 ) -> Result<Entity> {
     let introduction = introduction(kind, page);
     let (quoted, pictures) = quoted_html(composer, page, layout, unique)?;
-    let (own_text, own_html) = both_versions(&composer.body);
+    let (own_text, own_html) = both_versions(&composer.body)?;
 
     let original = page.text();
     let mark = |line: &str| match line.chars().next() {
@@ -72,8 +71,8 @@ fn introduction(kind: Kind, page: &Page<'_>) -> String {
     format!("{date}{} wrote:", one_line(author.as_deref().unwrap_or("someone")))
 }
 
-fn both_versions(body: &Body) -> (String, String) {
-    match body {
+fn both_versions(body: &Body) -> Result<(String, String)> {
+    Ok(match body {
         Body::Text(text) => {
             let lines: Vec<String> = text.trim_end().lines().map(|line| html(line).replace("  ", "&nbsp; ")).collect();
             (
@@ -81,14 +80,8 @@ fn both_versions(body: &Body) -> (String, String) {
                 format!("<!DOCTYPE html>\n<html><body><div dir=\"auto\">{}</div></body></html>\n", lines.join("<br>")),
             )
         }
-        Body::Html(markup) => {
-            let document = Document::read(markup.as_bytes().into(), Syntax::Html, Some(b"utf-8".into()), None, 16);
-            (
-                document.map(|document| plain::from_html(&document, document.whole(), true)).unwrap_or_default(),
-                markup.clone(),
-            )
-        }
-    }
+        Body::Html(markup) => (text_of_markup(markup, Detail::Body)?, markup.clone()),
+    })
 }
 
 /// The safe view of the original's body, and the parts that it links to.

@@ -7,10 +7,9 @@ use crate::base::diag::{Error, Result};
 use crate::base::uri::{self, label};
 use crate::message::mime::write::given::{File, mailboxes, one_line, some_mailboxes};
 use crate::message::mime::write::{Disposition, Entity, field};
-use crate::message::mime::{ContentField, Date, media};
+use crate::message::mime::{ContentField, Date, Message, media};
 use crate::page::rewrite;
 use crate::page::scan::Document;
-use crate::reading::plain::from_html;
 
 pub(super) fn message(packer: &Packer, items: &[Item]) -> Result<Vec<u8>> {
     let date = packer.date.unwrap_or_else(Date::now);
@@ -52,8 +51,14 @@ pub(super) fn message(packer: &Packer, items: &[Item]) -> Result<Vec<u8>> {
     if !packer.is_mail() {
         return Ok(with_related(top).into_bytes());
     }
-    let text = Entity::default().utf8("text/plain", &from_html(page, page.whole(), true));
-    let body = Entity::default().multipart("alternative", &unique, &[], vec![text, with_related(Entity::default())]);
+    let related = with_related(Entity::default());
+    let text = Message::parse_with(&related.clone().into_bytes(), packer.limits)?.resolve()?.text();
+    let body = Entity::default().multipart(
+        "alternative",
+        &unique,
+        &[],
+        vec![Entity::default().utf8("text/plain", &text), related],
+    );
     Ok(top.with_content(body, packer.attachments.iter().map(File::to_attachment).collect()).into_bytes())
 }
 

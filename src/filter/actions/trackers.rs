@@ -1,14 +1,16 @@
 //! Which links load something that nobody is meant to see.
 
+use std::ops::Range;
+
 use foldhash::HashSet;
 
 use crate::base::diag::Result;
 use crate::message::mime::{Budget, media};
 use crate::page::resolve::{Link, Page, ResolvedDocument};
+use crate::page::scan::LinkKind;
 use crate::page::scan::tokens::is_conditional;
 use crate::page::scan::tree::{Node, Tree};
-use crate::page::scan::{LinkKind, style};
-use crate::reading::hidden::Hidden;
+use crate::reading::style::{Cascade, Screen, Style, Styles};
 
 /// What the counting scripts of mailing services are called.
 const TELLING_NAMES: [&str; 9] = ["open", "opens", "opened", "pixel", "beacon", "track", "tracker", "tracking", "trk"];
@@ -28,13 +30,7 @@ pub(super) fn find<'p>(
             continue;
         }
         budget.spend_on_parsing(resolved.part, document.text().len())?;
-        let _scope = budget.memory_scope();
-        budget.take_memory(Tree::memory_for(document.text()))?;
-        let tree = Tree::new(document, document.whole());
-        let mut search =
-            Search { resolved, hidden: Hidden::new(page, resolved, tree.root(), budget)?, found: Vec::new() };
-        search.inside(tree.root(), false);
-        found.extend(search.found.into_iter().map(|site| first_site + site));
+        found.extend(sites_in(page, resolved, document.whole(), budget)?.into_iter().map(|site| first_site + site));
         for srcdoc in &document.facts.srcdocs {
             pending.extend(
                 resolved.inline_frame(srcdoc).map(|frame| (frame, first_site + document.sites_in(srcdoc).start)),
@@ -44,53 +40,80 @@ pub(super) fn find<'p>(
     Ok(found)
 }
 
+/// Newsletters have pictures of their own for phones and dark mode, so a tracker is what no screen shows.
+fn sites_in<'p>(
+    page: &'p Page<'p>,
+    resolved: &'p ResolvedDocument<'p>,
+    range: Range<usize>,
+    budget: &Budget,
+) -> Result<HashSet<usize>> {
+    let _scope = budget.memory_scope();
+    let tree = Tree::new(&resolved.document, range, budget)?;
+    let on = |screen: Screen| -> Result<Search<'p>> {
+        let _scope = budget.memory_scope();
+        let mut search = Search { resolved, found: HashSet::default(), comments: Vec::new() };
+        search.element(
+            &Styles::new(page, resolved, &tree, Cascade::Whole(screen), budget)?,
+            tree.root(),
+            &Style::initial(),
+            false,
+        )?;
+        Ok(search)
+    };
+    let Search { mut found, comments, .. } = on(Screen::DESKTOP)?;
+    for screen in Screen::OTHERS {
+        if !found.is_empty() && (tree.has_element("style") || tree.has_element("link")) {
+            let there = on(screen)?.found;
+            found.retain(|site| there.contains(site));
+        }
+    }
+    // A comment holds no comment that has markup, so this recursion is shallow.
+    for comment in comments {
+        found.extend(sites_in(page, resolved, comment, budget)?);
+    }
+    Ok(found)
+}
+
+/// The search on one screen.
 struct Search<'p> {
     resolved: &'p ResolvedDocument<'p>,
-    hidden: Hidden,
-    found: Vec<usize>,
+    found: HashSet<usize>,
+    /// The conditional comments that have links.
+    comments: Vec<Range<usize>>,
 }
 
 impl Search<'_> {
-    fn inside(&mut self, parent: Node<'_>, is_hidden: bool) {
-        let document = &self.resolved.document;
-        for node in parent.children() {
-            match node.name() {
-                "#comment" if is_conditional(&document.text()[node.span()]) => {
-                    self.inside(Tree::new(document, node.span()).root(), is_hidden);
-                }
-                name if name.starts_with('#') => {}
-                _ => self.element(node, is_hidden || self.hidden.has_everywhere(node)),
+    fn element<'t>(&mut self, styles: &Styles<'t>, element: Node<'t>, parent: &Style, is_hidden: bool) -> Result<()> {
+        let style = styles.of(element, parent)?;
+        // What the head loads is not hidden by that.
+        let is_hidden = is_hidden || (style.hides_all() && element.name() != "head");
+        let is_unseen = is_hidden || !style.is_visible || is_speck(&style) || element.name() == "bgsound";
+        let links = self.resolved.links_in(&element.span()).filter(|link| link.kind().is_resource());
+        let trackers =
+            links.filter(|&link| is_unseen || link.kind() == LinkKind::Icon || is_counter(element, &style, link));
+        self.found.extend(trackers.map(|link| link.site_index()));
+        let resolved = self.resolved;
+        for child in element.children().filter(|child| resolved.links_in(&child.extent()).next().is_some()) {
+            if child.is_element() {
+                self.element(styles, child, &style, is_hidden)?;
+            } else if child.name() == "#comment" && is_conditional(&self.resolved.document.text()[child.span()]) {
+                self.comments.push(child.span());
             }
         }
-    }
-
-    fn element(&mut self, element: Node<'_>, is_hidden: bool) {
-        let is_unseen = is_hidden || is_speck(element) || element.name() == "bgsound";
-        let links = self.resolved.links_in(&element.span()).filter(|link| link.kind().is_resource());
-        let trackers = links.filter(|&link| is_unseen || link.kind() == LinkKind::Icon || is_counter(element, link));
-        self.found.extend(trackers.map(|link| link.site_index()));
-        self.inside(element, is_hidden);
+        Ok(())
     }
 }
 
 /// Whether an element has no area, or is tiny in each direction that it states. A thin line across the page is a rule.
-fn is_speck(element: Node<'_>) -> bool {
-    let size = |name: &str| {
-        let declared = |property: &str| style::declared(element.attribute("style"), property);
-        let own =
-            declared(name).or_else(|| Some(element.attribute(name).into()).filter(|size: &String| !size.is_empty()));
-        let sizes = own.map(|own| style::pixels(&own).unwrap_or(f32::INFINITY)).into_iter();
-        sizes.chain(declared(&format!("max-{name}")).and_then(|most| style::pixels(&most))).reduce(f32::min)
-    };
-    let stated = || [size("width"), size("height")].into_iter().flatten();
+fn is_speck(style: &Style) -> bool {
+    let stated = || [style.width, style.height].into_iter().flatten();
     stated().any(|size| size == 0.0) || stated().reduce(f32::max).is_some_and(|longest| longest <= 3.0)
 }
 
 /// Whether a picture of no stated size or meaning has the address of a counter.
-fn is_counter(element: Node<'_>, link: Link<'_>) -> bool {
-    let is_stated =
-        |name: &str| !element.attribute(name).is_empty() || style::declared(element.attribute("style"), name).is_some();
-    element.name() == "img" && !["width", "height", "alt"].into_iter().any(is_stated) && has_telling_path(&link.url())
+fn is_counter(element: Node<'_>, style: &Style, link: Link<'_>) -> bool {
+    let has_size = [style.width, style.height].iter().any(Option::is_some);
+    element.name() == "img" && !has_size && element.attribute("alt").is_empty() && has_telling_path(&link.url())
 }
 
 fn has_telling_path(url: &str) -> bool {

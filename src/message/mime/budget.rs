@@ -90,6 +90,12 @@ impl Budget {
         }
     }
 
+    /// For work that is no more than one pass over the message, whatever limits the caller has set on work and time.
+    pub(crate) fn for_one_pass(message: &Message<'_>) -> Self {
+        let whole = crate::base::diag::Limits::default().work_for(message.len());
+        Self { work: Allowance { limit: Limit::Work, whole, left: whole.into() }, clock: None, ..Self::new(message) }
+    }
+
     /// A budget whose verdict must not depend on what else the machine is doing.
     #[cfg(feature = "filter")]
     pub(crate) fn for_filter(message: &Message<'_>, supervisor: Option<Arc<dyn Supervisor>>) -> Self {

@@ -22,7 +22,7 @@ impl Page<'_> {
     }
 
     pub(crate) fn check_within(&self, budget: &Budget) -> Result<Vec<Finding>> {
-        let defects = self.message().defects().into_iter().map(|defect| Finding {
+        let defects = self.message().defects().into_iter().chain(self.defects_of_markup()).map(|defect| Finding {
             code: defect.code,
             severity: defect.code.severity(),
             part: defect.part,

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::reader::read_documents;
 use super::{Link, LinkStatus, MatchLevel, ResolvedDocument, label_url};
-use crate::base::diag::{Error, Result};
+use crate::base::diag::{Defect, Error, FindingCode, Result};
 use crate::base::uri::{self, Base};
 use crate::message::mime::{Budget, Message, Part, Spent};
 
@@ -79,6 +79,16 @@ impl<'m> Page<'m> {
         let mut links: Vec<_> = failed.filter(|link| seen.insert((link.source().key(), link.text()))).collect();
         links.sort_by_cached_key(|link| link.status() == LinkStatus::Remote);
         links
+    }
+
+    /// The damage in the message's pages, which [`Message::defects`] does not read.
+    pub(crate) fn defects_of_markup(&self) -> impl Iterator<Item = Defect> {
+        let damaged = self.documents.iter().filter(|resolved| resolved.document.facts.unclosed.is_some());
+        damaged.map(|resolved| Defect {
+            code: FindingCode::UnclosedMarkup,
+            part: resolved.part.id(),
+            offset: resolved.part.body_span().start,
+        })
     }
 
     /// The subject of a mail, or the title of a saved page.

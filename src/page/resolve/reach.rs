@@ -71,6 +71,7 @@ impl<'m> Page<'m> {
     fn is_drawn(&self, link: Link<'_>, target: Part<'_>) -> bool {
         match link.kind() {
             LinkKind::Hyperlink | LinkKind::Reference | LinkKind::Media | LinkKind::Script => false,
+            _ if link.site().is_lazy => false,
             kind if kind == LinkKind::Icon || link.site().is_hidden => {
                 !target.has_attachment_disposition() && target.detected_media_type().starts_with("image/")
             }

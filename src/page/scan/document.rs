@@ -7,8 +7,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use encoding_rs::{Encoding, UTF_8};
 
+use super::elements::is_block;
 use super::facts::Facts;
-use super::tokens::Tokenizer;
+use super::tokens::{Tag, Token, Tokenizer};
 use super::{Bounds, Site, Syntax, css, declared, html};
 use crate::base::codec::charset::{self, Charset, Choice};
 use crate::base::codec::legacy::Legacy;
@@ -132,6 +133,21 @@ impl<'a> Document<'a> {
 
     pub(crate) fn tokens_in(&self, range: Range<usize>) -> Tokenizer<'_> {
         Tokenizer::new(&self.text, range, self.syntax)
+    }
+
+    /// The text between the tags in `range`, whether or not it is shown. It tells how much a page has to say, at no cost
+    /// for style; `reading::outline` tells what it says.
+    pub(crate) fn unstyled_text(&self, range: Range<usize>) -> String {
+        let piece = |(token, span): (Token<'_>, Range<usize>)| match token {
+            Token::Text => htmlize::unescape(&self.text[span]),
+            Token::Start(Tag { name, .. }) | Token::End(name)
+                if is_block(&name) || matches!(&*name, "br" | "td" | "th") =>
+            {
+                " ".into()
+            }
+            _ => "".into(),
+        };
+        self.tokens_in(range).map(piece).collect()
     }
 
     /// The markup in a conditional comment, which is HTML whatever the document is.

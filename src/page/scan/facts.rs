@@ -27,6 +27,8 @@ pub(crate) struct Facts {
     pub(crate) wide_pictures: Vec<(u32, Option<u32>)>,
     /// In order. See [`PlainStretches`](super::stretches::PlainStretches).
     pub(crate) plain_stretches: Vec<Range<usize>>,
+    /// Where a comment, or an element such as `<style>`, begins that is never closed and so hides words.
+    pub(crate) unclosed: Option<usize>,
     section: Section,
 }
 

@@ -64,6 +64,9 @@ impl Scanner {
             && let Some((token, span)) = tokens.next()
         {
             let first_site = self.found.sites.len();
+            if span.end == range.end && hides_words(&token, &text[span.clone()], &tokens) {
+                self.found.facts.unclosed = Some(span.start);
+            }
             match &token {
                 Token::Start(tag) => {
                     self.found.facts.note_start_tag(tag, &span, &tokens);
@@ -119,7 +122,12 @@ impl Scanner {
             return Ok(());
         }
         for (place, attribute) in tokens.attributes().iter().enumerate() {
-            let Some(content) = content_of(tag, attribute) else { continue };
+            let is_lazy = tag.name == "img"
+                && LAZY_ATTRIBUTES.contains(&&*attribute.name)
+                && is_first_real_address(attribute, tokens);
+            let Some(content) = content_of(tag, attribute).or(is_lazy.then_some(Content::Url(LinkKind::Image))) else {
+                continue;
+            };
             // Browsers ignore all but the first of a name. Looking backwards finds a twin soonest.
             if tokens.attributes()[..place].iter().rev().any(|earlier| earlier.name == attribute.name) {
                 continue;
@@ -130,6 +138,7 @@ impl Scanner {
             };
             let first = self.found.sites.len();
             self.escaped(text, attribute.value.clone(), content)?;
+            self.found.sites[first..].iter_mut().for_each(|site| site.is_lazy |= is_lazy);
             if matches!(content, Content::Css) {
                 self.found.sites[first..].iter_mut().for_each(|site| site.has_utf8_query = true);
             }
@@ -173,6 +182,49 @@ impl Scanner {
         }
         Ok(())
     }
+}
+
+/// Whether the last token of a page has swallowed text that was meant to be read.
+fn hides_words(token: &Token<'_>, text: &str, tokens: &Tokenizer<'_>) -> bool {
+    let has_words_after_a_tag = || {
+        text.split('>').skip(1).any(|rest| rest.split('<').next().is_some_and(|run| run.contains(char::is_alphabetic)))
+    };
+    match token {
+        Token::Unfinished => {
+            text.starts_with("<!--") && (has_words_after_a_tag() || text.split_whitespace().count() > 4)
+        }
+        Token::RawText => {
+            matches!(tokens.open_raw_element(), Some("style" | "title" | "iframe" | "noframes" | "script"))
+                && text.contains("</")
+                && has_words_after_a_tag()
+        }
+        _ => false,
+    }
+}
+
+/// Where scripts that load pictures late keep the address.
+const LAZY_ATTRIBUTES: [&str; 5] = ["data-src", "data-lazy-src", "data-original", "data-actualsrc", "data-lazy"];
+
+/// Whether `attribute` is the first of those, on a picture that was saved with its placeholder.
+fn is_first_real_address(attribute: &Attribute<'_>, tokens: &Tokenizer<'_>) -> bool {
+    let is_first = tokens
+        .attributes()
+        .iter()
+        .take(64)
+        .find(|one| LAZY_ATTRIBUTES.contains(&&*one.name))
+        .is_some_and(|first| first.span == attribute.span);
+    let is_placeholder = |src: &str| {
+        let name = src.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
+        let words = ["blank", "placeholder", "spacer", "lazy", "loading", "pixel", "transparent", "1x1", "empty"];
+        src.is_empty()
+            || (uri::is_inline(src) && src.len() < 2000)
+            || words.iter().any(|word| name.contains(word) && name.len() < 40)
+    };
+    let src = || tokens.attribute("src").unwrap_or_default();
+    is_first
+        && tokens.value(attribute).contains(['.', '/', ':'])
+        && tokens.value(attribute) != src()
+        && is_placeholder(uri::trim(&src()))
 }
 
 fn content_of(tag: &Tag<'_>, attribute: &Attribute<'_>) -> Option<Content> {

@@ -11,7 +11,6 @@ mod open_elements;
 mod site;
 pub(crate) mod srcset;
 mod stretches;
-pub(crate) mod style;
 mod syntax;
 pub(crate) mod tokens;
 #[cfg(test)]

@@ -62,6 +62,8 @@ pub(crate) struct Site {
     pub(crate) html_depth: u16,
     /// In a conditional comment, which only Office reads.
     pub(crate) is_hidden: bool,
+    /// The real address of a picture, which a script would have put in the place of its placeholder.
+    pub(crate) is_lazy: bool,
     /// In a `style=` attribute, whose queries are UTF-8 whatever the page's charset.
     pub(crate) has_utf8_query: bool,
 }
@@ -71,7 +73,16 @@ impl Site {
     pub(crate) const MEMORY: usize = 2 * size_of::<Self>() + 32;
 
     pub(super) fn new(range: Range<usize>, kind: LinkKind, syntax: UrlSyntax) -> Self {
-        Self { range, unescaped: None, kind, syntax, html_depth: 0, is_hidden: false, has_utf8_query: false }
+        Self {
+            range,
+            unescaped: None,
+            kind,
+            syntax,
+            html_depth: 0,
+            is_hidden: false,
+            is_lazy: false,
+            has_utf8_query: false,
+        }
     }
 
     pub(crate) fn is_css(&self) -> bool {

@@ -1,7 +1,7 @@
 use crate::base::diag::PartId;
 use crate::message::mime::{Part, media};
 
-/// A file that came with a message and that its body does not show.
+/// A file that came with a message and that is no piece of its page.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Attachment {

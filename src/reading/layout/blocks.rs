@@ -66,6 +66,8 @@ pub(crate) struct Layout<'p> {
     pub(crate) blocks: Vec<Block<'p>>,
     /// Of the message, and then of those attached to it, whether or not a block lists them.
     pub(crate) attachments: Vec<Part<'p>>,
+    /// The sender's files that the body shows, and that no block lists for that reason.
+    loose_pictures: Vec<Part<'p>>,
 }
 
 /// What is still to be laid out.
@@ -120,11 +122,14 @@ impl<'p> Layout<'p> {
             // A saved page begins as it did on the web.
             blocks.insert(if panels.header { blocks.len().min(1) } else { blocks.len() }, Block::Notice(notice));
         }
-        Self { blocks, attachments }
+        Self { blocks, attachments, loose_pictures: contents.loose_pictures() }
     }
-}
 
-impl<'p> Layout<'p> {
+    /// All the sender's files, as [`Page::attachments`] has them.
+    pub(crate) fn files(&self) -> Vec<Part<'p>> {
+        [&self.attachments[..], &self.loose_pictures].concat()
+    }
+
     /// The outermost message's body alone. The messages that are attached to it count among its attachments, and theirs do not.
     pub(crate) fn of_outermost(page: &'p Page<'p>) -> Self {
         let mut depth = 0;
@@ -136,22 +141,17 @@ impl<'p> Layout<'p> {
         };
         let blocks = Self::new(page, Panels::default()).blocks.into_iter().filter(is_own).collect();
         let contents = Contents::new(page, false);
-        let Some(own) = contents.of(page.message().top()) else { return Self { blocks, attachments: Vec::new() } };
+        let Some(own) = contents.of(page.message().top()) else {
+            return Self { blocks, attachments: Vec::new(), loose_pictures: Vec::new() };
+        };
         let messages =
             own.body.iter().filter(|part| part.kind() == PartKind::Message && !part.has_attachment_disposition());
-        Self { blocks, attachments: own.attachments.iter().chain(messages).copied().collect() }
+        Self {
+            blocks,
+            attachments: own.attachments.iter().chain(messages).copied().collect(),
+            loose_pictures: Vec::new(),
+        }
     }
-}
-
-/// What a reader can get to from a block of HTML: the page or its sheets, then the pages that those frame or link to.
-pub(crate) fn pages_of<'p>(page: &'p Page<'p>, first: &'p ResolvedDocument<'p>) -> Vec<&'p ResolvedDocument<'p>> {
-    let mut pages: Vec<_> = super::office::sheets(page, first).into_iter().map(|(_, sheet)| sheet).collect();
-    pages.extend(pages.is_empty().then_some(first));
-    if page.documents().len() > 1 {
-        let steps = page.reach(pages.iter().map(|resolved| resolved.part), crate::page::resolve::Route::Pages);
-        pages.extend(steps.iter().filter_map(|step| page.html_document(step.target)));
-    }
-    pages
 }
 
 /// The first calendar among the attachments, where it stays too, so that it can be saved.
@@ -197,7 +197,7 @@ mod tests {
         )
         .unwrap();
         let page = message.resolve().unwrap();
-        let Layout { blocks, attachments } = Layout::new(&page, Panels::default());
+        let Layout { blocks, attachments, .. } = Layout::new(&page, Panels::default());
         let describe = |block: &Block<'_>| match block {
             Block::Header(top) => format!("header:{}", top.id()),
             Block::Text(part) => part.text(),

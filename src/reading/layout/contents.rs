@@ -29,9 +29,11 @@ pub(super) struct Contents<'p> {
 }
 
 impl Page<'_> {
-    /// The true attachments: the files that the body does not show, followed by those of the attached messages.
+    /// The true attachments: the files that no page shows or needs, followed by those of the attached messages. A photo
+    /// that stands in a mail by itself is one, although the body shows it too.
     pub fn attachments(&self) -> Vec<Attachment> {
-        self.attached_parts().into_iter().map(Attachment::new).collect()
+        let contents = Contents::new(self, false);
+        [contents.all_attachments(), contents.loose_pictures()].concat().into_iter().map(Attachment::new).collect()
     }
 
     pub(crate) fn attached_parts(&self) -> Vec<Part<'_>> {
@@ -109,6 +111,17 @@ impl<'p> Contents<'p> {
 
     pub(super) fn of(&self, top: Part<'_>) -> Option<&MessageContents<'p>> {
         self.messages.get(&top.key())
+    }
+
+    /// The pictures in mail that nothing links to, as phones send photos.
+    pub(super) fn loose_pictures(&self) -> Vec<Part<'p>> {
+        let is_a_file = |part: &Part<'_>| part.file_name().is_some() || part.aggregate().is_none();
+        let pictures = self
+            .messages
+            .values()
+            .flat_map(|contents| &contents.body)
+            .filter(|part| is_picture(**part) && !part.is_tiff());
+        pictures.filter(|part| is_a_file(part) && self.owner(**part).heads_mail()).copied().collect()
     }
 
     pub(super) fn all_attachments(&self) -> Vec<Part<'p>> {

@@ -10,6 +10,8 @@ use crate::message::mime::Part;
 use crate::page::resolve::{Link, LinkStatus, Page};
 use crate::page::scan::LinkKind;
 
+pub(crate) const UNCLOSED_MARKUP: &str = "An unclosed comment or element hides the rest of the text.";
+
 /// A kind of thing that links find no part for. Those that matter most sort first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Lack {
@@ -78,6 +80,7 @@ pub(super) fn notice(page: &Page<'_>, attachments: &[Part<'_>], telling: Telling
             _ => None,
         });
     let mut sentences: Vec<String> = Lack::sentences(lacks).map(|(_, sentence)| sentence).collect();
+    sentences.extend(page.defects_of_markup().next().map(|_| UNCLOSED_MARKUP.into()));
     sentences.extend(cut_parts(page, attachments));
     (!sentences.is_empty()).then(|| sentences.join(" "))
 }

@@ -12,7 +12,7 @@ pub(crate) mod office;
 mod substance;
 
 pub use attachment::Attachment;
-pub(crate) use blocks::{Block, Layout, Panels, own_blocks, pages_of, text_version};
+pub(crate) use blocks::{Block, Layout, Panels, own_blocks, text_version};
 pub(crate) use body::parts_of_version;
 pub use deception::Hyperlink;
 pub(crate) use deception::{host_of, shown_hosts};

@@ -120,7 +120,7 @@ pub(crate) fn headers_and_footers<'p>(
                 let range = start..span.end;
                 let has_content = || {
                     resolved.links_in(&range).next().is_some()
-                        || !plain::from_html(&resolved.document, range.clone(), false).is_empty()
+                        || !resolved.document.unstyled_text(range.clone()).chars().all(plain::is_blank)
                 };
                 if depth == 0 && style.contains("mso-element:header") && has_content() {
                     running.headers.push(range);
@@ -159,4 +159,9 @@ pub(crate) fn sheets<'p>(
 
 pub(crate) fn is_workbook<'p>(page: &'p Page<'p>, main: &'p ResolvedDocument<'p>) -> bool {
     !sheets(page, main).is_empty()
+}
+
+pub(crate) fn is_from_onenote(resolved: &ResolvedDocument<'_>) -> bool {
+    let text = resolved.document.text().as_bytes();
+    memchr::memmem::find(&text[..text.len().min(4096)], b"OneNote.File").is_some()
 }

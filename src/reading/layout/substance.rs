@@ -48,8 +48,7 @@ impl<'p> Scales<'p> {
             return Substance { letters, has_more_than_text: !part.is_text() };
         };
         let document = &resolved.document;
-        let count_in_front =
-            |len: usize| count(&plain::from_html(document, 0..document.text().floor_char_boundary(len), false));
+        let count_in_front = |len: usize| count(&document.unstyled_text(0..document.text().floor_char_boundary(len)));
         // Most pages have said enough long before their end.
         let letters = match count_in_front(2048) {
             few if few < ENOUGH_LETTERS && document.text().len() > 2048 => count_in_front(usize::MAX),
@@ -69,7 +68,7 @@ impl<'p> Scales<'p> {
 
     fn text_of(&self, parts: &[Part<'p>]) -> String {
         let text_of_one = |&part: &Part<'p>| match self.page.html_document(part) {
-            Some(resolved) => plain::from_html(&resolved.document, resolved.document.whole(), false),
+            Some(resolved) => resolved.document.unstyled_text(resolved.document.whole()),
             None => plain::read(part),
         };
         parts.iter().filter(|part| part.is_text()).map(text_of_one).collect::<Vec<_>>().join("\n")

@@ -1,40 +1,63 @@
-//! The outline of a whole message.
+//! The outline of a whole message, and the text of its pages.
+
+use std::ops::Range;
 
 use super::builder::{Builder, Gap, printable};
-use super::from_html::{self, name_of_picture, picture};
-use super::model::{Container, Outline};
+use super::model::{Kind, Marker, Outline, Target};
+use super::pages::PageReader;
+use super::plain::Detail;
+use super::{from_html, pictures};
 use crate::base::diag::Result;
-use crate::message::mime::{Budget, Part, PartSet};
+use crate::message::mime::{Budget, Message, Part, PartSet};
 use crate::page::resolve::{Page, ResolvedDocument};
-use crate::reading::layout::{self, Attachment, Block, Layout, office};
+use crate::reading::layout::{Attachment, Block, Layout, office};
 use crate::reading::plain;
+use crate::reading::style::{Cascade, Styles, with_fallback};
 
-pub(crate) fn outline<'p>(page: &'p Page<'p>, layout: &Layout<'p>, budget: &Budget) -> Result<Outline> {
-    let (mut out, mut seen, mut fields) = (Builder::default(), PartSet::default(), Vec::new());
+/// `wants_article` leaves out the menus of a saved page.
+pub(crate) fn outline<'p>(
+    page: &'p Page<'p>,
+    layout: &Layout<'p>,
+    wants_article: bool,
+    budget: &Budget,
+) -> Result<Outline<'p>> {
+    let (mut out, mut fields, mut outer_nests) = (Builder::default(), Vec::new(), Vec::new());
+    let (is_mail, top) = (page.message().is_mail(), page.message().top());
+    let mut pages = PageReader {
+        page,
+        cascade: Cascade::default(),
+        wants_article: wants_article && !is_mail,
+        seen: PartSet::default(),
+        budget,
+    };
     for (place, block) in layout.blocks.iter().enumerate() {
         match block {
             Block::Header(top) if place == 0 => fields = top.shown_fields(),
             Block::Header(top) => add_rows(&top.shown_fields(), &mut out),
             Block::Invitation(rows) => add_rows(rows, &mut out),
             Block::Notice(notice) => out.flow(&format!("[{notice}]")),
-            Block::Html(first) if seen.contains(first.part) => {}
-            Block::Html(first) => add_pages(page, first, &mut seen, &mut out, budget)?,
+            Block::Html(first) => pages.add(first, &mut out)?,
+            Block::Text(part) if out.outline.text.len() + part.raw_body().len() > u32::MAX as usize / 4 => {
+                return Err(budget.too_much_work());
+            }
             Block::Text(part) => plain::with_text(*part, |text| out.add_plain(text)),
-            Block::Picture(part) => out.flow(&picture("", &name_of_picture(*part))),
+            Block::Picture(part) => pictures::add_part(*part, &mut out),
             Block::MessageStart { .. } => {
                 out.flow("[Attached message]");
-                out.enter(Container::Quotation);
+                outer_nests.push(out.enter(Marker::Quotation));
             }
-            Block::MessageEnd => out.leave(),
+            Block::MessageEnd => out.move_to(outer_nests.pop().unwrap_or_default()),
             Block::Attachments(parts) => add_attachments(parts, &mut out),
         }
-        out.end_paragraph();
+        out.end_block();
+        out.look = Default::default();
     }
-    let top = page.message().top();
-    if page.message().is_mail() {
+    let outline = out.finish();
+    if is_mail {
         fields.extend(top.headers().message_id.filter(|_| !fields.is_empty()).map(|id| ("Message-ID", id)));
     } else {
-        let about = [("Title", page.title()), ("Source", page.source_url()), ("Date", top.header("Date"))];
+        let title = page.title().or_else(|| title_in(page, &outline));
+        let about = [("Title", title), ("Source", page.source_url()), ("Date", top.header("Date"))];
         let has_date = fields.iter().any(|(name, _)| *name == "Date");
         fields.extend(
             about
@@ -44,53 +67,75 @@ pub(crate) fn outline<'p>(page: &'p Page<'p>, layout: &Layout<'p>, budget: &Budg
         );
     }
     fields.iter_mut().for_each(|(_, value)| *value = printable(value).replace('\n', " "));
-    Ok(Outline { fields, blocks: out.into_blocks() })
+    Ok(Outline { fields, ..outline })
 }
 
-fn add_pages<'p>(
+/// OneNote saves no `<title>`.
+fn title_in(page: &Page<'_>, outline: &Outline<'_>) -> Option<String> {
+    page.root().and_then(|root| page.html_document(root)).filter(|root| office::is_from_onenote(root))?;
+    let heading = outline.blocks.iter().find(|block| block.kind == Kind::Heading(1))?;
+    Some(outline.line(&outline.spans_of(heading), Detail::Words))
+}
+
+/// The title of a page that has it only in its text.
+#[cfg(feature = "batch")]
+pub(crate) fn title_in_text(page: &Page<'_>) -> Option<String> {
+    let root = page.html_document(page.root()?).filter(|root| office::is_from_onenote(root))?;
+    title_in(page, &of_pages(page, &[root]))
+}
+
+fn of_pages<'p>(page: &'p Page<'p>, firsts: &[&'p ResolvedDocument<'p>]) -> Outline<'p> {
+    with_fallback(page, |cascade, budget| {
+        let (mut out, mut pages) =
+            (Builder::default(), PageReader { page, cascade, wants_article: false, seen: PartSet::default(), budget });
+        firsts.iter().try_for_each(|first| pages.add(first, &mut out)).map(|()| out.finish())
+    })
+}
+
+/// The text of blocks of HTML, with the pages that they frame or link to.
+pub(crate) fn text_of_pages<'p>(page: &'p Page<'p>, firsts: &[&'p ResolvedDocument<'p>], detail: Detail) -> String {
+    of_pages(page, firsts).to_text(detail)
+}
+
+/// The text in the ranges `kept` of one page.
+pub(crate) fn text_of_ranges<'p>(
     page: &'p Page<'p>,
-    first: &'p ResolvedDocument<'p>,
-    seen: &mut PartSet,
-    out: &mut Builder,
+    resolved: &'p ResolvedDocument<'p>,
+    styles: &Styles<'_>,
+    kept: &[Range<usize>],
     budget: &Budget,
-) -> Result<()> {
-    let sheets = office::sheets(page, first);
-    for resolved in layout::pages_of(page, first).into_iter().filter(|resolved| seen.insert(resolved.part)) {
-        if let Some((name, _)) = sheets.iter().find(|(_, sheet)| sheet.part == resolved.part) {
-            out.heading = Some(2);
-            out.flow(name);
-            out.end_paragraph();
-            out.heading = None;
-        }
-        budget.spend_on_parsing(resolved.part, resolved.document.text().len())?;
-        let running = office::headers_and_footers(page, resolved, budget)?;
-        let above =
-            running.iter().flat_map(|running| running.headers.iter().map(|range| (running.resolved, range.clone())));
-        let below =
-            running.iter().flat_map(|running| running.footers.iter().map(|range| (running.resolved, range.clone())));
-        for (resolved, range) in above.chain([(resolved, resolved.document.whole())]).chain(below) {
-            from_html::add(page, resolved, range, out, budget)?;
-        }
-    }
-    Ok(())
+) -> Result<String> {
+    let mut out = Builder::default();
+    from_html::add(page, resolved, styles, kept, &mut out, budget)?;
+    Ok(out.finish().to_text(Detail::Body))
 }
 
-fn add_rows(rows: &[(&str, String)], out: &mut Builder) {
+/// The text of a page that is in no message.
+pub(crate) fn text_of_markup(html: &str, detail: Detail) -> Result<String> {
+    let input = format!("Content-Type: text/html; charset=utf-8\r\n\r\n{html}");
+    let message = Message::parse(input.as_bytes())?;
+    let page = message.resolve()?;
+    Ok(text_of_pages(&page, &Vec::from_iter(page.html_document(message.top())), detail))
+}
+
+fn add_rows(rows: &[(&str, String)], out: &mut Builder<'_>) {
     for (name, value) in rows.iter().filter(|(_, value)| !value.is_empty()) {
-        out.style.is_strong = true;
+        out.look.is_strong = true;
         out.flow(&format!("{name}:"));
-        out.style.is_strong = false;
+        out.look.is_strong = false;
         out.flow(&format!(" {value}"));
         out.gap(Gap::Line);
     }
 }
 
-fn add_attachments(parts: &[Part<'_>], out: &mut Builder) {
+fn add_attachments<'p>(parts: &[Part<'p>], out: &mut Builder<'p>) {
     out.flow("Attachments:");
-    for attachment in parts.iter().copied().map(Attachment::new) {
-        let item = out.item(None);
-        out.enter(item);
-        out.flow(&format!("{} ({})", attachment.name, attachment.type_and_size()));
-        out.leave();
+    for &part in parts {
+        let (attachment, outer) = (Attachment::new(part), out.enter(Marker::Bullet));
+        out.look.link = Some(out.target(Target::File(part)));
+        out.flow(&attachment.name);
+        out.look.link = None;
+        out.flow(&format!(" ({})", attachment.type_and_size()));
+        out.move_to(outer);
     }
 }

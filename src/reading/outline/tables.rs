@@ -1,106 +1,102 @@
 //! Tells a table of data from one that only lays a page out.
 
-use super::model::Span;
+use super::model::{Block, Outline, Role, Span};
+use crate::base::diag::Result;
+use crate::message::mime::Budget;
 use crate::page::scan::tree::Node;
 
 const MOST_COLUMNS: usize = 256;
 /// In bytes. More than this in a cell of a table without headings or lines is a column of text.
 const LONGEST_PLAIN_CELL: usize = 120;
 
-pub(super) type Rows = Vec<Vec<Vec<Span>>>;
-
-/// The rows of `table`, if it holds data. `read` gives a cell's text, and `is_shown` says whether an element is seen.
-pub(super) fn data<'t>(
-    table: Node<'t>,
-    is_shown: impl Fn(Node<'t>) -> bool,
-    mut read: impl FnMut(Node<'t>) -> Vec<Span>,
-) -> Option<Rows> {
-    let is_layout = |node: Node<'_>| matches!(node.name(), "table" | "h1" | "h2" | "h3" | "blockquote" | "iframe");
-    // Excel puts its drawings into tables of their own.
-    let is_sheet = table.attribute("style").contains("table-layout:")
-        && table.descendants().take(8).any(|node| node.name() == "col");
-    if !is_sheet && table.descendants().any(is_layout) {
-        return None;
-    }
-    let has_headings = table.descendants().any(|node| matches!(node.name(), "th" | "thead" | "caption"));
-    let has_lines = table.attribute("border").parse::<u8>().is_ok_and(|width| width > 0);
-    let is_declared = (is_sheet || has_headings || has_lines || table.attribute("class").contains("Grid"))
-        && table.attribute("role") != "presentation";
-    let mut grid = Grid::default();
-    for row in rows(table, &is_shown)? {
-        grid.add_row(row.into_iter().map(|cell| (cell, read(cell))))?;
-    }
-    let rows = grid.without_empty_rows_and_columns()?;
-    let len = |cell: &Vec<Span>| cell.iter().map(|span| span.text.len()).sum::<usize>();
-    let is_value =
-        |cell: &&Vec<Span>| cell.iter().any(|span| span.style.link.is_none() && !span.text.starts_with("[Picture"));
-    let full_rows = rows.iter().filter(|row| row.iter().filter(is_value).count() > 1).count();
-    let is_terse = rows.iter().flatten().filter(|cell| len(cell) > LONGEST_PLAIN_CELL).count() * 4 < full_rows;
-    let is_regular = full_rows > 1 && full_rows * 2 > rows.len() && is_terse;
-    (rows.len() > 1 && rows[0].len() > 1 && (is_declared || is_regular)).then_some(rows)
+/// A table that may hold data, by its markup.
+pub(super) struct Table {
+    /// It has headings or lines, or is a spreadsheet.
+    is_declared: bool,
 }
 
-/// The cells of each row, unless the table has text outside them.
-fn rows<'t>(parent: Node<'t>, is_shown: &impl Fn(Node<'t>) -> bool) -> Option<Vec<Vec<Node<'t>>>> {
-    let (mut found, mut cells) = (Vec::new(), Vec::new());
-    for child in parent.children().filter(|&child| is_shown(child)) {
-        match child.name() {
-            "td" | "th" => cells.push(child),
-            "tr" | "thead" | "tbody" | "tfoot" => {
-                found.push(std::mem::take(&mut cells));
-                found.extend(rows(child, is_shown)?);
-            }
-            "caption" => {}
-            _ if child
-                .descendants()
-                .chain([child])
-                .all(|node| node.text().trim().is_empty() && node.name() != "img") => {}
-            _ => return None,
+impl Table {
+    pub(super) fn new(table: Node<'_>, budget: &Budget) -> Result<Option<Self>> {
+        let is_layout = |node: Node<'_>| matches!(node.name(), "table" | "h1" | "h2" | "h3" | "blockquote" | "iframe");
+        // Excel puts its drawings into tables of their own.
+        let is_sheet = table.descendants().take(8).any(|node| node.name() == "col")
+            && table.attribute("style").contains("table-layout:");
+        let first_layout = table.descendants().position(|node| !is_sheet && is_layout(node));
+        budget.spend_work(first_layout.unwrap_or(table.descendants().len()))?;
+        let is_wide_row = |row: Node<'_>| row.name() == "tr" && row.child_elements().nth(1).is_some();
+        if first_layout.is_some() || !table.descendants().any(is_wide_row) || has_strays(table) {
+            return Ok(None);
         }
+        let has_headings = table.descendants().any(|node| matches!(node.name(), "th" | "thead" | "caption"));
+        let has_lines = table.attribute("border").parse::<u8>().is_ok_and(|width| width > 0);
+        let is_declared = is_sheet || has_headings || has_lines || table.attribute("class").contains("Grid");
+        Ok(Some(Self { is_declared: is_declared && table.attribute("role") != "presentation" }))
     }
-    found.push(cells);
-    found.retain(|cells| !cells.is_empty());
-    Some(found)
+
+    /// `block` has its cells.
+    pub(super) fn holds_data(&self, outline: &Outline<'_>, block: &Block) -> bool {
+        let cells = outline.cells_of(block);
+        let rows = cells.iter().filter(|cell| cell.starts_row).count();
+        let columns = foldhash::HashSet::from_iter(cells.iter().map(|cell| cell.column)).len();
+        if rows < 2 || columns < 2 || rows * columns > 20 * cells.len() {
+            return false;
+        }
+        let is_value = |cell: &&Vec<Span<'_, '_>>| {
+            cell.iter()
+                .any(|span| span.look.link.is_none() && span.look.role != Role::Picture && !span.text.trim().is_empty())
+        };
+        let is_long =
+            |cell: &&Vec<Span<'_, '_>>| cell.iter().map(|span| span.text.len()).sum::<usize>() > LONGEST_PLAIN_CELL;
+        let is_regular = || {
+            let count = |(full_rows, long_cells): (usize, usize), row: Vec<Vec<Span<'_, '_>>>| {
+                (
+                    full_rows + usize::from(row.iter().filter(is_value).count() > 1),
+                    long_cells + row.iter().filter(is_long).count(),
+                )
+            };
+            let (full_rows, long_cells) = outline.rows(block).fold((0, 0), count);
+            full_rows > 1 && full_rows * 2 > rows && long_cells * 4 < full_rows
+        };
+        self.is_declared || is_regular()
+    }
 }
 
+/// Whether anything that is shown stands outside the cells.
+fn has_strays(parent: Node<'_>) -> bool {
+    parent.children().any(|child| match child.name() {
+        "td" | "th" | "caption" | "style" | "script" | "template" => false,
+        "tr" | "thead" | "tbody" | "tfoot" => has_strays(child),
+        _ => child
+            .descendants()
+            .chain([child])
+            .any(|node| !node.text().trim().is_empty() || matches!(node.name(), "img" | "input")),
+    })
+}
+
+/// Where each cell stands, when others reach across rows and columns.
 #[derive(Default)]
-struct Grid {
-    /// Each row's cells that have text, with their columns.
-    rows: Vec<Vec<(usize, Vec<Span>)>>,
+pub(super) struct Grid {
+    row: usize,
+    column: usize,
     /// For each column, the first row that no cell above reaches into.
     free_from: Vec<usize>,
+    /// Of the row in hand.
+    pub(super) has_filled_cell: bool,
 }
 
 impl Grid {
-    fn add_row<'t>(&mut self, cells: impl Iterator<Item = (Node<'t>, Vec<Span>)>) -> Option<()> {
-        let (number, mut row, mut column) = (self.rows.len(), Vec::new(), 0);
-        for (cell, text) in cells {
-            column += self.free_from.iter().skip(column).take_while(|&&free_from| free_from > number).count();
-            let reach = |name: &str| usize::from(cell.attribute(name).trim().parse::<u16>().unwrap_or(1).max(1));
-            let end = (column < MOST_COLUMNS).then_some(MOST_COLUMNS.min(column + reach("colspan")))?;
-            self.free_from.resize(self.free_from.len().max(end), 0);
-            self.free_from[column..end].fill(number + reach("rowspan"));
-            row.extend((!text.is_empty()).then_some((column, text)));
-            column = end;
-        }
-        self.rows.push(row);
-        Some(())
+    /// `None` if the row is too long.
+    pub(super) fn column_of(&mut self, cell: Node<'_>) -> Option<u16> {
+        let column = self.column
+            + self.free_from.iter().skip(self.column).take_while(|&&free_from| free_from > self.row).count();
+        let reach = |name: &str| usize::from(cell.attribute(name).trim().parse::<u16>().unwrap_or(1).max(1));
+        self.column = (column < MOST_COLUMNS).then_some(MOST_COLUMNS.min(column + reach("colspan")))?;
+        self.free_from.resize(self.free_from.len().max(self.column), 0);
+        self.free_from[column..self.column].fill(self.row + reach("rowspan"));
+        Some(column as u16)
     }
 
-    /// `None` if nearly all cells would be empty.
-    fn without_empty_rows_and_columns(mut self) -> Option<Rows> {
-        self.rows.retain(|row| !row.is_empty());
-        let mut columns: Vec<usize> = self.rows.iter().flatten().map(|(column, _)| *column).collect();
-        let filled = columns.len();
-        columns.sort_unstable();
-        columns.dedup();
-        let spread = |row: Vec<(usize, Vec<Span>)>| {
-            let mut cells = row.into_iter().peekable();
-            columns
-                .iter()
-                .map(|column| cells.next_if(|(own, _)| own == column).map(|(_, text)| text).unwrap_or_default())
-                .collect()
-        };
-        (self.rows.len() * columns.len() <= 20 * filled).then(|| self.rows.into_iter().map(spread).collect())
+    pub(super) fn end_row(&mut self) {
+        (self.row, self.column, self.has_filled_cell) = (self.row + usize::from(self.column > 0), 0, false);
     }
 }

@@ -3,7 +3,10 @@
 pub(crate) mod calendar;
 mod enriched;
 mod flowed;
-mod from_html;
 
 pub(crate) use flowed::{read, unquote, with_text};
-pub(crate) use from_html::{from_html, is_blank};
+
+/// White space, and the invisible characters with which newsletters pad their first line.
+pub(crate) fn is_blank(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{34f}' | '\u{200b}' | '\u{feff}')
+}

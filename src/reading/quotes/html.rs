@@ -3,12 +3,14 @@
 use std::ops::Range;
 
 use super::lines::{Line, Mark, classify};
-use super::plain::{between, join};
-use crate::page::scan::Document;
-use crate::page::scan::elements::is_block;
-use crate::page::scan::style::{declared, hides};
+use super::plain::between;
+use crate::base::diag::Result;
+use crate::message::mime::Budget;
+use crate::page::resolve::{Page, ResolvedDocument};
 use crate::page::scan::tree::{Node, Tree};
-use crate::reading::plain::{from_html, is_blank};
+use crate::reading::outline::text_of_ranges;
+use crate::reading::plain::is_blank;
+use crate::reading::style::{Display, Style, Styles, WhiteSpace, with_fallback};
 
 /// Ids and classes of elements that hold history, and of those that stand before it. They are in lower case.
 const HOLDERS: [&str; 7] = [
@@ -28,11 +30,11 @@ const STARTS: [&str; 5] = [
     "_mailoriginal",
 ];
 
-pub(crate) struct History {
-    /// In the document's text.
+/// In the document's text.
+struct History {
     quoted: Vec<Range<usize>>,
-    /// Where the history that a reader can do without starts and ends.
-    pub(crate) foldable: Option<[Cut; 2]>,
+    /// The history that a reader can do without.
+    foldable: Option<Range<usize>>,
 }
 
 /// A place in a document.
@@ -43,37 +45,58 @@ pub(crate) struct Cut {
 }
 
 impl Cut {
-    fn new(root: Node<'_>, offset: usize) -> Self {
-        let holder = |parent: &Node<'_>| -> bool {
-            parent.span().start < offset
-                && parent.descendants().next_back().is_some_and(|last| last.span().end > offset)
+    fn new(body: Node<'_>, offset: usize) -> Self {
+        let holds_it = |parent: &Node<'_>| {
+            parent.is_element()
+                && parent.span().start < offset
+                && parent.descendants().len() > 0
+                && parent.extent().end > offset
         };
-        let open = std::iter::successors(Some(root), |parent| parent.children().find(holder)).skip(1);
-        Self { offset, open: open.map(Node::span).collect() }
+        let open = std::iter::successors(Some(body), |parent| parent.children().find(holds_it)).skip(1);
+        Self { offset, open: open.map(Node::span).filter(|tag| !tag.is_empty()).collect() }
     }
 }
 
-impl History {
-    /// The page's text without the history, if it has any.
-    pub(crate) fn new_text(&self, document: &Document<'_>) -> Option<String> {
-        let pieces = between(&self.quoted, document.text().len()).map(|range| from_html(document, range, true));
-        (!self.quoted.is_empty()).then(|| join(pieces))
-    }
+/// The page's text without its history, if it has any.
+pub(crate) fn new_text_of_html<'p>(page: &'p Page<'p>, resolved: &'p ResolvedDocument<'p>) -> Option<String> {
+    with_history(page, resolved, |history, styles, budget| {
+        let kept = Vec::from_iter(between(&history.quoted, resolved.document.text().len()));
+        (!history.quoted.is_empty()).then(|| text_of_ranges(page, resolved, styles, &kept, budget)).transpose()
+    })
 }
 
-pub(crate) fn in_html(document: &Document<'_>) -> History {
-    let tree = Tree::new(document, document.whole());
-    let mut reader = Reader { source: document.text(), ..Reader::default() };
-    reader.children(tree.root(), Mark::None, false);
-    reader.end_line(true);
-    reader.starts.push(document.text().len());
-    let runs = classify(&reader.lines);
-    let in_text = |run: &Range<usize>| reader.starts[run.start]..reader.starts[run.end];
-    let cuts = |range: Range<usize>| [range.start, range.end].map(|offset| Cut::new(tree.root(), offset));
-    History {
-        quoted: runs.quoted.iter().map(in_text).collect(),
-        foldable: runs.foldable.as_ref().map(in_text).map(cuts),
-    }
+/// Where the history that a reader can do without starts and ends.
+pub(crate) fn foldable_in_html<'p>(page: &'p Page<'p>, resolved: &'p ResolvedDocument<'p>) -> Option<[Cut; 2]> {
+    with_history(page, resolved, |history, styles, _| {
+        Ok(history.foldable.map(|range| [range.start, range.end].map(|offset| Cut::new(styles.tree().body(), offset))))
+    })
+}
+
+fn with_history<'p, T>(
+    page: &'p Page<'p>,
+    resolved: &'p ResolvedDocument<'p>,
+    take: impl Fn(History, &Styles<'_>, &Budget) -> Result<Option<T>>,
+) -> Option<T> {
+    let document = &resolved.document;
+    with_fallback(page, |cascade, budget| {
+        let tree = Tree::new(document, document.whole(), budget)?;
+        let styles = Styles::new(page, resolved, &tree, cascade, budget)?;
+        let mut reader = Reader { source: document.text(), ..Reader::default() };
+        let style = styles.of(tree.body(), &styles.of(tree.root(), &Style::initial())?)?;
+        reader.children(&styles, tree.body(), &style, Mark::None)?;
+        reader.end_line(true);
+        reader.starts.push(document.text().len());
+        let runs = classify(&reader.lines);
+        let in_text = |run: &Range<usize>| reader.starts[run.start]..reader.starts[run.end];
+        take(
+            History {
+                quoted: runs.quoted.iter().map(in_text).collect(),
+                foldable: runs.foldable.as_ref().map(in_text),
+            },
+            &styles,
+            budget,
+        )
+    })
 }
 
 #[derive(Default)]
@@ -92,24 +115,29 @@ struct Reader<'t> {
 }
 
 impl Reader<'_> {
-    fn children(&mut self, parent: Node<'_>, mark: Mark, keeps_lines: bool) {
+    fn children<'t>(&mut self, styles: &Styles<'t>, parent: Node<'t>, style: &Style, mark: Mark) -> Result<()> {
+        let shows_text = style.shows_text_of(parent);
         for node in parent.children() {
             match node.name() {
-                "#text" => self.text(node, mark, keeps_lines),
-                "#raw" | "#comment" | "script" | "style" | "title" | "template" => {}
+                "#text" if shows_text => self.text(node, mark, style.white_space != WhiteSpace::Collapsed),
+                "#text" | "#raw" | "#comment" | "script" | "style" | "title" | "template" => {}
                 "br" => self.end_line(self.mark.is_none()),
                 "img" => self.add("\u{fffc}", node.span().start, mark),
                 "hr" => {
                     self.end_line(true);
                     self.next_start.get_or_insert(node.span().start);
                 }
-                _ if hides(node.attribute("style")) => {}
-                _ => self.element(node, mark, keeps_lines),
+                _ => self.element(styles, node, style, mark)?,
             }
         }
+        Ok(())
     }
 
-    fn element(&mut self, node: Node<'_>, outer: Mark, keeps_lines: bool) {
+    fn element<'t>(&mut self, styles: &Styles<'t>, node: Node<'t>, parent: &Style, outer: Mark) -> Result<()> {
+        let style = styles.of(node, parent)?;
+        if style.hides_all() {
+            return Ok(());
+        }
         let names =
             [node.attribute("id"), node.attribute("class"), node.attribute("name")].join(" ").to_ascii_lowercase();
         let mark = if HOLDERS.iter().any(|name| names.contains(name)) {
@@ -117,7 +145,7 @@ impl Reader<'_> {
         } else {
             mark_of_blockquote(node, &names)
         };
-        let is_line = is_block(node.name()) || matches!(node.name(), "table" | "tr") || mark != Mark::None;
+        let is_line = !(style.is_inline() || style.display == Display::Cell) || mark != Mark::None;
         if is_line {
             self.end_line(false);
         }
@@ -126,15 +154,13 @@ impl Reader<'_> {
         if is_first {
             self.next_start = Some(start);
         }
-        let keeps_lines = keeps_lines
-            || node.name() == "pre"
-            || declared(node.attribute("style"), "white-space").is_some_and(|value| value.starts_with("pre"));
-        self.children(node, outer.max(mark), keeps_lines);
+        self.children(styles, node, &style, outer.max(mark))?;
         self.next_start =
             self.next_start.filter(|&next| next != start || node.descendants().any(|inner| inner.name() == "hr"));
         if is_line {
             self.end_line(false);
         }
+        Ok(())
     }
 
     fn text(&mut self, node: Node<'_>, mark: Mark, keeps_lines: bool) {

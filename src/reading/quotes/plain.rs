@@ -41,7 +41,7 @@ pub(super) fn between(ranges: &[Range<usize>], len: usize) -> impl Iterator<Item
     starts.zip(ranges.iter().map(|range| range.start).chain([len])).map(|(start, end)| start..end)
 }
 
-pub(super) fn join(pieces: impl Iterator<Item = impl AsRef<str>>) -> String {
+fn join(pieces: impl Iterator<Item = impl AsRef<str>>) -> String {
     let trimmed = pieces.map(|piece| piece.as_ref().trim_matches(crate::reading::plain::is_blank).to_owned());
     trimmed.filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join("\n\n")
 }

@@ -1,5 +1,6 @@
 //! The formats that a message can be written in. Each is behind [`Writer`].
 
+pub(crate) mod companions;
 mod mbox;
 mod revision;
 mod simple;

@@ -1,7 +1,7 @@
 //! Which generation of the writers made an output.
 
 /// Raised in each release that converts any message differently, so that a batch converts again what an earlier one made.
-pub(crate) const REVISION: u32 = 1;
+pub(crate) const REVISION: u32 = 2;
 
 #[cfg(all(test, feature = "pdf"))]
 mod tests {
@@ -28,7 +28,8 @@ mod tests {
         }
         let writer = Settings { converter: converter.clone(), ..Settings::default() }.writer_for(format)?;
         let content = Content::new(&message, MatchLevel::default(), &*writer)?;
-        let origin = Origin { path: Path::new(""), name: "", arrival_date: Some(Date::from_timestamp(0)) };
+        let origin =
+            Origin { path: Path::new(""), name: "", arrival_date: Some(Date::from_timestamp(0)), staging: None };
         let (mut out, folder) = (Vec::new(), tempfile::tempdir()?);
         let target = if writer.extension().is_some() { Target::File(&mut out) } else { Target::Folder(folder.path()) };
         writer.write(&content, origin, target)?;

@@ -1,5 +1,6 @@
 //! The formats whose writer is one call.
 
+use super::companions::Companions;
 use super::writer::{Content, Origin, Target, Writer, Written};
 use crate::base::diag::Result;
 use crate::write::html::Converter;
@@ -47,8 +48,13 @@ impl Writer for Markdown {
         Some("md")
     }
 
-    fn write(&self, content: &Content<'_>, _: Origin<'_>, target: Target<'_>) -> Result<Written> {
-        self.0.write_markdown(content.page()?, target.into_file()?).map(|()| Written::default())
+    fn write(&self, content: &Content<'_>, origin: Origin<'_>, target: Target<'_>) -> Result<Written> {
+        let (page, out) = (content.page()?, target.into_file()?);
+        let Some(mut companions) = origin.staging.map(Companions::new) else {
+            return self.0.write_markdown(page, out).map(|()| Written::default());
+        };
+        self.0.write_note(page, out, |file| companions.store(&file))?;
+        Ok(Written { companions: companions.files, ..Written::default() })
     }
 }
 

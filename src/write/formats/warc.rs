@@ -24,7 +24,7 @@ impl Writer for Warc {
         if let Some(date) = origin.arrival_date.or_else(|| last_change(origin.path)) {
             writer = writer.fallback_date(date);
         }
-        Ok(Written { url: Some(writer.write(content.page()?)?) })
+        Ok(Written { url: Some(writer.write(content.page()?)?), ..Written::default() })
     }
 }
 

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
+use super::companions::Companion;
 use crate::base::diag::{Error, Result};
 use crate::message::mime::{Date, Message};
 use crate::page::resolve::{MatchLevel, Page};
@@ -51,6 +52,8 @@ pub(crate) struct Origin<'a> {
     pub(crate) name: &'a str,
     /// When its mailbox says that it arrived.
     pub(crate) arrival_date: Option<Date>,
+    /// Where files that go beside the output can be staged. `None` if the output is a stream.
+    pub(crate) staging: Option<&'a Path>,
 }
 
 /// Where a [`Writer`] writes.
@@ -66,6 +69,7 @@ pub(crate) enum Target<'a> {
 pub(crate) struct Written {
     /// The URL at which a replay tool shows it.
     pub(crate) url: Option<String>,
+    pub(crate) companions: Vec<Companion>,
 }
 
 impl<'a> Target<'a> {

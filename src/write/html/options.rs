@@ -25,6 +25,7 @@ pub struct Converter {
     pub(in crate::write) allow_network: bool,
     pub(in crate::write) safe: bool,
     pub(in crate::write) header_block: Option<bool>,
+    pub(in crate::write) main_content: bool,
     /// A replay tool may disable the policy, and serves any URL that it has from whatever message.
     pub(in crate::write) is_for_replay: bool,
 }
@@ -55,6 +56,12 @@ impl Converter {
         Self { header_block: Some(header_block), ..self }
     }
 
+    /// Leaves a saved page's menus and footers out of text and Markdown. A page with no article, and any mail, stays whole.
+    #[cfg(feature = "article")]
+    pub fn main_content(self, main_content: bool) -> Self {
+        Self { main_content, ..self }
+    }
+
     /// The options that differ from the defaults, as the command's flags name them.
     #[cfg(feature = "batch")]
     pub(crate) fn flags(&self) -> impl Iterator<Item = &'static str> {
@@ -62,6 +69,7 @@ impl Converter {
             ("safe", self.safe),
             ("allow-scripts", self.allow_scripts),
             ("allow-network", self.allow_network),
+            ("main-content", self.main_content),
             ("headers", self.header_block == Some(true)),
             ("no-headers", self.header_block == Some(false)),
         ];

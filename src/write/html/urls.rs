@@ -47,7 +47,7 @@ impl<'p> Urls<'p> {
     }
 
     pub(super) fn new_url(&self, out: &Output<'_>, link: Link<'p>) -> NewUrl<'p> {
-        if link.site().is_hidden || link.rule() == Some(MatchRule::SameDocument) {
+        if link.site().is_hidden || link.site().is_lazy || link.rule() == Some(MatchRule::SameDocument) {
             return NewUrl::Unchanged;
         }
         let Some(target) = link.part_to_load() else { return self.unmatched(out, link) };

@@ -21,8 +21,11 @@ pub(crate) type SharedPictures<'p> = BTreeMap<usize, Part<'p>>;
 /// The picture of a link that CSS could supply instead.
 fn shareable(link: Link<'_>) -> Option<Part<'_>> {
     let site = link.site();
-    let is_plain =
-        site.kind == LinkKind::Image && !site.is_hidden && site.html_depth <= 1 && link.fragment().is_empty();
+    let is_plain = site.kind == LinkKind::Image
+        && !site.is_hidden
+        && !site.is_lazy
+        && site.html_depth <= 1
+        && link.fragment().is_empty();
     link.other_part().filter(|_| is_plain).map(Part::for_browsers)
 }
 

@@ -169,7 +169,7 @@ impl<'p> Assembler<'p> {
 
     /// Returns the pages that this one frames or links to.
     fn add_page(&mut self, resolved: &'p ResolvedDocument<'p>) -> Result<Vec<&'p ResolvedDocument<'p>>> {
-        let fold = self.renderer.folds_quotes.then(|| quotes::in_html(&resolved.document).foldable).flatten();
+        let fold = self.renderer.folds_quotes.then(|| quotes::foldable_in_html(self.page, resolved)).flatten();
         let prepared = prepare(self.page, resolved, fold, &mut self.tickets, self.budget)?;
         let confinement = self.confine(resolved);
         self.add_css(resolved, &prepared, &confinement)?;

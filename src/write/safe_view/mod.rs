@@ -78,10 +78,10 @@ impl Renderer<'_> {
         let layout = self.layout(page);
         let Noted { blocked, deceptive_links } = self.write_layout(page, &layout, &mut out)?;
         out.flush()?;
-        let text = page.text();
-        let new_text = body_text::new_text(page, &text);
+        let body = body_text::BodyText::new(page);
+        let (new_text, text) = (body.without_history(page), body.text);
         let (headers, attachments) =
-            (page.message().headers(), layout.attachments.into_iter().map(Attachment::new).collect());
+            (page.message().headers(), layout.files().into_iter().map(Attachment::new).collect());
         let preview = body_text::preview(&new_text);
         Ok(View { html: String::new(), text, new_text, preview, headers, attachments, blocked, deceptive_links })
     }

@@ -1,40 +1,65 @@
 //! A page as plain text or as Markdown.
 
 mod markdown;
-mod plain;
 
-use std::io::Write;
+use std::io::{self, Write};
+
+pub use markdown::NoteFile;
 
 use super::html::Converter;
 use super::markup::Sink;
 use crate::base::diag::Result;
+use crate::message::mime::Budget;
 use crate::page::resolve::Page;
-use crate::reading::outline::{self, Outline};
+use crate::reading::outline::{self, Detail, Outline};
 
 impl Converter {
     /// Writes the header fields and the body as UTF-8 text: what a reader sees, with pictures and attachments named.
     ///
     /// # Errors
     /// As for [`write_html`](Self::write_html).
-    pub fn write_text(&self, page: &Page<'_>, out: impl Write) -> Result<()> {
-        self.write_outline(page, out, plain::write)
+    pub fn write_text(&self, page: &Page<'_>, mut out: impl Write) -> Result<()> {
+        let budget = page.budget();
+        let (outline, mut sink) = (self.outline(page, &budget)?, Sink::new(&mut out, page.message(), &budget));
+        outline.fields.iter().try_for_each(|(name, value)| sink.write(&format!("{name}: {value}\n")))?;
+        sink.write(if outline.fields.is_empty() { "" } else { "\n" })?;
+        outline.write_text(Detail::Full, |piece| sink.write(piece))?;
+        sink.flush()?;
+        Ok(out.flush()?)
     }
 
-    /// Like [`write_text`](Self::write_text), as Markdown with the header fields in YAML front matter. It has no HTML,
-    /// and loads nothing.
-    pub fn write_markdown(&self, page: &Page<'_>, out: impl Write) -> Result<()> {
-        self.write_outline(page, out, markdown::write)
+    /// Like [`write_text`](Self::write_text), as Markdown with the header fields in YAML front matter. It has none of the
+    /// sender's HTML, and loads nothing.
+    pub fn write_markdown(&self, page: &Page<'_>, mut out: impl Write) -> Result<()> {
+        self.write_markdown_to(page, &mut out, None)
     }
 
-    fn write_outline(
+    /// Like [`write_markdown`](Self::write_markdown), but the note shows its pictures and links its attachments. `store`
+    /// saves each, and returns its URL relative to the note.
+    pub fn write_note(
         &self,
         page: &Page<'_>,
         mut out: impl Write,
-        write: fn(&Outline, &mut Sink<'_>) -> Result<()>,
+        mut store: impl FnMut(NoteFile<'_>) -> io::Result<String>,
     ) -> Result<()> {
-        // Text loads nothing, and so lacks nothing that is on the web.
-        let (layout, budget) = (self.clone().allow_network(true).layout(page), page.budget());
-        write(&outline::outline(page, &layout, &budget)?, &mut Sink::new(&mut out, page.message(), &budget))?;
+        self.write_markdown_to(page, &mut out, Some(&mut store))
+    }
+
+    fn write_markdown_to(
+        &self,
+        page: &Page<'_>,
+        out: &mut dyn Write,
+        store: Option<markdown::Store<'_>>,
+    ) -> Result<()> {
+        let budget = page.budget();
+        let (outline, mut sink) = (self.outline(page, &budget)?, Sink::new(out, page.message(), &budget));
+        markdown::write(&outline, store, &mut sink)?;
+        sink.flush()?;
         Ok(out.flush()?)
+    }
+
+    fn outline<'p>(&self, page: &'p Page<'p>, budget: &Budget) -> Result<Outline<'p>> {
+        // Text loads nothing, and so lacks nothing that is on the web.
+        outline::outline(page, &self.clone().allow_network(true).layout(page), self.main_content, budget)
     }
 }

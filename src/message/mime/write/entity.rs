@@ -25,7 +25,7 @@ impl Mailbox {
 }
 
 /// A header and a body: a part, or a whole message.
-#[derive(Default)]
+#[derive(Clone, Default)]
 #[must_use]
 pub(crate) struct Entity {
     pub(super) header: Vec<u8>,

@@ -1,0 +1,111 @@
+//! The rules of one scope, filed so that an element meets only those that may match it.
+
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
+use selectors::parser::{Combinator, Component, Selector};
+
+use super::matching::Dialect;
+use super::values::Declaration;
+use crate::page::scan::tree::Node;
+
+/// A hash of a tag name, a class or an id, whatever its case.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Key(u64);
+
+/// A Bloom filter of keys.
+#[derive(Clone, Copy, Default)]
+pub(super) struct KeyBits(u128);
+
+impl Key {
+    fn new(mark: u8, name: &str) -> Self {
+        let step = |hash: u64, byte: u8| (hash ^ u64::from(byte.to_ascii_lowercase())).wrapping_mul(0x0100_0000_01b3);
+        Self(name.bytes().fold(step(0xcbf2_9ce4_8422_2325, mark), step))
+    }
+
+    /// With how telling it is.
+    fn of(component: &Component<Dialect>) -> Option<(u8, Self)> {
+        match component {
+            Component::ID(id) => Some((2, Self::new(b'#', &id.0))),
+            Component::Class(class) => Some((1, Self::new(b'.', &class.0))),
+            Component::LocalName(tag) => Some((0, Self::new(b'<', &tag.lower_name.0))),
+            _ => None,
+        }
+    }
+
+    pub(super) fn each_of(element: Node<'_>, mut take: impl FnMut(Self)) {
+        take(Self::new(b'<', element.name()));
+        if element.attribute_count() > 0 {
+            element.attribute("class").split_ascii_whitespace().for_each(|class| take(Self::new(b'.', class)));
+            Some(element.attribute("id")).filter(|id| !id.is_empty()).iter().for_each(|id| take(Self::new(b'#', id)));
+        }
+    }
+}
+
+impl KeyBits {
+    pub(super) fn add(&mut self, key: Key) {
+        self.0 |= 1 << ((key.0 >> 32) % 128);
+    }
+
+    pub(super) fn may_have(self, others: Self) -> bool {
+        self.0 & others.0 == others.0
+    }
+}
+
+pub(super) struct Rule {
+    pub(super) selector: Selector<Dialect>,
+    /// What the element's ancestors must have among them.
+    pub(super) ancestors: KeyBits,
+    pub(super) declarations: Rc<[Declaration]>,
+    /// While the sheets are read, its layer's number; after that, its layer's rank.
+    pub(super) layer: usize,
+}
+
+/// The lists have places in `all`, which is in the order of the sheets.
+#[derive(Default)]
+pub(super) struct Rules {
+    pub(super) all: Vec<Rule>,
+    pub(super) by_key: HashMap<Key, Vec<usize>>,
+    pub(super) for_any: Vec<usize>,
+    pub(super) for_host: Vec<usize>,
+    pub(super) for_slotted: Vec<usize>,
+}
+
+impl Rules {
+    /// Leaves the rule out if it names what no element of the page has, as most rules of a saved page do.
+    pub(super) fn add(
+        &mut self,
+        selector: &Selector<Dialect>,
+        declarations: &Rc<[Declaration]>,
+        layer: usize,
+        present: &HashSet<Key>,
+    ) {
+        let mut components = selector.iter();
+        let (mut subject, mut is_for_host, mut ancestors, mut combinator) = (None, false, KeyBits::default(), None);
+        loop {
+            for component in components.by_ref() {
+                match (Key::of(component), combinator) {
+                    (Some((_, key)), _) if !present.contains(&key) => return,
+                    (Some(found), None) if subject.is_none_or(|(rank, _)| rank < found.0) => subject = Some(found),
+                    (Some((_, key)), Some(Combinator::Child | Combinator::Descendant)) => ancestors.add(key),
+                    (None, None) => is_for_host |= matches!(component, Component::Host(_)),
+                    _ => {}
+                }
+            }
+            combinator = components.next_sequence();
+            match combinator {
+                Some(Combinator::PseudoElement | Combinator::Part) => return,
+                Some(_) => {}
+                None => break,
+            }
+        }
+        let list = match subject {
+            _ if selector.is_slotted() => &mut self.for_slotted,
+            _ if is_for_host => &mut self.for_host,
+            Some((_, key)) => self.by_key.entry(key).or_default(),
+            None => &mut self.for_any,
+        };
+        list.push(self.all.len());
+        self.all.push(Rule { selector: selector.clone(), ancestors, declarations: declarations.clone(), layer });
+    }
+}

@@ -1,0 +1,248 @@
+//! Reads stylesheets into [`Rules`]: their imports, conditions, layers and nested rules.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use cssparser::{Delimiter, ParseError, Parser, Token};
+use foldhash::{HashMap, HashSet};
+use selectors::SelectorList;
+use selectors::parser::ParseRelative;
+
+use super::conditions::{Screen, is_supported};
+use super::matching::Dialect;
+use super::rules::{Key, Rule, Rules};
+use super::values::{Declaration, read_declaration};
+use crate::base::diag::Result;
+use crate::message::mime::{Budget, COST_OF_PARSING, Part};
+use crate::page::resolve::{Page, ResolvedDocument};
+use crate::page::scan::LinkKind;
+
+const DEEPEST_IMPORT: usize = 8;
+const DEEPEST_LAYER: usize = 8;
+/// Matching recurses once for each of these in a selector.
+const MOST_SIBLING_STEPS: usize = 64;
+/// A nested selector holds its parent's several times over. Its size so counted, in bytes.
+const HEAVIEST_SELECTOR: usize = 1 << 16;
+
+/// What the text of a sheet stands in.
+#[derive(Clone, Copy)]
+struct Scope<'s, 'p> {
+    sheet: &'p ResolvedDocument<'p>,
+    /// Where the CSS begins in the sheet's text.
+    offset: usize,
+    layer: usize,
+    /// The selectors of the rule around, with their weight.
+    parent: Option<(&'s SelectorList<Dialect>, usize)>,
+}
+
+pub(super) struct SheetReader<'r, 'p> {
+    page: &'p Page<'p>,
+    screen: Screen,
+    present: &'r HashSet<Key>,
+    budget: &'r Budget,
+    rules: Rules,
+    /// For each layer, its own number after those of the layers around it. The first stands for no layer.
+    layers: Vec<Vec<usize>>,
+    named_layers: HashMap<(usize, String), usize>,
+    /// The sheets that are being read, outermost first.
+    importing: Vec<Part<'p>>,
+}
+
+/// One statement of a sheet or a block, as far as its block or its semicolon.
+struct Statement<'i> {
+    span: Range<usize>,
+    text: &'i str,
+    declarations: Vec<Declaration>,
+    has_block: bool,
+}
+
+fn skip(parser: &mut Parser<'_>) -> Result<(), ParseError<()>> {
+    while parser.next().is_ok() {}
+    Ok(())
+}
+
+/// Leaves `parser` before the content of the statement's block, if it has one.
+fn next_statement<'i>(parser: &mut Parser<'i>, has_declarations: bool) -> Option<Statement<'i>> {
+    let (start, is_at_rule) = loop {
+        parser.skip_whitespace();
+        let start = parser.state();
+        match parser.next().ok()? {
+            Token::CDO | Token::CDC if !has_declarations => {}
+            first => break (start, matches!(first, Token::AtKeyword(_))),
+        }
+    };
+    parser.reset(&start);
+    let ends = if has_declarations || is_at_rule {
+        Delimiter::CurlyBracketBlock | Delimiter::Semicolon
+    } else {
+        Delimiter::CurlyBracketBlock
+    };
+    let declarations = parser.parse_until_before(ends, |text| {
+        if has_declarations { read_declaration(text) } else { skip(text).map(|()| Vec::new()) }
+    });
+    let (text, span) =
+        (parser.slice_from(start.position()), start.position().byte_index()..parser.position().byte_index());
+    let has_block = matches!(parser.next(), Ok(Token::CurlyBracketBlock));
+    Some(Statement {
+        span,
+        text,
+        declarations: declarations.ok().filter(|_| !has_block).unwrap_or_default(),
+        has_block,
+    })
+}
+
+/// Those of a `style` attribute.
+pub(super) fn declarations_in(attribute: &str) -> Vec<Declaration> {
+    let mut parser = Parser::new(attribute);
+    std::iter::from_fn(|| next_statement(&mut parser, true)).flat_map(|statement| statement.declarations).collect()
+}
+
+impl<'r, 'p> SheetReader<'r, 'p> {
+    pub(super) fn new(page: &'p Page<'p>, screen: Screen, present: &'r HashSet<Key>, budget: &'r Budget) -> Self {
+        let (rules, named_layers, importing) = Default::default();
+        Self { page, screen, present, budget, rules, layers: vec![Vec::new()], named_layers, importing }
+    }
+
+    /// Reads the CSS in `range` of a page or a stylesheet.
+    pub(super) fn read(&mut self, sheet: &'p ResolvedDocument<'p>, range: Range<usize>) -> Result<()> {
+        self.read_into(sheet, range, 0)
+    }
+
+    fn read_into(&mut self, sheet: &'p ResolvedDocument<'p>, range: Range<usize>, layer: usize) -> Result<()> {
+        self.budget.spend_work(range.len().saturating_mul(COST_OF_PARSING / 4))?;
+        let scope = Scope { sheet, offset: range.start, layer, parent: None };
+        self.statements(&mut Parser::new(&sheet.document.text()[range]), scope)
+    }
+
+    pub(super) fn finish(self) -> Rules {
+        // A layer's own rules outrank those of the layers in it.
+        let mut order = Vec::from_iter(0..self.layers.len());
+        order.sort_by_cached_key(|&layer| [&self.layers[layer][..], &[usize::MAX]].concat());
+        let mut ranks = vec![0; order.len()];
+        order.into_iter().enumerate().for_each(|(rank, layer)| ranks[layer] = rank);
+        let mut rules = self.rules;
+        rules.all.iter_mut().for_each(|rule| rule.layer = ranks[rule.layer]);
+        rules
+    }
+
+    fn statements(&mut self, parser: &mut Parser<'_>, scope: Scope<'_, 'p>) -> Result<()> {
+        let mut declarations = Vec::new();
+        while let Some(mut statement) = next_statement(parser, scope.parent.is_some()) {
+            declarations.append(&mut statement.declarations);
+            if statement.text.starts_with('@') || statement.has_block {
+                self.add(std::mem::take(&mut declarations), scope)?;
+                if statement.text.starts_with('@') {
+                    self.at_rule(&statement, parser, scope)
+                } else {
+                    self.style_rule(statement.text, parser, scope)
+                }?;
+            }
+        }
+        self.add(declarations, scope)
+    }
+
+    fn block(&mut self, parser: &mut Parser<'_>, scope: Scope<'_, 'p>) -> Result<()> {
+        let mut outcome = Ok(());
+        let _ = parser.parse_nested_block(|block| {
+            outcome = self.statements(block, scope);
+            skip(block)
+        });
+        outcome
+    }
+
+    fn add(&mut self, declarations: Vec<Declaration>, scope: Scope<'_, 'p>) -> Result<()> {
+        let Some((selectors, weight)) = scope.parent.filter(|_| !declarations.is_empty()) else { return Ok(()) };
+        self.budget.spend_work(weight + selectors.len() * size_of::<Rule>())?;
+        let (declarations, before): (Rc<[Declaration]>, _) = (declarations.into(), self.rules.all.len());
+        selectors
+            .slice()
+            .iter()
+            .for_each(|selector| self.rules.add(selector, &declarations, scope.layer, self.present));
+        self.budget.take_memory((self.rules.all.len() - before) * 4 * size_of::<Rule>())
+    }
+
+    fn style_rule(&mut self, prelude: &str, parser: &mut Parser<'_>, scope: Scope<'_, 'p>) -> Result<()> {
+        let count = |marks: &[u8]| prelude.bytes().filter(|byte| marks.contains(byte)).count();
+        let weight = prelude.len() + scope.parent.map_or(0, |(_, outer)| outer.saturating_mul(2 + count(b"&,")));
+        if weight > HEAVIEST_SELECTOR
+            || count(b"+~") > MOST_SIBLING_STEPS * (1 + usize::from(!prelude.contains('(')) * 4)
+        {
+            return Ok(());
+        }
+        let relation = if scope.parent.is_some() { ParseRelative::ForNesting } else { ParseRelative::No };
+        let Ok(own) = Parser::new(prelude).parse_entirely(|text| SelectorList::parse(&Dialect, text, relation)) else {
+            return Ok(());
+        };
+        let selectors = scope.parent.map_or_else(|| own.clone(), |(outer, _)| own.replace_parent_selector(outer));
+        self.block(parser, Scope { parent: Some((&selectors, weight)), ..scope })
+    }
+
+    fn at_rule(&mut self, statement: &Statement<'_>, parser: &mut Parser<'_>, scope: Scope<'_, 'p>) -> Result<()> {
+        let text = &statement.text[1..];
+        let (name, prelude) =
+            text.split_at(text.find(|letter: char| !letter.is_ascii_alphabetic()).unwrap_or(text.len()));
+        match (&*name.to_ascii_lowercase(), statement.has_block) {
+            ("media", true) if self.screen.matches(prelude) => self.block(parser, scope),
+            // No box is measured, so a container counts as wide as the screen.
+            ("container", true) if prelude.find('(').is_some_and(|start| self.screen.matches(&prelude[start..])) => {
+                self.block(parser, scope)
+            }
+            ("supports", true) if is_supported(prelude) => self.block(parser, scope),
+            ("layer", true) => {
+                let layer = self.layer(scope.layer, prelude)?;
+                self.block(parser, Scope { layer, ..scope })
+            }
+            ("layer", false) => prelude.split(',').try_for_each(|name| self.layer(scope.layer, name).map(drop)),
+            ("import", false) => self.import(statement, prelude, scope),
+            _ => Ok(()),
+        }
+    }
+
+    /// The number of the layer `name` within `outer`. An empty name makes a new one.
+    fn layer(&mut self, outer: usize, name: &str) -> Result<usize> {
+        name.trim().split('.').try_fold(outer, |outer, step| {
+            let (new, known) = (self.layers.len(), self.named_layers.get(&(outer, step.into())).copied());
+            if known.is_some() || self.layers[outer].len() >= DEEPEST_LAYER {
+                return Ok(known.unwrap_or(outer));
+            }
+            self.budget.spend_work(256).and_then(|()| self.budget.take_memory(256))?;
+            self.layers.push([&self.layers[outer][..], &[new]].concat());
+            self.named_layers.extend((!step.is_empty()).then(|| ((outer, step.into()), new)));
+            Ok(new)
+        })
+    }
+
+    fn import(&mut self, statement: &Statement<'_>, prelude: &str, scope: Scope<'_, 'p>) -> Result<()> {
+        let span = scope.offset + statement.span.start..scope.offset + statement.span.end;
+        let target = scope
+            .sheet
+            .links_in(&span)
+            .find(|link| link.kind() == LinkKind::Stylesheet)
+            .and_then(|link| link.other_part());
+        let Some(sheet) = target.and_then(|part| self.page.document(part)) else { return Ok(()) };
+        let (mut parser, mut layer) = (Parser::new(prelude), scope.layer);
+        let _ = parser.expect_url_or_string();
+        let argument = |parser: &mut Parser<'_>, name: &str| {
+            parser.try_parse(|parser| parser.expect_function_matching(name)).ok()?;
+            parser
+                .parse_nested_block(|inner| {
+                    let start = inner.position();
+                    skip(inner).map(|()| inner.slice_from(start).to_owned())
+                })
+                .ok()
+        };
+        let is_anonymous = parser.try_parse(|parser| parser.expect_ident_matching("layer")).is_ok();
+        if let Some(name) = if is_anonymous { Some(String::new()) } else { argument(&mut parser, "layer") } {
+            layer = self.layer(layer, &name)?;
+        }
+        let applies = argument(&mut parser, "supports").is_none_or(|condition| is_supported(&format!("({condition})")))
+            && self.screen.matches(&prelude[parser.position().byte_index()..]);
+        if !applies || self.importing.contains(&sheet.part) || self.importing.len() >= DEEPEST_IMPORT {
+            return Ok(());
+        }
+        self.importing.push(sheet.part);
+        let outcome = self.read_into(sheet, sheet.document.whole(), layer);
+        self.importing.pop();
+        outcome
+    }
+}
