@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::page::scan::tree::{Node, Tree};
+use crate::page::scan::tree::{DEEPEST, Node, Tree};
 
 /// All by the places of nodes.
 #[derive(Default)]
@@ -28,7 +28,10 @@ impl Shadows {
                 ("template", Some(host))
                     if node.has_attribute("shadowmode") || node.has_attribute("shadowrootmode") =>
                 {
-                    shadows.roots.entry(host.place()).or_insert(node.place());
+                    // The tree is flat from there on, so the slots would stand outside the root.
+                    if node.ancestors().nth(DEEPEST - 2).is_none() {
+                        shadows.roots.entry(host.place()).or_insert(node.place());
+                    }
                 }
                 ("slot", _) if let Some(root) = shadows.root_around(node) => {
                     named.entry((root.place(), node.attribute("name").into())).or_insert(node.place());
