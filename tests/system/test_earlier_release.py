@@ -19,6 +19,7 @@ edition = "2024"
 mhtml = {{ path = {project} }}
 tiny_http = "0.12"
 htmlize = "1"
+url = "2"
 [profile.dev]
 debug = "line-tables-only"
 [workspace]

@@ -66,7 +66,7 @@ def test_a_page_that_hangs_the_browser_fails_alone(tmp_path):
     command = [MHTML, "convert", tmp_path / "in", "--to", "pdf", "-o", tmp_path / "out", "-j", "1", "--max-time", "8"]
     assert subprocess.run(command).returncode == 1
     errors = [json.loads(line)["error"] for line in (tmp_path / "out/manifest.jsonl").read_text().splitlines()]
-    assert errors[0] is None and "--max-time" in errors[1] and "After" in text_of(tmp_path / "out/3.pdf")
+    assert errors[0] is None and "max-time" in errors[1] and "After" in text_of(tmp_path / "out/3.pdf")
 
 
 def letters(text):
