@@ -15,5 +15,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub use crate::archive::{Batch, LeftOut, Progress, Selection, Summary};
+pub use crate::archive::{
+    Archive, AttachedFile, Batch, Description, Entry, LeftOut, List, Place, Problem, Progress, Removal, Selection,
+    Summary,
+};
 pub use crate::write::formats::Format;

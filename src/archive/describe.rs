@@ -1,8 +1,9 @@
-//! What a message itself says, for its entry in the manifest.
+//! What a message itself says, for the archive to keep.
 
-use super::entry::{AttachmentRecord, Entry, MissingLink};
+use super::entry::{AttachedFile, Description, MissingLink, Place};
+use super::fingerprint::Fingerprint;
 use super::identity;
-use crate::message::mime::{Address, Headers, Message, Part};
+use crate::message::mime::{Address, Date, Headers, Message, Part};
 use crate::page::resolve::Page;
 use crate::reading::layout::{Attachment, Block, Layout, Panels};
 use crate::reading::outline::{Detail, text_of_pages, title_in_text};
@@ -10,53 +11,63 @@ use crate::reading::{body_text, plain, quotes};
 
 const PREVIEW_CHARACTERS: usize = 100;
 
-/// Fills in the recipients, the ids and the date.
-pub(super) fn describe_header(entry: &mut Entry, message: &Message<'_>) -> Headers {
-    let headers = message.headers();
+/// The people, the ids and the date. `arrival` is when its mailbox says that it came.
+pub(super) fn describe_header(
+    message: &Message<'_>,
+    headers: &Headers,
+    place: &Place,
+    arrival: Option<Date>,
+) -> Description {
+    // What lies in an mbox is mail, even if its header looks like a saved page's.
+    let is_mail = (place.number.is_some() && place.id.is_none()) || message.is_mail();
     let listed = |addresses: &[Address]| addresses.iter().map(ToString::to_string).collect();
-    (entry.recipients, entry.cc, entry.bcc) = (listed(&headers.to), listed(&headers.cc), listed(&headers.bcc));
-    entry.message_id = headers.message_id.clone();
-    entry.references = headers.references.clone();
-    entry.references.extend(headers.in_reply_to.first().filter(|id| !headers.references.contains(id)).cloned());
-    entry.date = headers.date.or_else(|| message.arrival_date()).map(|date| date.to_string()).or(entry.date.take());
-    entry.date_is_arrival = headers.date.is_none() && entry.date.is_some();
-    headers
+    let mut authors = headers.from.iter().filter(|_| is_mail).map(ToString::to_string);
+    let answered = headers.in_reply_to.first().filter(|id| !headers.references.contains(id));
+    let date = headers.date.or_else(|| message.arrival_date()).or(arrival);
+    Description {
+        subject: headers.subject.clone().filter(|_| is_mail),
+        from: authors.next(),
+        also_from: authors.collect(),
+        recipients: listed(&headers.to),
+        cc: listed(&headers.cc),
+        bcc: listed(&headers.bcc),
+        reply_to: listed(&headers.reply_to),
+        message_id: headers.message_id.clone(),
+        references: headers.references.iter().chain(answered).cloned().collect(),
+        date: date.map(|date| date.to_string()),
+        date_is_arrival: headers.date.is_none() && date.is_some(),
+        ..Description::default()
+    }
 }
 
-/// Fills in `entry`, and returns the message's text.
-pub(super) fn describe(entry: &mut Entry, message: &Message<'_>, page: Option<&Page<'_>>) -> String {
-    let headers = describe_header(entry, message);
-    // What lies in an mbox is mail, even if its header looks like a saved page's.
-    let is_mail = (entry.message.is_some() && entry.id.is_none()) || message.is_mail();
-    entry.subject =
-        headers.subject.clone().filter(|_| is_mail).or_else(|| page?.title()).or_else(|| title_in_text(page?));
-    entry.from = headers.from.first().filter(|_| is_mail).map(ToString::to_string);
-    entry.defects = message
-        .defects()
-        .into_iter()
-        .chain(page.into_iter().flat_map(Page::defects_of_markup))
-        .map(Into::into)
-        .collect();
-    let Some(page) = page else { return String::new() };
-
+/// Adds what the body tells to `description`. Returns the message's text, and a digest that all copies of it share.
+pub(super) fn describe_body(
+    description: &mut Description,
+    message: &Message<'_>,
+    headers: &Headers,
+    page: Option<&Page<'_>>,
+) -> (String, Fingerprint) {
+    let defects = message.defects().into_iter().chain(page.into_iter().flat_map(Page::defects_of_markup));
+    description.defects = defects.map(Into::into).collect();
+    let Some(page) = page else { return (String::new(), identity::without_state_and_line_ends(message.top())) };
     let layout = Layout::new(page, Panels::default());
     let text = whole_text(page, &layout);
-    entry.source_url = page.source_url();
-    entry.missing = page.lacking_links().into_iter().map(MissingLink::from).collect();
-    entry.unused = page.unused_parts().iter().map(|part| part.id().to_string()).collect();
-    entry.attachments = attachments(message, &layout.files());
+    description.subject = description.subject.take().or_else(|| page.title()).or_else(|| title_in_text(page));
+    description.source_url = page.source_url();
+    description.missing = page.lacking_links().into_iter().map(MissingLink::from).collect();
+    description.unused = page.unused_parts().iter().map(|part| part.id().to_string()).collect();
+    description.attachments = attachments(message, &layout.files());
     let front = &text[..text.floor_char_boundary(2000)];
-    entry.preview = body_text::preview(quotes::new_text(front).as_deref().unwrap_or(front))
-        .chars()
-        .take(PREVIEW_CHARACTERS)
-        .collect();
-    entry.fingerprint = Some(identity::across_containers(page, &headers, &layout.attachments, &text).to_string());
-    text
+    let preview = body_text::preview(quotes::new_text(front).as_deref().unwrap_or(front));
+    description.preview = preview.chars().take(PREVIEW_CHARACTERS).collect();
+    let content = [identity::without_layout(&text, true), identity::shape_of_tables(page)].concat();
+    let likeness = identity::across_containers(page, headers, &layout.attachments, &content);
+    (text, likeness)
 }
 
-fn attachments(message: &Message<'_>, parts: &[Part<'_>]) -> Vec<AttachmentRecord> {
+fn attachments(message: &Message<'_>, parts: &[Part<'_>]) -> Vec<AttachedFile> {
     let unfinished = message.unfinished_part();
-    let record = |&part: &Part<'_>| AttachmentRecord {
+    let record = |&part: &Part<'_>| AttachedFile {
         name: Attachment::name_of(part),
         size: part.size(),
         cut_short: part.ends_inside_an_octet() || unfinished == Some(part),

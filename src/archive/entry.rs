@@ -1,106 +1,140 @@
-//! One line of the manifest.
+//! What an archive knows of a message: what it says, where it was found, and what was made of it.
+//!
+//! The names of the fields are those of docs/manifest.md.
 
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::fingerprint::{Fingerprint, quick_hash};
-use super::out_folder::INDEX;
-use crate::base::codec::without_leading_blanks;
+use super::fingerprint::Fingerprint;
 use crate::base::json_lines::DefectRecord;
 use crate::page::resolve::Link;
 use crate::source::Flag;
 use crate::write::formats::Format;
 
-pub(super) const FORMAT: u32 = 1;
-
-fn is_zero(number: &usize) -> bool {
-    *number == 0
+/// One message in one place and one format, as a line of the manifest has it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Entry {
+    /// Where it was found.
+    pub place: Place,
+    /// What it says. Empty if it could not be converted.
+    pub message: Description,
+    /// Why it could not be converted.
+    pub error: Option<String>,
+    /// The same for all messages of a conversation.
+    pub conversation: Option<String>,
+    /// The output or source of the copy that counts as the original, if that is another.
+    pub duplicate_of: Option<String>,
+    pub(super) recipe: Recipe,
+    pub(super) output: Option<Output>,
+    pub(super) text: TextRef,
 }
 
-/// docs/manifest.md describes the fields.
-#[derive(Clone, Default, Serialize, Deserialize)]
+/// Where a message was found, and what its mailbox knew of it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Entry {
-    pub(super) format: u32,
-    pub(super) source: String,
-    pub(super) path: String,
-    pub(super) message: Option<usize>,
-    pub(super) offset: u64,
+#[non_exhaustive]
+pub struct Place {
+    /// The file, as the user named it when the message was last seen.
+    pub source: String,
+    /// The message's number in a mailbox, from 1.
+    #[serde(rename = "message")]
+    pub number: Option<usize>,
+    /// Where its `From ` line starts in an mbox.
+    pub offset: u64,
+    /// The path of its file in a ZIP archive.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) member: Option<String>,
-    /// The message's path in a ZIP and its number in a .pst, where it has them.
+    pub member: Option<String>,
+    /// Its path in a ZIP and its number in a .pst.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) id: Option<String>,
+    /// With `/` between the names. It stays as it was first found.
     #[serde(skip_serializing_if = "String::is_empty")]
-    pub(super) folder: String,
+    pub folder: String,
+    /// Gmail's labels.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(super) labels: Vec<String>,
+    pub labels: Vec<String>,
+    /// The names of its [`Flag`]s.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(super) flags: Vec<String>,
-    pub(super) sha256: Option<String>,
-    /// For a message in an mbox that has fields in which mail programs keep its state: its digest without them.
+    pub flags: Vec<String>,
+    /// Of the message as MIME.
+    pub sha256: Option<String>,
+    /// The same without the fields in which mail programs keep its state, if it has any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) content_sha256: Option<String>,
-    /// For a message in a mailbox. While it has not moved, this is enough to know it by.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) crc32: Option<u32>,
-    /// How many equal messages stand before it in its mbox.
+    /// How many equal messages stand before it in its mailbox.
     #[serde(skip_serializing_if = "is_zero")]
     pub(super) copy: usize,
-    pub(super) to: String,
-    pub(super) options: Vec<String>,
-    /// 0 in the manifests of release 0.1.
-    pub(super) revision: u32,
-    pub(super) output: Option<String>,
-    /// Of a folder that of its page, and in an mbox that of the message's span.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) output_sha256: Option<String>,
-    /// Where the message starts and ends in an output that is an mbox.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) span: Option<[u64; 2]>,
-    /// The files that we wrote into an output that is a folder.
+}
+
+/// What a message says of itself. All texts are the sender's, and none is escaped.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Description {
+    /// The subject, or a page's title.
+    pub subject: Option<String>,
+    /// A mail's first author.
+    pub from: Option<String>,
+    /// Its other authors.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(super) files: Vec<String>,
-    pub(super) url: Option<String>,
-    pub(super) subject: Option<String>,
-    pub(super) from: Option<String>,
+    pub also_from: Vec<String>,
     /// The field To.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(super) recipients: Vec<String>,
+    pub recipients: Vec<String>,
+    /// The field Cc.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(super) cc: Vec<String>,
+    pub cc: Vec<String>,
+    /// The field Bcc.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(super) bcc: Vec<String>,
+    pub bcc: Vec<String>,
+    /// The field Reply-To.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reply_to: Vec<String>,
+    /// Without its brackets.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) message_id: Option<String>,
+    pub message_id: Option<String>,
+    /// The ids in References and In-Reply-To.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(super) references: Vec<String>,
-    pub(super) source_url: Option<String>,
-    pub(super) date: Option<String>,
+    pub references: Vec<String>,
+    /// A saved page's address.
+    pub source_url: Option<String>,
+    /// In RFC 3339.
+    pub date: Option<String>,
     /// The message has no readable Date, and `date` is when it arrived.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub(super) date_is_arrival: bool,
+    pub date_is_arrival: bool,
+    /// The beginning of its new text.
     #[serde(skip_serializing_if = "String::is_empty")]
-    pub(super) preview: String,
+    pub preview: String,
+    /// The sender's files.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(super) attachments: Vec<AttachmentRecord>,
-    /// The same for the copies of one mail in any container.
+    pub attachments: Vec<AttachedFile>,
+    /// Equal for all copies of this mail, in any container. It is the mail's address in the index, and so never changes.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) fingerprint: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) duplicate_of: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) conversation: Option<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(super) lacks: Vec<String>,
+    pub(super) fingerprint: Option<Fingerprint>,
     pub(super) missing: Vec<MissingLink>,
     pub(super) unused: Vec<String>,
     pub(super) defects: Vec<DefectRecord>,
-    pub(super) error: Option<String>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+/// A file that came with an archived message.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct AttachedFile {
+    /// The sender's name for it.
+    pub name: String,
+    /// In bytes.
+    pub size: usize,
+    /// The message ends in the middle of it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cut_short: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct MissingLink {
     pub(super) from: String,
     pub(super) text: String,
@@ -110,12 +144,62 @@ pub(super) struct MissingLink {
     pub(super) optional: bool,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct AttachmentRecord {
-    pub(super) name: String,
-    pub(super) size: usize,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(super) cut_short: bool,
+/// All that shapes an output besides its message.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Recipe {
+    pub(super) to: String,
+    pub(super) options: Vec<String>,
+    pub(super) revision: u32,
+}
+
+/// What has been made of a message.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Output {
+    /// What a reader opens.
+    pub(super) main: Piece,
+    /// The rest of a folder, or the pictures and attachments of a note.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) files: Vec<Piece>,
+    /// The message as it came, if it is kept beside its output.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) original: Option<Piece>,
+    /// Where a WARC replays it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) url: Option<String>,
+}
+
+/// A file that we have stored, or one message's span in an mbox or a WARC file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Piece {
+    /// Under OUT, with `/` between the names.
+    pub(super) path: String,
+    /// Set if it is a span.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) start: Option<u64>,
+    pub(super) size: u64,
+    pub(super) sha256: String,
+}
+
+/// The size or start of a piece that was not as it should be when it was last looked at. No file is that long.
+pub(super) const UNKNOWN: u64 = 1 << 52;
+
+/// Where a message's text is in the archive's file of texts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct TextRef {
+    pub(super) start: u64,
+    pub(super) len: u32,
+    pub(super) crc32: u32,
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
+}
+
+/// A path as text. Octets that are not UTF-8 become `\xNN`.
+pub(super) fn source_name(path: &Path) -> String {
+    let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
+    chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
 }
 
 impl From<Link<'_>> for MissingLink {
@@ -130,105 +214,43 @@ impl From<Link<'_>> for MissingLink {
     }
 }
 
-/// A path as text. Octets that are not UTF-8 become `\xNN`.
-pub(super) fn source_name(path: &Path) -> String {
-    let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
-    chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
-}
-
-/// An output's origin: a file by its real path, the message in it, and the format.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Key(Fingerprint);
-
-/// One state of one entry, which has one set of search terms.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) struct Version(pub(super) u64);
-
-impl Entry {
-    pub(super) fn from_json(line: &[u8]) -> serde_json::Result<Self> {
-        let line = without_leading_blanks(line).trim_ascii_end();
-        // Checking the whole line at once is faster than checking each string in it.
-        simdutf8::basic::from_utf8(line).map_or_else(|_| serde_json::from_slice(line), serde_json::from_str)
-    }
-
-    pub(super) fn key(&self) -> Key {
-        // A mail client moves a Maildir's message from new to cur, and adds flags to its name.
-        let path = match self.path.rsplit_once("/cur/").filter(|(_, name)| !name.contains('/')) {
-            Some((maildir, name)) => format!("{maildir}/new/{}", name.split(':').next().unwrap_or(name)),
-            None => self.path.clone(),
-        };
-        self.key_in(&path)
-    }
-
-    /// The same by the name that the file was given under, which still holds when the whole folder has moved.
-    pub(super) fn key_as_given(&self) -> Key {
-        self.key_in(&self.source)
-    }
-
-    /// A message in a mailbox is known by its id or its content, and which copy of it it is. A number would not outlast
-    /// compacting.
-    fn key_in(&self, path: &str) -> Key {
-        let (identity, copy) = self.message.map_or(("", 0), |_| (self.identity(), self.copy as u64 + 1));
-        Key(Fingerprint::of([path.as_bytes(), identity.as_bytes(), &copy.to_le_bytes(), self.to.as_bytes()]))
-    }
-
-    pub(super) fn identity(&self) -> &str {
-        self.id.as_deref().or(self.content_sha256.as_deref()).or(self.sha256.as_deref()).unwrap_or_default()
-    }
-
-    pub(super) fn version(&self) -> Version {
-        let (key, revision) = (self.key().0, self.revision.to_le_bytes());
-        let (digest, error) = (self.sha256.as_deref().unwrap_or_default(), self.error.as_deref().unwrap_or_default());
-        Version(Fingerprint::of([key.as_ref(), &revision, digest.as_bytes(), error.as_bytes()]).first_half())
-    }
-
-    /// A quick hash of a message's content and place and of how it is converted, which holds within this process.
-    pub(super) fn stamp(&self) -> Option<u64> {
-        let place = (&self.source, &self.path, self.message, self.offset, &self.member, &self.id);
-        let state = (&self.folder, &self.labels, &self.flags);
-        Some(quick_hash((self.crc32?, place, state, &self.to, &self.options, self.revision)))
-    }
-
-    /// A digest that is equal for all copies of this mail. Release 0.1 noted only a digest, and a failure is nobody's duplicate.
-    pub(super) fn message_fingerprint(&self) -> Fingerprint {
-        let noted = || self.fingerprint.as_deref().and_then(Fingerprint::from_hex);
-        let by_digest = || Some(Fingerprint::of([self.sha256.as_ref()?]));
-        noted().or_else(by_digest).filter(|_| self.error.is_none()).unwrap_or_else(|| self.key().0)
-    }
-
-    /// The file that a reader opens, under OUT.
-    pub(super) fn main_file(&self) -> Option<String> {
-        let output = self.output.as_ref()?;
-        Some(if self.to == Format::Folder.name() { format!("{output}/{INDEX}") } else { output.clone() })
-    }
-
-    /// Whether it is deleted or junk.
+impl Place {
+    /// Whether the message is deleted or junk.
     pub(super) fn is_discarded(&self) -> bool {
         self.flags.iter().any(|flag| matches!(flag.parse(), Ok(Flag::Deleted | Flag::Junk)))
     }
 
-    /// Whether converting the message of `new` would give this entry's output again.
-    pub(super) fn is_up_to_date_for(&self, new: &Self) -> bool {
-        self.error.is_none()
-            && self.sha256 == new.sha256
-            && self.options == new.options
-            && self.revision == new.revision
+    /// The file and the number in it, for people.
+    pub(super) fn name(&self) -> String {
+        self.number.map_or_else(|| self.source.clone(), |number| format!("{}, message {number}", self.source))
+    }
+}
+
+impl Piece {
+    pub(super) fn span(&self) -> Option<[u64; 2]> {
+        self.start.filter(|start| *start != UNKNOWN).map(|start| [start, start + self.size])
+    }
+}
+
+impl Output {
+    pub(super) fn pieces(&self) -> impl Iterator<Item = &Piece> {
+        self.files.iter().chain(&self.original).chain([&self.main])
+    }
+}
+
+impl Entry {
+    /// The format of its output.
+    pub fn format(&self) -> Option<Format> {
+        self.recipe.to.parse().ok()
     }
 
-    /// This entry with the place and the marks of `new`, if they are others.
-    pub(super) fn moved_to(&self, new: Self) -> Option<Self> {
-        let Self { source, path, message, offset, folder, labels, flags, .. } = new;
-        let is_in_place = (&source, &path, message, offset) == (&self.source, &self.path, self.message, self.offset);
-        let is_marked_alike = (&folder, &labels, &flags) == (&self.folder, &self.labels, &self.flags);
-        (!is_in_place || !is_marked_alike).then(|| Self {
-            source,
-            path,
-            message,
-            offset,
-            folder,
-            labels,
-            flags,
-            ..self.clone()
-        })
+    /// The file that a reader opens, relative to the archive. In an mbox or a WARC file, the message is only a part of it.
+    pub fn file(&self) -> Option<&str> {
+        self.output.as_ref().map(|output| &*output.main.path)
+    }
+
+    /// Its output as the manifest names it: the file, or the folder around that.
+    pub(super) fn output_name(&self) -> Option<&str> {
+        self.file().map(|file| self.format().map_or(file, |format| format.output_around(file)))
     }
 }

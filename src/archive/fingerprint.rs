@@ -6,9 +6,11 @@ use std::sync::LazyLock;
 
 use blake3::Hasher;
 use foldhash::quality::RandomState;
+use serde::{Deserialize, Serialize};
 
 /// The first half of a BLAKE3 digest, so that no sender can make two alike.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
 pub(super) struct Fingerprint([u8; 16]);
 
 impl Fingerprint {
@@ -21,8 +23,9 @@ impl Fingerprint {
         Self::from(digest)
     }
 
+    /// A longer digest is cut.
     pub(super) fn from_hex(text: &str) -> Option<Self> {
-        u128::from_str_radix(text, 16).ok().map(|number| Self(number.to_be_bytes()))
+        u128::from_str_radix(text.get(..32)?, 16).ok().map(|number| Self(number.to_be_bytes()))
     }
 
     /// Enough to tell the messages of an archive apart, in an address or a cell.
@@ -39,6 +42,20 @@ impl From<Hasher> for Fingerprint {
     fn from(digest: Hasher) -> Self {
         let whole = digest.finalize();
         Self(std::array::from_fn(|place| whole.as_bytes()[place]))
+    }
+}
+
+impl From<Fingerprint> for String {
+    fn from(fingerprint: Fingerprint) -> Self {
+        fingerprint.to_string()
+    }
+}
+
+impl TryFrom<String> for Fingerprint {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        Self::from_hex(&text).ok_or("no digest")
     }
 }
 

@@ -1,13 +1,16 @@
 //! What makes a message the same message, after mail programs have been at it.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use super::fingerprint::Fingerprint;
-use crate::base::codec::sha256;
+use super::entry::Description;
+use super::fingerprint::{Fingerprint, quick_hash};
+use crate::base::codec::{find_ignore_case, sha256};
 use crate::base::uri;
 use crate::message::mime::header::{Field, fields, header_len};
 use crate::message::mime::{Address, Headers, Part, PartSet, TransferEncoding};
 use crate::page::resolve::Page;
+use crate::page::scan::tokens::Token;
 
 /// Mail programs write into these whether a message is read, flagged or deleted, and how long it is.
 fn is_bookkeeping(field: &Field<'_>) -> bool {
@@ -40,12 +43,12 @@ pub(super) fn content_sha256(message: &[u8]) -> Option<String> {
 }
 
 /// What is the same for one mail as a file, in an mbox and in an Outlook store, each of which changes its octets: who
-/// sent it when, and what it says and carries. `text` is all its text.
+/// sent it when, and what it says and carries. `text` is all its text, without its layout.
 pub(super) fn across_containers(
     page: &Page<'_>,
     headers: &Headers,
     attachments: &[Part<'_>],
-    text: &str,
+    text: &[u8],
 ) -> Fingerprint {
     let id = headers.message_id.as_deref().unwrap_or_default();
     if id.is_empty() && (headers.date.is_none() || !page.message().is_mail()) {
@@ -61,29 +64,80 @@ pub(super) fn across_containers(
     // A store may add blind copies and rename recipients, so these count only where there is no id.
     let recipients = if id.is_empty() { addresses(&headers.to) + &addresses(&headers.cc) } else { String::new() };
     let date = headers.date.map(|date| date.timestamp().to_string()).unwrap_or_default();
-    let subject = without_layout(headers.subject.as_deref().unwrap_or_default());
+    let subject = without_layout(headers.subject.as_deref().unwrap_or_default(), false);
     let urls: BTreeSet<&str> = page
         .links()
+        .filter(|link| !link.site().is_lazy)
         .map(|link| link.text())
         .filter(|url| uri::is_remote(url) || uri::has_scheme(url, &["data:", "mailto:", "tel:"]))
         .collect();
     let files = files(page, attachments);
-    let (from, text) = (addresses(&headers.from), without_layout(text));
-    let fields = [id.as_bytes(), from.as_bytes(), recipients.as_bytes(), date.as_bytes(), &subject, &text];
+    let from = addresses(&headers.from);
+    let fields = [id.as_bytes(), from.as_bytes(), recipients.as_bytes(), date.as_bytes(), &subject, text];
     Fingerprint::of(
         fields.into_iter().chain(urls.iter().map(|url| url.as_bytes())).chain(files.iter().map(AsRef::as_ref)),
     )
 }
 
-/// Stores wrap lines anew, and with them the marks of quotation.
-fn without_layout(text: &str) -> Vec<u8> {
-    let mut kept = if text.is_ascii() { text.into() } else { text.replace('\u{a0}', "").into_bytes() };
-    let mut is_in_margin = true;
-    kept.retain(|&byte| {
+/// Stores wrap lines anew, and with them the marks of quotation. `parts_numbers` keeps "1 250" apart from "12 50".
+pub(super) fn without_layout(text: &str, parts_numbers: bool) -> Vec<u8> {
+    let text = if text.is_ascii() {
+        Cow::Borrowed(text)
+    } else {
+        text.replace('\u{a0}', if parts_numbers { " " } else { "" }).into()
+    };
+    let (mut kept, mut is_in_margin, mut is_after_gap) = (Vec::<u8>::with_capacity(text.len()), true, false);
+    for byte in text.bytes() {
         is_in_margin = byte == b'\n' || (is_in_margin && b"> ".contains(&byte));
-        !is_in_margin && !byte.is_ascii_whitespace()
-    });
+        let is_gap = is_in_margin || byte.is_ascii_whitespace();
+        if is_after_gap && parts_numbers && byte.is_ascii_digit() && kept.last().is_some_and(u8::is_ascii_digit) {
+            kept.push(b' ');
+        }
+        kept.extend((!is_gap).then_some(byte));
+        is_after_gap = is_gap;
+    }
     kept
+}
+
+/// Which cells of each row have text, which the text of a table that only lays out a page does not tell.
+pub(super) fn shape_of_tables(page: &Page<'_>) -> Vec<u8> {
+    let mut shape = Vec::new();
+    let pages = page.documents().iter().map(|resolved| &resolved.document).filter(|document| document.syntax.is_page());
+    for document in pages.filter(|document| find_ignore_case(document.text(), "<td").is_some()) {
+        for (token, span) in document.tokens() {
+            match token {
+                Token::Start(tag) if matches!(&*tag.name, "td" | "th") => shape.push(b'|'),
+                Token::Start(tag) if tag.name == "tr" => shape.push(b'\n'),
+                Token::Text
+                    if shape.last() == Some(&b'|') && !htmlize::unescape(&document.text()[span]).trim().is_empty() =>
+                {
+                    shape.push(b'x')
+                }
+                _ => {}
+            }
+        }
+    }
+    shape
+}
+
+/// What copies of one mail may differ in, as short hashes: To with Cc, Bcc, and Reply-To. 0 stands for no address.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Addressing([u32; 3]);
+
+impl Addressing {
+    pub(super) fn of(message: &Description) -> Self {
+        let hash = |lists: &[&Vec<String>]| {
+            let bare = lists.iter().copied().flatten().filter_map(|text| text.trim_end_matches('>').rsplit('<').next());
+            let addresses = BTreeSet::from_iter(bare.filter(|address| address.contains('@')).map(str::to_lowercase));
+            if addresses.is_empty() { 0 } else { quick_hash(addresses) as u32 | 1 }
+        };
+        Self([hash(&[&message.recipients, &message.cc]), hash(&[&message.bcc]), hash(&[&message.reply_to])])
+    }
+
+    /// Whether a copy with these addresses tells nothing that one with `other` does not.
+    pub(super) fn is_within(self, other: Self) -> bool {
+        self.0.iter().zip(other.0).all(|(&own, other)| own == 0 || own == other)
+    }
 }
 
 /// The content of each attachment and picture. A wrapping counts by what is in it.
@@ -107,7 +161,7 @@ fn content(part: Part<'_>) -> Fingerprint {
     digest.into()
 }
 
-fn without_state_and_line_ends(top: Part<'_>) -> Fingerprint {
+pub(super) fn without_state_and_line_ends(top: Part<'_>) -> Fingerprint {
     let header =
         fields(top.raw_header()).filter(|field| !is_bookkeeping(field)).flat_map(|field| [field.name, field.value]);
     let pieces = header.chain([top.raw_body().trim_ascii_end()]);

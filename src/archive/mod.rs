@@ -1,79 +1,76 @@
 //! Many messages into one folder, mbox or WARC file, with a manifest, an inventory and an index to read and search.
 //!
-//! Users know it as `mhtml::batch`. It uses every folder up to `write`.
+//! Users know it as `mhtml::batch`. It uses every folder up to `write`. docs/store.md has the invariants of what it stores:
+//! `log` is the truth, `store` the only way to change it, `ingest` brings mail in, `destination` finds each output its place,
+//! and `views` are made from the log alone.
 
-mod content;
+mod compact;
+#[cfg(test)]
+mod cut_tests;
 mod describe;
-mod earlier_listings;
+mod destination;
 mod entry;
 mod fingerprint;
-mod finishing;
+mod home;
 mod identity;
-mod index;
-mod inputs;
-mod inventory;
-mod job;
-mod line;
-mod listings;
-mod mailboxes;
-mod manifest;
-mod merge;
-mod names;
-mod notes;
+mod ingest;
+mod list;
+mod log;
+mod migrate;
 mod options;
 mod out_folder;
-mod queue;
-mod relations;
+mod pieces;
 mod selection;
+mod session;
 mod share;
-mod skipped;
-mod span_reader;
-mod stored_lines;
-mod warc_file;
-mod warc_reader;
-mod workers;
+mod snapshot;
+mod store;
+mod stored;
+mod verify;
+mod views;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use inputs::Inputs;
+pub use entry::{AttachedFile, Description, Entry, Place};
+use ingest::Inputs;
+pub use list::List;
 pub use options::{Batch, Progress, Summary};
 pub use selection::{LeftOut, Selection};
+pub use stored::{Archive, Removal};
+pub use verify::Problem;
 
 use crate::base::diag::Result;
 use crate::source::Source;
-use crate::write::formats::name_ends_with;
 
 impl Batch<'_> {
-    /// Converts what is new or changed in `inputs`. `-` is standard input.
+    /// Converts what is new in `inputs`. `-` is standard input. An archive is an input too, by the originals that it keeps.
     ///
     /// # Errors
     /// Only if the batch as a whole cannot go on: [`Error::Read`](crate::Error::Read), [`Error::Write`](crate::Error::Write)
     /// and [`Error::InTheWay`](crate::Error::InTheWay). A message that fails is counted, and noted in the manifest.
     pub fn run(&self, inputs: impl IntoIterator<Item = impl Into<PathBuf>>) -> Result<Summary> {
-        self.run_inputs(Inputs { paths: inputs.into_iter().map(Into::into).collect(), opened: None })
+        self.check_name_of_out()?;
+        ingest::run(self, Inputs { paths: inputs.into_iter().map(Into::into).collect(), opened: None })
     }
 
     /// Like [`run`](Self::run), on one input that is open already, as a pipe must stay.
     pub(crate) fn run_source(&self, source: Source) -> Result<Summary> {
-        self.run_inputs(Inputs { paths: vec![source.path().into()], opened: Some(source) })
+        self.check_name_of_out()?;
+        ingest::run(self, Inputs { paths: vec![source.path().into()], opened: Some(source) })
     }
 
     /// Moves all that is in the folders `archives` into this batch's, with one manifest, inventory and index. Nothing is
-    /// converted or read again. Like a run, it can be killed and started again.
+    /// converted again. Like a run, it can be killed and started again.
     ///
     /// # Errors
     /// Those of [`run`](Self::run), and [`Error::Invalid`](crate::Error::Invalid) for mbox files or one WARC file.
     pub fn merge(&self, archives: impl IntoIterator<Item = impl Into<PathBuf>>) -> Result<Summary> {
-        merge::run(self, &archives.into_iter().map(Into::into).collect::<Vec<_>>())
+        ingest::merge(self, &archives.into_iter().map(Into::into).collect::<Vec<_>>())
     }
+}
 
-    fn run_inputs(&self, inputs: Inputs) -> Result<Summary> {
-        self.check_name_of_out()?;
-        if self.single_warc().is_some() {
-            return warc_file::run(self, inputs, name_ends_with(&self.out, ".gz"));
-        }
-        let folder =
-            if self.single_mbox().is_some() { crate::base::files::staged::folder_of(&self.out) } else { &self.out };
-        workers::convert_into(self, inputs, folder, true, |_, _| Ok(()))
-    }
+/// Whether `out` holds the mail of earlier runs, which one message must not replace.
+pub(crate) fn is_archive(out: &Path) -> bool {
+    let home = home::Home::at(out);
+    out.exists() && (home.exists() || (destination::is_one_warc(&home) && destination::warc_reader::read(out).is_ok()))
 }

@@ -1,17 +1,19 @@
 //! What the caller chooses of a batch, and what it is told.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use super::entry::Recipe;
+use super::home::Home;
 use super::selection::{LeftOut, Selection};
 use super::share::Share;
 use crate::base::diag::{Error, Limits, Result};
 use crate::page::resolve::MatchLevel;
 use crate::source::Mapper;
-use crate::write::formats::{Format, Settings, name_ends_with};
+use crate::write::formats::writer::Writer;
+use crate::write::formats::{Format, REVISION, Settings, name_ends_with};
 use crate::write::html::Converter;
 
 /// Converts files, folders, mbox files and Maildirs into one folder or WARC file.
@@ -26,11 +28,21 @@ pub struct Batch<'a> {
     pub(super) limits: Limits,
     pub(super) jobs: Option<NonZeroUsize>,
     pub(super) force: bool,
+    pub(super) keeps_originals: bool,
+    pub(super) adds: bool,
+    pub(super) aim: Aim,
     pub(super) selection: Selection,
     pub(super) mapper: Option<Mapper>,
     pub(super) share: Option<Share>,
     pub(super) should_stop: Box<dyn Fn() -> bool + Send + Sync + 'a>,
     pub(super) progress: Box<dyn Fn(Progress<'_>) + Send + Sync + 'a>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Aim {
+    Convert,
+    /// Every output is held to its digest, and only those that fail it are written again.
+    Repair,
 }
 
 /// What a running [`Batch`] tells of itself.
@@ -71,6 +83,8 @@ pub struct Summary {
     pub incomplete: usize,
     /// The files in the folders and archives that are no messages. `skipped.jsonl` says what each seems to be.
     pub skipped: Vec<PathBuf>,
+    /// The outputs that someone has edited, and that were left as they are. Their messages count as unchanged.
+    pub edited: Vec<PathBuf>,
     /// How many the selection left out, by the first reason that held. They are not in the manifest.
     pub left_out: BTreeMap<LeftOut, usize>,
 }
@@ -88,6 +102,9 @@ impl<'a> Batch<'a> {
             limits: Limits::default(),
             jobs: None,
             force: false,
+            keeps_originals: false,
+            adds: false,
+            aim: Aim::Convert,
             selection: Selection::new(),
             mapper: None,
             share: None,
@@ -96,20 +113,44 @@ impl<'a> Batch<'a> {
         }
     }
 
+    pub(super) fn for_repair(out: &std::path::Path) -> Self {
+        Self { aim: Aim::Repair, ..Self::new(out) }
+    }
+
     pub(super) fn thread_count(&self) -> usize {
         self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)
     }
 
-    /// The name of OUT, if it is one mbox for all messages.
-    pub(super) fn single_mbox(&self) -> Option<&str> {
-        let is_file = self.format == Format::Mbox && name_ends_with(&self.out, ".mbox") && !self.out.is_dir();
-        self.out.file_name()?.to_str().filter(|_| is_file)
+    pub(super) fn home(&self) -> Home {
+        let ends: &[&str] = match self.format {
+            Format::Mbox => &[".mbox"],
+            Format::Warc => &[".warc", ".gz"],
+            _ => &[],
+        };
+        Home::new(&self.out, ends.iter().any(|end| name_ends_with(&self.out, end)) && !self.out.is_dir())
     }
 
-    /// The name of OUT, if it is one WARC file for all messages.
-    pub(super) fn single_warc(&self) -> Option<Cow<'_, str>> {
-        let is_file = self.format == Format::Warc && [".warc", ".gz"].iter().any(|end| name_ends_with(&self.out, end));
-        is_file.then(|| self.out.file_name().unwrap_or_default().to_string_lossy())
+    pub(super) fn recipe(&self) -> Recipe {
+        let options = self.settings.flags(self.format).into_iter().chain([format!("match={}", self.level)]).collect();
+        Recipe { to: self.format.to_string(), options, revision: REVISION }
+    }
+
+    /// The format and the options of an earlier run.
+    pub(super) fn following(self, recipe: &Recipe) -> Result<Self> {
+        let level =
+            recipe.options.iter().find_map(|option| option.strip_prefix("match=")?.parse().ok()).unwrap_or_default();
+        Ok(Self { settings: self.settings.clone().with_flags(&recipe.options), level, ..self }
+            .format(recipe.to.parse()?))
+    }
+
+    pub(super) fn writer(&self) -> Result<Box<dyn Writer>> {
+        Settings { gzip: self.home().single.is_none() || name_ends_with(&self.out, ".gz"), ..self.settings.clone() }
+            .writer_for(self.format)
+    }
+
+    /// Whether each output gets the message beside it. Some hold it anyway.
+    pub(super) fn adds_originals(&self) -> bool {
+        self.keeps_originals && !self.format.copies() && self.home().single.is_none()
     }
 
     /// Fails if the name of OUT promises something else than a batch makes.
@@ -117,22 +158,12 @@ impl<'a> Batch<'a> {
         if !self.is_format_chosen {
             Format::for_output(&self.out)?;
         }
-        if Format::named_by(&self.out).is_some() && !self.is_one_file() {
+        if Format::named_by(&self.out).is_some() && self.home().single.is_none() {
             let reason =
                 format!("there may be more than one message, so OUT must be a folder, not {}", self.out.display());
             return Err(Error::invalid("output", reason));
         }
         Ok(())
-    }
-
-    /// Whether all messages go into one file, which has no index.
-    pub(super) fn is_one_file(&self) -> bool {
-        self.single_mbox().is_some() || self.single_warc().is_some()
-    }
-
-    /// Where a file about the whole batch goes: into OUT, or beside it if OUT is one file.
-    pub(super) fn path_of(&self, name: &str) -> PathBuf {
-        if self.is_one_file() { self.out.with_added_extension(name) } else { self.out.join(name) }
     }
 
     /// The default is WARC or mbox if `out` is named so, and else HTML.
@@ -163,7 +194,8 @@ impl<'a> Batch<'a> {
         Self { limits, ..self }
     }
 
-    /// Which messages to convert. Those that earlier runs have converted stay, whether or not they are selected.
+    /// Which messages to convert. If the archive has any that `selection` leaves out, the run is refused, unless it
+    /// is to [`add`](Self::add).
     pub fn select(self, selection: Selection) -> Self {
         Self { selection, ..self }
     }
@@ -173,7 +205,18 @@ impl<'a> Batch<'a> {
         Self { jobs: Some(jobs), ..self }
     }
 
-    /// Converts everything again, and overwrites files that are not ours.
+    /// Lets a selection go into an archive that has other mail, which stays.
+    #[expect(clippy::should_implement_trait, reason = "it is named after the flag")]
+    pub fn add(self, adds: bool) -> Self {
+        Self { adds, ..self }
+    }
+
+    /// Stores each message as an .eml file beside its output, so that the archive can be an input in the place of its sources.
+    pub fn keep_originals(self, keeps_originals: bool) -> Self {
+        Self { keeps_originals, ..self }
+    }
+
+    /// Converts everything again, and overwrites outputs that were edited and files that are not ours. No message is dropped.
     pub fn force(self, force: bool) -> Self {
         Self { force, ..self }
     }

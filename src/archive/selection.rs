@@ -1,12 +1,12 @@
 //! Which messages a batch converts.
 
-use super::describe::{describe, describe_header};
-use super::entry::Entry;
-use super::index::fold;
+use serde::{Deserialize, Serialize};
+
+use super::entry::{Description, Place};
 use crate::base::diag::names::named_enum;
-use crate::base::diag::{Error, Limits, Result, contain_panic};
-use crate::message::mime::{Date, Message};
-use crate::page::resolve::MatchLevel;
+use crate::base::diag::{Error, Result};
+use crate::message::mime::Date;
+use crate::reading::folding::fold;
 use crate::source::Flag;
 
 named_enum! {
@@ -25,6 +25,8 @@ named_enum! {
         Undated = "undated",
         /// It is a copy of one that has been converted.
         Duplicate = "duplicate",
+        /// It has been [removed](super::Archive::remove) from the archive.
+        Removed = "removed",
     }
 }
 
@@ -34,7 +36,8 @@ named_enum! {
 /// let selection = mhtml::batch::Selection::new().person("ada@example.org").since("2024")?.until("2024")?;
 /// # Ok::<(), mhtml::Error>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 #[must_use]
 pub struct Selection {
     since: Option<Bound>,
@@ -46,11 +49,13 @@ pub struct Selection {
     skips_deleted: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 enum Bound {
     /// A year, month or day, as RFC 3339 begins it.
     Period(String),
-    Moment(Date),
+    /// In seconds since 1970.
+    Moment(i64),
 }
 
 impl Bound {
@@ -63,7 +68,8 @@ impl Bound {
                 .filter(|day| format!("{day}T00:00:00Z").parse::<Date>().is_ok()),
             _ => None,
         };
-        let moment = || text.parse().ok().filter(|_| text.contains(':')).map(Self::Moment);
+        let moment =
+            || text.parse::<Date>().ok().filter(|_| text.contains(':')).map(|date| Self::Moment(date.timestamp()));
         let unreadable = || {
             Error::invalid("date", format!("{text:?} is not like 2026, 2026-01, 2026-01-31 or 2026-01-31T12:00:00Z"))
         };
@@ -74,7 +80,7 @@ impl Bound {
     fn compare(&self, date: &str) -> Option<std::cmp::Ordering> {
         match self {
             Self::Period(period) => Some(date.get(..period.len())?.cmp(period)),
-            Self::Moment(moment) => Some(date.parse::<Date>().ok()?.cmp(moment)),
+            Self::Moment(moment) => Some(date.parse::<Date>().ok()?.timestamp().cmp(moment)),
         }
     }
 }
@@ -110,7 +116,7 @@ impl Selection {
         self
     }
 
-    /// Only the first of the copies of a mail.
+    /// Only one of the copies of a mail: the first that is not deleted or junk, and any other that names more people.
     pub fn skip_duplicates(self, skips_duplicates: bool) -> Self {
         Self { skips_duplicates, ..self }
     }
@@ -121,46 +127,30 @@ impl Selection {
     }
 
     /// Judges a message by what its mailbox knows.
-    pub(super) fn judge_place(&self, entry: &Entry) -> Result<(), LeftOut> {
+    pub(super) fn judge_place(&self, place: &Place) -> Result<(), LeftOut> {
         let is_wanted = |name: &String| self.folders.iter().any(|wanted| between_slashes(name).contains(wanted));
-        if self.skips_deleted && entry.flags.iter().any(|flag| flag == Flag::Deleted.name()) {
+        if self.skips_deleted && place.flags.iter().any(|flag| flag == Flag::Deleted.name()) {
             Err(LeftOut::Deleted)
-        } else if !self.folders.is_empty() && !entry.labels.iter().chain([&entry.folder]).any(is_wanted) {
+        } else if !self.folders.is_empty() && !place.labels.iter().chain([&place.folder]).any(is_wanted) {
             Err(LeftOut::Folder)
         } else {
             Ok(())
         }
     }
 
-    /// Judges it by its header, and notes its fingerprint if duplicates are skipped. One that cannot be read passes, so
-    /// that it fails where it is seen.
-    pub(super) fn judge_content(
-        &self,
-        entry: &mut Entry,
-        bytes: &[u8],
-        limits: Limits,
-        level: MatchLevel,
-    ) -> Result<(), LeftOut> {
-        let judge = || {
-            let message = Message::parse_with(bytes, limits)?;
-            let authors = describe_header(entry, &message).from.iter().map(ToString::to_string).collect();
-            let verdict = self.judge_header(entry, authors);
-            if verdict.is_ok() && self.skips_duplicates {
-                describe(entry, &message, message.resolve_at(level).ok().as_ref());
-            }
-            Ok(verdict)
-        };
-        contain_panic(judge).unwrap_or(Ok(()))
+    pub(super) fn asks_for_header(&self) -> bool {
+        !self.people.is_empty() || self.since.is_some() || self.until.is_some()
     }
 
-    fn judge_header(&self, entry: &Entry, authors: Vec<String>) -> Result<(), LeftOut> {
+    pub(super) fn judge_header(&self, message: &Description) -> Result<(), LeftOut> {
+        let Description { from, also_from, recipients, cc, bcc, .. } = message;
         let mut named =
-            authors.iter().chain(&entry.recipients).chain(&entry.cc).chain(&entry.bcc).map(|text| fold(text));
+            from.iter().chain([also_from, recipients, cc, bcc].into_iter().flatten()).map(|text| fold(text));
         if !self.people.is_empty() && !named.any(|text| self.people.iter().any(|person| names(&text, person))) {
             return Err(LeftOut::Person);
         }
         for (bound, beyond) in [(&self.since, std::cmp::Ordering::Less), (&self.until, std::cmp::Ordering::Greater)] {
-            match bound.as_ref().map(|bound| bound.compare(entry.date.as_deref()?)) {
+            match bound.as_ref().map(|bound| bound.compare(message.date.as_deref()?)) {
                 Some(None) => return Err(LeftOut::Undated),
                 Some(Some(side)) if side == beyond => return Err(LeftOut::Date),
                 _ => {}

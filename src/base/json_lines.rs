@@ -37,7 +37,7 @@ pub(crate) fn write_line(mut out: impl Write, value: &impl Serialize) -> io::Res
     out.write_all(b"\n")
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct DefectRecord {
     pub(crate) code: String,
     pub(crate) part: String,

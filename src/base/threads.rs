@@ -28,6 +28,21 @@ pub(crate) fn on_each(count: usize, work: impl Fn() -> Result<()> + Sync) -> Res
     })
 }
 
+/// Runs `help` on up to `count` threads while `here` runs on this one, and is told how many there are.
+pub(crate) fn with_helpers<T>(
+    count: usize,
+    help: &(impl Fn() + Sync),
+    here: impl FnOnce(usize) -> Result<T>,
+) -> Result<T> {
+    thread::scope(|scope| {
+        let helpers: Vec<_> = (0..count).map_while(|_| spawn(scope, help)).collect();
+        let own = here(helpers.len());
+        helpers.into_iter().fold(own, |own, helper| {
+            contain_panic(|| helper.join().map_or_else(|panic| resume_unwind(panic), Ok)).and(own)
+        })
+    })
+}
+
 /// The stack is as large as a main thread's, since documents inside documents are followed by recursion.
 fn spawn<'s, T: Send + 's>(
     scope: &'s Scope<'s, '_>,

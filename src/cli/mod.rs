@@ -26,6 +26,8 @@ pub fn main() -> ExitCode {
 fn run(Arguments { command }: Arguments) -> Status {
     match command {
         Command::Convert(args) => commands::convert::run(&args),
+        Command::Verify(args) => commands::archive::verify(&args),
+        Command::Remove(args) => commands::archive::remove(&args),
         Command::View(args) => commands::view::run(&args),
         Command::Reply(args) => commands::compose::reply(&args),
         Command::Forward(args) => commands::compose::forward(&args),

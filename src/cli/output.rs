@@ -6,6 +6,7 @@ use std::path::Path;
 
 use crate::base::diag::wording::visible;
 use crate::base::files::guard::InputGuard;
+use crate::base::files::readers::Readers;
 use crate::base::files::staged::{Staged, cannot_write, exists, folder_of, refuse_existing};
 use crate::cli::args::Destination;
 use crate::cli::signals;
@@ -13,12 +14,18 @@ use crate::cli::terminal::Failure;
 use crate::source::naming::is_standard;
 
 /// Writes `path` through a temporary file beside it.
-fn write_file<T>(path: &Path, force: bool, write: impl FnOnce(&mut File) -> Result<T, Failure>) -> Result<T, Failure> {
+fn write_file<T>(
+    path: &Path,
+    force: bool,
+    readers: Readers,
+    write: impl FnOnce(&mut File) -> Result<T, Failure>,
+) -> Result<T, Failure> {
     if !force && exists(path) {
         return Err(refuse_existing(path).into());
     }
     signals::watch();
     let (staged, mut file) = Staged::file(folder_of(path)).map_err(cannot_write(path))?;
+    readers.confine(staged.path()).map_err(cannot_write(path))?;
     // What replaces a private file is private too.
     if let Some(old) = fs::metadata(path).ok().filter(fs::Metadata::is_file) {
         file.set_permissions(old.permissions()).map_err(cannot_write(path))?;
@@ -88,6 +95,15 @@ impl Destination {
         &self,
         write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
+        self.write_for(Readers::Anyone, write)
+    }
+
+    /// A new file is for `readers` alone.
+    pub(crate) fn write_for<T>(
+        &self,
+        readers: Readers,
+        write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
         let Some(path) = self.path() else {
             let mut out = raw_stdout()?;
             let value = write(&mut out)?;
@@ -98,7 +114,7 @@ impl Destination {
         {
             return write(&mut File::options().append(true).open(path).map_err(cannot_write(path))?);
         }
-        write_file(path, self.force, |file| write(file))
+        write_file(path, self.force, readers, |file| write(file))
     }
 
     pub(crate) fn write_bytes(&self, bytes: &[u8]) -> Result<(), Failure> {

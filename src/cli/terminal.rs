@@ -19,10 +19,11 @@ pub(crate) const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 
 /// The library names a setting. To a user of the command that is a flag.
 fn with_flags(text: &str) -> String {
-    const WORDINGS: [(&str, &str); 4] = [
+    const WORDINGS: [(&str, &str); 5] = [
         ("(max-", "(raise it with --max-"),
         ("(idle-timeout)", "(--idle-timeout)"),
         ("use force", "use --force"),
+        ("use add", "use --add"),
         ("its path as the browser", "its path with --browser"),
     ];
     WORDINGS.iter().fold(text.into(), |text, (setting, flag)| text.replace(setting, flag))

@@ -3,6 +3,8 @@
 //! It writes nothing. It uses `base`, `message` and `page`.
 
 pub(crate) mod body_text;
+#[cfg(feature = "batch")]
+pub(crate) mod folding;
 mod imap_sections;
 pub(crate) mod layout;
 pub(crate) mod outline;

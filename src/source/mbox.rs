@@ -69,6 +69,18 @@ pub fn is_mbox(start: &[u8]) -> bool {
     is_separator(&top)
 }
 
+/// Whether messages of an mbox follow in `start`, whatever it begins with.
+pub(crate) fn has_separator(start: &[u8]) -> bool {
+    let lines = memchr::memmem::find_iter(start, b"From ")
+        .filter(|&at| at > 0 && matches!(start[at - 1], b'\n' | 0))
+        .map(|at| &start[at..]);
+    lines.into_iter().any(|text| has_time(&text[..line_end(text, 0)]) && is_separator(text))
+}
+
+fn has_time(line: &[u8]) -> bool {
+    line.windows(3).any(|three| matches!(three, [b'0'..=b'9', b':', b'0'..=b'9']))
+}
+
 /// As on the classic Mac. The first line decides, since an attachment may have any line ends.
 fn has_cr_line_ends(start: &[u8]) -> bool {
     let start = without_leading_blanks(start);
@@ -151,11 +163,10 @@ impl<R: Read> Mbox<R> {
                     let (before, text) = self.fill(searched + LOOKAHEAD).split_at(searched);
                     let line = &text[..line_end(text, 0)];
                     // Prose can look like this too, but has no time of day and seldom a blank line above.
-                    let has_time = line.windows(3).any(|three| matches!(three, [b'0'..=b'9', b':', b'0'..=b'9']));
                     let is_bare = (before.ends_with(b"\n\n") || before.ends_with(b"\n\r\n"))
                         && line.split(|&byte| byte == b' ').count() <= 3;
-                    let is_mozillas = line.trim_ascii_end() == b"From -";
-                    if (has_time || is_bare || is_mozillas) && is_separator(text) {
+                    let is_mozillas = matches!(line.trim_ascii_end(), b"From -" | b"From");
+                    if (has_time(line) || is_bare || is_mozillas) && is_separator(text) {
                         return Ok(searched);
                     }
                 }
@@ -204,6 +215,15 @@ impl<R: Read> Mbox<R> {
             return Ok(None);
         }
         let offset = self.buffer_offset + self.start as u64;
+        // Zeros in the place of lost sectors are an entry of their own, which nobody can take for a message.
+        if let zeros @ 1.. = self.fill(LOOKAHEAD).iter().take_while(|&&byte| byte == 0).count() {
+            out.write_all(&self.buffer[self.start..][..zeros])?;
+            while let more @ 1.. = self.fill(LOOKAHEAD).iter().take_while(|&&byte| byte == 0).count() {
+                self.start += more;
+                self.forget_what_is_read();
+            }
+            return Ok(Some(FromLine { offset, date: None }));
+        }
         let declared_end = self.declared_end();
         let rest = &self.buffer[self.start..];
         let from_line = if rest.starts_with(b"From ") { line_end(rest, 0) } else { 0 };

@@ -14,6 +14,8 @@ const START_LEN: u64 = 64 << 10;
 pub(super) struct Opened {
     pub(super) start: Vec<u8>,
     rest: Rest,
+    /// Of a regular file, when it was opened.
+    len_at_first: u64,
 }
 
 enum Rest {
@@ -25,9 +27,9 @@ enum Rest {
 
 impl Opened {
     pub(super) fn file(file: File) -> io::Result<Self> {
-        let mut start = Vec::with_capacity(START_LEN as usize);
+        let (mut start, len_at_first) = (Vec::with_capacity(START_LEN as usize), file.metadata()?.len());
         (&file).take(START_LEN).read_to_end(&mut start)?;
-        Ok(Self { start, rest: Rest::File(file) })
+        Ok(Self { start, rest: Rest::File(file), len_at_first })
     }
 
     pub(super) fn stream(mut stream: Stream) -> io::Result<Self> {
@@ -38,13 +40,16 @@ impl Opened {
             Err(error) if !start.is_empty() => stream = Box::new(Failing(Some(error))),
             Err(error) => return Err(error),
         }
-        Ok(Self { start, rest: Rest::Stream(stream) })
+        Ok(Self { start, rest: Rest::Stream(stream), len_at_first: 0 })
     }
 
     pub(super) fn into_stream(self) -> Stream {
         let start = Cursor::new(self.start);
         match self.rest {
-            Rest::File(file) => Box::new(start.chain(file)),
+            Rest::File(file) => {
+                let left = self.len_at_first.saturating_sub(start.get_ref().len() as u64);
+                Box::new(start.chain(Unshrinking { file, left }))
+            }
             Rest::Stream(stream) => Box::new(start.chain(stream)),
             Rest::Shared(file) => Box::new(file),
         }
@@ -82,6 +87,26 @@ impl Opened {
         };
         self.rest = Rest::Shared(shared.clone());
         Ok(shared)
+    }
+}
+
+/// A mailbox whose end is an error if it comes early, as when a mail program compacts it while we read.
+struct Unshrinking {
+    file: File,
+    left: u64,
+}
+
+impl Read for Unshrinking {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.file.read(buffer)?;
+        if len == 0 && !buffer.is_empty() && std::mem::take(&mut self.left) > 0 {
+            return Err(io::Error::new(
+                io::ErrorKind::UnexpectedEof,
+                "it has shrunk while it was read; run the command again",
+            ));
+        }
+        self.left = self.left.saturating_sub(len as u64);
+        Ok(len)
     }
 }
 

@@ -24,7 +24,7 @@ enum Storage {
 }
 
 impl RawMessage {
-    pub(super) fn read(bytes: Vec<u8>) -> Self {
+    pub(crate) fn read(bytes: Vec<u8>) -> Self {
         Self(Storage::Read(bytes))
     }
 

@@ -39,7 +39,7 @@ struct Place {
 enum Mailbox {
     Mbox(Mbox<Stream>),
     Pst(Box<Store<SharedFile>>),
-    Zip { archive: Arc<Archive>, paths: std::vec::IntoIter<String>, depth: usize },
+    Zip { archive: Arc<Archive>, paths: std::vec::IntoIter<String>, depth: usize, damage: Option<io::Error> },
 }
 
 pub(super) struct Reading {
@@ -119,10 +119,13 @@ impl Reading {
                     );
                 }
             }
-            Mailbox::Zip { archive, paths, depth } => {
+            Mailbox::Zip { archive, paths, depth, damage } => {
                 if let Some(path) = paths.next() {
                     let (archive, depth) = (archive.clone(), *depth);
                     return self.enter_member(archive, path, depth, place);
+                }
+                if let Some(damage) = damage.take() {
+                    return Some(self.found(place, Err(damage)));
                 }
             }
         }
@@ -157,9 +160,12 @@ impl Reading {
                 .shared()
                 .and_then(|file| Store::open(file.clone(), file.len, self.allowance.most()))
                 .map(|store| Mailbox::Pst(store.into())),
-            Kind::Zip(archive) => {
-                Ok(Mailbox::Zip { paths: Vec::from_iter(archive.files.keys().cloned()).into_iter(), archive, depth })
-            }
+            Kind::Zip(archive, damage) => Ok(Mailbox::Zip {
+                paths: Vec::from_iter(archive.files.keys().cloned()).into_iter(),
+                archive,
+                depth,
+                damage,
+            }),
             Kind::Unreadable(error) => Err(error),
             kind => {
                 let content = self.read_message(opened, &kind, &place);
@@ -233,7 +239,10 @@ impl Reading {
             }
         };
         let own_name = own_file.and_then(|path| path.rsplit('/').next());
-        state.read_header(&bytes);
+        let file = own_file.map_or(&*self.path, std::path::Path::new);
+        let is_in_maildir =
+            offset.is_none() && file.parent().is_some_and(|folder| folder.ends_with("cur") || folder.ends_with("new"));
+        state.read_header(&bytes, !is_in_maildir);
         state.read_file_name(own_name.or(self.path.file_name().and_then(|name| name.to_str())).unwrap_or_default());
         state.put_under(&folder);
         let stem = own_name.map(|name| folders::stem(name).into());

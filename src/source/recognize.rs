@@ -11,7 +11,7 @@ use super::webarchive;
 use crate::base::diag::{Error, contain_panic};
 use crate::base::file_type::{ArchiveFormat, Family, FileType, ZIP};
 use crate::message::mime::Message;
-use crate::source::mbox::is_mbox;
+use crate::source::mbox::{has_separator, is_mbox};
 
 /// How many archives may stand around an input. One can be made to hold itself.
 const DEEPEST: usize = 6;
@@ -25,7 +25,8 @@ pub(super) enum Kind {
     Emlx,
     WebArchive,
     Pst,
-    Zip(Arc<Archive>),
+    /// With what is wrong with it, if its files had to be found from its front.
+    Zip(Arc<Archive>, Option<io::Error>),
     /// An input that holds mail, or may, and cannot be read.
     Unreadable(io::Error),
 }
@@ -56,6 +57,7 @@ impl Input {
             Some(Family::Archive(ArchiveFormat::Zip)) => kind_of_zip(&mut opened, depth, allowance)?,
             Some(Family::UnreadStore) => found.map_or(Kind::Plain, unreadable),
             _ if emlx::is_emlx(&opened.start) => Kind::Emlx,
+            None if is_mbox_with_damaged_start(&opened.start) => Kind::Mbox,
             _ => Kind::Plain,
         };
         Ok(Self { opened, kind, depth })
@@ -63,7 +65,7 @@ impl Input {
 
     /// Whether it holds any number of messages.
     pub(super) fn is_mailbox(&self) -> bool {
-        matches!(self.kind, Kind::Mbox | Kind::Pst | Kind::Zip(_) | Kind::Unreadable(_))
+        matches!(self.kind, Kind::Mbox | Kind::Pst | Kind::Zip(..) | Kind::Unreadable(_))
     }
 
     /// What the input seems to be, if it is neither a message nor a mailbox.
@@ -73,6 +75,14 @@ impl Input {
             _ => None,
         }
     }
+}
+
+fn is_mbox_with_damaged_start(start: &[u8]) -> bool {
+    let is_no_message = || {
+        start.first() == Some(&0)
+            || matches!(contain_panic(|| Message::parse(start).map(drop)), Err(Error::NotAMessage { .. }))
+    };
+    has_separator(start) && is_no_message()
 }
 
 fn unreadable(store: &FileType) -> Kind {
@@ -89,14 +99,19 @@ fn kind_of_compound_file(opened: &mut Opened) -> io::Result<Kind> {
 
 /// An archive with no mail in it is one file like any other, and so is a document that is a ZIP.
 fn kind_of_zip(opened: &mut Opened, depth: usize, allowance: &Allowance) -> io::Result<Kind> {
-    let archive = match Archive::zip(opened.shared()?) {
-        Ok(archive) => archive,
+    let (archive, damage) = match Archive::zip(opened.shared()?) {
+        Ok(archive) if archive.lists_first_file() => (archive, None),
         // It is too short to hold a message, or a damaged document.
-        Err(_) if opened.start.len() < 64 || memchr::memmem::find(&opened.start, b"[Content_Types].xml").is_some() => {
+        _ if opened.start.len() < 64 || memchr::memmem::find(&opened.start, b"[Content_Types].xml").is_some() => {
             return Ok(Kind::Plain);
         }
-        Err(error) => {
-            return Ok(Kind::Unreadable(io::Error::new(error.kind(), format!("the ZIP archive is damaged: {error}"))));
+        // The directory that was found is that of an archive inside this one, or there is none.
+        _ => {
+            let archive = Archive::zip_from_front(opened.shared()?);
+            let count = archive.files.len();
+            let cause =
+                format!("the ZIP archive is damaged: its end is lost, and with it any file after the first {count}");
+            (archive, Some(io::Error::new(io::ErrorKind::InvalidData, cause)))
         }
     };
     let found = FileType::of_zip(archive.files.keys().map(String::as_str));
@@ -109,5 +124,9 @@ fn kind_of_zip(opened: &mut Opened, depth: usize, allowance: &Allowance) -> io::
             .and_then(|member| Input::recognize(member, depth + 1, allowance))
             .map_or(true, |input| input.other_content().is_none())
     };
-    Ok(if found == ZIP && archive.files.values().any(may_be_mail) { Kind::Zip(archive.into()) } else { Kind::Plain })
+    Ok(if found == ZIP && (damage.is_some() || archive.files.values().any(may_be_mail)) {
+        Kind::Zip(archive.into(), damage)
+    } else {
+        Kind::Plain
+    })
 }

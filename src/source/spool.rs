@@ -14,11 +14,13 @@ pub(super) struct Spool {
     memory: Vec<u8>,
     /// The file has no name, so nothing is left of it however the process ends.
     file: Option<File>,
+    /// The bytes in the file.
+    stored: u64,
 }
 
 impl Spool {
     pub(super) fn new(mapper: Option<Mapper>) -> Self {
-        Self { mapper, memory: Vec::new(), file: None }
+        Self { mapper, memory: Vec::new(), file: None, stored: 0 }
     }
 
     /// `path` is the input's.
@@ -44,11 +46,17 @@ impl Write for Spool {
             }
         }
         let Some(file) = &mut self.file else { return self.memory.write(bytes) };
-        let written = file.write_all(&std::mem::take(&mut self.memory)).and_then(|()| file.write(bytes));
-        let folder = std::env::temp_dir;
-        written.map_err(|cause| {
-            io::Error::new(cause.kind(), format!("it cannot be kept in {}: {cause}", folder().display()))
-        })
+        match file.write_all(&self.memory).and_then(|()| file.write_all(bytes)) {
+            Ok(()) => self.stored += (std::mem::take(&mut self.memory).len() + bytes.len()) as u64,
+            // So it has if that folder is full.
+            Err(_) => {
+                let mut all = Vec::new();
+                file.rewind().and_then(|()| file.take(self.stored).read_to_end(&mut all))?;
+                all.extend(self.memory.iter().chain(bytes));
+                *self = Self { mapper: None, memory: all, file: None, stored: 0 };
+            }
+        }
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

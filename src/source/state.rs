@@ -35,8 +35,9 @@ pub struct State {
 }
 
 impl State {
-    /// Takes in the fields that mail programs write into a message's header.
-    pub(super) fn read_header(&mut self, message: &[u8]) {
+    /// Takes in the fields that mail programs write into a message's header. A Maildir keeps flags in a file's name, so
+    /// there such fields are the sender's words, and `may_have_flags` is false.
+    pub(super) fn read_header(&mut self, message: &[u8], may_have_flags: bool) {
         let message = without_leading_blanks(message);
         let top = &message[..message.len().min(256 << 10)];
         for field in fields(&top[..header_len(top)]).filter(|field| matches!(field.name, [b'X' | b'x', b'-', ..])) {
@@ -44,18 +45,21 @@ impl State {
             let has_bit = |bit: u32| u32::from_str_radix(&text(), 16).is_ok_and(|bits| bits & bit != 0);
             match &*field.name.to_ascii_lowercase() {
                 b"x-gmail-labels" => self.labels.extend(gmail_labels(&text())),
+                _ if !may_have_flags => {}
                 b"x-mozilla-status" if has_bit(0x8) => _ = self.flags.insert(Flag::Deleted),
                 b"x-mozilla-status2" if has_bit(0x20_0000) => _ = self.flags.insert(Flag::Deleted),
                 b"x-mozilla-keys" | b"x-keywords" => {
                     let is_junk = |key: &str| key.trim_start_matches('$').eq_ignore_ascii_case("junk");
                     self.flags.extend(text().split([' ', ',']).any(is_junk).then_some(Flag::Junk));
                 }
-                b"x-status" => self.add_letters(&text(), 'D', 'T'),
+                b"x-status" if text().chars().all(|letter| "ADFT$ ".contains(letter)) => {
+                    self.add_letters(&text(), 'D', 'T')
+                }
                 b"x-unsent" if text() == "1" => _ = self.flags.insert(Flag::Draft),
                 _ => {}
             }
         }
-        self.flags.extend(self.labels.iter().filter_map(|label| flag_of_folder(label)));
+        self.flags.extend(self.labels.iter().filter(|_| may_have_flags).filter_map(|label| flag_of_folder(label)));
     }
 
     /// Takes in the letters that end the name of a file in a Maildir.

@@ -8,11 +8,16 @@ use super::folders::{self, UNDELIVERED};
 use super::naming::{cannot_read, is_standard};
 use crate::base::diag::Result;
 use crate::base::files::guard::{InputGuard, both_ways};
+use crate::base::files::readers::Readers;
 
 pub(crate) struct SourceFile {
     pub(crate) path: PathBuf,
     /// The folders that its output goes under, as the input names them.
     pub(crate) folders: PathBuf,
+    /// Its folder within its input.
+    pub(crate) within: PathBuf,
+    /// The place of that input among all.
+    pub(crate) input: usize,
     pub(crate) len: u64,
     /// Named by the caller, so it is an error if it is no message.
     pub(crate) is_named: bool,
@@ -39,6 +44,10 @@ pub(crate) struct Listing {
     /// Devices, pipes, dangling links and the like, each with what it is.
     pub(crate) skipped: Vec<(PathBuf, &'static str)>,
     pub(crate) guard: InputGuard,
+    /// For each input that is a folder, the folder that its mail goes under.
+    pub(crate) tops: Vec<Option<PathBuf>>,
+    /// Those who may read all that is in the folders.
+    pub(crate) readers: Readers,
 }
 
 /// Neither `out` nor what a batch keeps `beside` it is listed.
@@ -58,13 +67,23 @@ pub(crate) fn list(inputs: &[PathBuf], out: &Path, beside: &[PathBuf]) -> Result
         match real {
             Ok(real) if real.is_dir() && !is_standard(&input) => {
                 let folders = real.file_name().filter(|_| inputs.len() > 1).map(PathBuf::from).unwrap_or_default();
+                listing.tops.push(Some(folders.clone()));
                 walk(input, folders, &mut seen, &mut listing);
             }
             Err(cause) if inputs.len() == 1 && !is_standard(&input) => return Err(cannot_read(&input)(cause)),
             _ => {
                 listing.guard.add(&input);
                 let len = fs::metadata(&input).map_or(0, |found| found.len());
-                listing.files.push(SourceFile { path: input, folders: PathBuf::new(), len, is_named: true });
+                let (folders, within) = Default::default();
+                listing.files.push(SourceFile {
+                    path: input,
+                    folders,
+                    within,
+                    input: listing.tops.len(),
+                    len,
+                    is_named: true,
+                });
+                listing.tops.push(None);
             }
         }
     }
@@ -108,12 +127,13 @@ pub fn messages_under(
 }
 
 fn walk(top: PathBuf, folders: PathBuf, seen: &mut HashSet<PathBuf>, listing: &mut Listing) {
-    let mut pending = vec![(top, folders)];
+    let (mut pending, input) = (vec![(top.clone(), folders)], listing.tops.len() - 1);
     while let Some((folder, folders)) = pending.pop() {
+        let within = folder.strip_prefix(&top).unwrap_or(&folder).to_path_buf();
         let Some(real) = folder.canonicalize().ok().filter(|real| seen.insert(real.clone())) else { continue };
         let Ok(entries) = fs::read_dir(&folder) else {
             // Opening it as a file fails too, and so puts the cause into the manifest.
-            listing.files.push(SourceFile { path: folder, folders, len: 0, is_named: true });
+            listing.files.push(SourceFile { path: folder, folders, within, input, len: 0, is_named: true });
             continue;
         };
         listing.folders.push(real.clone());
@@ -123,7 +143,13 @@ fn walk(top: PathBuf, folders: PathBuf, seen: &mut HashSet<PathBuf>, listing: &m
         let mut inner = Vec::new();
         for name in names {
             let path = folder.join(&name);
-            match fs::metadata(&path) {
+            let found = fs::metadata(&path);
+            listing.readers = found
+                .iter()
+                .filter(|_| name != "tmp" && !seen.contains(&real.join(&name)))
+                .map(Readers::of)
+                .fold(listing.readers, Readers::and);
+            match found {
                 Ok(found) if found.is_dir() && is_maildir && name == "tmp" => {
                     let undelivered = fs::read_dir(path).into_iter().flatten().flatten();
                     listing.skipped.extend(undelivered.map(|entry| (entry.path(), UNDELIVERED)));
@@ -135,6 +161,8 @@ fn walk(top: PathBuf, folders: PathBuf, seen: &mut HashSet<PathBuf>, listing: &m
                     listing.files.push(SourceFile {
                         path,
                         folders: folders.clone(),
+                        within: within.clone(),
+                        input,
                         len: found.len(),
                         is_named: false,
                     });

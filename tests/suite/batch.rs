@@ -88,7 +88,8 @@ fn a_second_run_does_only_what_is_new_changed_or_gone() {
     std::fs::remove_file(scratch.path("out/mail/000002.html")).unwrap();
     assert_has(&scratch.run("convert ./in/ -o out").stderr, &["3 messages converted, 5 unchanged"]);
     assert_has(&scratch.read("out/pages/Index.html"), &["Escaped labels"]);
-    assert_eq!(manifest(&scratch, "out").len(), 8);
+    assert_eq!(manifest(&scratch, "out").len(), 9);
+    assert_has(&scratch.read("out/Maildir/2.html"), &["&lt;script&gt;"]);
     assert_has(&scratch.run("convert in -o out --safe").stderr, &["8 messages converted"]);
 }
 
@@ -108,31 +109,36 @@ fn files_that_are_not_ours_stay() {
 
 #[test]
 fn a_killed_run_ends_like_an_unbroken_one() {
-    let (scratch, mbox) = (Scratch::new(), sample("mailbox.mbox").repeat(60));
-    for (format, whole, broken, journal) in
-        [("html", "a", "b", "b"), ("dir", "c", "d", "d"), ("warc", "e.warc", "f.warc", "f.warc.unfinished")]
-    {
+    let (scratch, mbox) = (Scratch::new(), sample("mailbox.mbox").repeat(120));
+    for (format, whole, broken, store) in [
+        ("html", "a", "b", "b/_archive"),
+        ("dir", "c", "d", "d/_archive"),
+        ("warc", "e.warc", "f.warc", "f.warc.archive"),
+    ] {
         let command = |out: &str| {
             let mut command = binary();
             command.current_dir(scratch.path("")).args(["convert", "-", "--quiet", "--to", format, "-o", out]);
             command
         };
         assert_eq!(finish(&mut command(whole), &mbox).status, 0);
-        for progress in [1, 20_000] {
+        for given in [&mbox[..mbox.len() / 2], &mbox] {
+            let log = scratch.path(store).join("log.jsonl");
+            let log_len = || log.metadata().map_or(0, |found| found.len());
+            let progress = log_len() + 1000;
             let mut child = command(broken).stdin(Stdio::piped()).spawn().unwrap();
             // The pipe stays open, so the run cannot end by itself.
             let pipe = child.stdin.take().unwrap();
-            let manifest = scratch.path(journal).join("manifest.jsonl");
+
             std::thread::scope(|scope| {
-                scope.spawn(|| (&pipe).write_all(&mbox));
-                while !manifest.metadata().is_ok_and(|found| found.len() >= progress) {
+                scope.spawn(|| (&pipe).write_all(given));
+                while log_len() < progress {
                     assert_eq!(child.try_wait().unwrap(), None);
                     std::thread::yield_now();
                 }
                 child.kill().unwrap();
                 assert!(!child.wait().unwrap().success());
             });
-            assert!(!scratch.path(journal).join("index.html").exists());
+            assert!(!scratch.path(broken).join("index.html").exists());
         }
         assert_eq!(finish(&mut command(broken), &mbox).status, 0);
         assert!(scratch.files(whole) == scratch.files(broken), "{format}");
@@ -185,10 +191,11 @@ fn a_changed_message_leaves_the_users_files_and_other_outputs_alone() {
     scratch.write("in/a/x.eml", sample("newsletter.eml"));
     scratch.write("in/a.eml", sample("broken.eml"));
     assert_eq!(scratch.run("convert in -o out --to dir").status, 0);
-    assert_has(&scratch.names("out").join(" "), &["a-2/index.html", "a/x/notes.txt", "a/x/timetable.csv"]);
+    let names = scratch.names("out").join(" ");
+    assert_has(&names, &["a-2/index.html", "a/x/green.png", "a/x/notes.txt", "a/x-2/timetable.csv"]);
     scratch.write("in/a/x.eml", sample("broken.eml"));
-    scratch.run("convert in -o out --to dir");
-    assert!(scratch.path("out/a/x/notes.txt").exists() && !scratch.path("out/a/x/timetable.csv").exists());
+    assert_has(&scratch.run("convert in -o out --to dir").stderr, &["0 messages converted"]);
+    assert_eq!(scratch.names("out").join(" "), names);
 }
 
 #[test]
@@ -281,8 +288,8 @@ fn a_single_warc_file_gains_only_what_is_new() {
         assert!(files.len() == 6 && files[name] == files[&format!("whole-{name}")]);
 
         scratch.write(name, &files[name][..files[name].len() / 2]);
-        assert_has(&scratch.run(&format!("convert in -o {name}")).stderr, &["exists; use --force"]);
-        assert!(!scratch.path(format!("{name}.unfinished")).exists());
+        assert_eq!(scratch.run(&format!("convert in more.eml -o {name}")).status, 0);
+        assert_eq!(scratch.run(&format!("verify {name} in more.eml")).status, 0);
     }
 }
 

@@ -30,7 +30,7 @@ fn convert_in_shares(scratch: &Scratch, format: Format) -> mhtml::batch::Summary
 
 #[test]
 fn merged_shares_are_the_archive_that_one_run_makes() {
-    for format in [Format::Html, Format::Folder, Format::Text] {
+    for format in [Format::Html, Format::Folder, Format::Text, Format::Markdown] {
         let scratch = collection();
         let whole = Batch::new(scratch.path("whole")).format(format).run([scratch.path("in")]).unwrap();
         for _ in 0..2 {

@@ -57,8 +57,7 @@ fn a_later_run_adds_to_an_mbox_and_mends_only_its_own_tear() {
     assert_eq!(messages(&scratch, "all.mbox"), [QUOTING, MAIL]);
 
     scratch.write("all.mbox", &whole[..whole.len() - 9]);
-    assert_has(&convert("").stderr, &["has been changed since we wrote it"]);
-    scratch.write("all.mbox.manifest.jsonl.unfinished", "");
+
     assert_has(&convert("").stderr, &["1 message converted, 1 unchanged"]);
     assert_eq!(scratch.read("all.mbox"), whole);
 
@@ -66,6 +65,7 @@ fn a_later_run_adds_to_an_mbox_and_mends_only_its_own_tear() {
     assert_has(&convert("").stderr, &["has been changed since we wrote it"]);
     assert!(scratch.read("all.mbox").ends_with("else"));
     assert_eq!((convert(" --force").status, scratch.read("all.mbox")), (0, whole));
+    assert!(scratch.read("all.mbox.changed").ends_with("else"));
 
     scratch.write("mine.mbox", "Mine");
     assert_eq!(

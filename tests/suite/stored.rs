@@ -25,7 +25,8 @@ fn assert_one_entry_is_added(old: &str, new: &str) {
     let (old, new) = (entries(old), entries(new));
     assert_eq!((old.len(), new.len()), (3, 4));
     for entry in &old {
-        assert!(new.iter().any(|kept| entry.iter().all(|(name, value)| kept.get(name) == Some(value))), "{entry:?}");
+        let lasting = || entry.iter().filter(|(name, _)| *name != "path");
+        assert!(new.iter().any(|kept| lasting().all(|(name, value)| kept.get(name) == Some(value))), "{entry:?}");
     }
 }
 

@@ -29,6 +29,16 @@ pub fn messages_in(folder: &str) -> Vec<(PathBuf, Vec<u8>)> {
     paths.into_iter().map(|path| (path.clone(), fs::read(path).unwrap())).collect()
 }
 
+/// An mbox of short mails, each with one of these words as its id, its subject and its text.
+pub fn mbox_of_words(words: &[impl AsRef<str>]) -> String {
+    let mail = |word: &str| {
+        format!(
+            "From a 1:2\nFrom: {word}@example.org\nMessage-ID: <{word}@example.org>\nSubject: {word}\n\nAbout {word}.\n\n"
+        )
+    };
+    words.iter().map(|word| mail(word.as_ref())).collect()
+}
+
 /// `headers` are further lines without the last line end.
 pub fn part(media_type: &str, headers: &str, body: &str) -> String {
     format!("Content-Type: {media_type}\r\n{headers}{}\r\n{body}", if headers.is_empty() { "" } else { "\r\n" })
@@ -158,8 +168,11 @@ impl Scratch {
         finish(Command::new("sh").current_dir(self.0.path()).env("PATH", path).args(["-c", script]), b"")
     }
 
+    /// Without an archive's own records, which tell how it came about.
     pub fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
-        files_in(&self.path(folder))
+        let mut files = files_in(&self.path(folder));
+        files.retain(|name, _| !name.contains("_archive/") && !name.contains(".archive/"));
+        files
     }
 
     /// Without the index's own files.

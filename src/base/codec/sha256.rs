@@ -38,7 +38,12 @@ impl<W: Write> Write for Digesting<W> {
     }
 }
 
-pub(crate) fn of_file(path: &Path) -> io::Result<String> {
+/// The digest and the length of all that `reader` gives.
+pub(crate) fn of_stream(reader: impl io::Read) -> io::Result<(String, u64)> {
     let mut sink = Digesting::new(io::sink());
-    io::copy(&mut File::open(path)?, &mut sink).map(|_| sink.finish())
+    io::copy(&mut io::BufReader::with_capacity(64 << 10, reader), &mut sink).map(|len| (sink.finish(), len))
+}
+
+pub(crate) fn of_file(path: &Path) -> io::Result<(String, u64)> {
+    of_stream(File::open(path)?)
 }

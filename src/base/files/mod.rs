@@ -3,7 +3,11 @@
 #[cfg(feature = "source")]
 pub(crate) mod guard;
 mod names;
+#[cfg(feature = "source")]
+pub(crate) mod readers;
 #[cfg(feature = "batch")]
 pub(crate) mod staged;
+#[cfg(feature = "batch")]
+pub(crate) mod sync;
 
 pub use names::FileNames;

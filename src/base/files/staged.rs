@@ -1,5 +1,6 @@
 //! Output that appears whole or not at all, and overwrites nothing unasked.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -7,9 +8,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::base::diag::{Error, Result};
 
-static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+static UNFINISHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
-fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
+fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -63,8 +64,10 @@ impl Staged {
         let made =
             tempfile::Builder::new().prefix(".mhtml-").suffix(".tmp").disable_cleanup(true).make_in(folder, create)?;
         let (created, path) = made.into_parts();
-        unfinished.push(path.to_path_buf());
-        Ok((Self(path.to_path_buf()), created))
+        // As the user named the folder, since an error may tell of it.
+        let path = folder.join(path.file_name().unwrap_or_default());
+        unfinished.insert(path.clone());
+        Ok((Self(path), created))
     }
 
     /// Makes a file in `folder`.
@@ -115,11 +118,16 @@ impl Staged {
         })
     }
 
-    fn finish(mut self, publish: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+    fn finish(self, publish: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
         publish(&self.0)?;
-        let path = std::mem::take(&mut self.0);
-        unfinished().retain(|unfinished| *unfinished != path);
+        self.keep();
         Ok(())
+    }
+
+    /// Leaves it under its temporary name, also if the process is interrupted.
+    pub(crate) fn keep(mut self) -> PathBuf {
+        unfinished().remove(&self.0);
+        std::mem::take(&mut self.0)
     }
 }
 
@@ -128,7 +136,7 @@ impl Drop for Staged {
         if !self.0.as_os_str().is_empty() {
             let mut unfinished = unfinished();
             remove(&self.0);
-            unfinished.retain(|path| *path != self.0);
+            unfinished.remove(&self.0);
         }
     }
 }

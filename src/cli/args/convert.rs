@@ -46,6 +46,9 @@ pub(crate) struct Convert {
     /// How many messages to convert at once [default: all cores]
     #[arg(short, long, value_name = "N")]
     pub(crate) jobs: Option<NonZeroUsize>,
+    /// Store each message as an .eml file beside its output, so that OUT can be converted again
+    #[arg(long)]
+    pub(crate) keep_originals: bool,
     /// Print only errors
     #[arg(short, long)]
     pub(crate) quiet: bool,
@@ -72,12 +75,15 @@ pub(crate) struct SelectionFlags {
     /// Only mail in or below this folder, or with this label; may be repeated
     #[arg(long, value_name = "NAME")]
     folder: Vec<String>,
-    /// Only the first of the copies of a mail
+    /// Only one of the copies of a mail
     #[arg(long)]
     skip_duplicates: bool,
     /// Not what is marked as deleted or lies in the trash
     #[arg(long)]
     skip_deleted: bool,
+    /// Add to an OUT that holds mail which this selection leaves out
+    #[arg(long)]
+    pub(crate) add: bool,
 }
 
 impl SelectionFlags {
@@ -108,4 +114,24 @@ impl Convert {
             .main_content(self.main_content);
         if self.headers || self.no_headers { converter.header_block(self.headers) } else { converter }
     }
+}
+
+#[derive(Args)]
+pub(crate) struct Verify {
+    /// The folder, mbox or WARC file that `convert` has made
+    pub(crate) archive: PathBuf,
+    /// Also look for the mail of these files and folders
+    #[arg(value_name = "INPUT")]
+    pub(crate) inputs: Vec<PathBuf>,
+    /// Write again what is changed, gone or lacking, from the inputs or the originals that the archive keeps
+    #[arg(long)]
+    pub(crate) repair: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Remove {
+    /// The folder, mbox or WARC file that `convert` has made
+    pub(crate) archive: PathBuf,
+    /// Rows of its inventory.csv, or one Message-ID a line
+    pub(crate) list: PathBuf,
 }

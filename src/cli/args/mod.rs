@@ -13,7 +13,7 @@ mod mail;
 
 pub(crate) use client::{Answer, Forward, Reply, View};
 pub(crate) use common::{Destination, LimitFlags, Matching, set};
-pub(crate) use convert::Convert;
+pub(crate) use convert::{Convert, Remove, Verify};
 pub(crate) use mail::{Filter, Milter, PolicyFlags};
 
 /// Reads, converts, checks, writes and filters MHTML and multipart/related mail
@@ -29,7 +29,7 @@ Examples:
   mhtml check mail.eml                      why a picture does not show
 
 A FILE of - is standard input. Input is recognized by its content, never by its extension.
-Exit status: 0 done; 1 check found something, or part of a batch failed; 2 bad usage, unusable input or a limit."
+Exit status: 0 done; 1 check or verify found something, or part of a batch failed; 2 bad usage, unusable input or a limit."
 )]
 pub(crate) struct Arguments {
     #[command(subcommand)]
@@ -54,6 +54,19 @@ With a folder, a mailbox or several inputs, OUT is a folder that also gets index
 inventory.csv and manifest.jsonl.
 Run the same command again to go on after an interrupt, or to add what is new.")]
     Convert(Convert),
+    /// Check that an archive is whole, and that it has all the mail of its inputs
+    #[command(after_help = "\
+Examples:
+  mhtml verify archive mail.mbox            may mail.mbox be deleted?
+  mhtml verify archive mail.mbox --repair
+
+Exit status: 0 whole; 1 not.")]
+    Verify(Verify),
+    /// Take messages out of an archive for good, with all their copies and words
+    #[command(
+        after_help = "Examples:\n  mhtml remove archive reviewed.csv\n\nExit status: 0 done; 1 a row names no message of the archive."
+    )]
+    Remove(Remove),
     /// Make the safe view of a message, for a mail client or help desk
     #[command(after_help = "\
 Examples:

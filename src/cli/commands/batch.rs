@@ -28,6 +28,8 @@ pub(crate) fn run(args: &Convert, opened: Option<Source>) -> Status {
         .level(args.matching.level)
         .limits(args.limits.get())
         .force(args.destination.force)
+        .keep_originals(args.keep_originals)
+        .add(args.selection.add)
         .select(args.selection.get()?)
         .mapper(input::map)
         .on_progress(|progress| match progress {
@@ -64,6 +66,12 @@ fn report(summary: &Summary, is_quiet: bool) -> u8 {
     for path in skipped.iter().take(if is_quiet { 0 } else { 100 }) {
         terminal::tell(format!("{}: skipped, since it is no message", path.display()));
     }
+    for path in &summary.edited {
+        terminal::warn(format!(
+            "{}: it has been edited, and is left as it is; --force writes it again",
+            path.display()
+        ));
+    }
     if !is_quiet || *failed > 0 {
         terminal::tell(format!(
             "{} converted, {unchanged} unchanged, {failed} failed; {incomplete} with links that find no part; {} skipped{}",
@@ -77,7 +85,7 @@ fn report(summary: &Summary, is_quiet: bool) -> u8 {
 
 fn describe_left_out(counts: &BTreeMap<LeftOut, usize>) -> String {
     let describe = |(reason, &count): (&LeftOut, &usize)| match reason {
-        LeftOut::Deleted | LeftOut::Undated => format!("{count} {reason}"),
+        LeftOut::Deleted | LeftOut::Undated | LeftOut::Removed => format!("{count} {reason}"),
         LeftOut::Duplicate => counted(count, "duplicate"),
         _ => format!("{count} by {reason}"),
     };

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::batch;
 use super::inspect::{shortened, warn_of_defects, warn_of_some};
 use crate::base::files::guard::InputGuard;
+use crate::base::files::readers::Readers;
 use crate::base::files::staged;
 use crate::base::files::staged::Staged;
 use crate::batch::{Format, Selection};
@@ -40,9 +41,10 @@ pub(crate) fn run(args: &Convert) -> Status {
     }
     let out = args.destination.path();
     let is_into_folder = out.is_some_and(|out| out.is_dir() || name_ends_with(out, "/"));
-    let selects = args.selection.get()? != Selection::new();
+    let needs_batch =
+        args.selection.get()? != Selection::new() || args.keep_originals || out.is_some_and(crate::archive::is_archive);
     let path = match &args.inputs[..] {
-        [path] if !selects && !path.is_dir() && (format == Format::Folder || !is_into_folder) => path,
+        [path] if !needs_batch && !path.is_dir() && (format == Format::Folder || !is_into_folder) => path,
         _ => return batch::run(args, None),
     };
     let out_file = args.destination.file();
@@ -54,9 +56,7 @@ pub(crate) fn run(args: &Convert) -> Status {
     let holds_many = is_warc_file
         || out_file.is_some_and(|out| matches!(format, Format::Folder | Format::Mbox) || out.extension().is_none());
     let adds_to_warc = is_warc_file && !args.destination.force && out_file.is_some_and(Path::is_file);
-    let adds_to_mbox =
-        format == Format::Mbox && out_file.is_some_and(|out| out.with_added_extension("manifest.jsonl").exists());
-    if (may_grow && holds_many) || adds_to_warc || adds_to_mbox {
+    if (may_grow && holds_many) || adds_to_warc {
         return batch::run(args, Some(source));
     }
     let source = source.unbox_lone_message()?;
@@ -75,19 +75,22 @@ fn convert_one(args: &Convert, path: &Path, Item { name, bytes, state, .. }: &It
     let writer = Settings { converter: args.converter(), gzip, printer: args.printer() }.writer_for(args.format()?)?;
     let content = Content::new(&message, args.matching.level, &*writer).map_err(failed)?;
     let folder = destination.file().map(staged::folder_of);
+    let readers = Readers::of_input(path, destination.path().unwrap_or(Path::new(".")));
     let origin = Origin { path, name: "", arrival_date: state.arrival_date, staging: folder };
     let write = |target: Target<'_>| writer.write(&content, origin, target);
     let confirm = |written: crate::Result<Written>| {
         let mut written = bytes.confirm_unchanged().and(written).map_err(failed)?;
         for companion in written.companions.drain(..) {
+            readers.confine(companion.staged.path())?;
             companion.publish(folder.unwrap_or(Path::new("")))?;
         }
         Ok(written)
     };
     let written = match writer.extension() {
-        None => write_folder(destination, path, |folder| confirm(write(Target::Folder(folder))))?,
-        Some(_) if bytes.len() < LARGE => destination.write(|out| confirm(write(Target::File(out))))?,
-        Some(_) => destination.write(|out| confirm(background::write_behind(out, |out| write(Target::File(out)))))?,
+        None => write_folder(destination, path, readers, |folder| confirm(write(Target::Folder(folder))))?,
+        Some(_) if bytes.len() < LARGE => destination.write_for(readers, |out| confirm(write(Target::File(out))))?,
+        Some(_) => destination
+            .write_for(readers, |out| confirm(background::write_behind(out, |out| write(Target::File(out)))))?,
     };
     if !args.quiet {
         if let Some(url) = written.url {
@@ -111,6 +114,7 @@ fn convert_one(args: &Convert, path: &Path, Item { name, bytes, state, .. }: &It
 fn write_folder(
     destination: &Destination,
     input: &Path,
+    readers: Readers,
     write: impl FnOnce(&Path) -> Result<Written, Failure>,
 ) -> Result<Written, Failure> {
     let folder = destination.path().ok_or_else(|| Failure::new("--to dir needs -o FOLDER"))?;
@@ -121,7 +125,9 @@ fn write_folder(
     signals::watch();
     let beside = if folder.is_dir() { folder } else { staged::folder_of(folder) };
     let staged = Staged::folder(beside).map_err(staged::cannot_write(folder))?;
+    readers.confine(staged.path())?;
     let written = write(staged.path())?;
+    std::fs::read_dir(staged.path())?.try_for_each(|file| readers.confine(&file?.path()))?;
     InputGuard::of([input]).allow_folder(staged.path(), folder, false)?;
     staged.publish_folder(folder, destination.force)?;
     Ok(written)

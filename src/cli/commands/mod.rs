@@ -1,5 +1,6 @@
 //! One function for each command.
 
+pub(crate) mod archive;
 mod batch;
 pub(crate) mod check;
 pub(crate) mod compose;

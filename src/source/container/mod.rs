@@ -29,7 +29,7 @@ impl Archive {
 
     /// A ZIP archive as one who reads it from the front finds it, which needs no directory and believes none.
     pub(crate) fn zip_from_front(file: SharedFile) -> Self {
-        Self::new(file.clone(), zip::local_entries(file))
+        Self::new(file.clone(), zip::local_entries(file).collect())
     }
 
     fn new(file: SharedFile, entries: Vec<(String, Entry)>) -> Self {
@@ -41,6 +41,12 @@ impl Archive {
             files.insert(path, entry);
         }
         Self { file, files }
+    }
+
+    /// Whether the directory has the file that stands first, as it does unless it is another archive's.
+    pub(crate) fn lists_first_file(&self) -> bool {
+        let first = zip::local_entries(self.file.clone()).find(|(path, _)| !path.ends_with('/'));
+        first.is_none_or(|(_, first)| self.files.values().any(|entry| entry.start == first.start))
     }
 
     /// The files whose paths begin with `prefix`.

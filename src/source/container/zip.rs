@@ -86,9 +86,9 @@ fn start_of_data(file: &mut SharedFile, offset: u64) -> io::Result<u64> {
 }
 
 /// The entries by the header that stands before each file, as far as there are any.
-pub(super) fn local_entries(mut file: SharedFile) -> Vec<(String, Entry)> {
+pub(super) fn local_entries(mut file: SharedFile) -> impl Iterator<Item = (String, Entry)> {
     let mut reader = BufReader::new(file.rewind().map(|()| file.clone()).unwrap_or(file));
-    std::iter::from_fn(|| next_local_entry(&mut reader).ok()).collect()
+    std::iter::from_fn(move || next_local_entry(&mut reader).ok())
 }
 
 fn next_local_entry(reader: &mut Reader) -> io::Result<(String, Entry)> {

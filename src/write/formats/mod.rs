@@ -93,6 +93,21 @@ impl Format {
         EXTENSIONS.iter().find(|(extension, _)| name_ends_with(out, extension) && !out.is_dir()).map(|row| row.1)
     }
 
+    /// The output that `file` is the main file of: itself, or the folder that it stands in.
+    pub(crate) fn output_around(self, file: &str) -> &str {
+        file.strip_suffix("/index.html").filter(|_| self == Self::Folder).unwrap_or(file)
+    }
+
+    /// Whether an output is the message itself.
+    pub(crate) fn copies(self) -> bool {
+        matches!(self, Self::Eml | Self::Mbox)
+    }
+
+    /// Whether an output is a page of ours, which a frame can show.
+    pub(crate) fn is_page(self) -> bool {
+        matches!(self, Self::Html | Self::Folder)
+    }
+
     /// The format for `out` where the caller chooses none: the one that it names, and else HTML.
     pub(crate) fn for_output(out: &Path) -> Result<Self> {
         let name = out.file_name().filter(|_| !out.is_dir() && !name_ends_with(out, "/")).unwrap_or_default();
@@ -145,6 +160,16 @@ impl Settings {
             #[cfg(not(feature = "pdf"))]
             Format::Pdf => return Err(Error::invalid("format", "PDF needs the feature `pdf`")),
         })
+    }
+
+    /// What [`flags`](Self::flags) has given, as settings again.
+    pub(crate) fn with_flags(mut self, flags: &[String]) -> Self {
+        self.converter = Converter::from_flags(flags);
+        #[cfg(feature = "pdf")]
+        if let Some(paper) = flags.iter().find_map(|flag| flag.strip_prefix("paper=")?.parse().ok()) {
+            self.printer = self.printer.paper(paper);
+        }
+        self
     }
 
     /// As the manifest names them.

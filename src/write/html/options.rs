@@ -76,6 +76,19 @@ impl Converter {
         flags.into_iter().filter_map(|(name, is_set)| is_set.then_some(name))
     }
 
+    #[cfg(feature = "batch")]
+    pub(crate) fn from_flags(flags: &[String]) -> Self {
+        let has = |name: &str| flags.iter().any(|flag| flag == name);
+        Self {
+            allow_scripts: has("allow-scripts"),
+            allow_network: has("allow-network"),
+            safe: has("safe"),
+            header_block: (has("headers") || has("no-headers")).then(|| has("headers")),
+            main_content: has("main-content"),
+            is_for_replay: false,
+        }
+    }
+
     /// What the output itself must not do, since no policy stops it.
     pub(in crate::write) fn forbidden(&self) -> Forbidden {
         Forbidden {

@@ -50,6 +50,8 @@ pub(crate) struct Store<F> {
     top_folder: Option<u32>,
     wastebasket: Option<u32>,
     folders: HashMap<u32, Folder>,
+    /// The folders that could not be read, and have not been told of yet.
+    damaged_folders: Vec<u32>,
 }
 
 impl<F: Read + Seek> Store<F> {
@@ -73,6 +75,7 @@ impl<F: Read + Seek> Store<F> {
             top_folder,
             wastebasket,
             folders: HashMap::default(),
+            damaged_folders: Vec::new(),
         })
     }
 
@@ -84,7 +87,16 @@ impl<F: Read + Seek> Store<F> {
             && path.len() < DEEPEST_FOLDER
         {
             path.push(id);
-            id = self.folders.entry(id).or_insert_with(|| read_folder(&mut self.file, id)).parent;
+            let read = || {
+                read_folder(&mut self.file, id).unwrap_or_else(|_| {
+                    self.damaged_folders.push(id);
+                    Folder {
+                        name: format!("Folder {id}"),
+                        parent: self.file.top_node(id).map_or(0, |found| found.parent),
+                    }
+                })
+            };
+            id = self.folders.entry(id).or_insert_with(read).parent;
         }
         path
     }
@@ -129,17 +141,26 @@ fn plain_properties(file: &mut StoreFile<impl Read + Seek>, id: u32) -> io::Resu
     Ok((Heap::read(file, found.node)?.properties(file, &Names::default(), &mut Vec::new())?, found.parent))
 }
 
-fn read_folder(file: &mut StoreFile<impl Read + Seek>, id: u32) -> Folder {
-    let (properties, parent) = plain_properties(file, id).unwrap_or_default();
+fn read_folder(file: &mut StoreFile<impl Read + Seek>, id: u32) -> io::Result<Folder> {
+    let (properties, parent) = plain_properties(file, id)?;
     let properties = Item { properties, ..Item::default() }.finish().properties;
     let name = properties.text(tag::DISPLAY_NAME).map(|name| name.chars().take(255).collect());
-    Folder { name: name.unwrap_or_else(|| format!("Folder {id}")), parent }
+    Ok(Folder { name: name.ok_or_else(|| damaged("a folder's name"))?, parent })
 }
 
 impl<F: Read + Seek> Iterator for Store<F> {
     type Item = Stored;
 
     fn next(&mut self) -> Option<Stored> {
+        if let Some(id) = self.damaged_folders.pop() {
+            let cause = format!("a folder is damaged and has lost its name; its mail is in \"Folder {id}\"");
+            return Some(Stored {
+                id: Some(id),
+                folder: Vec::new(),
+                is_deleted: false,
+                item: Err(io::Error::new(io::ErrorKind::InvalidData, cause)),
+            });
+        }
         let found = loop {
             match self.walk.next(&mut self.file)? {
                 Ok(found) if kind_of(found.id) == KIND_MESSAGE => break found,

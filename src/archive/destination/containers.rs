@@ -1,0 +1,203 @@
+//! Messages one after the other, in an mbox for each folder, one mbox for all, or one WARC file.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+
+use super::names::Names;
+use super::put::{Destination, Put, Wish};
+use super::warc_reader;
+use crate::archive::compact;
+use crate::archive::entry::{Output, UNKNOWN};
+use crate::archive::log::{RecordRef, State};
+use crate::archive::pieces::{Condition, NewFile, Product};
+use crate::archive::store::{Store, write_at};
+use crate::base::diag::Result;
+use crate::base::files::guard::InputGuard;
+use crate::base::files::staged::{self, cannot_write, in_the_way};
+use crate::base::files::sync;
+use crate::message::mime::Date;
+use crate::write::formats::name_ends_with;
+use crate::write::warc::WarcWriter;
+
+pub(super) struct Containers {
+    /// A WARC file ends in the manifest, which goes when a message is added.
+    has_trailer: bool,
+    /// Where the last message of each file ends.
+    ends: BTreeMap<String, u64>,
+    is_trailer_off: bool,
+    names: Names,
+}
+
+/// For each file, the spans of its messages in order, with their records.
+fn spans(state: &State) -> BTreeMap<String, Vec<([u64; 2], RecordRef)>> {
+    let mut spans: BTreeMap<String, Vec<_>> = BTreeMap::new();
+    for output in state.outputs.iter().filter(|output| output.start.is_some()) {
+        if !spans.contains_key(&*output.path) {
+            spans.insert(output.path.to_string(), Vec::new());
+        }
+        spans
+            .get_mut(&*output.path)
+            .into_iter()
+            .for_each(|own| own.extend(output.span().map(|span| ([span.start, span.end], output.record))));
+    }
+    spans.values_mut().for_each(|own| own.sort_by_key(|(span, _)| *span));
+    spans
+}
+
+impl Containers {
+    pub(super) fn new(has_trailer: bool) -> Self {
+        Self { has_trailer, ends: BTreeMap::new(), is_trailer_off: false, names: Names::default() }
+    }
+
+    fn note_ends(&mut self, state: &State) {
+        let end = |path: &str, own: &[([u64; 2], RecordRef)]| {
+            let dead = state.dead_spans.get(path).into_iter().flatten().map(|span| span.end);
+            dead.chain(own.last().map(|([_, end], _)| *end)).max().unwrap_or(0)
+        };
+        self.ends = spans(state).into_iter().map(|(path, own)| (path.clone(), end(&path, &own))).collect();
+    }
+
+    /// Whether nothing but what we wrote follows `end`.
+    fn is_our_end(&self, path: &Path, end: u64, len: u64) -> bool {
+        len == end || (self.has_trailer && len > end && warc_reader::is_trailer(path, end))
+    }
+
+    /// Looks at a file that is not as long as it should be, and marks what it is to lose.
+    fn mend(&self, store: &mut Store, name: &str, own: &[([u64; 2], RecordRef)], force: bool) -> Result<()> {
+        let (root, end) = (store.home().root.clone(), self.ends[name]);
+        let (path, len) = (root.join(name), fs::metadata(root.join(name)).map_or(0, |found| found.len()));
+        let mut whole = Vec::new();
+        for (span, record) in own {
+            whole.extend(
+                (store.records.output(*record)?.output.main.condition(&root) == Condition::Whole).then_some(*span),
+            );
+        }
+        // A power failure takes only the end.
+        let is_cut = len < end
+            && own.iter().filter(|([_, end], _)| *end <= len).count() == whole.len()
+            && is_front_of_a_message(&path, whole.last());
+        let mut dead = Vec::new();
+        if is_cut {
+            dead.push(own.get(whole.len()).map_or(len, |([start, _], _)| len.min(*start))..UNKNOWN);
+        } else if force {
+            set_aside(store, &path)?;
+            let starts = [0].into_iter().chain(whole.iter().map(|[_, end]| *end));
+            dead.extend(
+                starts
+                    .zip(whole.iter().map(|[start, _]| *start).chain([UNKNOWN]))
+                    .map(|(start, end)| start..end)
+                    .filter(|span| !span.is_empty()),
+            );
+        } else {
+            return Err(in_the_way(format!(
+                "{} has been changed since we wrote it; move it, or use force",
+                path.display()
+            )));
+        }
+        store.state.dead_spans.entry(name.into()).or_default().extend(dead);
+        Ok(())
+    }
+}
+
+/// Whether what follows the last `whole` message is less than a message. A mail program that deletes one leaves whole ones.
+fn is_front_of_a_message(path: &Path, whole: Option<&[u64; 2]>) -> bool {
+    let Ok(mut file) = File::open(path) else { return true };
+    let is_mbox = name_ends_with(path, ".mbox");
+    file.seek(SeekFrom::Start(whole.map_or(0, |[_, end]| *end))).is_ok()
+        && (!is_mbox || crate::source::mbox::Mbox::new(file).nth(1).is_none())
+}
+
+/// Keeps a copy of a file that may hold mail which is not ours.
+fn set_aside(store: &Store, path: &Path) -> Result<()> {
+    let names = (1..).map(|number| {
+        path.with_added_extension(if number == 1 { "changed".into() } else { format!("changed-{number}") })
+    });
+    let Some(aside) = names.take(10_000).find(|name| !staged::exists(name)) else {
+        return Err(staged::refuse_existing(path));
+    };
+    let copy = NewFile::copy_of(File::open(path).map_err(cannot_write(path))?, &store.folder.staging)?;
+    sync::files(&[copy.staged.path()]).map_err(cannot_write(&aside))?;
+    store.folder.publish(&copy.staged.keep(), &aside)
+}
+
+impl Destination for Containers {
+    fn recover(&mut self, store: &mut Store, guard: &InputGuard, force: bool) -> Result<()> {
+        self.note_ends(&store.state);
+        for (name, own) in spans(&store.state) {
+            let path = store.home().root.join(&name);
+            store.folder.refuse_links(&path)?;
+            if !self.is_our_end(&path, self.ends[&name], fs::metadata(&path).map_or(0, |found| found.len())) {
+                guard.allow(&path, true)?;
+                self.mend(store, &name, &own, force)?;
+            }
+        }
+        compact::if_due(store)?;
+        self.note_ends(&store.state);
+        Ok(())
+    }
+
+    fn put(&mut self, store: &mut Store, wish: &Wish<'_>, Product { main, url, .. }: Product) -> Result<Put> {
+        let root = store.home().root.clone();
+        if let Some(earlier) = wish.earlier {
+            match earlier.main.condition(&root) {
+                Condition::Whole if earlier.main.sha256 == main.sha256 => {
+                    return Ok(Put::Stored(earlier.clone(), Vec::new()));
+                }
+                Condition::Changed if !wish.replaces_edited => return Ok(Put::Edited(earlier.main.path.clone())),
+                _ => {}
+            }
+        }
+        let mut of_folder =
+            || format!("{}.mbox", self.names.mirror(wish.folders).strip_suffix('/').unwrap_or("messages"));
+        let name = wish
+            .earlier
+            .map(|earlier| earlier.main.path.clone())
+            .or(store.home().single.clone())
+            .unwrap_or_else(&mut of_folder);
+        let (path, is_ours) = (root.join(&name), self.ends.contains_key(&name));
+        wish.guard.allow(&path, is_ours)?;
+        store.folder.refuse_links(&path)?;
+        if !is_ours && fs::metadata(&path).is_ok_and(|found| found.len() > 0 || !found.is_file()) {
+            if !wish.force {
+                return Err(staged::refuse_existing(&path));
+            }
+            set_aside(store, &path)?;
+            store.folder.remove(&path)?;
+        }
+        let end = self.ends.entry(name.clone()).or_default();
+        if self.has_trailer && !std::mem::replace(&mut self.is_trailer_off, true) && staged::exists(&path) {
+            write_at(&store.folder, &path, *end, &[][..])
+                .and_then(|file| file.sync_data())
+                .map_err(cannot_write(&path))?;
+        }
+        let piece = main.at(name, Some(*end));
+        *end += piece.size;
+        store.put(main, piece.clone());
+        Ok(Put::Stored(Output { main: piece, url, ..Output::default() }, Vec::new()))
+    }
+
+    fn finish(&mut self, store: &Store, manifest: &dyn Fn() -> Result<Vec<u8>>) -> Result<()> {
+        let Some(name) = store.home().single.as_ref().filter(|_| self.has_trailer) else { return Ok(()) };
+        self.note_ends(&store.state);
+        let (path, end) = (&store.home().out, self.ends.get(name).copied().unwrap_or(0));
+        let len = fs::metadata(path).map_or(0, |found| found.len());
+        if !self.is_our_end(path, end, len) {
+            return Err(staged::refuse_existing(path));
+        }
+        let latest = store.state.messages.iter().filter_map(|message| message.clues.timestamp).max().unwrap_or(0);
+        let mut writer =
+            WarcWriter::new(Vec::new()).gzip(name_ends_with(path, ".gz")).fallback_date(Date::from_timestamp(latest));
+        writer.write_metadata("application/jsonl", &manifest()?)?;
+        let (trailer, mut found) = (writer.into_inner(), Vec::new());
+        let _ = File::open(path)
+            .and_then(|mut file| file.seek(SeekFrom::Start(end)).and_then(|_| file.read_to_end(&mut found)));
+        if found != trailer {
+            write_at(&store.folder, path, end, &trailer[..])
+                .and_then(|file| file.sync_data())
+                .map_err(cannot_write(path))?;
+        }
+        Ok(())
+    }
+}

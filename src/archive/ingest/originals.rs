@@ -1,0 +1,111 @@
+//! An archive as an input: the originals that it keeps, each with the place that its message once had.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::found::{Content, Found, Location};
+use crate::archive::entry::{Entry, Piece, Place, source_name};
+use crate::archive::home::Home;
+use crate::archive::log::{RecordReader, RecordRef, State};
+use crate::base::codec::sha256;
+use crate::base::diag::{Error, Result};
+use crate::source::RawMessage;
+use crate::source::mbox::Mbox;
+use crate::source::naming::cannot_read;
+use crate::write::formats::Format;
+
+pub(super) struct Originals {
+    root: PathBuf,
+    records: RecordReader,
+    /// For each sighting that has one: the records of its message, of itself and of the output.
+    kept: std::vec::IntoIter<[RecordRef; 3]>,
+    /// How many have none.
+    pub(super) lacking: usize,
+}
+
+impl Originals {
+    pub(super) fn new(home: &Home, state: &State) -> Self {
+        let lines = state.lines();
+        let (mut kept, mut lacking) = (Vec::new(), 0);
+        for same in lines.chunk_by(|one, other| one.key() == other.key()).filter(|same| same[0].output().is_some()) {
+            let is_copy = |format: Option<Format>| format.is_some_and(Format::copies);
+            let found = same
+                .iter()
+                .find(|line| line.output().is_some_and(|output| output.has_original || is_copy(output.format)));
+            kept.extend(found.map(|line| line.records()));
+            lacking += usize::from(found.is_none());
+        }
+        Self { root: home.root.clone(), records: RecordReader::new(&home.store), kept: kept.into_iter(), lacking }
+    }
+
+    fn read(&mut self, [message, sighting, output]: [RecordRef; 3]) -> Result<Found> {
+        let (about, sighting, record) =
+            (self.records.message(message)?.about, self.records.sighting(sighting)?, self.records.output(output)?);
+        let entry = Entry { recipe: record.recipe, output: Some(record.output.clone()), ..Entry::default() };
+        let own_name = entry
+            .output_name()
+            .filter(|_| record.output.main.start.is_none())
+            .and_then(|name| Path::new(name).file_stem());
+        let piece = record.output.original.as_ref().unwrap_or(&record.output.main);
+        let content = original(piece, &self.root, &sighting.place).map_or_else(Content::Unreadable, Content::Read);
+        let location = Location {
+            within: sighting.within,
+            is_input: sighting.is_input,
+            path: self.root.join(&piece.path),
+            folders: sighting.place.folder.split_terminator('/').map(String::from).collect(),
+            stem: own_name.map_or_else(
+                || format!("{:06}", sighting.place.number.unwrap_or(1)),
+                |name| name.to_string_lossy().into(),
+            ),
+            arrival: about.date.filter(|_| about.date_is_arrival).and_then(|date| date.parse().ok()),
+            place: sighting.place,
+        };
+        Ok(Found { location, content, len: piece.size as usize })
+    }
+
+    fn failure(&self, error: Error) -> Found {
+        let place = Place { source: source_name(&self.root), ..Place::default() };
+        Found { location: Location { place, ..Location::default() }, content: Content::Unreadable(error), len: 0 }
+    }
+}
+
+/// The message in `piece`, which was found at `place`.
+pub(super) fn original(piece: &Piece, root: &Path, place: &Place) -> Result<RawMessage> {
+    let (path, mut octets) = (root.join(&piece.path), Vec::new());
+    piece.open(root).and_then(|mut content| content.read_to_end(&mut octets)).map_err(cannot_read(&path))?;
+    if sha256::of(&[&octets]) != piece.sha256 {
+        return Err(cannot_read(&path)(std::io::Error::other("it has been changed since we wrote it")));
+    }
+    if piece.start.is_some() {
+        octets = Mbox::new(&octets[..])
+            .next()
+            .transpose()
+            .map_err(cannot_read(&path))?
+            .map(|entry| entry.bytes)
+            .unwrap_or_default();
+        // An mbox ends each message in a line end.
+        if octets.pop_if(|last| *last == b'\n').is_some() && place.sha256 != Some(sha256::of(&[&octets])) {
+            octets.push(b'\n');
+        }
+    }
+    Ok(RawMessage::read(octets))
+}
+
+impl Iterator for Originals {
+    type Item = Found;
+
+    fn next(&mut self) -> Option<Found> {
+        match (self.kept.next(), self.lacking) {
+            (Some(records), _) => Some(self.read(records).unwrap_or_else(|error| self.failure(error))),
+            (None, 0) => None,
+            (None, count) => {
+                self.lacking = 0;
+                let reason = format!(
+                    "{} keeps no original of {count} of its messages; convert those from their sources",
+                    self.root.display()
+                );
+                Some(self.failure(Error::invalid("input", reason)))
+            }
+        }
+    }
+}

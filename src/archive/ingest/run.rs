@@ -1,0 +1,231 @@
+//! Converts what is new in the inputs.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::copies::Copies;
+use super::found::Found;
+use super::inputs::{Inputs, Reader};
+use super::originals::Originals;
+use super::pipeline;
+use super::prepare::{Arrival, Preparer};
+use super::recorder::Recorder;
+use crate::archive::entry::source_name;
+use crate::archive::fingerprint::{Fingerprint, quick_hash};
+use crate::archive::home::{Home, INDEX, INDEX_FILES, INVENTORY, MANIFEST, SKIPPED};
+use crate::archive::log::{Record, RecordReader, Run, State};
+use crate::archive::options::{Aim, Batch, Progress, Summary};
+use crate::archive::snapshot::Snapshot;
+use crate::archive::store::Store;
+use crate::archive::views::skipped::{self, Skipped};
+use crate::archive::{destination, session};
+use crate::base::diag::Result;
+use crate::base::diag::wording::counted;
+use crate::base::files::guard::{InputGuard, both_ways};
+use crate::base::files::readers::Readers;
+use crate::base::files::staged::in_the_way;
+use crate::source::walk::{self, Listing};
+use crate::write::formats::writer::Writer;
+
+/// How long a converted message may wait for others, to be synced with them.
+const LONGEST_BATCH: Duration = Duration::from_secs(1);
+
+pub(in crate::archive) fn run(batch: &Batch<'_>, inputs: Inputs) -> Result<Summary> {
+    let home = batch.home();
+    let is_home = |input: &PathBuf| {
+        home.exists()
+            && input
+                .canonicalize()
+                .is_ok_and(|real| home.out.canonicalize().is_ok_and(|out| out == real && out.is_dir()))
+    };
+    let (own, paths): (Vec<PathBuf>, Vec<PathBuf>) = inputs.paths.into_iter().partition(is_home);
+    let mut listing = list(batch, &home, &paths)?;
+    let guard = std::mem::take(&mut listing.guard);
+    allow_listings(&home, &guard, &paths)?;
+    let archives = open_archives(&paths, &mut listing)?;
+    let writer = batch.writer()?;
+    let readers = paths.iter().map(|input| Readers::of_input(input, &home.out)).fold(listing.readers, Readers::and);
+    let mut store = session::open(&home, readers, batch)?;
+    let mut destination = destination::of(&mut store, batch.format, writer.extension())?;
+    destination.recover(&mut store, &guard, batch.force || batch.aim == Aim::Repair)?;
+    refuse_another_selection(batch, &mut store)?;
+    let run = note_inputs(batch, &store.state, &paths, &mut listing);
+    (batch.progress)(Progress::Started { bytes: listing.files.iter().map(|file| file.len).sum() });
+    let mut originals = Vec::from_iter(archives.iter().map(|archive| Originals::new(&archive.home, &archive.state)));
+    // A repair takes what originals there are, and is told of the rest by what stays damaged.
+    originals.extend((!own.is_empty() || batch.aim == Aim::Repair).then(|| Originals::new(&home, &store.state)));
+    originals.iter_mut().filter(|_| batch.aim == Aim::Repair).for_each(|originals| originals.lacking = 0);
+    let mut reader = Reader::new(batch, listing, inputs.opened);
+    let mut found = reader.by_ref().chain(originals.into_iter().flatten());
+    let (mut summary, failures) =
+        convert(batch, &*writer, &mut found, Recorder::new(batch, &mut store, &mut *destination, &guard, false), run)?;
+    let visited = Vec::from_iter(paths.iter().chain(&own).map(|input| PathBuf::from(source_name(input))));
+    let is_visited = |source: &str| visited.iter().any(|input| Path::new(source).starts_with(input));
+    let over = store
+        .state
+        .failures
+        .iter()
+        .filter(|old| !old.is_cleared && !failures.contains(&old.key) && is_visited(&old.source));
+    for key in Vec::from_iter(over.filter(|old| old.format == Some(batch.format)).map(|old| old.key)) {
+        store.append(Record::Cleared(key))?;
+    }
+    summary.skipped = reader.skipped.iter().filter_map(Skipped::worth_telling).collect();
+    skipped::record(&store.folder, &reader.skipped, &is_visited, batch.force)?;
+    drop((reader, destination));
+    session::close(store)?;
+    Ok(summary)
+}
+
+/// Returns the keys of the failures too.
+fn convert(
+    batch: &Batch<'_>,
+    writer: &dyn Writer,
+    found: &mut (dyn Iterator<Item = Found> + Send),
+    mut recorder: Recorder<'_>,
+    mut run: Option<Run>,
+) -> Result<(Summary, foldhash::HashSet<u64>)> {
+    let (state, folder) = (&recorder.store.state, recorder.store.folder.clone());
+    let copies = if batch.selection.skips_duplicates { Copies::new(state, batch.format) } else { Copies::default() };
+    let preparer = Preparer {
+        batch,
+        writer,
+        staging: &folder.staging,
+        settled: settled(batch, state),
+        migrated: migrated(state),
+        copies: copies.into(),
+    };
+    let mut opened_at: Option<Instant> = None;
+    let outcome = pipeline::run(
+        found,
+        batch.thread_count(),
+        |found| preparer.prepare(found),
+        Arrival::weight,
+        |arrival| {
+            if (batch.should_stop)() {
+                recorder.store.commit()?;
+                return Err(io::Error::from(io::ErrorKind::Interrupted).into());
+            }
+            if let Some(arrival) = arrival {
+                run.take().into_iter().try_for_each(|run| recorder.store.append(Record::Run(run)))?;
+                recorder.take(arrival, &preparer)?;
+            }
+            opened_at = opened_at.or_else(|| recorder.store.has_batch().then(Instant::now));
+            if recorder.store.is_batch_full() || opened_at.is_some_and(|since| since.elapsed() >= LONGEST_BATCH) {
+                opened_at = None;
+                recorder.store.commit()?;
+            }
+            Ok(())
+        },
+    );
+    outcome.and_then(|()| recorder.finish(&preparer))?;
+    Ok((recorder.summary, recorder.failures))
+}
+
+fn settled(batch: &Batch<'_>, state: &State) -> foldhash::HashSet<Fingerprint> {
+    let recipe = quick_hash(&batch.recipe());
+    let current = state.outputs.iter().filter(|output| match batch.aim {
+        Aim::Repair => output.format == Some(batch.format),
+        Aim::Convert => !batch.force && output.recipe == recipe && (output.has_original || !batch.adds_originals()),
+    });
+    current
+        .map(|output| state.message_of(state.sighting_of(output)).digest)
+        .chain(state.removed.iter().copied())
+        .collect()
+}
+
+pub(super) fn migrated(state: &State) -> foldhash::HashSet<Fingerprint> {
+    let messages = state.messages.iter().filter(|message| message.is_migrated || !state.fingerprints.is_empty());
+    messages.flat_map(|message| [message.digest, message.fingerprint]).chain(state.removed.iter().copied()).collect()
+}
+
+pub(super) fn list(batch: &Batch<'_>, home: &Home, inputs: &[PathBuf]) -> Result<Listing> {
+    let beside = [MANIFEST, INVENTORY, SKIPPED].map(|name| home.path_of(name)).into_iter().chain([home.store.clone()]);
+    let mut listing = walk::list(inputs, &home.out, &Vec::from_iter(beside.filter(|_| home.single.is_some())))?;
+    batch.share.iter().try_for_each(|share| share.keep_own(&mut listing))?;
+    Ok(listing)
+}
+
+/// The inputs that are archives themselves. Their own files are taken out of `listing`.
+fn open_archives(inputs: &[PathBuf], listing: &mut Listing) -> Result<Vec<Snapshot>> {
+    let homes =
+        inputs.iter().filter(|input| input.is_dir()).map(|input| Home::at(&input.components().collect::<PathBuf>()));
+    let archives = homes.filter(Home::has_log).map(|home| Snapshot::open(&home)).collect::<Result<Vec<_>>>()?;
+    for Snapshot { home, state, .. } in &archives {
+        let (mut records, mut own) = (
+            RecordReader::new(&home.store),
+            HashSet::from([INDEX, INVENTORY, MANIFEST, SKIPPED].map(|name| home.path_of(name))),
+        );
+        for output in &state.outputs {
+            own.extend(records.output(output.record)?.output.pieces().map(|piece| home.root.join(&piece.path)));
+        }
+        listing.files.retain(|file| {
+            !own.contains(&file.path)
+                && !file.path.starts_with(&home.store)
+                && !file.path.starts_with(home.path_of(INDEX_FILES))
+        });
+    }
+    Ok(archives)
+}
+
+/// Puts each input's mail under the folder that it went under before. Returns the record of this run, if it is a new one.
+fn note_inputs(batch: &Batch<'_>, state: &State, inputs: &[PathBuf], listing: &mut Listing) -> Option<Run> {
+    let mut folders = Vec::new();
+    for (input, usual) in
+        inputs.iter().map(|input| source_name(&input.components().collect::<PathBuf>())).zip(&listing.tops)
+    {
+        let earlier = state.runs.iter().flat_map(|run| &run.inputs).find(|(known, _)| *known == input);
+        folders.push((
+            input,
+            earlier.map_or_else(|| usual.as_deref().map(source_name), |(_, folder)| Some(folder.clone())),
+        ));
+    }
+    for file in &mut listing.files {
+        folders[file.input].1.iter().for_each(|folder| file.folders = Path::new(folder).join(&file.within));
+    }
+    let inputs = folders.into_iter().filter_map(|(input, folder)| Some((input, folder?))).collect();
+    let run = Run {
+        recipe: batch.recipe(),
+        selection: batch.selection.clone(),
+        keeps_originals: batch.keeps_originals,
+        inputs,
+    };
+    (batch.aim == Aim::Convert && state.runs.last() != Some(&run)).then_some(run)
+}
+
+/// A folder that is handed over for one request must not have the mail of another.
+fn refuse_another_selection(batch: &Batch<'_>, store: &mut Store) -> Result<()> {
+    let (selection, mut others) = (batch.selection.clone().skip_duplicates(false), 0);
+    if batch.adds || batch.aim == Aim::Repair || selection == Default::default() {
+        return Ok(());
+    }
+    for line in store.state.lines().into_iter().filter(|line| line.output().is_some()) {
+        let entry = store.records.entry(line)?;
+        others += usize::from(selection.judge_place(&entry.place).and(selection.judge_header(&entry.message)).is_err());
+    }
+    let reason = format!(
+        "{} holds {} that this selection leaves out; choose another OUT, or use add",
+        batch.out.display(),
+        counted(others, "message")
+    );
+    if others > 0 { Err(in_the_way(reason)) } else { Ok(()) }
+}
+
+/// Fails if an input stands where the manifest, the inventory or the index goes.
+fn allow_listings(home: &Home, guard: &InputGuard, inputs: &[PathBuf]) -> Result<()> {
+    let is_ours =
+        home.exists() || (destination::is_one_warc(home) && destination::warc_reader::read(&home.out).is_ok());
+    let main = if home.single.is_some() { home.out.clone() } else { home.path_of(INDEX) };
+    [MANIFEST, INVENTORY, SKIPPED]
+        .map(|name| home.path_of(name))
+        .iter()
+        .chain([&main])
+        .try_for_each(|path| guard.allow(path, is_ours))?;
+    // A run clears these out.
+    let cleared =
+        Vec::from_iter([home.path_of(INDEX_FILES), home.store.clone()].iter().flat_map(|folder| folder.canonicalize()));
+    let is_doomed =
+        |input: &&PathBuf| input.canonicalize().is_ok_and(|real| cleared.iter().any(|one| real.starts_with(one)));
+    inputs.iter().find(is_doomed).map_or(Ok(()), |input| Err(both_ways(input)))
+}

@@ -1,0 +1,104 @@
+//! The lines of the log. A later record about the same thing takes the place of an earlier one.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::archive::entry::{Description, Output, Piece, Place, Recipe, TextRef};
+use crate::archive::fingerprint::Fingerprint;
+use crate::archive::selection::Selection;
+
+pub(in crate::archive) const FORMAT: u32 = 2;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[expect(clippy::large_enum_variant, reason = "a record lives only until it is written or applied")]
+pub(in crate::archive) enum Record {
+    /// The first line.
+    Format(u32),
+    Run(Run),
+    Message(MessageRecord),
+    Sighting(SightingRecord),
+    Output(OutputRecord),
+    Failure(FailureRecord),
+    /// The failure with this key is over.
+    Cleared(u64),
+    /// The digests and fingerprints of messages that are to be gone, and never to be taken in again.
+    Removal(Vec<Fingerprint>),
+    /// A file of many messages has been written anew, and has this content now.
+    Rewritten(Piece),
+}
+
+/// How a run was asked to convert, so that a repair can do the same.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(in crate::archive) struct Run {
+    pub(in crate::archive) recipe: Recipe,
+    pub(in crate::archive) selection: Selection,
+    pub(in crate::archive) keeps_originals: bool,
+    /// Each input as it was typed, with the folder that its mail went under.
+    pub(in crate::archive) inputs: Vec<(String, String)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(in crate::archive) struct MessageRecord {
+    /// Of its content without the fields in which mail programs keep its state.
+    pub(in crate::archive) digest: Fingerprint,
+    /// What this release computes for all copies of the mail. A migrated message has none until it is read again.
+    pub(in crate::archive) likeness: Option<Fingerprint>,
+    pub(in crate::archive) text: TextRef,
+    pub(in crate::archive) about: Description,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(in crate::archive) struct SightingRecord {
+    pub(in crate::archive) key: u64,
+    pub(in crate::archive) digest: Fingerprint,
+    /// The file's path within its input, which holds wherever that input lies.
+    pub(in crate::archive) within: String,
+    /// The file was an input by itself.
+    pub(in crate::archive) is_input: bool,
+    pub(in crate::archive) place: Place,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(in crate::archive) struct OutputRecord {
+    pub(in crate::archive) sighting: u64,
+    pub(in crate::archive) recipe: Recipe,
+    pub(in crate::archive) output: Output,
+    /// The digests of the files that its pieces were to replace.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(in crate::archive) replaces: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(in crate::archive) struct FailureRecord {
+    pub(in crate::archive) key: u64,
+    pub(in crate::archive) place: Place,
+    pub(in crate::archive) recipe: Recipe,
+    pub(in crate::archive) error: String,
+}
+
+impl FailureRecord {
+    pub(in crate::archive) fn key_of(place: &Place, recipe: &Recipe) -> u64 {
+        Fingerprint::of([&place.name(), place.member.as_deref().unwrap_or_default(), &recipe.to]).first_half() >> 11
+    }
+}
+
+/// Where a record stands in the log, with a checksum that tells it from another version of it.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(in crate::archive) struct RecordRef {
+    pub(in crate::archive) start: u64,
+    pub(in crate::archive) len: u32,
+    pub(in crate::archive) crc32: u32,
+}
+
+impl RecordRef {
+    /// `line` has its line end.
+    pub(in crate::archive) fn new(start: u64, line: &[u8]) -> Self {
+        Self { start, len: line.len() as u32, crc32: crc32fast::hash(line) }
+    }
+
+    pub(in crate::archive) fn span(self) -> Range<u64> {
+        self.start..self.start + u64::from(self.len)
+    }
+}

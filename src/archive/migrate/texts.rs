@@ -1,0 +1,60 @@
+//! The words of messages that an earlier release stored without their text.
+
+use std::fs;
+use std::io::Read;
+use std::path::Path;
+
+use foldhash::HashMap;
+
+use crate::archive::describe::describe_body;
+use crate::archive::entry::{Description, Piece, TextRef};
+use crate::archive::home::INDEX_FILES;
+use crate::archive::store::Store;
+use crate::archive::views::index::terms_of_segment;
+use crate::base::diag::{Result, contain_panic};
+use crate::message::mime::Message;
+use crate::reading::outline::{Detail, text_of_markup};
+use crate::write::formats::Format;
+
+/// From the output itself, in the formats that we can read.
+pub(super) fn of_output(root: &Path, main: &Piece, format: Format) -> Option<String> {
+    let mut octets = Vec::new();
+    main.open(root).and_then(|mut content| content.read_to_end(&mut octets)).ok()?;
+    let text = contain_panic(|| match format {
+        Format::Html | Format::Folder => text_of_markup(&String::from_utf8_lossy(&octets), Detail::Words).map(Some),
+        Format::Text | Format::Markdown => Ok(Some(String::from_utf8_lossy(&octets).into())),
+        Format::Eml | Format::Mbox => {
+            let message = Message::parse(&octets)?;
+            Ok(Some(
+                describe_body(
+                    &mut Description::default(),
+                    &message,
+                    &message.headers(),
+                    message.resolve().ok().as_ref(),
+                )
+                .0,
+            ))
+        }
+        Format::Pdf | Format::Warc => Ok(None),
+    });
+    text.ok().flatten()
+}
+
+/// Stores the words that the search index of release 0.2 has for each message, in no order. Returns them by the short
+/// form of the message's fingerprint.
+pub(super) fn from_index(store: &mut Store, root: &Path) -> Result<HashMap<String, TextRef>> {
+    let mut texts = HashMap::default();
+    let files =
+        fs::read_dir(root.join(INDEX_FILES).join("search")).into_iter().flatten().flatten().map(|file| file.path());
+    for path in files.filter(|path| path.extension().is_some_and(|extension| extension == "json")) {
+        for terms in terms_of_segment(&path).unwrap_or_default() {
+            let words = Vec::from_iter(terms.lines().filter(|term| !term.starts_with([':', '='])));
+            if let Some(id) = terms.lines().find_map(|term| term.strip_prefix("=id=")) {
+                texts.insert(id.into(), store.add_text(&words.join(" ")));
+            }
+        }
+        store.mark_as_archive()?;
+        store.commit()?;
+    }
+    Ok(texts)
+}

@@ -1,0 +1,149 @@
+//! Holds an archive to its log, and to its inputs.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use super::destination::{self, warc_reader};
+use super::home::{Home, INDEX, INDEX_FILES, LOG, TEXTS};
+use super::ingest::{self, Inputs};
+use super::log::{Line, RecordReader, Run};
+use super::options::Batch;
+use super::pieces::Condition;
+use super::snapshot::Snapshot;
+use super::views::relations::Relations;
+use super::{session, views};
+use crate::base::diag::Result;
+use crate::base::files::readers::Readers;
+use crate::base::threads;
+use crate::write::formats::Format;
+
+/// What keeps an archive from being whole. It displays as a sentence.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Problem {
+    /// A file is not as we wrote it. With the message that it is of, if it is of one.
+    Changed(PathBuf, Option<String>),
+    /// A file is gone, or a message from an mbox or a WARC file.
+    Gone(PathBuf, Option<String>),
+    /// The inputs have this message, and the archive does not.
+    Lacking(String),
+    /// Something in the inputs cannot be read, for this reason, and so is not in the archive.
+    Unreadable(String),
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let of = |message: &Option<String>| message.as_ref().map(|name| format!(" (from {name})")).unwrap_or_default();
+        match self {
+            Self::Changed(path, message) => write!(formatter, "{}: changed{}", path.display(), of(message)),
+            Self::Gone(path, message) => write!(formatter, "{}: gone{}", path.display(), of(message)),
+            Self::Lacking(name) => write!(formatter, "{name}: not in the archive"),
+            Self::Unreadable(reason) => write!(formatter, "not in the archive: {reason}"),
+        }
+    }
+}
+
+pub(super) fn verify(archive: &Snapshot, inputs: &[PathBuf]) -> Result<Vec<Problem>> {
+    let (home, lines, batch) =
+        (&archive.home, archive.state.lines(), Batch::new(&archive.home.out).format(Format::Eml));
+    let mut problems = threads::in_order(batch.thread_count(), &lines, |lines| outputs(home, lines))?;
+    problems.extend((archive.damaged_lines > 0).then(|| Problem::Changed(home.store.join(LOG), None)));
+    problems.extend(containers(home, &lines));
+    // An earlier release's listings are its record.
+    if Home::at(&home.out).has_log() {
+        let stale = views::stale_listings(home, &Relations::new(&lines, home.single.is_none()))?;
+        let index = [INDEX.into(), format!("{INDEX_FILES}/lists/catalog.js")]
+            .map(|name| home.out.join(name))
+            .into_iter()
+            .filter(|path| home.single.is_none() && !path.exists());
+        problems.extend(
+            stale
+                .into_iter()
+                .chain(index)
+                .map(|path| if path.exists() { Problem::Changed(path, None) } else { Problem::Gone(path, None) }),
+        );
+    }
+    problems.sort();
+    problems.dedup();
+    if !inputs.is_empty() {
+        let lacking = ingest::lacking(&batch, archive, inputs)?;
+        problems
+            .extend(lacking.into_iter().map(|(name, cause)| cause.map_or(Problem::Lacking(name), Problem::Unreadable)));
+    }
+    Ok(problems)
+}
+
+fn outputs(home: &Home, lines: &[Line<'_>]) -> Result<Vec<Problem>> {
+    let (mut records, mut problems) = (RecordReader::new(&home.store), Vec::new());
+    for &line in lines {
+        let entry = records.entry(line)?;
+        for piece in entry.output.iter().flat_map(|output| output.pieces()) {
+            let (path, message) = (home.root.join(&piece.path), piece.start.map(|_| entry.place.name()));
+            match piece.condition(&home.root) {
+                Condition::Whole => {}
+                Condition::Gone => problems.push(Problem::Gone(path, message)),
+                Condition::Changed => problems.push(Problem::Changed(path, message)),
+            }
+        }
+        problems.extend(records.text(entry.text).is_none().then(|| Problem::Changed(home.store.join(TEXTS), None)));
+    }
+    Ok(problems)
+}
+
+/// The mbox and WARC files that have more than their messages, or a WARC file without its manifest.
+fn containers(home: &Home, lines: &[Line<'_>]) -> impl Iterator<Item = Problem> {
+    let mut ends = std::collections::BTreeMap::<&str, u64>::new();
+    for (output, span) in
+        lines.iter().filter_map(|line| line.output()).filter_map(|output| Some((output, output.span()?)))
+    {
+        ends.entry(&output.path).and_modify(|end| *end = span.end.max(*end)).or_insert(span.end);
+    }
+    let is_changed = |(path, end): &(PathBuf, u64)| match path.metadata() {
+        Ok(_) if destination::is_one_warc(home) => warc_reader::read(path).is_err(),
+        found => found.is_ok_and(|found| found.len() > *end),
+    };
+    Vec::from_iter(
+        ends.into_iter()
+            .map(|(name, end)| (home.root.join(name), end))
+            .filter(is_changed)
+            .map(|(path, _)| Problem::Changed(path, None)),
+    )
+    .into_iter()
+}
+
+/// Converts again what is damaged, and what is lacking, as the archive's own runs would have.
+pub(super) fn repair(archive: Snapshot, inputs: &[PathBuf]) -> Result<()> {
+    let (home, mut records, mut runs) =
+        (Home::at(&archive.home.out), RecordReader::new(&archive.home.store), Vec::<Run>::new());
+    for run in archive.state.runs.iter().rev() {
+        let latest = runs
+            .iter()
+            .find(|later| later.recipe.to == run.recipe.to)
+            .map_or(&run.recipe, |later| &later.recipe)
+            .clone();
+        let run = Run { recipe: latest, inputs: Vec::new(), ..run.clone() };
+        runs.extend((!runs.contains(&run)).then_some(run));
+    }
+    for output in archive.state.outputs.iter().rev() {
+        if !runs.iter().any(|run| output.format.is_none_or(|format| run.recipe.to == format.name())) {
+            let recipe = records.output(output.record)?.recipe;
+            runs.push(Run {
+                recipe,
+                selection: Default::default(),
+                keeps_originals: output.has_original,
+                inputs: Vec::new(),
+            });
+        }
+    }
+    let has_originals = archive.state.outputs.iter().any(|output| output.has_original);
+    drop(archive);
+    let batch = || Batch::for_repair(&home.out);
+    if runs.is_empty() || (inputs.is_empty() && !has_originals) {
+        return session::close(session::open(&home, Readers::Anyone, &batch())?);
+    }
+    for run in runs {
+        let batch = batch().following(&run.recipe)?.select(run.selection).keep_originals(run.keeps_originals);
+        ingest::run(&batch, Inputs { paths: inputs.into(), opened: None })?;
+    }
+    Ok(())
+}

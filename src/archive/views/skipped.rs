@@ -1,0 +1,82 @@
+//! skipped.jsonl, beside the manifest: the files that are no mail, each with what it seems to be.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::archive::entry::source_name;
+use crate::archive::home::SKIPPED;
+use crate::archive::out_folder::OutFolder;
+use crate::base::diag::Result;
+use crate::base::files::staged::{self, Staged, cannot_write};
+use crate::base::json_lines::write_line;
+use crate::source::folders::{APPLE_ATTACHMENT, UNDELIVERED};
+use crate::source::naming::cannot_read;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(in crate::archive) struct Skipped {
+    source: String,
+    path: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    member: Option<String>,
+    seems: String,
+    #[serde(skip)]
+    shown_as: PathBuf,
+}
+
+impl Skipped {
+    pub(in crate::archive) fn new(path: &Path, member: Option<String>, seems: &str) -> Self {
+        let shown_as = member.as_ref().map_or(path.into(), |member| path.join(member.trim_start_matches('/')));
+        Self { source: source_name(path), path: source_name(path), member, seems: seems.into(), shown_as }
+    }
+
+    /// Its name for the summary, unless it is one of a mail program's own working files.
+    pub(in crate::archive) fn worth_telling(&self) -> Option<PathBuf> {
+        (![APPLE_ATTACHMENT, UNDELIVERED].contains(&&*self.seems)).then(|| self.shown_as.clone())
+    }
+}
+
+pub(in crate::archive) fn read(path: &Path, force: bool) -> Result<Vec<Skipped>> {
+    let lines = match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+        other => other.map_err(cannot_read(path))?,
+    };
+    // A power failure may have torn it.
+    let whole_lines = &lines[..memchr::memrchr(b'\n', &lines).map_or(0, |end| end + 1)];
+    let is_ours =
+        whole_lines.len() == lines.len() || lines[whole_lines.len()..].starts_with(b"{") || lines.contains(&0);
+    match serde_json::Deserializer::from_slice(whole_lines).into_iter().collect() {
+        Ok(skipped) if is_ours => Ok(skipped),
+        _ if force => Ok(Vec::new()),
+        _ => Err(staged::refuse_existing(path)),
+    }
+}
+
+/// The lines of earlier runs stay, but for the files that this run has visited.
+pub(in crate::archive) fn record(
+    folder: &OutFolder,
+    skipped: &[Skipped],
+    is_visited: &dyn Fn(&str) -> bool,
+    force: bool,
+) -> Result<()> {
+    let path = &folder.home.path_of(SKIPPED);
+    if skipped.is_empty() && !staged::exists(path) {
+        return Ok(());
+    }
+    let earlier = read(path, force)?.into_iter().filter(|one| !is_visited(&one.source));
+    let all = BTreeSet::from_iter(earlier.chain(skipped.iter().cloned()).map(|one| Skipped {
+        path: one.source.clone(),
+        shown_as: PathBuf::new(),
+        ..one
+    }));
+    let ((staged, mut file), mut lines) = (Staged::file(&folder.staging).map_err(cannot_write(path))?, Vec::new());
+    all.iter()
+        .try_for_each(|one| write_line(&mut lines, one))
+        .and_then(|()| file.write_all(&lines))
+        .map_err(cannot_write(path))?;
+    drop(file);
+    folder.publish(staged.path(), path)
+}

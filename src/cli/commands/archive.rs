@@ -1,0 +1,51 @@
+//! `verify` and `remove`.
+
+use std::io::{self, Write};
+
+use crate::base::diag::wording::{counted, visible};
+use crate::batch::{Archive, List};
+use crate::cli::args::{Remove, Verify};
+use crate::cli::signals;
+use crate::cli::status::{DONE, FOUND};
+use crate::cli::terminal::{self, Status};
+
+pub(crate) fn verify(args: &Verify) -> Status {
+    let archive = Archive::open(&args.archive)?;
+    let (count, mut problems) = (archive.output_count(), archive.verify(&args.inputs)?);
+    let mut out = io::stdout().lock();
+    if args.repair {
+        signals::watch();
+        let found = std::mem::replace(&mut problems, archive.repair(&args.inputs)?);
+        let remaining = std::collections::BTreeSet::from_iter(&problems);
+        found
+            .iter()
+            .filter(|problem| !remaining.contains(problem))
+            .try_for_each(|problem| writeln!(out, "{}; mended", visible(&problem.to_string())))?;
+    }
+    problems.iter().try_for_each(|problem| writeln!(out, "{}", visible(&problem.to_string())))?;
+    let name = args.archive.display();
+    terminal::tell(match problems.len() {
+        0 if args.inputs.is_empty() => format!("{name} is whole: {} checked", counted(count, "output")),
+        0 => format!(
+            "{name} is whole, and lacks nothing that was selected from the inputs: {} checked",
+            counted(count, "output")
+        ),
+        count if args.repair => {
+            format!("{name} still has {}; name the inputs that its mail came from", counted(count, "problem"))
+        }
+        count => format!("{name} has {}; --repair mends what it can", counted(count, "problem")),
+    });
+    Ok(if problems.is_empty() { DONE } else { FOUND })
+}
+
+pub(crate) fn remove(args: &Remove) -> Status {
+    let list = List::from_file(&args.list)?;
+    signals::watch();
+    let removal = Archive::open(&args.archive)?.remove(&list)?;
+    removal
+        .not_found
+        .iter()
+        .for_each(|row| terminal::warn(format!("{}: {row} is not in the archive", args.list.display())));
+    terminal::tell(format!("{} removed", counted(removal.removed, "message")));
+    Ok(if removal.not_found.is_empty() { DONE } else { FOUND })
+}
