@@ -1,0 +1,135 @@
+//! What an archivist does before deleting the source, and after.
+
+use std::fs;
+
+use crate::support::*;
+
+fn converted(flags: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("in", mbox_of_words(&["anemone", "barnacle", "cuttlefish"]));
+    assert_eq!(scratch.run(&format!("convert in {flags}")).status, 0);
+    scratch
+}
+
+#[test]
+fn verify_names_what_is_changed_gone_and_lacking_and_mends_it() {
+    let scratch = converted("-o out");
+    assert_eq!(scratch.run("verify out in").status, 0);
+    scratch.write("out/in/000001.html", scratch.read("out/in/000001.html").replace("About", "Abort"));
+    fs::remove_file(scratch.path("out/in/000002.html")).unwrap();
+    scratch.write("in", mbox_of_words(&["anemone", "barnacle", "cuttlefish", "dogfish"]));
+    let verified = scratch.run("verify out in");
+    assert_eq!(verified.status, 1);
+    assert_has(&verified.stdout, &["000001.html: changed", "000002.html: gone", "4: not in the archive"]);
+    assert_eq!(scratch.run("verify out in --repair").status, 0);
+    assert_has(&scratch.read("out/in/000001.html"), &["About anemone"]);
+    assert_has(&scratch.read("out/in/000004.html"), &["About dogfish"]);
+}
+
+#[test]
+fn a_run_mends_what_is_cut_short_and_leaves_what_is_edited() {
+    let scratch = converted("-o out");
+    let whole = scratch.files("out/in");
+    scratch.write("out/in/000001.html", "");
+    scratch.write("out/in/000002.html", &whole["000002.html"][..99]);
+    scratch.write("out/in/000003.html", "My notes");
+    assert_has(&scratch.run("convert in -o out").stderr, &["000003.html", "2 messages converted"]);
+    assert_eq!(scratch.read("out/in/000003.html"), "My notes");
+    scratch.run("convert in -o out --force");
+    assert!(scratch.files("out/in") == whole);
+}
+
+#[test]
+fn removed_mail_leaves_no_word_and_does_not_come_back() {
+    for (out, flags) in [("out", "--keep-originals"), ("out", "--to markdown"), ("all.mbox", "-q"), ("all.warc", "-q")]
+    {
+        let scratch = converted(&format!("-o kept/{out} {flags}"));
+        let everything = || {
+            String::from_utf8_lossy(&files_in(&scratch.path("kept")).into_values().collect::<Vec<_>>().concat())
+                .into_owned()
+        };
+        assert_has(&everything(), &["barnacle"]);
+        scratch.write("list", "\u{feff}<barnacle@example.org>\r\n");
+        assert_eq!(scratch.run(&format!("remove kept/{out} list")).status, 0);
+        assert_has(
+            &scratch.run(&format!("convert in -o kept/{out} --force {}", flags.replace("-q", "-j1"))).stderr,
+            &["1 left out"],
+        );
+        assert_lacks(&everything(), &["barnacle"]);
+        assert_has(&everything(), &["About anemone", "About cuttlefish"]);
+        assert_eq!(scratch.run(&format!("verify kept/{out} in")).status, 0);
+        assert_eq!(scratch.run(&format!("remove kept/{out} list")).status, 1);
+    }
+}
+
+#[test]
+fn rows_of_the_inventory_are_a_list_however_a_spreadsheet_saves_them() {
+    for separator in [",", ";", "\t"] {
+        let scratch = converted("-o out");
+        let inventory = scratch.read("out/inventory.csv").replace(',', separator);
+        scratch.write("list.csv", Vec::from_iter(inventory.lines().take(2)).join("\n"));
+        assert_eq!(scratch.run("remove out list.csv").status, 0);
+        assert_eq!(scratch.names("out/in"), ["000002.html", "000003.html"]);
+    }
+}
+
+#[test]
+fn an_archive_with_its_originals_needs_no_source() {
+    let scratch = converted("-o out --keep-originals");
+    let whole = scratch.files("out/in");
+    for gone in ["in", "out/in/000002.html"] {
+        fs::remove_file(scratch.path(gone)).unwrap();
+    }
+    assert_eq!(scratch.run("verify out --repair").status, 0);
+    assert!(scratch.files("out/in") == whole);
+    assert_has(&scratch.run("convert out --to text -o texts").stderr, &["3 messages converted"]);
+}
+
+#[test]
+fn derived_files_come_back_from_the_archive_alone() {
+    for format in ["html", "text", "eml", "mbox", "warc"] {
+        let scratch = converted(&format!("-o out/ --to {format}"));
+        let whole = scratch.files("out");
+        fs::remove_dir_all(scratch.path("out/_index")).unwrap();
+        for gone in ["in", "out/index.html", "out/manifest.jsonl", "out/inventory.csv"] {
+            fs::remove_file(scratch.path(gone)).unwrap();
+        }
+        assert_eq!((scratch.run("verify out").status, scratch.run("verify out --repair").status), (1, 0));
+        assert!(scratch.files("out") == whole, "{format}");
+    }
+}
+
+#[test]
+fn a_selection_joins_other_mail_only_on_request() {
+    let scratch = converted("-o out --person anemone@example.org");
+    let refused = scratch.run("convert in -o out --person barnacle@example.org");
+    assert_eq!((refused.status, scratch.names("out/in").len()), (2, 1));
+    assert_has(&refused.stderr, &["holds 1 message that this selection leaves out", "--add"]);
+    assert_eq!(scratch.run("convert in -o out --person barnacle@example.org --add").status, 0);
+    assert_eq!(scratch.run("verify out in").status, 0);
+}
+
+#[test]
+fn a_copy_with_another_bcc_is_not_skipped_and_a_live_copy_outranks_the_trash() {
+    let (scratch, mail) = (Scratch::new(), mbox_of_words(&["anemone"]));
+    scratch.write("in/Trash.mbox", &mail);
+    scratch.write("in/Work.mbox", mail.clone() + &mail.replace("Subject", "Bcc: x@example.org\nSubject"));
+    assert_eq!(scratch.run("convert in -o out --skip-duplicates").status, 0);
+    assert!(!scratch.path("out/Trash").exists());
+    assert_has(&scratch.read("out/inventory.csv"), &["x@example.org"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_archive_is_as_private_as_its_input_and_names_no_path_that_was_not_typed() {
+    let scratch = Scratch::new();
+    scratch.write("in", mbox_of_words(&["anemone"]));
+    let open =
+        scratch.shell("umask 022; chmod 755 .; chmod 600 in; mhtml convert in -o out; find out -maxdepth 0 -perm /077");
+    assert_eq!((open.status, open.stdout.as_str()), (0, ""));
+    let everything = files_in(&scratch.path("out")).into_values().collect::<Vec<_>>().concat();
+    assert_lacks(&String::from_utf8_lossy(&everything), &[scratch.0.path().to_str().unwrap()]);
+    scratch.write("in", mbox_of_words(&["barnacle"]));
+    let closed = scratch.shell("chmod -R go+rX out; mhtml convert in -o out; find out ! -perm -004");
+    assert_eq!((closed.status, closed.stdout.as_str()), (0, ""));
+}
