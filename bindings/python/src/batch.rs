@@ -58,7 +58,8 @@ impl Watcher {
 #[pyo3(signature = (
     inputs, out, *, to = None, progress = None, jobs = None, force = false, share = None, safe = false, allow_scripts = false,
     allow_network = false, header_block = None, paper = None, browser = None, since = None, until = None, person = None,
-    folder = None, skip_duplicates = false, skip_deleted = false, r#match = "compatible", limits = None
+    folder = None, skip_duplicates = false, skip_deleted = false, r#match = "compatible", limits = None, add = false,
+    keep_originals = false, main_content = false
 ))]
 pub fn convert(
     py: Python<'_>,
@@ -83,6 +84,7 @@ pub fn convert(
     skip_deleted: bool,
     r#match: &str,
     limits: Option<LimitsByName>,
+ add: bool, keep_originals: bool, main_content: bool,
 ) -> PyResult<Summary> {
     let watcher = Watcher { callback: progress, ..Watcher::default() };
     let summary = detached(py, None, || {
@@ -94,7 +96,7 @@ pub fn convert(
         let mut batch =
             Batch::new(out).select(selection).force(force).level(r#match.parse()?).limits(arguments::limits(limits)?);
         batch = batch
-            .converter(converter(safe, allow_scripts, allow_network, header_block))
+            .add(add).keep_originals(keep_originals).converter(converter(safe, allow_scripts, allow_network, header_block).main_content(main_content))
             .printer(printer(paper, browser)?);
         batch = set(set(batch, jobs, Batch::jobs), to.map(str::parse).transpose()?, Batch::format);
         batch = set(batch, share, |batch, (number, count)| batch.share(number, count));

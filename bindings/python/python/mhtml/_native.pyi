@@ -316,5 +316,8 @@ def convert(
     skip_deleted: bool = False,
     match: Literal["strict", "compatible", "loose"] = "compatible",
     limits: dict[str, int] | None = None,
+    add: bool = False,
+    keep_originals: bool = False,
+    main_content: bool = False,
 ) -> Summary: ...
 def merge(archives: Sequence[_Path], out: _Path, *, force: bool = False) -> Summary: ...
