@@ -53,7 +53,7 @@ fn a_zip_without_its_end_gives_its_whole_files_and_says_so() {
 fn a_mailbox_that_shrinks_while_it_is_read_is_a_failure() {
     let scratch = Scratch::new();
     scratch.write("in.mbox", mbox_of_words(&WORDS).repeat(10_000));
-    let mut source = mhtml::source::Source::open(scratch.path("in.mbox")).unwrap().into_iter();
+    let mut source = mhtml::source::Source::open(scratch.path("in.mbox")).unwrap();
     assert!(source.next().unwrap().is_ok());
     scratch.write("in.mbox", "");
     assert!(source.any(|message| message.is_err()));

@@ -124,7 +124,7 @@ fn convert(
 }
 
 fn settled(batch: &Batch<'_>, state: &State) -> foldhash::HashSet<Fingerprint> {
-    let recipe = quick_hash(&batch.recipe());
+    let recipe = quick_hash(batch.recipe());
     let current = state.outputs.iter().filter(|output| match batch.aim {
         Aim::Repair => output.format == Some(batch.format),
         Aim::Convert => !batch.force && output.recipe == recipe && (output.has_original || !batch.adds_originals()),

@@ -12,7 +12,6 @@ pub(in crate::archive) const FORMAT: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[expect(clippy::large_enum_variant, reason = "a record lives only until it is written or applied")]
 pub(in crate::archive) enum Record {
     /// The first line.
     Format(u32),

@@ -25,13 +25,12 @@ impl Shadows {
         let mut named: HashMap<(usize, String), usize> = HashMap::default();
         for node in tree.body().descendants() {
             match (node.name(), node.parent()) {
+                // Near the tree's greatest depth it is flat, so the slots would stand outside the root.
                 ("template", Some(host))
-                    if node.has_attribute("shadowmode") || node.has_attribute("shadowrootmode") =>
+                    if (node.has_attribute("shadowmode") || node.has_attribute("shadowrootmode"))
+                        && node.ancestors().nth(DEEPEST - 2).is_none() =>
                 {
-                    // The tree is flat from there on, so the slots would stand outside the root.
-                    if node.ancestors().nth(DEEPEST - 2).is_none() {
-                        shadows.roots.entry(host.place()).or_insert(node.place());
-                    }
+                    shadows.roots.entry(host.place()).or_insert(node.place());
                 }
                 ("slot", _) if let Some(root) = shadows.root_around(node) => {
                     named.entry((root.place(), node.attribute("name").into())).or_insert(node.place());

@@ -156,7 +156,7 @@ mod tests {
             assert!(directory(file.clone()).is_err());
             let read =
                 |(path, entry): (String, Entry)| (path, io::read_to_string(entry.read(file.clone()).unwrap()).unwrap());
-            let files = Vec::from_iter(local_entries(file.clone()).into_iter().map(read));
+            let files = Vec::from_iter(local_entries(file.clone()).map(read));
             assert_eq!(files, ["a", "b"].map(|name| (name.to_owned(), String::from_utf8(content.into()).unwrap())));
         }
     }
