@@ -101,6 +101,16 @@ impl Date {
         Offset::UTC.to_datetime(Timestamp::from_second(self.0.to_timestamp_local()).unwrap_or_default())
     }
 
+    /// The day by the writer's clock, as 2026-01-31. jiff's formatter would add a twentieth to the wasm build.
+    pub(crate) fn day_text(self) -> String {
+        format!("{:04}-{:02}-{:02}", self.0.year, self.0.month, self.0.day)
+    }
+
+    /// The same with the hour and the minute.
+    pub(crate) fn minute_text(self) -> String {
+        format!("{} {:02}:{:02}", self.day_text(), self.0.hour, self.0.minute)
+    }
+
     pub(crate) fn to_rfc5322(self) -> String {
         self.0.to_rfc822()
     }

@@ -1,5 +1,7 @@
 //! The events in [iCalendar](https://www.rfc-editor.org/rfc/rfc5545), as rows for people to read.
 
+use crate::message::mime::Date;
+
 const MOST_EVENTS: usize = 10;
 
 /// A content line, such as `ATTENDEE;CN=Ada:mailto:ada@example.org`.
@@ -128,7 +130,9 @@ fn period(start: &Line<'_>, end: Option<&Line<'_>>, duration: Option<&Line<'_>>)
     let (day, time) = start.moment()?;
     let Some(time) = time else {
         // The end is the first day that is no longer part of it.
-        let day_before = |day: String| Some(day.parse::<jiff::civil::Date>().ok()?.yesterday().ok()?.to_string());
+        let day_before = |day: String| {
+            Some(Date::from_timestamp(format!("{day}T00:00:00Z").parse::<Date>().ok()?.timestamp() - 1).day_text())
+        };
         let last = end.and_then(Line::moment).and_then(|(after, _)| day_before(after)).filter(|last| *last > day);
         return Some(last.map_or(day.clone(), |last| format!("{day} to {last}")));
     };

@@ -65,8 +65,10 @@ fn value(properties: &Properties, tag: u16, has_only_days: bool) -> Option<Strin
         return properties.text(tag).map(|text| text.trim().lines().collect::<Vec<_>>().join(", "));
     };
     // A day is stored as its midnight, in some cases that of the writer's zone.
-    let (time, pattern) = if has_only_days { (time + HALF_A_DAY - 1, "%F") } else { (time, "%F %R UTC") };
-    Some(Date::from_timestamp(time).clock().strftime(pattern).to_string())
+    Some(match has_only_days {
+        true => Date::from_timestamp(time + HALF_A_DAY - 1).day_text(),
+        false => format!("{} UTC", Date::from_timestamp(time).minute_text()),
+    })
 }
 
 /// A one-off entry id (MS-OXCDATA, 2.2.5.1) ends in a name, a kind of address and an address.
