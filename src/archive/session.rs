@@ -37,6 +37,7 @@ pub(super) fn open(home: &Home, readers: Readers, batch: &Batch<'_>) -> Result<S
 pub(super) fn close(mut store: Store) -> Result<()> {
     store.mark_as_archive()?;
     compact::if_due(&mut store)?;
+    store.state.drop_lookups();
     let home = store.home().clone();
     views::write(&store, &mut |manifest| destination::of_containers(&home).finish(&store, manifest))?;
     store.close()

@@ -1,6 +1,7 @@
 //! Which messages belong together: by their references, and failing that by their subjects.
 
 use std::hash::{BuildHasher, RandomState};
+use std::num::NonZeroU64;
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
@@ -49,10 +50,10 @@ pub fn conversations<'h>(messages: impl IntoIterator<Item = &'h Headers>) -> Vec
 
 /// What places a message in a conversation. Texts are hashed, so that those of a whole archive fit in memory.
 pub(crate) struct Clues {
-    id: Option<u64>,
-    references: Box<[u64]>,
+    id: Option<NonZeroU64>,
+    references: Box<[NonZeroU64]>,
     /// The subject without its marks.
-    topic: Option<u64>,
+    topic: Option<NonZeroU64>,
     is_marked: bool,
     pub(crate) timestamp: Option<i64>,
 }
@@ -65,7 +66,7 @@ impl Clues {
         date: Option<Date>,
     ) -> Self {
         static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
-        let hash = |text: &str| HASHER.hash_one(text);
+        let hash = |text: &str| NonZeroU64::MIN | HASHER.hash_one(text);
         let subject = subject.unwrap_or_default().to_lowercase();
         let (topic, is_marked) = without_marks(&subject);
         let topic: String = topic.split_whitespace().collect();
@@ -116,8 +117,8 @@ fn after_list_tag(subject: &str) -> Option<&str> {
 pub(crate) fn first_messages<'c>(messages: impl ExactSizeIterator<Item = &'c Clues>) -> Vec<usize> {
     let mut groups = Groups((0..messages.len()).collect());
     // For each id the first message that has or names it, and the first whose own it is.
-    let mut by_id: HashMap<u64, (usize, Option<&Clues>)> = HashMap::default();
-    let mut by_topic: HashMap<u64, (usize, &Clues)> = HashMap::default();
+    let mut by_id: HashMap<NonZeroU64, (usize, Option<&Clues>)> = HashMap::default();
+    let mut by_topic: HashMap<NonZeroU64, (usize, &Clues)> = HashMap::default();
     for (place, message) in messages.enumerate() {
         if let Some(id) = message.id {
             let (first, owner) = by_id.entry(id).or_insert((place, None));

@@ -12,7 +12,7 @@ use crate::base::threads;
 /// Taking turns costs as much as a short message, so those go several at a time. In bytes.
 const HANDFUL: usize = 32 << 10;
 /// How many handfuls may wait for the caller.
-const AHEAD: usize = 512;
+const AHEAD: usize = 128;
 /// A worker whose results hold more bytes than this waits until they are taken.
 const HEAVY: usize = 96 << 10;
 const TICK: Duration = Duration::from_millis(100);

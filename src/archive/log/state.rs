@@ -262,6 +262,11 @@ impl State {
         }
     }
 
+    /// Frees what only a change needs. No record may be applied after this.
+    pub(in crate::archive) fn drop_lookups(&mut self) {
+        (self.by_digest, self.by_key) = Default::default();
+    }
+
     pub(in crate::archive) fn message(&self, digest: Fingerprint) -> Option<&StoredMessage> {
         self.by_digest.get(&digest).map(|&place| &self.messages[place as usize])
     }
