@@ -99,7 +99,9 @@ def test_the_attached_original_of_a_cleaned_mail_still_verifies(postfix):
     with postfix.milter("actions.sanitize = true"):
         delivered = postfix.deliver(signed(NEWSLETTER.replace(b"<h1>", b"<script>evil</script><h1>")))
     assert report(delivered).endswith("done=sanitize; broken=dkim; original=attached") and b"evil" not in delivered
-    [original] = (part for part in email.message_from_bytes(delivered).walk() if part.get_filename() == "signed-original.eml")
+    [original] = (
+        part for part in email.message_from_bytes(delivered).walk() if part.get_filename() == "signed-original.eml"
+    )
     assert verifies(original.get_payload(decode=True))
 
 
