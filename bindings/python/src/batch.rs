@@ -84,7 +84,9 @@ pub fn convert(
     skip_deleted: bool,
     r#match: &str,
     limits: Option<LimitsByName>,
- add: bool, keep_originals: bool, main_content: bool,
+    add: bool,
+    keep_originals: bool,
+    main_content: bool,
 ) -> PyResult<Summary> {
     let watcher = Watcher { callback: progress, ..Watcher::default() };
     let summary = detached(py, None, || {
@@ -96,7 +98,9 @@ pub fn convert(
         let mut batch =
             Batch::new(out).select(selection).force(force).level(r#match.parse()?).limits(arguments::limits(limits)?);
         batch = batch
-            .add(add).keep_originals(keep_originals).converter(converter(safe, allow_scripts, allow_network, header_block).main_content(main_content))
+            .add(add)
+            .keep_originals(keep_originals)
+            .converter(converter(safe, allow_scripts, allow_network, header_block).main_content(main_content))
             .printer(printer(paper, browser)?);
         batch = set(set(batch, jobs, Batch::jobs), to.map(str::parse).transpose()?, Batch::format);
         batch = set(batch, share, |batch, (number, count)| batch.share(number, count));
