@@ -96,7 +96,7 @@ impl Policy {
     /// ```
     ///
     /// # Errors
-    /// [`Error::Invalid`](crate::Error::Invalid), with the line of the fault and the nearest valid name.
+    /// [`Error::Invalid`], with the line of the fault and the nearest valid name.
     pub fn from_toml(text: &str) -> Result<Self> {
         config::parse(text, Path::new("")).map(Self::with_config)
     }

@@ -15,7 +15,7 @@ pub(crate) struct View {
     /// Print JSON, with the text, the header fields and the attachments too
     #[arg(long)]
     pub(crate) json: bool,
-    /// Make a <div> for your own page, whose ids and classes begin so
+    /// Make a div element for your own page, whose ids and classes begin so
     #[arg(long, value_name = "PREFIX")]
     pub(crate) fragment: Option<String>,
     /// The URL of a picture or file, with {id} for its part [default: a data: URL]
