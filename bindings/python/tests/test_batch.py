@@ -15,7 +15,9 @@ SAMPLES = PACKAGE.parents[1] / "samples"
 
 
 def files_in(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    """Without an archive's own records, which tell how it came about."""
+    files = (path for path in folder.rglob("*") if path.is_file() and "_archive" not in path.parts)
+    return {path.relative_to(folder): path.read_bytes() for path in files}
 
 
 def test_progress_reaches_the_end_and_tells_of_failures(tmp_path):
