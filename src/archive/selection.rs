@@ -60,7 +60,8 @@ enum Bound {
 
 impl Bound {
     fn parse(text: &str) -> Result<Self> {
-        let numbers: Option<Vec<u16>> = text.trim().split(['-', '/']).map(|number| number.parse().ok()).collect();
+        let numbers: Option<Vec<u16>> =
+            text.trim().split(['-', '/']).map(|number| number.parse::<u16>().ok()).collect();
         let period = match numbers.as_deref() {
             Some([year @ 1000..=9999]) => Some(year.to_string()),
             Some([year @ 1000..=9999, month @ 1..=12]) => Some(format!("{year}-{month:02}")),
