@@ -8,6 +8,7 @@ use std::path::Path;
 pub(crate) enum Readers {
     #[default]
     Anyone,
+    #[cfg_attr(not(unix), expect(dead_code))]
     Group(u32),
     Nobody,
 }

@@ -15,7 +15,7 @@ fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
 }
 
 /// For a process that is about to end: removes all that is staged, and keeps every thread from staging more.
-#[cfg(feature = "cli")]
+#[cfg(all(feature = "cli", unix))]
 pub(crate) fn abandon_all() {
     let unfinished = unfinished();
     unfinished.iter().for_each(|path| remove(path));
