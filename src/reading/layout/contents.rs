@@ -32,8 +32,13 @@ impl Page<'_> {
     /// The true attachments: the files that no page shows or needs, followed by those of the attached messages. A photo
     /// that stands in a mail by itself is one, although the body shows it too.
     pub fn attachments(&self) -> Vec<Attachment> {
+        self.sent_files().into_iter().map(Attachment::new).collect()
+    }
+
+    /// The parts of [`attachments`](Self::attachments).
+    pub(crate) fn sent_files(&self) -> Vec<Part<'_>> {
         let contents = Contents::new(self, false);
-        [contents.all_attachments(), contents.loose_pictures()].concat().into_iter().map(Attachment::new).collect()
+        [contents.all_attachments(), contents.loose_pictures()].concat()
     }
 
     pub(crate) fn attached_parts(&self) -> Vec<Part<'_>> {

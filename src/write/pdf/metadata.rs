@@ -66,7 +66,7 @@ fn in_pdf_form(date: Date) -> String {
 
 fn files<'p>(page: &'p Page<'p>) -> Vec<EmbeddedFile<'p>> {
     let mut names = FileNames::new();
-    let attached = page.attached_parts().into_iter().map(|part| EmbeddedFile {
+    let attached = page.sent_files().into_iter().map(|part| EmbeddedFile {
         name: names.claim_whole(&Attachment::name_of(part)),
         media_type: part.detected_media_type(),
         relationship: "Supplement",
