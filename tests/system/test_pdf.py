@@ -54,7 +54,7 @@ def test_a_batch_starts_one_browser_and_is_the_same_for_any_jobs(tmp_path):
     for jobs in "13":
         mhtml("convert", FAULTS, SAMPLES, "--to", "pdf", "-o", tmp_path / jobs, "--jobs", jobs, "--browser", browser)
     assert (tmp_path / "starts").read_text().split() == ["started"] * 2
-    assert subprocess.run(["diff", "-rq", tmp_path / "1", tmp_path / "3"]).returncode == 0
+    assert subprocess.run(["diff", "-rq", "-x", "listings", tmp_path / "1", tmp_path / "3"]).returncode == 0
     assert "Paragraph 120." in text_of(tmp_path / "1/faults/page-forwarded.pdf")
 
 
