@@ -22,7 +22,7 @@ pub(super) fn describe_header(
     let is_mail = (place.number.is_some() && place.id.is_none()) || message.is_mail();
     let listed = |addresses: &[Address]| addresses.iter().map(ToString::to_string).collect();
     let mut authors = headers.from.iter().filter(|_| is_mail).map(ToString::to_string);
-    let answered = headers.in_reply_to.first().filter(|id| !headers.references.contains(id));
+    let answered = headers.in_reply_to.iter().filter(|id| !headers.references.contains(id));
     let date = headers.date.or_else(|| message.arrival_date()).or(arrival);
     Description {
         subject: headers.subject.clone().filter(|_| is_mail),

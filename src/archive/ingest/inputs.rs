@@ -9,10 +9,9 @@ use crate::archive::fingerprint::Fingerprint;
 use crate::archive::options::{Batch, Progress};
 use crate::archive::views::skipped::Skipped;
 use crate::base::diag::Result;
-use crate::source::item;
 use crate::source::naming::is_standard;
 use crate::source::walk::{Listing, SourceFile};
-use crate::source::{Source, folders};
+use crate::source::{Source, folders, item};
 use crate::write::formats::name_ends_with;
 
 pub(in crate::archive) struct Inputs {
