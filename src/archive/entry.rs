@@ -254,3 +254,30 @@ impl Entry {
         self.file().map(|file| self.format().map_or(file, |format| format.output_around(file)))
     }
 }
+
+impl Description {
+    pub(super) fn authors(&self) -> impl Iterator<Item = &String> {
+        self.from.iter().chain(&self.also_from)
+    }
+
+    /// Its authors and all its recipients.
+    pub(super) fn people(&self) -> impl Iterator<Item = Person<'_>> {
+        self.authors().chain(&self.recipients).chain(&self.cc).chain(&self.bcc).map(|text| Person::new(text))
+    }
+}
+
+/// An address as the manifest has it.
+pub(super) struct Person<'e> {
+    /// The display name, or failing that the address.
+    pub(super) name: &'e str,
+    /// The address, or failing that the name.
+    pub(super) address: &'e str,
+}
+
+impl<'e> Person<'e> {
+    pub(super) fn new(text: &'e str) -> Self {
+        let (name, address) = text.strip_suffix('>').and_then(|rest| rest.rsplit_once(" <")).unwrap_or((text, text));
+        // Outlook puts what was typed in single quotes.
+        Self { name: name.trim_matches(['"', '\'']), address: address.trim_matches('\'') }
+    }
+}

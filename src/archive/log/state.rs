@@ -10,7 +10,7 @@ use super::records::{FORMAT, Record, RecordRef, Run};
 use crate::archive::entry::{Piece, Place, UNKNOWN};
 use crate::archive::fingerprint::{Fingerprint, quick_hash};
 use crate::archive::identity::Addressing;
-use crate::message::conversation::Clues;
+use crate::message::conversation::{Clues, Fields};
 use crate::write::formats::Format;
 
 /// Each list is in the order of the log, and the others name its members by their places.
@@ -128,12 +128,13 @@ impl Change {
                     record: at,
                     digest: message.digest,
                     fingerprint: about.fingerprint.unwrap_or(message.digest),
-                    clues: Clues::new(
-                        about.message_id.as_deref(),
-                        about.references.iter(),
-                        about.subject.as_deref(),
+                    clues: Clues::new(Fields {
+                        id: about.message_id.as_deref(),
+                        references: about.references.iter().map(String::as_str).collect(),
+                        people: about.people().map(|person| person.address).collect(),
+                        subject: about.subject.as_deref(),
                         date,
-                    ),
+                    }),
                     addressing: Addressing::of(about),
                     version: version.finalize(),
                     is_migrated: message.likeness.is_none(),

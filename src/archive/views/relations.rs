@@ -6,10 +6,10 @@ use crate::archive::entry::Entry;
 use crate::archive::fingerprint::Fingerprint;
 use crate::archive::log::{Line, RecordReader};
 use crate::base::diag::Result;
-use crate::message::conversation::{self, Clues};
+use crate::message::conversation::{Clues, Conversations};
 
 fn clues(line: Line<'_>) -> &Clues {
-    static OF_A_FAILURE: LazyLock<Clues> = LazyLock::new(|| Clues::new(None, [].iter(), None, None));
+    static OF_A_FAILURE: LazyLock<Clues> = LazyLock::new(Clues::default);
     line.message().map_or(&OF_A_FAILURE, |message| &message.clues)
 }
 
@@ -22,8 +22,7 @@ pub(in crate::archive) struct Relations<'l> {
     groups: Vec<(usize, usize)>,
     /// For each place, its number.
     numbers: Vec<usize>,
-    /// For each number, that of the first message of its conversation.
-    conversations: Vec<usize>,
+    pub(in crate::archive) conversations: Conversations,
     /// An original can be named by its output.
     has_own_files: bool,
 }
@@ -45,7 +44,8 @@ impl<'l> Relations<'l> {
         for (number, &(start, end)) in groups.iter().enumerate() {
             grouped[start..end].iter().for_each(|&place| numbers[place] = number);
         }
-        let conversations = conversation::first_messages(groups.iter().map(|&(start, _)| clues(lines[grouped[start]])));
+        let conversations =
+            Conversations::new(&Vec::from_iter(groups.iter().map(|&(start, _)| clues(lines[grouped[start]]))));
         Self { lines, grouped, groups, numbers, conversations, has_own_files }
     }
 
@@ -100,6 +100,6 @@ impl<'l> Relations<'l> {
     }
 
     pub(in crate::archive) fn first_in_conversation(&self, number: usize) -> usize {
-        self.conversations[number]
+        self.conversations.first(number)
     }
 }

@@ -1,26 +1,26 @@
-//! Which messages belong together: by their references, and failing that by their subjects.
+//! Which messages belong together, by their references and failing that by their subjects, and in which order they read.
 
-use std::hash::{BuildHasher, RandomState};
+mod clues;
+mod marks;
+
 use std::num::NonZeroU64;
-use std::sync::LazyLock;
 
-use foldhash::HashMap;
+pub(crate) use clues::{Clues, Fields};
+use foldhash::{HashMap, HashSet};
+pub(crate) use marks::{FORWARD_MARKS, REPLY_MARKS, after_mark};
 
-use crate::message::mime::{Date, Headers};
+use crate::message::mime::Headers;
 
 /// How long after a message a reply without references is still taken to be to it, in seconds.
 const LONGEST_SILENCE: i64 = 180 * 24 * 60 * 60;
-
-/// What mail programs put before a subject, in lower case.
-pub(crate) const REPLY_MARKS: &str =
-    "re aw sv vs antw odp res r rif ynt vá atb απ σχετ отв ответ השב رد 回复 回覆 答复 答覆 返信 회신 답장";
-pub(crate) const FORWARD_MARKS: &str =
-    "fw fwd wg tr rv vb vl enc i pd doorst ilt továbbítás πρθ пересл 转发 轉寄 転送 전달";
+/// How long before a message such a reply may be dated.
+const SLOWEST_CLOCK: i64 = 24 * 60 * 60;
 
 /// Groups messages into conversations, and gives each as places in `messages`.
 ///
 /// Messages are joined by Message-ID, References and In-Reply-To. A reply that has no references joins the last message
-/// of the same subject in the half year before it. Both the conversations and their messages are in order of date.
+/// of the half year before it that has the same subject and one of its people. The conversations and their messages are
+/// in order of date, but a reply stands after its parent whatever its date says.
 ///
 /// ```
 /// let headers = |text: &str| mhtml::Message::parse(text.as_bytes()).map(|message| message.headers());
@@ -33,126 +33,169 @@ pub(crate) const FORWARD_MARKS: &str =
 /// # Ok::<(), mhtml::Error>(())
 /// ```
 pub fn conversations<'h>(messages: impl IntoIterator<Item = &'h Headers>) -> Vec<Vec<usize>> {
-    let clues_of = |headers: &Headers| {
-        let references = headers.references.iter().chain(&headers.in_reply_to);
-        Clues::new(headers.message_id.as_deref(), references, headers.subject.as_deref(), headers.date)
-    };
     let clues: Vec<Clues> = messages.into_iter().map(clues_of).collect();
     let mut by_date: Vec<usize> = (0..clues.len()).collect();
     by_date.sort_by_key(|&place| clues[place].timestamp);
-    let mut groups = vec![Vec::new(); clues.len()];
-    for (&place, first) in by_date.iter().zip(first_messages(by_date.iter().map(|&place| &clues[place]))) {
-        groups[first].push(place);
+    let found = Conversations::new(&Vec::from_iter(by_date.iter().map(|&place| &clues[place])));
+    found.iter().map(|members| members.iter().map(|&member| by_date[member as usize]).collect()).collect()
+}
+
+fn clues_of(headers: &Headers) -> Clues {
+    let named = [&headers.from, &headers.to, &headers.cc, &headers.bcc].into_iter().flatten();
+    Clues::new(Fields {
+        id: headers.message_id.as_deref(),
+        references: headers.references.iter().chain(&headers.in_reply_to).map(String::as_str).collect(),
+        people: named.filter_map(|person| person.address.as_deref().or(person.name.as_deref())).collect(),
+        subject: headers.subject.as_deref(),
+        date: headers.date,
+    })
+}
+
+/// Messages are known by their places in a list that is in order of date.
+pub(crate) struct Conversations {
+    /// Those of a conversation stand together, in the order of reading.
+    ordered: Vec<u32>,
+    /// For each message, the first of its conversation.
+    firsts: Vec<u32>,
+}
+
+impl Conversations {
+    pub(crate) fn new(messages: &[&Clues]) -> Self {
+        let mut family = Family::new(messages.len());
+        let orphans = family.join_by_references(messages);
+        family.join_by_subject(messages, &orphans);
+        let mut ordered = family.parents_first();
+        let (mut firsts, mut ranks) = (vec![0; messages.len()], vec![None; messages.len()]);
+        for (rank, &place) in (0_u32..).zip(&ordered) {
+            firsts[place as usize] = *ranks[family.groups.first(place) as usize].get_or_insert(rank);
+        }
+        let first_places = Vec::from_iter(firsts.iter().map(|&rank| ordered[rank as usize]));
+        ordered.sort_by_key(|&place| firsts[place as usize]);
+        Self { ordered, firsts: first_places }
     }
-    groups.retain(|group| !group.is_empty());
-    groups
+
+    pub(crate) fn first(&self, place: usize) -> usize {
+        self.firsts[place] as usize
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &[u32]> {
+        self.ordered.chunk_by(|&one, &other| self.firsts[one as usize] == self.firsts[other as usize])
+    }
 }
 
-/// What places a message in a conversation. Texts are hashed, so that those of a whole archive fit in memory.
-pub(crate) struct Clues {
-    id: Option<NonZeroU64>,
-    references: Box<[NonZeroU64]>,
-    /// The subject without its marks.
-    topic: Option<NonZeroU64>,
-    is_marked: bool,
-    pub(crate) timestamp: Option<i64>,
+/// What is known so far of who belongs together, and who answers whom.
+struct Family {
+    groups: Groups,
+    parents: Vec<Option<u32>>,
+    /// Those that `parents` connects, by which a circle is noticed.
+    trees: Groups,
 }
 
-impl Clues {
-    pub(crate) fn new<'r>(
-        id: Option<&str>,
-        references: impl Iterator<Item = &'r String>,
-        subject: Option<&str>,
-        date: Option<Date>,
-    ) -> Self {
-        static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
-        let hash = |text: &str| NonZeroU64::MIN | HASHER.hash_one(text);
-        let subject = subject.unwrap_or_default().to_lowercase();
-        let (topic, is_marked) = without_marks(&subject);
-        let topic: String = topic.split_whitespace().collect();
-        Self {
-            id: id.filter(|id| !id.is_empty()).map(hash),
-            references: references.map(|id| hash(id)).collect(),
-            topic: (!topic.is_empty()).then(|| hash(&topic)),
-            is_marked,
-            timestamp: date.map(|date| date.timestamp()),
+impl Family {
+    fn new(count: usize) -> Self {
+        Self { groups: Groups::new(count), parents: vec![None; count], trees: Groups::new(count) }
+    }
+
+    fn adopt(&mut self, parent: u32, child: u32) {
+        self.groups.join(parent, child);
+        if self.parents[child as usize].is_none() && self.trees.join(parent, child) {
+            self.parents[child as usize] = Some(parent);
         }
     }
 
-    fn may_answer(&self, earlier: &Self) -> bool {
-        let is_soon = self.timestamp.zip(earlier.timestamp).is_none_or(|(own, other)| own - other <= LONGEST_SILENCE);
-        self.is_marked && self.references.is_empty() && is_soon
-    }
-}
-
-/// A subject in lower case without `re:`, `fwd:` and `[list]`, and whether it had one of the first two.
-fn without_marks(mut subject: &str) -> (&str, bool) {
-    let mut is_marked = false;
-    loop {
-        subject = subject.trim_start();
-        if let Some(rest) = after_mark(subject, REPLY_MARKS).or_else(|| after_mark(subject, FORWARD_MARKS)) {
-            (subject, is_marked) = (rest, true);
-        } else if let Some(rest) = after_list_tag(subject) {
-            subject = rest;
-        } else {
-            return (subject, is_marked);
-        }
-    }
-}
-
-/// A mark may have a count, as in `re[2]:`.
-pub(crate) fn after_mark<'s>(subject: &'s str, marks: &str) -> Option<&'s str> {
-    let (before, _) = subject[..subject.floor_char_boundary(32)].split_once([':', '：'])?;
-    let mark = before.trim_end_matches(|last: char| last.is_ascii_digit() || "[]()^ ".contains(last));
-    let mark = mark.to_lowercase();
-    marks.split(' ').any(|known| known == mark).then(|| subject[before.len()..].trim_start_matches([':', '：']))
-}
-
-fn after_list_tag(subject: &str) -> Option<&str> {
-    let (_, rest) = subject.strip_prefix('[')?.split_once(']')?;
-    (!rest.trim_start().is_empty()).then_some(rest)
-}
-
-/// For each of `messages`, which are in order of date, the place of the first message of its conversation.
-pub(crate) fn first_messages<'c>(messages: impl ExactSizeIterator<Item = &'c Clues>) -> Vec<usize> {
-    let mut groups = Groups((0..messages.len()).collect());
-    // For each id the first message that has or names it, and the first whose own it is.
-    let mut by_id: HashMap<NonZeroU64, (usize, Option<&Clues>)> = HashMap::default();
-    let mut by_topic: HashMap<NonZeroU64, (usize, &Clues)> = HashMap::default();
-    for (place, message) in messages.enumerate() {
-        if let Some(id) = message.id {
-            let (first, owner) = by_id.entry(id).or_insert((place, None));
+    /// Returns the replies that have no references.
+    fn join_by_references(&mut self, messages: &[&Clues]) -> HashSet<u32> {
+        let mut owners = HashMap::<NonZeroU64, u32>::with_capacity_and_hasher(messages.len(), Default::default());
+        for (place, message) in (0..).zip(messages) {
+            let owner = message.id.map(|id| *owners.entry(id).or_insert(place));
             // Some programs give all their mail one id.
-            if owner.get_or_insert(message).topic == message.topic {
-                groups.join(*first, place);
+            if let Some(owner) = owner.filter(|&owner| messages[owner as usize].topic == message.topic) {
+                self.groups.join(owner, place);
             }
         }
-        for &id in &message.references {
-            groups.join(by_id.entry(id).or_insert((place, None)).0, place);
+        let (mut first_to_name, mut orphans) = (HashMap::<NonZeroU64, u32>::default(), HashSet::default());
+        for (place, message) in (0..).zip(messages) {
+            let mut has_references = false;
+            for id in message.references().iter().rev() {
+                match owners.get(id) {
+                    Some(&owner) => self.adopt(owner, place),
+                    // Some programs name the author of the parent there.
+                    None if message.people().contains(id) => continue,
+                    None => _ = self.groups.join(*first_to_name.entry(*id).or_insert(place), place),
+                }
+                has_references = true;
+            }
+            orphans.extend((message.is_marked && !has_references).then_some(place));
         }
-        let last = message.topic.and_then(|topic| by_topic.insert(topic, (place, message)));
-        if let Some((last, _)) = last.filter(|(_, earlier)| message.may_answer(earlier)) {
-            groups.join(last, place);
+        orphans
+    }
+
+    fn join_by_subject(&mut self, messages: &[&Clues], orphans: &HashSet<u32>) {
+        let topics = HashSet::from_iter(orphans.iter().filter_map(|&place| messages[place as usize].topic));
+        // For each subject and person: the last message, and the reply before which there was none.
+        let (mut latest, mut early) = (HashMap::<_, u32>::default(), HashMap::<_, u32>::default());
+        for (place, message) in (0..).zip(messages) {
+            let Some(topic) = message.topic.filter(|topic| topics.contains(topic)) else { continue };
+            let keys = || message.people().iter().map(|&person| (topic, person));
+            let is_within = |seconds: i64, earlier: u32| {
+                let times = message.timestamp.zip(messages[earlier as usize].timestamp);
+                times.is_none_or(|(own, other)| own - other <= seconds)
+            };
+            if orphans.contains(&place) {
+                let last = keys().filter_map(|key| latest.get(&key).copied()).max();
+                match last.filter(|&last| is_within(LONGEST_SILENCE, last)) {
+                    Some(parent) => self.adopt(parent, place),
+                    None => early.extend(keys().map(|key| (key, place))),
+                }
+            } else if !message.is_marked {
+                let replies = keys().filter_map(|key| early.remove(&key));
+                replies.filter(|&reply| is_within(SLOWEST_CLOCK, reply)).for_each(|reply| self.adopt(place, reply));
+            }
+            latest.extend(keys().map(|key| (key, place)));
         }
     }
-    (0..groups.0.len()).map(|place| groups.first(place)).collect()
+
+    /// All places in their order, but a message that is dated before its parent waits for it.
+    fn parents_first(&self) -> Vec<u32> {
+        let (mut ordered, mut is_placed) = (Vec::with_capacity(self.parents.len()), vec![false; self.parents.len()]);
+        let mut waiting = HashMap::<u32, Vec<u32>>::default();
+        for (place, parent) in (0..).zip(&self.parents) {
+            let mut next = ordered.len();
+            match parent.filter(|&parent| !is_placed[parent as usize]) {
+                Some(parent) => waiting.entry(parent).or_default().push(place),
+                None => ordered.push(place),
+            }
+            while let Some(&placed) = ordered.get(next) {
+                is_placed[placed as usize] = true;
+                ordered.extend(waiting.remove(&placed).unwrap_or_default());
+                next += 1;
+            }
+        }
+        ordered
+    }
 }
 
 /// Disjoint sets. Each message points to an earlier one of its group, and the first to itself.
-struct Groups(Vec<usize>);
+struct Groups(Vec<u32>);
 
 impl Groups {
-    fn first(&mut self, mut place: usize) -> usize {
-        while self.0[place] != place {
-            self.0[place] = self.0[self.0[place]];
-            place = self.0[place];
+    fn new(count: usize) -> Self {
+        Self((0..count as u32).collect())
+    }
+
+    fn first(&mut self, mut place: u32) -> u32 {
+        while self.0[place as usize] != place {
+            self.0[place as usize] = self.0[self.0[place as usize] as usize];
+            place = self.0[place as usize];
         }
         place
     }
 
-    fn join(&mut self, one: usize, other: usize) {
+    /// Returns whether they were apart.
+    fn join(&mut self, one: u32, other: u32) -> bool {
         let (one, other) = (self.first(one), self.first(other));
-        self.0[one.max(other)] = one.min(other);
+        self.0[one.max(other) as usize] = one.min(other);
+        one != other
     }
 }
 
@@ -162,7 +205,17 @@ mod tests {
     use crate::message::mime::Message;
 
     fn grouped(headers: &[&str]) -> Vec<Vec<usize>> {
-        let read = |text: &&str| Message::parse(format!("To: a\n{text}\n\n").as_bytes()).unwrap().headers();
+        let read = |text: &&str| {
+            Message::parse(
+                format!(
+                    "{}{text}\n\n",
+                    if text.contains("To: ") && !text.contains("-To") { "" } else { "To: ann@x\n" }
+                )
+                .as_bytes(),
+            )
+            .unwrap()
+            .headers()
+        };
         conversations(&headers.iter().map(read).collect::<Vec<_>>())
     }
 
@@ -170,7 +223,7 @@ mod tests {
     fn references_join_even_if_the_parent_is_absent_or_later() {
         let messages =
             ["References: <gone@x>", "In-Reply-To: <b@x>", "Message-ID: <b@x>", "References: <o@x> <gone@x>"];
-        assert_eq!(grouped(&messages), [[0, 3], [1, 2]]);
+        assert_eq!(grouped(&messages), [[0, 3], [2, 1]]);
     }
 
     #[test]
@@ -194,6 +247,34 @@ mod tests {
             grouped(&[&dated("Re: Hi", 2020), &dated("Hi", 2010), &dated("Re: Hi", 2010)]),
             [vec![1, 2], vec![0]]
         );
+    }
+
+    #[test]
+    fn a_subject_joins_only_mails_that_share_a_person() {
+        let messages = [
+            "To: a@x\nSubject: Bill",
+            "To: b@x\nSubject: Bill",
+            "To: c@x\nCc: A@x\nSubject: Re: Bill",
+            "To: d@x\nSubject: Fwd: Bill",
+        ];
+        assert_eq!(grouped(&messages), [vec![0, 2], vec![1], vec![3]]);
+    }
+
+    #[test]
+    fn the_address_of_a_recipient_is_no_reference() {
+        let messages = ["Subject: A", "Subject: Re: A\nIn-Reply-To: <ann@x>", "Subject: Re: B\nIn-Reply-To: <ann@x>"];
+        assert_eq!(grouped(&messages), [vec![0, 1], vec![2]]);
+    }
+
+    #[test]
+    fn a_reply_stands_after_its_parent_whatever_its_clock_says() {
+        let mail = |id: u32, parent: u32, hour: u32| {
+            format!("Message-ID: <{id}@x>\nIn-Reply-To: <{parent}@x>\nDate: 1 Jan 2026 {hour}:00 +0000")
+        };
+        assert_eq!(grouped(&[&mail(3, 2, 10), &mail(2, 1, 11), &mail(1, 0, 12), &mail(4, 1, 13)]), [[2, 1, 0, 3]]);
+        assert_eq!(grouped(&[&mail(1, 2, 10), &mail(2, 1, 11), &mail(3, 3, 12)]), [vec![1, 0], vec![2]]);
+        let by_subject = ["Subject: Re: A\nDate: 1 Jan 2026 10:00 +0000", "Subject: A\nDate: 1 Jan 2026 15:00 +0000"];
+        assert_eq!(grouped(&by_subject), [[1, 0]]);
     }
 
     #[test]

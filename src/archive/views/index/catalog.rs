@@ -8,9 +8,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::files::Files;
-use super::row::{Person, Row};
+use super::row::Row;
 use super::table::{Table, Terms};
-use crate::archive::entry::Entry;
+use crate::archive::entry::{Entry, Person};
 use crate::archive::views::relations::Relations;
 use crate::base::diag::Result;
 use crate::reading::folding::fold;

@@ -3,7 +3,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
-use crate::archive::entry::Entry;
+use crate::archive::entry::{Entry, Person};
 use crate::archive::views::notes::{Level, Note, notes};
 use crate::message::mime::Date;
 use crate::write::formats::Format;
@@ -98,21 +98,5 @@ pub(super) fn name_of_file(entry: &Entry) -> String {
     match entry.place.number.filter(|_| entry.place.member.is_none()) {
         Some(number) => format!("{name}, message {number}"),
         None => name.into(),
-    }
-}
-
-/// An address as the manifest has it.
-pub(super) struct Person<'e> {
-    /// The display name, or failing that the address.
-    pub(super) name: &'e str,
-    pub(super) address: &'e str,
-}
-
-impl<'e> Person<'e> {
-    pub(super) fn new(text: &'e str) -> Self {
-        match text.strip_suffix('>').and_then(|rest| rest.rsplit_once(" <")) {
-            Some((name, address)) => Self { name: name.trim_matches('"'), address },
-            None => Self { name: text, address: text },
-        }
     }
 }

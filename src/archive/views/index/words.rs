@@ -6,8 +6,8 @@ use foldhash::HashSet;
 use icu_properties::CodePointMapData;
 use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
 
-use super::row::{Person, name_of_file};
-use crate::archive::entry::Entry;
+use super::row::name_of_file;
+use crate::archive::entry::{Entry, Person};
 use crate::archive::fingerprint::Fingerprint;
 use crate::reading::folding::fold;
 
