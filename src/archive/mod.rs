@@ -17,6 +17,7 @@ mod ingest;
 mod list;
 mod log;
 mod migrate;
+mod notes;
 mod options;
 mod out_folder;
 mod pieces;

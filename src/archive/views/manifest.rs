@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use super::notes::{Level, notes};
 use super::relations::Relations;
 use crate::archive::entry::{Description, Entry, Place, Recipe};
 use crate::archive::home::{Home, INDEX};
 use crate::archive::log::RecordReader;
+use crate::archive::notes::{Level, notes};
 use crate::base::diag::Result;
 use crate::base::json_lines::write_line;
 

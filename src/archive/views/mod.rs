@@ -4,7 +4,6 @@ pub(super) mod index;
 pub(super) mod inventory;
 mod listings;
 mod manifest;
-mod notes;
 pub(super) mod relations;
 pub(super) mod skipped;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::files::Files;
 use super::row::Row;
 use crate::archive::home::{INDEX, INDEX_FILES, MANIFEST, SKIPPED};
-use crate::archive::views::notes::Level;
+use crate::archive::notes::Level;
 use crate::base::codec::escape::html;
 use crate::base::diag::Result;
 use crate::base::diag::wording::counted;

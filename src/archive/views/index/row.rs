@@ -4,7 +4,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
 use crate::archive::entry::{Entry, Person};
-use crate::archive::views::notes::{Level, Note, notes};
+use crate::archive::notes::{Level, Note, notes};
 use crate::message::mime::Date;
 use crate::write::formats::Format;
 
