@@ -72,6 +72,5 @@ impl Batch<'_> {
 
 /// Whether `out` holds the mail of earlier runs, which one message must not replace.
 pub(crate) fn is_archive(out: &Path) -> bool {
-    let home = home::Home::at(out);
-    out.exists() && (home.exists() || (destination::is_one_warc(&home) && destination::warc_reader::read(out).is_ok()))
+    out.exists() && destination::has_archive(&home::Home::at(out))
 }

@@ -28,8 +28,7 @@ impl Snapshot {
                 _temporary: None,
             });
         }
-        let is_our_warc = || destination::is_one_warc(home) && destination::warc_reader::read(&home.out).is_ok();
-        if !home.exists() && !is_our_warc() {
+        if !destination::has_archive(home) {
             let cause = if home.out.exists() {
                 std::io::Error::other(format!("it has no {MANIFEST}, and so is no archive"))
             } else {

@@ -30,3 +30,8 @@ pub(super) fn of_containers(home: &Home) -> Box<dyn Destination> {
 pub(super) fn is_one_warc(home: &Home) -> bool {
     home.single.is_some() && !name_ends_with(&home.out, ".mbox")
 }
+
+/// Whether any release has made an archive at `home`. A WARC file shows that by itself.
+pub(super) fn has_archive(home: &Home) -> bool {
+    home.exists() || (is_one_warc(home) && warc_reader::read(&home.out).is_ok())
+}

@@ -214,8 +214,7 @@ fn refuse_another_selection(batch: &Batch<'_>, store: &mut Store) -> Result<()> 
 
 /// Fails if an input stands where the manifest, the inventory or the index goes.
 fn allow_listings(home: &Home, guard: &InputGuard, inputs: &[PathBuf]) -> Result<()> {
-    let is_ours =
-        home.exists() || (destination::is_one_warc(home) && destination::warc_reader::read(&home.out).is_ok());
+    let is_ours = destination::has_archive(home);
     let main = if home.single.is_some() { home.out.clone() } else { home.path_of(INDEX) };
     [MANIFEST, INVENTORY, SKIPPED]
         .map(|name| home.path_of(name))
