@@ -22,7 +22,7 @@ pub(super) fn open(home: &Home, readers: Readers, batch: &Batch<'_>) -> Result<S
         views::inventory::refuse_if_not_ours(&home.path_of(INVENTORY))?;
     }
     if home.single.is_some() && !staged::exists(&home.out) && batch.aim == Aim::Convert {
-        return store.forget_all().map(|()| store);
+        return store.start_afresh().map(|()| store);
     }
     if store.damaged_lines > 0 || store.has_torn_tail() || !views::is_manifest_ours(home) {
         migrate::take_in(&mut store, home, batch.force)?;

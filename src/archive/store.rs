@@ -294,7 +294,18 @@ impl Store {
         if self.log.end() == 0 { self.append(Record::Format(FORMAT)) } else { Ok(()) }
     }
 
-    /// Starts anew, for an archive that was one file and that the user has deleted.
+    /// Forgets all but the removals, for an archive that was one file and that the user has deleted.
+    pub(super) fn start_afresh(&mut self) -> Result<()> {
+        if self.state.removed.is_empty() {
+            return self.forget_all();
+        }
+        let records = [Record::Format(FORMAT), Record::Removal(self.state.removed.iter().copied().collect())];
+        let write = |out: &mut dyn Write| Ok(records.iter().try_for_each(|record| write_line(&mut *out, record))?);
+        let (log, ()) = NewFile::write(&self.folder.staging, write)?;
+        staged::remove(&self.texts.path);
+        self.replace_log(log, Vec::new())
+    }
+
     pub(super) fn forget_all(&mut self) -> Result<()> {
         [&self.log.path, &self.texts.path].into_iter().for_each(|path| staged::remove(path));
         self.load()

@@ -133,3 +133,15 @@ fn an_archive_is_as_private_as_its_input_and_names_no_path_that_was_not_typed() 
     let closed = scratch.shell("chmod -R go+rX out; mhtml convert in -o out; find out ! -perm -004");
     assert_eq!((closed.status, closed.stdout.as_str()), (0, ""));
 }
+
+#[test]
+fn removed_mail_stays_out_when_the_one_file_is_made_afresh() {
+    let scratch = Scratch::new();
+    scratch.write("in.mbox", mbox_of_words(&["ann", "bo"]));
+    scratch.write("list", "ann@example.org");
+    scratch.run("convert in.mbox -o all.mbox");
+    scratch.run("remove all.mbox list");
+    std::fs::remove_file(scratch.path("all.mbox")).unwrap();
+    assert_has(&scratch.run("convert in.mbox -o all.mbox").stderr, &["1 message converted", "(1 removed)"]);
+    assert_lacks(&scratch.read("all.mbox"), &["ann"]);
+}
