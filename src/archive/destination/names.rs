@@ -12,6 +12,8 @@ const DEEPEST: usize = 40;
 pub(super) struct Names {
     /// The names in each folder. A folder's path is empty or ends in a slash.
     taken: HashMap<String, FileNames>,
+    /// Those of earlier runs, with a slash after each, for the folders that this run has not written into so far.
+    earlier: HashMap<String, String>,
     /// The folder that stands for each folder of the input.
     mirrors: HashMap<Vec<String>, String>,
     /// The folders that hold earlier outputs, in lower case. One may be a mirror again, but no message's output.
@@ -26,7 +28,11 @@ impl Names {
         let mut names = Self::default();
         for path in kept.chain([INDEX, INVENTORY, MANIFEST, SKIPPED]) {
             let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
-            names.taken.entry(folder.to_owned()).or_default().reserve(name);
+            if let Some(earlier) = names.earlier.get_mut(folder) {
+                earlier.extend([name, "/"]);
+                continue;
+            }
+            names.earlier.insert(folder.into(), format!("{name}/"));
             names.earlier_folders.extend(folder.match_indices('/').map(|(end, _)| folder[..end].to_lowercase()));
         }
         names
@@ -49,7 +55,9 @@ impl Names {
     }
 
     fn claim(&mut self, folder: &str, stem: &str, extension: &str) -> String {
-        folder.to_owned() + &self.taken.entry(folder.to_owned()).or_default().claim(stem, extension)
+        let taken = self.taken.entry(folder.to_owned()).or_default();
+        self.earlier.remove(folder).unwrap_or_default().split_terminator('/').for_each(|name| taken.reserve(name));
+        folder.to_owned() + &taken.claim(stem, extension)
     }
 
     pub(super) fn mirror(&mut self, folders: &[String]) -> String {
