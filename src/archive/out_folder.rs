@@ -1,14 +1,14 @@
 //! An archive's folder while we write into it: its lock, its unfinished files, and who may read what we add.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::home::{Home, LOG, MANIFEST};
 use crate::base::diag::Result;
 use crate::base::files::readers::Readers;
-use crate::base::files::staged::{self, cannot_write, in_the_way};
+use crate::base::files::staged::{self, Staged, cannot_write, in_the_way};
 
 /// It is locked against a second run for as long as this lives.
 pub(super) struct OutFolder {
@@ -79,6 +79,15 @@ impl OutFolder {
         }
         .and_then(|()| fs::rename(staged, target))
         .map_err(cannot_write(target))
+    }
+
+    /// Writes a file that can be made again, and so need not be synced.
+    pub(super) fn write(&self, target: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let (staged, file) = Staged::file(&self.staging).map_err(cannot_write(target))?;
+        let mut out = io::BufWriter::with_capacity(64 << 10, file);
+        write(&mut out).and_then(|()| out.flush()).map_err(cannot_write(target))?;
+        drop(out);
+        self.publish(staged.path(), target).map(|()| _ = staged.keep())
     }
 
     /// Makes `folder`, which is inside this one. A symbolic link on the way must not lead our writing out of it.

@@ -1,11 +1,10 @@
 //! The manifest and the inventory. A line whose records have not changed is copied from the last run's file.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
-
-use foldhash::HashMap;
 
 use super::inventory;
 use super::manifest::ManifestLine;
@@ -14,7 +13,6 @@ use crate::archive::destination;
 use crate::archive::fingerprint::Fingerprint;
 use crate::archive::home::{Home, INVENTORY, MANIFEST};
 use crate::archive::log::RecordReader;
-use crate::archive::log::span_reader::SpanReader;
 use crate::archive::out_folder::OutFolder;
 use crate::base::diag::Result;
 use crate::base::files::staged::{Staged, cannot_write};
@@ -41,8 +39,7 @@ fn paths(home: &Home) -> [Option<PathBuf>; 2] {
 /// Whether the manifest is as the log's last command left it.
 pub(in crate::archive) fn is_manifest_ours(home: &Home) -> bool {
     let mut noted = [0; MARK_LEN];
-    let is_sealed =
-        File::open(home.store.join(SEAL)).and_then(|mut seal| io::Read::read_exact(&mut seal, &mut noted)).is_ok();
+    let is_sealed = File::open(home.store.join(SEAL)).and_then(|mut seal| seal.read_exact(&mut noted)).is_ok();
     is_sealed && home.has_log() && (destination::is_one_warc(home) || noted == mark(&home.path_of(MANIFEST)))
 }
 
@@ -75,83 +72,102 @@ fn lines_of(relations: &Relations<'_>, place: usize, records: &mut RecordReader)
     Ok([text, inventory::row(&entry, &line).into_bytes()])
 }
 
-/// The last run's files, if nobody has touched them, with the spans of each stamp's lines.
-struct Earlier {
-    files: [Option<SpanReader>; 2],
-    lines: HashMap<u64, [(u64, u32); 2]>,
+/// What the seal has for each line.
+#[derive(Clone, Copy)]
+struct SealedLine {
+    stamp: u64,
+    /// In the manifest and in the inventory.
+    lens: [u32; 2],
 }
 
-impl Earlier {
-    fn open(home: &Home, seal: &[u8]) -> Option<Self> {
-        let marks = paths(home).map(|path| path.as_deref().map(mark).unwrap_or_default());
-        let (mut starts, rows) = ([0, inventory::HEADER.len() as u64], seal.strip_prefix(&marks.concat()[..])?);
-        let mut lines = HashMap::default();
-        for row in rows.as_chunks().0.iter().map(|row| u128::from_le_bytes(*row)) {
-            let lens = [(row >> 32) as u32, row as u32];
-            lines.insert((row >> 64) as u64, [(starts[0], lens[0]), (starts[1], lens[1])]);
-            starts = [0, 1].map(|file| starts[file] + u64::from(lens[file]));
-        }
-        Some(Self { files: paths(home).map(|path| SpanReader::open(&path?).ok()), lines })
+impl SealedLine {
+    fn from_octets(octets: &[u8; 16]) -> Self {
+        let all = u128::from_le_bytes(*octets);
+        Self { stamp: (all >> 64) as u64, lens: [(all >> 32) as u32, all as u32] }
     }
 
-    fn read(&mut self, stamp: u64) -> Option<[&[u8]; 2]> {
-        let (spans, [manifest, inventory]) =
-            (self.lines.get(&stamp)?.map(|(start, len)| start..start + u64::from(len)), &mut self.files);
-        Some([
-            manifest.as_mut().map_or(Ok(&[][..]), |file| file.read(&spans[0])).ok()?,
-            inventory.as_mut()?.read(&spans[1]).ok()?,
-        ])
+    fn octets(self) -> [u8; 16] {
+        (u128::from(self.stamp) << 64 | u128::from(self.lens[0]) << 32 | u128::from(self.lens[1])).to_le_bytes()
+    }
+}
+
+/// The lines of the last run's files, if nobody has touched those.
+fn earlier_lines(home: &Home) -> Option<Vec<SealedLine>> {
+    let marks = paths(home).map(|path| path.as_deref().map(mark).unwrap_or_default());
+    let seal = fs::read(home.store.join(SEAL)).ok()?;
+    Some(seal.strip_prefix(&marks.concat()[..])?.as_chunks().0.iter().map(SealedLine::from_octets).collect())
+}
+
+/// One of the two files while it is written.
+struct Listing {
+    staged: Staged,
+    out: BufWriter<File>,
+    earlier: Option<File>,
+    /// Where each line of that begins, and the last ends.
+    starts: Vec<u64>,
+}
+
+impl Listing {
+    fn new(folder: &OutFolder, path: Option<&Path>, header: &str, lens: impl Iterator<Item = u32>) -> io::Result<Self> {
+        let (staged, file) = Staged::file(&folder.staging)?;
+        let (mut out, mut starts) = (BufWriter::with_capacity(256 << 10, file), vec![header.len() as u64]);
+        lens.for_each(|len| starts.push(starts[starts.len() - 1] + u64::from(len)));
+        let earlier = path.filter(|_| starts.len() > 1).map(File::open).transpose()?;
+        out.write_all(header.as_bytes()).map(|()| Self { staged, out, earlier, starts })
+    }
+
+    /// The system copies from file to file without showing us the bytes.
+    fn copy_earlier(&mut self, lines: &Range<usize>) -> io::Result<()> {
+        let Some(mut earlier) = self.earlier.as_ref().filter(|_| !lines.is_empty()) else { return Ok(()) };
+        earlier.seek(SeekFrom::Start(self.starts[lines.start]))?;
+        io::copy(&mut earlier.take(self.starts[lines.end] - self.starts[lines.start]), &mut self.out).map(drop)
+    }
+
+    fn finish(self) -> io::Result<Staged> {
+        self.out.into_inner().map(|_| self.staged).map_err(io::IntoInnerError::into_error)
     }
 }
 
 pub(super) fn write(folder: &OutFolder, relations: &Relations<'_>) -> Result<()> {
-    let (home, seal_path) = (&folder.home, folder.home.store.join(SEAL));
+    let home = &folder.home;
     let stamps = Vec::from_iter((0..relations.lines.len()).map(|place| stamp(relations, place)));
-    let seal = fs::read(&seal_path).unwrap_or_default();
-    let mut earlier = Earlier::open(home, &seal);
-    let noted = seal.as_chunks().0.iter().skip(2).map(|row| (u128::from_le_bytes(*row) >> 64) as u64);
-    if earlier.is_some() && noted.eq(stamps.iter().copied()) {
-        return Ok(());
-    }
-    drop(seal);
-    let stage = || {
-        Staged::file(&folder.staging)
-            .map(|(staged, file)| (staged, BufWriter::with_capacity(256 << 10, file)))
-            .map_err(cannot_write(&home.out))
+    let earlier = match earlier_lines(home) {
+        Some(earlier) if earlier.iter().map(|line| line.stamp).eq(stamps.iter().copied()) => return Ok(()),
+        other => other.unwrap_or_default(),
     };
-    let (mut files, mut rows, mut records) = ([stage()?, stage()?], Vec::new(), RecordReader::new(&home.store));
-    files[1].1.write_all(inventory::HEADER.as_bytes()).map_err(cannot_write(&home.out))?;
+    let mut by_stamp = Vec::from_iter(0..earlier.len() as u32);
+    by_stamp.sort_unstable_by_key(|&line| earlier[line as usize].stamp);
+    let failed = |cause: io::Error| cannot_write(&home.out)(cause);
+    let open = |file: usize, header: &str| {
+        Listing::new(folder, paths(home)[file].as_deref(), header, earlier.iter().map(|line| line.lens[file]))
+    };
+    let mut listings = [open(0, "").map_err(failed)?, open(1, inventory::HEADER).map_err(failed)?];
+    let (mut sealed, mut records) = (Vec::with_capacity(stamps.len()), RecordReader::new(&home.store));
+    // The earlier lines that are still to be copied.
+    let mut run = 0..0;
     for (place, &stamp) in stamps.iter().enumerate() {
-        let made;
-        let lines = match earlier.as_mut().and_then(|earlier| earlier.read(stamp)) {
-            Some(lines) => lines,
-            None => {
-                made = lines_of(relations, place, &mut records)?;
-                [&made[0][..], &made[1]]
-            }
-        };
-        files
-            .iter_mut()
-            .zip(lines)
-            .try_for_each(|((_, out), line)| out.write_all(line))
-            .map_err(cannot_write(&home.out))?;
-        rows.extend((u128::from(stamp) << 64 | (lines[0].len() as u128) << 32 | lines[1].len() as u128).to_le_bytes());
+        if earlier.get(run.end).is_none_or(|next| next.stamp != stamp) {
+            listings.iter_mut().try_for_each(|listing| listing.copy_earlier(&run)).map_err(failed)?;
+            let Ok(found) = by_stamp.binary_search_by_key(&stamp, |&line| earlier[line as usize].stamp) else {
+                let lines = lines_of(relations, place, &mut records)?;
+                listings.iter_mut().zip(&lines).try_for_each(|(to, line)| to.out.write_all(line)).map_err(failed)?;
+                sealed.push(SealedLine { stamp, lens: lines.map(|line| line.len() as u32) }.octets());
+                run.start = run.end;
+                continue;
+            };
+            run = by_stamp[found] as usize..by_stamp[found] as usize;
+        }
+        sealed.push(earlier[run.end].octets());
+        run.end += 1;
     }
-    drop(earlier);
     let mut marks = Vec::new();
-    for ((staged, mut out), path) in files.into_iter().zip(paths(home)) {
-        out.flush().map_err(cannot_write(&home.out))?;
-        drop(out);
+    for (mut listing, path) in listings.into_iter().zip(paths(home)) {
+        let staged = listing.copy_earlier(&run).and_then(|()| listing.finish()).map_err(failed)?;
         path.iter().try_for_each(|path| folder.publish(staged.path(), path))?;
         marks.extend(path.as_deref().map(mark).unwrap_or_default());
     }
-    let (staged, mut out) = stage()?;
-    out.write_all(&marks)
-        .and_then(|()| out.write_all(&rows))
-        .and_then(|()| out.flush())
-        .map_err(cannot_write(&seal_path))?;
-    drop(out);
-    folder.publish(staged.path(), &seal_path)
+    folder
+        .write(&home.store.join(SEAL), |out| out.write_all(&marks).and_then(|()| out.write_all(sealed.as_flattened())))
 }
 
 /// A digest of all that a line is made from.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use crate::archive::entry::source_name;
 use crate::archive::home::SKIPPED;
 use crate::archive::out_folder::OutFolder;
 use crate::base::diag::Result;
-use crate::base::files::staged::{self, Staged, cannot_write};
+use crate::base::files::staged;
 use crate::base::json_lines::write_line;
 use crate::source::folders::{APPLE_ATTACHMENT, UNDELIVERED};
 use crate::source::naming::cannot_read;
@@ -72,11 +72,5 @@ pub(in crate::archive) fn record(
         shown_as: PathBuf::new(),
         ..one
     }));
-    let ((staged, mut file), mut lines) = (Staged::file(&folder.staging).map_err(cannot_write(path))?, Vec::new());
-    all.iter()
-        .try_for_each(|one| write_line(&mut lines, one))
-        .and_then(|()| file.write_all(&lines))
-        .map_err(cannot_write(path))?;
-    drop(file);
-    folder.publish(staged.path(), path)
+    folder.write(path, |out| all.iter().try_for_each(|one| write_line(&mut *out, one)))
 }
