@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
 use super::entry::Description;
-use super::fingerprint::{Fingerprint, quick_hash};
+use super::fingerprint::{Fingerprint, lasting_hash};
 use crate::base::codec::{find_ignore_case, sha256};
 use crate::base::uri;
 use crate::message::mime::header::{Field, fields, header_len};
@@ -121,7 +123,7 @@ pub(super) fn shape_of_tables(page: &Page<'_>) -> Vec<u8> {
 }
 
 /// What copies of one mail may differ in, as short hashes: To with Cc, Bcc, and Reply-To. 0 stands for no address.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Addressing([u32; 3]);
 
 impl Addressing {
@@ -129,7 +131,7 @@ impl Addressing {
         let hash = |lists: &[&Vec<String>]| {
             let bare = lists.iter().copied().flatten().filter_map(|text| text.trim_end_matches('>').rsplit('<').next());
             let addresses = BTreeSet::from_iter(bare.filter(|address| address.contains('@')).map(str::to_lowercase));
-            if addresses.is_empty() { 0 } else { quick_hash(addresses) as u32 | 1 }
+            if addresses.is_empty() { 0 } else { lasting_hash(addresses) as u32 | 1 }
         };
         Self([hash(&[&message.recipients, &message.cc]), hash(&[&message.bcc]), hash(&[&message.reply_to])])
     }

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use super::found::Location;
 use super::inputs::lasting_path;
-use crate::archive::fingerprint::{Fingerprint, quick_hash};
+use crate::archive::fingerprint::{Fingerprint, lasting_hash, quick_hash};
 use crate::archive::log::State;
 use crate::base::files::staged;
 
@@ -76,7 +76,7 @@ impl Claims {
                 lookup
             })
         });
-        let (is_claimed, within) = (&self.is_claimed, quick_hash(&location.within));
+        let (is_claimed, within) = (&self.is_claimed, lasting_hash(&location.within));
         let mut found = by_source.free(quick_hash((digest, &*location.place.source)), is_claimed).next();
         if !self.is_strict {
             found = found.or_else(|| by_path.free(quick_hash((digest, within)), is_claimed).next());

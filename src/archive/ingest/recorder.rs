@@ -11,7 +11,7 @@ use super::found::Location;
 use super::prepare::{Arrival, Described, Fate, Preparer, Work};
 use crate::archive::destination::{Destination, Put, Wish};
 use crate::archive::entry::{Place, Recipe};
-use crate::archive::fingerprint::{Fingerprint, quick_hash};
+use crate::archive::fingerprint::{Fingerprint, lasting_hash};
 use crate::archive::log::{FailureRecord, MessageRecord, OutputRecord, Record, RecordRef, SightingRecord};
 use crate::archive::options::{Aim, Batch, Progress, Summary};
 use crate::archive::pieces::{Condition, NewFile, Product, seems_whole};
@@ -191,7 +191,7 @@ impl<'r> Recorder<'r> {
     fn note_move(&mut self, sighting: u32, location: &Location) -> Result<()> {
         let stored = &self.store.state.sightings[sighting as usize];
         let is_migrated = self.store.state.message_of(stored).is_migrated;
-        if stored.marks == location.place.marks() && stored.within == quick_hash(&location.within) && !is_migrated {
+        if stored.marks == location.place.marks() && stored.within == lasting_hash(&location.within) && !is_migrated {
             return Ok(());
         }
         let old = self.store.records.sighting(stored.record)?;
@@ -212,7 +212,8 @@ impl<'r> Recorder<'r> {
         let (Store { state, records, folder, last_written, .. }, batch) = (&mut *self.store, self.batch);
         let Some(output) = state.output_of(sighting, batch.format) else { return Ok(false) };
         let root = &folder.home.root;
-        let is_current = output.recipe == quick_hash(&self.recipe) && (output.has_original || !batch.adds_originals());
+        let is_current =
+            output.recipe == lasting_hash(&self.recipe) && (output.has_original || !batch.adds_originals());
         if batch.aim == Aim::Repair {
             let text = records.message(state.message_of(state.sighting_of(output)).record)?.text;
             return Ok(records.text(text).is_some()

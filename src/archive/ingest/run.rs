@@ -13,7 +13,7 @@ use super::pipeline;
 use super::prepare::{Arrival, Preparer};
 use super::recorder::Recorder;
 use crate::archive::entry::source_name;
-use crate::archive::fingerprint::{Fingerprint, quick_hash};
+use crate::archive::fingerprint::{Fingerprint, lasting_hash};
 use crate::archive::home::{Home, INDEX, INDEX_FILES, INVENTORY, MANIFEST, SKIPPED};
 use crate::archive::log::{Record, RecordReader, Run, State};
 use crate::archive::options::{Aim, Batch, Progress, Summary};
@@ -124,7 +124,7 @@ fn convert(
 }
 
 fn settled(batch: &Batch<'_>, state: &State) -> foldhash::HashSet<Fingerprint> {
-    let recipe = quick_hash(batch.recipe());
+    let recipe = lasting_hash(batch.recipe());
     let current = state.outputs.iter().filter(|output| match batch.aim {
         Aim::Repair => output.format == Some(batch.format),
         Aim::Convert => !batch.force && output.recipe == recipe && (output.has_original || !batch.adds_originals()),

@@ -3,9 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::line::Line;
 use super::records::{MessageRecord, OutputRecord, Record, RecordRef, SightingRecord};
 use super::span_reader::SpanReader;
-use super::state::Line;
 use crate::archive::entry::{Entry, TextRef};
 use crate::archive::home::{LOG, TEXTS};
 use crate::base::diag::{Error, Result};

@@ -84,7 +84,7 @@ impl FailureRecord {
 }
 
 /// Where a record stands in the log, with a checksum that tells it from another version of it.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(in crate::archive) struct RecordRef {
     pub(in crate::archive) start: u64,
     pub(in crate::archive) len: u32,

@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
+use super::kept::Change;
 use super::records::RecordRef;
-use super::state::{Change, State};
+use super::state::State;
 use crate::base::diag::{Error, Result};
 use crate::base::threads;
 use crate::source::naming::cannot_read;
