@@ -14,6 +14,7 @@ pub(super) const SKIPPED: &str = "skipped.jsonl";
 /// In the store.
 pub(super) const LOG: &str = "log.jsonl";
 pub(super) const TEXTS: &str = "texts";
+pub(super) const CHECKPOINT: &str = "checkpoint";
 
 #[derive(Clone, Debug)]
 pub(super) struct Home {

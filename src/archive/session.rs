@@ -37,8 +37,10 @@ pub(super) fn open(home: &Home, readers: Readers, batch: &Batch<'_>) -> Result<S
 pub(super) fn close(mut store: Store) -> Result<()> {
     store.mark_as_archive()?;
     compact::if_due(&mut store)?;
-    store.state.drop_lookups();
-    let home = store.home().clone();
-    views::write(&store, &mut |manifest| destination::of_containers(&home).finish(&store, manifest))?;
-    store.close()
+    let (state, folder) = (store.take_final_state()?, &*store.folder);
+    let finish =
+        &mut |manifest: &dyn Fn() -> _| destination::of_containers(&folder.home).finish(folder, &state, manifest);
+    views::write(folder, &state, store.thread_count, finish)?;
+    store.close();
+    Ok(())
 }

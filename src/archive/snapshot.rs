@@ -1,6 +1,6 @@
 //! An archive as it is now, for those who only read it.
 
-use super::home::{Home, LOG, MANIFEST};
+use super::home::{Home, MANIFEST};
 use super::log::{State, replay};
 use super::store::Store;
 use super::{destination, migrate};
@@ -20,7 +20,7 @@ impl Snapshot {
     pub(super) fn open(home: &Home) -> Result<Self> {
         let thread_count = std::thread::available_parallelism().map_or(1, usize::from);
         if home.has_log() {
-            let replayed = replay(&home.store.join(LOG), thread_count)?;
+            let replayed = replay(&home.store, thread_count)?;
             return Ok(Self {
                 home: home.clone(),
                 state: replayed.state,

@@ -3,6 +3,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -12,8 +13,8 @@ use foldhash::HashMap;
 
 use super::entry::{Piece, Place, TextRef};
 use super::fingerprint::Fingerprint;
-use super::home::{Home, LOG, TEXTS};
-use super::log::{Change, FORMAT, Record, RecordReader, RecordRef, SightingRecord, State, replay};
+use super::home::{CHECKPOINT, Home, LOG, TEXTS};
+use super::log::{Change, FORMAT, Record, RecordReader, RecordRef, SightingRecord, State, checkpoint, replay};
 use super::out_folder::OutFolder;
 use super::pieces::{Condition, NewFile, is_cut_from};
 use crate::base::codec::sha256;
@@ -33,6 +34,8 @@ pub(super) struct Store {
     pub(super) last_written: SystemTime,
     /// The lines of the log that could not be read.
     pub(super) damaged_lines: usize,
+    /// How much of the log the checkpoint stands for.
+    covered: u64,
     log: Appender,
     texts: Appender,
     batch: Batch,
@@ -105,6 +108,7 @@ impl Store {
                 .and_then(|log| log.modified())
                 .unwrap_or(SystemTime::UNIX_EPOCH),
             damaged_lines: 0,
+            covered: 0,
             log: appender(LOG),
             texts: appender(TEXTS),
             batch: Batch::default(),
@@ -121,7 +125,8 @@ impl Store {
     /// Reads the log, and gives their names to the staged files that it names.
     pub(super) fn load(&mut self) -> Result<()> {
         self.state = State::default();
-        let replayed = replay(&self.log.path, self.thread_count)?;
+        let replayed = replay(&self.home().store, self.thread_count)?;
+        self.covered = replayed.covered;
         (self.state, self.log.len, self.damaged_lines) = (replayed.state, replayed.len, replayed.damaged_lines);
         self.records = RecordReader::new(&self.folder.home.store);
         self.roll_forward()?;
@@ -275,6 +280,8 @@ impl Store {
             .map_err(cannot_write(&folder.home.out))?;
         sync::names_in(&folder.staging);
         self.records = RecordReader::new(&folder.home.store);
+        // It has the names of what the new log may be without.
+        staged::remove(&folder.home.store.join(CHECKPOINT));
         step()?;
         folder.publish(&log, &self.log.path)?;
         sync::names_in(&folder.home.store);
@@ -307,18 +314,27 @@ impl Store {
     }
 
     pub(super) fn forget_all(&mut self) -> Result<()> {
-        [&self.log.path, &self.texts.path].into_iter().for_each(|path| staged::remove(path));
+        [LOG, TEXTS, CHECKPOINT].iter().for_each(|name| staged::remove(&self.home().store.join(name)));
         self.load()
     }
 
-    /// Notes that all files are as we left them until now.
-    pub(super) fn close(&mut self) -> Result<()> {
+    /// Commits, and gives up the state to those who only read it.
+    pub(super) fn take_final_state(&mut self) -> Result<impl Deref<Target = State> + Sync + use<>> {
         self.commit()?;
+        let store = &self.folder.home.store;
+        if checkpoint::is_due(self.covered, self.log.len) {
+            self.folder
+                .write(&store.join(CHECKPOINT), |out| checkpoint::write(store, &self.state, self.log.len, out))?;
+        }
+        Ok(std::mem::take(&mut self.state).into_final())
+    }
+
+    /// Notes that all files are as we left them until now.
+    pub(super) fn close(self) {
         if self.has_written {
             let _ =
                 File::options().write(true).open(&self.log.path).and_then(|log| log.set_modified(SystemTime::now()));
         }
-        Ok(())
     }
 }
 

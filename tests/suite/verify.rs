@@ -145,3 +145,21 @@ fn removed_mail_stays_out_when_the_one_file_is_made_afresh() {
     assert_has(&scratch.run("convert in.mbox -o all.mbox").stderr, &["1 message converted", "(1 removed)"]);
     assert_lacks(&scratch.read("all.mbox"), &["ann"]);
 }
+
+#[test]
+fn a_checkpoint_counts_only_while_it_and_the_log_are_whole() {
+    let scratch = Scratch::new();
+    scratch.write("in.mbox", mbox_of_words(&Vec::from_iter((0..100).map(|number| format!("w{number}")))));
+    scratch.write("list", "w7@example.org");
+    scratch.run("convert in.mbox -o out");
+    let [log, checkpoint] = ["log.jsonl", "checkpoint"].map(|name| format!("out/_archive/{name}"));
+    let whole = std::fs::read(scratch.path(&checkpoint)).unwrap();
+    for damaged in [&whole[..], &whole[..whole.len() / 2], &[&whole[..5000], &[0; 99], &whole[5099..]].concat()] {
+        scratch.write(&checkpoint, damaged);
+        assert_has(&scratch.run("convert in.mbox -o out").stderr, &["0 messages converted, 100 unchanged"]);
+    }
+    scratch.write(&log, scratch.read(&log).replacen("{\"output\"", "[\"output\"", 1));
+    assert_has(&scratch.run("verify out").stdout, &["log.jsonl: changed"]);
+    scratch.run("remove out list");
+    assert_lacks(&String::from_utf8_lossy(&std::fs::read(scratch.path(&checkpoint)).unwrap()), &["000008.html"]);
+}

@@ -11,6 +11,7 @@ use super::warc_reader;
 use crate::archive::compact;
 use crate::archive::entry::{Output, UNKNOWN};
 use crate::archive::log::{RecordRef, State};
+use crate::archive::out_folder::OutFolder;
 use crate::archive::pieces::{Condition, NewFile, Product};
 use crate::archive::store::{Store, write_at};
 use crate::base::diag::Result;
@@ -178,15 +179,15 @@ impl Destination for Containers {
         Ok(Put::Stored(Output { main: piece, url, ..Output::default() }, Vec::new()))
     }
 
-    fn finish(&mut self, store: &Store, manifest: &dyn Fn() -> Result<Vec<u8>>) -> Result<()> {
-        let Some(name) = store.home().single.as_ref().filter(|_| self.has_trailer) else { return Ok(()) };
-        self.note_ends(&store.state);
-        let (path, end) = (&store.home().out, self.ends.get(name).copied().unwrap_or(0));
+    fn finish(&mut self, folder: &OutFolder, state: &State, manifest: &dyn Fn() -> Result<Vec<u8>>) -> Result<()> {
+        let Some(name) = folder.home.single.as_ref().filter(|_| self.has_trailer) else { return Ok(()) };
+        self.note_ends(state);
+        let (path, end) = (&folder.home.out, self.ends.get(name).copied().unwrap_or(0));
         let len = fs::metadata(path).map_or(0, |found| found.len());
         if !self.is_our_end(path, end, len) {
             return Err(staged::refuse_existing(path));
         }
-        let latest = store.state.messages.iter().filter_map(|message| message.clues.timestamp).max().unwrap_or(0);
+        let latest = state.messages.iter().filter_map(|message| message.clues.timestamp).max().unwrap_or(0);
         let mut writer =
             WarcWriter::new(Vec::new()).gzip(name_ends_with(path, ".gz")).fallback_date(Date::from_timestamp(latest));
         writer.write_metadata("application/jsonl", &manifest()?)?;
@@ -194,9 +195,7 @@ impl Destination for Containers {
         let _ = File::open(path)
             .and_then(|mut file| file.seek(SeekFrom::Start(end)).and_then(|_| file.read_to_end(&mut found)));
         if found != trailer {
-            write_at(&store.folder, path, end, &trailer[..])
-                .and_then(|file| file.sync_data())
-                .map_err(cannot_write(path))?;
+            write_at(folder, path, end, &trailer[..]).and_then(|file| file.sync_data()).map_err(cannot_write(path))?;
         }
         Ok(())
     }

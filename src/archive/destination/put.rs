@@ -1,6 +1,8 @@
 //! What stands between a run and the places of its outputs.
 
 use crate::archive::entry::Output;
+use crate::archive::log::State;
+use crate::archive::out_folder::OutFolder;
 use crate::archive::pieces::Product;
 use crate::archive::store::Store;
 use crate::base::diag::{Error, Result};
@@ -39,7 +41,7 @@ pub(in crate::archive) trait Destination {
     fn put(&mut self, store: &mut Store, wish: &Wish<'_>, product: Product) -> Result<Put>;
 
     /// Is told the `manifest` once all is committed.
-    fn finish(&mut self, _: &Store, _manifest: &dyn Fn() -> Result<Vec<u8>>) -> Result<()> {
+    fn finish(&mut self, _: &OutFolder, _: &State, _manifest: &dyn Fn() -> Result<Vec<u8>>) -> Result<()> {
         Ok(())
     }
 }

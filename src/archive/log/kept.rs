@@ -80,10 +80,14 @@ pub(in crate::archive) enum Change {
     Other(Box<Record>),
 }
 
+pub(super) fn stays_inside(path: &str, start: Option<u64>, size: u64) -> bool {
+    !path.is_empty()
+        && Path::new(path).components().all(|step| matches!(step, Component::Normal(_)))
+        && size.max(start.unwrap_or(0)) <= UNKNOWN
+}
+
 fn is_inside(piece: &Piece) -> bool {
-    !piece.path.is_empty()
-        && Path::new(&piece.path).components().all(|step| matches!(step, Component::Normal(_)))
-        && piece.size.max(piece.start.unwrap_or(0)) <= UNKNOWN
+    stays_inside(&piece.path, piece.start, piece.size)
 }
 
 impl Place {

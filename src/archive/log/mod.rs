@@ -1,5 +1,6 @@
 //! The log, which alone is the truth about an archive, and the texts that it points to. docs/store.md has its invariants.
 
+pub(super) mod checkpoint;
 mod kept;
 mod line;
 mod reader;

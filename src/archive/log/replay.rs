@@ -1,12 +1,14 @@
-//! Reads the log from its start.
+//! Reads the log, from its start or from a checkpoint.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
+use super::checkpoint;
 use super::kept::Change;
 use super::records::RecordRef;
 use super::state::State;
+use crate::archive::home::LOG;
 use crate::base::diag::{Error, Result};
 use crate::base::threads;
 use crate::source::naming::cannot_read;
@@ -21,14 +23,20 @@ pub(in crate::archive) struct Replayed {
     pub(in crate::archive) len: u64,
     /// The lines before that which cannot be read.
     pub(in crate::archive) damaged_lines: usize,
+    /// How much of it the checkpoint stood for.
+    pub(in crate::archive) covered: u64,
 }
 
-pub(in crate::archive) fn replay(path: &Path, thread_count: usize) -> Result<Replayed> {
+pub(in crate::archive) fn replay(store: &Path, thread_count: usize) -> Result<Replayed> {
+    let path = &store.join(LOG);
     let mut file = match File::open(path) {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Replayed::default()),
         opened => BufReader::new(opened.map_err(cannot_read(path))?),
     };
-    let (mut replayed, mut text, mut offset, mut unreadable) = (Replayed::default(), Vec::new(), 0, 0);
+    let (state, mut offset) = checkpoint::read(store).unwrap_or_default();
+    file.seek(SeekFrom::Start(offset)).map_err(cannot_read(path))?;
+    let mut replayed = Replayed { state, len: offset, damaged_lines: 0, covered: offset };
+    let (mut text, mut unreadable) = (Vec::new(), 0);
     loop {
         text.clear();
         (&mut file)

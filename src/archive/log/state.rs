@@ -3,22 +3,31 @@
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
 
-use super::kept::{Change, StoredFailure, StoredMessage, StoredOutput, StoredSighting};
+use super::kept::{Change, StoredFailure, StoredMessage, StoredOutput, StoredSighting, stays_inside};
 use super::records::{FORMAT, Record, Run};
 use crate::archive::entry::Piece;
 use crate::archive::fingerprint::Fingerprint;
 use crate::write::formats::Format;
 
-/// Each list is in the order of the log, and the others name its members by their places.
-#[derive(Default)]
+/// Each list is in the order of the log, and the others name its members by their places. A checkpoint has the
+/// lists apart from the rest.
+#[derive(Default, Serialize, Deserialize)]
 pub(in crate::archive) struct State {
+    #[serde(skip)]
     pub(in crate::archive) messages: Vec<StoredMessage>,
+    #[serde(skip)]
     pub(in crate::archive) sightings: Vec<StoredSighting>,
+    #[serde(skip)]
     pub(in crate::archive) outputs: Vec<StoredOutput>,
+    #[serde(skip)]
     pub(in crate::archive) failures: Vec<StoredFailure>,
+    #[serde(skip)]
     by_digest: HashMap<Fingerprint, u32>,
+    #[serde(skip)]
     by_key: HashMap<u64, u32>,
+    #[serde(skip)]
     failures_by_key: HashMap<u64, usize>,
     /// Where a migrated message has another fingerprint than its likeness, the first for the second.
     pub(in crate::archive) fingerprints: HashMap<Fingerprint, Fingerprint>,
@@ -101,9 +110,29 @@ impl State {
         }
     }
 
-    /// Frees what only a change needs. No record may be applied after this.
-    pub(in crate::archive) fn drop_lookups(&mut self) {
-        (self.by_digest, self.by_key) = Default::default();
+    /// Frees what only a change needs, and so gives a state that can only be read.
+    pub(in crate::archive) fn into_final(self) -> impl std::ops::Deref<Target = Self> + Sync {
+        std::sync::Arc::new(Self { by_digest: HashMap::default(), by_key: HashMap::default(), ..self })
+    }
+
+    /// For lists that have been filled without [`apply`](Self::apply). `None` if they do not fit together.
+    pub(super) fn with_lookups(mut self) -> Option<Self> {
+        let is_sound = |sighting: &StoredSighting| {
+            (sighting.message as usize) < self.messages.len()
+                && sighting.last_output.is_none_or(|output| (output as usize) < self.outputs.len())
+        };
+        let is_placed = |(output, place): (&StoredOutput, u32)| {
+            (output.sighting as usize) < self.sightings.len()
+                && output.previous.is_none_or(|previous| previous < place)
+                && stays_inside(&output.path, output.start, output.size)
+        };
+        if !self.sightings.iter().all(is_sound) || !self.outputs.iter().zip(0..).all(is_placed) {
+            return None;
+        }
+        self.by_digest = self.messages.iter().map(|message| message.digest).zip(0..).collect();
+        self.by_key = self.sightings.iter().map(|sighting| sighting.key).zip(0..).collect();
+        self.failures_by_key = self.failures.iter().map(|failure| failure.key).zip(0..).collect();
+        Some(self)
     }
 
     pub(in crate::archive) fn message(&self, digest: Fingerprint) -> Option<&StoredMessage> {

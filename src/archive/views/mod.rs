@@ -12,15 +12,16 @@ pub(super) use listings::{is_manifest_ours, stale_listings};
 use relations::Relations;
 
 use super::home::SKIPPED;
-use super::store::Store;
+use super::log::State;
+use super::out_folder::OutFolder;
 use crate::base::diag::Result;
 use crate::base::threads;
 
 /// Is given the way to make the manifest, for a file that holds its own.
 pub(super) type Embed<'e> = &'e mut dyn FnMut(&dyn Fn() -> Result<Vec<u8>>) -> Result<()>;
 
-pub(super) fn write(store: &Store, embed: Embed<'_>) -> Result<()> {
-    let (lines, folder, thread_count) = (store.state.lines(), &*store.folder, store.thread_count);
+pub(super) fn write(folder: &OutFolder, state: &State, thread_count: usize, embed: Embed<'_>) -> Result<()> {
+    let lines = state.lines();
     let relations = Relations::new(&lines, folder.home.single.is_none());
     let index = folder.home.single.is_none().then(|| Index::new(folder, &relations)).transpose()?;
     index.iter().try_for_each(|index| index.find_terms(thread_count))?;
