@@ -102,6 +102,12 @@ impl Reading {
                 let mut spool = Spool::new(self.mapper);
                 if let Some(from_line) = mbox.write_next(&mut spool).transpose() {
                     place.offset = Some(from_line.as_ref().map_or(0, |line| line.offset));
+                    // Thunderbird saves one mail with a `From ` line on top.
+                    let is_eml = place.member.as_ref().is_some_and(|path| path.to_ascii_lowercase().ends_with(".eml"));
+                    if is_eml && from_line.as_ref().is_ok_and(|line| line.offset == 0) && mbox.is_at_end() {
+                        place.folder.pop();
+                        place.offset = None;
+                    }
                     let content = from_line.and_then(|line| {
                         Ok((spool.finish(&self.path)?, State { arrival_date: line.date, ..State::default() }))
                     });

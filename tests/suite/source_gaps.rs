@@ -58,3 +58,17 @@ fn a_mailbox_that_shrinks_while_it_is_read_is_a_failure() {
     scratch.write("in.mbox", "");
     assert!(source.any(|message| message.is_err()));
 }
+
+#[test]
+fn an_eml_with_a_from_line_is_no_folder_in_a_zip_either() {
+    use std::io::Write;
+
+    let (scratch, mut archive) = (Scratch::new(), zip::ZipWriter::new(std::io::Cursor::new(Vec::new())));
+    for (name, words) in [("Inbox/one.eml", &["ann"][..]), ("Inbox/two.eml", &["bo", "cy"])] {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(mbox_of_words(words).as_bytes()).unwrap();
+    }
+    scratch.write("mail.zip", archive.finish().unwrap().into_inner());
+    scratch.run("convert mail.zip -o out");
+    assert_has(&scratch.names("out").join(" "), &["mail/Inbox/one.html", "mail/Inbox/two/000002.html"]);
+}

@@ -26,6 +26,10 @@ pub(super) enum Packing {
 }
 
 impl Entry {
+    pub(crate) fn is_encrypted(&self) -> bool {
+        matches!(self.packing, Packing::Encrypted)
+    }
+
     pub(super) fn read(&self, mut file: SharedFile) -> io::Result<Stream> {
         let unsupported =
             |what: &str| io::Error::new(io::ErrorKind::Unsupported, format!("it is {what}; unpack the archive first"));
