@@ -15,8 +15,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(feature = "documents")]
+pub use crate::archive::read_document;
 pub use crate::archive::{
-    Archive, AttachedFile, Batch, Description, Entry, LeftOut, List, Place, Problem, Progress, Removal, Selection,
-    Summary,
+    Archive, AttachedFile, Batch, Description, DocumentReader, Entry, Hit, LeftOut, List, Place, Problem, Progress,
+    Query, Removal, Search, Searched, Selection, Summary,
 };
 pub use crate::write::formats::Format;

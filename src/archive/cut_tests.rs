@@ -15,6 +15,12 @@ fn mbox(names: &[&str]) -> String {
         .collect()
 }
 
+/// A WARC file has the input's time, so that is fixed.
+fn write_input(folder: &Path, names: &[&str]) {
+    fs::write(folder.join("in"), mbox(names)).unwrap();
+    fs::File::options().write(true).open(folder.join("in")).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+}
+
 /// Without the store, whose bytes tell how the archive came about.
 fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
@@ -60,22 +66,16 @@ fn cut_at_every_step(prepare: impl Fn(&Path), command: impl Fn(&Path) -> Result<
 
 #[test]
 fn a_run_a_forced_run_and_a_removal_can_be_cut_anywhere() {
-    for out in ["pages", "all.mbox", "all.warc.gz"] {
+    for out in ["pages", "all.mbox", "all.warc.gz", "all.jsonl"] {
         let convert = |folder: &Path, safe: bool| {
             let batch =
                 Batch::new(folder.join(out)).keep_originals(true).converter(crate::Converter::new().header_block(safe));
             batch.run([folder.join("in")]).map(drop)
         };
         let prepare = |folder: &Path| {
-            fs::write(folder.join("in"), mbox(&["ann", "bo"])).unwrap();
+            write_input(folder, &["ann", "bo"]);
             convert(folder, true).unwrap();
-            fs::write(folder.join("in"), mbox(&["ann", "bo", "cy"])).unwrap();
-            fs::File::options()
-                .write(true)
-                .open(folder.join("in"))
-                .unwrap()
-                .set_modified(std::time::UNIX_EPOCH)
-                .unwrap();
+            write_input(folder, &["ann", "bo", "cy"]);
         };
         cut_at_every_step(prepare, |folder| convert(folder, true));
         cut_at_every_step(prepare, |folder| convert(folder, false));
@@ -93,18 +93,11 @@ fn a_migration_can_be_cut_anywhere() {
             let pages = files(&fixtures.join("archive"))
                 .into_iter()
                 .map(|(name, content)| (Path::new("archive-2").join(name), content));
-            for (name, content) in
-                files(fixtures).into_iter().chain(pages).chain([("in".into(), mbox(&["ann"]).into())])
-            {
+            for (name, content) in files(fixtures).into_iter().chain(pages) {
                 fs::create_dir_all(folder.join(&name).parent().unwrap()).unwrap();
                 fs::write(folder.join(name), content).unwrap();
             }
-            fs::File::options()
-                .write(true)
-                .open(folder.join("in"))
-                .unwrap()
-                .set_modified(std::time::UNIX_EPOCH)
-                .unwrap();
+            write_input(folder, &["ann"]);
         };
         cut_at_every_step(prepare, |folder| {
             Batch::new(folder.join(out)).run([folder.join("in")])?;

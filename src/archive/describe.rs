@@ -71,12 +71,15 @@ fn attachments(message: &Message<'_>, parts: &[Part<'_>]) -> Vec<AttachedFile> {
         name: Attachment::name_of(part),
         size: part.size(),
         cut_short: part.ends_inside_an_octet() || unfinished == Some(part),
+        is_signature: part.is_signature(),
+        members: Vec::new(),
+        unsearched: None,
     };
     parts.iter().map(record).collect()
 }
 
 /// All that a reader can read, attached messages included, without our own words.
-fn whole_text<'p>(page: &'p Page<'p>, layout: &Layout<'p>) -> String {
+pub(super) fn whole_text<'p>(page: &'p Page<'p>, layout: &Layout<'p>) -> String {
     let mut texts = Vec::new();
     let pages = Vec::from_iter(layout.blocks.iter().filter_map(Block::page));
     for block in &layout.blocks {

@@ -2,11 +2,13 @@
 //!
 //! The names of the fields are those of docs/manifest.md.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::fingerprint::Fingerprint;
+use crate::base::diag::FindingCode;
 use crate::base::json_lines::DefectRecord;
 use crate::page::resolve::Link;
 use crate::source::Flag;
@@ -29,6 +31,8 @@ pub struct Entry {
     pub(super) recipe: Recipe,
     pub(super) output: Option<Output>,
     pub(super) text: TextRef,
+    /// An earlier release has stored it, and did not read attachments.
+    pub(super) is_migrated: bool,
 }
 
 /// Where a message was found, and what its mailbox knew of it.
@@ -132,6 +136,15 @@ pub struct AttachedFile {
     /// The message ends in the middle of it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cut_short: bool,
+    /// It is the message's signature, and so no file to a reader.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_signature: bool,
+    /// The names of the files that are packed into it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub members: Vec<String>,
+    /// Why the search lacks its text, or some of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unsearched: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -184,6 +197,9 @@ pub(super) struct Piece {
 /// The size or start of a piece that was not as it should be when it was last looked at. No file is that long.
 pub(super) const UNKNOWN: u64 = 1 << 52;
 
+/// In a message's text, this stands before that of each attachment.
+pub(super) const BEFORE_A_FILE: char = '\u{1e}';
+
 /// Where a message's text is in the archive's file of texts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct TextRef {
@@ -220,8 +236,13 @@ impl Place {
         self.flags.iter().any(|flag| matches!(flag.parse(), Ok(Flag::Deleted | Flag::Junk)))
     }
 
+    /// The file's path, which goes on inside a ZIP archive.
+    pub(crate) fn file(&self) -> Cow<'_, str> {
+        self.member.as_ref().map_or(Cow::Borrowed(&self.source), |member| format!("{}/{member}", self.source).into())
+    }
+
     /// The file and the number in it, for people.
-    pub(super) fn name(&self) -> String {
+    pub(crate) fn name(&self) -> String {
         self.number.map_or_else(|| self.source.clone(), |number| format!("{}, message {number}", self.source))
     }
 }
@@ -239,6 +260,35 @@ impl Output {
 }
 
 impl Entry {
+    /// Of a message that no archive has.
+    pub(super) fn loose(place: &Place, message: Description) -> Self {
+        Self { place: place.clone(), message, ..Self::default() }
+    }
+
+    /// Its subject, or failing that the name of its file.
+    pub(crate) fn title(&self) -> Cow<'_, str> {
+        let path = self.place.member.as_ref().unwrap_or(&self.place.source);
+        let name = path.rsplit(std::path::is_separator).next().unwrap_or_default();
+        match (&self.message.subject, self.place.number.filter(|_| self.place.member.is_none())) {
+            (Some(subject), _) => subject.into(),
+            (None, Some(number)) => format!("{name}, message {number}").into(),
+            (None, None) => name.into(),
+        }
+    }
+
+    /// The names of the files whose text the search lacks, each with the reason.
+    pub(super) fn unsearched_files(&self) -> impl Iterator<Item = (&str, &str)> {
+        let unread = self.is_migrated.then_some("it has not been read; convert its message again");
+        self.message.files().filter_map(move |file| Some((&*file.name, file.unsearched.as_deref().or(unread)?)))
+    }
+
+    /// Whether it may say something that the search does not have.
+    pub(super) fn is_unsearched(&self) -> bool {
+        self.error.is_some()
+            || self.unsearched_files().next().is_some()
+            || self.message.defects.iter().any(|defect| defect.code == FindingCode::Encrypted.name())
+    }
+
     /// The format of its output.
     pub fn format(&self) -> Option<Format> {
         self.recipe.to.parse().ok()
@@ -249,6 +299,10 @@ impl Entry {
         self.output.as_ref().map(|output| &*output.main.path)
     }
 
+    pub(crate) fn has_own_file(&self) -> bool {
+        self.output.as_ref().is_some_and(|output| output.main.start.is_none())
+    }
+
     /// Its output as the manifest names it: the file, or the folder around that.
     pub(super) fn output_name(&self) -> Option<&str> {
         self.file().map(|file| self.format().map_or(file, |format| format.output_around(file)))
@@ -256,6 +310,18 @@ impl Entry {
 }
 
 impl Description {
+    /// Its attachments but for signatures.
+    pub(super) fn files(&self) -> impl Iterator<Item = &AttachedFile> {
+        self.attachments.iter().filter(|file| !file.is_signature)
+    }
+
+    /// Cuts the message's `text` into that of its body, and that of each attachment.
+    pub(super) fn split<'t>(&self, text: &'t str) -> (&'t str, Vec<&'t str>) {
+        let mut texts = Vec::from_iter(text.rsplitn(self.attachments.len() + 1, BEFORE_A_FILE));
+        let body = texts.pop().unwrap_or_default();
+        (body, texts.into_iter().rev().map(str::trim_start).collect())
+    }
+
     pub(super) fn authors(&self) -> impl Iterator<Item = &String> {
         self.from.iter().chain(&self.also_from)
     }

@@ -32,6 +32,11 @@ impl Fingerprint {
         format!("{:016x}", self.first_half())
     }
 
+    /// The same for a cell, where the letter keeps a spreadsheet from taking it for a number.
+    pub(super) fn in_cell(first_half: u64, letter: char) -> String {
+        format!("{letter}{first_half:016x}")
+    }
+
     pub(super) fn first_half(self) -> u64 {
         (u128::from_be_bytes(self.0) >> 64) as u64
     }

@@ -1,33 +1,78 @@
 //! A list of messages, as a person has reviewed it.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
+use super::fingerprint::Fingerprint;
 use crate::base::diag::{Error, Result};
 use crate::source::naming::cannot_read;
 
-/// Some messages of an archive: the rows of an inventory, also after a spreadsheet has saved it, or one Message-ID a line.
-#[derive(Clone, Debug, Default)]
+/// Some messages: the rows of an inventory or of a search's CSV, also after a spreadsheet has saved it, or one Message-ID a line.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct List {
     /// Each row as people would name it.
     pub(super) rows: Vec<String>,
-    /// The rows that have each name.
-    by_name: HashMap<Name, Vec<usize>>,
+    /// The rows by their most exact names.
+    in_archive: Rows,
+    /// The same by the names that a message has before it is converted.
+    pub(super) in_inputs: Rows,
 }
+
+/// The places of a list's rows, by digests of their names. So an archive that stores them does not tell what it lacks.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Rows(BTreeMap<Fingerprint, Vec<usize>>);
 
 /// What a row is known by, the most exact first.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Name {
-    OutputDigest(String),
-    MessageId(String),
-    Output(String),
-    Place(String, String),
+#[derive(Clone, Copy)]
+enum Name<'n> {
+    /// What all copies of a mail share.
+    Mail(&'n str),
+    Output(&'n str),
+    OutputDigest(&'n str),
+    MessageId(&'n str),
+    /// A file, and a number in it or nothing.
+    Place(&'n str, &'n str),
 }
 
-fn bare(id: &str) -> String {
-    id.trim().trim_start_matches('<').trim_end_matches('>').into()
+impl Name<'_> {
+    fn digest(self) -> Fingerprint {
+        match self {
+            Self::Mail(id) => Fingerprint::of(["mail", &id.to_ascii_lowercase()]),
+            Self::Output(path) => Fingerprint::of(["output", path]),
+            Self::OutputDigest(digest) => Fingerprint::of(["digest", &digest.to_ascii_lowercase()]),
+            Self::MessageId(id) => Fingerprint::of(["id", bare(id)]),
+            Self::Place(source, number) => Fingerprint::of(["place", source, number]),
+        }
+    }
+}
+
+impl Rows {
+    fn add(&mut self, name: Name<'_>, row: usize) {
+        self.0.entry(name.digest()).or_default().push(row);
+    }
+
+    /// The places of the rows that name `entry`, whose mail may be known by any of `fingerprints`.
+    pub(super) fn naming(&self, entry: &Entry, fingerprints: &[Fingerprint]) -> Vec<usize> {
+        let (source, number) =
+            (entry.place.file(), entry.place.number.map(|number| number.to_string()).unwrap_or_default());
+        let ids =
+            Vec::from_iter(fingerprints.iter().map(|fingerprint| Fingerprint::in_cell(fingerprint.first_half(), 'm')));
+        let names = [
+            entry.output_name().map(Name::Output),
+            entry.output.as_ref().map(|output| Name::OutputDigest(&output.main.sha256)),
+            entry.message.message_id.as_deref().map(Name::MessageId),
+            Some(Name::Place(&source, &number)),
+        ];
+        let names = names.into_iter().flatten().chain(ids.iter().map(|id| Name::Mail(id)));
+        names.filter_map(|name| self.0.get(&name.digest())).flatten().copied().collect()
+    }
+}
+
+fn bare(id: &str) -> &str {
+    id.trim().trim_start_matches('<').trim_end_matches('>')
 }
 
 impl List {
@@ -45,16 +90,18 @@ impl List {
     /// The messages with these ids, with or without their brackets.
     pub fn of_message_ids(ids: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut list = Self::default();
-        ids.into_iter()
-            .map(|id| bare(id.as_ref()))
-            .filter(|id| !id.is_empty())
-            .for_each(|id| list.add(id.clone(), Name::MessageId(id)));
+        for id in ids.into_iter().filter(|id| !bare(id.as_ref()).is_empty()) {
+            list.add(bare(id.as_ref()), &[Name::MessageId(id.as_ref())]);
+        }
         list
     }
 
-    fn add(&mut self, row: String, name: Name) {
-        self.by_name.entry(name).or_default().push(self.rows.len());
-        self.rows.push(row);
+    /// `names` are the row's, the most exact first.
+    fn add(&mut self, row: &str, names: &[Name<'_>]) {
+        let of_input = names.iter().find(|name| !matches!(name, Name::Output(_) | Name::OutputDigest(_)));
+        of_input.into_iter().for_each(|name| self.in_inputs.add(*name, self.rows.len()));
+        names.first().into_iter().for_each(|name| self.in_archive.add(*name, self.rows.len()));
+        self.rows.push(row.into());
     }
 
     fn parse(text: &str) -> Result<Self, String> {
@@ -70,12 +117,12 @@ impl List {
             .trim(csv::Trim::All)
             .from_reader(text.as_bytes());
         let header = reader.headers().map_err(|error| error.to_string())?.clone();
-        let columns = ["output_sha256", "message_id", "output", "source", "message"]
+        let columns = ["mail", "output_sha256", "message_id", "output", "source", "message"]
             .map(|name| header.iter().position(|own| own.eq_ignore_ascii_case(name)));
-        if columns[..4].iter().all(Option::is_none) {
+        if columns[..5].iter().all(Option::is_none) {
             let is_table = header.len() > 1 && !first_line.contains('@');
             return if is_table {
-                Err("it has none of the columns message_id, output, output_sha256 and source".into())
+                Err("it has none of the columns mail, message_id, output, output_sha256 and source".into())
             } else {
                 Ok(Self::of_message_ids(text.split(['\r', '\n'])))
             };
@@ -84,41 +131,31 @@ impl List {
         for row in reader.records() {
             let row = row.map_err(|error| error.to_string())?;
             // The inventory puts an apostrophe before what looks like a formula.
-            let [digest, id, output, source, number] = columns
+            let [mail, digest, id, output, source, number] = columns
                 .map(|column| column.and_then(|column| row.get(column)).unwrap_or_default().trim_start_matches('\''));
-            let is_own_file = !output.is_empty() && ![".mbox", ".warc", ".gz"].iter().any(|end| output.ends_with(end));
-            let name = match () {
-                () if digest.len() == 64 => Name::OutputDigest(digest.to_ascii_lowercase()),
-                () if is_own_file => Name::Output(output.into()),
-                () if !id.is_empty() => Name::MessageId(bare(id)),
-                () if !source.is_empty() => Name::Place(source.into(), number.into()),
-                () if row.iter().all(str::is_empty) => continue,
-                () => return Err(format!("line {} names no message", row.position().map_or(0, csv::Position::line))),
-            };
-            list.add(
-                [output, id, source, digest].into_iter().find(|text| !text.is_empty()).unwrap_or_default().into(),
-                name.clone(),
-            );
-            // Two messages can have equal outputs, and a later run may have written this one anew.
-            if matches!(name, Name::OutputDigest(_)) && is_own_file {
-                list.by_name.get_mut(&name).map(Vec::pop);
-                list.by_name.entry(Name::Output(output.into())).or_default().push(list.rows.len() - 1);
+            let is_own_file =
+                !output.is_empty() && ![".mbox", ".warc", ".gz", ".jsonl"].iter().any(|end| output.ends_with(end));
+            let names = [
+                (mail.len() == 17).then_some(Name::Mail(mail)),
+                is_own_file.then_some(Name::Output(output)),
+                (digest.len() == 64).then_some(Name::OutputDigest(digest)),
+                (!id.is_empty()).then_some(Name::MessageId(id)),
+                (!source.is_empty()).then_some(Name::Place(source, number)),
+            ];
+            match &Vec::from_iter(names.into_iter().flatten())[..] {
+                [] if row.iter().all(str::is_empty) => {}
+                [] => return Err(format!("line {} names no message", row.position().map_or(0, csv::Position::line))),
+                names => list.add(
+                    [output, id, source, digest, mail].into_iter().find(|text| !text.is_empty()).unwrap_or_default(),
+                    names,
+                ),
             }
         }
         Ok(list)
     }
 
-    /// The places of the rows that name `entry`.
-    pub(super) fn rows_of(&self, entry: &Entry) -> impl Iterator<Item = usize> {
-        let (place, number) = (&entry.place, entry.place.number.map(|number| number.to_string()).unwrap_or_default());
-        let source =
-            place.member.as_ref().map_or_else(|| place.source.clone(), |member| format!("{}/{member}", place.source));
-        let names = [
-            entry.output.as_ref().map(|output| Name::OutputDigest(output.main.sha256.clone())),
-            entry.message.message_id.as_deref().map(|id| Name::MessageId(bare(id))),
-            entry.output_name().map(|name| Name::Output(name.into())),
-            Some(Name::Place(source, number)),
-        ];
-        names.into_iter().flatten().filter_map(|name| self.by_name.get(&name)).flatten().copied()
+    /// The places of the rows that name an archive's `entry`.
+    pub(super) fn rows_of(&self, entry: &Entry) -> Vec<usize> {
+        self.in_archive.naming(entry, entry.message.fingerprint.as_slice())
     }
 }

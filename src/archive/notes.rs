@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::archive::entry::{Entry, MissingLink};
+use crate::archive::entry::{Description, Entry, MissingLink};
 use crate::base::diag::{FindingCode, Severity};
 use crate::reading::layout::lacks::{self, Lack};
 
@@ -27,32 +27,40 @@ pub(super) struct Note {
 pub(super) fn notes(entry: &Entry) -> Vec<Note> {
     let failure =
         entry.error.iter().map(|error| Note { level: Level::Failed, text: format!("Not converted: {error}") });
-    let mut notes: Vec<Note> =
-        failure.chain(cut_attachments(entry)).chain(defects(entry)).chain(lacks(entry)).collect();
+    let mut notes: Vec<Note> = failure.chain(of_message(&entry.message)).collect();
     notes.sort_by_key(|note| note.level);
     notes
 }
 
-fn cut_attachments(entry: &Entry) -> impl Iterator<Item = Note> {
-    let cut = entry.message.attachments.iter().filter(|attachment| attachment.cut_short);
+/// Whether any of its notes is more than minor.
+pub(super) fn has_problems(message: &Description) -> bool {
+    of_message(message).any(|note| note.level != Level::Minor)
+}
+
+pub(super) fn of_message(message: &Description) -> impl Iterator<Item = Note> {
+    cut_attachments(message).chain(defects(message)).chain(lacks(message))
+}
+
+fn cut_attachments(message: &Description) -> impl Iterator<Item = Note> {
+    let cut = message.attachments.iter().filter(|attachment| attachment.cut_short);
     cut.map(|file| Note {
         level: Level::Lost,
         text: format!("The attachment \u{201c}{}\u{201d} may be cut short.", file.name),
     })
 }
 
-fn lacks(entry: &Entry) -> impl Iterator<Item = Note> {
+fn lacks(message: &Description) -> impl Iterator<Item = Note> {
     let lack = |link: &MissingLink| Some(Lack::new(link.kind.parse().ok()?, link.status.parse().ok()?, link.optional));
-    Lack::sentences(entry.message.missing.iter().filter_map(lack)).map(|(lack, text)| {
+    Lack::sentences(message.missing.iter().filter_map(lack)).map(|(lack, text)| {
         // A mail never had what it leaves on the web. A saved page should have.
-        let is_minor = lack.is_minor || (lack.is_remote && entry.message.from.is_some());
+        let is_minor = lack.is_minor || (lack.is_remote && message.from.is_some());
         Note { level: if is_minor { Level::Minor } else { Level::Lost }, text }
     })
 }
 
-fn defects(entry: &Entry) -> impl Iterator<Item = Note> {
+fn defects(message: &Description) -> impl Iterator<Item = Note> {
     let mut first_parts: BTreeMap<FindingCode, &str> = BTreeMap::new();
-    for defect in &entry.message.defects {
+    for defect in &message.defects {
         if let Some(code) = defect.code.parse().ok().filter(|code: &FindingCode| code.severity() == Severity::Warning) {
             first_parts.entry(code).or_insert(&defect.part);
         }

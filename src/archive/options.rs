@@ -5,6 +5,7 @@ use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use super::documents::DocumentReader;
 use super::entry::Recipe;
 use super::home::Home;
 use super::selection::{LeftOut, Selection};
@@ -32,6 +33,8 @@ pub struct Batch<'a> {
     pub(super) adds: bool,
     pub(super) aim: Aim,
     pub(super) selection: Selection,
+    pub(super) left_out: Option<PathBuf>,
+    pub(super) document_reader: DocumentReader,
     pub(super) mapper: Option<Mapper>,
     pub(super) share: Option<Share>,
     pub(super) should_stop: Box<dyn Fn() -> bool + Send + Sync + 'a>,
@@ -87,6 +90,8 @@ pub struct Summary {
     pub edited: Vec<PathBuf>,
     /// How many the selection left out, by the first reason that held. They are not in the manifest.
     pub left_out: BTreeMap<LeftOut, usize>,
+    /// The rows of the selection's lists that name no message of the inputs.
+    pub not_found: Vec<String>,
 }
 
 impl<'a> Batch<'a> {
@@ -106,6 +111,8 @@ impl<'a> Batch<'a> {
             adds: false,
             aim: Aim::Convert,
             selection: Selection::new(),
+            left_out: None,
+            document_reader: DocumentReader::default(),
             mapper: None,
             share: None,
             should_stop: Box::new(|| false),
@@ -125,6 +132,7 @@ impl<'a> Batch<'a> {
         let ends: &[&str] = match self.format {
             Format::Mbox => &[".mbox"],
             Format::Warc => &[".warc", ".gz"],
+            Format::JsonLines => &[".jsonl", ".json", ".ndjson"],
             _ => &[],
         };
         Home::new(&self.out, ends.iter().any(|end| name_ends_with(&self.out, end)) && !self.out.is_dir())
@@ -143,9 +151,11 @@ impl<'a> Batch<'a> {
             .format(recipe.to.parse()?))
     }
 
-    pub(super) fn writer(&self) -> Result<Box<dyn Writer>> {
-        Settings { gzip: self.home().single.is_none() || name_ends_with(&self.out, ".gz"), ..self.settings.clone() }
-            .writer_for(self.format)
+    /// Lines of JSON have none, since they are made from what the archive knows.
+    pub(super) fn writer(&self) -> Result<Option<Box<dyn Writer>>> {
+        let gzip = self.home().single.is_none() || name_ends_with(&self.out, ".gz");
+        let writer = || Settings { gzip, ..self.settings.clone() }.writer_for(self.format);
+        (self.format != Format::JsonLines).then(writer).transpose()
     }
 
     /// Whether each output gets the message beside it. Some hold it anyway.
@@ -166,7 +176,7 @@ impl<'a> Batch<'a> {
         Ok(())
     }
 
-    /// The default is WARC or mbox if `out` is named so, and else HTML.
+    /// The default is WARC, mbox or lines of JSON if `out` is named so, and else HTML.
     pub fn format(self, format: Format) -> Self {
         Self { format, is_format_chosen: true, ..self }
     }
@@ -198,6 +208,16 @@ impl<'a> Batch<'a> {
     /// is to [`add`](Self::add).
     pub fn select(self, selection: Selection) -> Self {
         Self { selection, ..self }
+    }
+
+    /// Writes what the run leaves out to `file`, as rows of an inventory with a last column `reason`.
+    pub fn list_left_out(self, file: impl Into<PathBuf>) -> Self {
+        Self { left_out: Some(file.into()), ..self }
+    }
+
+    /// What reads attached documents for the search.
+    pub fn document_reader(self, document_reader: DocumentReader) -> Self {
+        Self { document_reader, ..self }
     }
 
     /// How many messages to convert at once. The default is one for each core.

@@ -184,7 +184,7 @@ impl Store {
         }
         let (start, from) = (self.log.end(), self.log.pending.len());
         write_line(&mut self.log.pending, &record)?;
-        let change = Change::new(record, RecordRef::new(start, &self.log.pending[from..]));
+        let change = Change::new(record, start, &self.log.pending[from..]);
         change.and_then(|change| self.state.apply(change)).ok_or_else(|| {
             self.log.pending.truncate(from);
             Error::invalid("archive", "an entry names a path outside it")

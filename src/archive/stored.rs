@@ -4,7 +4,8 @@ use std::fmt;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::entry::Entry;
+use super::documents::DocumentReader;
+use super::entry::{BEFORE_A_FILE, Entry};
 use super::home::Home;
 use super::list::List;
 use super::log::{Record, RecordReader};
@@ -30,7 +31,10 @@ use crate::source::naming::cannot_read;
 /// assert!(archive.verify(["samples/mailbox.mbox"])?.is_empty());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub struct Archive(Snapshot);
+pub struct Archive {
+    snapshot: Snapshot,
+    reader: DocumentReader,
+}
 
 /// What [`Archive::remove`] has done.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -52,12 +56,18 @@ impl Archive {
     /// # Errors
     /// [`Error::Read`](crate::Error::Read), also if `path` is no archive.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Snapshot::open(&Home::at(path.as_ref())).map(Self)
+        Snapshot::open(&Home::at(path.as_ref())).map(|snapshot| Self { snapshot, reader: DocumentReader::default() })
+    }
+
+    /// What reads attached documents when inputs are verified or converted again.
+    #[must_use]
+    pub fn document_reader(self, reader: DocumentReader) -> Self {
+        Self { reader, ..self }
     }
 
     /// How many outputs it has.
     pub fn output_count(&self) -> usize {
-        self.0.state.outputs.len()
+        self.snapshot.state.outputs.len()
     }
 
     /// Calls `visit` with each line of the manifest in turn, and holds none.
@@ -65,8 +75,8 @@ impl Archive {
     /// # Errors
     /// [`Error::Read`](crate::Error::Read), and those of `visit`.
     pub fn for_each(&self, mut visit: impl FnMut(Entry) -> Result<()>) -> Result<()> {
-        let (lines, mut records) = (self.0.state.lines(), RecordReader::new(&self.0.home.store));
-        let relations = Relations::new(&lines, self.0.home.single.is_none());
+        let (lines, mut records) = (self.snapshot.state.lines(), RecordReader::new(&self.snapshot.home.store));
+        let relations = Relations::new(&lines, self.snapshot.home.single.is_none());
         (0..lines.len()).try_for_each(|place| visit(relations.entry(place, &mut records)?))
     }
 
@@ -80,14 +90,15 @@ impl Archive {
         Ok(entries)
     }
 
-    /// The words of a message, as the search has them.
+    /// The words of a message and then those of its attachments, as the search has them.
     ///
     /// # Errors
     /// [`Error::Read`](crate::Error::Read) if they are damaged.
     pub fn text(&self, entry: &Entry) -> Result<String> {
-        let text = RecordReader::new(&self.0.home.store).text(entry.text).map(String::from);
+        let text =
+            RecordReader::new(&self.snapshot.home.store).text(entry.text).map(|text| text.replace(BEFORE_A_FILE, "\n"));
         text.ok_or_else(|| {
-            cannot_read(&self.0.home.out)(std::io::Error::other(format!(
+            cannot_read(&self.snapshot.home.out)(std::io::Error::other(format!(
                 "the text of {} is damaged",
                 entry.place.name()
             )))
@@ -102,8 +113,8 @@ impl Archive {
         let opened = entry
             .output
             .as_ref()
-            .map_or(Err(std::io::ErrorKind::NotFound.into()), |output| output.main.open(&self.0.home.root));
-        opened.map_err(cannot_read(&self.0.home.root.join(entry.file().unwrap_or_default())))
+            .map_or(Err(std::io::ErrorKind::NotFound.into()), |output| output.main.open(&self.snapshot.home.root));
+        opened.map_err(cannot_read(&self.snapshot.home.root.join(entry.file().unwrap_or_default())))
     }
 
     /// Holds every output to its digest, and looks for the mail of `inputs`, which may be none. An archive with no problem
@@ -112,7 +123,7 @@ impl Archive {
     /// # Errors
     /// [`Error::Read`](crate::Error::Read).
     pub fn verify(&self, inputs: impl IntoIterator<Item = impl Into<PathBuf>>) -> Result<Vec<Problem>> {
-        verify::verify(&self.0, &paths(inputs))
+        verify::verify(&self.snapshot, &paths(inputs), &self.reader)
     }
 
     /// Mends what it can from `inputs` and from its own originals, also outputs that were edited. Returns the problems that remain.
@@ -120,9 +131,9 @@ impl Archive {
     /// # Errors
     /// Those of [`Batch::run`].
     pub fn repair(self, inputs: impl IntoIterator<Item = impl Into<PathBuf>>) -> Result<Vec<Problem>> {
-        let (out, inputs) = (self.0.home.out.clone(), paths(inputs));
-        verify::repair(self.0, &inputs)?;
-        Self::open(out)?.verify(inputs)
+        let (out, inputs) = (self.snapshot.home.out.clone(), paths(inputs));
+        verify::repair(self.snapshot, &inputs, &self.reader)?;
+        Self::open(out)?.document_reader(self.reader).verify(inputs)
     }
 
     /// Takes out the messages of `list` with all their copies, files and words. Later runs leave them out.
@@ -130,7 +141,7 @@ impl Archive {
     /// # Errors
     /// Those of [`Batch::run`].
     pub fn remove(self, list: &List) -> Result<Removal> {
-        let home = Home::at(&self.0.home.out);
+        let home = Home::at(&self.snapshot.home.out);
         drop(self);
         let mut store = session::open(&home, Readers::Anyone, &Batch::for_repair(&home.out))?;
         destination::of_containers(&home).recover(&mut store, &Default::default(), false)?;
@@ -165,6 +176,6 @@ impl Archive {
 
 impl fmt::Debug for Archive {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("Archive").field(&self.0.home.out).finish()
+        formatter.debug_tuple("Archive").field(&self.snapshot.home.out).finish()
     }
 }

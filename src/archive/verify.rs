@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use super::destination::{self, warc_reader};
+use super::documents::DocumentReader;
 use super::home::{Home, INDEX, INDEX_FILES, LOG, TEXTS};
 use super::ingest::{self, Inputs};
 use super::log::{Line, RecordReader, Run};
@@ -15,7 +16,6 @@ use super::{session, views};
 use crate::base::diag::Result;
 use crate::base::files::readers::Readers;
 use crate::base::threads;
-use crate::write::formats::Format;
 
 /// What keeps an archive from being whole. It displays as a sentence.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,9 +43,9 @@ impl fmt::Display for Problem {
     }
 }
 
-pub(super) fn verify(archive: &Snapshot, inputs: &[PathBuf]) -> Result<Vec<Problem>> {
+pub(super) fn verify(archive: &Snapshot, inputs: &[PathBuf], reader: &DocumentReader) -> Result<Vec<Problem>> {
     let (home, lines, batch) =
-        (&archive.home, archive.state.lines(), Batch::new(&archive.home.out).format(Format::Eml));
+        (&archive.home, archive.state.lines(), Batch::new(&archive.home.out).document_reader(reader.clone()));
     let mut problems = threads::in_order(batch.thread_count(), &lines, |lines| outputs(home, lines))?;
     problems.extend((archive.damaged_lines > 0).then(|| Problem::Changed(home.store.join(LOG), None)));
     problems.extend(containers(home, &lines));
@@ -112,7 +112,7 @@ fn containers(home: &Home, lines: &[Line<'_>]) -> impl Iterator<Item = Problem> 
 }
 
 /// Converts again what is damaged, and what is lacking, as the archive's own runs would have.
-pub(super) fn repair(archive: Snapshot, inputs: &[PathBuf]) -> Result<()> {
+pub(super) fn repair(archive: Snapshot, inputs: &[PathBuf], reader: &DocumentReader) -> Result<()> {
     let (home, mut records, mut runs) =
         (Home::at(&archive.home.out), RecordReader::new(&archive.home.store), Vec::<Run>::new());
     for run in archive.state.runs.iter().rev() {
@@ -137,7 +137,7 @@ pub(super) fn repair(archive: Snapshot, inputs: &[PathBuf]) -> Result<()> {
     }
     let has_originals = archive.state.outputs.iter().any(|output| output.has_original);
     drop(archive);
-    let batch = || Batch::for_repair(&home.out);
+    let batch = || Batch::for_repair(&home.out).document_reader(reader.clone());
     if runs.is_empty() || (inputs.is_empty() && !has_originals) {
         return session::close(session::open(&home, Readers::Anyone, &batch())?);
     }

@@ -8,8 +8,6 @@ use std::thread::{self, Scope, ScopedJoinHandle};
 use crate::base::diag::{Result, contain_panic};
 
 const SHARE: usize = 250;
-/// Enough items for one call of [`in_order`] to be worth its threads, and few enough to hold.
-pub(crate) const ROUND: usize = 16 * SHARE;
 
 /// Runs `aside` on a thread of its own while `here` runs on this one, or after it if no thread can be had.
 pub(crate) fn side_by_side<A, B: Send>(here: impl FnOnce() -> A, aside: impl Fn() -> B + Sync) -> (A, B) {
@@ -58,20 +56,31 @@ fn join<T>(helper: ScopedJoinHandle<'_, T>) -> T {
     helper.join().unwrap_or_else(|panic| resume_unwind(panic))
 }
 
-/// Runs each of `tasks` once, on up to `count` threads.
-pub(crate) fn share<const N: usize>(count: usize, tasks: [&mut (dyn FnMut() -> Result<()> + Send); N]) -> Result<()> {
-    let tasks = Mutex::new(tasks.into_iter());
-    let next = || tasks.lock().unwrap_or_else(PoisonError::into_inner).next();
-    on_each(count.min(N), || std::iter::from_fn(next).try_for_each(|task| task()))
-}
-
 /// What `work` makes of each of `items`, in their order. Up to `count` threads take some hundreds of them at a time.
 pub(crate) fn in_order<T: Sync, U: Send>(
     count: usize,
     items: &[T],
     work: impl Fn(&[T]) -> Result<Vec<U>> + Sync,
 ) -> Result<Vec<U>> {
-    let shares = items.chunks(SHARE);
+    in_shares_of(SHARE, count, items, work)
+}
+
+/// The same for items of which each is much work.
+pub(crate) fn one_by_one<T: Sync, U: Send>(
+    count: usize,
+    items: &[T],
+    work: impl Fn(&T) -> Result<U> + Sync,
+) -> Result<Vec<U>> {
+    in_shares_of(1, count, items, |share| share.iter().map(&work).collect())
+}
+
+fn in_shares_of<T: Sync, U: Send>(
+    share_len: usize,
+    count: usize,
+    items: &[T],
+    work: impl Fn(&[T]) -> Result<Vec<U>> + Sync,
+) -> Result<Vec<U>> {
+    let shares = items.chunks(share_len);
     let (count, shares, done) = (count.min(shares.len()), Mutex::new(shares.enumerate()), Mutex::new(BTreeMap::new()));
     let next = || shares.lock().unwrap_or_else(PoisonError::into_inner).next();
     on_each(count, || {

@@ -2,11 +2,12 @@
 
 use std::fs::File;
 use std::num::NonZeroUsize;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use memmap2::Mmap;
 
 use crate::Limits;
+use crate::batch::DocumentReader;
 use crate::cli::signals;
 use crate::cli::terminal::{self, Failure};
 use crate::source::naming::{cannot_read, name_of};
@@ -83,4 +84,11 @@ pub(crate) fn one_message(path: &Path, number: Option<NonZeroUsize>, limits: Lim
 pub(crate) fn named_file(path: &Path) -> crate::Result<(String, Vec<u8>)> {
     let content = std::fs::read(path).map_err(cannot_read(path))?;
     Ok((path.file_name().unwrap_or_default().to_string_lossy().into(), content))
+}
+
+/// This program again. On Linux that name still holds after an upgrade has replaced the file.
+pub(crate) fn document_reader() -> DocumentReader {
+    let own = Some(PathBuf::from("/proc/self/exe")).filter(|path| cfg!(target_os = "linux") && path.exists());
+    own.or_else(|| std::env::current_exe().ok())
+        .map_or_else(DocumentReader::default, |own| DocumentReader::new(own, ["read-document"]))
 }

@@ -26,6 +26,8 @@ pub fn main() -> ExitCode {
 fn run(Arguments { command }: Arguments) -> Status {
     match command {
         Command::Convert(args) => commands::convert::run(&args),
+        Command::Search(args) => commands::search::run(&args),
+        Command::ReadDocument => Ok(crate::batch::read_document()),
         Command::Verify(args) => commands::archive::verify(&args),
         Command::Remove(args) => commands::archive::remove(&args),
         Command::View(args) => commands::view::run(&args),

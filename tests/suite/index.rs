@@ -73,7 +73,7 @@ fn the_list_says_what_is_wrong_and_keeps_deleted_mail_apart() {
     assert_has(&index, &["With problems (3)", "Deleted and junk (1)", "\"Inbox/twice.html\""]);
     assert_lacks(&index, &["Thrown away", "Trash/twice.html"]);
     assert_eq!(index.matches("Twice {{version}}").count(), 1);
-    assert_in_order(&scratch.read("out/_index/pages/discarded-1.html"), &["Thrown away", "<b>deleted</b>"]);
+    assert_in_order(&index_files(&scratch, "out", "pages/discarded"), &["Thrown away", "<b>deleted</b>"]);
 }
 
 #[test]
@@ -86,8 +86,10 @@ fn a_folder_of_the_users_is_not_taken_for_the_index() {
     assert_has(&scratch.names("out").concat(), &["index/a.html"]);
 }
 
-pub fn search_files(scratch: &Scratch, out: &str) -> String {
-    String::from_utf8(scratch.files(&format!("{out}/_index/search")).into_values().flatten().collect()).unwrap()
+/// The files in `_index` whose names begin with `start`, one after the other.
+fn index_files(scratch: &Scratch, out: &str, start: &str) -> String {
+    let files = scratch.files(&format!("{out}/_index")).into_iter().filter(|(name, _)| name.starts_with(start));
+    String::from_utf8(files.flat_map(|(_, content)| content).collect()).unwrap()
 }
 
 #[test]
@@ -115,13 +117,57 @@ fn the_index_is_the_same_however_many_runs_it_took() {
 }
 
 #[test]
+fn a_run_writes_only_the_segment_and_the_pages_that_change() {
+    let scratch = Scratch::new();
+    let mail = |number: usize| {
+        format!("From a 1:2\n{}\n", letter(&number.to_string(), "", &format!("\r\n{}\r\n", "word ".repeat(600))))
+    };
+    scratch.write("old.mbox", (0..1500).map(mail).collect::<String>());
+    scratch.write("new.eml", letter("new", "Date: 1 Jan 2001 10:00 +0000\r\n", "\r\nOlder than all"));
+    scratch.run("convert old.mbox -o out --to eml");
+    let before = scratch.files("out/_index");
+    scratch.run("convert new.eml -o out/ --to eml");
+    let after = scratch.files("out/_index");
+    for (kind, most) in [("summary.json", 1), (".html", 2)] {
+        let (kept, new): (Vec<_>, Vec<_>) = after
+            .iter()
+            .filter(|(name, _)| name.ends_with(kind))
+            .partition(|(name, content)| before.get(*name) == Some(content));
+        assert!(kept.len() > 1 && (1..=most).contains(&new.len()), "{kind}: {} kept, {} new", kept.len(), new.len());
+    }
+}
+
+#[test]
+fn skipped_and_unreadable_files_are_listed_in_plain_words() {
+    let scratch = Scratch::new();
+    scratch.write("in/mail", sample("broken.eml"));
+    scratch.write("in/&amp;.gif", "GIF89a");
+    scratch.write("in/Inbox.dbx", b"\xcf\xad\x12\xfe\xc5");
+    scratch.run("convert in -o out");
+    let page = scratch.read("out/_index/pages/left-out.html");
+    assert_in_order(
+        &page,
+        &[
+            "could not be read",
+            "an Outlook Express folder",
+            "are no mail",
+            "&amp;amp;.gif",
+            "It seems to be a picture.",
+        ],
+    );
+    assert_has(&scratch.read("out/index.html"), &["2 files left out"]);
+}
+
+#[test]
 fn what_the_first_release_converted_is_found_even_if_its_input_is_gone() {
     let scratch = Scratch::new();
     scratch.write("out/manifest.jsonl", std::fs::read(project("tests/fixtures/release-0.1/manifest.jsonl")).unwrap());
     scratch.write("out/mailbox/000001.html", "<p>Only in the old p&auml;ge");
     scratch.write("in/new.eml", sample("broken.eml"));
     scratch.run("convert in -o out");
-    assert_has(&search_files(&scratch, "out"), &["\"page ", "\":subject:january ", "\"=from=news@example.org "]);
+    for query in ["old-page", "subject:january", "from:news@example.org"] {
+        assert_has(&scratch.run(&format!("search {query} out")).stdout, &["000001.html"]);
+    }
     assert_has(&scratch.read("out/index.html"), &["mailbox/000001.html", "All messages (4)"]);
 }
 
@@ -140,10 +186,7 @@ fn the_catalog_counts_each_message_once_in_each_of_its_lists() {
             r#""folder/Saved":[1,0],"folder/Trash":[0,1],"label/Work":[1,0],"year/2026":[1,1]}"#,
         ],
     );
-    assert_has(
-        &scratch.read("out/_index/lists/people.js"),
-        &[r#"[["ann@example.org","Ann",1],["bo@example.org","",1]]"#],
-    );
+    assert_has(&index_files(&scratch, "out", "lists/"), &[r#"[["ann@example.org","Ann",1],["bo@example.org","",1]]"#]);
 }
 
 #[test]

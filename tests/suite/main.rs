@@ -45,6 +45,7 @@ mod reading;
 mod regressions;
 mod repair;
 mod safe_view;
+mod search;
 mod selection;
 mod shared_data;
 mod source_gaps;

@@ -73,7 +73,9 @@ fn a_stored_archive_grows_and_keeps_its_pages_inventory_and_search() {
     assert_one_entry_is_added(&manifest, &scratch.read("archive/manifest.jsonl"));
     assert_has(&scratch.read("archive/inventory.csv"), &inventory.lines().collect::<Vec<_>>());
     assert_has(&scratch.read("archive/index.html"), &["mailbox/000001.html", "All messages (4)"]);
-    assert_has(&crate::index::search_files(&scratch, "archive"), &["\":subject:january ", "\"=from=news@example.org "]);
+    for query in ["ferry-runs", "subject:january", "from:news@example.org", "has:unsearched"] {
+        assert_has(&scratch.run(&format!("search {query} archive")).stdout, &["000001.html"]);
+    }
 }
 
 #[test]

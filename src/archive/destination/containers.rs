@@ -1,4 +1,4 @@
-//! Messages one after the other, in an mbox for each folder, one mbox for all, or one WARC file.
+//! Messages one after the other, in an mbox for each folder, one mbox for all, one WARC file or one file of JSON lines.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -105,9 +105,14 @@ impl Containers {
 /// Whether what follows the last `whole` message is less than a message. A mail program that deletes one leaves whole ones.
 fn is_front_of_a_message(path: &Path, whole: Option<&[u64; 2]>) -> bool {
     let Ok(mut file) = File::open(path) else { return true };
-    let is_mbox = name_ends_with(path, ".mbox");
     file.seek(SeekFrom::Start(whole.map_or(0, |[_, end]| *end))).is_ok()
-        && (!is_mbox || crate::source::mbox::Mbox::new(file).nth(1).is_none())
+        && match path {
+            _ if name_ends_with(path, ".mbox") => crate::source::mbox::Mbox::new(file).nth(1).is_none(),
+            _ if name_ends_with(path, "json") || name_ends_with(path, ".jsonl") => {
+                !std::io::BufReader::new(file).bytes().any(|octet| matches!(octet, Ok(b'\n')))
+            }
+            _ => true,
+        }
 }
 
 /// Keeps a copy of a file that may hold mail which is not ours.

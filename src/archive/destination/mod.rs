@@ -28,7 +28,7 @@ pub(super) fn of_containers(home: &Home) -> Box<dyn Destination> {
 }
 
 pub(super) fn is_one_warc(home: &Home) -> bool {
-    home.single.is_some() && !name_ends_with(&home.out, ".mbox")
+    home.single.is_some() && [".warc", ".gz"].iter().any(|end| name_ends_with(&home.out, end))
 }
 
 /// Whether any release has made an archive at `home`. A WARC file shows that by itself.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::archive::entry::Place;
+use crate::archive::entry::{Description, Place};
 use crate::base::diag::{Error, contain_panic};
 use crate::message::mime::Date;
 use crate::source::{Item, RawMessage, Source};
@@ -21,6 +21,8 @@ pub(super) struct Location {
     /// What its output would be called.
     pub(super) stem: String,
     pub(super) arrival: Option<Date>,
+    /// What it says, once it has been read for a run that lists what it leaves out.
+    pub(super) about: Option<Box<Description>>,
 }
 
 pub(super) enum Content {

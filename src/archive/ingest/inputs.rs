@@ -120,7 +120,7 @@ impl<'b> Reader<'b> {
             stem: if is_standard(&file.path) { "stdin".into() } else { folders::stem(&name.to_string_lossy()).into() },
             path: file.path,
             folders,
-            arrival: None,
+            ..Location::default()
         };
         let content = match (source, other_content) {
             (_, Some(seems)) => {

@@ -2,19 +2,34 @@
 
 use std::path::PathBuf;
 
+use foldhash::HashSet;
+
 use super::copies::Copies;
+use super::examine::Examiner;
 use super::found::Found;
 use super::inputs::Reader;
 use super::pipeline;
-use super::prepare::Preparer;
 use super::run::{list, migrated};
-use crate::archive::describe::describe_header;
+use crate::archive::fingerprint::Fingerprint;
+use crate::archive::judge::Judge;
 use crate::archive::log::State;
 use crate::archive::options::Batch;
 use crate::archive::snapshot::Snapshot;
 use crate::base::diag::{Result, contain_panic};
 use crate::message::mime::Message;
-use crate::write::formats::writer::{Content, describe_failure};
+use crate::write::formats::writer::describe_failure;
+
+/// What a message of the inputs is held to.
+struct Holdings<'h> {
+    examiner: Examiner<'h>,
+    state: &'h State,
+    /// The digests of the messages that the archive has, or has removed.
+    known: HashSet<Fingerprint>,
+    /// For each format.
+    copies: Vec<Copies>,
+    /// For each run.
+    judges: Vec<Judge<'h>>,
+}
 
 /// Each message by its name, with the cause if it cannot be read. What every run's selection left out is not lacking, and
 /// neither is what has been removed, nor a duplicate.
@@ -23,19 +38,21 @@ pub(in crate::archive) fn lacking(
     archive: &Snapshot,
     inputs: &[PathBuf],
 ) -> Result<Vec<(String, Option<String>)>> {
-    let (state, writer) = (&archive.state, batch.writer()?);
-    let (settled, copies) =
-        (state.outputs.iter().map(|output| state.message_of(state.sighting_of(output)).digest), Default::default());
-    let settled = settled.chain(state.removed.iter().copied()).collect();
-    let preparer =
-        Preparer { batch, writer: &*writer, staging: &archive.home.store, settled, migrated: migrated(state), copies };
-    let formats = foldhash::HashSet::from_iter(state.outputs.iter().filter_map(|output| output.format));
-    let copies = Vec::from_iter(formats.into_iter().map(|format| Copies::new(state, format)));
+    let state = &archive.state;
+    let converted = state.outputs.iter().map(|output| state.message_of(state.sighting_of(output)).digest);
+    let formats = HashSet::from_iter(state.outputs.iter().filter_map(|output| output.format));
+    let holdings = Holdings {
+        examiner: Examiner { batch, migrated: migrated(state) },
+        state,
+        known: converted.chain(state.removed.iter().copied()).collect(),
+        copies: formats.into_iter().map(|format| Copies::new(state, format)).collect(),
+        judges: state.runs.iter().map(|run| Judge::new(&run.selection)).collect(),
+    };
     let (mut reader, mut lacking) = (Reader::new(batch, list(batch, &archive.home, inputs)?, None), Vec::new());
     pipeline::run(
         &mut reader,
         batch.thread_count(),
-        |found| look_for(found, &preparer, state, &copies),
+        |found| look_for(found, &holdings),
         |_| 0,
         |one| {
             lacking.extend(one.flatten());
@@ -47,29 +64,21 @@ pub(in crate::archive) fn lacking(
 
 fn look_for(
     found: Found,
-    preparer: &Preparer<'_>,
-    state: &State,
-    copies: &[Copies],
+    Holdings { examiner, state, known, copies, judges }: &Holdings<'_>,
 ) -> Option<(String, Option<String>)> {
     let (mut location, bytes) = found.load();
     let is_there = bytes.and_then(|bytes| {
-        let digest = preparer.digest(&mut location, &bytes);
-        if preparer.settled.contains(&digest) {
+        let digest = examiner.digest(&mut location, &bytes);
+        let leaves_out = |judge: &Judge<'_>| {
+            examiner.judge(judge, &location, &bytes).is_ok_and(|verdict| verdict.left_out.is_some())
+        };
+        if known.contains(&digest) || (!judges.is_empty() && judges.iter().all(leaves_out)) {
             return Ok(true);
         }
         contain_panic(|| {
-            let message = Message::parse_with(&bytes, preparer.batch.limits)?;
-            let header = describe_header(&message, &message.headers(), &location.place, location.arrival);
-            let mut selections = state.runs.iter().map(|run| &run.selection);
-            if !state.runs.is_empty()
-                && selections.all(|selection| {
-                    selection.judge_place(&location.place).and(selection.judge_header(&header)).is_err()
-                })
-            {
-                return Ok(true);
-            }
+            let message = Message::parse_with(&bytes, examiner.batch.limits)?;
             let described =
-                preparer.describe(&location, &Content::new(&message, preparer.batch.level, preparer.writer)?);
+                examiner.describe(&location, &message, message.resolve_at(examiner.batch.level).ok().as_ref());
             let mut copy = described.as_copy(digest, &location);
             copy.fingerprint = state.fingerprints.get(&copy.fingerprint).copied().unwrap_or(copy.fingerprint);
             Ok(state.removed.contains(&copy.fingerprint) || copies.iter().any(|copies| copies.has_as_good_as(copy)))

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::examine::Described;
 use super::found::Location;
-use super::prepare::Described;
 use super::recorder::{Converted, Recorder};
 use crate::archive::entry::{Output, Piece};
 use crate::archive::home::{Home, INDEX, INDEX_FILES, INVENTORY, MANIFEST, SKIPPED};
@@ -12,7 +12,7 @@ use crate::archive::log::{Line, Record};
 use crate::archive::options::{Batch, Summary};
 use crate::archive::pieces::{NewFile, Product};
 use crate::archive::store::Store;
-use crate::archive::views::{index, skipped};
+use crate::archive::views::skipped;
 use crate::archive::{destination, session};
 use crate::base::diag::{Error, Result};
 use crate::base::files::guard::InputGuard;
@@ -42,7 +42,6 @@ pub(in crate::archive) fn merge(batch: &Batch<'_>, archives: &[PathBuf]) -> Resu
         }
         let is_taken_whole = take(batch, &mut store, &mut other, &mut summary)?;
         skipped::record(&store.folder, &skipped::read(&archive.join(SKIPPED), batch.force)?, &|_| false, batch.force)?;
-        index::take_terms(&store.folder, &other.folder)?;
         emptied.extend(is_taken_whole.then_some(other));
     }
     session::close(store)?;
@@ -94,7 +93,7 @@ fn take(batch: &Batch<'_>, store: &mut Store, other: &mut Store, summary: &mut S
                 (recorder.summary.failed, link(output, &other.folder.home.root, &recorder.store.folder.staging)?);
             let (sighting, described) = (
                 recorder.claim(message.digest, &location),
-                Described { about: message.about, likeness: message.likeness, text },
+                Described { about: message.about, likeness: message.likeness, text, has_files: true },
             );
             recorder.record(Converted {
                 location,
@@ -119,7 +118,7 @@ fn take(batch: &Batch<'_>, store: &mut Store, other: &mut Store, summary: &mut S
 }
 
 fn extension(path: &str) -> &'static str {
-    ["html", "warc.gz", "warc", "eml", "txt", "md", "pdf"]
+    ["html", "warc.gz", "warc", "eml", "txt", "md", "pdf", "json"]
         .into_iter()
         .find(|extension| path.ends_with(extension))
         .unwrap_or_default()

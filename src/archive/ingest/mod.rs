@@ -2,17 +2,21 @@
 
 mod claims;
 mod copies;
+mod examine;
 mod found;
 mod inputs;
 mod lacking;
+mod left_out;
 mod merge;
 mod originals;
 mod pipeline;
 mod prepare;
 mod recorder;
 mod run;
+mod scan;
 
 pub(super) use inputs::Inputs;
 pub(super) use lacking::lacking;
 pub(super) use merge::merge;
 pub(super) use run::run;
+pub(super) use scan::{scan, write_json_lines};

@@ -59,6 +59,7 @@ impl Originals {
             ),
             arrival: about.date.filter(|_| about.date_is_arrival).and_then(|date| date.parse().ok()),
             place: sighting.place,
+            about: None,
         };
         Ok(Found { location, content, len: piece.size as usize })
     }

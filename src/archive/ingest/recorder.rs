@@ -7,8 +7,10 @@ use foldhash::{HashMap, HashSet};
 
 use super::claims::Claims;
 use super::copies::MailCopy;
+use super::examine::Described;
 use super::found::Location;
-use super::prepare::{Arrival, Described, Fate, Preparer, Work};
+use super::left_out::LeftOutList;
+use super::prepare::{Arrival, Fate, Preparer, Work};
 use crate::archive::destination::{Destination, Put, Wish};
 use crate::archive::entry::{Place, Recipe};
 use crate::archive::fingerprint::{Fingerprint, lasting_hash};
@@ -26,6 +28,7 @@ pub(super) struct Recorder<'r> {
     pub(super) store: &'r mut Store,
     pub(super) destination: &'r mut dyn Destination,
     pub(super) summary: Summary,
+    pub(super) left_out: Option<LeftOutList>,
     /// The keys of the failures that this run has met.
     pub(super) failures: HashSet<u64>,
     batch: &'r Batch<'r>,
@@ -62,7 +65,19 @@ impl<'r> Recorder<'r> {
     ) -> Self {
         let (claims, (summary, failures, mailbox, waiting)) =
             (Claims::new(&store.state, is_strict), Default::default());
-        Self { store, destination, summary, failures, batch, guard, recipe: batch.recipe(), claims, mailbox, waiting }
+        Self {
+            store,
+            destination,
+            summary,
+            left_out: None,
+            failures,
+            batch,
+            guard,
+            recipe: batch.recipe(),
+            claims,
+            mailbox,
+            waiting,
+        }
     }
 
     pub(super) fn claim(&mut self, digest: Fingerprint, location: &Location) -> Option<u32> {
@@ -72,10 +87,10 @@ impl<'r> Recorder<'r> {
     /// Fails only if the archive cannot be written. A message that fails is recorded as such.
     pub(super) fn take(&mut self, Arrival { mut location, fate }: Arrival, preparer: &Preparer<'_>) -> Result<()> {
         let (digest, work) = match fate {
-            Fate::LeftOut(reason) => return self.leave_out(reason),
+            Fate::LeftOut(reason) => return self.leave_out(location, reason),
             Fate::Failed(error) => return self.fail(location.place, &error),
             Fate::Taken(digest, _) if self.store.state.removed.contains(&digest) => {
-                return self.leave_out(LeftOut::Removed);
+                return self.leave_out(location, LeftOut::Removed);
             }
             Fate::Taken(digest, work) => (digest, work),
         };
@@ -96,15 +111,15 @@ impl<'r> Recorder<'r> {
             Work::Done(described, _) => Some(described),
         };
         if may_skip && self.as_copy(digest, described, &location).is_some_and(|copy| is_duplicate(preparer, copy)) {
-            return self.leave_out(LeftOut::Duplicate);
+            return self.leave_out(location, LeftOut::Duplicate);
         }
         let work = match work {
-            Work::Left(bytes, _) => preparer.convert(&location, bytes, false),
+            Work::Left(bytes, known) => preparer.convert(&location, bytes, known, false),
             done => Ok(done),
         };
         let (mut described, product) = match work {
             Ok(Work::Done(described, product)) => (described, product),
-            Ok(Work::Left(..)) => return self.leave_out(LeftOut::Duplicate),
+            Ok(Work::Left(..)) => return self.leave_out(location, LeftOut::Duplicate),
             Err(error) => return self.fail(location.place, &error),
         };
         let waits = may_skip && location.place.is_discarded();
@@ -126,7 +141,7 @@ impl<'r> Recorder<'r> {
                 .as_copy(converted.digest, Some(&converted.described), &converted.location)
                 .is_some_and(|copy| is_duplicate(preparer, copy))
             {
-                self.leave_out(LeftOut::Duplicate)?;
+                self.leave_out(converted.location, LeftOut::Duplicate)?;
                 continue;
             }
             converted.described.text = fs::read_to_string(text.staged.path())?;
@@ -148,9 +163,9 @@ impl<'r> Recorder<'r> {
         Ok(())
     }
 
-    fn leave_out(&mut self, reason: LeftOut) -> Result<()> {
+    fn leave_out(&mut self, location: Location, reason: LeftOut) -> Result<()> {
         *self.summary.left_out.entry(reason).or_default() += 1;
-        Ok(())
+        self.left_out.as_mut().map_or(Ok(()), |list| list.add(&location.place, location.about, reason))
     }
 
     fn count_lacks(&mut self, digest: Fingerprint) {
@@ -247,7 +262,7 @@ impl<'r> Recorder<'r> {
         let Converted { location, digest, sighting, mut described, product, recipe } = converted;
         let state = &self.store.state;
         if [Some(digest), fingerprint, described.likeness].iter().flatten().any(|known| state.removed.contains(known)) {
-            return self.leave_out(LeftOut::Removed).map(|()| false);
+            return self.leave_out(location, LeftOut::Removed).map(|()| false);
         }
         let earlier =
             sighting.zip(recipe.to.parse().ok()).and_then(|(sighting, format)| state.output_of(sighting, format));
@@ -295,7 +310,7 @@ impl<'r> Recorder<'r> {
     fn record_message(
         &mut self,
         digest: Fingerprint,
-        Described { about, likeness, text }: Described,
+        Described { about, likeness, text, .. }: Described,
         is_converted_again: bool,
     ) -> Result<()> {
         let known = self.store.state.message(digest).map(|known| (known.record, known.is_migrated));

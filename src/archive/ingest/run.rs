@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::copies::Copies;
+use super::examine::Examiner;
 use super::found::Found;
 use super::inputs::{Inputs, Reader};
+use super::left_out::LeftOutList;
 use super::originals::Originals;
 use super::pipeline;
 use super::prepare::{Arrival, Preparer};
@@ -15,6 +17,7 @@ use super::recorder::Recorder;
 use crate::archive::entry::source_name;
 use crate::archive::fingerprint::{Fingerprint, lasting_hash};
 use crate::archive::home::{Home, INDEX, INDEX_FILES, INVENTORY, MANIFEST, SKIPPED};
+use crate::archive::judge::Judge;
 use crate::archive::log::{Record, RecordReader, Run, State};
 use crate::archive::options::{Aim, Batch, Progress, Summary};
 use crate::archive::snapshot::Snapshot;
@@ -25,7 +28,7 @@ use crate::base::diag::Result;
 use crate::base::diag::wording::counted;
 use crate::base::files::guard::{InputGuard, both_ways};
 use crate::base::files::readers::Readers;
-use crate::base::files::staged::in_the_way;
+use crate::base::files::staged::{cannot_write, folder_of, in_the_way};
 use crate::source::walk::{self, Listing};
 use crate::write::formats::writer::Writer;
 
@@ -47,8 +50,14 @@ pub(in crate::archive) fn run(batch: &Batch<'_>, inputs: Inputs) -> Result<Summa
     let archives = open_archives(&paths, &mut listing)?;
     let writer = batch.writer()?;
     let readers = paths.iter().map(|input| Readers::of_input(input, &home.out)).fold(listing.readers, Readers::and);
+    let left_out = batch.left_out.as_ref().map(|path| {
+        std::fs::create_dir_all(folder_of(path)).map_err(cannot_write(path))?;
+        LeftOutList::create(path, readers, &guard, batch.force)
+    });
+    let left_out = left_out.transpose()?;
     let mut store = session::open(&home, readers, batch)?;
-    let mut destination = destination::of(&mut store, batch.format, writer.extension())?;
+    let mut destination =
+        destination::of(&mut store, batch.format, writer.as_ref().map_or(Some("json"), |writer| writer.extension()))?;
     destination.recover(&mut store, &guard, batch.force || batch.aim == Aim::Repair)?;
     refuse_another_selection(batch, &mut store)?;
     let run = note_inputs(batch, &store.state, &paths, &mut listing);
@@ -59,8 +68,9 @@ pub(in crate::archive) fn run(batch: &Batch<'_>, inputs: Inputs) -> Result<Summa
     originals.iter_mut().filter(|_| batch.aim == Aim::Repair).for_each(|originals| originals.lacking = 0);
     let mut reader = Reader::new(batch, listing, inputs.opened);
     let mut found = reader.by_ref().chain(originals.into_iter().flatten());
-    let (mut summary, failures) =
-        convert(batch, &*writer, &mut found, Recorder::new(batch, &mut store, &mut *destination, &guard, false), run)?;
+    let mut recorder = Recorder::new(batch, &mut store, &mut *destination, &guard, false);
+    recorder.left_out = left_out;
+    let (mut summary, failures) = convert(batch, writer.as_deref(), &mut found, recorder, run)?;
     let visited = Vec::from_iter(paths.iter().chain(&own).map(|input| PathBuf::from(source_name(input))));
     let is_visited = |source: &str| visited.iter().any(|input| Path::new(source).starts_with(input));
     let over = store
@@ -81,7 +91,7 @@ pub(in crate::archive) fn run(batch: &Batch<'_>, inputs: Inputs) -> Result<Summa
 /// Returns the keys of the failures too.
 fn convert(
     batch: &Batch<'_>,
-    writer: &dyn Writer,
+    writer: Option<&dyn Writer>,
     found: &mut (dyn Iterator<Item = Found> + Send),
     mut recorder: Recorder<'_>,
     mut run: Option<Run>,
@@ -89,11 +99,11 @@ fn convert(
     let (state, folder) = (&recorder.store.state, recorder.store.folder.clone());
     let copies = if batch.selection.skips_duplicates { Copies::new(state, batch.format) } else { Copies::default() };
     let preparer = Preparer {
-        batch,
+        examiner: Examiner { batch, migrated: migrated(state) },
+        judge: Judge::new(&batch.selection),
         writer,
         staging: &folder.staging,
         settled: settled(batch, state),
-        migrated: migrated(state),
         copies: copies.into(),
     };
     let mut opened_at: Option<Instant> = None;
@@ -120,7 +130,8 @@ fn convert(
         },
     );
     outcome.and_then(|()| recorder.finish(&preparer))?;
-    Ok((recorder.summary, recorder.failures))
+    recorder.left_out.map_or(Ok(()), LeftOutList::finish)?;
+    Ok((Summary { not_found: preparer.judge.rows_not_found(), ..recorder.summary }, recorder.failures))
 }
 
 fn settled(batch: &Batch<'_>, state: &State) -> foldhash::HashSet<Fingerprint> {
@@ -200,9 +211,13 @@ fn refuse_another_selection(batch: &Batch<'_>, store: &mut Store) -> Result<()> 
     if batch.adds || batch.aim == Aim::Repair || selection == Default::default() {
         return Ok(());
     }
+    let judge = Judge::new(&selection);
     for line in store.state.lines().into_iter().filter(|line| line.output().is_some()) {
         let entry = store.records.entry(line)?;
-        others += usize::from(selection.judge_place(&entry.place).and(selection.judge_header(&entry.message)).is_err());
+        let likeness = store.records.message(line.records()[0])?.likeness;
+        let fingerprints = Vec::from_iter(likeness.into_iter().chain([line.fingerprint()]));
+        let text = store.records.text(entry.text).unwrap_or_default();
+        others += usize::from(judge.judge(&entry, text, &fingerprints).is_err());
     }
     let reason = format!(
         "{} holds {} that this selection leaves out; choose another OUT, or use add",

@@ -10,6 +10,7 @@ use super::records::{Record, RecordRef};
 use crate::archive::entry::{Piece, Place, UNKNOWN};
 use crate::archive::fingerprint::{Fingerprint, lasting_hash};
 use crate::archive::identity::Addressing;
+use crate::archive::notes;
 use crate::message::conversation::{Clues, Fields};
 use crate::write::formats::Format;
 
@@ -22,6 +23,8 @@ pub(in crate::archive) struct StoredMessage {
     pub(in crate::archive) addressing: Addressing,
     /// A hash of its record but for where its text is.
     pub(in crate::archive) version: u32,
+    pub(in crate::archive) text_len: u32,
+    pub(in crate::archive) has_problems: bool,
     pub(in crate::archive) is_migrated: bool,
     pub(in crate::archive) lacks_parts: bool,
 }
@@ -97,21 +100,16 @@ impl Place {
 }
 
 impl Change {
-    /// `None` if the record would lead us out of the archive.
-    pub(in crate::archive) fn new(record: Record, at: RecordRef) -> Option<Self> {
+    /// `line` is the record as the log has it from `start` on. `None` if it would lead us out of the archive.
+    pub(in crate::archive) fn new(record: Record, start: u64, line: &[u8]) -> Option<Self> {
+        let at = RecordRef::new(start, line);
         Some(match record {
             Record::Message(message) => {
                 let about = &message.about;
                 let date = about.date.as_ref().and_then(|date| date.parse().ok());
                 let mut version = crc32fast::Hasher::new_with_initial(message.text.crc32);
-                let names = about.attachments.iter().map(|file| &file.name);
-                about
-                    .subject
-                    .iter()
-                    .chain(&about.from)
-                    .chain(&about.recipients)
-                    .chain(names)
-                    .for_each(|text| version.update(text.as_bytes()));
+                version.update(&line[memchr::memmem::find(line, b"\"about\":").unwrap_or(0)..]);
+                version.update(&[message.likeness.is_some().into()]);
                 let stored = StoredMessage {
                     record: at,
                     digest: message.digest,
@@ -125,6 +123,8 @@ impl Change {
                     }),
                     addressing: Addressing::of(about),
                     version: version.finalize(),
+                    text_len: message.text.len,
+                    has_problems: notes::has_problems(about),
                     is_migrated: message.likeness.is_none(),
                     lacks_parts: !about.missing.is_empty(),
                 };

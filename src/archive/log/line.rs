@@ -77,6 +77,10 @@ impl<'s> Line<'s> {
         self.sighting().is_some_and(|sighting| sighting.is_discarded)
     }
 
+    pub(in crate::archive) fn has_problems(self) -> bool {
+        self.message().is_none_or(|message| message.has_problems)
+    }
+
     /// Its records: of the message, the sighting and the output, or of the failure.
     pub(in crate::archive) fn records(self) -> [RecordRef; 3] {
         match self {

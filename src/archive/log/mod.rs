@@ -6,7 +6,7 @@ mod line;
 mod reader;
 mod records;
 mod replay;
-pub(super) mod span_reader;
+mod span_reader;
 mod state;
 
 pub(super) use kept::Change;

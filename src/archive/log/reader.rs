@@ -56,12 +56,24 @@ impl RecordReader {
 
     /// Without what it has to do with other lines.
     pub(in crate::archive) fn entry(&mut self, line: Line<'_>) -> Result<Entry> {
-        let [first, sighting, output] = line.records();
+        self.entry_at(line.records())
+    }
+
+    /// Like [`entry`](Self::entry), by the line's [records](Line::records).
+    pub(in crate::archive) fn entry_at(&mut self, [first, sighting, output]: [RecordRef; 3]) -> Result<Entry> {
         match self.record(first)? {
-            Record::Message(MessageRecord { about, text, .. }) => {
+            Record::Message(MessageRecord { about, text, likeness, .. }) => {
                 let (place, OutputRecord { recipe, output, .. }) =
                     (self.sighting(sighting)?.place, self.output(output)?);
-                Ok(Entry { place, message: about, recipe, output: Some(output), text, ..Entry::default() })
+                Ok(Entry {
+                    place,
+                    message: about,
+                    recipe,
+                    output: Some(output),
+                    text,
+                    is_migrated: likeness.is_none(),
+                    ..Entry::default()
+                })
             }
             Record::Failure(failure) => Ok(Entry {
                 place: failure.place,

@@ -92,6 +92,17 @@ pub(in crate::archive) struct RecordRef {
 }
 
 impl RecordRef {
+    pub(in crate::archive) const LEN: usize = 16;
+
+    pub(in crate::archive) fn octets(self) -> [u8; Self::LEN] {
+        (u128::from(self.start) << 64 | u128::from(self.len) << 32 | u128::from(self.crc32)).to_le_bytes()
+    }
+
+    pub(in crate::archive) fn from_octets(octets: [u8; Self::LEN]) -> Self {
+        let all = u128::from_le_bytes(octets);
+        Self { start: (all >> 64) as u64, len: (all >> 32) as u32, crc32: all as u32 }
+    }
+
     /// `line` has its line end.
     pub(in crate::archive) fn new(start: u64, line: &[u8]) -> Self {
         Self { start, len: line.len() as u32, crc32: crc32fast::hash(line) }

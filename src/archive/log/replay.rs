@@ -6,7 +6,6 @@ use std::path::Path;
 
 use super::checkpoint;
 use super::kept::Change;
-use super::records::RecordRef;
 use super::state::State;
 use crate::archive::home::LOG;
 use crate::base::diag::{Error, Result};
@@ -53,7 +52,7 @@ pub(in crate::archive) fn replay(store: &Path, thread_count: usize) -> Result<Re
         }
         let parse = |line: &std::ops::Range<usize>| {
             let record = serde_json::from_str(simdutf8::basic::from_utf8(&text[line.clone()]).ok()?).ok()?;
-            Change::new(record, RecordRef::new(offset + line.start as u64, &text[line.clone()]))
+            Change::new(record, offset + line.start as u64, &text[line.clone()])
         };
         for (line, change) in
             lines.iter().zip(threads::in_order(thread_count, &lines, |lines| Ok(lines.iter().map(parse).collect()))?)

@@ -10,7 +10,6 @@ use crate::archive::describe::describe_body;
 use crate::archive::entry::{Description, Piece, TextRef};
 use crate::archive::home::INDEX_FILES;
 use crate::archive::store::Store;
-use crate::archive::views::index::terms_of_segment;
 use crate::base::diag::{Result, contain_panic};
 use crate::message::mime::Message;
 use crate::reading::outline::{Detail, text_of_markup};
@@ -35,7 +34,7 @@ pub(super) fn of_output(root: &Path, main: &Piece, format: Format) -> Option<Str
                 .0,
             ))
         }
-        Format::Pdf | Format::Warc => Ok(None),
+        Format::Pdf | Format::Warc | Format::JsonLines => Ok(None),
     });
     text.ok().flatten()
 }
@@ -57,4 +56,28 @@ pub(super) fn from_index(store: &mut Store, root: &Path) -> Result<HashMap<Strin
         store.commit()?;
     }
     Ok(texts)
+}
+
+/// For each message of the segment that the file `description` is of, its terms on lines of their own.
+///
+/// A piece of the segment is a script around a list of strings: a term, a space, and the gaps between its messages, five bits at
+/// a time from the lowest, as digits of base64 whose sixth bit says that more follow.
+fn terms_of_segment(description: &Path) -> Option<Vec<String>> {
+    const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    let segment: serde_json::Value = serde_json::from_slice(&fs::read(description).ok()?).ok()?;
+    let mut messages = vec![String::new(); segment["members"].as_array()?.len()];
+    for piece in 0..segment["table"]["firsts"].as_array()?.len() {
+        let name = format!("{}-{piece}.js", description.file_stem()?.to_str()?);
+        let script = fs::read_to_string(description.with_file_name(name)).ok()?;
+        for line in serde_json::from_str::<Vec<String>>(script.split_once('(')?.1.rsplit_once(')')?.0).ok()? {
+            let (term, gaps) = line.rsplit_once(' ')?;
+            let (mut number, mut shift) = (0_usize, 0);
+            for value in gaps.bytes().filter_map(|digit| memchr::memchr(digit, DIGITS)) {
+                number = number.checked_add((value % 32).checked_shl(shift)?)?;
+                shift = if value < 32 { 0 } else { shift + 5 };
+                messages.get_mut(number)?.extend([term, "\n"].into_iter().filter(|_| value < 32));
+            }
+        }
+    }
+    Some(messages)
 }

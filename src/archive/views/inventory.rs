@@ -6,12 +6,13 @@ use std::path::Path;
 
 use super::manifest::ManifestLine;
 use crate::archive::entry::Entry;
+use crate::archive::fingerprint::Fingerprint;
 use crate::base::diag::Result;
 use crate::base::files::staged;
 
 /// Without the byte order mark Excel reads it in the system's code page.
-pub(super) const HEADER: &str = "\u{feff}\"source\",message,folder,labels,flags,date,from,to,cc,bcc,subject,message_id,\
-conversation,attachments,attachment_sizes,output,output_sha256,duplicate_of,lacks,error\r\n";
+pub(crate) const HEADER: &str = "\u{feff}\"source\",message,folder,labels,flags,date,from,to,cc,bcc,subject,message_id,\
+conversation,attachments,attachment_sizes,output,output_sha256,duplicate_of,lacks,error,mail,unsearched\r\n";
 
 /// In bytes. Excel takes 32,767 characters.
 const LONGEST_CELL: usize = 32_000;
@@ -30,15 +31,19 @@ pub(in crate::archive) fn refuse_if_not_ours(path: &Path) -> Result<()> {
     Ok(())
 }
 
+pub(crate) fn row_of(entry: &Entry) -> String {
+    row(entry, &ManifestLine::new(entry))
+}
+
 pub(super) fn row(entry: &Entry, line: &ManifestLine<'_>) -> String {
     fn text(value: &Option<String>) -> &str {
         value.as_deref().unwrap_or_default()
     }
-    let member = entry.place.member.as_ref().map(|member| format!("{}/{member}", entry.place.source));
+    let unsearched = entry.unsearched_files().map(|(name, reason)| format!("{name} ({reason})"));
     let (names, sizes): (Vec<_>, Vec<_>) =
         entry.message.attachments.iter().map(|file| (&*file.name, file.size.to_string())).unzip();
     let cells = [
-        member.as_deref().unwrap_or(&entry.place.source),
+        &*entry.place.file(),
         &entry.place.number.map(|number| number.to_string()).unwrap_or_default(),
         &entry.place.folder,
         &entry.place.labels.join("; "),
@@ -58,6 +63,8 @@ pub(super) fn row(entry: &Entry, line: &ManifestLine<'_>) -> String {
         text(&entry.duplicate_of),
         &line.lacks.join(" "),
         text(&entry.error),
+        &entry.message.fingerprint.map(|mail| Fingerprint::in_cell(mail.first_half(), 'm')).unwrap_or_default(),
+        &Vec::from_iter(unsearched).join("; "),
     ];
     let mut row = String::with_capacity(512);
     for cell in cells {

@@ -176,5 +176,6 @@ fn stamp(relations: &Relations<'_>, place: usize) -> u64 {
     facts.extend(line.records().iter().flat_map(|record| [record.len, record.crc32]).flat_map(u32::to_le_bytes));
     facts.extend(line.key().to_le_bytes().iter().chain(relations.first_of_conversation(place).as_ref()));
     facts.extend(relations.duplicate_of(place).unwrap_or_default().bytes().chain(env!("CARGO_PKG_VERSION").bytes()));
+    facts.push(inventory::HEADER.len() as u8);
     Fingerprint::of([facts]).first_half()
 }

@@ -17,7 +17,7 @@ pub(super) struct ManifestLine<'e> {
     place: &'e Place,
     path: &'e str,
     #[serde(flatten)]
-    recipe: &'e Recipe,
+    recipe: Option<&'e Recipe>,
     pub(super) output: Option<&'e str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) output_sha256: Option<&'e str>,
@@ -51,7 +51,7 @@ impl<'e> ManifestLine<'e> {
             format: 1,
             place: &entry.place,
             path: &entry.place.source,
-            recipe: &entry.recipe,
+            recipe: Some(&entry.recipe).filter(|recipe| !recipe.to.is_empty()),
             output: name,
             output_sha256: output.map(|output| &*output.main.sha256).filter(|digest| !digest.is_empty()),
             span: output.and_then(|output| output.main.span()),
@@ -78,4 +78,11 @@ pub(super) fn embedded(home: &Home, relations: &Relations<'_>) -> Result<Vec<u8>
         )?;
     }
     Ok(lines)
+}
+
+impl Entry {
+    /// Its line of the manifest, without the line end.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(&ManifestLine::new(self)).unwrap_or_default()
+    }
 }

@@ -22,7 +22,7 @@ pub(in crate::archive) struct Skipped {
     path: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     member: Option<String>,
-    seems: String,
+    pub(super) seems: String,
     #[serde(skip)]
     shown_as: PathBuf,
 }
@@ -31,6 +31,10 @@ impl Skipped {
     pub(in crate::archive) fn new(path: &Path, member: Option<String>, seems: &str) -> Self {
         let shown_as = member.as_ref().map_or(path.into(), |member| path.join(member.trim_start_matches('/')));
         Self { source: source_name(path), path: source_name(path), member, seems: seems.into(), shown_as }
+    }
+
+    pub(super) fn name(&self) -> String {
+        self.member.as_ref().map_or_else(|| self.source.clone(), |member| format!("{}/{member}", self.source))
     }
 
     /// Its name for the summary, unless it is one of a mail program's own working files.

@@ -1,4 +1,4 @@
-//! The flags of `convert`.
+//! The flags of `convert`, and of the commands that work on what it has made.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::common::{Destination, LimitFlags, Matching, set};
-use crate::batch::{Format, Selection};
+use crate::batch::{Format, List, Selection};
 use crate::{Converter, Paper, Printer};
 
 #[derive(Args)]
@@ -63,13 +63,25 @@ pub(crate) struct Convert {
 #[derive(Args)]
 #[command(next_help_heading = "Selection")]
 pub(crate) struct SelectionFlags {
+    /// Only mail that `mhtml search` finds by this
+    #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
+    query: Vec<String>,
+    /// Only the mail of this list: rows of `search --csv` or of an inventory, or one Message-ID a line
+    #[arg(long, value_name = "LIST")]
+    pub(crate) only: Option<PathBuf>,
+    /// Not the mail of this list
+    #[arg(long, value_name = "LIST")]
+    pub(crate) except: Option<PathBuf>,
+    /// Write a spreadsheet of what is left out, and why
+    #[arg(long, value_name = "FILE")]
+    pub(crate) left_out: Option<PathBuf>,
     /// Only mail from the start of this year, month or day on, such as 2024 or 2024-03-15
     #[arg(long, value_name = "DATE")]
     since: Option<String>,
     /// Only mail up to the end of this year, month or day
     #[arg(long, value_name = "DATE")]
     until: Option<String>,
-    /// Only mail with this in From, To, Cc or Bcc; may be repeated
+    /// Only mail with this name or address in From, To, Cc or Bcc; may be repeated
     #[arg(long, value_name = "TEXT")]
     person: Vec<String>,
     /// Only mail in or below this folder, or with this label; may be repeated
@@ -91,6 +103,12 @@ impl SelectionFlags {
         let selection = Selection::new().skip_duplicates(self.skip_duplicates).skip_deleted(self.skip_deleted);
         let selection = self.person.iter().fold(selection, |selection, text| selection.person(text));
         let selection = self.folder.iter().fold(selection, |selection, name| selection.folder(name));
+        let selection = self
+            .query
+            .iter()
+            .try_fold(selection, |selection, text| text.parse().map(|query| selection.query(query)))?;
+        let selection = set(selection, self.only.as_ref().map(List::from_file).transpose()?, Selection::only);
+        let selection = set(selection, self.except.as_ref().map(List::from_file).transpose()?, Selection::except);
         let selection = self.since.iter().try_fold(selection, |selection, date| selection.since(date))?;
         self.until.iter().try_fold(selection, |selection, date| selection.until(date))
     }
@@ -132,6 +150,30 @@ pub(crate) struct Verify {
 pub(crate) struct Remove {
     /// The folder, mbox or WARC file that `convert` has made
     pub(crate) archive: PathBuf,
-    /// Rows of its inventory.csv, or one Message-ID a line
+    /// Rows of its inventory.csv or of `search --csv`, or one Message-ID a line
     pub(crate) list: PathBuf,
+}
+
+#[derive(Args)]
+pub(crate) struct Search {
+    /// Words, "a phrase", OR, NOT, -word, (brackets), from:, to:, subject:, after: and the like
+    #[arg(allow_hyphen_values = true)]
+    pub(crate) query: String,
+    /// Archives, and files and folders of mail in any format
+    #[arg(required = true, value_name = "ARCHIVE|INPUT")]
+    pub(crate) inputs: Vec<PathBuf>,
+    /// Print one line of JSON for each message
+    #[arg(long, group = "form")]
+    pub(crate) json: bool,
+    /// Print a spreadsheet, whose rows `convert --only` and `remove` take
+    #[arg(long, group = "form")]
+    pub(crate) csv: bool,
+    /// Only print how many messages there are
+    #[arg(long, group = "form")]
+    pub(crate) count: bool,
+    /// How many messages to read at once [default: all cores]
+    #[arg(short, long, value_name = "N")]
+    pub(crate) jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub(crate) limits: LimitFlags,
 }

@@ -13,7 +13,7 @@ mod mail;
 
 pub(crate) use client::{Answer, Forward, Reply, View};
 pub(crate) use common::{Destination, LimitFlags, Matching, set};
-pub(crate) use convert::{Convert, Remove, Verify};
+pub(crate) use convert::{Convert, Remove, Search, Verify};
 pub(crate) use mail::{Filter, Milter, PolicyFlags};
 
 /// Reads, converts, checks, writes and filters MHTML and multipart/related mail
@@ -26,10 +26,11 @@ pub(crate) use mail::{Filter, Milter, PolicyFlags};
 Examples:
   mhtml convert page.mhtml -o page.html     a saved page or a mail as one HTML file
   mhtml convert Mail/ pages/ -o archive     whole folders, mbox files and Maildirs
+  mhtml search 'from:ann ferry' archive     find mail, also inside its attachments
   mhtml check mail.eml                      why a picture does not show
 
 A FILE of - is standard input. Input is recognized by its content, never by its extension.
-Exit status: 0 done; 1 check or verify found something, or part of a batch failed; 2 bad usage, unusable input or a limit."
+Exit status: 0 done; 1 check or verify found something, search nothing, or part of a batch failed; 2 bad usage, unusable input or a limit."
 )]
 pub(crate) struct Arguments {
     #[command(subcommand)]
@@ -39,7 +40,7 @@ pub(crate) struct Arguments {
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub(crate) enum Command {
-    /// Convert messages to HTML files, folders, PDF, text, Markdown, WARC, .eml or mbox
+    /// Convert messages to HTML files, folders, PDF, text, Markdown, WARC, .eml, mbox or JSON lines
     #[command(after_help = "\
 Examples:
   mhtml convert page.mht -o page.html
@@ -54,6 +55,18 @@ With a folder, a mailbox or several inputs, OUT is a folder that also gets index
 inventory.csv and manifest.jsonl.
 Run the same command again to go on after an interrupt, or to add what is new.")]
     Convert(Convert),
+    /// Find mail in archives, or in any input as it is
+    #[command(after_help = "\
+Examples:
+  mhtml search '\"free software\" -debian' archive
+  mhtml search 'from:ann (ferry OR bridge) after:2025' mail.mbox outlook.pst
+  mhtml search 'has:unsearched' archive --csv > scans.csv
+
+A word also finds those that begin with it; in quotation marks it finds only itself.
+Fields: from: to: cc: bcc: person: subject: filename: folder: label: in: id: after: before:
+has:attachment has:unsearched has:date is:deleted is:junk is:draft
+Exit status: 0 found; 1 nothing; 2 not understood.")]
+    Search(Search),
     /// Check that an archive is whole, and that it has all the mail of its inputs
     #[command(after_help = "\
 Examples:
@@ -134,6 +147,9 @@ Examples:
 
 SIGHUP reloads the policy. SIGTERM finishes the messages in hand and exits.")]
     Milter(Milter),
+    /// Print the text of the PDF or Office file on standard input, for `convert` and `search`
+    #[command(hide = true)]
+    ReadDocument,
     /// Print the man page
     #[command(after_help = "Examples:\n  mhtml man > mhtml.1\n  mhtml man convert > mhtml-convert.1")]
     Man {

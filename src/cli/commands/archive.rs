@@ -5,12 +5,12 @@ use std::io::{self, Write};
 use crate::base::diag::wording::{counted, visible};
 use crate::batch::{Archive, List};
 use crate::cli::args::{Remove, Verify};
-use crate::cli::signals;
 use crate::cli::status::{DONE, FOUND};
 use crate::cli::terminal::{self, Status};
+use crate::cli::{input, signals};
 
 pub(crate) fn verify(args: &Verify) -> Status {
-    let archive = Archive::open(&args.archive)?;
+    let archive = Archive::open(&args.archive)?.document_reader(input::document_reader());
     let (count, mut problems) = (archive.output_count(), archive.verify(&args.inputs)?);
     let mut out = io::stdout().lock();
     if args.repair {

@@ -1,12 +1,14 @@
 //! `convert` with many messages: the library's batch, with a progress bar and a summary.
 
 use std::collections::BTreeMap;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::base::diag::wording::counted;
-use crate::batch::{Batch, LeftOut, Progress, Summary};
+use crate::base::files::guard::InputGuard;
+use crate::batch::{Batch, Format, LeftOut, Progress, Selection, Summary};
 use crate::cli::args::{Convert, set};
 use crate::cli::status::{DONE, FOUND};
 use crate::cli::terminal::{self, Failure, Status};
@@ -14,8 +16,12 @@ use crate::cli::{input, signals};
 use crate::source::Source;
 
 /// `opened` is the only input, if reading it has begun.
-pub(crate) fn run(args: &Convert, opened: Option<Source>) -> Status {
+pub(crate) fn run(args: &Convert, selection: Selection, opened: Option<Source>) -> Status {
+    let is_stream = args.format()? == Format::JsonLines
+        && args.destination.file().is_none()
+        && !args.destination.path().is_some_and(Path::is_dir);
     let out = match out_path(args) {
+        _ if is_stream => Path::new(""),
         Ok(out) => out,
         // That a store cannot be read matters more than where it should go.
         Err(failure) => return Err(opened.and_then(|mut source| source.next()?.err()).map_or(failure, Failure::new)),
@@ -30,18 +36,27 @@ pub(crate) fn run(args: &Convert, opened: Option<Source>) -> Status {
         .force(args.destination.force)
         .keep_originals(args.keep_originals)
         .add(args.selection.add)
-        .select(args.selection.get()?)
+        .select(selection)
+        .document_reader(input::document_reader())
         .mapper(input::map)
         .on_progress(|progress| match progress {
             Progress::Started { bytes, .. } => bar.set_length(bytes),
             Progress::Advanced { bytes, .. } => bar.inc(bytes),
             Progress::Failed { reason, .. } => bar.suspend(|| terminal::error(reason)),
         });
-    let batch = set(batch, args.jobs, Batch::jobs);
+    let batch = set(set(batch, args.jobs, Batch::jobs), args.selection.left_out.clone(), Batch::list_left_out);
+    if let Some(left_out) = &args.selection.left_out {
+        InputGuard::of(args.selection.only.iter().chain(&args.selection.except)).allow(left_out, false)?;
+    }
     signals::watch();
     let summary = match opened {
-        Some(source) => batch.run_source(source),
-        None => batch.run(&args.inputs),
+        _ if is_stream => args.destination.write(|out| {
+            let mut out = BufWriter::new(out);
+            let summary = batch.write_json_lines(&args.inputs, &mut out)?;
+            Ok(out.flush().map(|()| summary)?)
+        }),
+        Some(source) => batch.run_source(source).map_err(Failure::from),
+        None => batch.run(&args.inputs).map_err(Failure::from),
     };
     bar.finish_and_clear();
     Ok(report(&summary?, args.quiet))
@@ -72,6 +87,7 @@ fn report(summary: &Summary, is_quiet: bool) -> u8 {
             path.display()
         ));
     }
+    summary.not_found.iter().for_each(|row| terminal::warn(format!("{row} is on the list, but not in the inputs")));
     if !is_quiet || *failed > 0 {
         terminal::tell(format!(
             "{} converted, {unchanged} unchanged, {failed} failed; {incomplete} with links that find no part; {} skipped{}",

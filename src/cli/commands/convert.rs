@@ -41,11 +41,15 @@ pub(crate) fn run(args: &Convert) -> Status {
     }
     let out = args.destination.path();
     let is_into_folder = out.is_some_and(|out| out.is_dir() || name_ends_with(out, "/"));
-    let needs_batch =
-        args.selection.get()? != Selection::new() || args.keep_originals || out.is_some_and(crate::archive::is_archive);
+    let selection = args.selection.get()?;
+    let needs_batch = selection != Selection::new()
+        || args.selection.left_out.is_some()
+        || args.keep_originals
+        || format == Format::JsonLines
+        || out.is_some_and(crate::archive::is_archive);
     let path = match &args.inputs[..] {
         [path] if !needs_batch && !path.is_dir() && (format == Format::Folder || !is_into_folder) => path,
-        _ => return batch::run(args, None),
+        _ => return batch::run(args, selection, None),
     };
     let out_file = args.destination.file();
     let is_warc_file =
@@ -57,11 +61,11 @@ pub(crate) fn run(args: &Convert) -> Status {
         || out_file.is_some_and(|out| matches!(format, Format::Folder | Format::Mbox) || out.extension().is_none());
     let adds_to_warc = is_warc_file && !args.destination.force && out_file.is_some_and(Path::is_file);
     if (may_grow && holds_many) || adds_to_warc {
-        return batch::run(args, Some(source));
+        return batch::run(args, selection, Some(source));
     }
     let source = source.unbox_lone_message()?;
     if source.is_mailbox() {
-        return batch::run(args, Some(source));
+        return batch::run(args, selection, Some(source));
     }
     convert_one(args, path, &source.into_only_item()?)
 }
@@ -73,7 +77,7 @@ fn convert_one(args: &Convert, path: &Path, Item { name, bytes, state, .. }: &It
     let message = Message::parse_with(bytes, args.limits.get()).map_err(failed)?;
     let gzip = destination.path().is_some_and(|out| name_ends_with(out, ".gz"));
     let writer = Settings { converter: args.converter(), gzip, printer: args.printer() }.writer_for(args.format()?)?;
-    let content = Content::new(&message, args.matching.level, &*writer).map_err(failed)?;
+    let content = Content::new(&message, args.matching.level, writer.copies()).map_err(failed)?;
     let folder = destination.file().map(staged::folder_of);
     let readers = Readers::of_input(path, destination.path().unwrap_or(Path::new(".")));
     let origin = Origin { path, name: "", arrival_date: state.arrival_date, staging: folder };

@@ -10,6 +10,7 @@ pub(crate) mod filter;
 pub(crate) mod inspect;
 pub(crate) mod manual;
 pub(crate) mod milter;
+pub(crate) mod search;
 pub(crate) mod url;
 pub(crate) mod view;
 pub(crate) mod write;

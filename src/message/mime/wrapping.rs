@@ -107,6 +107,14 @@ impl Part<'_> {
         }
     }
 
+    /// Whether this is a detached signature of PGP or S/MIME.
+    pub(crate) fn is_signature(&self) -> bool {
+        matches!(
+            &*self.media_type(),
+            "application/pgp-signature" | "application/pkcs7-signature" | "application/x-pkcs7-signature"
+        )
+    }
+
     fn is_outlook_message(&self) -> bool {
         self.with_first_octets(FileType::family_of) == Some(Family::Ole)
             && self.body_pieces().any(|piece| msg::names_a_property(&piece))

@@ -40,6 +40,9 @@ named_enum! {
         ///
         /// It needs the feature `pdf`.
         Pdf = "pdf",
+        /// A line of JSON with the text, also that of attachments: one file if the name ends in `.jsonl`.
+        #[cfg_attr(feature = "cli", value(name = "jsonl"))]
+        JsonLines = "jsonl",
     }
 }
 
@@ -56,6 +59,7 @@ const EXTENSIONS: &[(&str, Format)] = &[
     (".md", Format::Markdown),
     (".markdown", Format::Markdown),
     (".pdf", Format::Pdf),
+    (".jsonl", Format::JsonLines),
 ];
 
 /// Formats that people may ask for and that have no media type in our table.
@@ -72,7 +76,6 @@ const OTHER_EXTENSIONS: &[&str] = &[
     ".webarchive",
     ".maff",
     ".wacz",
-    ".jsonl",
     ".odt",
     ".ods",
     ".epub",
@@ -152,6 +155,7 @@ impl Settings {
             Format::Mbox => Box::new(mbox::Mbox),
             Format::Text => Box::new(simple::Text(converter)),
             Format::Markdown => Box::new(simple::Markdown(converter)),
+            Format::JsonLines => return Err(Error::invalid("format", "only a batch writes lines of JSON")),
             Format::Warc => Box::new(warc::Warc { converter, gzip: self.gzip }),
             #[cfg(feature = "pdf")]
             Format::Pdf => {

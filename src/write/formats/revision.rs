@@ -27,7 +27,7 @@ mod tests {
             return Ok(converter.html_for_paper(&message.resolve()?)?.into());
         }
         let writer = Settings { converter: converter.clone(), ..Settings::default() }.writer_for(format)?;
-        let content = Content::new(&message, MatchLevel::default(), &*writer)?;
+        let content = Content::new(&message, MatchLevel::default(), writer.copies())?;
         let origin =
             Origin { path: Path::new(""), name: "", arrival_date: Some(Date::from_timestamp(0)), staging: None };
         let (mut out, folder) = (Vec::new(), tempfile::tempdir()?);
@@ -57,7 +57,12 @@ mod tests {
             format!("revision {REVISION}"),
             format!("safe: {}", digest(Format::Html, Converter::new().safe(true))),
         ];
-        lines.extend(Format::ALL.iter().map(|&format| format!("{format}: {}", digest(format, Converter::new()))));
+        lines.extend(
+            Format::ALL
+                .iter()
+                .filter(|format| **format != Format::JsonLines)
+                .map(|&format| format!("{format}: {}", digest(format, Converter::new()))),
+        );
         insta::assert_snapshot!(lines.join("\n"));
     }
 }

@@ -32,10 +32,10 @@ pub(crate) struct Content<'m> {
 }
 
 impl<'m> Content<'m> {
-    /// Fails if `writer` needs the links, and they cannot be matched.
-    pub(crate) fn new(message: &'m Message<'m>, level: MatchLevel, writer: &dyn Writer) -> Result<Self> {
+    /// Fails if the links cannot be matched, unless the message `is_copied`.
+    pub(crate) fn new(message: &'m Message<'m>, level: MatchLevel, is_copied: bool) -> Result<Self> {
         let page = message.resolve_at(level);
-        Ok(Self { message, page: if writer.copies() { page.ok() } else { Some(page?) } })
+        Ok(Self { message, page: if is_copied { page.ok() } else { Some(page?) } })
     }
 
     pub(super) fn page(&self) -> Result<&Page<'m>> {

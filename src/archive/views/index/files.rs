@@ -2,85 +2,71 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::cuts::name_for;
 use crate::archive::home::{INDEX, INDEX_FILES};
 use crate::archive::out_folder::OutFolder;
 use crate::base::diag::Result;
-use crate::base::files::staged::{Staged, cannot_write};
+use crate::base::files::staged;
 
-/// Whatever is in these and no longer needed is removed.
-const FOLDERS: [&str; 4] = ["lists", "pages", "rows", "search"];
+const FOLDERS: [&str; 3] = ["lists", "pages", "search"];
 
 macro_rules! assets {
     ($($name:literal)+) => { &[$(($name, include_str!(concat!("web/", $name)))),+] };
 }
 
 const ASSETS: &[(&str, &str)] = assets!(
-    "index.css" "app.css" "pieces.js" "table.js" "words.js" "query.js" "archive.js" "address.js" "elements.js"
-    "sidebar.js" "views.js" "app.js"
+    "index.css" "app.css" "pieces.js" "tokens.js" "values.js" "query.js" "table.js" "archive.js" "excerpts.js" "address.js"
+    "elements.js" "sidebar.js" "views.js" "keys.js" "app.js"
 );
 
 /// A page on disk may not read a file, but may load it as a script. The byte order mark outranks a server's charset.
 const PIECE_START: &str = "\u{feff}piece(";
-const PIECE_END: &str = ");\n";
+pub(super) const PIECE_END: &str = ");\n";
 
 pub(super) struct Files<'f> {
     folder: &'f OutFolder,
     root: PathBuf,
-    needed: HashSet<PathBuf>,
-    /// Of all that has been written. It goes into each URL, so that no browser mixes two runs' files from its cache.
-    version: crc32fast::Hasher,
-}
-
-pub(super) fn make_folders(folder: &OutFolder) -> Result<()> {
-    FOLDERS.iter().try_for_each(|name| folder.make_inside(&folder.home.root.join(INDEX_FILES).join(name)))
+    needed: Mutex<HashSet<PathBuf>>,
 }
 
 impl<'f> Files<'f> {
-    pub(super) fn new(folder: &'f OutFolder) -> Self {
-        Self {
-            folder,
-            root: folder.home.root.join(INDEX_FILES),
-            needed: HashSet::new(),
-            version: crc32fast::Hasher::new(),
-        }
-    }
-
-    /// Their version does not count, since a segment's name tells its content.
-    pub(super) fn keep_all(&mut self, segments: Files<'_>) {
-        self.needed.extend(segments.needed);
+    pub(super) fn new(folder: &'f OutFolder) -> Result<Self> {
+        let root = folder.home.root.join(INDEX_FILES);
+        FOLDERS.iter().try_for_each(|name| folder.make_inside(&root.join(name)))?;
+        Ok(Self { folder, needed: Mutex::new(FOLDERS.iter().map(|name| root.join(name)).collect()), root })
     }
 
     pub(super) fn path(&self, name: &str) -> PathBuf {
         self.root.join(name)
     }
 
-    /// Keeps a file of an earlier run.
-    pub(super) fn keep(&mut self, name: &str) {
-        self.needed.insert(self.path(name));
+    /// Keeps a file of an earlier run, or a folder with all that is in it.
+    pub(super) fn keep(&self, name: &str) {
+        self.needed.lock().unwrap_or_else(PoisonError::into_inner).insert(self.path(name));
     }
 
-    pub(super) fn write(&mut self, name: &str, content: &[u8]) -> Result<()> {
+    pub(super) fn write(&self, name: &str, content: &[u8]) -> Result<()> {
         self.keep(name);
-        self.version.update(content);
         self.replace(&self.path(name), content)
     }
 
-    pub(super) fn write_json(&mut self, name: &str, value: &impl Serialize) -> Result<()> {
-        self.write(name, &serde_json::to_vec(value).map_err(io::Error::from)?)
+    /// Writes a script that hands `value` to web/pieces.js. `name` is without `.js`.
+    pub(super) fn write_piece(&self, name: &str, value: &impl Serialize) -> Result<()> {
+        self.write(&format!("{name}.js"), &piece(value)?)
     }
 
-    /// Writes a script that hands `value` to web/pieces.js.
-    pub(super) fn write_piece(&mut self, name: &str, value: &impl Serialize) -> Result<()> {
-        let mut script = Vec::from(PIECE_START);
-        serde_json::to_writer(&mut script, value).map_err(io::Error::from)?;
-        script.extend(PIECE_END.bytes());
-        self.write(name, &script)
+    /// Writes a piece under a name that tells its content, so that a tab which is open during a run never mixes two runs.
+    pub(super) fn write_list(&self, value: &impl Serialize) -> Result<String> {
+        let content = piece(value)?;
+        let name = format!("lists/{}", name_for(&content));
+        self.write(&format!("{name}.js"), &content).map(|()| name)
     }
 
     fn replace(&self, path: &Path, content: &[u8]) -> Result<()> {
@@ -88,40 +74,45 @@ impl<'f> Files<'f> {
         if is_as_long && fs::read(path).is_ok_and(|old| old == content) {
             return Ok(());
         }
-        let (staged, mut file) = Staged::file(&self.folder.staging).map_err(cannot_write(path))?;
-        file.write_all(content).map_err(cannot_write(path))?;
-        drop(file);
-        self.folder.publish(staged.path(), path)?;
-        staged.keep();
-        Ok(())
+        self.folder.write(path, |out| out.write_all(content))
     }
 
     /// Writes index.html around `list`, and removes what earlier runs needed and this one does not.
-    pub(super) fn finish(mut self, list: &str) -> Result<()> {
+    pub(super) fn finish(self, version: &str, list: &str) -> Result<()> {
         ASSETS.iter().try_for_each(|(name, content)| self.write(name, content.as_bytes()))?;
-        let version = format!("{:08x}", self.version.clone().finalize());
+        // It goes into each URL, so that no browser takes an earlier run's file from its cache.
+        let version = name_for((version, ASSETS));
         // The list goes in last, since it has the senders' text.
         let page = include_str!("web/index.html").replace("{{version}}", &version).replace("{{list}}", list);
         self.replace(&self.folder.home.root.join(INDEX), page.as_bytes())?;
-        let found = FOLDERS.iter().flat_map(|name| fs::read_dir(self.root.join(name))).flatten().flatten();
-        found
-            .map(|file| file.path())
-            .filter(|path| !self.needed.contains(path))
-            .for_each(|path| _ = fs::remove_file(path));
+        let needed = self.needed.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let found = FOLDERS.iter().chain(&[""]).flat_map(|name| fs::read_dir(self.root.join(name))).flatten().flatten();
+        Vec::from_iter(found.map(|file| file.path()))
+            .iter()
+            .filter(|path| !needed.contains(*path))
+            .for_each(|path| staged::remove(path));
         Ok(())
     }
 }
 
-pub(super) fn read_piece<T: DeserializeOwned>(path: &Path) -> io::Result<T> {
-    let script = fs::read_to_string(path)?;
-    let json = script.trim_start_matches(PIECE_START).trim_end_matches(PIECE_END);
-    serde_json::from_str(json).map_err(|_| io::Error::other("it is damaged; remove it, and run the command again"))
+fn piece(value: &impl Serialize) -> io::Result<Vec<u8>> {
+    let mut script = Vec::from(PIECE_START);
+    serde_json::to_writer(&mut script, value)?;
+    script.extend(PIECE_END.bytes());
+    Ok(script)
 }
 
-/// Whether a piece has its end, which a power failure may have taken.
-pub(super) fn is_whole_piece(path: &Path) -> bool {
-    let mut end = [0; PIECE_END.len()];
-    let read = fs::File::open(path)
-        .and_then(|mut file| file.seek(io::SeekFrom::End(-(end.len() as i64))).and_then(|_| file.read_exact(&mut end)));
-    read.is_ok() && end == PIECE_END.as_bytes()
+/// `name` is the piece's under `root`, without `.js`.
+pub(super) fn read_piece<T: DeserializeOwned>(root: &Path, name: &str) -> io::Result<T> {
+    let script = fs::read_to_string(root.join(format!("{name}.js")))?;
+    Ok(serde_json::from_str(script.trim_start_matches(PIECE_START).trim_end_matches(PIECE_END))?)
+}
+
+/// Whether a file has its end, which a power failure may have taken.
+pub(super) fn ends_with(path: &Path, end: &str) -> bool {
+    let mut found = vec![0; end.len()];
+    let read = fs::File::open(path).and_then(|mut file| {
+        file.seek(io::SeekFrom::End(-(end.len() as i64))).and_then(|_| file.read_exact(&mut found))
+    });
+    read.is_ok() && found == end.as_bytes()
 }

@@ -1,138 +1,125 @@
-//! The lists for a browser without script. Their pages are counted from the oldest, so new mail changes only the last.
+//! The lists for a browser without script. A page is named after its oldest message, and ends in a stamp of its content.
 
 use std::collections::BTreeMap;
 
-use super::files::Files;
+use super::cuts::{self, Source, name_for};
+use super::files::{Files, ends_with};
 use super::row::Row;
-use crate::archive::home::{INDEX, INDEX_FILES, MANIFEST, SKIPPED};
+use super::skipped_page;
+use crate::archive::home::{INDEX, INDEX_FILES, MANIFEST};
+use crate::archive::log::{Line, RecordReader};
 use crate::archive::notes::Level;
 use crate::base::codec::escape::html;
 use crate::base::diag::Result;
 use crate::base::diag::wording::counted;
+use crate::base::threads;
+use crate::message::mime::Date;
 
-/// The newest page has up to twice as many, so that it is never nearly empty.
+/// About how many a page has.
 const ROWS: usize = 250;
 
-pub(super) struct Pages {
-    all: List,
-    problems: List,
-    discarded: List,
-    /// The page of `all` on which each year ends.
-    years: BTreeMap<i16, usize>,
-}
-
-impl Default for Pages {
-    fn default() -> Self {
-        let list = |name, title| List { name, title, rows: Vec::new(), written: 0 };
-        Self {
-            all: list("all", "All messages"),
-            problems: list("problems", "With problems"),
-            discarded: list("discarded", "Deleted and junk"),
-            years: BTreeMap::new(),
-        }
-    }
-}
-
-/// A row as the pages need it.
-pub(super) struct PageRow {
-    markup: String,
-    year: Option<i16>,
-    is_discarded: bool,
-    has_problems: bool,
-}
-
-impl PageRow {
-    pub(super) fn new(row: &Row<'_>) -> Self {
-        let year = row.day.map(|day| day.year());
-        Self { markup: row_markup(row), year, is_discarded: row.is_discarded, has_problems: row.has_problems() }
-    }
-}
-
-impl Pages {
-    /// Rows come oldest first.
-    pub(super) fn add(&mut self, row: PageRow, files: &mut Files<'_>) -> Result<()> {
-        let PageRow { markup, year, is_discarded, has_problems } = row;
-        if is_discarded {
-            return self.discarded.add(markup, files);
-        }
-        if has_problems {
-            self.problems.add(markup.clone(), files)?;
-        }
-        self.years.extend(year.map(|year| (year, self.all.len() / ROWS + 1)));
-        self.all.add(markup, files)
-    }
-
-    /// Writes the newest page of each list, and returns what index.html shows.
-    pub(super) fn finish(self, skipped: usize, files: &mut Files<'_>) -> Result<String> {
-        let mut links = String::new();
-        for list in [&self.all, &self.problems, &self.discarded].into_iter().filter(|list| list.len() > 0) {
-            list.write(&list.rows, false, files)?;
-            links += &format!("<a href=\"{}\">{} ({})</a>\n", list.url(list.written + 1), list.title, list.len());
-        }
-        links += &format!("<a href=\"{MANIFEST}\">Manifest</a>\n");
-        if skipped > 0 {
-            links += &format!("<a href=\"{SKIPPED}\">{} skipped</a>\n", counted(skipped, "other file"));
-        }
-        for (year, &page) in self.years.iter().rev().filter(|_| self.all.written > 0) {
-            links += &format!("<a href=\"{}\">{}</a>\n", self.all.url(page.min(self.all.written + 1)), year);
-        }
-        Ok(self.all.markup(&links, &self.all.rows, false))
-    }
-}
-
-struct List {
+struct List<'l> {
+    source: &'l Source<'l>,
     name: &'static str,
     title: &'static str,
-    /// Those that are on no page yet.
-    rows: Vec<String>,
-    written: usize,
+    /// The numbers of the messages on each page. Both go from the oldest.
+    pages: Vec<Vec<usize>>,
 }
 
-impl List {
-    fn len(&self) -> usize {
-        self.written * ROWS + self.rows.len()
+/// Returns what index.html shows. `left_out` counts the files that were skipped or could not be read.
+pub(super) fn write(source: &Source<'_>, left_out: usize, files: &Files<'_>, thread_count: usize) -> Result<String> {
+    let all = List::new(source, "all", "All messages", |line| !line.is_discarded());
+    let problems = List::new(source, "problems", "With problems", |line| !line.is_discarded() && line.has_problems());
+    let discarded = List::new(source, "discarded", "Deleted and junk", |line| line.is_discarded());
+    let mut links = String::new();
+    for list in [&all, &problems, &discarded].into_iter().filter(|list| !list.pages.is_empty()) {
+        threads::one_by_one(thread_count, &Vec::from_iter(0..list.pages.len()), |&page| list.write(page, files))?;
+        let count: usize = list.pages.iter().map(Vec::len).sum();
+        links += &format!("<a href=\"{}\">{} ({count})</a>\n", list.url(list.pages.len() - 1), list.title);
+    }
+    links += &format!("<a href=\"{MANIFEST}\">Manifest</a>\n");
+    if left_out > 0 {
+        links +=
+            &format!("<a href=\"{INDEX_FILES}/{}\">{} left out</a>\n", skipped_page::NAME, counted(left_out, "file"));
+    }
+    for (year, page) in all.years().into_iter().rev().filter(|_| all.pages.len() > 1) {
+        let year = year.map_or_else(|| "Undated".into(), |year| year.to_string());
+        links += &format!("<a href=\"{}\">{year}</a>\n", all.url(page));
+    }
+    all.markup(&links, all.pages.len().saturating_sub(1))
+}
+
+impl<'l> List<'l> {
+    fn new(source: &'l Source<'l>, name: &'static str, title: &'static str, has: fn(Line<'_>) -> bool) -> Self {
+        let relations = source.relations;
+        let numbers = Vec::from_iter((0..relations.message_count()).filter(|&number| has(relations.original(number))));
+        let lots = numbers.iter().map(|&number| (relations.original(number).fingerprint().first_half(), 1));
+        let mut pages = Vec::from_iter(cuts::runs(lots, ROWS as u64).into_iter().map(|run| numbers[run].to_vec()));
+        // The newest page is never nearly empty.
+        if let [.., before, last] = &mut pages[..]
+            && last.len() < ROWS / 2
+        {
+            before.append(last);
+            pages.pop();
+        }
+        Self { source, name, title, pages }
     }
 
-    fn add(&mut self, row: String, files: &mut Files<'_>) -> Result<()> {
-        self.rows.push(row);
-        if self.rows.len() == 2 * ROWS {
-            self.write(&self.rows[..ROWS], true, files)?;
-            self.rows.drain(..ROWS);
-            self.written += 1;
+    /// The page on which each year ends.
+    fn years(&self) -> BTreeMap<Option<i16>, usize> {
+        let timestamp = |number: usize| self.source.relations.original(number).message()?.clues.timestamp;
+        let mut years = BTreeMap::new();
+        for (page, numbers) in self.pages.iter().enumerate() {
+            let year = |&number: &usize| timestamp(number).map(|seconds| Date::from_timestamp(seconds).clock().year());
+            let is_one_year = numbers.first().map(year) == numbers.last().map(year);
+            years.extend(
+                numbers.iter().take(if is_one_year { 1 } else { usize::MAX }).map(|number| (year(number), page)),
+            );
         }
-        Ok(())
+        years
     }
 
     fn file_name(&self, page: usize) -> String {
-        format!("pages/{}-{page}.html", self.name)
+        format!(
+            "pages/{}-{}.html",
+            self.name,
+            self.source.relations.original(self.pages[page][0]).fingerprint().short()
+        )
     }
 
     fn url(&self, page: usize) -> String {
         format!("{INDEX_FILES}/{}", self.file_name(page))
     }
 
-    /// Writes the page after those that are written.
-    fn write(&self, rows: &[String], has_newer: bool, files: &mut Files<'_>) -> Result<()> {
-        let list = self.markup(&format!("<a href=\"{INDEX}\">Start</a>"), rows, has_newer);
-        files.write(
-            &self.file_name(self.written + 1),
-            include_str!("web/page.html").replace("{{list}}", &list).as_bytes(),
-        )
+    fn write(&self, page: usize, files: &Files<'_>) -> Result<()> {
+        let stamps = Vec::from_iter(self.pages[page].iter().map(|&number| self.source.stamps[number]));
+        let (name, end) = (self.file_name(page), format!("<!-- {} -->\n", name_for((stamps, self.pager(page)))));
+        files.keep(&name);
+        if ends_with(&files.path(&name), &end) {
+            return Ok(());
+        }
+        let list = self.markup(&format!("<a href=\"{INDEX}\">Start</a>"), page)?;
+        files.write(&name, (include_str!("web/page.html").replace("{{list}}", &list) + &end).as_bytes())
     }
 
-    fn markup(&self, links: &str, rows: &[String], has_newer: bool) -> String {
-        let mut pager = String::new();
-        if has_newer {
-            pager += &format!("<a rel=\"prev\" href=\"{}\">Newer</a>\n", self.url(self.written + 2));
+    fn pager(&self, page: usize) -> String {
+        let newer = (page + 1 < self.pages.len())
+            .then(|| format!("<a rel=\"prev\" href=\"{}\">Newer</a>\n", self.url(page + 1)));
+        let older =
+            page.checked_sub(1).map(|older| format!("<a rel=\"next\" href=\"{}\">Older</a>\n", self.url(older)));
+        newer.into_iter().chain(older).collect()
+    }
+
+    fn markup(&self, links: &str, page: usize) -> Result<String> {
+        let (relations, mut records, mut rows) =
+            (self.source.relations, RecordReader::new(self.source.store), Vec::new());
+        for &number in self.pages.get(page).into_iter().flatten() {
+            rows.push(row_markup(&Row::new(relations.original(number), &relations.entries(number, &mut records)?)));
         }
-        if self.written > 0 {
-            pager += &format!("<a rel=\"next\" href=\"{}\">Older</a>\n", self.url(self.written));
-        }
-        let rows: String = rows.iter().rev().map(|row| &**row).collect();
-        format!(
-            "<h1>{}</h1>\n<nav>{links}</nav>\n<nav>{pager}</nav>\n<ul class=\"rows\">\n{rows}</ul>\n<nav>{pager}</nav>",
-            self.title
-        )
+        let (title, pager, rows) = (self.title, self.pager(page), rows.into_iter().rev().collect::<String>());
+        Ok(format!(
+            "<h1>{title}</h1>\n<nav>{links}</nav>\n<nav>{pager}</nav>\n<ul class=\"rows\">\n{rows}</ul>\n<nav>{pager}</nav>"
+        ))
     }
 }
 
@@ -147,8 +134,9 @@ fn row_markup(row: &Row<'_>) -> String {
     add("<bdi class=\"title\">", &row.title, "</bdi><span class=\"tags\">");
     row.flags.iter().for_each(|flag| add("<b>", flag, "</b>"));
     row.places.iter().for_each(|place| add("<bdi>", place, "</bdi>"));
-    if row.attachments > 0 {
-        add("<span>", &counted(row.attachments, "attachment"), "</span>");
+    row.files.iter().for_each(|name| add("<bdi class=\"file\">", name, "</bdi>"));
+    if row.attachments > row.files.len() {
+        add("<span>", &counted(row.attachments - row.files.len(), "more file"), "</span>");
     }
     add("", "", "</span>");
     for note in &row.notes {

@@ -1,34 +1,48 @@
-// Draws the view that the address names, and listens to the keyboard.
+// Draws the view that the address names, and turns what is typed into an address.
 "use strict";
 
 const TYPING_PAUSE_MS = 200;
 
-/** The link that each key follows. */
-const LINK_OF_KEY = new Map([
-  ["j", "next"],
-  ["ArrowDown", "next"],
-  ["k", "previous"],
-  ["ArrowUp", "previous"],
-  ["c", "conversation"],
-  ["o", "open"],
-  ["Escape", "close"],
-]);
-
 const searchField = /** @type {HTMLInputElement} */ (byId("search"));
 let lastSearch = currentView().search;
+
+/**
+ * @param {string} text
+ * @returns {Query}
+ */
+function queryOf(text) {
+  try {
+    return text.trim() ? parseQuery(text) : { all: [] };
+  } catch (error) {
+    const reason = error instanceof Error ? error.message : error;
+    throw new Error(`This search is not understood: ${reason}`, { cause: error });
+  }
+}
+
+/**
+ * Starts the page anew if a run has changed the archive since it was opened.
+ * @param {Archive} archive
+ */
+async function reloadIfChanged(archive) {
+  const hasChanged = await loadCatalog().then(
+    ({ version }) => version !== archive.catalog.version,
+    () => false,
+  );
+  if (hasChanged) location.reload();
+  return hasChanged;
+}
 
 /** @param {Archive} archive */
 async function draw(archive) {
   const [address, view] = [location.hash, currentView()];
   // The reader may have gone on while a piece was loading.
   const isOutdated = () => location.hash !== address;
-  byId("app").ariaBusy = "true";
   byId("app").classList.remove("choosing");
   byId("list-title").textContent = titleOfList(view.list);
   document.title = `${titleOfList(view.list)} – Archive`;
-  markInSidebar(view.list);
+  markInSidebar(view);
   try {
-    const found = await archive.find(view.list, parseQuery(view.search), Boolean(view.discarded));
+    const found = await archive.find(view.list, queryOf(view.search), Boolean(view.discarded));
     const { numbers } = found;
     const open = view.message ? await archive.numberOf(view.message) : undefined;
     const place = open === undefined ? -1 : numbers.indexOf(open);
@@ -41,32 +55,57 @@ async function draw(archive) {
       [open, ...around].map((number) => (number === undefined ? undefined : archive.row(number))),
     );
     if (isOutdated()) return;
-    drawMessage({ ...view, page: "1" }, row, neighbours);
-    drawList(view, found, page, rows);
+    const leaves = leavesOf(queryOf(view.search || viewAt(view.back).search));
+    drawMessage({ ...view, page: String(page) }, row, neighbours);
+    drawThread(view, isConversation(view) && row ? rows : [], place + 1, numbers.length);
+    drawList(view, found, page, rows, leaves);
     if (row) document.title = `${row.title} – Archive`;
-  } catch (error) {
+    show();
+    const inText = leaves.filter(({ fields }) => fields.includes(FIELD.text));
+    const texts = await Promise.all(inText.length > 0 ? onPage.map((number) => archive.texts(number)) : []);
     if (isOutdated()) return;
+    drawExcerpts(texts.map((own) => excerptsOf(own, inText)));
+  } catch (error) {
+    if (isOutdated() || (await reloadIfChanged(archive))) return;
     drawMessage(view, undefined, []);
     drawProblem(error instanceof Error ? error.message : String(error));
+    show();
   }
   byId("app").ariaBusy = "false";
 }
 
+function show() {
+  if (!byId("app").hidden) return;
+  byId("plain").remove();
+  byId("app").hidden = false;
+  byId("rows").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+}
+
 function listenToSearch() {
   let timer = 0;
+  /** @type {{address: string, isShortened: boolean} | undefined} the step in the history that typing has made */
+  let typed;
   const search = () => {
     clearTimeout(timer);
     const view = currentView();
     if (view.search === searchField.value) return;
     lastSearch = searchField.value;
-    const address = addressOf({ ...view, search: lastSearch, page: "1", message: "" });
-    // One search is one step back, however many letters it has.
-    if (view.search && !view.message) location.replace(address);
+    const list = isConversation(view) ? viewAt(view.back).list : view.list;
+    const address = addressOf({ ...view, list, search: lastSearch, page: "1", message: "", back: "" });
+    // One search is one step back, however many letters it has. To delete it is to begin the next.
+    const isShortened = view.search.startsWith(lastSearch);
+    const goesOn = typed?.address === addressOf(view) && (typed.isShortened || lastSearch.startsWith(view.search));
+    if (goesOn) location.replace(address);
     else location.assign(address);
+    typed = { address, isShortened };
   };
   searchField.addEventListener("input", () => {
     clearTimeout(timer);
     timer = setTimeout(search, TYPING_PAUSE_MS);
+  });
+  searchField.addEventListener("blur", () => {
+    search();
+    typed = undefined;
   });
   searchField.addEventListener("keydown", (event) => {
     if (event.isComposing || !["Enter", "ArrowDown"].includes(event.key)) return;
@@ -75,37 +114,29 @@ function listenToSearch() {
   });
 }
 
-/** @param {KeyboardEvent} event */
-function onKey(event) {
-  if (event.target === searchField || event.ctrlKey || event.metaKey || event.altKey) return;
-  const link = LINK_OF_KEY.get(event.key);
-  if (event.key === "/") searchField.select();
-  else if (link) byId(link).click();
-  else return;
-  event.preventDefault();
-}
-
 async function start() {
-  const archive = new Archive(await loadPiece("lists/catalog"));
-  drawSidebar(archive.catalog);
+  const catalog = await loadCatalog();
+  const archive = new Archive(catalog, await loadPiece(catalog.order));
+  drawSidebar(catalog);
   searchField.value = currentView().search;
-  await draw(archive);
-  byId("plain").remove();
-  byId("app").hidden = false;
-  byId("rows").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
-
-  addEventListener("hashchange", () => {
+  addEventListener("hashchange", async () => {
     // What is being typed may be ahead of the address.
     if (currentView().search !== lastSearch) searchField.value = currentView().search;
     lastSearch = currentView().search;
-    draw(archive);
+    byId("app").ariaBusy = "true";
+    if (!(await reloadIfChanged(archive))) draw(archive);
   });
-  addEventListener("keydown", onKey);
+  listenToKeys();
   listenToSearch();
   byId("menu").addEventListener("click", () => byId("app").classList.toggle("choosing"));
   byId("sidebar").addEventListener("click", (event) => {
-    if (event.target instanceof Element && event.target.closest("a")) byId("app").classList.remove("choosing");
+    const link = event.target instanceof Element && event.target.closest("a");
+    if (!link) return;
+    // The link keeps a search that was typed a moment ago.
+    markInSidebar(currentView());
+    byId("app").classList.remove("choosing");
   });
+  await draw(archive);
 }
 
 // If the index cannot be loaded, the plain list stays.

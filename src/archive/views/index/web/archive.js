@@ -5,14 +5,16 @@
 /**
  * catalog.rs writes these.
  * @typedef {object} Catalog
- * @property {number} total how many messages there are, with the copies of one counted once
- * @property {number} entries how many there are with every copy, each of which is a member of a segment
+ * @property {string} version
  * @property {number} rowsInPiece
  * @property {Record<string, [number, number]>} counts for each list, how many messages it shows and how many it hides
- * @property {Table} lists
- * @property {Table[]} segments
+ * @property {Segment[]} segments
+ * @property {string} people
+ * @property {string} order
  * @property {number} skipped
  */
+
+/** @typedef {{name: string, count: number, firsts: string[], texts: number[]}} Segment */
 
 /**
  * @typedef {object} Row
@@ -24,11 +26,13 @@
  * @property {string | null} link
  * @property {boolean} isPage
  * @property {number} attachments
+ * @property {string[]} [files]
+ * @property {[string, string][]} [unsearched]
  * @property {string[]} places
  * @property {string[]} [flags]
  * @property {number} copies
  * @property {{level: string, text: string}[]} [notes]
- * @property {[number, number]} [conversation] the number of its first message, and its size
+ * @property {number} inConversation how many messages its conversation shows
  */
 
 /** @typedef {{numbers: number[], hidden: number}} Found */
@@ -36,10 +40,44 @@
 class Archive {
   /** @type {Map<string, number>} */
   #numbersById = new Map();
+  /** @type {number[]} the number of each segment's first message */
+  #starts = [];
+  /** @type {number[][]} those of several messages, each in the order of reading */
+  #conversations;
+  /** @type {Uint32Array} for each message, the place of its conversation from 1, or 0 */
+  #conversationPlaces;
+  /** @type {Uint8Array} */
+  #discarded;
 
-  /** @param {Catalog} catalog */
-  constructor(catalog) {
+  /**
+   * @param {Catalog} catalog
+   * @param {{discarded: number[], conversations: number[][]}} order
+   */
+  constructor(catalog, order) {
     this.catalog = catalog;
+    this.total = catalog.segments.reduce((start, { count }) => this.#starts.push(start) && start + count, 0);
+    [this.#discarded, this.#conversationPlaces] = [new Uint8Array(this.total), new Uint32Array(this.total)];
+    let number = 0;
+    for (const distance of order.discarded) this.#discarded[(number += distance)] = 1;
+    number = 0;
+    this.#conversations = order.conversations.map((members) => members.map((distance) => (number += distance)));
+    for (const [place, members] of this.#conversations.entries()) {
+      for (const member of members) this.#conversationPlaces[member] = place + 1;
+    }
+  }
+
+  /**
+   * @param {number} number
+   * @returns {[Segment, number]} its segment, and its place there
+   */
+  #locate(number) {
+    const place = countBefore(this.#starts, (start) => start <= number) - 1;
+    return [this.catalog.segments[place], number - this.#starts[place]];
+  }
+
+  /** @param {number} number */
+  #conversationOf(number) {
+    return this.#conversations[this.#conversationPlaces[number] - 1] ?? [number];
   }
 
   /**
@@ -47,10 +85,21 @@ class Archive {
    * @returns {Promise<Row>}
    */
   async row(number) {
-    const { rowsInPiece } = this.catalog;
-    const row = (await loadPiece(`rows/${Math.floor(number / rowsInPiece)}`))[number % rowsInPiece];
+    const [[{ name }, place], { rowsInPiece }] = [this.#locate(number), this.catalog];
+    const row = (await loadPiece(`${name}/rows-${Math.floor(place / rowsInPiece)}`))[place % rowsInPiece];
     this.#numbersById.set(row.id, number);
-    return row;
+    const others = this.#conversationOf(number).filter((member) => member !== number && !this.#discarded[member]);
+    return { ...row, inConversation: others.length + 1 };
+  }
+
+  /**
+   * @param {number} number
+   * @returns {Promise<[string, string][]>} the body with no name, and each attachment's name and text
+   */
+  async texts(number) {
+    const [{ name, texts }, place] = this.#locate(number);
+    const piece = countBefore(texts, (first) => first <= place) - 1;
+    return (await loadPiece(`${name}/texts-${piece}`))[place - texts[piece]];
   }
 
   /**
@@ -58,87 +107,46 @@ class Archive {
    * @param {string} id
    */
   async numberOf(id) {
-    const number = this.#numbersById.get(id) ?? (await this.#marksOfTerms([[exactly(`=id=${id}`)]])).indexOf(1);
+    const number = this.#numbersById.get(id) ?? (await this.#marks(fact("id", id))).indexOf(1);
     if (number < 0) throw new Error("This archive has no message of that address.");
     return number;
   }
 
   /**
-   * The messages in a list that fit a query: the newest first, but a conversation from its start.
+   * The messages in a list that fit a query: the newest first, but a conversation in the order of reading.
    * @param {string} list
    * @param {Query} query
    * @param {boolean} withDiscarded
    * @returns {Promise<Found>}
    */
   async find(list, query, withDiscarded) {
-    const [, kind, name] = /^([^/]*)\/?(.*)$/su.exec(list) ?? [];
-    const [terms, lists] = [[...query.terms], [...query.lists]];
-    if (kind === "person") {
-      terms.push([exactly(`=from=${name}`), exactly(`=to=${name}`)]);
-    } else if (kind === "conversation") {
-      const number = await this.numberOf(name);
-      const { conversation } = await this.row(number);
-      if (conversation) lists.push(exactly(`conversation/${conversation[0]}`));
-      else terms.push([exactly(`=id=${name}`)]);
-    } else if (list !== "all") {
-      lists.push(exactly(list));
-    }
-    const [discarded, ...wanted] = await Promise.all([
-      this.#marksOfList(exactly("discarded")),
-      ...lists.map((range) => this.#marksOfList(range)),
-      ...(terms.length > 0 ? [this.#marksOfTerms(terms)] : []),
-    ]);
-    /** @type {Found} */
-    const found = { numbers: [], hidden: 0 };
-    for (let number = this.catalog.total - 1; number >= 0; number--) {
-      if (!wanted.every((marks) => marks[number])) continue;
-      if (discarded[number] && !withDiscarded && list !== "discarded") found.hidden++;
-      else found.numbers.push(number);
-    }
-    if (kind === "conversation") found.numbers.reverse();
-    return found;
+    const id = /^conversation\/(.*)$/su.exec(list)?.[1];
+    const isOfAll = id !== undefined || list === "all" || list === "conversations";
+    const marks = await this.#marks(isOfAll ? query : { all: [fact("list", list), query] });
+    const chosen = id === undefined ? undefined : await this.numberOf(id);
+    /** @type {(number: number) => boolean} */
+    const isShown = (number) => withDiscarded || list === "discarded" || number === chosen || !this.#discarded[number];
+    let numbers = [];
+    if (chosen !== undefined) numbers = this.#conversationOf(chosen).filter((number) => marks[number]);
+    else for (let number = this.total - 1; number >= 0; number--) if (marks[number]) numbers.push(number);
+    const hidden = numbers.length - (numbers = numbers.filter(isShown)).length;
+    if (list !== "conversations") return { numbers, hidden };
+    // A conversation stands where its latest hit does, and is shown by its first.
+    const seen = new Set();
+    const latest = numbers.filter((number) => {
+      const place = this.#conversationPlaces[number];
+      return place === 0 || seen.size < seen.add(place).size;
+    });
+    /** @type {(number: number) => number} */
+    const first = (number) => this.#conversationOf(number).find((one) => marks[one] && isShown(one)) ?? number;
+    return { numbers: latest.map(first), hidden };
   }
 
-  /** @param {TermRange} range */
-  async #marksOfList(range) {
-    const marks = new Uint8Array(this.catalog.total);
-    await markInTable(this.catalog.lists, range, marks);
+  /** @param {Query} query */
+  async #marks(query) {
+    const marks = new Uint8Array(this.total);
+    const each = await Promise.all(this.catalog.segments.map((segment) => marksInSegment(segment, query)));
+    each.forEach((own, place) => marks.set(own, this.#starts[place]));
     return marks;
   }
-
-  /** @param {TermRange[][]} terms */
-  async #marksOfTerms(terms) {
-    const marks = new Uint8Array(this.catalog.total);
-    // A long term is likely to be rare, and to spare the loading of the others.
-    const longestFirst = terms.toSorted((one, other) => other[0][0].length - one[0][0].length);
-    const { segments, entries } = this.catalog;
-    await Promise.all(segments.map((segment) => markInSegment(segment, entries, longestFirst, marks)));
-    return marks;
-  }
-}
-
-/**
- * @param {Table} segment
- * @param {number} mostMembers
- * @param {TermRange[][]} terms
- * @param {Uint8Array} marks
- */
-async function markInSegment(segment, mostMembers, terms, marks) {
-  /** @type {number[] | undefined} */
-  let members;
-  for (const ranges of terms) {
-    const has = new Uint8Array(mostMembers);
-    await Promise.all(ranges.map((range) => markInTable(segment, range, has)));
-    members = members?.filter((member) => has[member]) ?? markedIn(has);
-    if (members.length === 0) return;
-  }
-  const numbers = await loadPiece(`${segment.name}-numbers`);
-  for (const member of members ?? []) marks[numbers[member]] = 1;
-}
-
-/** @param {Uint8Array} marks */
-function markedIn(marks) {
-  const numbers = [];
-  for (let number = marks.indexOf(1); number >= 0; number = marks.indexOf(1, number + 1)) numbers.push(number);
-  return numbers;
 }

@@ -1,5 +1,5 @@
 // Loads the index's data. A page on disk may not read a file, but it may run one as a script.
-/* exported piece, loadPiece */
+/* exported piece, loadPiece, loadCatalog */
 "use strict";
 
 /** @type {WeakMap<Element, unknown>} */
@@ -20,23 +20,33 @@ function piece(value) {
  * @returns {Promise<any>}
  */
 function loadPiece(name) {
-  const loading = piecesByName.get(name) ?? runScript(name);
+  const loading = piecesByName.get(name) ?? runScript(name, "");
   piecesByName.set(name, loading);
   return loading;
 }
 
-/** @param {string} name */
-function runScript(name) {
+/**
+ * The catalog as it is now. The name of every other piece tells its content, so those never change.
+ * @returns {Promise<Catalog>}
+ */
+function loadCatalog() {
+  return runScript("lists/catalog", `?${Date.now()}`);
+}
+
+/**
+ * @param {string} name
+ * @param {string} query
+ * @returns {Promise<any>}
+ */
+function runScript(name, query) {
   return new Promise((resolve, reject) => {
     const script = document.createElement("script");
-    script.src = `_index/${name}.js?${document.documentElement.dataset.version}`;
+    script.src = `_index/${name}.js${query}`;
     script.onload = script.onerror = () => {
       script.remove();
       if (valueOfScript.has(script)) return resolve(valueOfScript.get(script));
       piecesByName.delete(name);
-      reject(
-        new Error(`The file _index/${name}.js is missing or damaged. If the archive has changed, reload this page.`),
-      );
+      reject(new Error(`The file _index/${name}.js is missing or damaged. The next run of mhtml makes it again.`));
     };
     document.head.append(script);
   });
