@@ -11,7 +11,9 @@ mod message;
 mod pack;
 mod policy;
 mod records;
+mod search;
 mod sources;
+mod watcher;
 
 #[pyo3::pymodule]
 mod _native {
@@ -32,6 +34,8 @@ mod _native {
         Address, Attachment, Change, Defect, Field, Finding, Headers, Hyperlink, Item, Link, MailingList, Omission,
         Outcome, Packed, Part, Progress, Repaired, Reply, Summary, View,
     };
+    #[pymodule_export]
+    use super::search::{_read_document, search};
     #[pymodule_export]
     use super::sources::read;
 

@@ -72,7 +72,7 @@ records! {
     /// What became of the messages in one run. Those that are incomplete have links that find no part.
     Summary {
         converted: usize, unchanged: usize, failed: usize, incomplete: usize, skipped: Vec<PathBuf>,
-        left_out: BTreeMap<&'static str, usize>
+        left_out: BTreeMap<&'static str, usize>, not_found: Vec<String>
     }
 
     /// One part of a message. A container has no size.
@@ -283,8 +283,9 @@ impl Progress {
 
 impl From<mhtml::batch::Summary> for Summary {
     fn from(summary: mhtml::batch::Summary) -> Self {
-        let mhtml::batch::Summary { converted, unchanged, failed, incomplete, skipped, left_out, .. } = summary;
+        let mhtml::batch::Summary { converted, unchanged, failed, incomplete, skipped, left_out, not_found, .. } =
+            summary;
         let left_out = left_out.into_iter().map(|(reason, count)| (reason.name(), count)).collect();
-        Self { converted, unchanged, failed, incomplete, skipped, left_out }
+        Self { converted, unchanged, failed, incomplete, skipped, left_out, not_found }
     }
 }

@@ -1,8 +1,11 @@
+import io
 import os
 import signal
 import subprocess
 import sys
 import threading
+import zipfile
+from email.message import EmailMessage
 from pathlib import Path
 
 import pytest
@@ -55,3 +58,25 @@ def test_dask_makes_the_archive_that_one_process_does(tmp_path):
     mhtml.convert(SAMPLES.resolve(), tmp_path / "whole")
     assert files_in(tmp_path / "dask") == files_in(tmp_path / "whole")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["dask", "whole"]
+
+
+def test_search_reads_documents_and_a_query_or_a_list_selects(tmp_path):
+    document, mail = io.BytesIO(), EmailMessage()
+    with zipfile.ZipFile(document, "w") as archive:
+        archive.writestr("mimetype", "")
+        archive.writestr("content.xml", "<text:p>Tide tables</text:p>")
+    mail["From"], mail["Subject"], mail["Message-ID"] = "a@example.org", "Tides", "<1@example.org>"
+    mail.add_attachment(document.getvalue(), "application", "octet-stream", filename="a.odt")
+    (tmp_path / "a.eml").write_bytes(bytes(mail))
+    (tmp_path / "list").write_text("1@example.org\nabsent@example.org")
+    inputs = [tmp_path / "a.eml", SAMPLES / "mailbox.mbox"]
+    assert mhtml.convert(inputs, tmp_path / "out", query='"tide tables"').left_out == {"query": 3}
+    for source in (inputs, tmp_path / "out"):
+        assert [hit["subject"] for hit in mhtml.search('"tide tables"', source)] == ["Tides"]
+    summary = mhtml.convert(inputs, tmp_path / "a.jsonl", except_=tmp_path / "list", left_out=tmp_path / "left.csv")
+    assert (summary.converted, summary.not_found) == (3, ["absent@example.org"])
+    assert "Tides" in (tmp_path / "left.csv").read_text()
+    with pytest.raises(ValueError, match="form: is no field"):
+        mhtml.search("form:ann", inputs)
+    with pytest.warns(UserWarning, match="absent"):
+        mhtml.search("ferry", [*inputs, tmp_path / "absent"])

@@ -33,6 +33,7 @@ from mhtml._native import (
     parse,
     read,
     read_mbox,
+    search,
 )
 
 __all__ = [
@@ -68,4 +69,5 @@ __all__ = [
     "parse",
     "read",
     "read_mbox",
+    "search",
 ]

@@ -2,7 +2,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Literal, TypeAlias, final
+from typing import Any, Literal, TypeAlias, final
 
 __version__: str
 
@@ -111,6 +111,7 @@ class Summary:
     incomplete: int
     skipped: list[Path]
     left_out: dict[str, int]
+    not_found: list[str]
 
 @final
 class Part:
@@ -297,7 +298,7 @@ def convert(
     inputs: _Path | Sequence[_Path],
     out: _Path,
     *,
-    to: Literal["html", "dir", "warc", "eml", "mbox", "text", "markdown", "pdf"] | None = None,
+    to: Literal["html", "dir", "warc", "eml", "mbox", "text", "markdown", "pdf", "jsonl"] | None = None,
     progress: Callable[[Progress], object] | None = None,
     jobs: int | None = None,
     force: bool = False,
@@ -319,5 +320,13 @@ def convert(
     add: bool = False,
     keep_originals: bool = False,
     main_content: bool = False,
+    query: str | None = None,
+    only: _Path | None = None,
+    except_: _Path | None = None,
+    left_out: _Path | None = None,
 ) -> Summary: ...
+def search(
+    query: str, inputs: _Path | Sequence[_Path], *, jobs: int | None = None, limits: dict[str, int] | None = None
+) -> list[dict[str, Any]]: ...
+def _read_document() -> int: ...
 def merge(archives: Sequence[_Path], out: _Path, *, force: bool = False) -> Summary: ...
