@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 import pytest
 from browsers import Chromium
-from conftest import FAULTS, PNG, free_port, ground_and_ink, mhtml, serving, wait_for
+from conftest import FAULTS, PNG, PROJECT, free_port, ground_and_ink, mhtml, serving, wait_for
 from playwright.sync_api import Error
 
 HOSTILE = "</script><img src=x onerror=alert(1)> {{list}}"
@@ -25,9 +25,9 @@ def mail(subject, body, day="2024-03-05", author="Ann <ann@example.org>", fields
     return f"{header}Date: {day}T10:00:00Z\n{content}\n"
 
 
-def with_picture(markup, name):
+def with_picture(markup, name, text="x"):
     picture = f"Content-Type: image/png\nContent-ID: <p>\nContent-Transfer-Encoding: base64\n\n{PNG}"
-    file = f"Content-Disposition: attachment; filename={name}\n\nx"
+    file = f"Content-Disposition: attachment; filename={name}\n\n{text}"
     parts = [f"Content-Type: text/html\n\n{markup}<img src=cid:p>", picture, file]
     return "Content-Type: multipart/related; boundary=b\n\n" + "".join(f"--b\n{part}\n" for part in parts) + "--b--"
 
@@ -38,8 +38,15 @@ MAILS = {
     "Inbox/3": mail("Re: Ferry", "ferryman", "2025-01-01", "Joann <joann@example.org>"),
     "Inbox/Asia/1": mail("Beijing", "我在北京大学读书。𠮷野家", fields="X-Gmail-Labels: Study\n"),
     "Inbox/Asia/2": mail("Nanjing", "北京大雨，南京大学。東京のガス会社"),
-    "Inbox/4": mail("Report", with_picture("<p>Quar<b>ter</b>ly<style>.secret{}</style>", "budget.xls"), "2026-01-02"),
+    "Inbox/4": mail(
+        "Report",
+        with_picture(
+            "<p>Quar<b>ter</b>ly<style>.secret{}</style>", "budget.txt", "First. The harbour dues rise. Last."
+        ),
+        "2026-01-02",
+    ),
     "Inbox/5": mail(HOSTILE, with_picture("<script>top.document.title='taken'</script>Hostile", "a"), "2026-01-01"),
+    "Inbox/6": mail("Timeless", "x", "none", "Zoe Ann <a@example.org>"),
     "Trash/1": mail("Thrown", "ferry"),
 }
 
@@ -72,7 +79,14 @@ class Index:
     def open(self, fragment="", width=1280):
         self.driver.resize(width, 800)
         self.driver.open(f"{self.url}#{fragment}")
-        wait_for(lambda: self.driver.evaluate("!document.getElementById('plain')"))
+        wait_for(lambda: self.driver.evaluate("!!document.querySelector('[aria-busy=false]')"))
+        return self.driver.evaluate(TITLES)
+
+    def search(self, query):
+        """With deleted mail, as in the shell."""
+        address = json.dumps(f"discarded=shown&search={quote(query)}")
+        self.driver.evaluate(f"void (document.getElementById('app').ariaBusy = 'true', location.hash = {address})")
+        wait_for(lambda: self.driver.evaluate("!!document.querySelector('[aria-busy=false]')"))
         return self.driver.evaluate(TITLES)
 
     def text(self, selector):
@@ -83,12 +97,13 @@ class Index:
         self.wait_in_frame(f"document.body.innerText.includes({json.dumps(words)})")
 
     def wait_in_frame(self, expression):
-        def value():
-            # The frame's document is replaced while it loads.
-            with suppress(AssertionError, AttributeError, Error):
-                return self.driver.evaluate_in_frame(expression)
+        return wait_for(lambda: unless_loading(lambda: self.driver.evaluate_in_frame(expression)))
 
-        return wait_for(value)
+
+def unless_loading(evaluate):
+    """A document cannot be asked while it is replaced."""
+    with suppress(AssertionError, AttributeError, Error):
+        return evaluate()
 
 
 @pytest.fixture
@@ -99,31 +114,129 @@ def index(driver, archive):
 @pytest.mark.parametrize(
     "query, titles",
     [
-        ("CREME strasse οδος lodz", ["Ferry"]),
-        ("brûl", ["Ferry"]),
-        ("creme agreed", []),
         ("ferry", ["Re: Ferry", "Ferry"]),
-        ('"ferrym"', []),
-        ("北京大学", ["Beijing"]),
-        ("京", ["Nanjing", "Beijing"]),
-        ("在北京大学读书 𠮷野", ["Beijing"]),
-        ("ｶﾞｽ", ["Nanjing"]),
-        ("カス", []),
         ("quarterly budget", ["Report"]),
         ("secret", []),
-        ("token599x", ["Filler 599"]),
-        ("from:cy", ["Changed"]),
-        ("to:cy", []),
-        ("from:ann@example.org ferry to:bo@", ["Ferry"]),
-        ("subject:agreed", []),
-        ("subject:ferry after:2025", ["Re: Ferry"]),
-        ("after:2024-03-06 before:2025-01-01", ["Changed"]),
-        ("has:attachment from:ann", ["Report", HOSTILE]),
+        ("token599x OR token0x", ["Filler 599", "Filler 0"]),
+        ("has:attachment from:ann@example.org", ["Report", HOSTILE]),
     ],
 )
 def test_a_search_finds_just_what_it_should(index, query, titles):
     assert index.open(f"search={quote(query)}") == titles
     assert index.text("#status").startswith(f"{len(titles)} message")
+
+
+def test_the_script_holds_to_the_vectors(driver, tmp_path):
+    vectors = json.loads((PROJECT / "tests/fixtures/search-vectors.json").read_text())
+    for name, text in vectors["mails"].items():
+        (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "in" / name).write_text(text)
+    mhtml("convert", tmp_path / "in", "-o", tmp_path / "out")
+    index = Index(driver, (tmp_path / "out/index.html").as_uri())
+    index.open()
+    assert {query: " ".join(sorted(index.search(query))) for query in vectors["found"]} == vectors["found"]
+    for query, reason in vectors["refused"].items():
+        assert index.search(query) == [] and reason in index.text("#status")
+
+
+@pytest.mark.parametrize(
+    "query, excerpt, marks",
+    [
+        ('"in der strasse" οδος', "Crème brûlée in der Straße, ΟΔΌΣ, Łódź", ["in der Straße", "ΟΔΌΣ"]),
+        ("南京大学", "北京大雨，南京大学。", ["南京大学"]),
+        ("harbour -absent", "budget.txtThe harbour dues rise.", ["harbour"]),
+    ],
+)
+def test_a_hit_shows_the_words_in_their_sentence_or_their_attachment(index, driver, query, excerpt, marks):
+    index.open(f"search={quote(query)}")
+    assert driver.evaluate("document.querySelector('.excerpt').textContent.trim()") == excerpt
+    assert driver.evaluate("[...document.querySelectorAll('mark')].map(mark => mark.textContent)") == marks
+
+
+def test_a_conversation_is_found_by_any_mail_and_reads_in_order_on_a_phone(index, driver):
+    assert index.open("list=conversations&search=agreed", width=390) == ["Changed"]
+    driver.click("#rows a")
+    index.wait_for_message("Agreed")
+    assert "Message 2 of 2" in index.text("#thread")
+    driver.click("#thread a")
+    index.wait_for_message("brûlée")
+    driver.click("#close")
+    wait_for(lambda: index.text("#status").startswith("1 conversation found"))
+    assert index.open("list=conversations&search=from:ann@example.org+before:2025")[-1] == "Ferry"
+
+
+def test_people_are_filtered_and_sorted_and_show_their_addresses(index, driver):
+    index.open()
+    driver.click("#people summary")
+    people = "[...document.querySelectorAll('#people-list bdi')].map(person => person.textContent)"
+    assert wait_for(lambda: driver.evaluate(people))[:2] == ["bo@example.org", "f@example.com"]
+    driver.click("#people-filter")
+    for key in "ann":
+        driver.press(key)
+    assert driver.evaluate(people) == ["Ann ann@example.org", "Zoe Ann a@example.org", "Joann joann@example.org"]
+    driver.evaluate(
+        "Object.assign(document.getElementById('people-order'), {value: 'address'}).dispatchEvent(new Event('change'))"
+    )
+    assert driver.evaluate(people)[0] == "Zoe Ann a@example.org"
+
+
+def test_a_year_keeps_the_search_and_back_returns_to_the_last_one(index, driver):
+    index.open()
+    for keys, titles in [("/creme", ["Ferry"]), ("/ferry", ["Re: Ferry", "Ferry"])]:
+        for key in [*keys, "Enter"]:
+            driver.press(key)
+        wait_for(lambda titles=titles: driver.evaluate(TITLES) == titles)
+    driver.click("[data-list='year/2025']")
+    wait_for(lambda: driver.evaluate(TITLES) == ["Re: Ferry"] and "found" in index.text("#status"))
+    driver.evaluate("history.go(-2)")
+    wait_for(lambda: driver.evaluate(TITLES) == ["Ferry"])
+    assert driver.evaluate("document.getElementById('search').value") == "creme"
+
+
+def test_the_keys_work_after_a_click_in_the_message(index, driver):
+    index.open("search=ferry")
+    driver.click("#rows a")
+    index.wait_for_message("ferryman")
+    driver.click("iframe")
+    wait_for(lambda: driver.evaluate("document.activeElement.id") == "reader")
+    driver.press("j")
+    index.wait_for_message("brûlée")
+
+
+def test_words_of_the_message_can_still_be_selected_and_copied(page, archive):
+    index = Index(Chromium(page), (archive / "index.html").as_uri())
+    index.open("search=ferryman")
+    page.click("#rows a")
+    index.wait_for_message("ferryman")
+    box = page.frame_locator("iframe").get_by_text("ferryman").bounding_box()
+    # Playwright's own mouse waits for a script in the frame while it drags.
+    session, held = (
+        page.context.new_cdp_session(page),
+        {"y": box["y"] + 8, "button": "left", "buttons": 1, "clickCount": 1},
+    )
+    for kind, x in [("mousePressed", 200), ("mouseMoved", 100), ("mouseMoved", 0), ("mouseReleased", 0)]:
+        session.send("Input.dispatchMouseEvent", {"type": kind, "x": box["x"] + x, **held})
+        wait_for(lambda: page.evaluate("document.activeElement.id") == "reader")
+    page.keyboard.down("Control")
+    index.wait_in_frame("document.hasFocus()")
+    page.keyboard.press("c")
+    page.keyboard.up("Control")
+    page.click("#search")
+    page.keyboard.press("Control+v")
+    assert page.input_value("#search").strip() == "ferrymanferryman"
+
+
+def test_a_tab_that_was_open_during_a_run_shows_the_right_rows(driver, tmp_path):
+    def add(name, day):
+        (tmp_path / name).write_text(mail(name, f"word{name} common", day))
+        mhtml("convert", tmp_path / name, "-o", f"{tmp_path}/out/")
+
+    add("late", "2025-01-01")
+    index = Index(driver, (tmp_path / "out/index.html").as_uri())
+    assert index.open() == ["late"]
+    add("early", "2020-01-01")
+    driver.evaluate("location.hash = 'search=common'")
+    wait_for(lambda: unless_loading(lambda: driver.evaluate(TITLES)) == ["late", "early"])
 
 
 def test_mail_after_many_duplicates_is_found_by_search_and_by_its_address(driver, tmp_path):
@@ -139,11 +252,6 @@ def test_mail_after_many_duplicates_is_found_by_search_and_by_its_address(driver
     index.wait_for_message("token119x")
 
 
-def test_a_bad_date_is_explained(index):
-    index.open("search=after:soon")
-    assert "takes a date such as" in index.text("#status")
-
-
 @pytest.mark.parametrize(
     "name, titles",
     [
@@ -152,6 +260,7 @@ def test_a_bad_date_is_explained(index):
         ("folder/Trash", ["Thrown"]),
         ("label/Study", ["Beijing"]),
         ("year/2025", ["Re: Ferry"]),
+        ("year/undated", ["Timeless"]),
         ("person/cy@example.net", ["Changed"]),
         ("problems", ["Sample"]),
     ],
@@ -241,7 +350,7 @@ def test_a_search_loads_a_small_share_of_the_index_and_nothing_else(page, archiv
     page.on("request", lambda request: urls.append(request.url))
     assert Index(Chromium(page), (archive / "index.html").as_uri()).open("search=token7x") == ["Filler 7"]
     assert all(url.startswith(archive.as_uri()) for url in urls)
-    assert 2 < sum("/search/" in url for url in urls) < len(list(archive.glob("_index/search/*.js"))) / 2
+    assert 2 < sum("/search/" in url for url in urls) < len(list(archive.glob("_index/search/*/*.js"))) / 2
 
 
 def test_without_script_the_pages_list_every_message(browser, archive):
@@ -251,7 +360,7 @@ def test_without_script_the_pages_list_every_message(browser, archive):
         while titles.extend(page.locator(".title").all_inner_texts()) or page.locator("[rel=next]").count():
             page.locator("[rel=next]").first.click()
         assert len(titles) == len(set(titles)) == FILLERS + len(MAILS) and "Thrown" not in titles
-        page.locator(".row").last.click()
+        page.locator(".row").nth(-2).click()
         assert "token0x" in page.inner_text("body")
 
 
