@@ -348,3 +348,14 @@ fn a_mails_hyperlinks_to_the_web_open_a_new_tab() {
     );
     assert_lacks(&convert(page), &["_blank"]);
 }
+
+#[test]
+fn in_plain_text_a_url_ends_at_full_width_punctuation() {
+    let page = convert(format!(
+        "{MAIL}\r\n見て https://example.org/渡し。次は（https://example.org/map）です、a@example.org！"
+    ));
+    assert_in_order(
+        &page,
+        &[">https://example.org/渡し</a>。次は（", ">https://example.org/map</a>）です、", ">a@example.org</a>！"],
+    );
+}

@@ -45,6 +45,19 @@ pub(crate) fn write_html(
     sink.write("</div>\n")
 }
 
+/// Full-width punctuation, after which Chinese and Japanese go on without a space.
+fn ends_a_url(sign: char) -> bool {
+    matches!(sign, '\u{3000}'..='\u{3002}' | '\u{3008}'..='\u{3011}' | '\u{3014}'..='\u{301f}' | '！' | '（' | '）' | '，' | '．' | '：' | '；'
+        | '＜' | '＞' | '？' | '［' | '］' | '｛' | '｝' | '｡'..='､' | '“' | '”' | '…')
+}
+
+/// `run` may end in such a sign.
+fn spans<'t>(finder: &LinkFinder, run: &'t str) -> impl Iterator<Item = (&'t str, Option<LinkKind>)> {
+    let (before, sign) = run.split_at(run.trim_end_matches(ends_a_url).len());
+    let kind = |kind: &LinkKind| if *kind == LinkKind::Email { LinkKind::Email } else { LinkKind::Url };
+    finder.spans(before).map(move |span| (span.as_str(), span.kind().map(kind))).chain([(sign, None)])
+}
+
 fn write_lines(text: &str, write_link: WriteLink<'_>, sink: &mut Sink<'_>) -> Result<()> {
     let mut out = String::new();
     let finder = LinkFinder::new();
@@ -53,9 +66,8 @@ fn write_lines(text: &str, write_link: WriteLink<'_>, sink: &mut Sink<'_>) -> Re
         out.push_str(&QUOTE.repeat(depth.saturating_sub(open)));
         out.push_str(&"</blockquote>".repeat(open.saturating_sub(depth)));
         open = depth;
-        for span in finder.spans(line) {
-            let text = span.as_str();
-            let scheme = match span.kind() {
+        for (text, kind) in line.split_inclusive(ends_a_url).flat_map(|run| spans(&finder, run)) {
+            let scheme = match kind {
                 Some(LinkKind::Email) => Some("mailto:"),
                 Some(LinkKind::Url) if uri::has_scheme(text, &["http:", "https:", "ftp:"]) => Some(""),
                 _ => None,
