@@ -91,7 +91,7 @@ pub use reading::layout::{Attachment, Hyperlink};
 pub use source::mbox::{Mbox, MboxEntry, is_mbox};
 pub use write::html::Converter;
 #[cfg(feature = "pdf")]
-pub use write::pdf::{Paper, Printer};
+pub use write::pdf::{Embed, Paper, Printer};
 pub use write::safe_view::{ColorScheme, Renderer, View};
 pub use write::text::NoteFile;
 #[cfg(feature = "warc")]

@@ -1,6 +1,7 @@
 """`--to pdf`, read back with Poppler."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -23,7 +24,7 @@ def text_of(pdf):
 
 def test_a_pdf_has_text_links_facts_and_files(tmp_path):
     pdf = tmp_path / "mail.pdf"
-    mhtml("convert", SAMPLES / "newsletter.eml", "-o", pdf, "--paper", "letter")
+    mhtml("convert", SAMPLES / "newsletter.eml", "-o", pdf, "--paper", "letter", "--embed", "all")
     assert "Harbour news for January" in text_of(pdf) and text_of(pdf).endswith("1/1")
     facts = dict(re.findall(r"(.+?): +(.*)", run("pdfinfo", "-isodates", pdf)))
     assert [facts[name] for name in ("Title", "Author", "CreationDate", "Page size")] == [
@@ -37,6 +38,24 @@ def test_a_pdf_has_text_links_facts_and_files(tmp_path):
     run("pdfdetach", "-saveall", "-o", tmp_path, pdf)
     assert (tmp_path / "original.eml").read_bytes() == (SAMPLES / "newsletter.eml").read_bytes()
     assert (tmp_path / "timetable.csv").read_bytes() == mhtml("cat", SAMPLES / "newsletter.eml", "2")
+
+
+@pytest.mark.parametrize("flags, files", [([], ["timetable.csv"]), (["--embed", "none"], [])])
+def test_a_pdf_holds_only_what_its_pages_name(tmp_path, flags, files):
+    mhtml("convert", SAMPLES / "newsletter.eml", "-o", tmp_path / "a.pdf", *flags)
+    assert re.findall(r"\d+: (.*)", run("pdfdetach", "-list", tmp_path / "a.pdf")) == files
+
+
+def test_a_browser_that_does_not_start_gives_way_to_the_next(tmp_path):
+    flatpak = tmp_path / "flatpak/exports/bin/org.chromium.Chromium"
+    flatpak.parent.mkdir(parents=True)
+    real = f'PATH={os.environ["PATH"]}; touch {tmp_path}/started; exec chromium "$@"'
+    for program, script in [(tmp_path / "chromium-browser", "echo snap install chromium >&2; exit 1"), (flatpak, real)]:
+        program.write_text(f"#!/bin/sh\n{script}\n")
+        program.chmod(0o755)
+    command = [MHTML, "convert", SAMPLES / "newsletter.eml", "-o", tmp_path / "a.pdf"]
+    subprocess.run(command, env={"PATH": tmp_path, "XDG_DATA_HOME": tmp_path}, check=True)
+    assert (tmp_path / "started").exists() and "Harbour news" in text_of(tmp_path / "a.pdf")
 
 
 def test_printing_runs_no_script_and_reads_neither_network_nor_files(tmp_path, tracker):
@@ -92,5 +111,5 @@ def test_each_corpus_mail_keeps_its_subject_its_last_words_and_its_files(tmp_pat
         (files := tmp_path / str(number)).mkdir()
         run("pdfdetach", "-saveall", "-o", files, pdf)
         wanted = [mhtml("cat", mail, file["part"]) for file in view["attachments"]]
-        assert sorted(file.read_bytes() for file in files.iterdir()) == sorted([*wanted, mail.read_bytes()]), mail.name
+        assert sorted(file.read_bytes() for file in files.iterdir()) == sorted(wanted), mail.name
     assert faults == [] and len(entries) > 50

@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::common::{Destination, LimitFlags, Matching, set};
 use crate::batch::{Format, List, Selection};
-use crate::{Converter, Paper, Printer};
+use crate::{Converter, Embed, Paper, Printer};
 
 #[derive(Args)]
 pub(crate) struct Convert {
@@ -40,6 +40,9 @@ pub(crate) struct Convert {
     /// The size of a PDF's pages
     #[arg(long, value_name = "SIZE", default_value_t, ignore_case = true)]
     pub(crate) paper: Paper,
+    /// Which files a PDF holds besides its pages
+    #[arg(long, value_name = "FILES", default_value_t, ignore_case = true)]
+    pub(crate) embed: Embed,
     /// The browser that prints PDF [default: found on PATH or in its usual places]
     #[arg(long, value_name = "PROGRAM")]
     pub(crate) browser: Option<PathBuf>,
@@ -121,7 +124,7 @@ impl Convert {
     }
 
     pub(crate) fn printer(&self) -> Printer {
-        set(Printer::new().paper(self.paper), self.browser.clone(), Printer::browser)
+        set(Printer::new().paper(self.paper).embed(self.embed), self.browser.clone(), Printer::browser)
     }
 
     pub(crate) fn converter(&self) -> Converter {

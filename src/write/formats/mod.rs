@@ -171,18 +171,19 @@ impl Settings {
         self.converter = Converter::from_flags(flags);
         #[cfg(feature = "pdf")]
         if let Some(paper) = flags.iter().find_map(|flag| flag.strip_prefix("paper=")?.parse().ok()) {
-            self.printer = self.printer.paper(paper);
+            let embed = flags.iter().find_map(|flag| flag.strip_prefix("embed=")?.parse().ok());
+            self.printer = self.printer.paper(paper).embed(embed.unwrap_or_default());
         }
         self
     }
 
     /// As the manifest names them.
     pub(crate) fn flags(&self, format: Format) -> Vec<String> {
-        let paper = match format {
+        let of_printer = match format {
             #[cfg(feature = "pdf")]
-            Format::Pdf => Some(format!("paper={}", self.printer.paper)),
-            _ => None,
+            Format::Pdf => vec![format!("paper={}", self.printer.paper), format!("embed={}", self.printer.embed)],
+            _ => Vec::new(),
         };
-        self.converter.flags().map(String::from).chain(paper).collect()
+        self.converter.flags().map(String::from).chain(of_printer).collect()
     }
 }

@@ -1,5 +1,7 @@
 //! Finds a browser and starts it with a pipe for the DevTools protocol. A port would be open to every user of the machine.
 
+use std::collections::HashSet;
+use std::ffi::OsString;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -13,6 +15,13 @@ const NAMES: [&str; 8] = [
     "microsoft-edge",
     "microsoft-edge-stable",
     "msedge",
+];
+
+const FLATPAKS: [&str; 4] = [
+    "org.chromium.Chromium",
+    "com.google.Chrome",
+    "com.microsoft.Edge",
+    "io.github.ungoogled_software.ungoogled_chromium",
 ];
 
 /// Under the root, the home folder, or Windows' folders for programs.
@@ -52,21 +61,33 @@ pub(super) struct Launched {
     pub(super) answers: Box<dyn Read + Send>,
 }
 
-pub(super) fn find() -> Option<PathBuf> {
+/// The best first, and each once.
+pub(super) fn find() -> Vec<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
-    let on_path = NAMES.iter().flat_map(|name| {
+    let on_path = NAMES.iter().chain(&FLATPAKS).flat_map(|name| {
         let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
-        folders.map(move |folder| folder.join(name).with_extension(std::env::consts::EXE_EXTENSION))
+        folders.map(move |folder| folder.join(format!("{name}{}", std::env::consts::EXE_SUFFIX)))
     });
     let variables = ["HOME", "ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"];
     let roots = cfg!(unix).then(|| "/".into()).into_iter().chain(variables.iter().filter_map(std::env::var_os));
     let usual = roots.flat_map(|root| PLACES.map(|place| Path::new(&root).join(place)));
-    on_path.chain(usual).find(|path| path.is_file())
+    let for_user = std::env::var_os("XDG_DATA_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(std::env::home_dir()?.join(".local/share")));
+    let installations = for_user.into_iter().chain(["/var/lib".into()]);
+    let flatpaks = installations.flat_map(|root| FLATPAKS.map(|name| root.join("flatpak/exports/bin").join(name)));
+    let mut seen = HashSet::new();
+    // Snap starts every program through one file, by the name of the link.
+    let is_new = |path: &PathBuf| {
+        path.canonicalize()
+            .is_ok_and(|real| real.is_file() && seen.insert((real, path.file_name().map(OsString::from))))
+    };
+    on_path.chain(usual).chain(flatpaks).filter(is_new).collect()
 }
 
 /// `profile` is an empty folder that we have made. What the browser says goes into `log`.
 pub(super) fn launch(browser: &Path, profile: &Path, log: std::fs::File) -> io::Result<Launched> {
-    let mut profile_flag = std::ffi::OsString::from("--user-data-dir=");
+    let mut profile_flag = OsString::from("--user-data-dir=");
     profile_flag.push(profile);
     spawn(browser, profile, |command| _ = command.args(FLAGS).arg(profile_flag).stderr(log))
 }

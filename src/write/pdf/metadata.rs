@@ -4,10 +4,26 @@ use std::borrow::Cow;
 
 use lopdf::{Dictionary, Document, Object, Stream, dictionary, text_string};
 
+use crate::base::diag::names::named_enum;
 use crate::base::files::FileNames;
 use crate::message::mime::{Address, Date};
 use crate::page::resolve::Page;
 use crate::reading::layout::Attachment;
+
+named_enum! {
+    /// Which files a PDF holds besides its pages.
+    #[derive(Default)]
+    #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+    pub enum Embed as "choice of files" {
+        /// No file.
+        None = "none",
+        /// The attachments, which its pages name.
+        #[default]
+        Attachments = "attachments",
+        /// Those and the original message, which outlives any blacking out of the pages.
+        All = "all",
+    }
+}
 
 struct EmbeddedFile<'m> {
     name: String,
@@ -18,8 +34,7 @@ struct EmbeddedFile<'m> {
 }
 
 /// The browser's own account of when and by what it was made goes, so that the result is the same on every run.
-pub(super) fn complete(printed: &[u8], page: &Page<'_>) -> lopdf::Result<Document> {
-    let mut document = Document::load_mem(printed)?;
+pub(super) fn complete(mut document: Document, page: &Page<'_>, embedded: Embed) -> lopdf::Result<Document> {
     let info =
         document.trailer.get(b"Info").and_then(Object::as_reference).unwrap_or_else(|_| document.new_object_id());
     document.set_object(info, information(page));
@@ -27,8 +42,12 @@ pub(super) fn complete(printed: &[u8], page: &Page<'_>) -> lopdf::Result<Documen
     document.trailer.remove(b"ID");
 
     let mut names = Vec::new();
-    for file in files(page) {
+    for file in files(page, embedded) {
         names.push((text_string(&file.name), embed(&mut document, file)));
+    }
+    document.version = "1.7".into();
+    if names.is_empty() {
+        return Ok(document);
     }
     names.sort_by(|(one, _), (other, _)| one.as_str().ok().cmp(&other.as_str().ok()));
     let associated: Vec<Object> = names.iter().map(|(_, file)| file.clone()).collect();
@@ -39,7 +58,6 @@ pub(super) fn complete(printed: &[u8], page: &Page<'_>) -> lopdf::Result<Documen
     let catalog = document.catalog_mut()?;
     catalog.set("Names", trees);
     catalog.set("AF", associated);
-    document.version = "1.7".into();
     Ok(document)
 }
 
@@ -64,21 +82,21 @@ fn in_pdf_form(date: Date) -> String {
     format!("D:{}{zone}", date.clock().strftime("%Y%m%d%H%M%S"))
 }
 
-fn files<'p>(page: &'p Page<'p>) -> Vec<EmbeddedFile<'p>> {
+fn files<'p>(page: &'p Page<'p>, embedded: Embed) -> Vec<EmbeddedFile<'p>> {
     let mut names = FileNames::new();
-    let attached = page.sent_files().into_iter().map(|part| EmbeddedFile {
+    let attached = page.sent_files().into_iter().filter(|_| embedded != Embed::None).map(|part| EmbeddedFile {
         name: names.claim_whole(&Attachment::name_of(part)),
         media_type: part.detected_media_type(),
         relationship: "Supplement",
         content: part.body(),
     });
     let mut files: Vec<_> = attached.collect();
-    files.push(EmbeddedFile {
+    files.extend((embedded == Embed::All).then(|| EmbeddedFile {
         name: names.claim("original", if page.message().is_mail() { "eml" } else { "mhtml" }),
         media_type: "message/rfc822".into(),
         relationship: "Source",
         content: page.message().original(),
-    });
+    }));
     files
 }
 

@@ -12,6 +12,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use browser::{Browser, Failure, lock};
+pub use metadata::Embed;
 use tab::Tab;
 
 use crate::base::diag::names::named_enum;
@@ -70,6 +71,7 @@ impl Paper {
 pub struct Printer {
     program: Option<PathBuf>,
     pub(crate) paper: Paper,
+    pub(crate) embed: Embed,
     converter: Converter,
     running: Arc<Mutex<Running>>,
 }
@@ -100,12 +102,17 @@ impl Printer {
         Self { paper, ..self }
     }
 
+    /// Which files go into the PDF. By default the attachments do, and the original does not.
+    pub fn embed(self, embed: Embed) -> Self {
+        Self { embed, ..self }
+    }
+
     /// Whether there is a header block. Its other options do not count.
     pub fn converter(self, converter: Converter) -> Self {
         Self { converter: converter.allow_network(false), ..self }
     }
 
-    /// Prints a message, and embeds it and its attachments as files.
+    /// Prints a message, with all that a screen shows of it.
     ///
     /// # Errors
     /// [`Error::Browser`], [`Error::Io`], and [`Error::Limit`], also for a page that takes the browser over a minute.
@@ -128,7 +135,8 @@ impl Printer {
             Failure::Gone => failed("the browser ended while it printed".into()),
             Failure::Other(cause) => failed(format!("the browser could not print it: {cause}")),
         })?;
-        let mut document = metadata::complete(&printed, page)
+        let mut document = lopdf::Document::load_mem(&printed)
+            .and_then(|document| metadata::complete(document, page, self.embed))
             .map_err(|cause| failed(format!("the browser's PDF cannot be read: {cause}")))?;
         let mut out = BufWriter::with_capacity(128 << 10, out);
         document.save_to(&mut out)?;
@@ -156,13 +164,18 @@ impl Printer {
         if let Some(browser) = running.browser.as_ref().filter(|browser| !browser.is_gone()) {
             return Ok(Arc::clone(browser));
         }
-        let program = self.program.clone().or_else(launch::find).ok_or_else(|| {
-            failed("PDF needs Chromium, Chrome or Edge, and none was found. Install one (on Debian: apt install chromium), or give its path as the browser".into())
-        })?;
-        let browser = Browser::start(&program).map_err(|cause| {
-            failed(format!("cannot start {}: {cause}. PDF needs Chromium, Chrome or Edge; install one, or give its path as the browser", program.display()))
-        })?;
-        Ok(Arc::clone(running.browser.insert(Arc::new(browser))))
+        let mut causes = Vec::new();
+        // What is found may be only a stub, as Ubuntu's is until its snap is installed.
+        for program in self.program.clone().map_or_else(launch::find, |chosen| vec![chosen]) {
+            match Browser::start(&program) {
+                Ok(browser) => return Ok(Arc::clone(running.browser.insert(Arc::new(browser)))),
+                Err(cause) => causes.push(format!("cannot start {}: {cause}", program.display())),
+            }
+        }
+        Err(failed(match causes.is_empty() {
+            true => "PDF needs Chromium, Chrome or Edge, and none was found. Install one (on Debian: apt install chromium), or give its path as the browser".into(),
+            false => format!("{}. PDF needs Chromium, Chrome or Edge; install one, or give its path as the browser", causes.join("; ")),
+        }))
     }
 }
 
