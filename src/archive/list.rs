@@ -19,6 +19,10 @@ pub struct List {
     in_archive: Rows,
     /// The same by the names that a message has before it is converted.
     pub(super) in_inputs: Rows,
+    /// The first row that has no such name.
+    pub(super) only_in_archive: Option<String>,
+    /// The first row that names one copy, and nothing by which the others could be known.
+    pub(super) only_one_copy: Option<String>,
 }
 
 /// The places of a list's rows, by digests of their names. So an archive that stores them does not tell what it lacks.
@@ -75,11 +79,43 @@ fn bare(id: &str) -> &str {
     id.trim().trim_start_matches('<').trim_end_matches('>')
 }
 
+fn is_mail(cell: &str) -> bool {
+    cell.strip_prefix('m')
+        .is_some_and(|digits| digits.len() == 16 && digits.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}
+
+/// A row of a table, a title and a piece of a binary file are none.
+fn is_message_id(line: &str) -> bool {
+    let is_bracketed = line.starts_with('<') && line.ends_with('>');
+    let is_odd = |sign: char| sign.is_control() || sign == char::REPLACEMENT_CHARACTER;
+    !line.contains(is_odd) && (is_bracketed || !line.contains([',', ';', ' ']))
+}
+
+/// The columns by which a row is known, the most exact first.
+const KEYS: [&str; 6] = ["mail", "output_sha256", "message_id", "output", "source", "message"];
+/// How many lines may stand above a table's header.
+const MOST_TITLES: usize = 20;
+
+fn table(text: &str) -> csv::Reader<&[u8]> {
+    let first_line = text.split(['\r', '\n']).next().unwrap_or_default();
+    let count = |separator: &u8| first_line.bytes().filter(|byte| byte == separator).count();
+    let separator = [b';', b'\t', b','].into_iter().max_by_key(count).unwrap_or(b',');
+    csv::ReaderBuilder::new().delimiter(separator).flexible(true).trim(csv::Trim::All).from_reader(text.as_bytes())
+}
+
+/// The place of each of [`KEYS`], if `text` begins with a header that has one.
+fn key_columns(text: &str) -> Option<[Option<usize>; 6]> {
+    let header = table(text).headers().ok()?.clone();
+    let columns =
+        KEYS.map(|name| header.iter().position(|own| own.replace(['-', ' '], "_").eq_ignore_ascii_case(name)));
+    columns[..5].iter().any(Option::is_some).then_some(columns)
+}
+
 impl List {
     /// Reads a list in UTF-8, or in UTF-16 with a byte order mark.
     ///
     /// # Errors
-    /// [`Error::Read`], and [`Error::Invalid`] for a table with no column that names a message.
+    /// [`Error::Read`], and [`Error::Invalid`] for a file that is empty or no such list.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let octets = std::fs::read(path).map_err(cannot_read(path))?;
@@ -99,57 +135,62 @@ impl List {
     /// `names` are the row's, the most exact first.
     fn add(&mut self, row: &str, names: &[Name<'_>]) {
         let of_input = names.iter().find(|name| !matches!(name, Name::Output(_) | Name::OutputDigest(_)));
-        of_input.into_iter().for_each(|name| self.in_inputs.add(*name, self.rows.len()));
+        match of_input {
+            Some(name) => self.in_inputs.add(*name, self.rows.len()),
+            None => _ = self.only_in_archive.get_or_insert_with(|| row.into()),
+        }
         names.first().into_iter().for_each(|name| self.in_archive.add(*name, self.rows.len()));
         self.rows.push(row.into());
     }
 
     fn parse(text: &str) -> Result<Self, String> {
-        // Excel names its separator in a first line of its own.
-        let text = text.strip_prefix("sep=").and_then(|rest| rest.get(1..)).unwrap_or(text).trim_start();
-        let first_line = text.split(['\r', '\n']).next().unwrap_or_default();
-        let separator = [b',', b';', b'\t']
-            .into_iter()
-            .max_by_key(|separator| first_line.bytes().filter(|byte| byte == separator).count());
-        let mut reader = csv::ReaderBuilder::new()
-            .delimiter(separator.unwrap_or(b','))
-            .flexible(true)
-            .trim(csv::Trim::All)
-            .from_reader(text.as_bytes());
-        let header = reader.headers().map_err(|error| error.to_string())?.clone();
-        let columns = ["mail", "output_sha256", "message_id", "output", "source", "message"]
-            .map(|name| header.iter().position(|own| own.eq_ignore_ascii_case(name)));
-        if columns[..5].iter().all(Option::is_none) {
-            let is_table = header.len() > 1 && !first_line.contains('@');
-            return if is_table {
-                Err("it has none of the columns mail, message_id, output, output_sha256 and source".into())
-            } else {
-                Ok(Self::of_message_ids(text.split(['\r', '\n'])))
-            };
+        let is_line_start = |at: &usize| text[*at..].starts_with(|first| !matches!(first, '\r' | '\n'));
+        let starts =
+            [0].into_iter().chain(text.match_indices(['\r', '\n']).map(|(at, _)| at + 1)).filter(is_line_start);
+        match starts.take(MOST_TITLES).find_map(|start| Some((&text[start..], key_columns(&text[start..])?))) {
+            Some((text, columns)) => Self::of_table(text, columns).map_err(|error| error.to_string()),
+            None => Self::of_lines(text),
         }
+    }
+
+    fn of_lines(text: &str) -> Result<Self, String> {
         let mut list = Self::default();
-        for row in reader.records() {
-            let row = row.map_err(|error| error.to_string())?;
+        for line in text.split(['\r', '\n']).map(|line| line.trim().trim_matches('"')).filter(|line| !line.is_empty()) {
+            if !is_message_id(line) {
+                let keys = KEYS[..5].join(", ");
+                return Err(format!("it is neither CSV with one of the columns {keys}, nor one Message-ID a line"));
+            }
+            list.add(bare(line), &[if is_mail(line) { Name::Mail(line) } else { Name::MessageId(line) }]);
+        }
+        if list.rows.is_empty() { Err("it is empty".into()) } else { Ok(list) }
+    }
+
+    fn of_table(text: &str, columns: [Option<usize>; 6]) -> csv::Result<Self> {
+        let mut list = Self::default();
+        for row in table(text).records() {
+            let row = row?;
             // The inventory puts an apostrophe before what looks like a formula.
             let [mail, digest, id, output, source, number] = columns
                 .map(|column| column.and_then(|column| row.get(column)).unwrap_or_default().trim_start_matches('\''));
             let is_own_file =
                 !output.is_empty() && ![".mbox", ".warc", ".gz", ".jsonl"].iter().any(|end| output.ends_with(end));
             let names = [
-                (mail.len() == 17).then_some(Name::Mail(mail)),
+                is_mail(mail).then_some(Name::Mail(mail)),
                 is_own_file.then_some(Name::Output(output)),
                 (digest.len() == 64).then_some(Name::OutputDigest(digest)),
                 (!id.is_empty()).then_some(Name::MessageId(id)),
                 (!source.is_empty()).then_some(Name::Place(source, number)),
             ];
-            match &Vec::from_iter(names.into_iter().flatten())[..] {
-                [] if row.iter().all(str::is_empty) => {}
-                [] => return Err(format!("line {} names no message", row.position().map_or(0, csv::Position::line))),
-                names => list.add(
-                    [output, id, source, digest, mail].into_iter().find(|text| !text.is_empty()).unwrap_or_default(),
-                    names,
-                ),
+            let names = Vec::from_iter(names.into_iter().flatten());
+            let Some(label) = [output, id, source, digest, mail].into_iter().chain(&row).find(|text| !text.is_empty())
+            else {
+                continue;
+            };
+            // Where there is a column `mail`, only a message that could not be read has it empty.
+            if columns[0].is_none() && id.is_empty() {
+                list.only_one_copy.get_or_insert_with(|| label.into());
             }
+            if names.is_empty() { list.rows.push(label.into()) } else { list.add(label, &names) }
         }
         Ok(list)
     }

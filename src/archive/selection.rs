@@ -60,6 +60,9 @@ pub(super) struct Listed {
     /// Each row for people. An archive does not store these.
     #[serde(skip)]
     pub(super) names: Vec<String>,
+    /// The first row that cannot do what the list is for.
+    #[serde(skip)]
+    unfit_row: Option<String>,
 }
 
 impl PartialEq for Listed {
@@ -70,7 +73,7 @@ impl PartialEq for Listed {
 
 impl Listed {
     fn new(list: List) -> Self {
-        Self { rows: list.in_inputs, names: list.rows }
+        Self { rows: list.in_inputs, names: list.rows, unfit_row: list.only_in_archive }
     }
 }
 
@@ -120,9 +123,19 @@ impl Selection {
         Self { only: Some(Listed::new(list)), ..self }
     }
 
-    /// Not the mails of `list`, nor any of their copies.
-    pub fn except(self, list: List) -> Self {
-        Self { except: Some(Listed::new(list)), ..self }
+    /// Not the mails of `list`, nor any of their copies. A run is refused if a row names only a file, which does not tell its copies.
+    pub fn except(self, mut list: List) -> Self {
+        let unfit_row = list.only_one_copy.take().or(list.only_in_archive.take());
+        Self { except: Some(Listed { unfit_row, ..Listed::new(list) }), ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let unfit = self.only.iter().chain(&self.except).find_map(|list| list.unfit_row.as_ref());
+        unfit.map_or(Ok(()), |row| {
+            let reason =
+                format!("the row of {row:?} does not tell the mail and its copies; keep the column mail or message_id");
+            Err(Error::invalid("list", reason))
+        })
     }
 
     /// Only one of the copies of a mail: the first that is not deleted or junk, and any other that names more people.

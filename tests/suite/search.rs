@@ -167,6 +167,24 @@ fn a_reviewed_list_chooses_mails_with_all_their_copies() {
 }
 
 #[test]
+fn a_list_that_would_not_withhold_its_mail_is_refused() {
+    let (scratch, _) = vectors();
+    let csv = scratch.run("search --csv costs in").stdout;
+    let (_, row) = csv.split_once('\n').unwrap();
+    let sheet = zip(&[("xl/workbook.xml", b"<a/>")]);
+    for list in [&sheet[..], b"", row.as_bytes(), b"output,subject\nA.html,A", b"source,message\nin/Inbox/A,"] {
+        scratch.write("list", list);
+        assert_eq!(scratch.run("convert in --except list -o out").status, 2, "{}", String::from_utf8_lossy(list));
+        assert!(!scratch.path("out").exists());
+    }
+    let mail = row.rsplit(',').nth(1).unwrap();
+    for list in [&format!("Withheld, 2026\n\n,,\n{}Total,1", &csv[3..]), mail, "Subject;Message-ID\nA;A@ids.example"] {
+        scratch.write("list", list);
+        assert_has(&scratch.run("convert in --except list --to jsonl").stderr, &["1 left out"]);
+    }
+}
+
+#[test]
 fn lines_of_json_have_the_text_in_a_stream_a_file_and_a_folder() {
     let (scratch, _) = vectors();
     let stream = scratch.run("convert in --to jsonl --query dues").stdout;

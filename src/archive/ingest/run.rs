@@ -36,6 +36,7 @@ use crate::write::formats::writer::Writer;
 const LONGEST_BATCH: Duration = Duration::from_secs(1);
 
 pub(in crate::archive) fn run(batch: &Batch<'_>, inputs: Inputs) -> Result<Summary> {
+    batch.selection.check()?;
     let home = batch.home();
     let is_home = |input: &PathBuf| {
         home.exists()

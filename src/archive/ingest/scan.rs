@@ -86,6 +86,7 @@ pub(in crate::archive) fn write_json_lines(
     inputs: &[PathBuf],
     out: &mut dyn Write,
 ) -> Result<Summary> {
+    batch.selection.check()?;
     let listing = walk::list(inputs, Path::new(""), &[])?;
     let create = |path: &PathBuf| {
         let readers = inputs.iter().map(|input| Readers::of_input(input, path)).fold(listing.readers, Readers::and);

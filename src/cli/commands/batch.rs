@@ -20,7 +20,7 @@ pub(crate) fn run(args: &Convert, selection: Selection, opened: Option<Source>) 
     let is_stream = args.format()? == Format::JsonLines
         && args.destination.file().is_none()
         && !args.destination.path().is_some_and(Path::is_dir);
-    let out = match out_path(args) {
+    let out = match out_path(args, selection != Selection::new()) {
         _ if is_stream => Path::new(""),
         Ok(out) => out,
         // That a store cannot be read matters more than where it should go.
@@ -62,9 +62,11 @@ pub(crate) fn run(args: &Convert, selection: Selection, opened: Option<Source>) 
     Ok(report(&summary?, args.quiet))
 }
 
-fn out_path(args: &Convert) -> Result<&Path, Failure> {
-    let reason = "there is more than one message, so give a folder, an mbox or a WARC file with -o";
-    args.destination.path().ok_or_else(|| Failure::new(reason))
+fn out_path(args: &Convert, selects: bool) -> Result<&Path, Failure> {
+    let cause = if selects { "a selection is written as an archive" } else { "there is more than one message" };
+    args.destination
+        .path()
+        .ok_or_else(|| Failure::new(format!("{cause}, so give a folder, an mbox or a WARC file with -o")))
 }
 
 /// The bar draws only on a terminal.
