@@ -10,7 +10,7 @@ use super::destination::has_archive;
 use super::documents::DocumentReader;
 use super::entry::Entry;
 use super::fingerprint::Fingerprint;
-use super::home::Home;
+use super::home::{Home, MANIFEST};
 use super::ingest;
 use super::log::RecordReader;
 use super::options::Batch;
@@ -21,8 +21,9 @@ use super::views::relations::Relations;
 use crate::base::diag::{Limits, Result};
 use crate::base::threads;
 use crate::message::mime::Date;
-use crate::source::naming::cannot_read;
-use crate::source::{Mapper, walk};
+use crate::source::Mapper;
+use crate::source::naming::{cannot_read, is_standard};
+use crate::source::walk::{self, Listing};
 
 /// Finds the messages that fit a [`Query`]: in an archive by its index, and in any other input by reading it. It changes nothing.
 ///
@@ -65,6 +66,8 @@ pub struct Searched {
     pub found: usize,
     /// For each message or file outside an archive that could not be read, its name and the cause.
     pub unreadable: Vec<String>,
+    /// The files among the inputs that are no mail.
+    pub skipped: Vec<PathBuf>,
 }
 
 type Visit<'v> = &'v mut dyn FnMut(Hit) -> Result<()>;
@@ -115,8 +118,14 @@ impl<'a> Search<'a> {
         inputs: impl IntoIterator<Item = impl Into<PathBuf>>,
         mut visit: impl FnMut(Hit) -> Result<()>,
     ) -> Result<Searched> {
-        let inputs = Vec::from_iter(inputs.into_iter().map(Into::into));
-        let (mut found, mut seen, has_several) = (0, HashSet::default(), inputs.len() > 1);
+        let inputs = inputs.into_iter().map(Into::into);
+        let (mut archives, others): (Vec<PathBuf>, Vec<PathBuf>) = inputs.partition(|input| is_archive(input));
+        for input in others.iter().filter(|input| !is_standard(input)) {
+            input.metadata().map_err(cannot_read(input))?;
+        }
+        let mut listing = walk::list(&others, Path::new(""), &[])?;
+        archives.extend(take_archives(&mut listing));
+        let (mut found, mut seen, has_several) = (0, HashSet::default(), archives.len() + others.len() > 1);
         let mut visit_once = |hit: Hit| {
             if has_several && hit.entry.message.fingerprint.is_some_and(|mail| !seen.insert(mail)) {
                 return Ok(());
@@ -124,10 +133,9 @@ impl<'a> Search<'a> {
             found += 1;
             visit(hit)
         };
-        let (archives, others): (Vec<PathBuf>, Vec<PathBuf>) = inputs.into_iter().partition(|input| is_archive(input));
         archives.iter().try_for_each(|archive| self.in_archive(&Home::at(archive), &mut visit_once))?;
-        let unreadable = if others.is_empty() { Vec::new() } else { self.in_inputs(&others, &mut visit_once)? };
-        Ok(Searched { found, unreadable })
+        let rest = if others.is_empty() { Searched::default() } else { self.in_inputs(listing, &mut visit_once)? };
+        Ok(Searched { found, ..rest })
     }
 
     /// Only counts, which in one archive is faster. It fails as [`for_each`](Self::for_each) does.
@@ -171,13 +179,12 @@ impl<'a> Search<'a> {
             .try_for_each(|number| visit(relations.entry(relations.place_of_original(number), &mut records)?))
     }
 
-    /// Returns what could not be read.
-    fn in_inputs(&self, inputs: &[PathBuf], visit: Visit<'_>) -> Result<Vec<String>> {
+    /// Returns what was not read.
+    fn in_inputs(&self, listing: Listing, visit: Visit<'_>) -> Result<Searched> {
         let (mut mails, mut unreadable, mut count) =
             (HashMap::<Fingerprint, Candidate>::default(), Vec::new(), 0_usize);
         let leaves_in = |entry: &Entry, text: &str| self.matcher.leaves_in(std::slice::from_ref(entry), text);
-        let listing = walk::list(inputs, Path::new(""), &[])?;
-        ingest::scan(&self.batch, listing, self.matcher.needs_files(), leaves_in, |entry, own| {
+        let summary = ingest::scan(&self.batch, listing, self.matcher.needs_files(), leaves_in, |entry, own| {
             let own = own.unwrap_or_default();
             count += 1;
             unreadable.extend(entry.error.clone());
@@ -194,8 +201,18 @@ impl<'a> Search<'a> {
         let fitting = mails.into_values().filter(|mail| self.matcher.fits_with(&mail.has_leaves));
         let mut hits = Vec::from_iter(fitting.filter_map(|mail| mail.shown));
         hits.sort_by_cached_key(|hit| (hit.1.message.date.as_ref().and_then(|date| date.parse::<Date>().ok()), hit.0));
-        hits.into_iter().rev().try_for_each(|hit| visit(Hit { entry: hit.1, output: None })).map(|()| unreadable)
+        hits.into_iter().rev().try_for_each(|hit| visit(Hit { entry: hit.1, output: None }))?;
+        Ok(Searched { found: 0, unreadable, skipped: summary.skipped })
     }
+}
+
+/// Takes the archives that lie in folders out of `listing`, since their pages are no mail.
+fn take_archives(listing: &mut Listing) -> Vec<PathBuf> {
+    let manifests = listing.files.iter().filter(|file| !file.is_named && file.path.ends_with(MANIFEST));
+    let roots = manifests.filter_map(|file| file.path.parent()).filter(|root| is_archive(root));
+    let roots = Vec::from_iter(roots.map(PathBuf::from));
+    listing.files.retain(|file| !roots.iter().any(|root| file.path.starts_with(root)));
+    roots
 }
 
 /// An mbox that we have written is mail like any other, and a mail program may have added to it.

@@ -118,3 +118,8 @@ impl From<crate::Error> for Failure {
         Self::between("the input", "standard output", &error)
     }
 }
+
+/// Names the first hundred.
+pub(crate) fn tell_skipped(paths: &[std::path::PathBuf]) {
+    paths.iter().take(100).for_each(|path| tell(format!("{}: skipped, since it is no message", path.display())));
+}

@@ -111,9 +111,19 @@ fn the_command_prints_a_list_json_csv_or_a_count() {
     assert!(scratch.read("out/manifest.jsonl").contains(&scratch.run("search --json costs out").stdout));
     let csv = scratch.run("search --csv costs out").stdout;
     assert!(csv.lines().count() == 2 && csv.lines().all(|row| scratch.read("out/inventory.csv").contains(row)));
-    let statuses = ["perl out", "nowhere out", "form:a out", "perl absent"]
+    let statuses = ["perl out", "nowhere out", "form:a out", "perl absent", "-x absent in", "-j1 out in"]
         .map(|rest| scratch.run(&format!("search {rest}")).status);
-    assert_eq!(statuses, [0, 1, 2, 2]);
+    assert_eq!(statuses, [0, 1, 2, 2, 2, 2]);
+}
+
+#[test]
+fn an_archive_in_a_folder_is_searched_and_what_is_no_mail_is_named() {
+    let (scratch, _) = vectors();
+    scratch.run("convert in -o shelf/out");
+    scratch.write("shelf/photo.gif", "GIF89a");
+    let run = scratch.run("search --count perl shelf");
+    assert_eq!((&*run.stdout, run.stderr.lines().count()), ("3\n", 1));
+    assert_has(&run.stderr, &["photo.gif: skipped"]);
 }
 
 #[test]

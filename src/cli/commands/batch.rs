@@ -80,8 +80,8 @@ fn progress_bar(args: &Convert) -> ProgressBar {
 
 fn report(summary: &Summary, is_quiet: bool) -> u8 {
     let Summary { converted, unchanged, failed, incomplete, skipped, left_out, .. } = summary;
-    for path in skipped.iter().take(if is_quiet { 0 } else { 100 }) {
-        terminal::tell(format!("{}: skipped, since it is no message", path.display()));
+    if !is_quiet {
+        terminal::tell_skipped(skipped);
     }
     for path in &summary.edited {
         terminal::warn(format!(

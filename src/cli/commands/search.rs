@@ -9,9 +9,13 @@ use crate::cli::args::{self, set};
 use crate::cli::input;
 use crate::cli::output::raw_stdout;
 use crate::cli::status::{DONE, FOUND, UNUSABLE};
-use crate::cli::terminal::{self, Status};
+use crate::cli::terminal::{self, Failure, Status};
 
 pub(crate) fn run(args: &args::Search) -> Status {
+    // A query may begin with a hyphen, so the parser of arguments has not taken this for a flag.
+    if let Some(jobs) = args.query.strip_prefix("-j").filter(|rest| rest.parse::<usize>().is_ok()) {
+        return Err(Failure::new(format!("{} would be the query; write -j {jobs}", args.query)));
+    }
     let search = Search::new(args.query.parse()?).limits(args.limits.get()).document_reader(input::document_reader());
     let (search, mut out) = (set(search.mapper(input::map), args.jobs, Search::jobs), BufWriter::new(raw_stdout()?));
     // An input that is not there leaves no header behind.
@@ -30,6 +34,11 @@ pub(crate) fn run(args: &args::Search) -> Status {
         false => out.write_all(header.unwrap_or_default().as_bytes())?,
     }
     out.flush()?;
+    terminal::tell_skipped(&searched.skipped);
+    let is_operator = |word: &&str| ["or", "and", "not"].contains(word);
+    if let Some(word) = args.query.split(' ').find(is_operator).filter(|_| !args.query.contains('"')) {
+        terminal::tell(format!("\"{word}\" was taken as a word; the operator is {}", word.to_uppercase()));
+    }
     searched.unreadable.iter().for_each(terminal::error);
     Ok(match searched.found {
         1.. => DONE,
