@@ -137,6 +137,13 @@ impl<'t> Parser<'t> {
             _ if word.contains(['{', '}', '|']) => {
                 Err(format!("\"{word}\" is not understood; write OR between alternatives"))
             }
+            _ if word.split(',').filter(|piece| piece.contains('@')).count() > 1 => {
+                Err(format!("\"{word}\" is not understood; write OR between alternatives"))
+            }
+            _ if word.trim_end_matches('?').contains('?') && !word.contains(['/', '=']) => {
+                Err(format!("\"{word}\" is not understood: a ? stands for no letter"))
+            }
+            _ if field == "in" && word == "anywhere" => Ok(Node::All(Vec::new())),
             Some("") if field.is_empty() => Ok(Node::All(Vec::new())),
             Some(start) if !start.is_empty() => value(field, start, Ending::Open),
             _ => value(field, word, Ending::AsTyped),

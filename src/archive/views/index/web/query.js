@@ -129,8 +129,13 @@ class Parser {
     }
     const word = this.word();
     this.rest = this.rest.slice(word.length);
-    if (/[{}|]/u.test(word)) throw new Error(`"${word}" is not understood; write OR between alternatives`);
-    if (word === "*" && !field) return { all: [] };
+    if (/[{}|]/u.test(word) || word.split(",").filter((piece) => piece.includes("@")).length > 1) {
+      throw new Error(`"${word}" is not understood; write OR between alternatives`);
+    }
+    if (/\?[^?]/u.test(word) && !/[/=]/u.test(word)) {
+      throw new Error(`"${word}" is not understood: a ? stands for no letter`);
+    }
+    if ((word === "*" && !field) || (word === "anywhere" && field === "in")) return { all: [] };
     return /.\*$/u.test(word) ? valueNode(field, word.slice(0, -1), "open") : valueNode(field, word, "asTyped");
   }
 }
