@@ -1,5 +1,6 @@
 //! What a message itself says, for the archive to keep.
 
+use super::documents::{SCAN, is_mainly_pictures};
 use super::entry::{AttachedFile, Description, MissingLink, Place};
 use super::fingerprint::Fingerprint;
 use super::identity;
@@ -57,6 +58,10 @@ pub(super) fn describe_body(
     description.missing = page.lacking_links().into_iter().map(MissingLink::from).collect();
     description.unused = page.unused_parts().iter().map(|part| part.id().to_string()).collect();
     description.attachments = attachments(message, &layout.files());
+    let is_large_picture = |part: &Part<'_>| part.media_type().starts_with("image/") && part.size() as u64 >= SCAN;
+    let pictures = message.parts().filter(is_large_picture).count();
+    let has_more_than_files = pictures > layout.files().into_iter().filter(is_large_picture).count();
+    description.body_is_pictures = has_more_than_files && is_mainly_pictures(&text, 1);
     let front = &text[..text.floor_char_boundary(2000)];
     let preview = body_text::preview(quotes::new_text(front).as_deref().unwrap_or(front));
     description.preview = preview.chars().take(PREVIEW_CHARACTERS).collect();

@@ -111,6 +111,9 @@ pub struct Description {
     /// The message has no readable Date, and `date` is when it arrived.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub date_is_arrival: bool,
+    /// Its body is large pictures with hardly any text, and may be a scan.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub body_is_pictures: bool,
     /// The beginning of its new text.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub preview: String,
@@ -279,7 +282,11 @@ impl Entry {
     /// The names of the files whose text the search lacks, each with the reason.
     pub(super) fn unsearched_files(&self) -> impl Iterator<Item = (&str, &str)> {
         let unread = self.is_migrated.then_some("it has not been read; convert its message again");
-        self.message.files().filter_map(move |file| Some((&*file.name, file.unsearched.as_deref().or(unread)?)))
+        let body = self.message.body_is_pictures.then_some(("the body", "it has pictures with hardly any text"));
+        self.message
+            .files()
+            .filter_map(move |file| Some((&*file.name, file.unsearched.as_deref().or(unread)?)))
+            .chain(body)
     }
 
     /// Whether it may say something that the search does not have.

@@ -265,7 +265,9 @@ fn attachments_are_searched_inside_whatever_they_are_called() {
     let printed = pdf("BT /F 9 Tf (Tide tables) Tj ET");
     let utf16 = Vec::from_iter("\u{feff}Tide tables".encode_utf16().flat_map(u16::to_le_bytes));
     let forwarded = with_files("Inner", &[("deep.pdf", &printed)]);
-    let files: [(&str, &[u8]); 9] = [
+    let files: [(&str, &[u8]); 11] = [
+        ("aside.rtf", br"{\rtf1{\header a}Tide{\footnote tables}b}"),
+        ("ics.ics", b"BEGIN:VCALENDAR\r\nDESCRIPTION:a\\nTide ta\r\n bles\r\n"),
         ("docx.doc", &word),
         ("odt.odt", &open),
         ("pdf", &printed),
@@ -281,7 +283,19 @@ fn attachments_are_searched_inside_whatever_they_are_called() {
     scratch.run("convert in -o out");
     assert_eq!(found(&scratch, "-\"tide tables\" OR has:unsearched", "out"), "");
     assert_eq!(found(&scratch, "filename:inner.docx OR filename:deep.pdf", "out"), "mail.eml zip.zip zipped-mail.zip");
-    assert_eq!(scratch.run("search --count tide-tables in").stdout, "9\n");
+    assert_eq!(scratch.run("search --count tide-tables in").stdout, "11\n");
+}
+
+#[test]
+fn a_word_that_a_line_end_parts_is_found_and_a_scan_in_the_body_is_unsearched() {
+    let scratch = Scratch::new();
+    let printed = pdf("BT /F 9 Tf 0 50 Td (compen-) Tj 0 -20 Td (sation) Tj ET");
+    scratch.write("in/a.eml", with_files("Parted", &[("a.pdf", &printed)]));
+    let picture = part("image/gif", "Content-ID: <a>", &format!("GIF89a{}", "x".repeat(20_000)));
+    let scan = multipart("related", &[part("text/html", "", "<img src=cid:a>Sent from my phone"), picture]);
+    scratch.write("in/b.eml", format!("From: a@example.org\r\nSubject: Scan\r\n{scan}"));
+    scratch.run("convert in -o out");
+    assert_eq!([found(&scratch, "compensation", "out"), found(&scratch, "has:unsearched", "out")], ["Parted", "Scan"]);
 }
 
 #[test]

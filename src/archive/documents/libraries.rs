@@ -6,7 +6,7 @@ use office_oxide::DocumentFormat;
 use pdf_extract::{Object, PlainTextOutput};
 use quick_xml::events::Event;
 
-use super::unread::Unread;
+use super::unread::{SCAN, Unread, is_mainly_pictures};
 use crate::base::diag::contain_panic;
 use crate::base::file_type::{Family, FileType};
 use crate::source::container::{Archive, SharedFile};
@@ -42,6 +42,7 @@ fn damaged<E>(_: E) -> Unread {
 }
 
 fn write_text(octets: Vec<u8>, out: &mut dyn Write) -> Outcome {
+    let mut pictures = 0;
     let format = match FileType::family_of(&octets) {
         Some(Family::Ole) => {
             let file = cfb::CompoundFile::open(Cursor::new(&octets)).map_err(damaged);
@@ -63,8 +64,13 @@ fn write_text(octets: Vec<u8>, out: &mut dyn Write) -> Outcome {
         Some(Family::Archive(_)) => {
             let archive = SharedFile::new(Cursor::new(octets.clone())).and_then(Archive::zip).map_err(damaged)?;
             let has = |folder: &str| archive.under(folder).next().is_some();
+            pictures = archive
+                .files
+                .iter()
+                .filter(|(path, entry)| path.contains("/media/") && entry.is_as_large_as(SCAN))
+                .count();
             match () {
-                () if has("word/") => DocumentFormat::Docx,
+                () if has("word/") => deleted_text(&archive, out).map(|()| DocumentFormat::Docx)?,
                 () if has("xl/") => DocumentFormat::Xlsx,
                 () if has("ppt/") => DocumentFormat::Pptx,
                 () if has("content.xml") => return open_document(&archive, out),
@@ -78,7 +84,25 @@ fn write_text(octets: Vec<u8>, out: &mut dyn Write) -> Outcome {
     out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(damaged)?;
     match document.damage().iter().any(|damage| damage.is_loss()) {
         true => Err(Unread::Damaged),
-        false => has_words(&text).then_some(()).ok_or(Unread::NoText),
+        false => (has_words(&text) && !is_mainly_pictures(&text, pictures)).then_some(()).ok_or(Unread::NoText),
+    }
+}
+
+/// What Word shows struck out when changes are tracked.
+fn deleted_text(archive: &Archive, out: &mut dyn Write) -> Outcome {
+    let Some(entry) = archive.files.get("word/document.xml") else { return Ok(()) };
+    let mut reader = quick_xml::Reader::from_reader(BufReader::new(archive.open(entry).map_err(damaged)?));
+    let (mut buffer, mut is_deleted) = (Vec::new(), false);
+    loop {
+        buffer.clear();
+        match reader.read_event_into(&mut buffer) {
+            Ok(Event::Eof) | Err(_) => return Ok(()),
+            Ok(Event::Start(tag)) => is_deleted = tag.name().0 == "w:delText",
+            Ok(Event::Text(text)) if is_deleted => write!(out, "{}", &*text).map_err(damaged)?,
+            Ok(Event::GeneralRef(_)) if is_deleted => write!(out, " ").map_err(damaged)?,
+            Ok(Event::End(tag)) if tag.name().0 == "w:del" => writeln!(out).map_err(damaged)?,
+            Ok(_) => is_deleted = false,
+        }
     }
 }
 
@@ -105,13 +129,45 @@ fn pdf(octets: &[u8], out: &mut dyn Write) -> Outcome {
         let mut text = String::new();
         let read =
             contain_panic(|| Ok(pdf_extract::output_doc_page(&document, &mut PlainTextOutput::new(&mut text), number)));
-        writeln!(out, "{text}").and_then(|()| out.flush()).map_err(damaged)?;
-        let is_scan = !has_words(&text) && document.get_page_images(id).is_ok_and(|pictures| !pictures.is_empty());
-        outcome = outcome.and(read.map_err(damaged).and_then(|read| read.map_err(damaged)));
+        let read = read.map_err(damaged).and_then(|read| read.map_err(damaged));
+        if read.is_err() {
+            // This reader is cruder, so the page still counts as damaged.
+            text.extend(contain_panic(|| Ok(document.extract_text(&[number]).ok())).ok().flatten());
+        }
+        writeln!(out, "{text}\n{}", unhyphenated(&text)).and_then(|()| out.flush()).map_err(damaged)?;
+        let pictures = document.get_page_images(id).unwrap_or_default();
+        let large = pictures.iter().filter(|picture| picture.width.saturating_mul(picture.height) > 300_000).count();
+        let is_scan = (!has_words(&text) && !pictures.is_empty()) || is_mainly_pictures(&text, large.min(1));
+        outcome = outcome.and(read);
         outcome = outcome.and(if is_scan { Err(Unread::NoText) } else { Ok(()) });
         has_text |= has_words(&text);
     }
+    for object in document.objects.values() {
+        let Ok(fields) = object.as_dict() else { continue };
+        // What is typed into a form, and comments.
+        let typed = [("FT", "V"), ("Parent", "V"), ("Rect", "Contents")].into_iter().find_map(|(mark, key)| {
+            let value = fields.get_deref(key.as_bytes(), &document).ok().filter(|_| fields.has(mark.as_bytes()))?;
+            pdf_extract::decode_text_string(value).ok()
+        });
+        typed.iter().try_for_each(|text| writeln!(out, "{text}")).map_err(damaged)?;
+        has_text |= typed.is_some();
+        outcome = outcome.and(if fields.has(b"EF") { Err(Unread::HasFiles) } else { Ok(()) });
+    }
+    let has_files = |object: &Object| object.as_stream().is_ok_and(|stream| stream.dict.has_type(b"EmbeddedFile"));
+    outcome = outcome.and(if document.objects.values().any(has_files) { Err(Unread::HasFiles) } else { Ok(()) });
     outcome.and(has_text.then_some(()).ok_or(Unread::NoText))
+}
+
+/// The words that a hyphen parts at the end of a line, each made whole.
+fn unhyphenated(text: &str) -> String {
+    let lines = Vec::from_iter(text.lines().map(str::trim).filter(|line| !line.is_empty()));
+    let joined = lines.windows(2).filter_map(|pair| {
+        let front =
+            pair[0].strip_suffix(['-', '\u{2010}', '\u{ad}'])?.rsplit(|sign: char| !sign.is_alphabetic()).next()?;
+        let back = pair[1].split(|sign: char| !sign.is_alphabetic()).next()?;
+        (!front.is_empty() && back.starts_with(char::is_lowercase)).then(|| format!("{front}{back}\n"))
+    });
+    joined.collect()
 }
 
 /// The body, the headers and footers, and the objects such as charts.

@@ -14,6 +14,7 @@ pub use helper::DocumentReader;
 pub use libraries::read_document;
 use unpacker::Unpacker;
 use unread::Unread;
+pub(super) use unread::{SCAN, is_mainly_pictures};
 
 use super::entry::{BEFORE_A_FILE, Description};
 use crate::base::diag::{Limits, contain_panic};

@@ -15,6 +15,7 @@ use crate::message::outlook::rtf;
 use crate::page::resolve::Page;
 use crate::reading::layout::{Attachment, Layout, Panels};
 use crate::reading::outline::{Detail, text_of_markup};
+use crate::reading::plain::calendar;
 use crate::source::Source;
 use crate::source::container::{Archive, Decompressed, SharedFile, each_file_in_tar};
 
@@ -168,7 +169,7 @@ impl<'u> Unpacker<'u> {
             Some(rtf::Content::WrappedText(text)) => self.add(&text),
             Some(rtf::Content::WrappedHtml(html) | rtf::Content::Formatted(html)) => self.page(&html),
             None if is_page => self.page(&charset::decode_short(&octets, label)),
-            None => self.add(&charset::decode_short(&octets, label)),
+            None => self.add(&unfolded(charset::decode_short(&octets, label).into())),
         };
         read.and(added)
     }
@@ -239,6 +240,12 @@ impl<'u> Unpacker<'u> {
         }
         outcome
     }
+}
+
+/// A calendar and a business card break their lines anywhere, and escape their own line ends.
+fn unfolded(text: String) -> String {
+    let is_folded = text.get(..7).is_some_and(|start| start.eq_ignore_ascii_case("BEGIN:V"));
+    if is_folded { calendar::unescape(&calendar::unfold(&text)) } else { text }
 }
 
 fn is_text(start: &[u8]) -> bool {

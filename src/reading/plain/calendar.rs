@@ -37,8 +37,7 @@ impl<'t> Line<'t> {
     }
 
     fn text(&self) -> String {
-        let unescaped = |piece: &str| piece.replace("\\n", "\n").replace("\\N", "\n").replace('\\', "");
-        self.value.split("\\\\").map(unescaped).collect::<Vec<_>>().join("\\").trim().into()
+        unescape(self.value).trim().into()
     }
 
     fn person(&self) -> String {
@@ -67,9 +66,18 @@ impl<'t> Line<'t> {
     }
 }
 
+pub(crate) fn unfold(calendar: &str) -> String {
+    calendar.replace("\r\n", "\n").replace("\n ", "").replace("\n\t", "")
+}
+
+pub(crate) fn unescape(text: &str) -> String {
+    let unescaped = |piece: &str| piece.replace("\\n", "\n").replace("\\N", "\n").replace('\\', "");
+    text.split("\\\\").map(unescaped).collect::<Vec<_>>().join("\\")
+}
+
 /// A label with its text for each fact of each event. `with_notes` adds their descriptions.
 pub(crate) fn rows(calendar: &str, with_notes: bool) -> Vec<(&'static str, String)> {
-    let unfolded = calendar.replace("\r\n", "\n").replace("\n ", "").replace("\n\t", "");
+    let unfolded = unfold(calendar);
     let (mut rows, mut open, mut event) = (Vec::new(), Vec::new(), Vec::new());
     let (mut heading, mut count) = ("Event", 0);
     let is_event = |name: &str| ["VEVENT", "VTODO"].iter().any(|kind| name.eq_ignore_ascii_case(kind));

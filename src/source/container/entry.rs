@@ -26,6 +26,11 @@ pub(super) enum Packing {
 }
 
 impl Entry {
+    #[cfg(feature = "documents")]
+    pub(crate) fn is_as_large_as(&self, len: u64) -> bool {
+        self.stored_len >= len
+    }
+
     pub(crate) fn is_encrypted(&self) -> bool {
         matches!(self.packing, Packing::Encrypted)
     }

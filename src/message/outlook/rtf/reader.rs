@@ -43,6 +43,8 @@ struct Group {
     is_hidden: bool,
     /// How many characters stand in for each `\u`, if not one.
     fallback_len: Option<i32>,
+    /// A header, a footer or a note, whose words must not run into those around it.
+    is_aside: bool,
 }
 
 #[derive(Default)]
@@ -131,6 +133,9 @@ impl Reader {
             return;
         }
         let ended = std::mem::replace(&mut self.group, self.outer.pop().unwrap_or_default());
+        if ended.is_aside && !self.group.is_aside {
+            self.write(" ");
+        }
         match ended.destination {
             same if same == self.group.destination => {}
             // It holds for the rest of the field, which is the text that shows.
@@ -156,6 +161,9 @@ impl Reader {
         }
         if let Some(destination) = destination(name).or(is_optional.then_some(Destination::Nowhere)) {
             self.group.destination = destination;
+        } else if is_aside(name) {
+            self.group.is_aside = true;
+            self.write(" ");
         } else if let Some(text) = character(name) {
             self.write(text);
         } else if let Some(emphasis) = emphasis(name) {
@@ -247,6 +255,11 @@ fn destination(name: &[u8]) -> Option<Destination> {
         b"colortbl" | b"stylesheet" | b"info" | b"nonshppict" | b"nonesttables" | b"objdata" => Destination::Nowhere,
         _ => return None,
     })
+}
+
+fn is_aside(name: &[u8]) -> bool {
+    let side = name.strip_prefix(b"header").or(name.strip_prefix(b"footer"));
+    name == b"footnote" || matches!(side, Some(b"" | b"l" | b"r" | b"f"))
 }
 
 fn character(name: &[u8]) -> Option<&'static str> {
