@@ -21,6 +21,8 @@ pub(crate) struct Facts {
     pub(crate) sheet_links: Vec<Range<usize>>,
     /// The page has a `<meta name=viewport>`.
     pub(crate) has_viewport: bool,
+    /// It has a `<template>`, and so perhaps shadow roots.
+    pub(crate) has_template: bool,
     /// The `content` of its `<meta name=color-scheme>`, in lower case.
     pub(crate) color_schemes: String,
     /// The first few sizes of the pictures that may be too wide for a phone: `width`, and `height` if there is one.
@@ -82,6 +84,7 @@ impl Facts {
         match &*tag.name {
             "base" if self.base_href.is_none() => self.base_href = tokens.attribute("href").map(Into::into),
             "link" if tokens.has_word("id", "shLink") => self.sheet_links.push(span.clone()),
+            "template" => self.has_template = true,
             "meta" if tokens.has_word("name", "viewport") => self.has_viewport = true,
             "meta" if tokens.has_word("name", "color-scheme") => {
                 self.color_schemes = tokens.attribute("content").unwrap_or_default().to_ascii_lowercase();

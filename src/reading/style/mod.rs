@@ -24,7 +24,7 @@ use selectors::Element;
 use selectors::matching::{
     self as engine, MatchingForInvalidation, MatchingMode, NeedsSelectorFlags, QuirksMode, SelectorCaches,
 };
-use shadow::Shadows;
+pub(crate) use shadow::Shadows;
 use sheets::SheetReader;
 use values::{Declaration, PROPERTY_COUNT};
 pub(crate) use values::{Display, Family, Numbering, Raise, WhiteSpace, WordList};

@@ -6,17 +6,17 @@ use crate::page::scan::tree::{DEEPEST, Node, Tree};
 
 /// All by the places of nodes.
 #[derive(Default)]
-pub(super) struct Shadows {
+pub(crate) struct Shadows {
     /// For each host, its template.
-    pub(super) roots: HashMap<usize, usize>,
+    pub(crate) roots: HashMap<usize, usize>,
     /// For each slot that is filled, its nodes.
-    pub(super) filled: HashMap<usize, Vec<usize>>,
+    pub(crate) filled: HashMap<usize, Vec<usize>>,
     /// For each node that fills a slot, that slot.
     pub(super) slots: HashMap<usize, usize>,
 }
 
 impl Shadows {
-    pub(super) fn new(tree: &Tree<'_>) -> Self {
+    pub(crate) fn new(tree: &Tree<'_>) -> Self {
         let mut shadows = Self::default();
         if !tree.has_element("template") {
             return shadows;

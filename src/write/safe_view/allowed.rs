@@ -11,7 +11,7 @@ const ELEMENTS: &str = "a abbr acronym address area article aside audio b bdi bd
 
 const ATTRIBUTES: &str = "abbr align alt aria-hidden aria-label background bgcolor border bordercolor cellpadding \
     cellspacing class clear color cols colspan controls coords datetime dir download face frame \
-    data-mhtml-leads-to data-mhtml-picture \
+    data-mhtml-leads-to data-mhtml-picture data-mhtml-tag data-mhtml-in data-mhtml-host data-mhtml-slotted data-mhtml-fit \
     height href hspace id lang media name noshade nowrap open poster reversed role rowspan rules scope shape size sizes \
     span src srcset start style summary target title type usemap valign value vspace width hidden link vlink text \
     viewBox preserveAspectRatio d x y x1 y1 x2 y2 cx cy r rx ry dx dy points transform offset opacity fill \
@@ -37,6 +37,12 @@ fn by_lower_case(names: impl Iterator<Item = &'static str>) -> HashMap<String, &
 pub(super) fn element(name: &str) -> Option<&'static str> {
     thread_local!(static NAMES: ByLowerCase = by_lower_case(elements()));
     NAMES.with(|names| names.get(name).copied())
+}
+
+/// Whether a `<span>` stands for it, with the name in `data-mhtml-tag`.
+pub(super) fn is_custom(name: &str) -> bool {
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    name == "slot" || (is_plain && name.contains('-'))
 }
 
 pub(super) fn attribute(name: &str) -> Option<&'static str> {

@@ -229,9 +229,10 @@ impl<'p> Assembler<'p> {
                 self.css.push_str(&css::stylesheet(&dark::rules_for_attributes(&resolved.document), &[], confinement));
             }
         }
-        for (sheet, media) in &prepared.sheets {
+        for sheet in &prepared.sheets {
             self.budget.check_time()?;
-            self.css.push_str(&css::stylesheet(sheet, media, confinement));
+            let scoped = Confinement { scope: sheet.scope, ..confinement.clone() };
+            self.css.push_str(&css::stylesheet(&sheet.css, &sheet.within, &scoped));
         }
         Ok(())
     }

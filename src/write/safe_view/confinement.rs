@@ -3,6 +3,17 @@ use std::borrow::Cow;
 use super::dark::ColorScheme;
 use super::secret::Secret;
 
+/// Which elements a stylesheet is for.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) enum Scope {
+    /// The page has no shadow roots.
+    #[default]
+    All,
+    /// Those outside any shadow root.
+    Page,
+    Shadow(usize),
+}
+
 /// What one page may refer to.
 #[derive(Clone)]
 pub(super) struct Confinement {
@@ -15,11 +26,12 @@ pub(super) struct Confinement {
     pub(super) color_scheme: Option<ColorScheme>,
     /// The page's colours need dark counterparts.
     pub(super) is_adapted: bool,
+    pub(super) scope: Scope,
 }
 
 impl Confinement {
     pub(super) fn new(secret: Secret, prefix: Option<String>) -> Self {
-        Self { secret, is_main: prefix.is_none(), prefix, color_scheme: None, is_adapted: false }
+        Self { secret, is_main: prefix.is_none(), prefix, color_scheme: None, is_adapted: false, scope: Scope::All }
     }
 
     /// CSS or a media query as it is under the caller's colour scheme.

@@ -4,6 +4,7 @@ use cssparser::{Delimiter, ParseError, Parser, Token};
 
 use super::confinement::Confinement;
 use super::css_tokens::{Filtered, is_plain_name, refuse, write_token};
+use super::stylesheets::Enclosure;
 use super::{allowed, dark, selectors};
 
 /// Which URLs a value may hold besides tickets.
@@ -16,19 +17,18 @@ enum Urls {
     Strings,
 }
 
-/// A stylesheet, under each of the media queries.
-pub(super) fn stylesheet(css: &str, media: &[String], confinement: &Confinement) -> String {
+/// A stylesheet, inside each of the at-rules.
+pub(super) fn stylesheet(css: &str, within: &[Enclosure], confinement: &Confinement) -> String {
     let mut out = String::with_capacity(css.len());
-    let queries = media.iter().filter(|query| !query.trim().is_empty());
-    for query in queries.clone() {
-        out.push_str("@media ");
-        if value(&mut Parser::new(&confinement.with_scheme(query)), Urls::None, confinement, &mut out).is_err() {
+    for (name, text) in within {
+        out.extend(["@", name, " "]);
+        if prelude(name, &mut Parser::new(&confinement.with_scheme(text)), confinement, &mut out).is_err() {
             return String::new();
         }
         out.push('{');
     }
     rules(&mut Parser::new(&confinement.with_scheme(css)), confinement, true, &mut out);
-    out + &"}".repeat(queries.count())
+    out + &"}".repeat(within.len())
 }
 
 /// The value of a `style` attribute.
@@ -68,19 +68,39 @@ fn rules(parser: &mut Parser<'_>, confinement: &Confinement, has_selectors: bool
 
 fn at_rule(name: &str, parser: &mut Parser<'_>, confinement: &Confinement, out: &mut String) -> Filtered {
     let is_known = match name {
-        "media" | "supports" | "container" => true,
+        "media" | "supports" | "container" | "layer" => true,
         // Their names are global, so they could restyle the host page.
-        "font-face" | "keyframes" | "layer" => confinement.is_main,
+        "font-face" | "keyframes" => confinement.is_main,
         _ => false,
     };
-    let prelude = parser.parse_until_before(Delimiter::CurlyBracketBlock | Delimiter::Semicolon, |prelude| {
+    let prelude = parser.parse_until_before(Delimiter::CurlyBracketBlock | Delimiter::Semicolon, |inside| {
         out.extend(["@", name]);
-        if is_known { value(prelude, Urls::None, confinement, out) } else { refuse() }
+        if is_known { prelude(name, inside, confinement, out) } else { refuse() }
     });
+    if name == "layer" && parser.try_parse(Parser::expect_semicolon).is_ok() {
+        return prelude.map(|()| out.push(';'));
+    }
     block(parser, prelude, out, |block, out| match name {
         "font-face" => declaration_list(block, confinement, out),
         _ => rules(block, confinement, name != "keyframes", out),
     })
+}
+
+/// What stands between an at-rule's name and its block. The names of layers are global, so they get the prefix.
+fn prelude(name: &str, parser: &mut Parser<'_>, confinement: &Confinement, out: &mut String) -> Filtered {
+    if name != "layer" {
+        return value(parser, Urls::None, confinement, out);
+    }
+    while let Ok(token) = parser.next() {
+        match token {
+            Token::Ident(layer) if is_plain_name(layer) && out.ends_with('.') => out.push_str(layer),
+            Token::Ident(layer) if is_plain_name(layer) => out.extend([" ", &confinement.name(layer)]),
+            Token::Delim('.') => out.push('.'),
+            Token::Comma => out.push(','),
+            _ => return refuse(),
+        }
+    }
+    Ok(())
 }
 
 /// Moves past the block of a rule, and writes it if the rule's prelude was kept.
@@ -223,6 +243,26 @@ mod tests {
             assert!(!filtered(css, None).contains("evil"), "{}", filtered(css, None));
         }
         assert_eq!(filtered("a{b:url/**/(x);content:'</style>'}", None), r#"a{b:url  (x);content:"\3c /style>";}"#);
+    }
+
+    #[test]
+    fn layers_keep_their_order_under_names_of_the_page() {
+        assert_eq!(
+            filtered("@layer a,b.c;@layer a{p{x:y}}", Some("m")),
+            "@layer m-a, m-b.c;@layer m-a{.m_view p{x:y;}}"
+        );
+    }
+
+    #[test]
+    fn a_shadow_root_reaches_its_own_elements_its_host_and_what_fills_its_slots() {
+        let shadow =
+            Confinement { scope: super::super::confinement::Scope::Shadow(1), ..Confinement::new(Secret::new(), None) };
+        assert_eq!(
+            stylesheet("p::before ,:host(.a),:host>x-y,::slotted(b){x:y}", &[], &shadow)
+                .replace("data-mhtml-", "")
+                .replace('"', ""),
+            "p:where([in=1])::before ,:where([host=1]:is(.a)),:where([host=1])>span:where([tag=x-y]):where([in=1]), :where([slotted=1]:is(b)){x:y;}"
+        );
     }
 
     #[test]

@@ -8,6 +8,7 @@ mod allowed;
 mod assemble;
 mod bounded;
 mod color;
+mod composed;
 mod confinement;
 mod css;
 mod css_tokens;

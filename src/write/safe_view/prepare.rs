@@ -6,7 +6,9 @@ use std::ops::Range;
 
 use super::allowed;
 use super::bounded::BoundedMarkup;
-use super::stylesheets::{Sheet, Stylesheets};
+use super::composed::{self, Setting, Step};
+use super::confinement::Scope;
+use super::stylesheets::{Enclosure, Sheet, Stylesheets};
 use super::tickets::Tickets;
 use crate::base::codec::escape::html;
 use crate::base::diag::Result;
@@ -39,6 +41,7 @@ pub(super) struct Prepared<'p> {
 struct Preparer<'a, 'p> {
     page: &'p Page<'p>,
     css: Stylesheets<'a, 'p>,
+    setting: Setting,
     out: Prepared<'p>,
 }
 
@@ -52,15 +55,20 @@ pub(super) fn prepare<'p>(
     let css = Stylesheets::new(page, resolved, tickets, budget);
     let markup = BoundedMarkup::new(page.message().limits().element_depth, budget);
     let (sheets, html_attributes, body_attributes, pages) = Default::default();
-    let mut preparer =
-        Preparer { page, css, out: Prepared { markup, sheets, html_attributes, body_attributes, pages } };
+    let mut preparer = Preparer {
+        page,
+        css,
+        setting: Setting::default(),
+        out: Prepared { markup, sheets, html_attributes, body_attributes, pages },
+    };
     let running = office::headers_and_footers(page, resolved, preparer.css.budget)?;
     if let Some(running) = &running {
         running.headers.iter().try_for_each(|range| preparer.markup(running.resolved, range.clone()))?;
     }
-    match fold {
-        Some(cuts) => preparer.folded_markup(resolved, cuts)?,
-        None => preparer.markup(resolved, resolved.document.whole())?,
+    match (composed::steps(resolved, budget)?, fold) {
+        (Some(steps), _) => preparer.composed_markup(resolved, steps)?,
+        (None, Some(cuts)) => preparer.folded_markup(resolved, cuts)?,
+        (None, None) => preparer.markup(resolved, resolved.document.whole())?,
     }
     if let Some(running) = &running {
         running.footers.iter().try_for_each(|range| preparer.markup(running.resolved, range.clone()))?;
@@ -116,6 +124,20 @@ impl<'p> Preparer<'_, 'p> {
         Ok(())
     }
 
+    fn composed_markup(&mut self, resolved: &'p ResolvedDocument<'p>, steps: Vec<Step>) -> Result<()> {
+        self.css.sheets.push(Sheet { css: ":where(slot){display:contents}".into(), ..Sheet::default() });
+        for step in steps {
+            match step {
+                Step::Markup(range, setting) => {
+                    (self.setting, self.css.scope) = (setting, setting.scope);
+                    self.markup(resolved, range)?;
+                }
+                Step::End(name) => element_for(&name).into_iter().try_for_each(|name| self.out.markup.end_tag(name))?,
+            }
+        }
+        Ok(())
+    }
+
     /// History starts and ends at any depth, so the elements around each cut are ended there and begun again.
     fn folded_markup(&mut self, resolved: &'p ResolvedDocument<'p>, [start, end]: [Cut; 2]) -> Result<()> {
         self.markup(resolved, 0..start.offset)?;
@@ -159,6 +181,12 @@ impl<'p> Preparer<'_, 'p> {
         }
         let Some(name) = element_for(&tag.name) else { return self.dropped_tag(resolved, tokens, span) };
         let start = self.out.markup.begin_tag(name, tag.is_self_closed)?;
+        if self.setting.scope != Scope::All {
+            self.out.markup.html.push_str(&self.setting.take_attributes());
+        }
+        if allowed::is_custom(&tag.name) {
+            self.out.markup.html.extend([" data-mhtml-tag=\"", &tag.name, "\""]);
+        }
         if tag.name == "dialog" && tokens.attribute("open").is_none() {
             self.out.markup.html.push_str(" hidden");
         }
@@ -357,8 +385,9 @@ fn write_text(source: &str, out: &mut String) {
     out.push_str(&text[written..]);
 }
 
-fn media_of(tokens: &Tokenizer<'_>) -> Vec<String> {
-    tokens.attribute("media").into_iter().map(Into::into).collect()
+fn media_of(tokens: &Tokenizer<'_>) -> Vec<Enclosure> {
+    let queries = tokens.attribute("media").filter(|queries| !queries.trim().is_empty());
+    queries.into_iter().map(|queries| ("media", queries.into())).collect()
 }
 
 /// The element that stands for `name` in the view. Controls and custom elements go, but keep their look and their text.
@@ -366,7 +395,7 @@ fn element_for(name: &str) -> Option<&'static str> {
     match name {
         "form" | "fieldset" | "marquee" | "dialog" => Some("div"),
         "button" | "legend" => Some("span"),
-        _ => allowed::element(name).or_else(|| name.contains('-').then_some("span")),
+        _ => allowed::element(name).or_else(|| (name.contains('-') || name == "slot").then_some("span")),
     }
 }
 

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use cssparser::{ParseError, Parser};
 use foldhash::HashSet;
 
+use super::confinement::Scope;
 use super::tickets::Tickets;
 use crate::base::diag::{Error, Limit, Result};
 use crate::message::mime::{Budget, COST_OF_PARSING, Part};
@@ -11,8 +13,16 @@ use crate::page::resolve::{Link, Page, ResolvedDocument};
 use crate::page::scan::{LinkKind, Syntax};
 use crate::write::markup::repeats::{self, SharedPictures};
 
-/// Unfiltered CSS, and the media queries that it stands under.
-pub(super) type Sheet = (String, Vec<String>);
+/// An at-rule that a whole sheet stands in: `media`, `supports` or `layer`, and what follows that name.
+pub(super) type Enclosure = (&'static str, String);
+
+#[derive(Default)]
+pub(super) struct Sheet {
+    /// Unfiltered.
+    pub(super) css: String,
+    pub(super) within: Vec<Enclosure>,
+    pub(super) scope: Scope,
+}
 
 pub(super) struct Stylesheets<'a, 'p> {
     page: &'p Page<'p>,
@@ -22,8 +32,12 @@ pub(super) struct Stylesheets<'a, 'p> {
     /// The pictures that the page holds once.
     pub(super) shared: SharedPictures<'p>,
     pub(super) sheets: Vec<Sheet>,
+    /// Of the markup in hand.
+    pub(super) scope: Scope,
     importing: Vec<usize>,
-    seen: HashSet<(usize, Vec<String>)>,
+    seen: HashSet<(usize, Vec<Enclosure>, Scope)>,
+    /// Each instance of a component repeats its `<style>`.
+    seen_in_shadows: HashSet<(&'p str, Vec<Enclosure>, Scope)>,
 }
 
 impl<'a, 'p> Stylesheets<'a, 'p> {
@@ -43,10 +57,20 @@ impl<'a, 'p> Stylesheets<'a, 'p> {
                 ),
                 false => String::new(),
             };
-            (format!("{}{url})}}{uses}", repeats::definition_start(picture)), Vec::new())
+            Sheet { css: format!("{}{url})}}{uses}", repeats::definition_start(picture)), ..Sheet::default() }
         };
         let (sheets, importing, seen) = (shared.iter().map(define).collect(), Vec::new(), HashSet::default());
-        Self { page, tickets, budget, shared, sheets, importing, seen }
+        Self {
+            page,
+            tickets,
+            budget,
+            shared,
+            sheets,
+            scope: Scope::All,
+            importing,
+            seen,
+            seen_in_shadows: HashSet::default(),
+        }
     }
 
     /// The CSS in `range` with its tickets. The filter drops the other URLs.
@@ -62,12 +86,12 @@ impl<'a, 'p> Stylesheets<'a, 'p> {
         css + &text[copied..range.end]
     }
 
-    pub(super) fn add_linked(&mut self, link: Link<'p>, media: Vec<String>) -> Result<()> {
+    pub(super) fn add_linked(&mut self, link: Link<'p>, media: Vec<Enclosure>) -> Result<()> {
         let sheet = link.other_part().and_then(|part| self.page.document(part));
         let Some(sheet) = sheet.filter(|sheet| sheet.document.syntax == Syntax::Css) else { return Ok(()) };
         let (index, len) = (sheet.part.index(), sheet.document.text().len());
         self.budget.spend_work(size_of_media(&media))?;
-        if self.importing.contains(&index) || !self.seen.insert((index, media.clone())) {
+        if self.importing.contains(&index) || !self.seen.insert((index, media.clone(), self.scope)) {
             return Ok(());
         }
         let most = self.page.message().limits().document_nesting();
@@ -86,25 +110,55 @@ impl<'a, 'p> Stylesheets<'a, 'p> {
         &mut self,
         resolved: &'p ResolvedDocument<'p>,
         range: Range<usize>,
-        media: Vec<String>,
+        media: Vec<Enclosure>,
     ) -> Result<()> {
         self.budget.spend_work(size_of_media(&media))?;
-        for import in
-            resolved.links_in(&range).filter(|link| link.kind() == LinkKind::Stylesheet && link.other_part().is_some())
+        let text = resolved.document.text();
+        if matches!(self.scope, Scope::Shadow(_))
+            && !self.seen_in_shadows.insert((&text[range.clone()], media.clone(), self.scope))
         {
-            let after = resolved.document.text().get(import.site().range.end..range.end).unwrap_or_default();
-            let condition: String = after.chars().take(200).take_while(|&character| character != ';').collect();
-            let condition = condition.trim_start_matches(['"', '\'', ')', ' ']).trim();
-            let is_media =
-                !condition.is_empty() && !condition.starts_with("layer") && !condition.starts_with("supports");
-            self.add_linked(import, media.iter().cloned().chain(is_media.then(|| condition.to_owned())).collect())?;
+            return Ok(());
+        }
+        let is_import = |link: &Link<'_>| link.kind() == LinkKind::Stylesheet && link.other_part().is_some();
+        let mut copied = range.start;
+        for import in resolved.links_in(&range).filter(is_import) {
+            // Layers rank by their first mention, which may stand before or between the imports.
+            let before = text.get(copied..import.site().range.start).unwrap_or_default();
+            let statements = before.split_inclusive(';').filter(|one| one.contains("@layer") && !one.contains('{'));
+            self.sheets.push(Sheet { css: statements.collect(), within: media.clone(), scope: self.scope });
+            copied = import.site().range.end;
+            let after = text.get(copied..range.end).unwrap_or_default();
+            let condition: String = after.chars().take(400).take_while(|&character| character != ';').collect();
+            self.add_linked(import, [media.clone(), enclosures(&condition)].concat())?;
         }
         let css = self.with_tickets(resolved, range);
-        self.sheets.push((css, media));
+        self.sheets.push(Sheet { css, within: media, scope: self.scope });
         Ok(())
     }
 }
 
-fn size_of_media(media: &[String]) -> usize {
-    media.iter().map(|query| (32 + query.len()) * COST_OF_PARSING).sum()
+/// `condition` is what follows the URL of an `@import`.
+fn enclosures(condition: &str) -> Vec<Enclosure> {
+    let mut parser = Parser::new(condition.trim_start_matches(['"', '\'', ')', ' ']));
+    let is_anonymous = parser.try_parse(|parser| parser.expect_ident_matching("layer")).is_ok();
+    let mut argument_of = |name: &str| {
+        parser.try_parse(|parser| parser.expect_function_matching(name)).ok()?;
+        let rest = parser.parse_nested_block(|inside| {
+            let start = inside.position();
+            while inside.next().is_ok() {}
+            Ok::<_, ParseError<()>>(inside.slice_from(start).to_owned())
+        });
+        rest.ok()
+    };
+    let layer = argument_of("layer").or(is_anonymous.then(String::new));
+    let supports = argument_of("supports").map(|test| format!("({test})"));
+    let start = parser.position();
+    while parser.next().is_ok() {}
+    let media = Some(parser.slice_from(start).trim().to_owned()).filter(|queries| !queries.is_empty());
+    let all = [("media", media), ("supports", supports), ("layer", layer)];
+    all.into_iter().filter_map(|(name, prelude)| Some((name, prelude?))).collect()
+}
+
+fn size_of_media(media: &[Enclosure]) -> usize {
+    media.iter().map(|(_, query)| (32 + query.len()) * COST_OF_PARSING).sum()
 }
