@@ -100,6 +100,7 @@ fn convert_one(args: &Convert, path: &Path, Item { name, bytes, state, .. }: &It
         if let Some(url) = written.url {
             terminal::tell(format!("{name} replays at {url}"));
         }
+        written.notice.iter().for_each(|notice| terminal::warn(format!("{name}: {notice}")));
         warn_of_defects(name, &message);
         warn_of_some(name, content.page.iter().flat_map(Page::defects_of_markup), "`mhtml check` lists all defects");
         let describe = |link: Link<'_>| {

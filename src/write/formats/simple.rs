@@ -68,7 +68,8 @@ impl Writer for Pdf {
     }
 
     fn write(&self, content: &Content<'_>, _: Origin<'_>, target: Target<'_>) -> Result<Written> {
-        self.0.write_pdf(content.page()?, target.into_file()?).map(|()| Written::default())
+        let notice = self.0.write_with_notice(content.page()?, target.into_file()?)?;
+        Ok(Written { notice, ..Written::default() })
     }
 }
 

@@ -70,6 +70,8 @@ pub(crate) struct Written {
     /// The URL at which a replay tool shows it.
     pub(crate) url: Option<String>,
     pub(crate) companions: Vec<Companion>,
+    /// What the output tells its reader about how it was made.
+    pub(crate) notice: Option<&'static str>,
 }
 
 impl<'a> Target<'a> {

@@ -87,7 +87,7 @@ impl<'p> MessageWriter<'_, 'p> {
                 Block::Picture(part) => {
                     out.write(panels::PICTURE)?;
                     self.frames.links.write_part_url(out, part)?;
-                    out.write(&panels::picture_end(part))?;
+                    out.write(&panels::picture_end(part, false))?;
                 }
                 Block::MessageStart { .. } => {
                     depth += 1;

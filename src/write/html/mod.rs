@@ -46,10 +46,10 @@ impl Converter {
     }
 
     #[cfg(feature = "pdf")]
-    pub(crate) fn html_for_paper(&self, page: &Page<'_>) -> Result<String> {
+    pub(crate) fn html_for_paper(&self, page: &Page<'_>, notice: Option<&str>) -> Result<String> {
         let (mut renderer, mut html) = (self.renderer(page), Vec::new());
         renderer.is_for_paper = true;
-        renderer.write(page, &mut html)?;
+        renderer.write_with_notice(page, notice, &mut html)?;
         Ok(String::from_utf8_lossy(&html).into())
     }
 

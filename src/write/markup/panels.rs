@@ -33,9 +33,10 @@ pub(crate) const FOLD_END: &str = "</details>";
 /// Opens a picture that stands on its own, up to its URL.
 pub(crate) const PICTURE: &str = r#"<p class="mhtml-picture"><img style="max-width:100%" src=""#;
 
-/// What follows the URL of such a picture.
-pub(crate) fn picture_end(part: Part<'_>) -> String {
-    format!("\" alt=\"{}\"></p>\n", html(&part.file_name().unwrap_or_default()))
+/// What follows the URL of such a picture. Paper names it, since a PDF also holds its file.
+pub(crate) fn picture_end(part: Part<'_>, is_named: bool) -> String {
+    let caption = if is_named { format!("<br><small>{}</small>", html(&Attachment::name_of(part))) } else { String::new() };
+    format!("\" alt=\"{}\">{caption}</p>\n", html(&part.file_name().unwrap_or_default()))
 }
 
 pub(crate) fn header_block(top: Part<'_>) -> String {

@@ -4,6 +4,7 @@ mod browser;
 mod launch;
 mod metadata;
 mod tab;
+mod words;
 
 use std::fmt;
 use std::io::{BufWriter, Write};
@@ -13,7 +14,8 @@ use std::time::{Duration, Instant};
 
 use browser::{Browser, Failure, lock};
 pub use metadata::Embed;
-use tab::Tab;
+use lopdf::Document;
+use tab::{Job, Printed, Tab};
 
 use crate::base::diag::names::named_enum;
 use crate::base::diag::{Error, Limit, Result};
@@ -24,6 +26,9 @@ use crate::write::html::Converter;
 const LONGEST_PRINTING: Duration = Duration::from_secs(60);
 /// The browser ends the connection at a command of 100 MiB.
 const LARGEST_PAGE: usize = 90 << 20;
+
+const PRINTED_PLAINLY: &str = "This is printed in a plainer layout, since its own would have left words out.";
+const MAY_LACK_WORDS: &str = "Some words could not be printed. The computer may lack a font for them.";
 
 named_enum! {
     /// A size of paper.
@@ -86,6 +91,10 @@ fn failed(reason: String) -> Error {
     Error::Browser { reason }
 }
 
+fn unreadable(cause: lopdf::Error) -> Error {
+    failed(format!("the browser's PDF cannot be read: {cause}"))
+}
+
 impl Printer {
     /// A printer for A4 that looks for a browser on `PATH` and in the usual places.
     pub fn new() -> Self {
@@ -112,12 +121,37 @@ impl Printer {
         Self { converter: converter.allow_network(false), ..self }
     }
 
-    /// Prints a message, with all that a screen shows of it.
+    /// Prints a message, with all that a screen shows of it. If the PDF then lacks words, it is printed again in a plainer
+    /// layout, and a notice in it says so.
     ///
     /// # Errors
     /// [`Error::Browser`], [`Error::Io`], and [`Error::Limit`], also for a page that takes the browser over a minute.
     pub fn write_pdf(&self, page: &Page<'_>, out: impl Write) -> Result<()> {
-        let html = self.converter.html_for_paper(page)?;
+        self.write_with_notice(page, out).map(drop)
+    }
+
+    /// Returns the notice, if the PDF has one.
+    pub(crate) fn write_with_notice(&self, page: &Page<'_>, out: impl Write) -> Result<Option<&'static str>> {
+        let (mut document, lacking) = self.attempt(page, None)?;
+        let mut notice = None;
+        if lacking > 0 {
+            let (plain, still_lacking) = self.attempt(page, Some((true, PRINTED_PLAINLY)))?;
+            notice = Some(if still_lacking == 0 { PRINTED_PLAINLY } else { MAY_LACK_WORDS });
+            document = match still_lacking {
+                0 => plain,
+                _ => self.attempt(page, Some((still_lacking < lacking, MAY_LACK_WORDS)))?.0,
+            };
+        }
+        let mut out = BufWriter::with_capacity(128 << 10, out);
+        metadata::complete(document, page, self.embed).map_err(unreadable)?.save_to(&mut out)?;
+        Ok(out.flush().map(|()| notice)?)
+    }
+
+    /// Returns the PDF with the number of words that it lacks. A later attempt says whether it is plain, and has a notice.
+    fn attempt(&self, page: &Page<'_>, again: Option<(bool, &str)>) -> Result<(Document, usize)> {
+        let html = self.converter.html_for_paper(page, again.map(|(_, notice)| notice))?;
+        let is_plain = again.is_some_and(|(is_plain, _)| is_plain);
+        let job = Job { size: self.paper.inches(), is_mail: page.message().is_mail(), is_plain };
         if html.len() > LARGEST_PAGE {
             return Err(failed(format!(
                 "the page has {} MB, which is more than a browser prints",
@@ -126,8 +160,8 @@ impl Printer {
         }
         let time = page.message().limits().time.unwrap_or(LONGEST_PRINTING).min(1000 * LONGEST_PRINTING);
         // If the browser ends, another page may be to blame.
-        let printed = match self.print(html.clone(), time)? {
-            Err(Failure::Gone) => self.print(html, time)?,
+        let printed = match self.print(&html, job, time)? {
+            Err(Failure::Gone) => self.print(&html, job, time)?,
             outcome => outcome,
         };
         let printed = printed.map_err(|failure| match failure {
@@ -135,20 +169,17 @@ impl Printer {
             Failure::Gone => failed("the browser ended while it printed".into()),
             Failure::Other(cause) => failed(format!("the browser could not print it: {cause}")),
         })?;
-        let mut document = lopdf::Document::load_mem(&printed)
-            .and_then(|document| metadata::complete(document, page, self.embed))
-            .map_err(|cause| failed(format!("the browser's PDF cannot be read: {cause}")))?;
-        let mut out = BufWriter::with_capacity(128 << 10, out);
-        document.save_to(&mut out)?;
-        Ok(out.flush()?)
+        let document = Document::load_mem(&printed.pdf).map_err(unreadable)?;
+        let lacking = words::lacking(&printed.text, &document) + printed.off_paper;
+        Ok((document, lacking))
     }
 
     /// The outer error is for a browser that does not start.
-    fn print(&self, html: String, time: Duration) -> Result<Result<Vec<u8>, Failure>> {
+    fn print(&self, html: &str, job: Job, time: Duration) -> Result<Result<Printed, Failure>> {
         let browser = self.start()?;
         let idle = lock(&self.running).idle_tabs.pop().filter(|tab| Arc::ptr_eq(&tab.browser, &browser));
         Ok(idle.map_or_else(|| Tab::open(browser, Instant::now() + LONGEST_PRINTING), Ok).and_then(|tab| {
-            let pdf = tab.print(html, self.paper.inches(), Instant::now() + time)?;
+            let pdf = tab.print(html, job, Instant::now() + time)?;
             lock(&self.running).idle_tabs.push(tab);
             Ok(pdf)
         }))

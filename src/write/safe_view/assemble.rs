@@ -125,7 +125,7 @@ impl<'p> Assembler<'p> {
             Block::Invitation(rows) => Piece::Markup(panels::invitation(rows)),
             Block::Text(part) => Piece::Text(*part),
             Block::Picture(part) => Piece::Markup(
-                [panels::PICTURE, &self.tickets.for_part(*part, ""), &panels::picture_end(*part)].concat(),
+                [panels::PICTURE, &self.tickets.for_part(*part, ""), &panels::picture_end(*part, self.renderer.is_for_paper)].concat(),
             ),
             Block::MessageStart { .. } => Piece::Markup(panels::ATTACHED_MESSAGE.into()),
             Block::MessageEnd => Piece::Markup("</div>".into()),
@@ -153,7 +153,7 @@ impl<'p> Assembler<'p> {
             tabs.push((name, self.tickets.section_name(sheet.part)));
         }
         // Tabs would take over the host page's fragment.
-        self.pieces.extend((!self.renderer.has_host()).then(|| Piece::Markup(sheets::tab_bar(&tabs))));
+        self.pieces.extend((!self.renderer.has_host() && !self.renderer.is_for_paper).then(|| Piece::Markup(sheets::tab_bar(&tabs))));
         Ok(())
     }
 

@@ -101,6 +101,16 @@ impl Renderer<'_> {
         self.write_layout(page, &self.layout(page), out).map(drop)
     }
 
+    /// The same with `notice` below the header block, or first.
+    #[cfg(feature = "pdf")]
+    pub(crate) fn write_with_notice(&self, page: &Page<'_>, notice: Option<&str>, out: &mut dyn Write) -> Result<()> {
+        let mut layout = self.layout(page);
+        let notice = notice.map(|text| crate::reading::layout::Block::Notice(text.into()));
+        let place = usize::from(self.header_block).min(layout.blocks.len());
+        layout.blocks.splice(place..place, notice);
+        self.write_layout(page, &layout, out).map(drop)
+    }
+
     /// A fragment for a new mail, which carries all the parts that it needs.
     pub(crate) fn quotation<'p>(self, page: &'p Page<'p>, layout: &Layout<'p>) -> Result<String> {
         let mut html = Vec::new();
