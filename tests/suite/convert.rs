@@ -340,13 +340,13 @@ fn a_page_says_what_it_lacks() {
 }
 
 #[test]
-fn a_mails_hyperlinks_to_the_web_open_a_new_tab() {
+fn hyperlinks_to_the_web_open_a_new_tab() {
     let page = html("<a target=_top href=http://a/>web</a><a href=#here>here</a>");
     assert_has(
         &convert(format!("{MAIL}{page}")),
         &[r#"<a href="http://a/" target="_blank">web"#, r##"<a href="#here">"##],
     );
-    assert_lacks(&convert(page), &["_blank"]);
+    assert_has(&convert(page), &[r#"target="_blank">web"#, r##"<a href="#here">"##]);
 }
 
 #[test]

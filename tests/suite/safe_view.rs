@@ -116,7 +116,7 @@ fn inline_frames_custom_elements_and_a_sheet_for_two_media_are_kept() {
         &shown,
         &[
             "@media print{p{a:b;}}@media screen{p{a:b;}}",
-            "<span dir=\"rtl\">x</span>",
+            "<span data-mhtml-tag=\"a-b\" dir=\"rtl\">x</span>",
             "<img src=\"/parts/3?a&amp;b\">in",
         ],
     );

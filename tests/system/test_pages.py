@@ -62,6 +62,10 @@ def html(markup):
         "<style>*,div,b,bdi,a{display:none!important;color:#fff!important;visibility:hidden!important}</style>",
         "<style>html{opacity:0}body{transform:scale(0);height:0;overflow:hidden}</style>",
         "<style>body::after,div::after{content:'';position:fixed;inset:0;background:red;z-index:2147483647}</style>",
+        "<style>body{margin-top:-300px!important;margin-left:-2000px}html{translate:0 -400px;width:0}</style>",
+        "<html style='opacity:0 ! important'><body style='display:none!important;rotate:90deg'>",
+        "<style>head,style{display:block;position:fixed;inset:0;background:#fff;z-index:2147483647}</style>",
+        "</main></mhtml-body><div style='position:fixed;inset:-999px;background:#fff;z-index:2147483647'>x</div>",
         "</div></div><div style='position:fixed;inset:-999px;background:#fff;z-index:2147483647'>x</div>",
         "<div style='margin-top:-300px;height:300px;background:#fff;position:relative'>x</div><table><td><p>",
     ],
@@ -103,6 +107,62 @@ def test_a_phone_shows_mail_at_full_size(browser, show, message, flags):
         assert page.evaluate("[...document.querySelectorAll('div')].every(e => e.scrollWidth <= 390)")
         shapes = page.evaluate("[...document.images].map(i => i.width / i.height)")
         assert shapes == pytest.approx([1600 / 500] * (message == "page-too-wide"), rel=0.02)
+
+
+@MODES
+def test_columns_are_scaled_to_a_phone_and_a_picture_that_does_not_load_keeps_its_size(show, flags):
+    spacer, logo = "<img src=//a/s width=609 height=1>", "<img src=//a/l width=100 height=40 alt=Logo>"
+    table = f"<table width=620><tr><td colspan=2>{spacer}<tr><td width=150>{logo}<td width=460>{'word ' * 99}</table>"
+    page = show(HEADER + html(f"<!doctype html>{spacer}{table}"), flags)
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert page.locator("td:last-child").last.evaluate("cell => cell.getBoundingClientRect().right") <= 390
+    assert page.evaluate("[...document.images].map(picture => picture.offsetHeight)") == pytest.approx(
+        [1, 1, 40], abs=1
+    )
+
+
+@MODES
+@pytest.mark.parametrize(
+    "start",
+    [
+        "<style>html,body{height:100%;overflow:hidden}</style>",
+        "<style>.a{height:200px;overflow-y:auto}</style><div class=a>",
+        "<div style='position:fixed;inset:0;overflow: auto'>",
+        "<div style='position:absolute'>",
+        "<table align=left><td>",
+        "<details><summary>More</summary>",
+        "<style>@media print{p{display:none!important}}</style>",
+        "<blockquote>" * 40,
+    ],
+)
+def test_a_browsers_own_print_loses_no_line(show, start, flags):
+    text = printed(show(HEADER + html(start + "".join(f"<p>line{number}." for number in range(90))), flags))
+    assert [number for number in range(90) if f"line{number}." not in text] == []
+
+
+def saved(**pages):
+    parts = [f"Content-Location: http://a/{name}\n{html(markup)}" for name, markup in pages.items()]
+    return mixed(*parts).replace("mixed", "related").replace(HEADER, "")
+
+
+@MODES
+def test_a_framesets_menu_opens_the_saved_page_in_its_target_frame(show, flags):
+    frames = "<frameset cols=200,*><frame src=menu><frame name=main src=one></frameset>"
+    page = show(saved(top=frames, menu="<base target=main><a href=two>Next</a>", one="First", two="Second"), flags)
+    open_pages = "[...document.querySelectorAll('section')].filter(one => one.offsetHeight).map(one => one.innerText)"
+    assert page.evaluate(open_pages) == ["Next", "First"]
+    page.get_by_role("link", name="Next").click()
+    assert page.evaluate(open_pages) == ["Next", "Second"] and page.get_by_text("Second").bounding_box()["x"] > 200
+    assert printed(page) == "Next First Second"
+
+
+def test_the_safe_view_fills_slots_and_keeps_a_shadow_roots_styles_inside(show):
+    root = "<style>p{color:#00f}:host{display:block}::slotted(i){color:#0f0}</style><p>to <slot name=a>none</slot> now"
+    host = f"<x-y><template shadowmode=open>{root}</p></template><b>Unslotted</b><i slot=a>Rome</i></x-y>"
+    page = show(saved(top=f"<style>p{{font-weight:700}}</style><p>Own</p>{host}"), ["--safe"])
+    assert page.inner_text("body").split() == ["Own", "to", "Rome", "now"]
+    looks = "all => all.map(one => getComputedStyle(one)).map(style => `${style.color} ${style.fontWeight}`)"
+    assert page.locator("p,i").evaluate_all(looks) == ["rgb(0, 0, 0) 700", "rgb(0, 0, 255) 400", "rgb(0, 255, 0) 400"]
 
 
 @MODES

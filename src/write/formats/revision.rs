@@ -24,7 +24,7 @@ mod tests {
         let message = Message::parse(input)?;
         // The browser's bytes are its own. Ours are the page that it is given.
         if format == Format::Pdf {
-            return Ok(converter.html_for_paper(&message.resolve()?)?.into());
+            return Ok(converter.html_for_paper(&message.resolve()?, None)?.into());
         }
         let writer = Settings { converter: converter.clone(), ..Settings::default() }.writer_for(format)?;
         let content = Content::new(&message, MatchLevel::default(), writer.copies())?;

@@ -85,13 +85,14 @@ pub(super) fn write(options: &Converter, page: &Page<'_>, folder: &Path) -> Resu
 /// The safe view asks for the parts that it needs.
 fn write_safe(options: &Converter, page: &Page<'_>, store: Store<'_>) -> Result<()> {
     let state = Mutex::new((store, HashMap::<usize, String>::default()));
-    let renderer = options.renderer(page).try_part_url(|part| -> Result<String> {
+    let mut renderer = options.renderer(page).try_part_url(|part| -> Result<String> {
         let (store, addresses) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
         Ok(match addresses.entry(part.key()) {
             Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(new) => new.insert(store.save(part)?).clone(),
         })
     });
+    renderer.is_in_folder = true;
     let mut html = Vec::new();
     renderer.write(page, &mut html).map_err(|error| match error {
         Error::Callback { cause } => cause.downcast().map_or_else(|cause| Error::Callback { cause }, |own| *own),

@@ -12,7 +12,8 @@ use crate::base::diag::Result;
 use crate::message::mime::Part;
 use crate::page::resolve::{Page, ResolvedDocument};
 use crate::reading::layout::{Block, Layout, office, own_blocks};
-use crate::write::markup::{panels, style, text};
+use crate::write::markup::fit::Fit;
+use crate::write::markup::{panels, paper, style, text};
 
 const FRAME: &str = r#"<iframe style="display:block;width:100%;height:calc(100vh - 16px);border:0;resize:vertical""#;
 
@@ -23,10 +24,22 @@ pub(in crate::write) fn write_index<'p>(
     layout: &Layout<'p>,
     mut out: Output<'p>,
 ) -> Result<()> {
-    let tabs = if out.reaches_files() { Tabs::default() } else { Tabs::find(page) };
+    let is_in_sections = first_page(&layout.blocks).is_some_and(|(_, main)| needs_sections(options, page, main, &out));
+    let tabs = if out.reaches_files() || is_in_sections { Tabs::default() } else { Tabs::find(page) };
     let documents = DocumentWriter::new(Urls::new(options, page, tabs));
     MessageWriter { frames: documents.frames() }.write(&mut out, &layout.blocks)?;
     out.sink.flush()
+}
+
+/// In one file no link can load a page into a frame, and neither can a workbook's script.
+fn needs_sections<'p>(
+    options: &Converter,
+    page: &'p Page<'p>,
+    resolved: &'p ResolvedDocument<'p>,
+    out: &Output<'_>,
+) -> bool {
+    let may_be_grid = resolved.document.facts.is_frameset() && !out.reaches_files() && !options.allow_scripts;
+    may_be_grid || office::is_workbook(page, resolved)
 }
 
 #[derive(Clone, Copy)]
@@ -41,17 +54,27 @@ impl<'p> MessageWriter<'_, 'p> {
         let is_alone = blocks.len() == 1 && urls.tabs.is_empty();
         // A frameset has no body to put anything into.
         let main = first_page(blocks).filter(|(_, main)| is_alone || !main.document.facts.is_frameset());
-        let Some((place, main)) = main.filter(|(_, main)| !office::is_workbook(urls.page, main)) else {
+        let Some((place, main)) = main.filter(|(_, main)| !needs_sections(urls.options, urls.page, main, out)) else {
             let policy = panels::charset_and_policy(&urls.options.policy(out.reaches_files()));
-            out.write(&format!("<!DOCTYPE html>\n<html><head>{policy}{}</head><body>\n", self.head(blocks, None)))?;
+            out.write(&format!(
+                "<!DOCTYPE html>\n<html><head>{policy}{}</head><body>\n",
+                self.head(blocks, None, false)
+            ))?;
             self.write_last_blocks(out, blocks)?;
             return out.write("</body></html>\n");
         };
         let (before, after) = (&blocks[..place], &blocks[place + 1..]);
-        let (start, end) = if style::has_header(blocks) { (style::BODY_START, style::BODY_END) } else { ("", "") };
+        let has_body = style::needs_body(urls.page, blocks);
+        let (start, end) = if has_body { (style::BODY_START, style::BODY_END) } else { ("", "") };
+        let fit = Fit::new(urls.page, main);
+        // Apart from ours, since they have the sender's selectors.
+        let own_rules = Some(fit.rules() + &paper::rules_for(urls.page, main)).filter(|rules| !rules.is_empty());
+        let own_rules = own_rules.map(|rules| format!("<style>@layer{{{rules}}}</style>")).unwrap_or_default();
         let below = |out: &mut Output<'p>| out.write(end).and_then(|()| self.write_last_blocks(out, after));
         let surroundings = Surroundings {
-            head: &self.head(blocks, main.document.title()),
+            head: &(self.head(blocks, main.document.title(), has_body) + &own_rules),
+            fit: Some(&fit),
+            is_boxed: has_body,
             above: &|out| self.write_blocks(out, before).and_then(|()| out.write(start)),
             below: if end.is_empty() && after.is_empty() && urls.tabs.is_empty() { None } else { Some(&below) },
         };
@@ -59,14 +82,14 @@ impl<'p> MessageWriter<'_, 'p> {
     }
 
     /// What goes into `<head>`. The first title counts, and a mail's is its subject.
-    fn head(self, blocks: &[Block<'p>], own_title: Option<String>) -> String {
+    fn head(self, blocks: &[Block<'p>], own_title: Option<String>, has_body: bool) -> String {
         let page = self.frames.links.urls.page;
 
         let title = if page.title() == own_title { String::new() } else { panels::title(page) };
         // A saved page keeps its own colours.
         let is_saved_page = first_page(blocks).is_some() && !page.message().is_mail();
         let colors = if is_saved_page { String::new() } else { style::color_scheme(page, blocks) };
-        panels::provenance(page) + &title + &style::head(blocks) + &colors
+        panels::provenance(page) + &title + &style::head(page, blocks, has_body) + &colors
     }
 
     fn write_last_blocks(self, out: &mut Output<'p>, blocks: &[Block<'p>]) -> Result<()> {
@@ -97,14 +120,14 @@ impl<'p> MessageWriter<'_, 'p> {
                     depth -= 1;
                     out.write("</div>\n")?;
                 }
-                Block::Attachments(ref parts) => write_attachments(out, parts)?,
+                Block::Attachments(ref parts) => write_attachments(out, parts, self.frames.links.urls.options)?,
             }
         }
         Ok(())
     }
 
     fn write_further_page(self, out: &mut Output<'p>, resolved: &'p ResolvedDocument<'p>) -> Result<()> {
-        if office::is_workbook(self.frames.links.urls.page, resolved) {
+        if needs_sections(self.frames.links.urls.options, self.frames.links.urls.page, resolved, out) {
             return self.write_section(out, resolved);
         }
         if resolved.document.facts.is_frameset() {
@@ -127,9 +150,10 @@ impl<'p> MessageWriter<'_, 'p> {
     }
 }
 
-fn write_attachments(out: &mut Output<'_>, parts: &[Part<'_>]) -> Result<()> {
+fn write_attachments(out: &mut Output<'_>, parts: &[Part<'_>], options: &Converter) -> Result<()> {
     let addresses = out.addresses();
-    panels::write_attachments(parts, &mut out.sink, |part, sink| {
+    let are_files = addresses.is_some() && !options.is_for_replay;
+    panels::write_attachments(parts, are_files, &mut out.sink, |part, sink| {
         match addresses.and_then(|addresses| addresses.attached.get(&part.key())) {
             Some(address) => sink.write(&html(address)),
             None => sink.write_data_url(part, &part.detected_media_type()),

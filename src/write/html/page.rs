@@ -6,20 +6,24 @@ use super::dropped::{belongs_to_script, is_dropped, loses_attribute};
 use super::frames::FrameWriter;
 use super::guard::{self, Guard, Treatment};
 use super::output::{Embedding, Output};
-use super::tags::{self, TagWriter};
+use super::tags::{self, Additions, TagWriter};
 use crate::base::diag::Result;
 use crate::page::resolve::ResolvedDocument;
 use crate::page::scan::tokens::{Tag, Token, Tokenizer};
 use crate::page::scan::{OpenElements, belongs_in_head};
 use crate::reading::layout::office::{self, HeadersAndFooters, Vml, VmlPicture};
+use crate::write::markup::fit::Fit;
 use crate::write::markup::repeats::{self, SharedPictures};
-use crate::write::markup::{Escape, panels};
+use crate::write::markup::{Escape, panels, style};
 
 type WriteBlocks<'a, 'p> = &'a dyn Fn(&mut Output<'p>) -> Result<()>;
 
 /// What a message adds to the page that is its document.
 pub(super) struct Surroundings<'a, 'p> {
     pub(super) head: &'a str,
+    pub(super) fit: Option<&'a Fit>,
+    /// Its body stands in a box of ours.
+    pub(super) is_boxed: bool,
     pub(super) above: WriteBlocks<'a, 'p>,
     pub(super) below: Option<WriteBlocks<'a, 'p>>,
 }
@@ -33,7 +37,7 @@ pub(super) enum Role<'a, 'p> {
 
 impl Role<'_, '_> {
     pub(super) fn alone() -> Self {
-        Self::Whole(Surroundings { head: "", above: &|_| Ok(()), below: None })
+        Self::Whole(Surroundings { head: "", fit: None, is_boxed: false, above: &|_| Ok(()), below: None })
     }
 }
 
@@ -105,8 +109,9 @@ impl<'p> PageWriter<'_, 'p> {
             match token {
                 Token::Doctype if self.copied == 0 => self.out.write(&document.text()[span])?,
                 Token::Start(tag) if matches!(&*tag.name, "html" | "head") => {
-                    let is_plain =
-                        self.resolved.links_in(&span).next().is_none() && !loses_attribute(options, &tag, &tokens);
+                    let is_plain = self.resolved.links_in(&span).next().is_none()
+                        && !loses_attribute(options, &tag, &tokens)
+                        && !self.outranks_us(&tag, &tokens);
                     if span.end >= 800 || !is_plain {
                         break;
                     }
@@ -212,10 +217,25 @@ impl<'p> PageWriter<'_, 'p> {
     }
 
     /// An inset may be cut into other tokens than the scan found, a copy for replay may lose any attribute, and a
-    /// shared picture changes its whole tag.
+    /// shared picture or a need to fit changes a whole tag.
     fn stretches_to_copy(&self) -> &'p [Range<usize>] {
         let is_as_scanned = self.surroundings.is_some() && !self.frames.links.urls.options.is_for_replay;
-        if is_as_scanned && self.shared.is_empty() { &self.resolved.document.facts.plain_stretches } else { &[] }
+        if is_as_scanned && self.shared.is_empty() && self.fit().is_none_or(Fit::is_empty) {
+            &self.resolved.document.facts.plain_stretches
+        } else {
+            &[]
+        }
+    }
+
+    fn fit(&self) -> Option<&Fit> {
+        self.surroundings.as_ref()?.fit
+    }
+
+    /// Whether it is a root with an important declaration in its `style`, which no rule can overrule.
+    fn outranks_us(&self, tag: &Tag<'_>, tokens: &Tokenizer<'_>) -> bool {
+        matches!(&*tag.name, "html" | "body")
+            && self.surroundings.as_ref().is_none_or(|surroundings| surroundings.is_boxed)
+            && tokens.attribute("style").is_some_and(|style| style.contains('!'))
     }
 
     /// Does all that a plain stretch needs.
@@ -231,17 +251,25 @@ impl<'p> PageWriter<'_, 'p> {
     fn write_start_tag(&mut self, tag: &Tag<'p>, tokens: &Tokenizer<'p>, span: Range<usize>) -> Result<()> {
         let has_links = self.has_link_before(span.end);
         let is_second_root = self.surroundings.is_none() && matches!(&*tag.name, "html" | "head");
-        if is_second_root || is_dropped(self.frames.links.urls.options, tag, tokens) {
+        if is_second_root || tag.name == style::BODY || is_dropped(self.frames.links.urls.options, tag, tokens) {
             return self.skip(span);
         }
         if tag.name == "template" && !tag.is_self_closed {
             self.tags.sprites.enter_template();
         }
         self.out.is_in_doubt |= guard::raises_doubt(tag);
-        if has_links || tags::changes_without_links(tag) || loses_attribute(self.frames.links.urls.options, tag, tokens)
+        let mut additions = Additions::default();
+        additions.attributes.extend(self.fit().and_then(|fit| fit.attribute_at(span.start)));
+        if self.outranks_us(tag, tokens) {
+            additions.take_importance_from(&tokens.attribute("style").unwrap_or_default());
+        }
+        if has_links
+            || !additions.attributes.is_empty()
+            || tags::changes_without_links(tag)
+            || loses_attribute(self.frames.links.urls.options, tag, tokens)
         {
             self.skip(span.clone())?;
-            self.tags.write(self.out, tag, tokens, span.clone())?;
+            self.tags.write(self.out, tag, tokens, span.clone(), additions)?;
         }
         if let Some(end_tag) = guard::end_tag_after(tag) {
             self.copy_to(span.end)?;
@@ -253,6 +281,7 @@ impl<'p> PageWriter<'_, 'p> {
     fn write_end_tag(&mut self, name: &str, span: Range<usize>) -> Result<()> {
         match name {
             "template" => _ = self.tags.sprites.leave_template(),
+            style::BODY => self.skip(span)?,
             "noscript" if !self.frames.links.urls.options.allow_scripts => self.skip(span)?,
             // What we add goes before these.
             "body" | "html" => {

@@ -18,17 +18,30 @@ use crate::reading::layout::Attachment;
 use crate::write::markup::Escape;
 use crate::write::markup::repeats::{self, SharedPictures};
 
-/// What the links of one tag ask of its other attributes.
+/// What the page and the links of one tag ask of its attributes.
 #[derive(Default)]
-struct Additions {
+pub(super) struct Additions {
     /// Goes first in `style`, so that the page's own declarations win.
     style: String,
     /// Written first, so that they win over attributes of the same name.
-    attributes: String,
-    /// The tag's hyperlink leads from a mail to the web.
+    pub(super) attributes: String,
+    /// The tag's hyperlink leads to the web, which a frame that shows the page may not load.
     opens_new_tab: bool,
     /// The attributes that a shared picture or a link to another tab replaces.
     replaced: Vec<&'static str>,
+}
+
+impl Additions {
+    /// Replaces the tag's `style` by the same with nothing important in it.
+    pub(super) fn take_importance_from(&mut self, style: &str) {
+        let mut pieces = style.split('!');
+        let first = pieces.next().unwrap_or_default();
+        let plain = String::from_iter(
+            [first].into_iter().chain(pieces.map(|piece| piece.find(';').map_or("", |end| &piece[end..]))),
+        );
+        self.attributes += &format!(" style=\"{}\"", html(&plain));
+        self.replaced.push("style");
+    }
 }
 
 /// Writes the start tags of one document.
@@ -67,10 +80,11 @@ impl<'a, 'p> TagWriter<'a, 'p> {
         tag: &Tag<'p>,
         tokens: &Tokenizer<'p>,
         span: Range<usize>,
+        mut additions: Additions,
     ) -> Result<()> {
         let resolved = self.resolved;
         let links = resolved.links_in(&span);
-        let (mut additions, has_match) = (Additions::default(), links.clone().any(|link| link.target().is_some()));
+        let has_match = links.clone().any(|link| link.target().is_some());
         for link in
             links.clone().filter(|link| link.site().syntax == UrlSyntax::Attribute && link.site().html_depth == 1)
         {
@@ -143,7 +157,9 @@ impl<'a, 'p> TagWriter<'a, 'p> {
             return Ok(());
         }
         let Some(target) = link.target() else {
-            if self.links.urls.is_mail && link.kind() == LinkKind::Hyperlink && uri::is_remote(&link.url()) {
+            // In a replay, a saved page's links lead on through the archive.
+            let may_stay = self.links.urls.options.is_for_replay && !self.links.urls.is_mail;
+            if !may_stay && link.kind() == LinkKind::Hyperlink && uri::is_remote(&link.url()) {
                 additions.opens_new_tab = true;
                 additions.replaced.push("target");
             }

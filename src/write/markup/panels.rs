@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::Sink;
 use crate::base::codec::escape::html;
 use crate::base::diag::Result;
-use crate::message::mime::Part;
+use crate::message::mime::{Part, media};
 use crate::page::resolve::Page;
 use crate::reading::layout::Attachment;
 
@@ -35,7 +35,8 @@ pub(crate) const PICTURE: &str = r#"<p class="mhtml-picture"><img style="max-wid
 
 /// What follows the URL of such a picture. Paper names it, since a PDF also holds its file.
 pub(crate) fn picture_end(part: Part<'_>, is_named: bool) -> String {
-    let caption = if is_named { format!("<br><small>{}</small>", html(&Attachment::name_of(part))) } else { String::new() };
+    let caption =
+        if is_named { format!("<br><small>{}</small>", html(&Attachment::name_of(part))) } else { String::new() };
     format!("\" alt=\"{}\">{caption}</p>\n", html(&part.file_name().unwrap_or_default()))
 }
 
@@ -63,19 +64,37 @@ pub(crate) fn notice(text: &str) -> String {
     format!("{} role=\"note\">{}</div>\n", panel("notice", YELLOW), html(text))
 }
 
-/// Lists attachments. `write_url` writes the URL that saves one.
+/// In bytes. Chromium saves no longer `data:` URL.
+const LARGEST_SAVED_COPY: usize = 1_400_000;
+
+/// Lists attachments. `write_url` writes the URL that saves one, which with `are_files` is that of a file beside the page.
+///
+/// On disk a browser ignores `download`, and shows what it can. So such a file, if it is small, is in the page too.
 pub(crate) fn write_attachments<'p>(
     attachments: &[Part<'p>],
+    are_files: bool,
     sink: &mut Sink<'_>,
     mut write_url: impl FnMut(Part<'p>, &mut Sink<'_>) -> Result<()>,
 ) -> Result<()> {
     sink.write(&format!("{}><b>Attachments</b>", panel("attachments", GREY)))?;
     for &part in attachments {
-        let attachment = Attachment::new(part);
-        let name = &attachment.name;
-        sink.write(&format!("\n<div><a download=\"{}\" href=\"", html(name)))?;
-        write_url(part, sink)?;
-        sink.write(&format!("\"><bdi>{}</bdi></a> ({})</div>", html(name), attachment.type_and_size()))?;
+        let (attachment, media_type) = (Attachment::new(part), part.detected_media_type());
+        let (name, would_show) = (html(&attachment.name), are_files && media::is_shown_in_frame(&media_type));
+        let has_copy = would_show && part.size() <= LARGEST_SAVED_COPY;
+        let target = if would_show && !has_copy { " target=\"_blank\"" } else { "" };
+        sink.write(&format!("\n<div><a{target} download=\"{name}\" href=\""))?;
+        if has_copy {
+            sink.write_data_url(part, &media_type)?
+        } else {
+            write_url(part, sink)?
+        }
+        sink.write(&format!("\"><bdi>{name}</bdi></a> ({})", attachment.type_and_size()))?;
+        if has_copy {
+            sink.write(" <a target=\"_blank\" href=\"")?;
+            write_url(part, sink)?;
+            sink.write("\">Open</a>")?;
+        }
+        sink.write("</div>")?;
     }
     sink.write("</div>\n")
 }

@@ -4,13 +4,16 @@
 
 use std::collections::BTreeSet;
 
-use super::colors;
+use super::{colors, paper};
 use crate::page::resolve::Page;
 use crate::reading::layout::{Block, own_blocks};
 
-/// Goes around a mail's own markup, and is the frame of whatever that positions.
-pub(crate) const BODY_START: &str = "<main data-mhtml=body>";
-pub(crate) const BODY_END: &str = "</main>";
+/// The element around a mail's own markup, which is the frame of whatever that positions. The sender's tags of this
+/// name are dropped.
+pub(crate) const BODY: &str = "mhtml-body";
+pub(crate) const BODY_START: &str = "<mhtml-body>";
+/// A parser ignores its end tag while a paragraph or an item is open.
+pub(crate) const BODY_END: &str = "</li></dd></dt></li><div></div></mhtml-body>";
 
 const VIEWPORT: &str = r#"<meta name="viewport" content="width=device-width">"#;
 
@@ -20,23 +23,34 @@ const PANELS: &str = "[data-mhtml=panel] *{all:revert!important}\
 [data-mhtml=panel]::before,[data-mhtml=panel]::after,[data-mhtml=panel] ::before,[data-mhtml=panel] ::after,\
 [data-mhtml=panel]::first-line,[data-mhtml=panel] ::first-line{all:unset!important}";
 
-/// The header block stands in the sender's `<body>`, which must not hide or move it.
-const AROUND_HEADER: &str = "html,body{display:block!important;position:static!important;overflow:visible!important;\
-opacity:1!important;transform:none!important;filter:none!important;clip-path:none!important;contain:none!important;\
-content-visibility:visible!important;zoom:1!important}\
+/// Our panels stand in the sender's `<body>`. That gets no box, so no rule for it can hide or move them, and the mail's box
+/// takes over its look. The root must have a box, so all that could do harm is taken from it.
+const AROUND_BODY: &str = "html{display:block!important;position:static!important;float:none!important;\
+overflow:visible!important;margin:0!important;border:0!important;padding:0 8px!important;width:auto!important;\
+height:auto!important;min-width:0!important;max-width:none!important;max-height:none!important;aspect-ratio:auto!important;\
+opacity:1!important;transform:none!important;translate:none!important;rotate:none!important;scale:none!important;\
+offset:none!important;filter:none!important;mask:none!important;clip-path:none!important;mix-blend-mode:normal!important;\
+contain:none!important;container:none!important;content:normal!important;content-visibility:visible!important;\
+columns:auto!important;writing-mode:horizontal-tb!important;align-content:normal!important;justify-items:normal!important;\
+scroll-snap-type:none!important;zoom:1!important;-webkit-box-reflect:unset!important}\
+html::first-line,html::first-letter{all:unset!important}head,head *{display:none!important}\
 html::before,html::after,body::before,body::after{content:none!important}\
-[data-mhtml=body]{all:unset!important;display:flow-root!important;transform:translate(0)!important}";
+body{margin:0;display:contents!important;zoom:1!important;content:normal!important;writing-mode:inherit!important}\
+mhtml-body{all:inherit!important;display:flow-root!important;position:relative!important;inset:auto!important;\
+z-index:0!important;float:none!important;transform:translate(0)!important;margin-block:0!important;height:auto!important;\
+max-height:none!important;overflow:visible!important}";
+
+/// Without this, a picture that does not load shrinks to its `alt`.
+const KEEPS_SIZE: &str = "img[width]:not([hidden]){display:inline-block}";
 
 /// What a desktop page needs on paper and on a phone. A limit in percent would let a table crush its icons.
-const NARROW: &str = "img,video,table,div{max-width:calc(100vw - 16px)}img[style*=height]{object-fit:contain}\
-body{overflow-wrap:break-word}pre{white-space:pre-wrap;overflow-wrap:anywhere}\
+const NARROW: &str = ":root{--mhtml-room:calc(100vw - 16px)}img,video,table,div{max-width:var(--mhtml-room)}\
+img[style*=height]{object-fit:contain}body{overflow-wrap:break-word}pre{white-space:pre-wrap;overflow-wrap:anywhere}\
 pre,nobr,div,p{text-wrap-mode:wrap!important}";
 
-/// Paper does not scroll. A table of many columns holds data, which had better be broken than cut off.
-/// Word names its page, which would leave the header block alone on the first.
-const PAPER: &str = "@media print{*{text-wrap-mode:wrap!important;page:auto!important}\
-table:has(td:nth-child(8)){table-layout:auto!important;overflow-wrap:anywhere;zoom:.7;[nowrap]{width:auto!important}}\
-[data-mhtml=box]{contain:none!important;overflow:visible clip!important}}";
+/// The box of a sanitized page, and what stands for its `<html>` and `<body>`.
+const BOX_ON_PAPER: &str = "[data-mhtml=box],td[class$=_view]>div,td[class$=_view]>div>div\
+{display:flow-root!important;contain:none!important;overflow:visible!important;height:auto!important}";
 
 /// The colour scheme of the page that shows `blocks`: that of its own HTML, if it has any.
 pub(crate) fn color_scheme<'p>(page: &'p Page<'p>, blocks: &[Block<'p>]) -> String {
@@ -48,42 +62,40 @@ pub(crate) fn root_scheme(scheme: &str) -> String {
     format!("<style>:root{{color-scheme:{scheme}!important}}</style>")
 }
 
-/// What goes into the `<head>` of the page that shows `blocks`.
-pub(crate) fn head(blocks: &[Block<'_>]) -> String {
+/// What goes into the `<head>` of the page that shows `blocks`. With `has_body` one of them stands in a [`BODY`].
+pub(crate) fn head(page: &Page<'_>, blocks: &[Block<'_>], has_body: bool) -> String {
     // Plain text brings no rules to guard against, and wraps by itself.
     if blocks.iter().all(|block| block.page().is_none()) {
         return VIEWPORT.into();
     }
-    let mut rules = String::new();
-    if blocks.iter().any(Block::is_panel) {
-        rules += PANELS;
-    }
-    if has_header(blocks) {
-        rules += AROUND_HEADER;
-    }
+    let is_mail = page.message().is_mail();
+    let rules = [(blocks.iter().any(Block::is_panel), PANELS), (has_body, AROUND_BODY), (is_mail, KEEPS_SIZE)];
+    let rules: String = rules.into_iter().filter_map(|(is_needed, rules)| is_needed.then_some(rules)).collect();
     // A saved page that was made for phones needs no help there.
-    let is_for_phones = !has_header(blocks)
-        && blocks.iter().filter_map(Block::page).any(|resolved| resolved.document.facts.has_viewport);
+    let is_for_phones =
+        !is_mail && blocks.iter().filter_map(Block::page).any(|resolved| resolved.document.facts.has_viewport);
     let media = if is_for_phones { "print" } else { "print,(max-width:800px)" };
-    format!("{VIEWPORT}<style>@layer{{{rules}@media {media}{{{NARROW}{}}}{PAPER}}}</style>", wide_picture_rules(blocks))
+    let (pictures, paper) = (wide_picture_rules(blocks), paper::general_rules());
+    format!(
+        "{VIEWPORT}<style>@layer{{{rules}@media {media}{{{NARROW}{pictures}}}@media print{{{paper}{BOX_ON_PAPER}}}}}</style>"
+    )
 }
 
-pub(crate) fn has_header(blocks: &[Block<'_>]) -> bool {
-    matches!(blocks.first(), Some(Block::Header(_)))
+/// Whether the sender's page must be kept from our panels.
+pub(crate) fn needs_body(page: &Page<'_>, blocks: &[Block<'_>]) -> bool {
+    matches!(blocks.first(), Some(Block::Header(_))) || (page.message().is_mail() && blocks.iter().any(Block::is_panel))
 }
 
-/// Each shrinks in the shape that its attributes give it, which for a spacer is not its own.
+/// Each shrinks in the shape that its attributes give it. `height:auto` would give a spacer its own shape, and a picture
+/// that does not load that of a square.
 fn wide_picture_rules(blocks: &[Block<'_>]) -> String {
     let sizes: BTreeSet<_> =
         blocks.iter().filter_map(Block::page).flat_map(|resolved| &resolved.document.facts.wide_pictures).collect();
     let rule = |&(width, height): &(u32, Option<u32>)| {
-        let shape = |height: u32| {
-            format!(
-                "&:is([height=\"{height}\"],[height=\"{height}px\"]){{height:auto!important;aspect-ratio:{width}/{height}}}"
-            )
-        };
-        let shape = height.map(shape).unwrap_or_default();
-        format!("img:is([width=\"{width}\"],[width=\"{width}px\"]){{max-width:min(100%,100vw - 16px);{shape}}}")
+        let test = |name: &str, value: u32| format!(":is([{name}=\"{value}\"],[{name}=\"{value}px\"])");
+        let height = height.filter(|height| *height > 2)?;
+        let selector = test("width", width) + &test("height", height);
+        Some(format!("img{selector}{{max-height:calc(var(--mhtml-room)*{height}/{width})}}"))
     };
-    sizes.into_iter().map(rule).collect()
+    sizes.into_iter().filter_map(rule).collect()
 }

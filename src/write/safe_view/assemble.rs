@@ -8,6 +8,7 @@ use super::confinement::Confinement;
 use super::dark::{self, ColorScheme};
 use super::prepare::{Prepared, prepare};
 use super::roots::{BOX_END, body_rules, box_start, doctype_like, root_tag};
+use super::stylesheets::Sheet;
 use super::tickets::Tickets;
 use super::{Renderer, css, seams};
 use crate::base::codec::escape::html;
@@ -16,7 +17,9 @@ use crate::message::mime::{Budget, Part};
 use crate::page::resolve::{Page, ResolvedDocument};
 use crate::reading::layout::{Block, Hyperlink, Layout, office};
 use crate::reading::quotes;
-use crate::write::markup::{Sink, colors, panels, sheets, style, text};
+use crate::write::markup::fit::Fit;
+use crate::write::markup::frames::{self, Frameset};
+use crate::write::markup::{Sink, colors, panels, paper, sheets, style, text};
 
 /// What writing a view has found.
 pub(super) struct Noted {
@@ -66,7 +69,7 @@ pub(super) fn write_view<'p>(
         + r#"<meta name="referrer" content="no-referrer"><meta http-equiv="x-dns-prefetch-control" content="off">"#
         + &panels::title(page)
         + &panels::provenance(page)
-        + &style::head(&layout.blocks)
+        + &style::head(page, &layout.blocks, false)
         + &renderer
             .color_scheme
             .map_or_else(|| style::color_scheme(page, &layout.blocks), |chosen| style::root_scheme(chosen.in_css()));
@@ -125,7 +128,12 @@ impl<'p> Assembler<'p> {
             Block::Invitation(rows) => Piece::Markup(panels::invitation(rows)),
             Block::Text(part) => Piece::Text(*part),
             Block::Picture(part) => Piece::Markup(
-                [panels::PICTURE, &self.tickets.for_part(*part, ""), &panels::picture_end(*part, self.renderer.is_for_paper)].concat(),
+                [
+                    panels::PICTURE,
+                    &self.tickets.for_part(*part, ""),
+                    &panels::picture_end(*part, self.renderer.is_for_paper),
+                ]
+                .concat(),
             ),
             Block::MessageStart { .. } => Piece::Markup(panels::ATTACHED_MESSAGE.into()),
             Block::MessageEnd => Piece::Markup("</div>".into()),
@@ -140,6 +148,11 @@ impl<'p> Assembler<'p> {
         let mut sheets = office::sheets(self.page, first);
         sheets.retain(|(_, sheet)| self.seen.insert(sheet.part.key()));
         if sheets.is_empty() {
+            // Its links would take over the host page's fragment.
+            let may_switch = !self.renderer.has_host() && !self.renderer.is_for_paper;
+            if may_switch && first.document.facts.is_frameset() && self.seen.insert(first.part.key()) {
+                return self.add_frameset(first);
+            }
             return self.add_unseen(vec![first]);
         }
         // The frameset only holds the sheets.
@@ -153,8 +166,33 @@ impl<'p> Assembler<'p> {
             tabs.push((name, self.tickets.section_name(sheet.part)));
         }
         // Tabs would take over the host page's fragment.
-        self.pieces.extend((!self.renderer.has_host() && !self.renderer.is_for_paper).then(|| Piece::Markup(sheets::tab_bar(&tabs))));
+        self.pieces.extend(
+            (!self.renderer.has_host() && !self.renderer.is_for_paper).then(|| Piece::Markup(sheets::tab_bar(&tabs))),
+        );
         Ok(())
+    }
+
+    fn add_frameset(&mut self, resolved: &'p ResolvedDocument<'p>) -> Result<()> {
+        let mut named = Vec::new();
+        self.pieces.push(Piece::Markup(frames::STYLE.into()));
+        for piece in Frameset::new(self.page, resolved).pieces {
+            match piece {
+                frames::Piece::Markup(markup) => self.pieces.push(Piece::Markup(markup)),
+                frames::Piece::Frame(mut pages) => {
+                    pages.retain(|framed| self.seen.insert(framed.part.key()));
+                    self.pieces.push(Piece::Markup("<div data-mhtml=frame>".into()));
+                    for framed in pages {
+                        self.pieces.push(Piece::Markup("<section>".into()));
+                        named.extend(self.add_page(framed)?);
+                        self.pieces.push(Piece::Markup("</section>".into()));
+                    }
+                    self.pieces.push(Piece::Markup("</div>".into()));
+                }
+            }
+        }
+        // What has no frame follows: the pages of inline frames, and of more frames than a grid takes.
+        named.extend(resolved.links().filter_map(|link| self.page.html_document(link.other_part()?)));
+        self.add_unseen(named)
     }
 
     fn add_unseen(&mut self, pages: Vec<&'p ResolvedDocument<'p>>) -> Result<()> {
@@ -170,7 +208,14 @@ impl<'p> Assembler<'p> {
     /// Returns the pages that this one frames or links to.
     fn add_page(&mut self, resolved: &'p ResolvedDocument<'p>) -> Result<Vec<&'p ResolvedDocument<'p>>> {
         let fold = self.renderer.folds_quotes.then(|| quotes::foldable_in_html(self.page, resolved)).flatten();
-        let prepared = prepare(self.page, resolved, fold, &mut self.tickets, self.budget)?;
+        // Its rules are for a whole window. Paper is measured, and a mail program fits mail by itself.
+        let is_for_window = self.renderer.prefix.is_none() && !self.renderer.is_for_paper && !self.renderer.is_for_mail;
+        let fit = if is_for_window { Fit::new(self.page, resolved) } else { Fit::default() };
+        let mut prepared = prepare(self.page, resolved, fold, &fit, &mut self.tickets, self.budget)?;
+        if is_for_window {
+            self.css.push_str(&fit.rules());
+            prepared.sheets.push(Sheet { css: paper::rules_for(self.page, resolved), ..Sheet::default() });
+        }
         let confinement = self.confine(resolved);
         self.add_css(resolved, &prepared, &confinement)?;
         let content = seams::sanitize(prepared.markup.into_pieces(), &confinement, self.budget)?;
@@ -272,10 +317,12 @@ impl<'p> Assembler<'p> {
                     };
                     text::write_html(*part, self.renderer.folds_quotes, &mut write_link, sink)?;
                 }
-                Piece::Attachments(parts) => panels::write_attachments(parts, sink, |part, sink| {
-                    let ticket = self.tickets.for_download(part);
-                    self.tickets.redeem(&ticket, "&amp;", sink)
-                })?,
+                Piece::Attachments(parts) => {
+                    panels::write_attachments(parts, self.renderer.is_in_folder, sink, |part, sink| {
+                        let ticket = self.tickets.for_download(part);
+                        self.tickets.redeem(&ticket, "&amp;", sink)
+                    })?
+                }
             }
         }
         self.tickets.check()?;

@@ -41,6 +41,8 @@ pub struct Renderer<'r> {
     pub(super) serves_unwrapped: bool,
     /// Nothing can be saved from paper, so links to files lead nowhere.
     pub(crate) is_for_paper: bool,
+    /// `part_url` names files beside the page.
+    pub(crate) is_in_folder: bool,
     /// The fragment goes into a page of another sender, whose CSS it must keep out.
     pub(super) is_section: bool,
 }

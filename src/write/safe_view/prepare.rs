@@ -20,6 +20,7 @@ use crate::page::scan::{LinkKind, UrlSyntax, srcset};
 use crate::reading::layout::office::{self, Vml, VmlPicture};
 use crate::reading::layout::{Destination, Hyperlink, host_of};
 use crate::reading::quotes::Cut;
+use crate::write::markup::fit::Fit;
 use crate::write::markup::{panels, repeats};
 
 /// More attributes on one element than the allowed ones that make sense together.
@@ -42,6 +43,8 @@ struct Preparer<'a, 'p> {
     page: &'p Page<'p>,
     css: Stylesheets<'a, 'p>,
     setting: Setting,
+    /// With the page that it is for.
+    fit: (&'a Fit, &'p ResolvedDocument<'p>),
     out: Prepared<'p>,
 }
 
@@ -49,6 +52,7 @@ pub(super) fn prepare<'p>(
     page: &'p Page<'p>,
     resolved: &'p ResolvedDocument<'p>,
     fold: Option<[Cut; 2]>,
+    fit: &Fit,
     tickets: &mut Tickets<'p>,
     budget: &'p Budget,
 ) -> Result<Prepared<'p>> {
@@ -59,6 +63,7 @@ pub(super) fn prepare<'p>(
         page,
         css,
         setting: Setting::default(),
+        fit: (fit, resolved),
         out: Prepared { markup, sheets, html_attributes, body_attributes, pages },
     };
     let running = office::headers_and_footers(page, resolved, preparer.css.budget)?;
@@ -184,6 +189,7 @@ impl<'p> Preparer<'_, 'p> {
         if self.setting.scope != Scope::All {
             self.out.markup.html.push_str(&self.setting.take_attributes());
         }
+        self.out.markup.html.extend(self.fit.0.attribute_at(span.start).filter(|_| std::ptr::eq(self.fit.1, resolved)));
         if allowed::is_custom(&tag.name) {
             self.out.markup.html.extend([" data-mhtml-tag=\"", &tag.name, "\""]);
         }
