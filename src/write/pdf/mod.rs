@@ -13,8 +13,8 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use browser::{Browser, Failure, lock};
-pub use metadata::Embed;
 use lopdf::Document;
+pub use metadata::Embed;
 use tab::{Job, Printed, Tab};
 
 use crate::base::diag::names::named_enum;

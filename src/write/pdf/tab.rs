@@ -13,9 +13,9 @@ use crate::base::codec::base64;
 const SCRIPTS: [&str; 3] = [include_str!("web/screen.js"), include_str!("web/release.js"), include_str!("web/fit.js")];
 const MARGIN_INCHES: f64 = 0.6;
 const PIXELS_PER_INCH: f64 = 96.0;
-/// In pixels: the screen on which a mail is looked at, and the narrowest on which a site keeps its desktop layout.
+/// In pixels: the screen on which a page is looked at, and the least width that a site's columns are given.
 const SCREEN: (f64, f64) = (1280.0, 900.0);
-const NARROW_SCREEN: (f64, f64) = (1024.0, 900.0);
+const NARROW_SCREEN: f64 = 1024.0;
 
 /// How a page is printed.
 #[derive(Clone, Copy)]
@@ -79,7 +79,8 @@ impl Tab {
     }
 
     fn evaluate(&self, expression: &str, deadline: Instant) -> Result<Value, Failure> {
-        let mut answer = self.call("Runtime.evaluate", json!({ "expression": expression, "returnByValue": true }), deadline)?;
+        let mut answer =
+            self.call("Runtime.evaluate", json!({ "expression": expression, "returnByValue": true }), deadline)?;
         match answer["exceptionDetails"]["exception"]["description"].as_str() {
             Some(cause) => Err(Failure::Other(cause.lines().next().unwrap_or_default().into())),
             None => Ok(answer["result"]["value"].take()),
@@ -91,15 +92,20 @@ impl Tab {
         self.call("Emulation.setDeviceMetricsOverride", size, deadline).map(drop)
     }
 
-    pub(super) fn print(&self, html: &str, Job { size, is_mail, is_plain }: Job, deadline: Instant) -> Result<Printed, Failure> {
-        self.resize(if is_mail { SCREEN } else { NARROW_SCREEN }, deadline)?;
+    pub(super) fn print(
+        &self,
+        html: &str,
+        Job { size, is_mail, is_plain }: Job,
+        deadline: Instant,
+    ) -> Result<Printed, Failure> {
+        self.resize(SCREEN, deadline)?;
         self.call("Page.setDocumentContent", json!({ "frameId": self.target, "html": html }), deadline)?;
         self.wait_until_loaded(deadline)?;
         let seen = self.evaluate("look()", deadline)?;
         let [width, height] = [size.0, size.1].map(|inches| (inches - 2.0 * MARGIN_INCHES) * PIXELS_PER_INCH);
-        // A site that has several layouts has been held to the one for that screen.
-        let keeps_screen = !is_mail && !is_plain && seen["isResponsive"] == true;
-        let scale = if keeps_screen { (width / NARROW_SCREEN.0).min(1.0) } else { 1.0 };
+        // Columns would run into each other on paper, and a site of several layouts has been held to that screen's.
+        let keeps_screen = !is_mail && !is_plain && seen["needsScreen"] == true;
+        let scale = if keeps_screen { (width / NARROW_SCREEN).min(1.0) } else { 1.0 };
         self.resize((width / scale, height / scale), deadline)?;
         let how = json!({ "isPlain": is_plain, "scale": scale, "rules": paper_rules(scale) });
         let off_paper = self.evaluate(&format!("layOut({how})"), deadline)?.as_u64().unwrap_or(0) as usize;

@@ -32,7 +32,8 @@ fn compare(shown: &str, printed: &str) -> usize {
     let (mut seen, mut from) = (HashSet::default(), 0);
     let mut is_absent = |word: &&str| {
         // It is most likely just after the word before.
-        let find = |start: usize| memchr::memmem::find(&printed.as_bytes()[start..], word.as_bytes()).map(|at| start + at);
+        let find =
+            |start: usize| memchr::memmem::find(&printed.as_bytes()[start..], word.as_bytes()).map(|at| start + at);
         find(from).or_else(|| find(0)).map(|at| from = at).is_none()
     };
     let whole = words.filter(|word| word.is_ascii() && word.len() <= LONGEST_WHOLE_WORD && seen.insert(*word));

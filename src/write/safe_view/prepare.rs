@@ -87,6 +87,7 @@ impl<'p> Preparer<'_, 'p> {
         let mut tokens = resolved.document.tokens_in(range);
         let mut vml = Vml::new(resolved);
         let (mut inert_templates, mut last_start, mut media) = (0_usize, "".into(), Vec::new());
+        let mut is_listing = false;
         while let Some((token, span)) = tokens.next() {
             match token {
                 Token::Start(tag) if tag.name == "template" => {
@@ -101,6 +102,7 @@ impl<'p> Preparer<'_, 'p> {
                     }
                     vml.at_tag(&tag.name, &tokens, &span).into_iter().for_each(|picture| self.vml_picture(picture));
                     self.start_tag(resolved, &tag, &tokens, &span)?;
+                    is_listing = tag.name == "script" && tokens.has_word("type", "syntaxhighlighter");
                     last_start = if tag.is_self_closed { "".into() } else { tag.name };
                 }
                 Token::End(name) => {
@@ -111,6 +113,11 @@ impl<'p> Preparer<'_, 'p> {
                 }
                 Token::Text | Token::RawText if last_start == "style" => {
                     self.css.add(resolved, without_cdata(text, span), media.clone())?
+                }
+                // Confluence keeps a listing in a script element, for its highlighter to show.
+                Token::RawText if is_listing => {
+                    let code = htmlize::unescape(&text[without_cdata(text, span)]);
+                    self.out.markup.html.extend(["<pre>", &html(&code), "</pre>"]);
                 }
                 Token::Text | Token::RawText if last_start == "script" => {}
                 Token::Text => write_text(&text[span], &mut self.out.markup.html),

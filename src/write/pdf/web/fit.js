@@ -70,10 +70,11 @@ function tooWide(element, ink) {
   const canShrinkAlone = (/** @type {Node} */ child) => {
     if (!(child instanceof Element)) return false;
     const { left, right } = rectOf(child);
-    const isInText = getComputedStyle(child).display === "inline" && !child.matches("img,svg,video,:has(table,div,img)");
+    const isInline = getComputedStyle(child).display === "inline";
+    const isInText = isInline && !child.matches("img,svg,video,:has(table,div,img)");
     return !isInText && (direction === "rtl" ? right > innerWidth / 2 : left < innerWidth / 2);
   };
-  const isRoot = element.matches("html,body,[data-mhtml=box]");
+  const isRoot = element.matches("html,[data-mhtml=box]");
   const isRow = /^(inline-)?table(-row)?$/u.test(display) && spills(box);
   if (spilling.length > 0 && !isRow && (isRoot || !spills(box)) && spilling.every(canShrinkAlone)) {
     return spilling.flatMap((child) => tooWide(/** @type {Element} */ (child), ink));
@@ -120,8 +121,11 @@ function fit() {
     const found = tooWide(document.documentElement, measureInk());
     if (found.length === 0) return 0;
     const zooms = found.map(([element]) => parseFloat(getComputedStyle(element).zoom));
+    const widths = found.map(([element]) => getComputedStyle(element).width);
     found.forEach(([element, factor], place) => {
       const zoom = factor * zooms[place];
+      // What is sized in percent has grown back as it was zoomed.
+      if (zooms[place] !== 1) set(element, { width: widths[place] });
       if (zoom < EASY_ZOOM && !loosened.has(element)) loosen(element, {});
       else if (zoom < LEAST_ZOOM || round > 5) loosen(element, { "overflow-wrap": "anywhere", position: "static" });
       else set(element, { zoom: String(zoom) });
@@ -132,18 +136,28 @@ function fit() {
   return [...shown.leaves].filter((leaf) => leaf instanceof Text && spills(ink.get(leaf))).length;
 }
 
+/** The printer would shrink all to fit what does not show. */
+function clipSides() {
+  const [ink, body] = [measureInk().get(document.body), rectOf(document.body)];
+  if (!ink || ink.left < body.left - 1 || ink.right > body.right + 1) return;
+  // The root's overflow is the window's. If the root had none, the body's would be.
+  for (const root of [document.documentElement, document.body]) set(root, { "overflow-x": "clip" });
+}
+
 /**
  * Makes the page ready to print in a window of the paper's size. Returns how many texts lie off the paper.
  * @param {{ isPlain: boolean, scale: number, rules: string }} how the printer will scale all by `scale`
  */
 function layOut({ isPlain, scale, rules }) {
-  document.head.append(Object.assign(document.createElement("style"), { textContent: rules }));
+  addRules(rules);
   if (isPlain) makePlain();
   for (const panel of document.querySelectorAll("[data-mhtml=panel]")) set(panel, { zoom: String(1 / scale) });
+  set(document.documentElement, { width: "auto", "min-width": "0" });
   release();
   breakLongTokens();
   narrowIndents();
   const lost = fit();
   encloseContent();
+  clipSides();
   return lost;
 }

@@ -86,6 +86,14 @@ function release() {
     } else if (scrolls || (element.scrollWidth > element.clientWidth + 2 && !shown.maskers.has(element))) {
       changes.push([element, unclipped(style)]);
     }
+    // Once it is not clipped, a long line would run over its neighbour.
+    if ((scrolls || style.textOverflow === "ellipsis") && element.scrollWidth > element.clientWidth + 2) {
+      const lines = [element, ...element.querySelectorAll("pre,code")].filter((one) => !one.querySelector("table"));
+      for (const one of lines) changes.push([one, { "text-wrap-mode": "wrap", "overflow-wrap": "break-word" }]);
+    }
+    if (style.textOverflow === "ellipsis" && style.overflow !== "visible") {
+      changes.push([element, { ...AS_TALL_AS_ITS_CONTENT, "-webkit-line-clamp": "none" }]);
+    }
     if (isTall) changes.push([element, { "break-inside": "auto" }]);
     if (isTall && style.display.startsWith("inline-")) changes.push(...takeOutOfLine(element, style));
   }
@@ -136,5 +144,6 @@ function makePlain() {
   const changes = [];
   planPlain(document.documentElement, changes);
   for (const [element, declarations] of changes) set(element, declarations);
+  addRules("::before,::after{content:none!important}");
   shown.maskers.clear();
 }

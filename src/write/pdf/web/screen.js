@@ -1,5 +1,5 @@
 // Finds out what a reader sees of the page on a desktop's screen, and keeps it so when the window becomes paper.
-/* exported look, shown, isOurs, set, rectOf */
+/* exported look, shown, isOurs, set, addRules, rectOf */
 "use strict";
 
 /** What `look` has found: the texts and pictures that show, and the elements that hold any. */
@@ -13,6 +13,11 @@ const shown = {
    * @type {Set<Element>}
    */
   maskers: new Set(),
+  /**
+   * The leaves that show only in part, each with the box that cuts it.
+   * @type {Map<Node, Element>}
+   */
+  cut: new Map(),
 };
 
 /**
@@ -22,6 +27,11 @@ const shown = {
 function set(element, declarations) {
   const { style } = /** @type {HTMLElement} */ (element);
   for (const [name, value] of Object.entries(declarations)) style.setProperty(name, value, "important");
+}
+
+/** @param {string} rules */
+function addRules(rules) {
+  document.head.append(Object.assign(document.createElement("style"), { textContent: rules }));
 }
 
 /** @param {Element} element */
@@ -56,12 +66,15 @@ function freezeQueries(rules) {
 
 /** @typedef {{ left: number, top: number, right: number, bottom: number, by: Element | null }} Clip */
 
+/** In pixels. */
+const TALL_BOX = 100;
+
 /** @type {Clip} */
 const WHOLE_PAGE = { left: 0, top: 0, right: Infinity, bottom: Infinity, by: null };
 
 /**
- * The part of the page in which what `element` holds can be seen. What scrolls can be seen whole, and so can a page that
- * was saved while its scrolling was locked.
+ * The part of the page in which what `element` holds can be seen. What scrolls can be seen whole, and so can a
+ * tall box, which a script would have moved.
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
  * @param {Clip} outer
@@ -76,7 +89,7 @@ function clipOf(element, style, outer) {
   const clip = { ...outer, by: element };
   if (/auto|scroll/u.test(style.overflowX)) Object.assign(clip, { left: -Infinity, right: Infinity });
   else if (style.overflowX !== "visible") Object.assign(clip, { left, right: Math.min(right, outer.right) });
-  if (/auto|scroll/u.test(style.overflowY) || height > 0.8 * innerHeight) clip.bottom = Infinity;
+  if (/auto|scroll/u.test(style.overflowY) || height >= TALL_BOX) clip.bottom = Infinity;
   else if (style.overflowY !== "visible") Object.assign(clip, { top, bottom: Math.min(bottom, outer.bottom) });
   return clip;
 }
@@ -93,6 +106,8 @@ function noteLeaf(leaf, clip) {
     return;
   }
   shown.leaves.add(leaf);
+  const isCut = left < clip.left - 1 || top < clip.top - 1 || right > clip.right + 1 || bottom > clip.bottom + 1;
+  if (isCut && clip.by) shown.cut.set(leaf, clip.by);
   for (let outer = leaf.parentNode; outer && !shown.holders.has(outer); outer = outer.parentNode) {
     shown.holders.add(outer);
   }
@@ -119,7 +134,15 @@ function noteElement(element, outer, ofPositioned) {
   }
 }
 
-/** Returns the text that shows, and whether the page has layouts for several widths. */
+/** @param {Node} node */
+function isColumn(node) {
+  if (!(node instanceof Element) || !node.parentElement) return false;
+  const [{ position, float }, { width, height }] = [getComputedStyle(node), rectOf(node)];
+  const isItem = /flex|grid/u.test(getComputedStyle(node.parentElement).display);
+  return height > 300 && width < 0.8 * innerWidth && (position === "absolute" || float !== "none" || isItem);
+}
+
+/** Returns the text that shows, and whether the page's layout is made for the width of the screen. */
 function look() {
   for (const found of Object.values(shown)) found.clear();
   for (const details of document.querySelectorAll("details")) Object.assign(details, { name: "", open: true });
@@ -134,5 +157,7 @@ function look() {
   const own = [...document.styleSheets].map((sheet) => freezeQueries(sheet.cssRules));
   noteElement(document.documentElement, WHOLE_PAGE, WHOLE_PAGE);
   const texts = [...shown.leaves].filter((leaf) => leaf instanceof Text);
-  return { text: texts.map((text) => text.data).join(" "), isResponsive: own.slice(1).includes(true) };
+  const whole = texts.filter((text) => !shown.maskers.has(shown.cut.get(text) ?? document.head));
+  const needsScreen = own.slice(1).includes(true) || [...shown.holders].some(isColumn);
+  return { text: whole.map((text) => text.data).join(" "), needsScreen };
 }
