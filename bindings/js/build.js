@@ -15,7 +15,7 @@ rmSync("dist", { recursive: true, force: true });
 execFileSync("cargo", ["build", "--locked", "--profile", "wasm", "--target", TARGET], { stdio: "inherit" });
 execSync("npx tsc", { stdio: "inherit" });
 const built = readFileSync(`${process.env.CARGO_TARGET_DIR ?? "../target"}/${TARGET}/wasm/mhtml_wasm.wasm`);
-writeFileSync("dist/mhtml.wasm", trimmed(built, ["memory", "push", "seed", "open", "answer", "view"]));
+writeFileSync("dist/mhtml.wasm", trimmed(built, ["memory", "push", "seed", "open", "answer", "split", "view"]));
 for (const name of ["LICENSE-APACHE", "LICENSE-MIT"]) copyFileSync(`../../${name}`, name);
 
 const script = buildSync({ entryPoints: ["viewer/viewer.ts"], bundle: true, format: "esm", write: false })

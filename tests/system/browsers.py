@@ -38,6 +38,12 @@ class Chromium:
     def screenshot(self):
         return self.page.screenshot()
 
+    @contextmanager
+    def color_scheme(self, scheme):
+        self.page.emulate_media(color_scheme=scheme)
+        yield
+        self.page.emulate_media(color_scheme="light")
+
 
 class Firefox:
     """Speaks Marionette, Firefox's own remote protocol: JSON after its length and a colon."""
@@ -52,7 +58,7 @@ class Firefox:
         return json.loads(self.stream.read(int(length)))
 
     def call(self, command, **parameters):
-        message = json.dumps([0, 0, f"WebDriver:{command}", parameters]).encode()
+        message = json.dumps([0, 0, command if ":" in command else f"WebDriver:{command}", parameters]).encode()
         self.stream.write(b"%d:%s" % (len(message), message))
         self.stream.flush()
         _, _, error, result = self.receive()
@@ -86,6 +92,17 @@ class Firefox:
     def screenshot(self):
         return base64.b64decode(self.call("TakeScreenshot", full=False))
 
+    @contextmanager
+    def color_scheme(self, scheme):
+        def choose(value):
+            self.call("Marionette:SetContext", value="chrome")
+            self.evaluate(f"Services.prefs.setIntPref('layout.css.prefers-color-scheme.content-override', {value})")
+            self.call("Marionette:SetContext", value="content")
+
+        choose(["dark", "light"].index(scheme))
+        yield
+        choose(1)
+
 
 @contextmanager
 def firefox(profile):
@@ -93,7 +110,15 @@ def firefox(profile):
     preferences = {"marionette.port": port, "network.dns.disabled": True, "network.proxy.type": 0}
     lines = [f'user_pref("{name}", {json.dumps(value)});\n' for name, value in preferences.items()]
     (profile / "user.js").write_text("".join(lines))
-    command = ["firefox-esr", "--headless", "--marionette", "--no-remote", "--profile", profile]
+    command = [
+        "firefox-esr",
+        "--headless",
+        "--marionette",
+        "--remote-allow-system-access",
+        "--no-remote",
+        "--profile",
+        profile,
+    ]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with serving(command, port, **quiet), socket.create_connection(("127.0.0.1", port)) as connection:
         yield Firefox(connection)

@@ -65,11 +65,19 @@ def pictures(page):
     return [width for frame in page.frames for width in frame.evaluate("[...document.images].map(i => i.naturalWidth)")]
 
 
-def ground_and_ink(element):
-    """The brightness of the commonest pixel in an element, and of the pixel that differs most from that."""
-    counts = Image.open(io.BytesIO(element.screenshot())).convert("L").getcolors()
-    _, ground = max(counts)
-    return ground, max((shade for _, shade in counts), key=lambda shade: abs(shade - ground))
+def assert_frame_is_readable(driver, is_dark):
+    """Looks at the pixels of the frame: its commonest shade is the ground, and some other must stand out from that."""
+    left, top, right, bottom = driver.evaluate(
+        "(box => [box.left, box.top, box.right, box.bottom])(document.querySelector('iframe').getBoundingClientRect())"
+    )
+
+    def is_as_expected():
+        shot = Image.open(io.BytesIO(driver.screenshot())).convert("L")
+        counts = shot.crop((left + 2, top + 2, right - 20, min(bottom, shot.height) - 2)).getcolors()
+        _, ground = max(counts)
+        return (ground < 64) == is_dark and max(abs(shade - ground) for _, shade in counts) > 160
+
+    wait_for(is_as_expected)
 
 
 @pytest.fixture(scope="session")

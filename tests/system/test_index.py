@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 import pytest
 from browsers import Chromium
-from conftest import FAULTS, PNG, PROJECT, free_port, ground_and_ink, mhtml, serving, wait_for
+from conftest import FAULTS, PNG, PROJECT, assert_frame_is_readable, free_port, mhtml, serving, wait_for
 from playwright.sync_api import Error
 
 HOSTILE = "</script><img src=x onerror=alert(1)> {{list}}"
@@ -364,15 +364,32 @@ def test_without_script_the_pages_list_every_message(browser, archive):
         assert "token0x" in page.inner_text("body")
 
 
-@pytest.mark.parametrize("word, is_dark", [("Agreed", True), ("Quarterly", False)])
-def test_in_dark_mode_plain_text_is_light_on_dark_and_a_page_stays_on_white(page, archive, word, is_dark):
-    page.emulate_media(color_scheme="dark")
-    index = Index(Chromium(page), (archive / "index.html").as_uri())
-    index.open(f"search={word}")
-    page.click("#rows a")
-    index.wait_for_message(word)
-    ground, ink = ground_and_ink(page.locator("iframe"))
-    assert (ground < 64) == is_dark and abs(ground - ink) > 160
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize("word, is_plain", [("Agreed", True), ("Quarterly", False)])
+def test_plain_text_follows_the_colour_scheme_and_a_page_stays_on_white(index, driver, word, is_plain, scheme):
+    with driver.color_scheme(scheme):
+        index.open(f"search={word}")
+        driver.click("#rows .title")
+        index.wait_for_message(word)
+        assert_frame_is_readable(driver, is_dark=is_plain and scheme == "dark")
+
+
+def test_links_in_the_pane_lead_where_they_did(page, tmp_path, tracker):
+    markup = f"<title>Page</title><a href={tracker.url}/out>Out</a> <a href=#end>In</a>{'<p>x' * 200}<p id=end>End"
+    (tmp_path / "a.mht").write_text(f"Content-Location: http://example.org/\nContent-Type: text/html\n\n{markup}")
+    (tmp_path / "b.eml").write_text(mail("Files", with_picture("See", "notes.txt", "Notes")))
+    mhtml("convert", tmp_path / "a.mht", tmp_path / "b.eml", "--to", "dir", "-o", tmp_path / "out")
+    index, pane = Index(Chromium(page), (tmp_path / "out/index.html").as_uri()), page.frame_locator("iframe")
+    index.open()
+    page.click("#rows .title:text-is('Page')")
+    with page.context.expect_page():
+        pane.get_by_text("Out").click()
+    pane.get_by_text("In", exact=True).click()
+    index.wait_in_frame("scrollY > 1000")
+    page.click("#rows .title:text-is('Files')")
+    with page.expect_download() as saving:
+        pane.get_by_text("notes.txt").click()
+    assert (saving.value.suggested_filename, saving.value.path().read_text()) == ("notes.txt", "Notes")
 
 
 def test_a_list_prints_whole(page, archive):

@@ -3,11 +3,12 @@
 import base64
 import json
 import plistlib
+import subprocess
 import sys
 
 import pytest
 from browsers import Chromium
-from conftest import PNG, PROJECT, SAMPLES, free_port, ground_and_ink, serving, wait_for
+from conftest import PNG, PROJECT, SAMPLES, assert_frame_is_readable, free_port, serving, wait_for
 
 DIST = PROJECT / "bindings/js/dist"
 FORMATS = PROJECT.parent / "shared/formats"
@@ -40,12 +41,48 @@ def test_mail_and_saved_pages_are_shown(driver):
     assert len(shown(driver)[1]) > 1 and all(shown(driver)[1])
 
 
-@pytest.mark.parametrize("media_type, is_dark", [("text/plain", True), ("text/html", False)])
-def test_in_dark_mode_plain_text_is_light_on_dark_and_a_page_stays_on_white(page, media_type, is_dark):
-    page.emulate_media(color_scheme="dark")
-    assert drop(Chromium(page), "a.eml", f"From: a@example.org\nContent-Type: {media_type}\n\nWords".encode()) == ""
-    ground, ink = ground_and_ink(page.locator("iframe"))
-    assert (ground < 64) == is_dark and abs(ground - ink) > 160
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize("kind", ["plain", "html"])
+def test_plain_text_follows_the_colour_scheme_and_a_page_stays_on_white(driver, kind, scheme):
+    with driver.color_scheme(scheme):
+        assert drop(driver, "a.eml", f"From: a@example.org\nContent-Type: text/{kind}\n\nWords".encode()) == ""
+        assert_frame_is_readable(driver, is_dark=(kind, scheme) == ("plain", "dark"))
+
+
+def workbook():
+    main = "<meta name='Excel Workbook Frameset'><link id=shLink href=a><link id=shLink href=b><frameset></frameset>"
+    pages = {"main": main} | {name: "".join(f"<p>{name}{row}." for row in range(150)) for name in "ab"}
+    parts = [f"--b\nContent-Location: http://a/{name}\nContent-Type: text/html\n\n{pages[name]}\n" for name in pages]
+    return f"Content-Type: multipart/related; boundary=b\n\n{''.join(parts)}--b--".encode()
+
+
+def test_each_sheet_of_a_workbook_is_reached(driver):
+    assert drop(driver, "a.mht", workbook()) == ""
+    driver.evaluate("document.querySelector('iframe').contentDocument.querySelector('nav a:last-child').click()")
+    heights = "[...document.querySelectorAll('section')].map(sheet => sheet.offsetHeight > 0)"
+    wait_for(lambda: driver.evaluate_in_frame(heights) == [False, True])
+
+
+def test_all_pages_are_printed(page):
+    assert drop(Chromium(page), "a.mht", workbook()) == ""
+    words = subprocess.run(["pdftotext", "-", "-"], input=page.pdf(), capture_output=True, check=True).stdout.split()
+    assert {f"{name}{row}.".encode() for name in "ab" for row in range(150)} <= set(words)
+
+
+def test_a_second_file_can_be_dropped_on_the_message(page):
+    assert drop(Chromium(page), "a.mht", workbook()) == ""
+    session, data = page.context.new_cdp_session(page), {"items": [], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "dragOver", "drop"):
+        event = {"type": step, "x": 300, "y": 300, "data": data | {"files": [str(SAMPLES / "newsletter.eml")]}}
+        session.send("Input.dispatchDragEvent", event)
+    wait_for(lambda: page.title() == "Harbour news for January")
+
+
+def test_an_mbox_is_listed(driver):
+    assert drop(driver, "a.mbox", (SAMPLES / "mailbox.mbox").read_bytes()) == ""
+    wait_for(lambda: driver.evaluate("document.querySelectorAll('nav button').length") == 3)
+    driver.click("nav li:last-child button")
+    wait_for(lambda: driver.evaluate("document.querySelector('nav li:last-child').innerText.includes(document.title)"))
 
 
 def test_a_page_runs_no_script_and_loads_nothing(driver, tracker):

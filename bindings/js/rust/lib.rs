@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use mhtml::embed::{self, OwnedMessage};
-use mhtml::{Error, Renderer};
+use mhtml::{Error, Mbox, Renderer};
 
 #[link(wasm_import_module = "host")]
 unsafe extern "C" {
@@ -16,6 +16,21 @@ unsafe extern "C" {
     /// Calls the function that has the number `hook`, and leaves what it returns, if anything, as an argument.
     /// Returns false if it threw.
     fn ask(hook: u32, url: *const u8, url_len: usize, text: *const u8, text_len: usize, is_deceptive: bool) -> bool;
+
+    /// Copies the next bytes of the mailbox in hand, and returns how many.
+    fn read(buffer: *mut u8, len: usize) -> usize;
+}
+
+/// In bytes of messages, which one call takes out of a mailbox.
+const BATCH: usize = 4 << 20;
+
+struct HostReader;
+
+impl std::io::Read for HostReader {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        // SAFETY: the host writes no more than that many bytes, during the call.
+        Ok(unsafe { read(buffer.as_mut_ptr(), buffer.len()) })
+    }
 }
 
 const PART_URL: u32 = 1;
@@ -49,6 +64,10 @@ fn finish(outcome: mhtml::Result<Vec<u8>>) -> bool {
         let (kind, text) = embed::explain(&error);
         format!("{kind} {text}").into()
     });
+    tell(&bytes, succeeded)
+}
+
+fn tell(bytes: &[u8], succeeded: bool) -> bool {
     // SAFETY: the host only reads those bytes, during the call.
     unsafe { deliver(bytes.as_ptr(), bytes.len()) };
     succeeded
@@ -70,8 +89,30 @@ pub extern "C" fn seed() -> bool {
 pub extern "C" fn open() -> bool {
     let (options, bytes) = (pop_text().unwrap_or_default(), pop().unwrap_or_default());
     MESSAGE.set(None);
+    if mhtml::is_mbox(&bytes) && Mbox::new(&bytes[..]).nth(1).is_some() {
+        return tell(b"mailbox this is a mailbox of several messages; read it with readMailbox", false);
+    }
     let opened = OwnedMessage::with_options(bytes, &options).map(|message| MESSAGE.set(Some(message.into())));
     finish(opened.map(|()| Vec::new()))
+}
+
+/// Reads some messages of the mailbox in hand. The result has each after its length, and last how many bytes of the
+/// mailbox they took, or 0 at its end. Each number has four bytes, the lowest first.
+#[unsafe(no_mangle)]
+pub extern "C" fn split() -> bool {
+    let mut batch = Vec::new();
+    let mut fill = || {
+        for entry in Mbox::new(HostReader) {
+            let entry = entry?;
+            if batch.len() > BATCH {
+                return Ok(entry.offset as u32);
+            }
+            batch.extend((entry.bytes.len() as u32).to_le_bytes().into_iter().chain(entry.bytes));
+        }
+        Ok(0)
+    };
+    let taken: mhtml::Result<u32> = fill();
+    finish(taken.map(|taken| [&batch[..], &taken.to_le_bytes()].concat()))
 }
 
 /// Takes a question and its argument.

@@ -8,6 +8,7 @@ interface Exports {
   seed(): number;
   open(): number;
   answer(): number;
+  split(): number;
   view(hooks: number): number;
 }
 
@@ -30,6 +31,8 @@ class Engine {
   readonly #exports: Exports;
   #open: Input | undefined;
   #delivered = new Uint8Array();
+  /** What the module has not read of a mailbox. */
+  #unread: Uint8Array = new Uint8Array();
   #hooks: Hooks | undefined;
   #thrown: unknown;
 
@@ -38,6 +41,12 @@ class Engine {
       deliver: (start: number, length: number) => (this.#delivered = this.#bytes(start, length).slice()).length,
       ask: (hook: number, url: number, urlLength: number, text: number, textLength: number, isDeceptive: number) =>
         this.#ask(hook, this.#text(url, urlLength), this.#text(text, textLength), isDeceptive !== 0),
+      read: (start: number, length: number) => {
+        const piece = this.#unread.subarray(0, length >>> 0);
+        this.#unread = this.#unread.subarray(piece.length);
+        this.#bytes(start, piece.length).set(piece);
+        return piece.length;
+      },
     };
     this.#exports = new WebAssembly.Instance(module, { ...unusedImports(module), host }).exports as unknown as Exports;
     this.#call([crypto.getRandomValues(new Uint8Array(16))], (exports) => exports.seed());
@@ -54,6 +63,19 @@ class Engine {
 
   answer(question: string, argument: string): Uint8Array<ArrayBuffer> {
     return this.#call([question, argument], (exports) => exports.answer());
+  }
+
+  /** The first messages of an mbox, and the rest of it. */
+  split(mailbox: Uint8Array): [Uint8Array[], Uint8Array] {
+    this.#unread = mailbox;
+    const batch = this.#call([], (exports) => exports.split());
+    this.#unread = new Uint8Array();
+    const [numbers, messages] = [new DataView(batch.buffer), [] as Uint8Array[]];
+    let at = 0;
+    for (; at + 4 < batch.length; at += 4 + numbers.getUint32(at, true)) {
+      messages.push(batch.slice(at + 4, at + 4 + numbers.getUint32(at, true)));
+    }
+    return [messages, mailbox.subarray(numbers.getUint32(at, true) || mailbox.length)];
   }
 
   view(options: string, hooks: Hooks): Uint8Array {
@@ -125,8 +147,12 @@ function unusedImports(module: WebAssembly.Module): WebAssembly.Imports {
 
 let current: Engine | undefined;
 
+export function engineOf(module: WebAssembly.Module): Engine {
+  if (current?.module !== module) current = new Engine(module);
+  return current;
+}
+
 /** The engine, with `input` open in it. */
 export function engineFor(input: Input): Engine {
-  if (current?.module !== input.module) current = new Engine(input.module);
-  return current.open(input);
+  return engineOf(input.module).open(input);
 }

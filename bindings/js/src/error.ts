@@ -1,4 +1,4 @@
-export type ErrorCode = "not-a-message" | "damaged" | "limit" | "invalid" | "internal";
+export type ErrorCode = "not-a-message" | "mailbox" | "damaged" | "limit" | "invalid" | "internal";
 
 /** What this package throws. An exception from one of the caller's functions passes through as it is. */
 export class MhtmlError extends Error {

@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { Worker } from "node:worker_threads";
 
-import { load, MhtmlError, parse } from "mhtml";
+import { load, MhtmlError, parse, readMailbox } from "mhtml";
 
 const SAMPLES = process.env.SAMPLES ?? fileURLToPath(new URL("../../../samples", import.meta.url));
 const ENTRY = import.meta.resolve("mhtml");
@@ -134,4 +134,13 @@ test("it works in a worker", async () => {
 test("the README's sample runs", () => {
   const [, code] = /```js\n(.*?)```/su.exec(readFileSync(new URL("../README.md", ENTRY), "utf8"));
   assert.match(inNewProcess(code), /cid:harbour@example.org matched 1.2.2.*timetable.csv 43/su);
+});
+
+test("an mbox is refused as one message, and read as a sequence", async () => {
+  await assert.rejects(parse(sample("mailbox.mbox")), { code: "mailbox", message: /readMailbox/u });
+  const entry = (number) => `From a Mon Jan  5 10:00:00 2026\nSubject: ${number}\n\n${"text\n".repeat(20_000)}\n`;
+  const numbers = Array.from({ length: 100 }, (_, number) => String(number));
+  const titles = [];
+  for await (const message of readMailbox(numbers.map(entry).join(""))) titles.push(message.title);
+  assert.deepEqual(titles, numbers);
 });
