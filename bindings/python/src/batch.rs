@@ -18,7 +18,7 @@ use crate::watcher::Watcher;
 #[pyfunction]
 #[pyo3(signature = (
     inputs, out, *, to = None, progress = None, jobs = None, force = false, share = None, safe = false, allow_scripts = false,
-    allow_network = false, header_block = None, paper = None, browser = None, since = None, until = None, person = None,
+    allow_network = false, header_block = None, paper = None, browser = None, embed = None, since = None, until = None, person = None,
     folder = None, skip_duplicates = false, skip_deleted = false, r#match = "compatible", limits = None, add = false,
     keep_originals = false, main_content = false, query = None, only = None, except_ = None, left_out = None
 ))]
@@ -37,6 +37,7 @@ pub fn convert(
     header_block: Option<bool>,
     paper: Option<&str>,
     browser: Option<PathBuf>,
+    embed: Option<&str>,
     since: Option<&str>,
     until: Option<&str>,
     person: Option<Several<String>>,
@@ -70,7 +71,7 @@ pub fn convert(
             .add(add)
             .keep_originals(keep_originals)
             .converter(converter(safe, allow_scripts, allow_network, header_block).main_content(main_content))
-            .printer(printer(paper, browser)?);
+            .printer(printer(paper, browser, embed)?);
         batch = set(set(batch, jobs, Batch::jobs), to.map(str::parse).transpose()?, Batch::format);
         batch = set(batch.document_reader(reader), left_out, Batch::list_left_out);
         batch = set(batch, share, |batch, (number, count)| batch.share(number, count));

@@ -200,9 +200,15 @@ impl Message {
     }
 
     /// A PDF, made by an installed Chromium, Chrome or Edge. For many messages `convert` is faster.
-    #[pyo3(signature = (*, paper = None, browser = None))]
-    fn to_pdf(&self, py: Python<'_>, paper: Option<&str>, browser: Option<PathBuf>) -> PyResult<Vec<u8>> {
-        self.written(py, |page, out| printer(paper, browser)?.write_pdf(page, out))
+    #[pyo3(signature = (*, paper = None, browser = None, embed = None))]
+    fn to_pdf(
+        &self,
+        py: Python<'_>,
+        paper: Option<&str>,
+        browser: Option<PathBuf>,
+        embed: Option<&str>,
+    ) -> PyResult<Vec<u8>> {
+        self.written(py, |page, out| printer(paper, browser, embed)?.write_pdf(page, out))
     }
 
     /// The view for a mail client. `part_url` gives each part's URL, `remote_url` allows or proxies a remote one,
@@ -304,8 +310,10 @@ impl Message {
     }
 }
 
-pub fn printer(paper: Option<&str>, browser: Option<PathBuf>) -> mhtml::Result<Printer> {
-    Ok(set(set(Printer::new(), browser, Printer::browser), paper.map(str::parse).transpose()?, Printer::paper))
+pub fn printer(paper: Option<&str>, browser: Option<PathBuf>, embed: Option<&str>) -> mhtml::Result<Printer> {
+    let printer =
+        set(set(Printer::new(), browser, Printer::browser), embed.map(str::parse).transpose()?, Printer::embed);
+    Ok(set(printer, paper.map(str::parse).transpose()?, Printer::paper))
 }
 
 fn composer(

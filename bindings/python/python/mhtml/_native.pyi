@@ -9,6 +9,7 @@ __version__: str
 _Path: TypeAlias = str | os.PathLike[str]
 _Texts: TypeAlias = str | Sequence[str]
 _Files: TypeAlias = Sequence[tuple[str, bytes]]
+_Embed: TypeAlias = Literal["none", "attachments", "all"]
 _Paper: TypeAlias = Literal["a3", "a4", "a5", "letter", "legal"]
 
 class Error(ValueError): ...
@@ -198,7 +199,9 @@ class Message:
     def to_text(self) -> str: ...
     def to_markdown(self) -> str: ...
     def to_warc(self, *, gzip: bool = True) -> bytes: ...
-    def to_pdf(self, *, paper: _Paper | None = None, browser: _Path | None = None) -> bytes: ...
+    def to_pdf(
+        self, *, paper: _Paper | None = None, browser: _Path | None = None, embed: _Embed | None = None
+    ) -> bytes: ...
     def write_folder(
         self,
         folder: _Path,
@@ -309,6 +312,7 @@ def convert(
     header_block: bool | None = None,
     paper: _Paper | None = None,
     browser: _Path | None = None,
+    embed: _Embed | None = None,
     since: str | None = None,
     until: str | None = None,
     person: _Texts | None = None,
