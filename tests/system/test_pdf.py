@@ -58,6 +58,38 @@ def test_a_browser_that_does_not_start_gives_way_to_the_next(tmp_path):
     assert (tmp_path / "started").exists() and "Harbour news" in text_of(tmp_path / "a.pdf")
 
 
+@pytest.mark.parametrize(
+    "start",
+    [
+        "<table align=left><td>",
+        "<div style='position:absolute;top:40px'>",
+        "<div style='position:fixed;inset:0;overflow:auto'>",
+        "<style>html,body,.a{height:100vh;overflow:hidden}</style><div class=a>",
+        "<table><td><div style='display:inline-block'>",
+        "<details><summary>More</summary>",
+        "<style>@media print{p{display:none}}@media (max-width:800px){p{display:none}}</style>",
+        "<blockquote>" * 40,
+        "<div style='overflow-x:auto'><table><tr>" + "<td style='min-width:120px'>12,345.50" * 20 + "<td>",
+        "<div dir=rtl><table width=1500><td width=1200>right<td>",
+    ],
+)
+def test_paper_has_all_that_the_screen_has_in_the_mails_own_layout(tmp_path, start):
+    markup = (
+        start + "".join(f"<p>line{number}x" for number in range(90)) + "<p style='max-height:0;overflow:hidden'>Hid"
+    )
+    mhtml("convert", "-", "-o", tmp_path / "a.pdf", input=(HEADER + markup).encode())
+    words = text_of(tmp_path / "a.pdf").split()
+    assert [number for number in range(90) if words.count(f"line{number}x") != 1] == []
+    assert words.count("12,345.50") == start.count("12,345.50") and not {"plainer", "font", "Hid"} & set(words)
+
+
+def test_a_page_that_would_lose_words_is_printed_plainly_and_says_so(tmp_path):
+    markup = "<p>Kept<p style='clip-path:circle(1px at -900px 0)'>Needle"
+    command = [MHTML, "convert", "-", "-o", tmp_path / "a.pdf"]
+    done = subprocess.run(command, input=HEADER + markup, text=True, capture_output=True, check=True)
+    assert "plainer layout" in done.stderr and re.search("plainer layout.*Kept Needle", text_of(tmp_path / "a.pdf"))
+
+
 def test_printing_runs_no_script_and_reads_neither_network_nor_files(tmp_path, tracker):
     (tmp_path / "secret.txt").write_text("secret")
     markup = f"""<script>document.write('ran' + 'away')</script><iframe src='{tmp_path.as_uri()}/secret.txt'></iframe>
@@ -73,7 +105,7 @@ def test_a_batch_starts_one_browser_and_is_the_same_for_any_jobs(tmp_path):
     for jobs in "13":
         mhtml("convert", FAULTS, SAMPLES, "--to", "pdf", "-o", tmp_path / jobs, "--jobs", jobs, "--browser", browser)
     assert (tmp_path / "starts").read_text().split() == ["started"] * 2
-    assert subprocess.run(["diff", "-rq", "-x", "listings", tmp_path / "1", tmp_path / "3"]).returncode == 0
+    assert subprocess.run(["diff", "-rq", "-x", "_archive", tmp_path / "1", tmp_path / "3"]).returncode == 0
     assert "Paragraph 120." in text_of(tmp_path / "1/faults/page-forwarded.pdf")
 
 
@@ -113,3 +145,19 @@ def test_each_corpus_mail_keeps_its_subject_its_last_words_and_its_files(tmp_pat
         wanted = [mhtml("cat", mail, file["part"]) for file in view["attachments"]]
         assert sorted(file.read_bytes() for file in files.iterdir()) == sorted(wanted), mail.name
     assert faults == [] and len(entries) > 50
+
+
+@pytest.mark.skipif(not CORPUS.exists(), reason="needs the corpus")
+def test_each_saved_page_of_the_corpus_keeps_the_words_of_its_main_text(tmp_path):
+    pages = [*CORPUS.glob("chrome/*"), *CORPUS.glob("ie/*")]
+    mhtml("convert", *pages, "--to", "pdf", "-o", tmp_path)
+    lacking = {}
+    for line in (tmp_path / "manifest.jsonl").read_text().splitlines():
+        entry = json.loads(line)
+        text = mhtml("convert", entry["source"], "--to", "text", "--main-content").decode().partition("\n\n")[2]
+        words = re.findall(r"[A-Za-z]{4,}", re.sub(r"<[a-z]+:\S+>|\[(Picture|Frame).*?\]", "", text, flags=re.S))
+        printed = letters(run("pdftotext", "-raw", tmp_path / entry["output"], "-"))
+        lacking[entry["output"]] = sorted({word for word in words if letters(word) not in printed})
+    # The labels of buttons and icons, and our own word for what is struck out.
+    unprinted = {"Feeling", "Lucky", "search", "view", "plain", "copy", "Previous", "Next", "Page", "struck"}
+    assert {name: words for name, words in lacking.items() if set(words) - unprinted} == {} and len(lacking) > 20
