@@ -23,7 +23,12 @@ fn vectors() -> (Scratch, Value) {
 fn found(scratch: &Scratch, query: &str, input: &str) -> String {
     let mut subjects = Vec::new();
     let search = Search::new(query.parse().unwrap());
-    search.for_each([scratch.path(input)], |hit| Ok(subjects.extend(hit.entry.message.subject))).unwrap();
+    search
+        .for_each([scratch.path(input)], |hit| {
+            subjects.extend(hit.entry.message.subject);
+            Ok(())
+        })
+        .unwrap();
     assert_eq!(search.count([scratch.path(input)]).unwrap().found, subjects.len(), "{query}");
     subjects.sort();
     subjects.join(" ")

@@ -136,7 +136,12 @@ mod tests {
             terms.add(&format!("w {}", message % 3000), at(message));
             terms.add(&format!("w {}", message % 3000), Occurrence { position: message * 78 + 1, ..at(message) });
         }
-        let firsts = terms.write(|_, lines| Ok(pieces.push(lines.to_vec()))).unwrap();
+        let firsts = terms
+            .write(|_, lines| {
+                pieces.push(lines.to_vec());
+                Ok(())
+            })
+            .unwrap();
         assert!(firsts.len() > 3);
         let step = Step { from: "w 1".into(), to: "w 2".into(), offset: 0 };
         let mut found = find(&firsts, &step, &[Field::Text], |place| Ok(pieces[place].clone())).unwrap();
