@@ -374,8 +374,9 @@ def test_plain_text_follows_the_colour_scheme_and_a_page_stays_on_white(index, d
         assert_frame_is_readable(driver, is_dark=is_plain and scheme == "dark")
 
 
-def test_links_in_the_pane_lead_where_they_did(page, tmp_path, tracker):
-    markup = f"<title>Page</title><a href={tracker.url}/out>Out</a> <a href=#end>In</a>{'<p>x' * 200}<p id=end>End"
+def test_links_in_the_pane_lead_where_they_did(page, tmp_path):
+    page.context.route("**/live", lambda route: route.fulfill(body="Live"))
+    markup = f"<title>Page</title><a href=/live>Out</a> <a href=#end>In</a>{'<p>x' * 200}<p id=end>End"
     (tmp_path / "a.mht").write_text(f"Content-Location: http://example.org/\nContent-Type: text/html\n\n{markup}")
     (tmp_path / "b.eml").write_text(mail("Files", with_picture("See", "notes.txt", "Notes")))
     mhtml("convert", tmp_path / "a.mht", tmp_path / "b.eml", "--to", "dir", "-o", tmp_path / "out")

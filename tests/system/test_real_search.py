@@ -32,7 +32,8 @@ def archive(tmp_path_factory):
 def words_of(text):
     """With a space before and after each, so that a phrase is a substring."""
     bare = re.sub("[\u0300-\u036f\u00ad]", "", unicodedata.normalize("NFKD", text)).casefold()
-    return " " + " ".join(re.findall(r"[^\W_]+", bare)) + " "
+    # Japanese and Chinese put no space after a Latin word.
+    return " " + " ".join(re.findall(r"[^\W_]+", re.sub("([\u3005-\u9fff])", r" \1 ", bare))) + " "
 
 
 class Mail:

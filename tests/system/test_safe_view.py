@@ -126,7 +126,7 @@ def test_the_viewer_shows_a_conversation_in_the_dark_and_saves_a_reply(page, vie
         "a": "Subject: Tides\n\nWhen?",
         "b": "Subject: Re: Tides\n\nNoon.\n\nAda wrote:\n> When?",
     }.items():
-        (tmp_path / name).write_text(f"From: {name}@example.org\n{body}")
+        (tmp_path / name).write_text(f"From: {name}@example.org\nTo: a@example.org\n{body}")
     page.emulate_media(color_scheme="dark")
     with start(tmp_path):
         page.goto(url)
