@@ -142,7 +142,7 @@ impl<'a> Search<'a> {
     pub fn count(&self, inputs: impl IntoIterator<Item = impl Into<PathBuf>>) -> Result<Searched> {
         let inputs: Vec<PathBuf> = inputs.into_iter().map(Into::into).collect();
         let only = inputs.first().filter(|input| inputs.len() == 1 && input.is_dir());
-        match only.and_then(|archive| Lookup::new(&Home::at(archive), &self.matcher.0)) {
+        match only.and_then(|archive| Lookup::new(&Home::at(archive), &self.matcher.0, self.batch.thread_count())) {
             Some(lookup) => Ok(Searched { found: lookup.numbers.len(), ..Searched::default() }),
             None => self.for_each(inputs, |_| Ok(())),
         }
@@ -150,7 +150,7 @@ impl<'a> Search<'a> {
 
     fn in_archive(&self, home: &Home, visit: Visit<'_>) -> Result<()> {
         let mut visit = |entry: Entry| visit(Hit { output: entry.file().map(|file| home.root.join(file)), entry });
-        if let Some(mut lookup) = Lookup::new(home, &self.matcher.0) {
+        if let Some(mut lookup) = Lookup::new(home, &self.matcher.0, self.batch.thread_count()) {
             return std::mem::take(&mut lookup.numbers)
                 .into_iter()
                 .rev()

@@ -104,8 +104,22 @@ fn piece(value: &impl Serialize) -> io::Result<Vec<u8>> {
 
 /// `name` is the piece's under `root`, without `.js`.
 pub(super) fn read_piece<T: DeserializeOwned>(root: &Path, name: &str) -> io::Result<T> {
+    with_json(root, name, |json| serde_json::from_str(json))
+}
+
+/// For a piece that is a list of texts. It copies none that it need not, which would be most of a search's time.
+pub(super) fn each_text_in_piece(root: &Path, name: &str, visit: &mut dyn FnMut(&str)) -> io::Result<()> {
+    #[derive(serde::Deserialize)]
+    struct Text<'t>(#[serde(borrow)] std::borrow::Cow<'t, str>);
+
+    with_json(root, name, |json| {
+        serde_json::from_str(json).map(|texts: Vec<Text<'_>>| texts.iter().for_each(|text| visit(&text.0)))
+    })
+}
+
+fn with_json<T>(root: &Path, name: &str, read: impl FnOnce(&str) -> serde_json::Result<T>) -> io::Result<T> {
     let script = fs::read_to_string(root.join(format!("{name}.js")))?;
-    Ok(serde_json::from_str(script.trim_start_matches(PIECE_START).trim_end_matches(PIECE_END))?)
+    Ok(read(script.trim_start_matches(PIECE_START).trim_end_matches(PIECE_END))?)
 }
 
 /// Whether a file has its end, which a power failure may have taken.

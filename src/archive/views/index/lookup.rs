@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::catalog::Catalog;
 use super::cuts::name_for;
-use super::files::read_piece;
+use super::files::{each_text_in_piece, read_piece};
 use super::table;
 use crate::archive::entry::Entry;
 use crate::archive::fingerprint::Fingerprint;
@@ -16,6 +16,7 @@ use crate::archive::out_folder::OutFolder;
 use crate::archive::query::{Leaf, Node};
 use crate::archive::views::relations::Relations;
 use crate::base::diag::Result;
+use crate::base::threads;
 use crate::source::naming::cannot_read;
 
 /// In the store. After a seal it has, for each message, where its original's records are, and its conversation.
@@ -63,22 +64,22 @@ pub(in crate::archive) struct Lookup {
 
 impl Lookup {
     /// `None` if the archive has no index, or one that is damaged or older than its log.
-    pub(in crate::archive) fn new(home: &Home, query: &Node) -> Option<Self> {
+    pub(in crate::archive) fn new(home: &Home, query: &Node, thread_count: usize) -> Option<Self> {
         let root = home.root.join(INDEX_FILES);
         let catalog: Catalog = read_piece(&root, Catalog::NAME).ok().filter(|_| home.single.is_none())?;
         let total =
             catalog.segments.iter().try_fold(0_u32, |sum, segment| sum.checked_add(segment.count.try_into().ok()?))?;
         let places = open_places(&home.store, &catalog.version, total as usize)?;
-        let (mut numbers, mut start) = (Vec::new(), 0);
-        for segment in &catalog.segments {
-            let read = |place: usize| read_piece(&root, &segment.piece("terms", place));
+        let marks = threads::one_by_one(thread_count, &catalog.segments, |segment| {
+            let read = |place: usize, visit: &mut dyn FnMut(&str)| {
+                each_text_in_piece(&root, &segment.piece("terms", place), visit)
+            };
             let mut of_leaf = |leaf: &Leaf| {
                 leaf.marks(segment.count, |step| table::find(&segment.firsts, &leaf.steps[step], leaf.fields, read))
             };
-            let marks = query.marks(segment.count, &mut of_leaf).ok()?;
-            numbers.extend((start..).zip(marks).filter_map(|(number, fits)| fits.then_some(number)));
-            start += segment.count;
-        }
+            Ok(query.marks(segment.count, &mut of_leaf)?)
+        });
+        let numbers = (0..).zip(marks.ok()?.concat()).filter_map(|(number, fits)| fits.then_some(number)).collect();
         Some(Self { numbers, places, records: RecordReader::new(&home.store), home: home.clone() })
     }
 

@@ -87,17 +87,17 @@ pub(super) fn find(
     firsts: &[String],
     step: &Step,
     fields: &[Field],
-    read: impl Fn(usize) -> io::Result<Vec<String>>,
+    read: impl Fn(usize, &mut dyn FnMut(&str)) -> io::Result<()>,
 ) -> io::Result<Vec<Occurrence>> {
     let mut found = Vec::new();
     let first = firsts.partition_point(|term| *term <= step.from).saturating_sub(1);
     for place in first..firsts.partition_point(|term| *term < step.to) {
-        for line in read(place)? {
-            let Some((_, numbers)) = line.rsplit_once(' ').filter(|(term, _)| step.has(term)) else { continue };
-            let [field, digits @ ..] = numbers.as_bytes() else { continue };
+        read(place, &mut |line| {
+            let Some((_, numbers)) = line.rsplit_once(' ').filter(|(term, _)| step.has(term)) else { return };
+            let [field, digits @ ..] = numbers.as_bytes() else { return };
             let field = fields.iter().find(|wanted| b'0' + **wanted as u8 == *field);
             field.into_iter().for_each(|&field| decode(digits, field, &mut found));
-        }
+        })?;
     }
     Ok(found)
 }
@@ -144,7 +144,11 @@ mod tests {
             .unwrap();
         assert!(firsts.len() > 3);
         let step = Step { from: "w 1".into(), to: "w 2".into(), offset: 0 };
-        let mut found = find(&firsts, &step, &[Field::Text], |place| Ok(pieces[place].clone())).unwrap();
+        let mut found = find(&firsts, &step, &[Field::Text], |place, visit| {
+            pieces[place].iter().for_each(|line| visit(line));
+            Ok(())
+        })
+        .unwrap();
         found.sort();
         let wanted = (0..30_000).step_by(2).filter(|message| (message % 3000).to_string().starts_with('1'));
         assert!(
