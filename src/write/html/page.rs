@@ -259,12 +259,13 @@ impl<'p> PageWriter<'_, 'p> {
         }
         self.out.is_in_doubt |= guard::raises_doubt(tag);
         let mut additions = Additions::default();
-        additions.attributes.extend(self.fit().and_then(|fit| fit.attribute_at(span.start)));
+        additions.last_attribute = self.fit().and_then(|fit| fit.attribute_at(span.start));
         if self.outranks_us(tag, tokens) {
             additions.take_importance_from(&tokens.attribute("style").unwrap_or_default());
         }
         if has_links
             || !additions.attributes.is_empty()
+            || additions.last_attribute.is_some()
             || tags::changes_without_links(tag)
             || loses_attribute(self.frames.links.urls.options, tag, tokens)
         {

@@ -25,6 +25,8 @@ pub(super) struct Additions {
     style: String,
     /// Written first, so that they win over attributes of the same name.
     pub(super) attributes: String,
+    /// Written after the tag's own.
+    pub(super) last_attribute: Option<String>,
     /// The tag's hyperlink leads to the web, which a frame that shows the page may not load.
     opens_new_tab: bool,
     /// The attributes that a shared picture or a link to another tab replaces.
@@ -114,6 +116,7 @@ impl<'a, 'p> TagWriter<'a, 'p> {
                 _ => self.write_attribute(out, tag, tokens, attribute, &mut additions.style)?,
             }
         }
+        out.write(additions.last_attribute.as_deref().unwrap_or_default())?;
         if additions.opens_new_tab {
             out.write(" target=\"_blank\"")?;
         }

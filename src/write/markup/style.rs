@@ -40,8 +40,9 @@ mhtml-body{all:inherit!important;display:flow-root!important;position:relative!i
 z-index:0!important;float:none!important;transform:translate(0)!important;margin-block:0!important;height:auto!important;\
 max-height:none!important;overflow:visible!important}";
 
-/// Without this, a picture that does not load shrinks to its `alt`.
-const KEEPS_SIZE: &str = "img[width]:not([hidden]){display:inline-block}";
+/// Without this, a picture that does not load shrinks to its `alt`, or becomes a square if it has only a width.
+const KEEPS_SIZE: &str = "img[width]:not([hidden]){display:inline-block}\
+img[width]:not([src],[srcset],[height],[style*=height]){max-height:4em}";
 
 /// What a desktop page needs on paper and on a phone. A limit in percent would let a table crush its icons.
 const NARROW: &str = ":root{--mhtml-room:calc(100vw - 16px)}img,video,table,div{max-width:var(--mhtml-room)}\

@@ -196,7 +196,6 @@ impl<'p> Preparer<'_, 'p> {
         if self.setting.scope != Scope::All {
             self.out.markup.html.push_str(&self.setting.take_attributes());
         }
-        self.out.markup.html.extend(self.fit.0.attribute_at(span.start).filter(|_| std::ptr::eq(self.fit.1, resolved)));
         if allowed::is_custom(&tag.name) {
             self.out.markup.html.extend([" data-mhtml-tag=\"", &tag.name, "\""]);
         }
@@ -210,6 +209,7 @@ impl<'p> Preparer<'_, 'p> {
                 kept += 1;
             }
         }
+        self.out.markup.html.extend(self.fit.0.attribute_at(span.start).filter(|_| std::ptr::eq(self.fit.1, resolved)));
         self.out.markup.finish_tag(name, tag.is_self_closed, start);
         Ok(())
     }
