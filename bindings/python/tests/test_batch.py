@@ -78,5 +78,5 @@ def test_search_reads_documents_and_a_query_or_a_list_selects(tmp_path):
     assert "Tides" in (tmp_path / "left.csv").read_text()
     with pytest.raises(ValueError, match="form: is no field"):
         mhtml.search("form:ann", inputs)
-    with pytest.warns(UserWarning, match="absent"):
+    with pytest.raises(OSError, match="absent"):
         mhtml.search("ferry", [*inputs, tmp_path / "absent"])
