@@ -60,6 +60,11 @@ impl Step {
         Self::between(start.clone(), format!("{start}{LAST_LETTER}"))
     }
 
+    /// What all its terms begin with.
+    pub(in crate::archive) fn common_start(&self) -> &str {
+        if self.to.starts_with(&self.from) { &self.from } else { "" }
+    }
+
     pub(in crate::archive) fn has(&self, term: &str) -> bool {
         *self.from <= *term && *term < *self.to
     }

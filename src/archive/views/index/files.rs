@@ -107,12 +107,18 @@ pub(super) fn read_piece<T: DeserializeOwned>(root: &Path, name: &str) -> io::Re
     with_json(root, name, |json| serde_json::from_str(json))
 }
 
-/// For a piece that is a list of texts. It copies none that it need not, which would be most of a search's time.
-pub(super) fn each_text_in_piece(root: &Path, name: &str, visit: &mut dyn FnMut(&str)) -> io::Result<()> {
+/// For a piece that is a list of texts. Parsing is most of a search's time, so a piece in which none begins with `start`
+/// may be passed over.
+pub(super) fn each_text_in_piece(root: &Path, name: &str, start: &str, visit: &mut dyn FnMut(&str)) -> io::Result<()> {
     #[derive(serde::Deserialize)]
     struct Text<'t>(#[serde(borrow)] std::borrow::Cow<'t, str>);
 
+    // JSON may have escaped any other sign.
+    let plain = start.split(|sign: char| !sign.is_ascii_alphanumeric()).next().unwrap_or_default();
     with_json(root, name, |json| {
+        if json.ends_with("\"]") && memchr::memmem::find(json.as_bytes(), format!("\"{plain}").as_bytes()).is_none() {
+            return Ok(());
+        }
         serde_json::from_str(json).map(|texts: Vec<Text<'_>>| texts.iter().for_each(|text| visit(&text.0)))
     })
 }

@@ -13,7 +13,7 @@ use crate::archive::fingerprint::Fingerprint;
 use crate::archive::home::{Home, INDEX_FILES, LOG};
 use crate::archive::log::{RecordReader, RecordRef};
 use crate::archive::out_folder::OutFolder;
-use crate::archive::query::{Leaf, Node};
+use crate::archive::query::{Leaf, Node, Step};
 use crate::archive::views::relations::Relations;
 use crate::base::diag::Result;
 use crate::base::threads;
@@ -71,12 +71,12 @@ impl Lookup {
             catalog.segments.iter().try_fold(0_u32, |sum, segment| sum.checked_add(segment.count.try_into().ok()?))?;
         let places = open_places(&home.store, &catalog.version, total as usize)?;
         let marks = threads::one_by_one(thread_count, &catalog.segments, |segment| {
-            let read = |place: usize, visit: &mut dyn FnMut(&str)| {
-                each_text_in_piece(&root, &segment.piece("terms", place), visit)
+            let find = |step: &Step, leaf: &Leaf| {
+                table::find(&segment.firsts, step, leaf.fields, |place, visit| {
+                    each_text_in_piece(&root, &segment.piece("terms", place), step.common_start(), visit)
+                })
             };
-            let mut of_leaf = |leaf: &Leaf| {
-                leaf.marks(segment.count, |step| table::find(&segment.firsts, &leaf.steps[step], leaf.fields, read))
-            };
+            let mut of_leaf = |leaf: &Leaf| leaf.marks(segment.count, |step| find(&leaf.steps[step], leaf));
             Ok(query.marks(segment.count, &mut of_leaf)?)
         });
         let numbers = (0..).zip(marks.ok()?.concat()).filter_map(|(number, fits)| fits.then_some(number)).collect();
