@@ -80,7 +80,8 @@ impl Fit {
             fit.is_responsive =
                 ["(max-width", "(max-device-width"].iter().any(|query| find_ignore_case(text, query).is_some());
             fit.mark_long_words(tree.body());
-            tree.body().child_elements().for_each(|child| fit.mark(child, MARGINS + sides(tree.body())));
+            let inset = MARGINS + sides(tree.body());
+            tree.body().child_elements().for_each(|child| fit.mark(child, inset));
         }
         fit
     }
@@ -146,10 +147,16 @@ impl Fit {
             self.note(element, Need::Room { inset });
         }
         let gutters = match element.name() {
-            "tr" => element.child_elements().filter(|cell| is_gutter(*cell)).map(|cell| least_width(cell, true)).sum(),
+            "tr" => element
+                .child_elements()
+                .filter(|cell| is_gutter(*cell))
+                .take(8)
+                .map(|cell| least_width(cell, true))
+                .sum(),
             _ => 0,
         };
-        element.child_elements().for_each(|child| self.mark(child, inset + sides(element) + gutters));
+        let inset = inset + sides(element) + gutters;
+        element.child_elements().for_each(|child| self.mark(child, inset));
     }
 }
 
@@ -246,8 +253,8 @@ fn least_width(node: Node<'_>, is_as_declared: bool) -> u32 {
                     of(child),
                     child.name() == "img" || child.children().any(|inner| inner.name() == "img") && child.name() == "a",
                 );
-                run = if is_picture { run + width } else { 0 };
-                widest = widest.max(width).max(run.min(WIDEST_SCALED));
+                run = if is_picture { WIDEST_SCALED.min(run + width) } else { 0 };
+                widest = widest.max(width).max(run);
             }
             widest
         }
@@ -288,6 +295,13 @@ mod tests {
         let page = message.resolve().unwrap();
         let fit = Fit::new(&page, page.document(page.root().unwrap()).unwrap());
         Vec::from_iter(fit.needs.values().map(|need| need.name())).join(" ")
+    }
+
+    #[test]
+    fn absurd_widths_do_not_add_up_past_any_bound() {
+        let pictures = "<img width=9999 hspace=9999 border=9999>".repeat(40_000);
+        let deep = "<div style='padding:9999px;margin:9999px'>".repeat(150);
+        assert!(needs(&format!("<table><tr><td>menu<td>{deep}{pictures}</table>")).starts_with("loose-20000"));
     }
 
     #[test]

@@ -8,6 +8,8 @@ use crate::page::resolve::{Page, ResolvedDocument, Route};
 
 /// Each costs the browser a look at the whole page.
 const MOST_SELECTORS: usize = 200;
+/// Of the mentions of a property in one stylesheet.
+const MOST_LOOKED_AT: usize = 10_000;
 /// In bytes: how far before a declaration the start of its rule is looked for.
 const LONGEST_RULE: usize = 2000;
 
@@ -41,11 +43,13 @@ fn released(selectors: &str) -> String {
 pub(crate) fn rules_for<'p>(page: &'p Page<'p>, resolved: &'p ResolvedDocument<'p>) -> String {
     let linked = page.reach_from(resolved, Route::Stylesheets);
     let sheets = linked.iter().filter_map(|step| page.document(step.target)).chain([resolved]);
+    let mut seen = BTreeSet::new();
+    let sheets = sheets.filter(|sheet| seen.insert(sheet.part.key()));
     let [mut scrolling, mut fixed, mut hidden] = <[BTreeSet<&str>; 3]>::default();
     for css in sheets.map(|sheet| sheet.document.text()) {
         scrolling.extend(selectors_with(css, "overflow", &["auto", "scroll"]));
         fixed.extend(selectors_with(css, "position", &["fixed"]));
-        for block in print_blocks(css).filter(|_| page.message().is_mail()) {
+        for block in print_blocks(css).take(if page.message().is_mail() { MOST_SELECTORS } else { 0 }) {
             hidden.extend(selectors_with(block, "display", &["none"]).chain(selectors_with(
                 block,
                 "visibility",
@@ -65,7 +69,7 @@ pub(crate) fn rules_for<'p>(page: &'p Page<'p>, resolved: &'p ResolvedDocument<'
 
 /// The selectors of the rules in which a property that begins with `name` has one of `values`. `text` may be HTML.
 fn selectors_with<'t>(text: &'t str, name: &'t str, values: &'t [&str]) -> impl Iterator<Item = &'t str> {
-    memchr::memmem::find_iter(text.as_bytes(), name).filter_map(move |at| {
+    memchr::memmem::find_iter(text.as_bytes(), name).take(MOST_LOOKED_AT).filter_map(move |at| {
         let rest = &text[at + name.len()..];
         let value = rest.strip_prefix("-x").or(rest.strip_prefix("-y")).unwrap_or(rest).trim_start_matches(' ');
         let value = value.strip_prefix(':')?.trim_start_matches(' ');
