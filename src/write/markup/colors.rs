@@ -1,7 +1,8 @@
 //! Whether a page can stand on a dark canvas.
 
+use super::css_texts;
 use crate::base::codec::find_ignore_case;
-use crate::page::resolve::{Page, ResolvedDocument, Route};
+use crate::page::resolve::{Page, ResolvedDocument};
 
 /// The value of `color-scheme` under which a page's text can be read.
 ///
@@ -18,10 +19,5 @@ pub(crate) fn scheme<'p>(page: &'p Page<'p>, resolved: &'p ResolvedDocument<'p>)
 }
 
 fn has_dark_rules<'p>(page: &'p Page<'p>, resolved: &'p ResolvedDocument<'p>) -> bool {
-    let sheets = page.reach_from(resolved, Route::Stylesheets);
-    let mut documents = sheets.iter().filter_map(|step| page.document(step.target)).chain([resolved]);
-    let mut seen = foldhash::HashSet::default();
-    documents.any(|one| {
-        seen.insert(one.part.key()) && find_ignore_case(one.document.text(), "prefers-color-scheme").is_some()
-    })
+    css_texts::of(page, resolved).any(|css| find_ignore_case(css, "prefers-color-scheme").is_some())
 }

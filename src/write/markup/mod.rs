@@ -1,6 +1,7 @@
 //! What the two writers of HTML share: escaped output, our own markup, plain text and repeated pictures.
 
 pub(crate) mod colors;
+mod css_texts;
 pub(crate) mod fit;
 pub(crate) mod frames;
 pub(crate) mod panels;

@@ -4,7 +4,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::page::resolve::{Page, ResolvedDocument, Route};
+use super::css_texts;
+use crate::page::resolve::{Page, ResolvedDocument};
 
 /// Each costs the browser a look at the whole page.
 const MOST_SELECTORS: usize = 200;
@@ -41,12 +42,8 @@ fn released(selectors: &str) -> String {
 
 /// The rules against those of the page's stylesheets. They have the sender's selectors, so they are no safer than those.
 pub(crate) fn rules_for<'p>(page: &'p Page<'p>, resolved: &'p ResolvedDocument<'p>) -> String {
-    let linked = page.reach_from(resolved, Route::Stylesheets);
-    let sheets = linked.iter().filter_map(|step| page.document(step.target)).chain([resolved]);
-    let mut seen = BTreeSet::new();
-    let sheets = sheets.filter(|sheet| seen.insert(sheet.part.key()));
     let [mut scrolling, mut fixed, mut hidden] = <[BTreeSet<&str>; 3]>::default();
-    for css in sheets.map(|sheet| sheet.document.text()) {
+    for css in css_texts::of(page, resolved) {
         scrolling.extend(selectors_with(css, "overflow", &["auto", "scroll"]));
         fixed.extend(selectors_with(css, "position", &["fixed"]));
         for block in print_blocks(css).take(if page.message().is_mail() { MOST_SELECTORS } else { 0 }) {
