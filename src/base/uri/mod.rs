@@ -12,7 +12,7 @@ pub(crate) use base::Base;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode, percent_encode};
 pub use wire::{UrlContext, UrlResolver};
 
-use crate::base::codec::starts_with_ignore_case;
+use crate::base::codec::{base64, starts_with_ignore_case};
 
 /// What must be escaped for any text to be one path segment, or the id in a `cid:` URL.
 pub(crate) const SEGMENT: &AsciiSet =
@@ -92,6 +92,26 @@ pub(crate) fn without_breaks(url: &str) -> Cow<'_, str> {
 pub(crate) fn is_absolute(text: &[u8]) -> bool {
     let scheme = text.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte)).count();
     text.first().is_some_and(u8::is_ascii_alphabetic) && text.get(scheme) == Some(&b':')
+}
+
+/// The media type, in lower case, and the content of a [`data:` URL](https://fetch.spec.whatwg.org/#data-urls).
+pub(crate) fn read_data_url(url: &str) -> Option<(String, Vec<u8>)> {
+    let url = without_breaks(split_fragment(trim(url)).0);
+    let (head, content) = url.split_once(',').filter(|_| has_scheme(&url, &["data:"]))?;
+    let (head, content) = (head["data:".len()..].to_ascii_lowercase(), unescape(content.as_bytes()));
+    let mut octets = Vec::new();
+    if head.trim_end().ends_with("base64") {
+        base64::decode(&content, &mut octets);
+    } else {
+        octets = content.into_owned();
+    }
+    Some((head.split(';').next()?.trim().into(), octets))
+}
+
+pub(crate) fn data_url(media_type: &str, octets: &[u8]) -> String {
+    let mut url = format!("data:{media_type};base64,").into_bytes();
+    base64::encode(octets, &mut url);
+    String::from_utf8(url).unwrap_or_default()
 }
 
 /// The `cid:` URL of a Content-ID ([RFC 2392](https://www.rfc-editor.org/rfc/rfc2392#section-2)).

@@ -20,7 +20,11 @@ pub(crate) struct Mailbox {
 impl Mailbox {
     pub(crate) fn new(name: Option<&str>, address: &str) -> Self {
         let name = name.map(|name| name.replace(char::is_control, " ").chars().take(200).collect());
-        Self { name, address: address.into() }
+        // Only a server with SMTPUTF8 takes a domain that is not in A-labels.
+        let international = address.rsplit_once('@').filter(|(_, domain)| !domain.is_ascii());
+        let in_ascii =
+            international.and_then(|(user, domain)| Some(format!("{user}@{}", url::Host::parse(domain).ok()?)));
+        Self { name, address: in_ascii.unwrap_or_else(|| address.into()) }
     }
 }
 

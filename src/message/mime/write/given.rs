@@ -1,8 +1,10 @@
 //! What a caller gives for a new mail.
 
-use super::{Disposition, Entity, Mailbox};
+use super::{Disposition, Entity, Mailbox, field};
+use crate::base::codec::{stable_hash, starts_with_ignore_case};
 use crate::base::diag::{Error, Result};
-use crate::message::mime::Address;
+use crate::base::uri;
+use crate::message::mime::{Address, media};
 
 pub(crate) fn one_line<'v>(field: &'static str, value: &'v str) -> Result<&'v str> {
     if value.contains(|character: char| character.is_control() && character != '\t') {
@@ -17,15 +19,12 @@ pub(crate) fn mailboxes(field: &'static str, values: &[String]) -> Result<Vec<Ma
     for value in values {
         for Address { name, address, .. } in Address::parse_list(one_line(field, value)?.as_bytes(), None) {
             let unusable = || {
-                Error::invalid(
-                    field,
-                    format!("{value:?} is not like \"Name <user@example.org>\", with an ASCII address"),
-                )
+                let form = "\"Name <user@example.org>\", with only ASCII before the @";
+                Error::invalid(field, format!("{value:?} is not like {form}"))
             };
-            mailboxes.push(Mailbox::new(
-                name.as_deref(),
-                &address.filter(|address| address.is_ascii() && is_usable(address)).ok_or_else(unusable)?,
-            ));
+            let mailbox =
+                address.filter(|address| is_usable(address)).map(|address| Mailbox::new(name.as_deref(), &address));
+            mailboxes.push(mailbox.filter(|mailbox| mailbox.address.is_ascii()).ok_or_else(unusable)?);
         }
     }
     Ok(mailboxes)
@@ -40,6 +39,59 @@ pub(crate) fn some_mailboxes(field: &'static str, values: &[String]) -> Result<V
 pub(crate) fn is_usable(address: &str) -> bool {
     let is_allowed = |letter: char| !letter.is_control() && !letter.is_whitespace() && !"<>,;".contains(letter);
     address.len() <= 254 && address.contains('@') && address.chars().all(is_allowed)
+}
+
+/// Header fields besides those that have an option of their own.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct OwnFields(Vec<(String, String)>);
+
+impl OwnFields {
+    pub(crate) fn add(&mut self, name: String, value: String) {
+        self.0.push((name, value));
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.0.iter().any(|(own, _)| own.eq_ignore_ascii_case(name))
+    }
+
+    pub(crate) fn add_to(&self, top: Entity) -> Result<Entity> {
+        self.0.iter().try_fold(top, |top, (name, value)| with_field(top, name, one_line("header", value)?.trim()))
+    }
+}
+
+fn with_field(top: Entity, name: &str, value: &str) -> Result<Entity> {
+    let is_one_of = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
+    let refuse = |reason: &str| Err(Error::invalid("header", format!("{name:?} {reason}")));
+    if !(1..70).contains(&name.len()) || !name.bytes().all(|byte| byte.is_ascii_graphic() && byte != b':') {
+        return refuse("is no name of a field");
+    }
+    if is_one_of(&["From", "To", "Cc", "Subject", "Date"]) {
+        return refuse("has an option of its own");
+    }
+    if is_one_of(&["MIME-Version"]) || (starts_with_ignore_case(name, "Content-") && !is_one_of(&["Content-Language"]))
+    {
+        return refuse("describes the body, and is written with it");
+    }
+    if is_one_of(&["Reply-To", "Sender", "Bcc", "Mail-Followup-To", "Disposition-Notification-To"]) {
+        return Ok(top.mailboxes(name, &mailboxes("header", &[value.into()])?));
+    }
+    // What stands in angle brackets is for programs, which decode no RFC 2047 words there.
+    let (phrase, bracketed) = value.split_at(value.find('<').filter(|_| value.ends_with('>')).unwrap_or(value.len()));
+    let longest_word = value.split_ascii_whitespace().map(str::len).max().unwrap_or(0);
+    match value {
+        _ if value.is_ascii() && name.len() + longest_word < 990 => Ok(top.field(name, value)),
+        _ if bracketed.is_empty() => Ok(top.text_field(name, value)),
+        _ if !bracketed.is_ascii() => refuse("must have only ASCII between < and >; escape the rest"),
+        _ if bracketed.len() + name.len() >= 990 => refuse("has a word that is too long for a line of mail"),
+        _ => Ok(top.field(name, &format!("{} {bracketed}", field::unstructured(phrase.trim_end())))),
+    }
+}
+
+/// The picture in a `data:` URL, with a file name that comes from its content.
+pub(crate) fn picture_in_data_url(url: &str) -> Option<(String, Vec<u8>)> {
+    let (declared, octets) = uri::read_data_url(url)?;
+    let media_type = Some(media::sniff(&octets).unwrap_or(&declared)).filter(|found| found.starts_with("image/"))?;
+    Some((format!("picture-{:016x}.{}", stable_hash(&octets), media::extension(media_type)?), octets))
 }
 
 /// A file in memory.
