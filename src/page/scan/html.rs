@@ -140,7 +140,12 @@ impl Scanner {
             self.escaped(text, attribute.value.clone(), content)?;
             self.found.sites[first..].iter_mut().for_each(|site| site.is_lazy |= is_lazy);
             if matches!(content, Content::Css) {
-                self.found.sites[first..].iter_mut().for_each(|site| site.has_utf8_query = true);
+                for site in &mut self.found.sites[first..] {
+                    site.has_utf8_query = true;
+                    if !matches!(&*attribute.name, "style" | "cursor") {
+                        site.syntax = UrlSyntax::CssMask;
+                    }
+                }
             }
         }
         Ok(())

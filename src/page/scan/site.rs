@@ -44,7 +44,7 @@ pub(crate) enum UrlSyntax {
     /// One candidate of a `srcset`.
     Candidate,
     Css,
-    /// A mask or a custom property, which browsers refuse to load from another file on disk.
+    /// A mask, filter, clip path, paint or custom property, which browsers refuse to load from another file on disk.
     CssMask,
 }
 
