@@ -7,7 +7,10 @@ use std::fmt;
 use cssparser::{CowRcStr, ParseError, ToCss};
 use selectors::attr::{AttrSelectorOperation, CaseSensitivity, NamespaceConstraint};
 use selectors::bloom::BloomFilter;
-use selectors::matching::{ElementSelectorFlags, MatchingContext};
+use selectors::matching::{
+    ElementSelectorFlags, MatchingContext, MatchingForInvalidation, MatchingMode, NeedsSelectorFlags, QuirksMode,
+    SelectorCaches,
+};
 use selectors::parser::{NonTSPseudoClass, PseudoElement, SelectorParseErrorKind};
 use selectors::{Element, OpaqueElement, SelectorImpl};
 
@@ -198,6 +201,18 @@ impl<'i> selectors::Parser<'i> for Dialect {
     fn parse_pseudo_element(&self, name: CowRcStr<'i>) -> Parsed<Generated> {
         if name.starts_with('-') && !name.starts_with("-webkit-") { unsupported() } else { Ok(Generated) }
     }
+}
+
+pub(super) fn context(caches: &mut SelectorCaches, is_quirky: bool) -> MatchingContext<'_, Dialect> {
+    let quirks = if is_quirky { QuirksMode::Quirks } else { QuirksMode::NoQuirks };
+    MatchingContext::new(
+        MatchingMode::Normal,
+        None,
+        caches,
+        quirks,
+        NeedsSelectorFlags::No,
+        MatchingForInvalidation::No,
+    )
 }
 
 /// What all elements of a tree share while selectors are matched.

@@ -3,6 +3,7 @@
 
 mod computed;
 mod conditions;
+pub(crate) mod inlining;
 mod matching;
 mod rules;
 mod shadow;
@@ -21,9 +22,7 @@ use foldhash::{HashMap, HashSet};
 use matching::{MOST_STEPS, Subject, Surroundings};
 use rules::{Key, Rules};
 use selectors::Element;
-use selectors::matching::{
-    self as engine, MatchingForInvalidation, MatchingMode, NeedsSelectorFlags, QuirksMode, SelectorCaches,
-};
+use selectors::matching::{self as engine, SelectorCaches};
 pub(crate) use shadow::Shadows;
 use sheets::SheetReader;
 use values::{Declaration, PROPERTY_COUNT};
@@ -32,9 +31,9 @@ pub(crate) use values::{Display, Family, Numbering, Raise, WhiteSpace, WordList}
 use crate::base::diag::Result;
 use crate::message::mime::Budget;
 use crate::page::resolve::{Page, ResolvedDocument};
+use crate::page::scan::Document;
 use crate::page::scan::tokens::without_cdata;
 use crate::page::scan::tree::{Node, Tree};
-use crate::page::scan::{Document, LinkKind};
 
 /// One step through the tree or one comparison, in units of work.
 const COST_OF_A_STEP: usize = 2;
@@ -181,9 +180,8 @@ impl<'t> Styles<'t> {
                 continue;
             }
             let own = node.children().map(|text| (resolved, without_cdata(resolved.document.text(), text.span())));
-            let links = resolved.links_in(&node.span()).filter(|link| link.kind() == LinkKind::Stylesheet);
             let linked =
-                links.filter_map(|link| page.document(link.other_part()?)).map(|sheet| (sheet, sheet.document.whole()));
+                sheets::linked_sheet(page, resolved, &node.span()).map(|sheet| (sheet, sheet.document.whole()));
             sheets.entry(template.map(Node::place)).or_default().extend(own.chain(linked));
         }
         sheets
@@ -231,15 +229,7 @@ impl<'t> Styles<'t> {
 
     fn offer_rules(&self, element: Node<'t>, parent: &Style, leaders: &mut Option<Leaders>) -> Result<()> {
         let (Surroundings { tree, shadows, steps, .. }, mut caches) = (&self.around, self.caches.borrow_mut());
-        let quirks = if self.is_quirky { QuirksMode::Quirks } else { QuirksMode::NoQuirks };
-        let mut context = engine::MatchingContext::new(
-            MatchingMode::Normal,
-            None,
-            &mut caches,
-            quirks,
-            NeedsSelectorFlags::No,
-            MatchingForInvalidation::No,
-        );
+        let mut context = matching::context(&mut caches, self.is_quirky);
         let subject = Subject { node: element, around: &self.around };
         let mut offer = |root: Option<Node<'t>>, rules: &Rules, places: &[usize], is_own_scope: bool| {
             context.current_host = root.and_then(Node::parent).map(|host| Subject { node: host, ..subject }.opaque());

@@ -52,34 +52,29 @@ impl KeyBits {
     }
 }
 
-pub(super) struct Rule {
+/// `T` is what the rule declares.
+pub(super) struct Rule<T = Rc<[Declaration]>> {
     pub(super) selector: Selector<Dialect>,
     /// What the element's ancestors must have among them.
     pub(super) ancestors: KeyBits,
-    pub(super) declarations: Rc<[Declaration]>,
+    pub(super) declarations: T,
     /// While the sheets are read, its layer's number; after that, its layer's rank.
     pub(super) layer: usize,
 }
 
 /// The lists have places in `all`, which is in the order of the sheets.
 #[derive(Default)]
-pub(super) struct Rules {
-    pub(super) all: Vec<Rule>,
+pub(super) struct Rules<T = Rc<[Declaration]>> {
+    pub(super) all: Vec<Rule<T>>,
     pub(super) by_key: HashMap<Key, Vec<usize>>,
     pub(super) for_any: Vec<usize>,
     pub(super) for_host: Vec<usize>,
     pub(super) for_slotted: Vec<usize>,
 }
 
-impl Rules {
+impl<T: Clone> Rules<T> {
     /// Leaves the rule out if it names what no element of the page has, as most rules of a saved page do.
-    pub(super) fn add(
-        &mut self,
-        selector: &Selector<Dialect>,
-        declarations: &Rc<[Declaration]>,
-        layer: usize,
-        present: &HashSet<Key>,
-    ) {
+    pub(super) fn add(&mut self, selector: &Selector<Dialect>, declarations: &T, layer: usize, present: &HashSet<Key>) {
         let mut components = selector.iter();
         let (mut subject, mut is_for_host, mut ancestors, mut combinator) = (None, false, KeyBits::default(), None);
         loop {

@@ -17,7 +17,7 @@ use crate::message::mime::{Budget, COST_OF_PARSING, Part};
 use crate::page::resolve::{Page, ResolvedDocument};
 use crate::page::scan::LinkKind;
 
-const DEEPEST_IMPORT: usize = 8;
+pub(super) const DEEPEST_IMPORT: usize = 8;
 const DEEPEST_LAYER: usize = 8;
 /// Matching recurses once for each of these in a selector.
 const MOST_SIBLING_STEPS: usize = 64;
@@ -49,20 +49,70 @@ pub(super) struct SheetReader<'r, 'p> {
 }
 
 /// One statement of a sheet or a block, as far as its block or its semicolon.
-struct Statement<'i> {
-    span: Range<usize>,
-    text: &'i str,
+pub(super) struct Statement<'i> {
+    pub(super) span: Range<usize>,
+    pub(super) text: &'i str,
     declarations: Vec<Declaration>,
-    has_block: bool,
+    pub(super) has_block: bool,
 }
 
-fn skip(parser: &mut Parser<'_>) -> Result<(), ParseError<()>> {
+impl<'i> Statement<'i> {
+    /// Of an at-rule: its name in lower case, and its prelude.
+    pub(super) fn at_rule(&self) -> Option<(String, &'i str)> {
+        let text = self.text.strip_prefix('@')?;
+        let end = text.find(|letter: char| !letter.is_ascii_alphabetic() && letter != '-').unwrap_or(text.len());
+        Some((text[..end].to_ascii_lowercase(), &text[end..]))
+    }
+}
+
+/// What follows the URL of an `@import`.
+pub(super) struct ImportTerms<'i> {
+    /// Empty for a layer without a name.
+    pub(super) layer: Option<String>,
+    pub(super) supports: Option<String>,
+    pub(super) media: &'i str,
+}
+
+impl<'i> ImportTerms<'i> {
+    pub(super) fn of(prelude: &'i str) -> Self {
+        let mut parser = Parser::new(prelude);
+        let _ = parser.expect_url_or_string();
+        let argument = |parser: &mut Parser<'_>, name: &str| {
+            parser.try_parse(|parser| parser.expect_function_matching(name)).ok()?;
+            Some(block_text(parser).to_owned())
+        };
+        let is_anonymous = parser.try_parse(|parser| parser.expect_ident_matching("layer")).is_ok();
+        let layer = if is_anonymous { Some(String::new()) } else { argument(&mut parser, "layer") };
+        let supports = argument(&mut parser, "supports").map(|condition| format!("({condition})"));
+        Self { layer, supports, media: &prelude[parser.position().byte_index()..] }
+    }
+}
+
+/// The content of the block or function that `parser` has just opened.
+pub(super) fn block_text<'i>(parser: &mut Parser<'i>) -> &'i str {
+    let text = parser.parse_nested_block(|inner| {
+        let start = inner.position();
+        skip(inner).map(|()| inner.slice_from(start))
+    });
+    text.unwrap_or_default()
+}
+
+/// The stylesheet that the `<link>` or `@import` in `span` reaches.
+pub(super) fn linked_sheet<'p>(
+    page: &'p Page<'p>,
+    resolved: &'p ResolvedDocument<'p>,
+    span: &Range<usize>,
+) -> Option<&'p ResolvedDocument<'p>> {
+    page.document(resolved.links_in(span).find(|link| link.kind() == LinkKind::Stylesheet)?.other_part()?)
+}
+
+pub(super) fn skip(parser: &mut Parser<'_>) -> Result<(), ParseError<()>> {
     while parser.next().is_ok() {}
     Ok(())
 }
 
 /// Leaves `parser` before the content of the statement's block, if it has one.
-fn next_statement<'i>(parser: &mut Parser<'i>, has_declarations: bool) -> Option<Statement<'i>> {
+pub(super) fn next_statement<'i>(parser: &mut Parser<'i>, has_declarations: bool) -> Option<Statement<'i>> {
     let (start, is_at_rule) = loop {
         parser.skip_whitespace();
         let start = parser.state();
@@ -89,6 +139,11 @@ fn next_statement<'i>(parser: &mut Parser<'i>, has_declarations: bool) -> Option
         declarations: declarations.ok().filter(|_| !has_block).unwrap_or_default(),
         has_block,
     })
+}
+
+pub(super) fn is_too_deep_to_match(selectors: &str) -> bool {
+    let steps = selectors.bytes().filter(|byte| b"+~".contains(byte)).count();
+    steps > MOST_SIBLING_STEPS * (1 + usize::from(!selectors.contains('(')) * 4)
 }
 
 /// Those of a `style` attribute.
@@ -162,11 +217,9 @@ impl<'r, 'p> SheetReader<'r, 'p> {
     }
 
     fn style_rule(&mut self, prelude: &str, parser: &mut Parser<'_>, scope: Scope<'_, 'p>) -> Result<()> {
-        let count = |marks: &[u8]| prelude.bytes().filter(|byte| marks.contains(byte)).count();
-        let weight = prelude.len() + scope.parent.map_or(0, |(_, outer)| outer.saturating_mul(2 + count(b"&,")));
-        if weight > HEAVIEST_SELECTOR
-            || count(b"+~") > MOST_SIBLING_STEPS * (1 + usize::from(!prelude.contains('(')) * 4)
-        {
+        let count = prelude.bytes().filter(|byte| b"&,".contains(byte)).count();
+        let weight = prelude.len() + scope.parent.map_or(0, |(_, outer)| outer.saturating_mul(2 + count));
+        if weight > HEAVIEST_SELECTOR || is_too_deep_to_match(prelude) {
             return Ok(());
         }
         let relation = if scope.parent.is_some() { ParseRelative::ForNesting } else { ParseRelative::No };
@@ -178,10 +231,8 @@ impl<'r, 'p> SheetReader<'r, 'p> {
     }
 
     fn at_rule(&mut self, statement: &Statement<'_>, parser: &mut Parser<'_>, scope: Scope<'_, 'p>) -> Result<()> {
-        let text = &statement.text[1..];
-        let (name, prelude) =
-            text.split_at(text.find(|letter: char| !letter.is_ascii_alphabetic()).unwrap_or(text.len()));
-        match (&*name.to_ascii_lowercase(), statement.has_block) {
+        let Some((name, prelude)) = statement.at_rule() else { return Ok(()) };
+        match (&*name, statement.has_block) {
             ("media", true) if self.screen.matches(prelude) => self.block(parser, scope),
             // No box is measured, so a container counts as wide as the screen.
             ("container", true) if prelude.find('(').is_some_and(|start| self.screen.matches(&prelude[start..])) => {
@@ -214,29 +265,11 @@ impl<'r, 'p> SheetReader<'r, 'p> {
 
     fn import(&mut self, statement: &Statement<'_>, prelude: &str, scope: Scope<'_, 'p>) -> Result<()> {
         let span = scope.offset + statement.span.start..scope.offset + statement.span.end;
-        let target = scope
-            .sheet
-            .links_in(&span)
-            .find(|link| link.kind() == LinkKind::Stylesheet)
-            .and_then(|link| link.other_part());
-        let Some(sheet) = target.and_then(|part| self.page.document(part)) else { return Ok(()) };
-        let (mut parser, mut layer) = (Parser::new(prelude), scope.layer);
-        let _ = parser.expect_url_or_string();
-        let argument = |parser: &mut Parser<'_>, name: &str| {
-            parser.try_parse(|parser| parser.expect_function_matching(name)).ok()?;
-            parser
-                .parse_nested_block(|inner| {
-                    let start = inner.position();
-                    skip(inner).map(|()| inner.slice_from(start).to_owned())
-                })
-                .ok()
-        };
-        let is_anonymous = parser.try_parse(|parser| parser.expect_ident_matching("layer")).is_ok();
-        if let Some(name) = if is_anonymous { Some(String::new()) } else { argument(&mut parser, "layer") } {
-            layer = self.layer(layer, &name)?;
-        }
-        let applies = argument(&mut parser, "supports").is_none_or(|condition| is_supported(&format!("({condition})")))
-            && self.screen.matches(&prelude[parser.position().byte_index()..]);
+        let Some(sheet) = linked_sheet(self.page, scope.sheet, &span) else { return Ok(()) };
+        let terms = ImportTerms::of(prelude);
+        let layer = terms.layer.map_or(Ok(scope.layer), |name| self.layer(scope.layer, &name))?;
+        let applies =
+            terms.supports.is_none_or(|condition| is_supported(&condition)) && self.screen.matches(terms.media);
         if !applies || self.importing.contains(&sheet.part) || self.importing.len() >= DEEPEST_IMPORT {
             return Ok(());
         }
