@@ -77,6 +77,22 @@ named_enum! {
         LostInConversion = "lost-in-conversion",
         /// A comment, or an element such as `<style>`, is never closed, and hides the rest of its page.
         UnclosedMarkup = "unclosed-markup",
+        /// A hyperlink in a mail is relative, and so leads nowhere.
+        RelativeHyperlink = "relative-hyperlink",
+        /// A link in a mail names the sender's own machine or network.
+        LocalAddress = "local-address",
+        /// A mail links to a stylesheet, which webmail drops.
+        LinkedStylesheet = "linked-stylesheet",
+        /// A mail has a script, which no mail program runs.
+        ScriptInMail = "script-in-mail",
+        /// A mail has a picture in a `data:` URL, which Gmail does not show.
+        DataPicture = "data-picture",
+        /// A mail has an SVG picture, which Gmail and Outlook do not show.
+        SvgPicture = "svg-picture",
+        /// A mail's HTML is so long that Gmail clips it.
+        ClippedHtml = "clipped-html",
+        /// A mail is larger than servers usually take.
+        OversizedMail = "oversized-mail",
     }
 }
 
@@ -103,6 +119,11 @@ impl FindingCode {
             | Self::RelatedStructure => Severity::Note,
             _ => Severity::Warning,
         }
+    }
+
+    /// Whether it tells a sender what will not show or arrive. A mail that has arrived is none the worse for it.
+    pub fn is_for_senders(self) -> bool {
+        (Self::RelativeHyperlink..=Self::OversizedMail).contains(&self)
     }
 
     /// What is wrong, in a phrase.
@@ -161,6 +182,25 @@ impl FindingCode {
             }
             Self::UnclosedMarkup => {
                 ("an unclosed comment or element hides the rest of the page", "close it, or read the part's source")
+            }
+            Self::RelativeHyperlink => {
+                ("a hyperlink is relative", "write the whole URL, or give `mhtml pack` a --base")
+            }
+            Self::LocalAddress => (
+                "a link names the sender's own machine",
+                "give it a public URL, or let `mhtml pack` put the file in the mail",
+            ),
+            Self::LinkedStylesheet => {
+                ("a stylesheet is linked", "inline its rules, as `mhtml pack` does with a local file")
+            }
+            Self::ScriptInMail => ("the mail has a script", "remove it, and link to a page that does its work"),
+            Self::DataPicture => ("a picture is in a data: URL", "make it a part, as `mhtml pack` does"),
+            Self::SvgPicture => ("a picture is SVG", "use PNG, JPEG or GIF"),
+            Self::ClippedHtml => {
+                ("the HTML is so long that Gmail clips it", "shorten it, or take out comments and repeated styles")
+            }
+            Self::OversizedMail => {
+                ("the mail is larger than servers usually take", "shrink its pictures, or link to large files")
             }
             Self::MissingPart => ("a link reaches no part", "add the part, or correct the link"),
             Self::RemoteResource => ("a resource is on the network only", "save the page again with it, if it matters"),

@@ -85,7 +85,7 @@ impl Trigger {
 
 impl<'de> Deserialize<'de> for Trigger {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let findings = FindingCode::ALL.iter().copied().map(Self::Finding);
+        let findings = FindingCode::ALL.iter().copied().filter(|code| !code.is_for_senders()).map(Self::Finding);
         let all = findings.chain(Feature::ALL.map(Self::Markup)).chain([Self::Withheld, Self::Limit, Self::Error]);
         one_of(deserializer, &all.collect::<Vec<_>>(), Self::name)
     }

@@ -61,3 +61,28 @@ pub(super) fn describe(part: Part<'_>) -> String {
         .or_else(|| part.file_name());
     label.map_or_else(|| part.media_type().into_owned(), |label| quoted(&label))
 }
+
+/// Counts lines and columns forwards only, so that all links together cost one pass.
+pub(super) struct LineCounter<'t> {
+    text: &'t str,
+    at: usize,
+    line: usize,
+    column: usize,
+}
+
+impl<'t> LineCounter<'t> {
+    pub(super) fn new(text: &'t str) -> Self {
+        Self { text, at: 0, line: 1, column: 1 }
+    }
+
+    pub(super) fn advance_to(&mut self, offset: usize) -> (usize, usize) {
+        let mut passed = &self.text[self.at..offset];
+        if let Some((lines, last)) = passed.rsplit_once('\n') {
+            self.line += 1 + memchr::memchr_iter(b'\n', lines.as_bytes()).count();
+            (self.column, passed) = (1, last);
+        }
+        self.column += passed.chars().count();
+        self.at = offset;
+        (self.line, self.column)
+    }
+}

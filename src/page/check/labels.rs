@@ -43,7 +43,12 @@ pub(super) fn check(page: &Page<'_>, budget: &Budget, findings: &mut Vec<Finding
         }
     }
     let is_from_saver = !is_mail && is_from_known_saver(message.top());
-    for part in page.unused_parts() {
+    // Chromium needs a copy of a part for each fragment that a link gives it.
+    let with_fragments: HashSet<_> =
+        page.own_links().filter(|link| !link.fragment().is_empty()).map(|link| link.full_url()).collect();
+    let is_such_a_copy =
+        |part: &Part<'_>| label_url(*part, &part.label_base()).is_some_and(|url| with_fragments.contains(&url));
+    for part in page.unused_parts().into_iter().filter(|part| !is_such_a_copy(part)) {
         let severity = if is_from_saver { Severity::Note } else { Severity::Warning };
         findings.push(Finding::in_header(
             FindingCode::UnusedPart,

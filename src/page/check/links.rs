@@ -1,6 +1,6 @@
 //! Findings about links.
 
-use super::finding::{Finding, Position, describe};
+use super::finding::{Finding, LineCounter, Position, describe};
 use crate::base::diag::{FindingCode, Result, Severity, quoted};
 use crate::base::uri::{self, loose};
 use crate::message::mime::{Budget, Part};
@@ -12,7 +12,7 @@ pub(super) fn check(page: &Page<'_>, budget: &Budget, findings: &mut Vec<Finding
     let loosely = has_failed.then(|| page.message().resolve_within(MatchLevel::Loose, budget)).transpose()?;
     let is_mail = page.message().is_mail();
     for resolved in page.documents() {
-        let mut lines = LineCounter { text: resolved.document.text(), at: 0, line: 1, column: 1 };
+        let mut lines = LineCounter::new(resolved.document.text());
         let loosely = loosely.as_ref().and_then(|loosely| loosely.document(resolved.part));
         let loosely = loosely.filter(|loosely| loosely.document.sites.len() == resolved.document.sites.len());
         let mut seen = foldhash::HashSet::default();
@@ -117,25 +117,4 @@ fn has_matched_source(link: Link<'_>) -> bool {
     let before = (0..site).rev().map(|other| resolved.link(other)).take_while(is_candidate);
     let after = (site + 1..resolved.document.sites.len()).map(|other| resolved.link(other)).take_while(is_candidate);
     before.chain(after).any(|other| other.target().is_some())
-}
-
-/// Counts lines and columns forwards only, so that all links together cost one pass.
-struct LineCounter<'t> {
-    text: &'t str,
-    at: usize,
-    line: usize,
-    column: usize,
-}
-
-impl LineCounter<'_> {
-    fn advance_to(&mut self, offset: usize) -> (usize, usize) {
-        let mut passed = &self.text[self.at..offset];
-        if let Some((lines, last)) = passed.rsplit_once('\n') {
-            self.line += 1 + memchr::memchr_iter(b'\n', lines.as_bytes()).count();
-            (self.column, passed) = (1, last);
-        }
-        self.column += passed.chars().count();
-        self.at = offset;
-        (self.line, self.column)
-    }
 }
