@@ -1,6 +1,7 @@
 //! The inputs of a command, mapped into memory if they are large.
 
 use std::fs::File;
+use std::io::{self, Read};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +11,7 @@ use crate::Limits;
 use crate::batch::DocumentReader;
 use crate::cli::signals;
 use crate::cli::terminal::{self, Failure};
-use crate::source::naming::{cannot_read, name_of};
+use crate::source::naming::{cannot_read, is_standard, name_of};
 use crate::source::{Item, Source};
 
 struct Mapping {
@@ -78,6 +79,25 @@ pub(crate) fn one_message(path: &Path, number: Option<NonZeroUsize>, limits: Lim
     }
     let item = source.nth(number.map_or(0, |number| number.get() - 1)).transpose()?;
     item.ok_or_else(|| Failure::new(format!("{name}: there are not that many messages")))
+}
+
+/// A file, or standard input for `-`.
+pub(crate) fn read(path: &Path) -> crate::Result<Vec<u8>> {
+    let mut octets = Vec::new();
+    let outcome = if is_standard(path) {
+        io::stdin().read_to_end(&mut octets)
+    } else {
+        File::open(path).and_then(|mut file| file.read_to_end(&mut octets))
+    };
+    outcome.map(|_| octets).map_err(cannot_read(path))
+}
+
+/// UTF-8, or what a byte order mark says.
+pub(crate) fn read_text(path: &Path) -> crate::Result<String> {
+    match encoding_rs::UTF_8.decode(&read(path)?) {
+        (text, _, false) => Ok(text.into()),
+        _ => Err(cannot_read(path)(io::Error::other("it is not UTF-8"))),
+    }
 }
 
 /// The name and the content of a file to attach.

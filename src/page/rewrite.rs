@@ -26,12 +26,7 @@ pub(crate) fn escape_for(site: &Site, url: &str) -> String {
     text
 }
 
-/// The document in its own charset, with the URL that `new_url` gives for a site's index in place of the old one.
-pub(crate) fn with_urls(document: &Document<'_>, new_url: impl FnMut(usize) -> Option<String>) -> Vec<u8> {
-    url_splices(document, new_url).apply(document.source())
-}
-
-/// What [`with_urls`] does, as changes to the document's source.
+/// Changes to the document's source that put the URL that `new_url` gives for a site's index in the place of the old one.
 pub(crate) fn url_splices(document: &Document<'_>, mut new_url: impl FnMut(usize) -> Option<String>) -> Splices {
     let mut splices = Splices::default();
     for (index, site) in document.sites.iter().enumerate() {
@@ -102,9 +97,9 @@ mod tests {
                 _ => encoding_rs::Encoding::for_label(label.as_bytes()).unwrap().encode(&html).0.into_owned(),
             };
             let document = read(&octets, label);
-            assert_eq!(with_urls(&document, |_| None), octets);
+            assert_eq!(super::url_splices(&document, |_| None), octets).apply(document.source());
 
-            let rewritten = with_urls(&document, |_| Some(URL.into()));
+            let rewritten = super::url_splices(&document, |_| Some(URL.into())).apply(document.source());
             let again = read(&rewritten, label);
             assert_eq!(again.sites.len(), document.sites.len());
             assert!((0..again.sites.len()).all(|site| again.link_text(site) == URL), "{}", again.text());

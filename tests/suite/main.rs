@@ -36,6 +36,7 @@ mod never_lost;
 mod outline;
 mod outlook;
 mod pack;
+mod pack_mail;
 mod preserve;
 mod properties;
 mod pst_builder;

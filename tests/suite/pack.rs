@@ -134,9 +134,11 @@ fn mail_text_has_crlf_and_is_never_utf16() {
     let mail = scratch.run("pack index.html --from a@example.org --to b@example.org").bytes;
     let message = Message::parse(&mail).unwrap();
     let body = |id: &str| String::from_utf8(message.part(id).unwrap().body().into_owned()).unwrap();
-    assert_has(&body("2.1"), &[">\r\n<p>Grüße\r\n<script"]);
+    assert_has(&body("2.1"), &["\r\n<p>Grüße\r\n"]);
     assert_eq!(message.part("2.1").unwrap().parameter("charset").unwrap(), "utf-8");
-    assert_eq!([body("2.2"), body("2.3")], ["a{}\r\nb{}\r\n", "a\r\nb"]);
+    let mail = scratch.run("pack index.html --labels encode --from a@example.org --to b@example.org").bytes;
+    let message = Message::parse(&mail).unwrap();
+    assert_eq!(["2.2", "2.3"].map(|id| message.part(id).unwrap().text()), ["a{}\r\nb{}\r\n", "a\r\nb"]);
 }
 
 #[test]
@@ -158,14 +160,56 @@ fn a_mail_is_packed_from_memory_with_copies_and_attachments() {
     let mut mail = Vec::new();
     let omissions = packer
         .part("./a/i.gif", "GIF89a")
-        .pack_html("<link rel=stylesheet href=a/s.css>é<img src=Cargo.toml>", &mut mail)
+        .allow_missing(true)
+        .pack_html("<link rel=stylesheet href=a/s.css><p>é<img src=Cargo.toml>", &mut mail)
         .unwrap();
     assert_eq!(omissions.iter().map(|omission| &*omission.link).collect::<Vec<_>>(), ["Cargo.toml"]);
-    assert_eq!(reached_bodies(&mail, mhtml::MatchLevel::Strict), [&b"GIF89a"[..], b"p{background:url()}"]);
+    assert_eq!(reached_bodies(&mail, mhtml::MatchLevel::Strict), [b"GIF89a"]);
     let message = mhtml::Message::parse(&mail).unwrap();
     let page = message.resolve().unwrap();
     assert_eq!(
         [&*message.headers().cc[0].to_string(), &page.attachments()[0].name, page.text().trim()],
         ["C <c@x>", "é.pdf", "é"]
     );
+}
+
+fn saved(page: &str, files: &[(&str, &str)], method: LabelMethod) -> Vec<u8> {
+    let packer =
+        files.iter().fold(Packer::new().labels(method), |packer, (name, content)| packer.part(*name, *content));
+    let mut packed = Vec::new();
+    assert_eq!(packer.pack_html(page, &mut packed).unwrap(), []);
+    packed
+}
+
+#[test]
+fn a_saved_page_loses_what_would_shut_out_its_parts_and_encode_changes_nothing() {
+    let page = "<base href=/><meta http-equiv=Content-Security-Policy content=\"default-src 'self'; img-src https:\">\
+        <link rel=stylesheet integrity=sha256-x href=a.css><svg><use href=s.svg#i /><use href=s.svg#j /></svg>\
+        <img src=s.svg#v><p style='filter:url(s.svg#f)'><audio src=a.wav></audio>";
+    let files = [
+        ("a.css", "@font-face{src:url(f.ttf?#iefix)}"),
+        ("f.ttf", "f"),
+        ("s.svg", "<svg><g id='i'>é</g></svg>"),
+        ("a.wav", "w"),
+    ];
+    let labels = |message: &Message<'_>| {
+        Vec::from_iter(message.parts().filter_map(|part| Some(part.content_location()?[21..].to_owned())))
+    };
+    let packed = saved(page, &files, LabelMethod::Escape);
+    let message = Message::parse(&packed).unwrap();
+    insta::assert_snapshot!(message.part("1").unwrap().text().replace("><", ">\n<"));
+    assert_eq!(labels(&message), ["index.html", "a.css", "s.svg", "f.ttf", "s.svg#v"]);
+    assert!(message.resolve().unwrap().check().unwrap().iter().all(|finding| finding.severity == Severity::Note));
+
+    let packed = saved(page, &files, LabelMethod::Encode);
+    let message = Message::parse(&packed).unwrap();
+    assert_eq!(message.part("1").unwrap().text(), page);
+    assert!(labels(&message).contains(&"f.ttf?#iefix".into()));
+}
+
+#[test]
+fn copies_for_fragments_count_against_the_limit_on_output() {
+    let page: String = (0..20_000).map(|number| format!("<img src=s.svg#{number}>")).collect();
+    let packer = Packer::new().part("s.svg", format!("<svg>{}</svg>", " ".repeat(1 << 20)));
+    assert!(matches!(packer.pack_html(&page, Vec::new()), Err(mhtml::Error::Limit { .. })));
 }

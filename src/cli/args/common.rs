@@ -85,3 +85,8 @@ pub(super) fn size(text: &str) -> Result<usize, &'static str> {
 pub(crate) fn set<B, T>(builder: B, value: Option<T>, method: fn(B, T) -> B) -> B {
     value.into_iter().fold(builder, method)
 }
+
+/// The name and the value of a header field.
+pub(super) fn field(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once(':').map(|(name, value)| (name.trim().into(), value.into())).ok_or("it is not like 'Name: value'")
+}

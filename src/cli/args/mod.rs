@@ -242,7 +242,7 @@ pub(crate) struct Url {
 
 #[derive(Args)]
 pub(crate) struct Pack {
-    /// The HTML file
+    /// The HTML file; with - it is read from standard input, and its files from the current folder
     pub(crate) page: PathBuf,
     #[command(flatten)]
     pub(crate) destination: Destination,
@@ -270,6 +270,15 @@ pub(crate) struct Pack {
     /// The subject [default: the page's title]
     #[arg(long)]
     pub(crate) subject: Option<String>,
+    /// A further field, as 'List-Unsubscribe: <https://example.org/leave>'; may be given several times
+    #[arg(long, value_name = "FIELD", value_parser = common::field)]
+    pub(crate) header: Vec<(String, String)>,
+    /// The mail's plain version, in UTF-8 [default: the text that the page shows]
+    #[arg(long, value_name = "FILE", requires = "from")]
+    pub(crate) text: Option<PathBuf>,
+    /// Make the mail even if a local picture or stylesheet is missing
+    #[arg(long)]
+    pub(crate) allow_missing: bool,
     /// The date, as in RFC 3339 or RFC 5322; with it the output is reproducible [default: now]
     #[arg(long)]
     pub(crate) date: Option<Date>,

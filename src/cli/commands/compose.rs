@@ -1,6 +1,5 @@
 //! `reply` and `forward`.
 
-use std::io::{self, Read};
 use std::path::Path;
 
 use super::inspect::warn_of_defects;
@@ -9,7 +8,7 @@ use crate::cli::input;
 use crate::cli::status::DONE;
 use crate::cli::terminal::{self, Failure, Status};
 use crate::source::Item;
-use crate::source::naming::{cannot_read, is_standard};
+use crate::source::naming::is_standard;
 use crate::write::formats::name_ends_with;
 use crate::{Address, Composer, Message, Page};
 
@@ -38,7 +37,7 @@ fn write(
     let mut composer = to.iter().fold(Composer::new(&args.from).keep_remote(args.keep_remote), Composer::to);
     composer = set(args.cc.iter().fold(composer, Composer::cc), args.date, Composer::date);
     if let Some(path) = body {
-        let words = read_text(path).map_err(cannot_read(path))?;
+        let words = input::read_text(path)?;
         composer = if is_html(path, &words) { composer.html(words) } else { composer.text(words) };
     }
     for path in &args.attach {
@@ -57,20 +56,6 @@ fn write(
         .iter()
         .for_each(|one| terminal::warn(format!("{name}: \"{one}\" is left out, having no usable address")));
     Ok(DONE)
-}
-
-/// UTF-8, or what a byte order mark says.
-fn read_text(path: &Path) -> io::Result<String> {
-    let mut octets = Vec::new();
-    if is_standard(path) {
-        io::stdin().read_to_end(&mut octets)
-    } else {
-        std::fs::File::open(path)?.read_to_end(&mut octets)
-    }?;
-    match encoding_rs::UTF_8.decode(&octets) {
-        (text, _, false) => Ok(text.into()),
-        _ => Err(io::Error::other("it is not UTF-8")),
-    }
 }
 
 fn is_html(path: &Path, words: &str) -> bool {

@@ -7,10 +7,9 @@ use crate::cli::args::{self, set};
 use crate::cli::input;
 use crate::cli::status::DONE;
 use crate::cli::terminal::{self, Failure, Status};
-use crate::edit::pack::pack_unless;
-use crate::source::naming::name_of;
+use crate::source::naming::{is_standard, name_of};
 use crate::source::{Item, Source};
-use crate::{Message, Packer, Repairer};
+use crate::{Error, Message, Packer, Repairer, Severity};
 
 pub(crate) fn pack(args: &args::Pack) -> Status {
     let mut packer = args.to.iter().fold(Packer::new().limits(args.limits.get()), Packer::to);
@@ -21,16 +20,33 @@ pub(crate) fn pack(args: &args::Pack) -> Status {
     }
     packer = set(packer, args.labels, Packer::labels);
     packer = set(packer, args.base.as_ref(), Packer::base);
-    packer = set(packer, args.root.as_ref(), Packer::root);
+    let is_piped = is_standard(&args.page);
+    if is_piped && args.text.as_deref().is_some_and(is_standard) {
+        return Err(Failure::new("the page and --text cannot both come from standard input"));
+    }
+    packer = set(packer, args.root.clone().or(is_piped.then(|| ".".into())), Packer::root);
     packer = set(packer, args.from.as_ref(), Packer::from);
     packer = set(packer, args.subject.as_ref(), Packer::subject);
-    packer = set(packer, args.date, Packer::date);
-    let omissions = args.destination.write(|out| {
-        pack_unless(&packer, &args.page, |files| args.destination.spare(files.iter().chain(&args.attach)), out)
-            .map_err(|error| Failure::between(args.page.display(), args.destination.name(), &error))
+    packer = set(packer, args.text.as_deref().map(input::read_text).transpose()?, Packer::text);
+    packer = set(packer, args.date, Packer::date).allow_missing(args.allow_missing);
+    packer = args.header.iter().fold(packer, |packer, (name, value)| packer.header(name, value));
+    let (name, piped) = (name_of(&args.page, None), is_piped.then(|| input::read(&args.page)).transpose()?);
+    let packed = packer.pack_into_memory(&args.page, piped);
+    let packed = packed.map_err(|error| match error {
+        Error::File { .. } => error.into(),
+        _ => Failure::in_message(&name)(error),
     })?;
-    for omission in omissions {
-        terminal::warn(format!("{}: not included: {omission}", args.page.display()));
+    args.destination.spare(packed.files.iter().chain(&args.attach).chain(&args.text))?;
+    args.destination.write_bytes(&packed.message)?;
+    for omission in packed.omissions {
+        terminal::warn(format!("{name}: not included: {omission}"));
+    }
+    let findings =
+        Message::parse_with(&packed.message, args.limits.get()).and_then(|message| message.resolve()?.check());
+    for finding in
+        findings.into_iter().flatten().filter(|one| one.code.is_for_senders() && one.severity > Severity::Note)
+    {
+        terminal::warn(format!("{name}: {}; to fix: {} [{}]", finding.problem, finding.code.advice(), finding.code));
     }
     Ok(DONE)
 }

@@ -13,7 +13,11 @@ use crate::base::codec::find_ignore_case;
 use crate::base::diag::{Error, Limit, PartId, Result};
 use crate::base::uri::{self, Base, label};
 use crate::message::mime::media;
+use crate::message::mime::write::given::picture_in_data_url;
 use crate::page::scan::{Document, LinkKind, Syntax};
+
+/// Where a page with no address of its own is said to be.
+pub(super) const NO_ADDRESS: &str = "http://mhtml.invalid/";
 
 /// One part of the message to be.
 pub(super) struct Item {
@@ -27,6 +31,30 @@ pub(super) struct Item {
     pub(super) base: Base,
     pub(super) targets: Vec<Option<usize>>,
     depth: usize,
+}
+
+impl Item {
+    pub(super) fn document(&self) -> Option<&Document<'static>> {
+        match &self.content {
+            Content::Document(document) => Some(document),
+            Content::Octets(_) => None,
+        }
+    }
+
+    pub(super) fn octets(&self) -> &[u8] {
+        match &self.content {
+            Content::Document(document) => document.source(),
+            Content::Octets(octets) => octets,
+        }
+    }
+}
+
+/// A link whose file is not among the items.
+pub(super) struct Gap {
+    pub(super) omission: Omission,
+    pub(super) item: usize,
+    pub(super) site: usize,
+    pub(super) kind: LinkKind,
 }
 
 pub(super) enum Content {
@@ -45,7 +73,7 @@ struct Gatherer<'a> {
     /// The sizes of the files, each once, and of the items.
     input_len: usize,
     output_len: u64,
-    omissions: Vec<Omission>,
+    gaps: Vec<Gap>,
 }
 
 /// The page that all else is gathered for.
@@ -63,15 +91,19 @@ impl<'p> Start<'p> {
         Ok(Self { root, steps, file: page.canonicalize().map_err(Error::file(page))?, octets })
     }
 
-    pub(super) fn in_memory(packer: &'p Packer, html: &str) -> Result<Self> {
-        let folder = packer.root.as_deref().map(|root| root.canonicalize().map_err(Error::file(root))).transpose()?;
+    pub(super) fn of_text(packer: &'p Packer, html: &str) -> Result<Self> {
         // The mark says that it is UTF-8, whatever its `<meta>` does.
         let mark = if html.is_ascii() || html.starts_with('\u{feff}') || find_ignore_case(html, "charset").is_none() {
             ""
         } else {
             "\u{feff}"
         };
-        let (root, octets) = (Root { folder, in_memory: &packer.parts }, [mark, html].concat().into_bytes());
+        Self::of_octets(packer, [mark, html].concat().into_bytes())
+    }
+
+    pub(super) fn of_octets(packer: &'p Packer, octets: Vec<u8>) -> Result<Self> {
+        let folder = packer.root.as_deref().map(|root| root.canonicalize().map_err(Error::file(root))).transpose()?;
+        let root = Root { folder, in_memory: &packer.parts };
         Ok(Self { root, steps: vec![b"index.html".into()], file: "index.html".into(), octets })
     }
 }
@@ -79,31 +111,22 @@ impl<'p> Start<'p> {
 pub(super) struct Gathered {
     /// The page comes first.
     pub(super) items: Vec<Item>,
-    pub(super) omissions: Vec<Omission>,
+    pub(super) gaps: Vec<Gap>,
+    /// How many more bytes the limit on output allows.
+    pub(super) room: u64,
     /// The files that were read.
     pub(super) files: Vec<PathBuf>,
 }
 
 pub(super) fn gather(packer: &Packer, start: Start<'_>) -> Result<Gathered> {
     let Start { root, steps: page_steps, file, octets } = start;
-    let address =
-        packer.base.clone().unwrap_or_else(|| format!("http://mhtml.invalid/{}", relative_url(&[], &page_steps)));
+    let address = packer.base.clone().unwrap_or_else(|| NO_ADDRESS.to_owned() + &relative_url(&[], &page_steps));
     let page_base = Base::new(uri::split_fragment(&address).0)
         .ok_or_else(|| Error::invalid("base", format!("{address:?} is no absolute URL with a path")))?;
-    let (items, by_url, by_file, omissions) = Default::default();
+    let (items, by_url, by_file, gaps) = Default::default();
     let label = page_base.as_str().as_bytes().to_vec();
-    let mut gatherer = Gatherer {
-        packer,
-        root,
-        page_steps,
-        page_base,
-        items,
-        by_url,
-        by_file,
-        input_len: 0,
-        output_len: 0,
-        omissions,
-    };
+    let mut gatherer =
+        Gatherer { packer, root, page_steps, page_base, items, by_url, by_file, input_len: 0, output_len: 0, gaps };
     gatherer.add(NewItem {
         steps: gatherer.page_steps.clone(),
         file,
@@ -120,7 +143,8 @@ pub(super) fn gather(packer: &Packer, start: Start<'_>) -> Result<Gathered> {
             next += 1;
         }
     }
-    Ok(Gathered { items: gatherer.items, omissions: gatherer.omissions, files: gatherer.by_file.into_keys().collect() })
+    let room = packer.limits.output_for(gatherer.input_len) - gatherer.output_len;
+    Ok(Gathered { items: gatherer.items, gaps: gatherer.gaps, room, files: gatherer.by_file.into_keys().collect() })
 }
 
 struct NewItem {
@@ -198,13 +222,20 @@ impl Gatherer<'_> {
             let item = &self.items[index];
             let Content::Document(document) = &item.content else { continue };
             let (text, kind) = (uri::trim(document.link_text(site)), document.sites[site].kind);
-            if kind.is_resource() == follows_hyperlinks || text.starts_with('#') || uri::is_inline(text) {
+            let is_unwanted = self.packer.is_for_webmail() && matches!(kind, LinkKind::Script | LinkKind::Icon);
+            if kind.is_resource() == follows_hyperlinks || text.starts_with('#') || is_unwanted {
+                continue;
+            }
+            if uri::is_inline(text) {
+                self.items[index].targets[site] = self.include_data_picture(index, site)?;
                 continue;
             }
             let wire = uri::without_fragment(item.base.resolve(text, document.query_charset(site)));
             let found = self.locate(item, document, site, &wire);
             let (text, wire) = (text.to_owned(), wire.into_owned());
+            let is_on_the_web = uri::is_remote(&text) && !wire.starts_with(NO_ADDRESS);
             let outcome = match found {
+                Err(OmissionReason::NotFound) if is_on_the_web && !follows_hyperlinks => Err(OmissionReason::Remote),
                 Ok((_, file)) if follows_hyperlinks => Ok(self.by_file.get(&file).copied()),
                 Err(_) if follows_hyperlinks => Ok(None),
                 Ok((steps, file)) => self.include(index, site, &wire, steps, file)?.map(Some),
@@ -213,7 +244,8 @@ impl Gatherer<'_> {
             match outcome {
                 Ok(target) => self.items[index].targets[site] = target,
                 Err(reason) if reported.insert(text.clone()) => {
-                    self.omissions.push(Omission { file: to_path(&self.items[index].steps), link: text, reason });
+                    let omission = Omission { file: to_path(&self.items[index].steps), link: text, reason };
+                    self.gaps.push(Gap { omission, item: index, site, kind });
                 }
                 Err(_) => {}
             }
@@ -251,6 +283,25 @@ impl Gatherer<'_> {
         });
         let first = tries.next().unwrap_or(Err(OmissionReason::NotFound));
         first.or_else(|reason| tries.find(Result::is_ok).unwrap_or(Err(reason)))
+    }
+
+    /// Webmail shows no `data:` picture, so for mail it becomes an item.
+    fn include_data_picture(&mut self, index: usize, site: usize) -> Result<Option<usize>> {
+        let item = &self.items[index];
+        let is_wanted = |document: &&Document<'_>| {
+            self.packer.is_for_webmail()
+                && document.syntax != Syntax::Svg
+                && document.sites[site].kind == LinkKind::Image
+        };
+        let Some(document) = item.document().filter(is_wanted) else { return Ok(None) };
+        let Some((name, octets)) = picture_in_data_url(document.link_text(site)) else { return Ok(None) };
+        let label = self.page_base.resolve_octets(name.as_bytes()).into_owned();
+        if let Some(&known) = self.by_url.get(&label) {
+            return Ok(Some(known));
+        }
+        let (steps, referrer) = (vec![name.clone().into_bytes()], Some((document.charset, item.depth)));
+        self.add(NewItem { steps, file: name.into(), label: label.into(), octets, kind: LinkKind::Image, referrer })
+            .map(Some)
     }
 
     /// The item for a file, added if it is new.

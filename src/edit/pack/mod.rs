@@ -2,8 +2,11 @@
 
 mod folder;
 mod gather;
+mod links;
+mod mail;
 mod omission;
 mod options;
+mod saved_page;
 mod write;
 
 use std::io::Write;
@@ -20,10 +23,11 @@ impl Packer {
     ///
     /// # Errors
     /// [`Error::File`](crate::Error::File) if the page cannot be read, [`Error::Invalid`](crate::Error::Invalid) for a
-    /// bad base, root, address or subject, [`Error::Limit`](crate::Error::Limit) and [`Error::Io`](crate::Error::Io).
+    /// bad base, root, address or field and for a mail that [lacks a file](Self::allow_missing),
+    /// [`Error::Limit`](crate::Error::Limit) and [`Error::Io`](crate::Error::Io).
     /// Nothing is written unless the whole message could be made.
     pub fn pack(&self, page: impl AsRef<Path>, out: impl Write) -> Result<Vec<Omission>> {
-        pack_unless(self, page.as_ref(), |_| Ok(()), out)
+        self.write_gathered(gather::gather(self, Start::on_disk(self, page.as_ref())?)?, out)
     }
 
     /// Like [`pack`](Self::pack), for a page in memory. Its files are those given to [`part`](Self::part), and none is read
@@ -36,28 +40,27 @@ impl Packer {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn pack_html(&self, html: &str, out: impl Write) -> Result<Vec<Omission>> {
-        self.write_gathered(gather::gather(self, Start::in_memory(self, html)?)?, out)
+        self.write_gathered(gather::gather(self, Start::of_text(self, html)?)?, out)
     }
 
-    fn write_gathered(
-        &self,
-        Gathered { items, omissions, .. }: Gathered,
-        mut out: impl Write,
-    ) -> Result<Vec<Omission>> {
-        out.write_all(&write::message(self, &items)?)?;
+    fn write_gathered(&self, gathered: Gathered, mut out: impl Write) -> Result<Vec<Omission>> {
+        let (message, omissions) = write::message(self, gathered)?;
+        out.write_all(&message)?;
         out.flush()?;
         Ok(omissions)
     }
+
+    /// Packs the file `page`, or `octets` if they are given. Returns also the files that were read.
+    pub(crate) fn pack_into_memory(&self, page: &Path, octets: Option<Vec<u8>>) -> Result<Packed> {
+        let start = octets.map_or_else(|| Start::on_disk(self, page), |octets| Start::of_octets(self, octets))?;
+        let mut gathered = gather::gather(self, start)?;
+        let files = std::mem::take(&mut gathered.files);
+        write::message(self, gathered).map(|(message, omissions)| Packed { message, omissions, files })
+    }
 }
 
-/// Like [`Packer::pack`], but `object` sees the files that were read before anything is written.
-pub(crate) fn pack_unless(
-    packer: &Packer,
-    page: &Path,
-    object: impl FnOnce(&[PathBuf]) -> Result<()>,
-    out: impl Write,
-) -> Result<Vec<Omission>> {
-    let gathered = gather::gather(packer, Start::on_disk(packer, page)?)?;
-    object(&gathered.files)?;
-    packer.write_gathered(gathered, out)
+pub(crate) struct Packed {
+    pub(crate) message: Vec<u8>,
+    pub(crate) omissions: Vec<Omission>,
+    pub(crate) files: Vec<PathBuf>,
 }

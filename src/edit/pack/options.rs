@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::base::diag::Limits;
 use crate::base::diag::names::named_enum;
 use crate::message::mime::Date;
-use crate::message::mime::write::given::File;
+use crate::message::mime::write::given::{File, OwnFields};
 
 named_enum! {
     /// How links and labels are made to meet when a URL may not stand in a header (RFC 2557, 4.4).
@@ -22,6 +22,8 @@ named_enum! {
 }
 
 /// Packs an HTML file with its pictures, stylesheets, fonts, scripts and frames into a 7-bit message.
+///
+/// A mail is made fit for webmail instead: its rules are inlined, its hyperlinks absolute, and it has no scripts.
 ///
 /// It reads nothing outside the page's folder, uses no network, and writes no local path or host name.
 ///
@@ -44,6 +46,9 @@ pub struct Packer {
     pub(super) attachments: Vec<File>,
     pub(super) parts: Vec<File>,
     pub(super) subject: Option<String>,
+    pub(super) fields: OwnFields,
+    pub(super) text: Option<String>,
+    pub(super) allows_missing: bool,
     pub(super) date: Option<Date>,
     pub(super) limits: Limits,
 }
@@ -104,6 +109,22 @@ impl Packer {
         Self { subject: Some(subject.into()), ..self }
     }
 
+    /// Adds a header field, such as `List-Unsubscribe`, `Reply-To` or `Bcc`. A `Message-ID` takes the place of ours.
+    pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.fields.add(name.into(), value.into());
+        self
+    }
+
+    /// The plain version of a mail. The default is the text that its page shows.
+    pub fn text(self, text: impl Into<String>) -> Self {
+        Self { text: Some(text.into()), ..self }
+    }
+
+    /// Makes a mail even if a picture or stylesheet that should be a file is not there. Without this that is an error.
+    pub fn allow_missing(self, allows_missing: bool) -> Self {
+        Self { allows_missing, ..self }
+    }
+
     /// The default is now. With a date, the same files always give the same message.
     pub fn date(self, date: Date) -> Self {
         Self { date: Some(date), ..self }
@@ -116,6 +137,10 @@ impl Packer {
 
     pub(super) fn is_mail(&self) -> bool {
         self.from.is_some() || !self.to.is_empty() || !self.cc.is_empty() || !self.attachments.is_empty()
+    }
+
+    pub(super) fn is_for_webmail(&self) -> bool {
+        self.is_mail() && self.method() != LabelMethod::Encode
     }
 
     pub(super) fn method(&self) -> LabelMethod {

@@ -1,140 +1,81 @@
 //! The gathered files as a message.
 
-use super::gather::{Content, Item};
-use super::{LabelMethod, Packer};
-use crate::base::codec::{Decoding, charset, stable_hash, with_crlf};
+use super::gather::{Gap, Gathered};
+use super::links::Names;
+use super::{Omission, OmissionReason, Packer, mail, saved_page};
+use crate::base::codec::stable_hash;
 use crate::base::diag::{Error, Result};
-use crate::base::uri::{self, label};
 use crate::message::mime::write::given::{File, mailboxes, one_line, some_mailboxes};
-use crate::message::mime::write::{Disposition, Entity, field};
-use crate::message::mime::{ContentField, Date, Message, media};
-use crate::page::rewrite;
-use crate::page::scan::Document;
+use crate::message::mime::write::{Entity, field};
+use crate::message::mime::{Date, Message};
+use crate::page::scan::LinkKind;
 
-pub(super) fn message(packer: &Packer, items: &[Item]) -> Result<Vec<u8>> {
+/// With what could not be included.
+pub(super) fn message(packer: &Packer, gathered: Gathered) -> Result<(Vec<u8>, Vec<Omission>)> {
+    let Gathered { items, mut gaps, room, .. } = gathered;
     let date = packer.date.unwrap_or_else(Date::now);
-    let contents = items.iter().map(|item| match &item.content {
-        Content::Document(document) => stable_hash(document.source()),
-        Content::Octets(octets) => stable_hash(octets),
-    });
-    let others = packer.attachments.iter().map(|file| &*file.content).chain(packer.cc.iter().map(String::as_bytes));
+    let files = items.iter().map(|item| item.octets()).chain(packer.attachments.iter().map(|file| &*file.content));
+    let people = (&packer.from, &packer.to, &packer.cc);
     let facts = (
-        contents.chain(others.map(stable_hash)).collect::<Vec<_>>(),
-        &packer.from,
-        &packer.to,
+        Vec::from_iter(files.map(stable_hash)),
+        people,
         &packer.subject,
+        &packer.fields,
+        &packer.text,
         date.timestamp(),
     );
     let unique = format!("{:016x}", stable_hash(format!("{facts:?}").as_bytes()));
-    let page = items.first().and_then(|item| match &item.content {
-        Content::Document(document) => Some((item.media_type, document)),
-        Content::Octets(_) => None,
-    });
-    let (page_type, page) = page.ok_or_else(|| Error::invalid("page", "it is not HTML"))?;
+    let page = items[0].document().ok_or_else(|| Error::invalid("page", "it is not HTML"))?;
+    let top = header(packer, page.title(), date, &unique)?;
 
+    let names = Names { packer, items: &items, unique: &unique };
+    let parts = if packer.is_for_webmail() {
+        mail::parts(names, &mut gaps)?
+    } else if packer.is_mail() {
+        items.iter().enumerate().map(|(index, item)| names.label(index, mail::as_it_is(item))).collect()
+    } else {
+        saved_page::parts(names, room)?
+    };
+    let with_related = |entity: Entity| entity.multipart("related", &unique, &[("type", items[0].media_type)], parts);
+    let message = if packer.is_mail() {
+        refuse_gaps(packer, &gaps)?;
+        let related = with_related(Entity::default());
+        let shown =
+            || Ok::<_, Error>(Message::parse_with(&related.clone().into_bytes(), packer.limits)?.resolve()?.text());
+        let text = Entity::default().utf8("text/plain", &packer.text.clone().map_or_else(shown, Ok)?);
+        let body = Entity::default().multipart("alternative", &unique, &[], vec![text, related]);
+        top.with_content(body, packer.attachments.iter().map(File::to_attachment).collect())
+    } else {
+        with_related(top)
+    };
+    Ok((message.into_bytes(), gaps.into_iter().map(|gap| gap.omission).collect()))
+}
+
+fn header(packer: &Packer, title: Option<String>, date: Date, unique: &str) -> Result<Entity> {
     let mut top = Entity::default();
     if packer.is_mail() {
         let from = some_mailboxes("From", packer.from.as_slice())?;
         let domain = from[0].address.rsplit('@').next().unwrap_or_default();
         top = top.mailboxes("From", &from).mailboxes("To", &some_mailboxes("To", &packer.to)?);
         top = top.mailboxes("Cc", &mailboxes("Cc", &packer.cc)?);
-        top = top.field("Message-ID", &format!("<{unique}@{domain}>"));
+        if !packer.fields.has("Message-ID") {
+            top = top.field("Message-ID", &format!("<{unique}@{domain}>"));
+        }
     }
-    let title = || page.title().map(|title| title.replace(char::is_control, " "));
-    if let Some(subject) = packer.subject.clone().or_else(title) {
+    if let Some(subject) = packer.subject.clone().or(title.map(|title| title.replace(char::is_control, " "))) {
         top = top.field("Subject", &field::unstructured(one_line("Subject", &subject)?));
     }
-    top = top.field("Date", &date.to_rfc5322()).field("MIME-Version", "1.0");
-
-    let parts = (0..items.len()).map(|index| part(packer, items, index, &unique)).collect();
-    let with_related = |entity: Entity| entity.multipart("related", &unique, &[("type", page_type)], parts);
-    if !packer.is_mail() {
-        return Ok(with_related(top).into_bytes());
-    }
-    let related = with_related(Entity::default());
-    let text = Message::parse_with(&related.clone().into_bytes(), packer.limits)?.resolve()?.text();
-    let body = Entity::default().multipart(
-        "alternative",
-        &unique,
-        &[],
-        vec![Entity::default().utf8("text/plain", &text), related],
-    );
-    Ok(top.with_content(body, packer.attachments.iter().map(File::to_attachment).collect()).into_bytes())
+    Ok(packer.fields.add_to(top.field("Date", &date.to_rfc5322()))?.field("MIME-Version", "1.0"))
 }
 
-fn content_id(index: usize, unique: &str) -> String {
-    format!("part{}.{unique}@mhtml.invalid", index + 1)
-}
-
-fn part(packer: &Packer, items: &[Item], index: usize, unique: &str) -> Entity {
-    let (item, method) = (&items[index], packer.method());
-    let is_mail_text = packer.is_mail() && (item.media_type.starts_with("text/") || media::is_html(item.media_type));
-    let mut part = match &item.content {
-        Content::Octets(octets) if is_mail_text => {
-            mail_text(item.media_type, octets, charset::choose(octets, None).decoding)
-        }
-        Content::Octets(octets) => Entity::default().content_type(item.media_type, &[]).binary(octets),
-        Content::Document(document) => {
-            let octets = rewrite::with_urls(document, |site| {
-                let target = item.targets[site]?;
-                let is_resource = document.sites[site].kind.is_resource();
-                let url = match method {
-                    LabelMethod::Cid if is_resource || target != index => {
-                        uri::cid_url(content_id(target, unique).as_bytes())
-                    }
-                    LabelMethod::Cid => "".into(),
-                    LabelMethod::Escape => escaped_link(item, document, site, &items[target])?,
-                    LabelMethod::Encode => return None,
-                };
-                Some(url + fragment(document, site, &items[target])).filter(|url| !url.is_empty())
-            });
-            let part = Entity::default().content_type(item.media_type, &[("charset", document.charset.name())]);
-            match document.legacy_body().filter(|_| octets == document.source()) {
-                _ if is_mail_text => mail_text(item.media_type, &octets, Decoding::Web(document.charset)),
-                // The document itself names its charset.
-                Some(body) => Entity::default().content_type(item.media_type, &[]).text(body),
-                None if charset::is_utf16(document.charset) => part.binary(&octets),
-                None => part.text(&octets),
-            }
-        }
+/// A mail that has been sent cannot be mended.
+fn refuse_gaps(packer: &Packer, gaps: &[Gap]) -> Result<()> {
+    let shows = |gap: &&Gap| {
+        gap.omission.reason != OmissionReason::Remote && matches!(gap.kind, LinkKind::Image | LinkKind::Stylesheet)
     };
-    // Hyperlinks to what was not packed still need a page's address.
-    if method != LabelMethod::Cid || (matches!(item.content, Content::Document(_)) && packer.base.is_some()) {
-        part = part.field(ContentField::Location.name(), &label::to_field(&item.label, item.label_charset, "\r\n"));
+    let missing = Vec::from_iter(gaps.iter().filter(shows).map(|gap| gap.omission.to_string()));
+    if packer.allows_missing || missing.is_empty() {
+        return Ok(());
     }
-    if method == LabelMethod::Cid {
-        part = part.field(ContentField::Id.name(), &format!("<{}>", content_id(index, unique)));
-    }
-    if method == LabelMethod::Cid && index > 0 {
-        let name = item.steps.last().map(|name| charset::decode_short(name, None)).unwrap_or_default();
-        part = part.field(ContentField::Disposition.name(), &field::disposition(Disposition::Inline, &name));
-    }
-    part
-}
-
-/// Text in mail has CRLF line ends, which UTF-16 cannot have ([RFC 2557, 10](https://www.rfc-editor.org/rfc/rfc2557#section-10)).
-fn mail_text(media_type: &str, octets: &[u8], decoding: Decoding) -> Entity {
-    match decoding {
-        Decoding::Web(charset) if !charset::is_utf16(charset) => {
-            Entity::default().content_type(media_type, &[("charset", charset.name())]).text(&with_crlf(octets))
-        }
-        _ => Entity::default().utf8(media_type, &decoding.decode(octets)),
-    }
-}
-
-/// A link's fragment, unless its `#` is part of the file's name.
-fn fragment<'d>(document: &'d Document<'_>, site: usize, target: &Item) -> &'d str {
-    let fragment = uri::split_fragment(uri::trim(document.link_text(site))).1;
-    if target.steps.last().is_some_and(|name| name.ends_with(fragment.as_bytes())) { "" } else { fragment }
-}
-
-/// The new text of a link under method (a), unless it is legal and exact as it stands.
-fn escaped_link(item: &Item, document: &Document<'_>, site: usize, target: &Item) -> Option<String> {
-    let (text, url) = (uri::split_fragment(document.link_text(site)).0, String::from_utf8_lossy(&target.label));
-    let reaches = |text: &str| item.base.resolve(text, document.query_charset(site)) == url;
-    if label::is_legal(text.as_bytes()) && !text.contains('\\') && reaches(text) {
-        return None;
-    }
-    let relative = super::folder::relative_url(&item.steps, &target.steps);
-    Some(if reaches(&relative) { relative } else { url.into_owned() })
+    Err(Error::invalid("mail", format!("{}; allow-missing makes the mail all the same", missing.join("; "))))
 }

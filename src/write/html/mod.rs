@@ -15,7 +15,7 @@ pub(super) mod message;
 mod options;
 pub(super) mod output;
 mod page;
-mod sprites;
+pub(crate) mod sprites;
 pub(super) mod stored;
 mod tabs;
 mod tags;

@@ -10,15 +10,15 @@ use super::links::LinkWriter;
 use super::options::Converter;
 use super::output::Output;
 use crate::base::diag::Result;
-use crate::message::mime::Part;
-use crate::page::resolve::{MatchRule, ResolvedDocument};
+use crate::page::resolve::ResolvedDocument;
+use crate::page::scan::Document;
 use crate::page::scan::elements::has_raw_content;
 use crate::page::scan::tokens::Token;
 use crate::write::markup::repeats::SharedPictures;
 
 /// The SVG files that have been copied in. Each `<template>` is a document of its own, and needs its own copies.
 #[derive(Default)]
-pub(super) struct Sprites {
+pub(crate) struct Sprites {
     in_page: HashSet<usize>,
     in_open_templates: Vec<HashSet<usize>>,
 }
@@ -28,23 +28,23 @@ impl Sprites {
         !self.in_open_templates.is_empty()
     }
 
-    pub(super) fn enter_template(&mut self) {
+    pub(crate) fn enter_template(&mut self) {
         self.in_open_templates.push(HashSet::default());
     }
 
     /// Returns whether a template was open.
-    pub(super) fn leave_template(&mut self) -> bool {
+    pub(crate) fn leave_template(&mut self) -> bool {
         self.in_open_templates.pop().is_some()
     }
 
-    /// Returns whether the document in hand still lacked `sprite`.
-    pub(super) fn insert(&mut self, sprite: Part<'_>) -> bool {
-        self.in_open_templates.last_mut().unwrap_or(&mut self.in_page).insert(sprite.key())
+    /// Returns whether the document in hand still lacked the sprite that has this key.
+    pub(crate) fn insert(&mut self, key: usize) -> bool {
+        self.in_open_templates.last_mut().unwrap_or(&mut self.in_page).insert(key)
     }
 }
 
-pub(super) fn id_prefix(sprite: Part<'_>) -> String {
-    format!("mhtml-{}-", sprite.key())
+pub(crate) fn id_prefix(key: usize) -> String {
+    format!("mhtml-{key}-")
 }
 
 pub(super) fn write<'p>(
@@ -52,7 +52,7 @@ pub(super) fn write<'p>(
     out: &mut Output<'p>,
     sprite: &'p ResolvedDocument<'p>,
 ) -> Result<()> {
-    let edits = edits(links.urls.options, sprite);
+    let edits = edits(links.urls.options, &sprite.document, sprite.part.key());
     let edits: Vec<_> = edits.iter().map(|(range, new)| (range.clone(), &**new)).collect();
     out.is_in_doubt = true;
     out.inside(sprite.part, |out| {
@@ -63,11 +63,11 @@ pub(super) fn write<'p>(
 }
 
 /// What makes an SVG file fit to stand in a page, in order.
-fn edits(options: &Converter, sprite: &ResolvedDocument<'_>) -> Vec<(Range<usize>, String)> {
-    let (text, prefix) = (sprite.document.text(), id_prefix(sprite.part));
+pub(crate) fn edits(options: &Converter, sprite: &Document<'_>, key: usize) -> Vec<(Range<usize>, String)> {
+    let (text, prefix) = (sprite.text(), id_prefix(key));
     let mut edits: Vec<(Range<usize>, String)> = Vec::new();
     let mut edit = |range: Range<usize>, new: &str| edits.push((range, new.into()));
-    let (mut tokens, mut guard) = (sprite.document.tokens(), Guard::new(&sprite.document, false));
+    let (mut tokens, mut guard) = (sprite.tokens(), Guard::new(sprite, false));
     let mut is_in_script = false;
     while let Some((token, span)) = tokens.next() {
         // In a page these would act as HTML does.
@@ -107,11 +107,8 @@ fn edits(options: &Converter, sprite: &ResolvedDocument<'_>) -> Vec<(Range<usize
     }
     let unclosed = tokens.open_raw_element().map(|name| format!("</{name}>")).unwrap_or_default();
     edit(text.len()..text.len(), &(guard.finish() + &unclosed));
-    for link in sprite.links().filter(|link| link.rule() == Some(MatchRule::SameDocument)) {
-        let at = link.site().range.start;
-        if text[at..].starts_with('#') {
-            edit(at + 1..at + 1, &prefix);
-        }
+    for at in sprite.sites.iter().map(|site| site.range.start).filter(|&at| text[at..].starts_with('#')) {
+        edit(at + 1..at + 1, &prefix);
     }
     edits.sort_by_key(|(range, _)| (range.start, range.end));
     edits

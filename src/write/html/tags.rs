@@ -175,10 +175,10 @@ impl<'a, 'p> TagWriter<'a, 'p> {
                 else {
                     return Ok(());
                 };
-                if self.sprites.insert(target) {
+                if self.sprites.insert(target.key()) {
                     sprites::write(self.links, out, sprite)?;
                 }
-                let id = sprites::id_prefix(target) + link.fragment().trim_start_matches('#');
+                let id = sprites::id_prefix(target.key()) + link.fragment().trim_start_matches('#');
                 add(format!(" href=\"#{}\"", html(&id)), &["href", "xlink:href"]);
             }
             // In a srcdoc frame a bare fragment would load the outer page.
