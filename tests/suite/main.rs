@@ -56,6 +56,7 @@ mod stored;
 mod structure;
 mod support;
 mod tnef;
+mod to_mhtml;
 mod verify;
 mod warc;
 mod wrapped;

@@ -26,7 +26,9 @@ named_enum! {
         /// A folder with `index.html`, and the resources and attachments as files.
         #[cfg_attr(feature = "cli", value(name = "dir"))]
         Folder = "dir",
-        /// WARC 1.1, compressed if the name ends in `.gz`.
+        /// MHTML that Chrome and Edge open.
+        Mhtml = "mhtml",
+        /// WARC 1.1, compressed if the name ends in `.gz`, and with an index and a list of pages if it ends in `.wacz`.
         Warc = "warc",
         /// The message as MIME. What is MIME already stays byte for byte.
         Eml = "eml",
@@ -50,6 +52,9 @@ named_enum! {
 const EXTENSIONS: &[(&str, Format)] = &[
     (".html", Format::Html),
     (".htm", Format::Html),
+    (".mhtml", Format::Mhtml),
+    (".mht", Format::Mhtml),
+    (".wacz", Format::Warc),
     (".warc", Format::Warc),
     (".warc.gz", Format::Warc),
     (".eml", Format::Eml),
@@ -64,8 +69,6 @@ const EXTENSIONS: &[(&str, Format)] = &[
 
 /// Formats that people may ask for and that have no media type in our table.
 const OTHER_EXTENSIONS: &[&str] = &[
-    ".mht",
-    ".mhtml",
     ".msg",
     ".oft",
     ".pst",
@@ -75,7 +78,6 @@ const OTHER_EXTENSIONS: &[&str] = &[
     ".mbx",
     ".webarchive",
     ".maff",
-    ".wacz",
     ".odt",
     ".ods",
     ".epub",
@@ -151,6 +153,7 @@ impl Settings {
         Ok(match format {
             Format::Html => Box::new(simple::Html(converter)),
             Format::Folder => Box::new(simple::Folder(converter)),
+            Format::Mhtml => Box::new(simple::Mhtml(converter)),
             Format::Eml => Box::new(simple::Eml),
             Format::Mbox => Box::new(mbox::Mbox),
             Format::Text => Box::new(simple::Text(converter)),

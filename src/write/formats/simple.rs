@@ -1,5 +1,7 @@
 //! The formats whose writer is one call.
 
+use std::io::BufWriter;
+
 use super::companions::Companions;
 use super::writer::{Content, Origin, Target, Writer, Written};
 use crate::base::diag::Result;
@@ -26,6 +28,18 @@ impl Writer for Folder {
 
     fn write(&self, content: &Content<'_>, _: Origin<'_>, target: Target<'_>) -> Result<Written> {
         self.0.write_folder(content.page()?, target.into_folder()?).map(|()| Written::default())
+    }
+}
+
+pub(super) struct Mhtml(pub(super) Converter);
+
+impl Writer for Mhtml {
+    fn extension(&self) -> Option<&'static str> {
+        Some("mhtml")
+    }
+
+    fn write(&self, content: &Content<'_>, _: Origin<'_>, target: Target<'_>) -> Result<Written> {
+        self.0.write_mhtml(content.page()?, BufWriter::new(target.into_file()?)).map(|()| Written::default())
     }
 }
 

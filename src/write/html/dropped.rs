@@ -54,7 +54,7 @@ pub(super) fn is_dropped_attribute(
         {
             true
         }
-        _ if !options.is_for_replay => false,
+        _ if !options.may_lose_policy() => false,
         (_, "ping" | "action" | "formaction") if forbidden.connections => true,
         // An animation can give any attribute a URL.
         ("set" | "animate", "to" | "from" | "by" | "values")
@@ -76,7 +76,7 @@ pub(super) fn is_dropped_attribute(
 
 /// A quick test that spares most tags a look at each attribute.
 pub(super) fn may_lose_attributes(options: &Converter, tag: &Tag<'_>) -> bool {
-    options.is_for_replay || matches!(&*tag.name, "link" | "iframe" | "frame" | "object" | "embed")
+    options.may_lose_policy() || matches!(&*tag.name, "link" | "iframe" | "frame" | "object" | "embed")
 }
 
 /// Whether a tag loses an attribute.

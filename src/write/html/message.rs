@@ -2,7 +2,7 @@
 
 use super::documents::DocumentWriter;
 use super::frames::FrameWriter;
-use super::options::Converter;
+use super::options::{Converter, Receiver};
 use super::output::{Embedding, Output};
 use super::page::{self, Role, Surroundings};
 use super::tabs::Tabs;
@@ -25,10 +25,15 @@ pub(in crate::write) fn write_index<'p>(
     mut out: Output<'p>,
 ) -> Result<()> {
     let is_in_sections = first_page(&layout.blocks).is_some_and(|(_, main)| needs_sections(options, page, main, &out));
-    let tabs = if out.reaches_files() || is_in_sections { Tabs::default() } else { Tabs::find(page) };
+    let tabs = if opens_files(options, &out) || is_in_sections { Tabs::default() } else { Tabs::find(page) };
     let documents = DocumentWriter::new(Urls::new(options, page, tabs));
     MessageWriter { frames: documents.frames() }.write(&mut out, &layout.blocks)?;
     out.sink.flush()
+}
+
+/// Whether a hyperlink can lead to a page that is stored on its own.
+fn opens_files(options: &Converter, out: &Output<'_>) -> bool {
+    out.reaches_files() && options.receiver != Receiver::Mhtml
 }
 
 /// In one file no link can load a page into a frame, and neither can a workbook's script.
@@ -38,7 +43,7 @@ fn needs_sections<'p>(
     resolved: &'p ResolvedDocument<'p>,
     out: &Output<'_>,
 ) -> bool {
-    let may_be_grid = resolved.document.facts.is_frameset() && !out.reaches_files() && !options.allow_scripts;
+    let may_be_grid = resolved.document.facts.is_frameset() && !opens_files(options, out) && !options.allow_scripts;
     may_be_grid || office::is_workbook(page, resolved)
 }
 
@@ -89,7 +94,9 @@ impl<'p> MessageWriter<'_, 'p> {
         // A saved page keeps its own colours.
         let is_saved_page = first_page(blocks).is_some() && !page.message().is_mail();
         let colors = if is_saved_page { String::new() } else { style::color_scheme(page, blocks) };
-        panels::provenance(page) + &title + &style::head(page, blocks, has_body) + &colors
+        let unfolded =
+            if self.frames.links.urls.options.receiver == Receiver::Mhtml { style::WITHOUT_TABS } else { "" };
+        panels::provenance(page) + &title + &style::head(page, blocks, has_body) + &colors + unfolded
     }
 
     fn write_last_blocks(self, out: &mut Output<'p>, blocks: &[Block<'p>]) -> Result<()> {
@@ -151,8 +158,11 @@ impl<'p> MessageWriter<'_, 'p> {
 }
 
 fn write_attachments(out: &mut Output<'_>, parts: &[Part<'_>], options: &Converter) -> Result<()> {
+    if options.receiver == Receiver::Mhtml {
+        return out.write(&panels::attachment_names(parts));
+    }
     let addresses = out.addresses();
-    let are_files = addresses.is_some() && !options.is_for_replay;
+    let are_files = addresses.is_some() && options.receiver == Receiver::Browser;
     panels::write_attachments(parts, are_files, &mut out.sink, |part, sink| {
         match addresses.and_then(|addresses| addresses.attached.get(&part.key())) {
             Some(address) => sink.write(&html(address)),

@@ -1,4 +1,4 @@
-//! A page as one HTML file, or as a folder.
+//! A page as one HTML file, as a folder, or as MHTML.
 //!
 //! Documents hold documents, so the writers call each other: `message` writes blocks, `documents` a page, stylesheet or
 //! SVG, `page` walks HTML, `tags` writes a start tag, and `links` a URL, which may hold the next document. That last step
@@ -12,6 +12,7 @@ mod frames;
 mod guard;
 mod links;
 pub(super) mod message;
+mod mhtml;
 mod options;
 pub(super) mod output;
 mod page;
@@ -25,6 +26,7 @@ use std::io::Write;
 use std::path::Path;
 
 pub use options::Converter;
+pub(super) use options::Receiver;
 use output::Output;
 
 use crate::base::diag::Result;
@@ -43,6 +45,12 @@ impl Converter {
             message::write_index(self, page, &layout, Output::new(&mut out, page.message(), &budget))?;
         }
         Ok(out.flush()?)
+    }
+
+    /// Writes an MHTML file that Chrome and Edge open, with the resources and attachments as its parts. `out` should be
+    /// buffered. It fails as [`write_html`](Self::write_html) does.
+    pub fn write_mhtml(&self, page: &Page<'_>, mut out: impl Write) -> Result<()> {
+        mhtml::write(&Self { receiver: Receiver::Mhtml, ..self.clone() }, page, &mut out)
     }
 
     #[cfg(feature = "pdf")]

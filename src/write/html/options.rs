@@ -26,8 +26,19 @@ pub struct Converter {
     pub(in crate::write) safe: bool,
     pub(in crate::write) header_block: Option<bool>,
     pub(in crate::write) main_content: bool,
-    /// A replay tool may disable the policy, and serves any URL that it has from whatever message.
-    pub(in crate::write) is_for_replay: bool,
+    pub(in crate::write) receiver: Receiver,
+}
+
+/// What opens the output.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(in crate::write) enum Receiver {
+    /// A browser, as a file.
+    #[default]
+    Browser,
+    /// A replay tool, which may disable the policy, and serves any URL that it has from whatever message.
+    Replay,
+    /// A reader of MHTML. Chromium follows no hyperlink within one, and Word and Internet Explorer know no policy.
+    Mhtml,
 }
 
 impl Converter {
@@ -85,16 +96,20 @@ impl Converter {
             safe: has("safe"),
             header_block: (has("headers") || has("no-headers")).then(|| has("headers")),
             main_content: has("main-content"),
-            is_for_replay: false,
+            receiver: Receiver::Browser,
         }
+    }
+
+    pub(in crate::write) fn may_lose_policy(&self) -> bool {
+        self.receiver != Receiver::Browser
     }
 
     /// What the output itself must not do, since no policy stops it.
     pub(in crate::write) fn forbidden(&self) -> Forbidden {
         Forbidden {
-            scripts: self.is_for_replay && !self.allow_scripts,
+            scripts: self.may_lose_policy() && !self.allow_scripts,
             connections: !self.allow_network,
-            requests: self.is_for_replay && !self.allow_network,
+            requests: self.may_lose_policy() && !self.allow_network,
         }
     }
 
@@ -127,8 +142,11 @@ impl Converter {
 
     /// The Content-Security-Policy of a page, which may have files of ours beside it.
     pub(in crate::write) fn policy(&self, has_files: bool) -> String {
+        // The parts of an MHTML file have web addresses, and so has the site of a page that replays at its own.
         let files = if has_files { " 'self'" } else { "" };
-        let network = if self.allow_network { " http: https:" } else { "" };
+        let network = if self.allow_network || self.receiver == Receiver::Mhtml { " http: https:" } else { "" };
+        let network =
+            if self.receiver == Receiver::Replay && network.is_empty() { " *.mhtml.invalid" } else { network };
         let sources = format!("data:{files}{network}");
         let scripts = if self.allow_scripts { &format!("{sources} 'unsafe-inline' 'unsafe-eval'") } else { "'none'" };
         let forms = if self.allow_network { "" } else { "; form-action 'none'" };

@@ -219,7 +219,7 @@ impl<'p> PageWriter<'_, 'p> {
     /// An inset may be cut into other tokens than the scan found, a copy for replay may lose any attribute, and a
     /// shared picture or a need to fit changes a whole tag.
     fn stretches_to_copy(&self) -> &'p [Range<usize>] {
-        let is_as_scanned = self.surroundings.is_some() && !self.frames.links.urls.options.is_for_replay;
+        let is_as_scanned = self.surroundings.is_some() && !self.frames.links.urls.options.may_lose_policy();
         if is_as_scanned && self.shared.is_empty() && self.fit().is_none_or(Fit::is_empty) {
             &self.resolved.document.facts.plain_stretches
         } else {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::dropped::{is_dropped_attribute, may_lose_attributes, overriding_attributes};
 use super::frames::FrameWriter;
 use super::links::LinkWriter;
+use super::options::Receiver;
 use super::output::{Embedding, Output};
 use super::sprites::{self, Sprites};
 use crate::base::codec::escape::html;
@@ -161,7 +162,7 @@ impl<'a, 'p> TagWriter<'a, 'p> {
         }
         let Some(target) = link.target() else {
             // In a replay, a saved page's links lead on through the archive.
-            let may_stay = self.links.urls.options.is_for_replay && !self.links.urls.is_mail;
+            let may_stay = self.links.urls.options.receiver == Receiver::Replay && !self.links.urls.is_mail;
             if !may_stay && link.kind() == LinkKind::Hyperlink && uri::is_remote(&link.url()) {
                 additions.opens_new_tab = true;
                 additions.replaced.push("target");

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use foldhash::HashMap;
 
 use super::active;
-use super::options::Converter;
+use super::options::{Converter, Receiver};
 use super::output::Output;
 use super::tabs::Tabs;
 use crate::base::uri;
@@ -67,6 +67,11 @@ impl<'p> Urls<'p> {
                 }
             }
             _ if link.site().syntax == UrlSyntax::CssMask => NewUrl::Embedded(target),
+            // Chromium plays no part of an MHTML file, and looks the others up with their fragments.
+            LinkKind::Media if self.options.receiver == Receiver::Mhtml => NewUrl::Embedded(target),
+            _ if self.options.receiver == Receiver::Mhtml && syntax.is_none_or(|syntax| syntax == Syntax::Css) => {
+                out.address(target).map_or(NewUrl::Embedded(target), |address| NewUrl::Text(address.into()))
+            }
             _ => out.address(target).map_or(NewUrl::Embedded(target), in_place),
         }
     }
@@ -76,7 +81,7 @@ impl<'p> Urls<'p> {
             _ if !link.kind().is_resource() => false,
             LinkStatus::Inline => false,
             // A replay tool would serve it from another message.
-            LinkStatus::Remote => self.options.is_for_replay && !self.options.allow_network,
+            LinkStatus::Remote => self.options.may_lose_policy() && !self.options.allow_network,
             // In a folder the policy allows files, and this link must not reach one that is not ours.
             _ => out.reaches_files(),
         };

@@ -99,6 +99,16 @@ pub(crate) fn write_attachments<'p>(
     sink.write("</div>\n")
 }
 
+/// For an MHTML file, out of which Chromium saves nothing.
+pub(crate) fn attachment_names(attachments: &[Part<'_>]) -> String {
+    let rows = attachments.iter().map(|&part| Attachment::new(part));
+    let rows = String::from_iter(
+        rows.map(|one| format!("\n<div><bdi>{}</bdi> ({})</div>", html(&one.name), one.type_and_size())),
+    );
+    let hint = "They are inside this file. To save them, convert it to HTML, or open it in a mail program.";
+    format!("{}><b>Attachments</b>{rows}\n<div>{hint}</div></div>\n", panel("attachments", GREY))
+}
+
 /// The elements for `<head>` that keep where and when the page was saved.
 pub(crate) fn provenance(page: &Page<'_>) -> String {
     let date = page.message().top().header("Date").filter(|date| !date.is_empty());

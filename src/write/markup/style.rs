@@ -100,3 +100,8 @@ fn wide_picture_rules(blocks: &[Block<'_>]) -> String {
     };
     sizes.into_iter().filter_map(rule).collect()
 }
+
+/// For where no link can open a tab, a sheet or a frame's other page: all of them, one after the other.
+pub(crate) const WITHOUT_TABS: &str = "<style>[data-mhtml=sheet],[data-mhtml=frame]>section{height:auto!important}\
+[data-mhtml=sheet]>h2,[data-mhtml=frame]>section,.mhtml-tab{display:block!important}\
+.mhtml-tab{position:static!important;height:100vh!important}[data-mhtml=tabs],.mhtml-tabs{display:none!important}</style>";

@@ -13,7 +13,7 @@ use crate::base::diag::{Error, Result};
 use crate::message::mime::{Date, Part, media};
 use crate::page::resolve::Page;
 use crate::write::html::output::Output;
-use crate::write::html::{Converter, documents, message};
+use crate::write::html::{Converter, Receiver, documents, message};
 use replay::Replay;
 
 /// Not `text/plain`, which pywb serves as HTML if it looks like that.
@@ -97,7 +97,7 @@ impl<W: Write> WarcWriter<W> {
         if self.converter.safe {
             return Err(Error::invalid("converter", "a WARC keeps every part unchanged, so it cannot be safe"));
         }
-        let (message, converter) = (page.message(), Converter { is_for_replay: true, ..self.converter.clone() });
+        let (message, converter) = (page.message(), Converter { receiver: Receiver::Replay, ..self.converter.clone() });
         let original = message.original();
         let hash = sha256::of(&[&original]);
         let site = format!("http://{}.mhtml.invalid/", &hash[..24]);
