@@ -97,7 +97,7 @@ mod tests {
                 _ => encoding_rs::Encoding::for_label(label.as_bytes()).unwrap().encode(&html).0.into_owned(),
             };
             let document = read(&octets, label);
-            assert_eq!(super::url_splices(&document, |_| None), octets).apply(document.source());
+            assert_eq!(super::url_splices(&document, |_| None).apply(document.source()), octets);
 
             let rewritten = super::url_splices(&document, |_| Some(URL.into())).apply(document.source());
             let again = read(&rewritten, label);

@@ -123,3 +123,50 @@ fn moving_the_content_fields_does_not_join_a_stray_line_to_the_subject() {
     assert_has(&repaired, &["multipart/related", "Content-broken line"]);
     assert_eq!(Message::parse(repaired.as_bytes()).unwrap().headers().subject.as_deref(), Some("Kept"));
 }
+
+#[test]
+fn a_saved_page_that_chromium_shows_blank_is_written_again() {
+    let page = at("https://example.org/", "text/html", "<p>One\r\ntwo<img src=a.png>");
+    let whole = related(&[page.clone(), png_at("https://example.org/a.png")]);
+    let nested = multipart("mixed", &[whole.clone(), part("text/csv", "", "1,2")]);
+    let by_lines = whole.replacen("Content-Location", "Content-Transfer-Encoding: 8bit\r\nContent-Location", 1);
+    let cut = whole[..whole.rfind("\r\n--").unwrap()].to_owned();
+    assert_eq!(text(repair(Fix::Browser, &whole)), whole);
+    for broken in [
+        whole.replace('\r', ""),
+        whole.replace('\r', "\r\r"),
+        whole.replace("iVBOR", "iV*BOR"),
+        cut,
+        nested,
+        by_lines,
+        page,
+    ] {
+        let mended = repair(Fix::Browser, &broken);
+        assert_eq!((mended.changes.len(), repair(Fix::Browser, &mended.bytes).changes.len()), (1, 0), "{broken}");
+        assert_eq!(
+            reached_bodies(&mended.bytes, MatchLevel::Strict),
+            reached_bodies(broken.as_bytes(), MatchLevel::Strict)
+        );
+        assert_eq!(Message::parse(&mended.bytes).unwrap().defects(), []);
+    }
+    let mail = format!("{MAIL}{whole}").replace('\r', "");
+    assert_eq!(text(repair(Fix::Browser, &mail)), mail);
+}
+
+#[test]
+fn what_chromium_finds_by_its_location_stays_so() {
+    let sheet = at("https://example.org/a.css", "text/css", "p{background:url(s.svg#v)}");
+    let svg = at("https://example.org/s.svg#v", "image/svg+xml", "<svg/>");
+    let page = at("https://example.org/", "text/html", "<link rel=stylesheet href=a.css><img src='a b.png'>");
+    let saved = related(&[page, sheet, svg, png_at("https://example.org/a b.png")]);
+    assert_has(
+        &run("repair -", &saved).stdout,
+        &["href=cid:", "url(https://example.org/s.svg#v)", "Location: https://example.org/s.svg#v"],
+    );
+    assert_has(
+        &text(repair(Fix::Labels, &saved)),
+        &["Location: https://example.org/a%20b.png", "Location: https://example.org/s.svg#v"],
+    );
+    let guarded = saved.replace("<link", "<meta http-equiv=Content-Security-Policy content='default-src https:'><link");
+    assert_lacks(&run("repair -", &guarded).stdout, &["cid:"]);
+}

@@ -124,7 +124,7 @@ Examples:
   mhtml pack site/index.html -o site.mhtml
   mhtml pack news.html --from me@example.org --to you@example.org --subject News | sendmail -t")]
     Pack(Pack),
-    /// Mend a message so that every mail client finds its pictures
+    /// Mend a mail so that every client finds its pictures, or a saved page so that Chrome opens it
     #[command(
         after_help = "Examples:\n  mhtml repair mail.eml -o mended.eml\n  mhtml repair --fix labels --dry-run page.mht"
     )]
@@ -292,7 +292,7 @@ pub(crate) struct Repair {
     pub(crate) file: PathBuf,
     #[command(flatten)]
     pub(crate) destination: Destination,
-    /// What to mend [default: both]
+    /// What to mend [default: all]
     #[arg(long, value_delimiter = ',')]
     pub(crate) fix: Vec<Fix>,
     /// Repair even if that breaks an S/MIME, PGP or DKIM signature

@@ -5,6 +5,7 @@ use super::ids::{ContentIds, is_plain_id};
 use crate::base::diag::quoted;
 use crate::base::uri;
 use crate::message::mime::Part;
+use crate::page::chromium::Lookup;
 use crate::page::resolve::{Link, MatchRule, Page, named_id};
 use crate::page::rewrite;
 
@@ -35,7 +36,8 @@ fn needs_cid(link: Link<'_>) -> bool {
 pub(super) fn link_by_id<'p>(page: &'p Page<'p>) -> Proposal<'p> {
     let message = page.message();
     let mut proposal = Proposal::new(message);
-    let mut ids = ContentIds::new(message, is_plain_id);
+    let (mut ids, chromium) = (ContentIds::new(message, is_plain_id), Lookup::of(page));
+    let needs_cid = |link: Link<'_>| needs_cid(link) && !chromium.needs_location(link);
     for holder in page.own_links().filter(|&link| needs_cid(link) && !is_exact_cid(link)).filter_map(label_holder) {
         ids.choose(holder);
     }
@@ -46,6 +48,13 @@ pub(super) fn link_by_id<'p>(page: &'p Page<'p>) -> Proposal<'p> {
         let mut count = 0;
         let splices = rewrite::url_splices(&resolved.document, |site| {
             let link = resolved.link(site);
+            // A document that Chromium loads by its id has no base.
+            if chromium.needs_location(link) {
+                let url = link.full_url();
+                let needs_base =
+                    !uri::is_absolute(uri::trim(link.text()).as_bytes()) && ids.chosen(resolved.part).is_some();
+                return needs_base.then(|| url.into_owned()).inspect(|_| count += 1);
+            }
             let id = ids.chosen(label_holder(link)?).filter(|_| needs_cid(link) || is_exact_cid(link))?;
             let url = uri::cid_url(id)
                 + if is_exact_cid(link) || named_id(link.text().as_bytes()).is_none() { link.fragment() } else { "" };

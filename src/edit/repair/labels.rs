@@ -10,6 +10,7 @@ use super::ids::{is_legal_id, set_id};
 use crate::base::diag::quoted;
 use crate::base::uri::{self, Base, label};
 use crate::message::mime::{ContentField, Part};
+use crate::page::chromium::{self, Lookup};
 use crate::page::resolve::{Link, MatchRule, Page, ResolvedDocument, Scope, label_url, named_id};
 
 fn write_location(proposal: &mut Proposal<'_>, part: Part<'_>, octets: &[u8]) {
@@ -64,10 +65,11 @@ fn wanted_by(link: Link<'_>, holder: Part<'_>) -> (LabelSlot, WantedLabel) {
 }
 
 fn wanted_labels(page: &Page<'_>) -> BTreeMap<LabelSlot, WantedLabel> {
-    let mut labels: BTreeMap<LabelSlot, WantedLabel> = BTreeMap::new();
+    let (mut labels, chromium) = (BTreeMap::<LabelSlot, WantedLabel>::new(), Lookup::of(page));
     for link in page.own_links().filter(|link| link.other_part().is_some()) {
         let Some(holder) = label_holder(link) else { continue };
-        let (slot, wanted) = wanted_by(link, holder);
+        let (slot, mut wanted) = wanted_by(link, holder);
+        wanted.is_contested |= slot.kind == LabelKind::Location && chromium.finds_by_location(link);
         match labels.get_mut(&slot) {
             Some(first) => first.is_contested |= wanted.is_contested || wanted.compared != first.compared,
             None => _ = labels.insert(slot, wanted),
@@ -148,9 +150,15 @@ fn loses_address(part: Part<'_>, label: &[u8]) -> bool {
 
 pub(super) fn make_legal<'p>(page: &'p Page<'p>) -> Proposal<'p> {
     let mut proposal = Proposal::new(page.message());
+    let chromium = Lookup::of(page);
+    let found = page.own_links().filter(|&link| chromium.finds_by_location(link));
+    let in_use: HashSet<usize> =
+        found.flat_map(|link| [Some(link.source()), link.target()]).flatten().map(|part| part.index()).collect();
     for part in page.message().parts() {
         if let Some(field) = part.field(ContentField::Location).filter(|field| !label::is_legal_field(field)) {
-            let octets = label::location(label::unquote(field));
+            // Chromium reads no RFC 2047 words, so a label that it needs is escaped.
+            let escaped = chromium::location_of(part).filter(|_| in_use.contains(&part.index()));
+            let octets = escaped.map_or_else(|| label::location(label::unquote(field)), |url| url.into_bytes().into());
             if !octets.is_empty() {
                 write_location(&mut proposal, part, &octets);
             }

@@ -1,5 +1,6 @@
 //! Puts right what keeps strict readers from a message's parts, and leaves every other byte alone.
 
+mod browser;
 mod change;
 mod cid;
 mod ids;
@@ -29,6 +30,8 @@ named_enum! {
         Labels = "labels",
         /// Links become `cid:` URLs, and their parts are gathered into a well-formed multipart/related.
         Cid = "cid",
+        /// A saved page that Chrome and Edge would show blank or garbled is written as they need it. Mail stays as it is.
+        Browser = "browser",
     }
 }
 
@@ -48,7 +51,8 @@ pub struct Repaired {
     pub(crate) broken: Signatures,
 }
 
-/// Repairs messages. Each change is verified: one that would give any link another target is not made.
+/// Repairs messages. Each change is verified: one that would give any link another target, or take from a saved
+/// page what Chromium shows of it, is not made.
 ///
 /// ```
 /// # let bytes = std::fs::read("samples/broken.eml")?;
@@ -76,7 +80,8 @@ struct Pass {
 }
 
 /// In the order in which they are tried.
-const PASSES: [Pass; 5] = [
+const PASSES: [Pass; 6] = [
+    Pass { fix: Fix::Browser, propose: browser::flatten, identity: Identity::Words },
     Pass { fix: Fix::Cid, propose: cid::link_by_id, identity: Identity::Place },
     Pass { fix: Fix::Cid, propose: structure::gather, identity: Identity::Content },
     Pass { fix: Fix::Cid, propose: structure::put_root_first, identity: Identity::Content },
@@ -92,12 +97,12 @@ enum Round {
 
 impl Default for Repairer {
     fn default() -> Self {
-        Self { fixes: vec![Fix::Labels, Fix::Cid], spared: Signatures::ALL, is_pedantic: true }
+        Self { fixes: Fix::ALL.into(), spared: Signatures::ALL, is_pedantic: true }
     }
 }
 
 impl Repairer {
-    /// A repairer that applies [`Fix::Cid`] and [`Fix::Labels`], and breaks no signature.
+    /// A repairer that applies every [`Fix`], and breaks no signature.
     pub fn new() -> Self {
         Self::default()
     }

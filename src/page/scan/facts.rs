@@ -21,6 +21,8 @@ pub(crate) struct Facts {
     pub(crate) sheet_links: Vec<Range<usize>>,
     /// The page has a `<meta name=viewport>`.
     pub(crate) has_viewport: bool,
+    /// It has a Content-Security-Policy in a `<meta>`.
+    pub(crate) has_policy: bool,
     /// It has a `<template>`, and so perhaps shadow roots.
     pub(crate) has_template: bool,
     /// The `content` of its `<meta name=color-scheme>`, in lower case.
@@ -85,6 +87,7 @@ impl Facts {
             "base" if self.base_href.is_none() => self.base_href = tokens.attribute("href").map(Into::into),
             "link" if tokens.has_word("id", "shLink") => self.sheet_links.push(span.clone()),
             "template" => self.has_template = true,
+            "meta" if tokens.has_word("http-equiv", "content-security-policy") => self.has_policy = true,
             "meta" if tokens.has_word("name", "viewport") => self.has_viewport = true,
             "meta" if tokens.has_word("name", "color-scheme") => {
                 self.color_schemes = tokens.attribute("content").unwrap_or_default().to_ascii_lowercase();

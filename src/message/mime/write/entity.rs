@@ -6,8 +6,9 @@ use mail_builder::headers::content_type::ContentType;
 use mail_builder::headers::raw::Raw;
 
 use super::{body, field, multipart};
-use crate::base::codec::{stable_hash, with_crlf};
-use crate::message::mime::{ContentField, Disposition, TransferEncoding, media};
+use crate::base::codec::{replace, stable_hash, with_crlf};
+use crate::message::mime::header::{self, Field};
+use crate::message::mime::{ContentField, Disposition, Part, TransferEncoding, media};
 
 const CRLF: &str = "\r\n";
 
@@ -38,10 +39,22 @@ pub(crate) struct Entity {
 
 impl Entity {
     /// A copy of a part's body and of the fields that describe it.
-    pub(crate) fn content_of(part: crate::message::mime::Part<'_>) -> Self {
-        let fields = crate::message::mime::header::fields(part.raw_header()).filter(|field| field.describes_content());
-        let header: Vec<u8> = fields.flat_map(|field| &part.raw_header()[field.span]).copied().collect();
-        Self { header: with_crlf(&header), body: with_crlf(part.raw_body()) }
+    pub(crate) fn content_of(part: Part<'_>) -> Self {
+        Self::with_fields_of(part, |field| field.describes_content()).with_body_of(part)
+    }
+
+    /// A copy of those fields of a part that are wanted.
+    pub(crate) fn with_fields_of(part: Part<'_>, is_wanted: impl Fn(&Field<'_>) -> bool) -> Self {
+        let lines = header::fields(part.raw_header())
+            .filter(is_wanted)
+            .map(|field| part.raw_header()[field.span].trim_ascii_end());
+        let header = Vec::from_iter(lines.flat_map(|line| [line, b"\n"])).concat();
+        Self { header: with_crlf(&replace(&header, b"\r\r\n", b"\n")), body: Vec::new() }
+    }
+
+    /// Sets the body to a copy of a part's, in its transfer encoding.
+    pub(crate) fn with_body_of(self, part: Part<'_>) -> Self {
+        Self { body: with_crlf(part.raw_body()), ..self }
     }
 
     fn with(mut self, name: &str, value: impl Header) -> Self {
