@@ -33,12 +33,17 @@ fn by_url(warc: &[u8]) -> HashMap<String, Vec<u8>> {
 }
 
 #[test]
-fn each_part_is_under_its_own_url_and_unchanged() {
+fn each_part_is_stored_unchanged_and_a_page_replays_at_its_own_url_as_its_copy() {
     let bytes = sample("legacy-query.mhtml");
     let archived = by_url(&run("convert --to warc -", &bytes).bytes);
-    for part in mhtml::Message::parse(&bytes).unwrap().parts().skip(1) {
+    let (message, site) =
+        (mhtml::Message::parse(&bytes).unwrap(), archived.keys().find(|url| url.ends_with(".invalid/")).unwrap());
+    for part in message.parts().skip(2) {
         assert_eq!(archived[&part.content_location().unwrap()], *part.body());
     }
+    let page = message.part("1").unwrap();
+    assert_eq!(archived[&page.content_location().unwrap()], archived[site]);
+    assert_eq!(archived[&format!("{site}parts/1.html")], *page.body());
     assert!(archived.values().any(|block| *block == bytes));
 }
 

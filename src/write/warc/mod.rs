@@ -1,5 +1,6 @@
 //! [WARC 1.1](https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/) (ISO 28500).
 
+mod listed;
 mod replay;
 
 use std::io::Write;
@@ -10,10 +11,13 @@ use sha2::{Digest, Sha256};
 
 use crate::base::codec::{hex, sha256};
 use crate::base::diag::{Error, Result};
+use crate::base::uri;
 use crate::message::mime::{Date, Part, media};
 use crate::page::resolve::Page;
 use crate::write::html::output::Output;
+use crate::write::html::stored::document_extension;
 use crate::write::html::{Converter, Receiver, documents, message};
+pub(crate) use listed::ListedPage;
 use replay::Replay;
 
 /// Not `text/plain`, which pywb serves as HTML if it looks like that.
@@ -21,11 +25,11 @@ const SOURCE_TYPE: &str = "text/x-source";
 
 /// Writes messages as WARC 1.1 records, the same ones on every run.
 ///
-/// Each message gives a `warcinfo` record and these `resource` records: the message itself; each part, unchanged,
-/// under its own URL; and a copy of each page and stylesheet with its links rewritten, because replay tools know
-/// nothing of `cid:` or of the matching rules. The copies, and all that they link to, are under
-/// `http://HASH.mhtml.invalid/`. Unless the converter allows scripts, the copies have none, and a part that may have one is
-/// stored as `text/x-source`.
+/// Each message gives a `warcinfo` record and these `resource` records: the message itself; each part, unchanged; and a
+/// copy of each page and stylesheet with its links rewritten, because replay tools know nothing of `cid:` or of the
+/// matching rules. The copies, and all that they link to, are under `http://HASH.mhtml.invalid/`. A page's own URL has
+/// its copy, and any other part's the part. Unless the converter allows scripts, the copies have none, and a part that
+/// may have one is stored as `text/x-source`.
 ///
 /// ```
 /// # let bytes = std::fs::read("samples/newsletter.eml")?;
@@ -103,12 +107,16 @@ impl<W: Write> WarcWriter<W> {
         let site = format!("http://{}.mhtml.invalid/", &hash[..24]);
         let mut capture = self.capture(&hash, message.headers().date.or_else(|| message.arrival_date()));
 
-        let info = concat!("software: mhtml/", env!("CARGO_PKG_VERSION"), "\r\nformat: WARC File Format 1.1\r\n");
-        self.record(&mut capture, Kind::Info, "application/warc-fields", info.as_bytes())?;
+        let (layout, budget) = (converter.layout(page), page.budget());
+        let Replay { addresses, copies, own_url, originals } = Replay::plan(&converter, page, &layout, &site);
+        let listed = ListedPage {
+            url: own_url.clone().filter(|url| uri::has_scheme(url, &["http:", "https:"])).unwrap_or(site.clone()),
+            timestamp: capture.date.replace(|letter: char| !letter.is_ascii_digit(), ""),
+            title: page.title().unwrap_or_default(),
+        };
+        self.record(&mut capture, Kind::Info, "application/warc-fields", listed.into_info().as_bytes())?;
         self.record(&mut capture, Kind::Resource(&format!("{site}message.eml")), "message/rfc822", &original)?;
 
-        let (layout, budget) = (converter.layout(page), page.budget());
-        let Replay { addresses, copies, originals } = Replay::plan(&converter, page, &layout, &site);
         let mut text = Vec::new();
         message::write_index(
             &converter,
@@ -116,7 +124,9 @@ impl<W: Write> WarcWriter<W> {
             &layout,
             Output::new(&mut text, message, &budget).with_addresses(&addresses),
         )?;
-        self.record(&mut capture, Kind::Resource(&site), "text/html; charset=utf-8", &text)?;
+        for url in [&site].into_iter().chain(&own_url) {
+            self.record(&mut capture, Kind::Resource(url), "text/html; charset=utf-8", &text)?;
+        }
         for (copy, url) in copies {
             text.clear();
             documents::write_file(
@@ -125,7 +135,7 @@ impl<W: Write> WarcWriter<W> {
                 copy,
                 Output::new(&mut text, message, &budget).with_addresses(&addresses),
             )?;
-            let media_type = media::from_file_name(&url).unwrap_or_default();
+            let media_type = media::from_file_name(&format!(".{}", document_extension(copy))).unwrap_or_default();
             self.record(&mut capture, Kind::Resource(&url), &format!("{media_type}; charset=utf-8"), &text)?;
         }
         for (part, url) in originals {

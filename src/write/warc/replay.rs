@@ -18,6 +18,8 @@ pub(super) struct Replay<'p> {
     pub(super) addresses: Addresses,
     /// The documents that are written again with their links rewritten, besides the page itself.
     pub(super) copies: Vec<(&'p ResolvedDocument<'p>, String)>,
+    /// The address that the page was saved from, where it replays too.
+    pub(super) own_url: Option<String>,
     /// The parts that are stored as they are. One may have two URLs.
     pub(super) originals: Vec<(Part<'p>, String)>,
 }
@@ -42,6 +44,15 @@ impl<'p> Replay<'p> {
             let address = format!("{site}parts/{}.{}", part.id(), url_of(&stem_and_extension(part).1));
             // Replay tools compare URLs without case, and would take a later part for an earlier one.
             let own = own_url(part).filter(|url| own_urls.insert(url.to_lowercase()));
+            // A page replays there as its copy, which runs no script and finds its parts.
+            let own = match (own, page.html_document(part)) {
+                (Some(url), Some(_)) if page.root() == Some(part) => replay.own_url.replace(url),
+                (Some(url), Some(resolved)) => {
+                    replay.copies.push((resolved, url));
+                    None
+                }
+                (own, _) => own,
+            };
             let is_linked_as_it_is = needed.contains(part) && rewritten(page, part).is_none();
             let needs_address = own.is_none() || is_linked_as_it_is || attached.contains(part);
             replay.originals.extend(own.map(|url| (part, url)));
