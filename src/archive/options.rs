@@ -5,6 +5,7 @@ use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use super::destination::warc_reader;
 use super::documents::DocumentReader;
 use super::entry::Recipe;
 use super::home::Home;
@@ -131,7 +132,7 @@ impl<'a> Batch<'a> {
     pub(super) fn home(&self) -> Home {
         let ends: &[&str] = match self.format {
             Format::Mbox => &[".mbox"],
-            Format::Warc => &[".warc", ".gz"],
+            Format::Warc => &[".warc", ".gz", ".wacz"],
             Format::JsonLines => &[".jsonl", ".json", ".ndjson"],
             _ => &[],
         };
@@ -153,7 +154,7 @@ impl<'a> Batch<'a> {
 
     /// Lines of JSON have none, since they are made from what the archive knows.
     pub(super) fn writer(&self) -> Result<Option<Box<dyn Writer>>> {
-        let gzip = self.home().single.is_none() || name_ends_with(&self.out, ".gz");
+        let gzip = self.home().single.is_none() || warc_reader::is_gzipped(&self.out);
         let writer = || Settings { gzip, ..self.settings.clone() }.writer_for(self.format);
         (self.format != Format::JsonLines).then(writer).transpose()
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use super::destination::{self, warc_reader};
+use super::destination::{self, wacz, warc_reader};
 use super::documents::DocumentReader;
 use super::home::{Home, INDEX, INDEX_FILES, LOG, TEXTS};
 use super::ingest::{self, Inputs};
@@ -99,6 +99,7 @@ fn containers(home: &Home, lines: &[Line<'_>]) -> impl Iterator<Item = Problem> 
         ends.entry(&output.path).and_modify(|end| *end = span.end.max(*end)).or_insert(span.end);
     }
     let is_changed = |(path, end): &(PathBuf, u64)| match path.metadata() {
+        Ok(_) if warc_reader::is_wacz(path) => !wacz::is_whole(path, *end),
         Ok(_) if destination::is_one_warc(home) => warc_reader::read(path).is_err(),
         found => found.is_ok_and(|found| found.len() > *end),
     };

@@ -42,6 +42,8 @@ mod state;
 #[cfg(feature = "source")]
 pub(crate) mod walk;
 #[cfg(feature = "source")]
+pub(crate) mod warc;
+#[cfg(feature = "source")]
 mod webarchive;
 
 #[cfg(feature = "source")]

@@ -88,7 +88,7 @@ fn signed_mail_stays_unless_told_otherwise() {
         let kept = run("repair -", &signed);
         assert_eq!((kept.status, &kept.stdout), (0, &signed));
         assert_has(&kept.stderr, &["warning", "signature"]);
-        assert_has(&run("repair --break-signatures -", &signed).stdout, &["src=cid:"]);
+        assert_has(&run("repair --break-signatures -", &signed).stdout, &["cid:part"]);
     }
 }
 
@@ -126,8 +126,8 @@ fn moving_the_content_fields_does_not_join_a_stray_line_to_the_subject() {
 
 #[test]
 fn a_saved_page_that_chromium_shows_blank_is_written_again() {
-    let page = at("https://example.org/", "text/html", "<p>One\r\ntwo<img src=a.png>");
-    let whole = related(&[page.clone(), png_at("https://example.org/a.png")]);
+    let page = at("", "text/html", "<p>One\r\ntwo<img src=a.png>");
+    let whole = related(&[page.clone(), png_at("a.png")]);
     let nested = multipart("mixed", &[whole.clone(), part("text/csv", "", "1,2")]);
     let by_lines = whole.replacen("Content-Location", "Content-Transfer-Encoding: 8bit\r\nContent-Location", 1);
     let cut = whole[..whole.rfind("\r\n--").unwrap()].to_owned();
@@ -155,17 +155,17 @@ fn a_saved_page_that_chromium_shows_blank_is_written_again() {
 
 #[test]
 fn what_chromium_finds_by_its_location_stays_so() {
-    let sheet = at("https://example.org/a.css", "text/css", "p{background:url(s.svg#v)}");
-    let svg = at("https://example.org/s.svg#v", "image/svg+xml", "<svg/>");
-    let page = at("https://example.org/", "text/html", "<link rel=stylesheet href=a.css><img src='a b.png'>");
-    let saved = related(&[page, sheet, svg, png_at("https://example.org/a b.png")]);
+    let sheet = at("a.css", "text/css", "p{background:url(s.svg#v)}");
+    let svg = at("s.svg#v", "image/svg+xml", "<svg/>");
+    let page = at("", "text/html", "<link rel=stylesheet href=a.css><img src='a b.png'>");
+    let saved = related(&[page, sheet, svg, png_at("a b.png")]);
     assert_has(
         &run("repair -", &saved).stdout,
-        &["href=cid:", "url(https://example.org/s.svg#v)", "Location: https://example.org/s.svg#v"],
+        &["href=cid:", "url(http://example.org/s.svg#v)", "Location: http://example.org/s.svg#v"],
     );
     assert_has(
         &text(repair(Fix::Labels, &saved)),
-        &["Location: https://example.org/a%20b.png", "Location: https://example.org/s.svg#v"],
+        &["Location: http://example.org/a%20b.png", "Location: http://example.org/s.svg#v"],
     );
     let guarded = saved.replace("<link", "<meta http-equiv=Content-Security-Policy content='default-src https:'><link");
     assert_lacks(&run("repair -", &guarded).stdout, &["cid:"]);

@@ -192,7 +192,7 @@ fn a_list_that_would_not_withhold_its_mail_is_refused() {
         assert_eq!(scratch.run("convert in --except list -o out").status, 2, "{}", String::from_utf8_lossy(list));
         assert!(!scratch.path("out").exists());
     }
-    let mail = row.rsplit(',').nth(1).unwrap();
+    let mail = row.rsplit(',').nth(2).unwrap();
     for list in [&format!("Withheld, 2026\n\n,,\n{}Total,1", &csv[3..]), mail, "Subject;Message-ID\nA;A@ids.example"] {
         scratch.write("list", list);
         assert_has(&scratch.run("convert in --except list --to jsonl").stderr, &["1 left out"]);

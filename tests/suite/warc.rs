@@ -124,3 +124,72 @@ fn a_copy_links_only_to_the_records_of_its_own_message() {
     assert_has(str::from_utf8(&by_url(&warc)[&url]).unwrap(), &["<img src=\"data:,\">"]);
     assert_lacks(&by_url(&warc).into_keys().collect::<String>(), &["//0123."]);
 }
+
+/// The URLs that a WACZ lists, once each entry has been held to its digest and each line of the index to its record.
+fn pages_of_wacz(scratch: &Scratch) -> Vec<String> {
+    let mut zip = zip::ZipArchive::new(std::fs::File::open(scratch.path("a.wacz")).unwrap()).unwrap();
+    let mut entry = |name: &str| {
+        let mut content = Vec::new();
+        zip.by_name(name).unwrap().read_to_end(&mut content).map(|_| content).unwrap()
+    };
+    let unzipped = |octets: &[u8]| {
+        let mut content = Vec::new();
+        flate2::bufread::MultiGzDecoder::new(octets).read_to_end(&mut content).map(|_| content).unwrap()
+    };
+    let json = |text: &[u8]| serde_json::from_slice::<serde_json::Value>(text).unwrap();
+    for resource in json(&entry("datapackage.json"))["resources"].as_array().unwrap() {
+        let digest: String = Sha256::digest(entry(resource["path"].as_str().unwrap()))
+            .iter()
+            .map(|octet| format!("{octet:02x}"))
+            .collect();
+        assert_eq!(resource["hash"], format!("sha256:{digest}"));
+    }
+    let (warc, index) =
+        (entry("archive/data.warc.gz"), String::from_utf8(unzipped(&entry("indexes/index.cdx.gz"))).unwrap());
+    assert!(index.lines().is_sorted() && index.lines().count() > 3);
+    for line in index.lines().map(|line| json(&line.as_bytes()[line.find('{').unwrap()..])) {
+        let [offset, length] = ["offset", "length"].map(|name| line[name].as_str().unwrap().parse::<usize>().unwrap());
+        assert_eq!(line["url"], records(&unzipped(&warc[offset..offset + length]))[0].0["WARC-Target-URI"]);
+    }
+    let pages = entry("pages/pages.jsonl");
+    pages
+        .trim_ascii()
+        .split(|&byte| byte == b'\n')
+        .skip(1)
+        .map(|line| json(line)["url"].as_str().unwrap().into())
+        .collect()
+}
+
+#[test]
+fn a_wacz_lists_its_pages_and_grows_shrinks_and_is_mended_as_any_archive() {
+    let scratch = Scratch::new();
+    let page = |words: &str| format!("Date: 5 Jan 2026 10:00 +0000\r\n{}", at("pay", "text/html", words));
+    scratch.write("in/a.mht", page("One"));
+    assert_eq!(scratch.run("convert in/a.mht -o a.wacz").status, 0);
+    assert_eq!(pages_of_wacz(&scratch), ["http://example.org/pay"]);
+
+    scratch.write("in/b.mht", page("Two"));
+    scratch.write("in/c.eml", format!("Message-ID: <c@example.org>\r\n{MAIL}\r\nHello"));
+    assert_has(&scratch.run("convert in -o a.wacz").stderr, &["2 messages converted, 1 unchanged"]);
+    let pages = pages_of_wacz(&scratch);
+    assert!(pages.len() == 3 && pages[1..].iter().all(|url| url.ends_with(".mhtml.invalid/")));
+    assert_has(&scratch.read("a.wacz.inventory.csv"), &[",url\r\n", "\"http://example.org/pay\"", &pages[2]]);
+
+    scratch.write("list", "<c@example.org>");
+    assert_eq!(scratch.run("remove a.wacz list").status, 0);
+    assert_eq!((pages_of_wacz(&scratch), scratch.run("verify a.wacz in").status), (pages[..2].into(), 0));
+
+    let whole = std::fs::read(scratch.path("a.wacz")).unwrap();
+    for len in [whole.len() - 10, 200, 20] {
+        scratch.write("a.wacz", &whole[..len]);
+        assert_eq!(
+            (scratch.run("verify a.wacz").status, scratch.run("verify a.wacz in --repair").status),
+            (1, 0),
+            "{len}"
+        );
+        assert_eq!(pages_of_wacz(&scratch).len(), 2);
+    }
+    std::fs::remove_dir_all(scratch.path("a.wacz.archive")).unwrap();
+    assert_eq!(scratch.run("convert in -o a.wacz").status, 0);
+    assert_eq!(pages_of_wacz(&scratch).len(), 3);
+}

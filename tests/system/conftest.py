@@ -2,6 +2,7 @@
 
 import http.server
 import io
+import os
 import re
 import shutil
 import socket
@@ -16,7 +17,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 PROJECT = Path(__file__).resolve().parents[2]
-MHTML = PROJECT / "target/release/mhtml"
+MHTML = Path(os.environ.get("MHTML_BIN") or PROJECT / "target/release/mhtml")
 SAMPLES = PROJECT / "samples"
 FAULTS = PROJECT / "tests/fixtures/faults"
 PNG = "iVBORw0KGgoAAAANSUhEUgAAAAsAAAAICAIAAACgWpLfAAAAEUlEQVR4nGOYHnUCP2IYUSoAfaiXmV8chQ8AAAAASUVORK5CYII="

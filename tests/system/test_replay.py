@@ -4,12 +4,13 @@ import json
 import os
 import shutil
 import subprocess
+import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from conftest import FAULTS, SAMPLES, free_port, mhtml, serving
+from conftest import FAULTS, PROJECT, SAMPLES, free_port, mhtml, serving
 from vectors import VECTORS, mail_with
 from warcio.archiveiterator import ArchiveIterator
 
@@ -33,12 +34,18 @@ def replayed(folder, mails, *flags):
     assert all(record.digest_checker.passed for record, _ in records)
     urls = [json.loads(line)["url"] for line in records[-1][1].splitlines()]
 
+    with served_by_pywb(folder, warc) as collection:
+        yield collection, urls
+
+
+@contextmanager
+def served_by_pywb(folder, archive):
     tools = os.environ.get("PYWB_BIN") or os.path.dirname(shutil.which("wayback"))
-    for command in (["init", "c"], ["add", "c", warc]):
+    for command in (["init", "c"], ["add", "--unpack-wacz", "c", archive]):
         subprocess.run([f"{tools}/wb-manager", *command], cwd=folder, check=True)
     port = free_port()
     with serving([f"{tools}/wayback", "--bind", "127.0.0.1", "--port", str(port)], port, cwd=folder):
-        yield f"http://127.0.0.1:{port}/c", urls
+        yield f"http://127.0.0.1:{port}/c"
 
 
 def replay(page, collection, url):
@@ -63,7 +70,7 @@ def test_scripts_run_only_if_allowed(flags, texts, page, tmp_path):
 
 
 @pytest.mark.parametrize("media_type", [b"text/html", b"text/plain"])
-def test_an_original_runs_no_script_either(media_type, page, tmp_path):
+def test_a_page_runs_no_script_at_its_own_address_either(media_type, page, tmp_path):
     script = (FAULTS / "script-in-replay.eml").read_bytes().replace(b"text/html", media_type)
     saved_page = b"Content-Location: http://site.example/\n" + script
     with replayed(tmp_path, [saved_page]) as (collection, _):
@@ -90,3 +97,18 @@ def test_nothing_loads_or_runs(page, tracker, tmp_path):
             page.wait_for_timeout(60)
     assert tracker.seen == []
     assert [url for url in requests if urlsplit(tracker.url).netloc in url] == []
+
+
+def test_a_wacz_is_valid_and_each_of_its_pages_replays(page, tmp_path):
+    corpus = PROJECT.parent / "shared/corpus"
+    inputs = [SAMPLES / "escaped-labels.mhtml", SAMPLES / "newsletter.eml", *corpus.glob("chrome/*"), *corpus.glob("ie/*")]
+    mhtml("convert", *inputs, "-o", tmp_path / "a.wacz")
+    subprocess.run(["wacz", "validate", "--file", tmp_path / "a.wacz"], check=True)
+    pages = [json.loads(line) for line in zipfile.ZipFile(tmp_path / "a.wacz").open("pages/pages.jsonl")][1:]
+    assert len(pages) == len(inputs) and "https://example.org/escaped/" in [listed["url"] for listed in pages]
+    with served_by_pywb(tmp_path, tmp_path / "a.wacz") as collection:
+        for listed in pages:
+            frame = replay(page, collection, "".join(filter(str.isdigit, listed["ts"])) + "/" + listed["url"])
+            assert frame.locator("meta[http-equiv=Content-Security-Policy], meta[name^=mhtml]").count(), listed
+        frame = replay(page, collection, "https://example.org/escaped/")
+        assert frame.evaluate("[...document.images].map(i => i.naturalWidth)") == [520, 64]

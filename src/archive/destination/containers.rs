@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use super::names::Names;
 use super::put::{Destination, Put, Wish};
-use super::warc_reader;
+use super::{wacz, warc_reader};
 use crate::archive::compact;
 use crate::archive::entry::{Output, UNKNOWN};
 use crate::archive::log::{RecordRef, State};
@@ -65,6 +65,16 @@ impl Containers {
         len == end || (self.has_trailer && len > end && warc_reader::is_trailer(path, end))
     }
 
+    /// Whether it is our WARC file, with nothing left but what stands around the messages.
+    fn has_lost_all_messages(&self, store: &Store, path: &Path) -> bool {
+        let start = warc_reader::start_of_records(path);
+        let is_bare = |found: fs::Metadata| found.is_file() && self.is_our_end(path, start, found.len().max(start));
+        self.has_trailer
+            && !store.state.runs.is_empty()
+            && store.home().has_log()
+            && fs::metadata(path).is_ok_and(is_bare)
+    }
+
     /// Looks at a file that is not as long as it should be, and marks what it is to lose.
     fn mend(&self, store: &mut Store, name: &str, own: &[([u64; 2], RecordRef)], force: bool) -> Result<()> {
         let (root, end) = (store.home().root.clone(), self.ends[name]);
@@ -84,7 +94,7 @@ impl Containers {
             dead.push(own.get(whole.len()).map_or(len, |([start, _], _)| len.min(*start))..UNKNOWN);
         } else if force {
             set_aside(store, &path)?;
-            let starts = [0].into_iter().chain(whole.iter().map(|[_, end]| *end));
+            let starts = [warc_reader::start_of_records(&path)].into_iter().chain(whole.iter().map(|[_, end]| *end));
             dead.extend(
                 starts
                     .zip(whole.iter().map(|[start, _]| *start).chain([UNKNOWN]))
@@ -162,7 +172,8 @@ impl Destination for Containers {
             .map(|earlier| earlier.main.path.clone())
             .or(store.home().single.clone())
             .unwrap_or_else(&mut of_folder);
-        let (path, is_ours) = (root.join(&name), self.ends.contains_key(&name));
+        let path = root.join(&name);
+        let is_ours = self.ends.contains_key(&name) || self.has_lost_all_messages(store, &path);
         wish.guard.allow(&path, is_ours)?;
         store.folder.refuse_links(&path)?;
         if !is_ours && fs::metadata(&path).is_ok_and(|found| found.len() > 0 || !found.is_file()) {
@@ -172,7 +183,7 @@ impl Destination for Containers {
             set_aside(store, &path)?;
             store.folder.remove(&path)?;
         }
-        let end = self.ends.entry(name.clone()).or_default();
+        let end = self.ends.entry(name.clone()).or_insert(warc_reader::start_of_records(&path));
         if self.has_trailer && !std::mem::replace(&mut self.is_trailer_off, true) && staged::exists(&path) {
             write_at(&store.folder, &path, *end, &[][..])
                 .and_then(|file| file.sync_data())
@@ -187,20 +198,31 @@ impl Destination for Containers {
     fn finish(&mut self, folder: &OutFolder, state: &State, manifest: &dyn Fn() -> Result<Vec<u8>>) -> Result<()> {
         let Some(name) = folder.home.single.as_ref().filter(|_| self.has_trailer) else { return Ok(()) };
         self.note_ends(state);
-        let (path, end) = (&folder.home.out, self.ends.get(name).copied().unwrap_or(0));
-        let len = fs::metadata(path).map_or(0, |found| found.len());
+        let (path, start) = (&folder.home.out, warc_reader::start_of_records(&folder.home.out));
+        let end = self.ends.get(name).copied().unwrap_or(start);
+        let len = fs::metadata(path).map_or(0, |found| found.len()).max(start);
         if !self.is_our_end(path, end, len) {
             return Err(staged::refuse_existing(path));
         }
         let latest = state.messages.iter().filter_map(|message| message.clues.timestamp).max().unwrap_or(0);
         let mut writer =
-            WarcWriter::new(Vec::new()).gzip(name_ends_with(path, ".gz")).fallback_date(Date::from_timestamp(latest));
+            WarcWriter::new(Vec::new()).gzip(warc_reader::is_gzipped(path)).fallback_date(Date::from_timestamp(latest));
         writer.write_metadata("application/jsonl", &manifest()?)?;
-        let (trailer, mut found) = (writer.into_inner(), Vec::new());
+        let (mut trailer, mut found) = (writer.into_inner(), Vec::new());
+        let mut head = Vec::new();
+        if warc_reader::is_wacz(path) {
+            let wrapping = wacz::Wrapping::of(path, end, &trailer).map_err(cannot_write(path))?;
+            head = if wrapping.is_in(path) { head } else { wrapping.head };
+            trailer.extend(wrapping.tail);
+        }
         let _ = File::open(path)
             .and_then(|mut file| file.seek(SeekFrom::Start(end)).and_then(|_| file.read_to_end(&mut found)));
-        if found != trailer {
-            write_at(folder, path, end, &trailer[..]).and_then(|file| file.sync_data()).map_err(cannot_write(path))?;
+        if found != trailer || !head.is_empty() {
+            let mut file = write_at(folder, path, end, &trailer[..]).map_err(cannot_write(path))?;
+            file.rewind()
+                .and_then(|()| file.write_all(&head))
+                .and_then(|()| file.sync_data())
+                .map_err(cannot_write(path))?;
         }
         Ok(())
     }

@@ -1,9 +1,11 @@
 //! Where outputs go: each into a file or folder of its own, or one after the other into an mbox or a WARC file.
 
+mod cdxj;
 mod containers;
 mod files;
 mod names;
 mod put;
+pub(super) mod wacz;
 pub(super) mod warc_reader;
 
 pub(super) use put::{Destination, Put, Wish};
@@ -28,7 +30,7 @@ pub(super) fn of_containers(home: &Home) -> Box<dyn Destination> {
 }
 
 pub(super) fn is_one_warc(home: &Home) -> bool {
-    home.single.is_some() && [".warc", ".gz"].iter().any(|end| name_ends_with(&home.out, end))
+    home.single.is_some() && [".warc", ".gz", ".wacz"].iter().any(|end| name_ends_with(&home.out, end))
 }
 
 /// Whether any release has made an archive at `home`. A WARC file shows that by itself.

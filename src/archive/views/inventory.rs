@@ -9,10 +9,11 @@ use crate::archive::entry::Entry;
 use crate::archive::fingerprint::Fingerprint;
 use crate::base::diag::Result;
 use crate::base::files::staged;
+use crate::base::uri;
 
 /// Without the byte order mark Excel reads it in the system's code page.
 pub(crate) const HEADER: &str = "\u{feff}\"source\",message,folder,labels,flags,date,from,to,cc,bcc,subject,message_id,\
-conversation,attachments,attachment_sizes,output,output_sha256,duplicate_of,lacks,error,mail,unsearched\r\n";
+conversation,attachments,attachment_sizes,output,output_sha256,duplicate_of,lacks,error,mail,unsearched,url\r\n";
 
 /// In bytes. Excel takes 32,767 characters.
 const LONGEST_CELL: usize = 32_000;
@@ -65,6 +66,14 @@ pub(super) fn row(entry: &Entry, line: &ManifestLine<'_>) -> String {
         text(&entry.error),
         &entry.message.fingerprint.map(|mail| Fingerprint::in_cell(mail.first_half(), 'm')).unwrap_or_default(),
         &Vec::from_iter(unsearched).join("; "),
+        // A replay tool shows only a web address.
+        entry
+            .message
+            .source_url
+            .as_deref()
+            .filter(|url| line.url.is_none() || uri::is_remote(url))
+            .or(line.url)
+            .unwrap_or_default(),
     ];
     let mut row = String::with_capacity(512);
     for cell in cells {

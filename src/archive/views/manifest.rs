@@ -27,7 +27,7 @@ pub(super) struct ManifestLine<'e> {
     files: Vec<&'e str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     original: Option<&'e str>,
-    url: Option<&'e str>,
+    pub(super) url: Option<&'e str>,
     #[serde(flatten)]
     message: &'e Description,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -46,6 +46,7 @@ pub(crate) fn run(args: &Convert) -> Status {
         || args.selection.left_out.is_some()
         || args.keep_originals
         || format == Format::JsonLines
+        || (format == Format::Warc && out.is_some_and(|out| name_ends_with(out, ".wacz")))
         || out.is_some_and(crate::archive::is_archive);
     let path = match &args.inputs[..] {
         [path] if !needs_batch && !path.is_dir() && (format == Format::Folder || !is_into_folder) => path,

@@ -34,7 +34,7 @@ pub(crate) fn pack(args: &args::Pack) -> Status {
     let packed = packer.pack_into_memory(&args.page, piped);
     let packed = packed.map_err(|error| match error {
         Error::File { .. } => error.into(),
-        _ => Failure::in_message(&name)(error),
+        _ => Failure::new(format!("{name}: {error}")),
     })?;
     args.destination.spare(packed.files.iter().chain(&args.attach).chain(&args.text))?;
     args.destination.write_bytes(&packed.message)?;

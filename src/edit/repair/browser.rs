@@ -25,6 +25,8 @@ pub(super) fn flatten<'p>(page: &'p Page<'p>) -> Proposal<'p> {
     let top = Entity::with_fields_of(message.top(), |field| !field.describes_content());
     let rebuilt = top.multipart("related", &Entity::fingerprint(&parts), &[("type", &root.media_type())], parts);
     proposal.edits.splices.replace(0..message.len(), rebuilt.into_bytes());
+    // So each signature over a part counts as broken.
+    leaves(page).for_each(|part| proposal.edits.splices.replace(part.span(), ""));
     let description =
         "written again as Chrome and Edge need it: one multipart/related, with CRLF line ends and clean bodies";
     proposal.note(ChangeKind::Structure, message.top(), description.into());
