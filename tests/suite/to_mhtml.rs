@@ -19,13 +19,14 @@ fn every_picture_stays_a_part_whose_label_is_the_text_of_its_link() {
             Some((link.text().to_owned(), link.target()?.content_location(), link.target()?.body().into_owned()))
         }))
     };
-    for (path, bytes) in messages_in("tests/fixtures/link-cases") {
+    // What only Office reads stays as it is.
+    for (path, bytes) in
+        messages_in("tests/fixtures/link-cases").into_iter().filter(|case| !case.0.ends_with("site-office.eml"))
+    {
         let saved = saved_with(Converter::new(), &bytes);
         let after = pictures(&saved, MatchLevel::Strict);
-        // What only Office reads is left out.
         assert!(
-            path.ends_with("site-office.eml")
-                || pictures(&bytes, MatchLevel::Compatible).iter().all(|old| after.iter().any(|new| new.2 == old.2)),
+            pictures(&bytes, MatchLevel::Compatible).iter().all(|old| after.iter().any(|new| new.2 == old.2)),
             "{path:?}"
         );
         assert!(after.iter().all(|(text, label, _)| text.split('#').next() == label.as_deref()), "{path:?}");

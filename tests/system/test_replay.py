@@ -101,7 +101,12 @@ def test_nothing_loads_or_runs(page, tracker, tmp_path):
 
 def test_a_wacz_is_valid_and_each_of_its_pages_replays(page, tmp_path):
     corpus = PROJECT.parent / "shared/corpus"
-    inputs = [SAMPLES / "escaped-labels.mhtml", SAMPLES / "newsletter.eml", *corpus.glob("chrome/*"), *corpus.glob("ie/*")]
+    inputs = [
+        SAMPLES / "escaped-labels.mhtml",
+        SAMPLES / "newsletter.eml",
+        *corpus.glob("chrome/*"),
+        *corpus.glob("ie/*"),
+    ]
     mhtml("convert", *inputs, "-o", tmp_path / "a.wacz")
     subprocess.run(["wacz", "validate", "--file", tmp_path / "a.wacz"], check=True)
     pages = [json.loads(line) for line in zipfile.ZipFile(tmp_path / "a.wacz").open("pages/pages.jsonl")][1:]

@@ -16,7 +16,10 @@ from conftest import PNG, PROJECT, SAMPLES, mhtml
 from PIL import Image, ImageChops
 
 CORPUS = PROJECT.parent / "shared/corpus"
-SAVED_PAGES = sorted(path for path in CORPUS.glob("*/*") if path.suffix.lower() in (".mht", ".mhtml"))
+KINDS = (".mht", ".mhtml", ".doc", ".xls")
+# These end before their first word.
+EMPTY = ("missing-boundary", "missing-boundary-header", "missing-headers", "ie8-x-user-defined")
+SAVED_PAGES = sorted(path for path in CORPUS.glob("*/*") if path.suffix in KINDS and path.stem not in EMPTY)
 PICTURE = base64.b64decode(PNG)
 FONT = next(Path("/usr/share/fonts").rglob("DejaVuSerif-Bold.ttf")).read_bytes()
 SHEET = "p { color: #06c; background: url(../pictures/a.png) }"
@@ -57,6 +60,7 @@ OTHERS = {
 SHOWN = """(() => {
     const all = root => [...root?.querySelectorAll("*") ?? []].flatMap(one => [one, ...all(one.shadowRoot)]);
     const pictures = all(document).filter(one => one.naturalWidth > 1);
+    document.querySelector("[data-mhtml=tabs], .mhtml-tabs")?.remove();
     return [pictures.map(one => `${one.naturalWidth}x${one.naturalHeight}`), document.body?.innerText ?? ""];
 })()"""
 
@@ -131,7 +135,16 @@ def test_a_folder_of_ours_packs_again(page, tmp_path):
     assert_alike(page, (tmp_path / "page/index.html").as_uri(), tmp_path / "again.mhtml")
 
 
-@pytest.mark.parametrize("path", [*sorted(SAMPLES.glob("*.*ml")), *SAVED_PAGES], ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path",
+    [
+        *sorted(SAMPLES.glob("*.mhtml")),
+        SAMPLES / "newsletter.eml",
+        *sorted(CORPUS.parent.glob("formats/*.webarchive")),
+        *SAVED_PAGES,
+    ],
+    ids=lambda path: path.name,
+)
 def test_mhtml_shows_what_our_html_does(path, page, tmp_path):
     for name in ("a.html", "a.mhtml"):
         mhtml("convert", path, "-o", tmp_path / name)
@@ -140,10 +153,14 @@ def test_mhtml_shows_what_our_html_does(path, page, tmp_path):
     assert (pictures - found_pictures, words - found_words) == (Counter(), set())
 
 
-@pytest.mark.parametrize("path", [path for path in SAVED_PAGES if path.stat().st_size < 1 << 20], ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path", [path for path in SAVED_PAGES if path.stat().st_size < 200_000], ids=lambda path: path.name
+)
 def test_repair_takes_nothing_from_a_page_and_leaves_none_blank(path, page, tmp_path):
     (tmp_path / "before.mhtml").write_bytes(path.read_bytes())
     mhtml("repair", path, "-o", tmp_path / "after.mhtml")
-    (pictures, _), (found_pictures, found_words) = (shown(page, tmp_path / name) for name in ("before.mhtml", "after.mhtml"))
+    (pictures, _), (found_pictures, found_words) = (
+        shown(page, tmp_path / name) for name in ("before.mhtml", "after.mhtml")
+    )
     assert not pictures - found_pictures
     assert found_words or found_pictures

@@ -17,7 +17,8 @@ use crate::records::Packed;
 #[pyfunction]
 #[pyo3(signature = (
     page = None, *, html = None, parts = BTreeMap::new(), root = None, base = None, labels = None, from_ = None, to = None,
-    cc = None, subject = None, attachments = Vec::new(), date = None, limits = None
+    cc = None, subject = None, attachments = Vec::new(), headers = Vec::new(), text = None, allow_missing = false,
+    date = None, limits = None
 ))]
 pub fn pack(
     py: Python<'_>,
@@ -32,6 +33,9 @@ pub fn pack(
     cc: Option<Several<String>>,
     subject: Option<String>,
     attachments: Files,
+    headers: Vec<(String, String)>,
+    text: Option<String>,
+    allow_missing: bool,
     date: Option<Bound<'_, PyAny>>,
     limits: Option<LimitsByName>,
 ) -> PyResult<Packed> {
@@ -43,6 +47,8 @@ pub fn pack(
     packer = set(set(packer, all(to), Packer::to), all(cc), Packer::cc);
     packer = set(packer, parts, |packer, (path, content)| packer.part(path, &*content));
     packer = set(packer, attachments, |packer, (name, content)| packer.attach(name, &*content));
+    packer = set(packer, headers, |packer, (name, value)| packer.header(name, value));
+    packer = set(packer, text, Packer::text).allow_missing(allow_missing);
     packer = set(packer, arguments::date(date)?, Packer::date);
     detached(py, None, || {
         let packer =

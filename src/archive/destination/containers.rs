@@ -55,7 +55,9 @@ impl Containers {
     fn note_ends(&mut self, state: &State) {
         let end = |path: &str, own: &[([u64; 2], RecordRef)]| {
             let dead = state.dead_spans.get(path).into_iter().flatten().map(|span| span.end);
-            dead.chain(own.last().map(|([_, end], _)| *end)).max().unwrap_or(0)
+            dead.chain(own.last().map(|([_, end], _)| *end))
+                .max()
+                .unwrap_or(warc_reader::start_of_records(Path::new(path)))
         };
         self.ends = spans(state).into_iter().map(|(path, own)| (path.clone(), end(&path, &own))).collect();
     }

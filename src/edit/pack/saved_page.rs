@@ -21,6 +21,9 @@ use crate::page::scan::{Document, LinkKind, Syntax, UrlSyntax};
 use crate::write::html::Converter;
 use crate::write::html::sprites::{self, Sprites};
 
+/// Chromium frames no URL over 2 MiB.
+const LARGEST_FRAMED_COPY: usize = 1_400_000;
+
 struct Writer<'w> {
     names: Names<'w>,
     /// The items that links still name, each with the fragments that they name it by.
@@ -100,6 +103,9 @@ impl Writer<'_> {
             return Ok(None);
         }
         let is_effect = document.sites[site].syntax == UrlSyntax::CssMask && !fragment.is_empty();
+        let is_framed_drawing = matches!(kind, LinkKind::Frame | LinkKind::Object)
+            && syntax == Some(Syntax::Svg)
+            && self.names.items[target].octets().len() < LARGEST_FRAMED_COPY;
         let url = match kind {
             LinkKind::Hyperlink | LinkKind::Reference
                 if target == index && self.names.packer.method() == LabelMethod::Cid =>
@@ -114,11 +120,14 @@ impl Writer<'_> {
             LinkKind::Symbol if syntax == Some(Syntax::Svg) => {
                 format!("#{}{}", sprites::id_prefix(target), fragment.trim_start_matches('#'))
             }
-            // Chromium plays no part, and takes no filter or clip path from one.
-            _ if kind == LinkKind::Media || is_effect => {
+            // Chromium plays no part, takes no filter or clip path from one, and in a framed one finds no gradient.
+            _ if kind == LinkKind::Media || is_effect || is_framed_drawing => {
                 self.pay_for_copy(target)?;
                 let item = &self.names.items[target];
-                uri::data_url(item.media_type, item.octets()) + fragment
+                let absolute = |drawing: &Document<'_>| {
+                    rewrite::url_splices(drawing, |site| self.absolute_link(target, drawing, site)).apply(drawing.source())
+                };
+                uri::data_url(item.media_type, &item.document().map_or_else(|| item.octets().into(), absolute)) + fragment
             }
             _ => {
                 let fragment = if syntax.is_some_and(|syntax| syntax != Syntax::Css) { fragment } else { "" };
@@ -127,6 +136,14 @@ impl Writer<'_> {
             }
         };
         Ok(Some(url).filter(|url| !url.is_empty() && url != document.link_text(site)))
+    }
+
+    /// For a link in a copy of a drawing, which has no address of its own.
+    fn absolute_link(&self, index: usize, drawing: &Document<'_>, site: usize) -> Option<String> {
+        let target = self.names.items[index].targets[site]?;
+        let fragment = self.names.fragment(target, drawing, site);
+        self.note_link(target, fragment);
+        Some(self.names.url_of(target) + fragment)
     }
 
     /// In order, and all ASCII.
@@ -164,11 +181,10 @@ impl Writer<'_> {
         sprites::edits(&Converter::new(), sprite, index)
             .into_iter()
             .for_each(|(span, text)| splices.replace(span, text));
-        for (site, target) in
-            sprite.sites.iter().zip(&item.targets).filter_map(|(site, target)| Some((site, (*target)?)))
-        {
-            self.note_link(target, "");
-            splices.replace(site.range.clone(), rewrite::escape_for(site, &self.names.url_of(target)));
+        for (place, site) in sprite.sites.iter().enumerate() {
+            if let Some(url) = self.absolute_link(index, sprite, place) {
+                splices.replace(site.range.clone(), rewrite::escape_for(site, &url));
+            }
         }
         let markup = splices.apply(sprite.text().as_bytes());
         Ok(format!("<defs>{}</defs>", in_ascii(&String::from_utf8_lossy(&markup))))

@@ -294,6 +294,9 @@ def pack(
     cc: _Texts | None = None,
     subject: str | None = None,
     attachments: _Files = ...,
+    headers: Sequence[tuple[str, str]] = ...,
+    text: str | None = None,
+    allow_missing: bool = False,
     date: datetime | str | None = None,
     limits: dict[str, int] | None = None,
 ) -> Packed: ...
