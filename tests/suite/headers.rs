@@ -76,3 +76,20 @@ fn every_field_can_be_read_also_in_an_attached_message() {
         assert!(list.has_one_click_unsubscribe && list.unsubscribe == ["https://x/u", "mailto:u@x"]);
     }
 }
+
+#[test]
+fn a_name_with_a_comma_and_no_quotes_is_one_person() {
+    for (list, expected) in [
+        ("Lee, Ann <ann@x>, Ek, Bo Erik <bo@x>", &["\"Lee, Ann\" <ann@x>", "\"Ek, Bo Erik\" <bo@x>"][..]),
+        ("van der Berg, Jan Piet <berg@x>", &["\"van der Berg, Jan Piet\" <berg@x>"]),
+        ("Ann Lee, Bo Ek <bo@x>", &["Ann Lee", "Bo Ek <bo@x>"]),
+        ("root, Bo <bo@x>", &["root", "Bo <bo@x>"]),
+        ("Lee; Bo <bo@x>", &["Lee", "Bo <bo@x>"]),
+        ("Lee, bo@x", &["Lee", "bo@x"]),
+    ] {
+        let mail = format!("To: {list}\r\nDate: 06-Jul-2016 09:32:29 CEDT\r\n\r\n");
+        let headers = mhtml::Message::parse(mail.as_bytes()).unwrap().headers();
+        assert_eq!(Vec::from_iter(headers.to.iter().map(ToString::to_string)), expected);
+        assert_eq!(headers.date.unwrap().to_string(), "2016-07-06T09:32:29+02:00");
+    }
+}

@@ -125,9 +125,11 @@ impl Writer<'_> {
                 self.pay_for_copy(target)?;
                 let item = &self.names.items[target];
                 let absolute = |drawing: &Document<'_>| {
-                    rewrite::url_splices(drawing, |site| self.absolute_link(target, drawing, site)).apply(drawing.source())
+                    rewrite::url_splices(drawing, |site| self.absolute_link(target, drawing, site))
+                        .apply(drawing.source())
                 };
-                uri::data_url(item.media_type, &item.document().map_or_else(|| item.octets().into(), absolute)) + fragment
+                uri::data_url(item.media_type, &item.document().map_or_else(|| item.octets().into(), absolute))
+                    + fragment
             }
             _ => {
                 let fragment = if syntax.is_some_and(|syntax| syntax != Syntax::Css) { fragment } else { "" };

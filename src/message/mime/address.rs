@@ -79,11 +79,22 @@ struct List {
     addresses: Vec<Address>,
     group: Option<String>,
     group_start: usize,
+    /// The last entry is only words, with no quotes, and a comma has ended it.
+    ends_in_words: bool,
 }
 
 impl List {
     fn add(&mut self, pieces: Pieces) {
-        let (name, address) = pieces.into_name_and_address();
+        let is_words = pieces.in_brackets.is_none() && !pieces.written.contains(['"', '@']);
+        let (mut name, address) = pieces.into_name_and_address();
+        let follows_words = std::mem::replace(&mut self.ends_in_words, is_words && name.is_some());
+        if let (true, Some(rest), Some(address)) = (follows_words, &mut name, &address) {
+            let is_front =
+                |last: &mut Address| last.name.as_ref().is_some_and(|front| is_one_name(front, rest, address));
+            if let Some(front) = self.addresses.pop_if(is_front).and_then(|last| last.name) {
+                *rest = format!("{front}, {rest}");
+            }
+        }
         if name.is_some() || address.is_some() {
             self.addresses.push(Address { name, address, group: self.group.clone() });
         }
@@ -91,6 +102,7 @@ impl List {
 
     fn end_group(&mut self, last: Pieces) {
         self.add(last);
+        self.ends_in_words = false;
         if let Some(group) = self.group.take().filter(|_| self.addresses.len() == self.group_start) {
             self.addresses.push(Address { name: None, address: None, group: Some(group) });
         }
@@ -147,6 +159,16 @@ impl Pieces {
         };
         (name, address)
     }
+}
+
+/// Whether `front, rest <address>` is one person whose name lacks its quotes, and not a local user or someone with no
+/// address before another person.
+fn is_one_name(front: &str, rest: &str, address: &str) -> bool {
+    let is_in_address =
+        front.split(' ').any(|word| word.len() > 2 && address.to_lowercase().contains(&word.to_lowercase()));
+    let is_local_user =
+        !front.contains([' ']) && front.starts_with(char::is_lowercase) && !rest.starts_with(char::is_lowercase);
+    is_in_address || !(is_local_user || (front.contains(' ') && rest.contains(' ')))
 }
 
 fn is_bare_address(written: &str) -> bool {
