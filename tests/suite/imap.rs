@@ -49,7 +49,35 @@ fn a_message_that_the_server_does_not_look_into_is_fetched_whole() {
 
 #[test]
 fn a_bad_structure_is_an_error() {
-    for structure in ["", "()", "(\"text\" {99}\r\nx)", "((\"text\"))", "(\"a", &"(".repeat(100_000)] {
+    for structure in ["", "()", "(\"text\" {99}\r\nx)", "(\"a", &"(".repeat(100_000)] {
         assert_has(&ImapMessage::new(structure, "").unwrap_err().to_string(), &["invalid BODYSTRUCTURE"]);
     }
+}
+
+#[test]
+fn a_part_that_the_server_describes_wrongly_is_fetched_whole() {
+    let text = r#"("text" "plain" NIL NIL NIL "7bit" 5 1)"#;
+    let inner = multipart("alternative", &[part("text/plain", "", "Inner")]);
+    let (header, body) = inner.split_once("\r\n\r\n").unwrap();
+    let file = ("Content-Type: application/pdf; name=a.pdf", "%PDF-");
+    for (odd, (header, body), shown) in [
+        (r#"("ALTERNATIVE" ("BOUNDARY" "b") NIL NIL)"#, (header, body), "Inner"),
+        (r#"("X-ZIP" ("NAME" "a.zip") NIL NIL "base64" 4096)"#, file, "a.pdf"),
+        (r#"("application" "pdf" NIL NIL NIL "base64" -1 NIL NIL NIL)"#, file, "a.pdf"),
+        (
+            r#"("message" "rfc822" NIL NIL NIL "7BIT" 78 (NIL) () 0)"#,
+            ("Content-Type: message/rfc822", "Subject: Inner\r\n\r\n"),
+            "Inner",
+        ),
+    ] {
+        let (view, _) =
+            fetched(&format!("({text}{odd} \"mixed\")"), &[("1", "Outer"), ("2.MIME", header), ("2", body)]);
+        assert_has(&format!("{} {:?}", view.html, view.attachments), &["Outer", shown]);
+    }
+    let mut whole = ImapMessage::new(r#"("MIXED" ("BOUNDARY" "b") NIL NIL)"#, format!("{MAIL}{header}")).unwrap();
+    assert_eq!(whole.needed().unwrap(), ["TEXT"]);
+    whole.add("TEXT", body);
+    assert_eq!(whole.message().unwrap().resolve().unwrap().text(), "Inner");
+    let bare = r#"("text" "plain" NIL NIL NIL "7bit" 40 1 NIL "attachment" NIL NIL)"#;
+    assert_eq!(fetched(&format!("({text}{bare} \"mixed\")"), &[("1", "Outer")]).0.attachments.len(), 1);
 }

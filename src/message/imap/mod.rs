@@ -39,6 +39,8 @@ pub struct ImapMessage {
 impl ImapMessage {
     /// From the server's BODYSTRUCTURE as it was sent, literals included, and `BODY[HEADER]`.
     ///
+    /// A part that the server describes wrongly is [needed](Self::needed) whole.
+    ///
     /// # Errors
     /// [`Error::Invalid`].
     pub fn new(bodystructure: impl AsRef<[u8]>, header: impl Into<Vec<u8>>) -> Result<Self> {
@@ -49,8 +51,7 @@ impl ImapMessage {
         }
         let top =
             Value::read(&mut input, limits.document_nesting()).and_then(|value| Node::of_message(value.list(), ""));
-        let top =
-            top.ok_or_else(|| Error::invalid("BODYSTRUCTURE", "it is cut short, too deep or not as RFC 9051 has it"))?;
+        let top = top.ok_or_else(|| Error::invalid("BODYSTRUCTURE", "it is empty, cut short or too deep"))?;
         Ok(Self { top, sections: [("HEADER".into(), header.into())].into(), limits })
     }
 
@@ -74,7 +75,8 @@ impl ImapMessage {
         }
         let mut needed = Vec::new();
         for node in nodes {
-            let is_read = node.children.is_empty() && (self.is_container(node) || is_wanted(&node.section));
+            let is_read =
+                node.children.is_empty() && (node.is_odd || self.is_container(node) || is_wanted(&node.section));
             // BODYSTRUCTURE lacks Content-Base, which only a page and what is around it can have use for.
             let has_base = node.media_type == "multipart/related" || (is_read && node.media_type != "text/plain");
             needed.extend((has_base || node.header_section.ends_with("HEADER")).then_some(&node.header_section));

@@ -6,6 +6,7 @@ use crate::message::mime::write::field;
 
 const CRLF: &str = "\r\n";
 
+#[derive(Default)]
 pub(super) struct Node {
     /// The section that has its body.
     pub(super) section: String,
@@ -19,6 +20,8 @@ pub(super) struct Node {
     pub(super) other_fields: Vec<u8>,
     /// About how long its body is once it is decoded.
     pub(super) size: usize,
+    /// The server has described it in a way that cannot be trusted, so it is fetched whole and read by us.
+    pub(super) is_odd: bool,
     /// Empty if the server can only give its body whole.
     pub(super) children: Vec<Node>,
 }
@@ -26,13 +29,19 @@ pub(super) struct Node {
 impl Node {
     /// The part that has the header of a message. `prefix` is empty for the outermost, and else ends in a dot.
     pub(super) fn of_message(values: &[Value], prefix: &str) -> Option<Self> {
-        let is_multipart = matches!(values.first()?, Value::List(_));
-        Self::new(values, format!("{prefix}{}", if is_multipart { "TEXT" } else { "1" }), format!("{prefix}HEADER"))
+        let (is_multipart, header) = (matches!(values.first()?, Value::List(_)), format!("{prefix}HEADER"));
+        let section = format!("{prefix}{}", if is_multipart { "TEXT" } else { "1" });
+        Some(Self::new(values, section, header.clone()).unwrap_or_else(|| Self::odd(format!("{prefix}TEXT"), header)))
+    }
+
+    fn odd(section: String, header_section: String) -> Self {
+        let mut node = Self { section, header_section, is_odd: true, ..Self::default() };
+        node.set_type(b"application", b"octet-stream", None);
+        node
     }
 
     fn new(values: &[Value], section: String, header_section: String) -> Option<Self> {
-        let (media_type, content_type, other_fields, size, children) = Default::default();
-        let node = Self { section, header_section, media_type, content_type, other_fields, size, children };
+        let node = Self { section, header_section, ..Self::default() };
         match values.iter().take_while(|value| matches!(value, Value::List(_))).count() {
             0 => node.into_single(values),
             count => node.into_multipart(&values[..count], &values[count..]),
@@ -44,7 +53,9 @@ impl Node {
         self.add_extensions(rest.get(2..).unwrap_or_default());
         let prefix = self.section.strip_suffix("TEXT").map_or(format!("{}.", self.section), String::from);
         for (part, number) in parts.iter().zip(1..) {
-            self.children.push(Self::new(part.list(), format!("{prefix}{number}"), format!("{prefix}{number}.MIME"))?);
+            let (section, header) = (format!("{prefix}{number}"), format!("{prefix}{number}.MIME"));
+            let described = Self::new(part.list(), section.clone(), header.clone());
+            self.children.push(described.unwrap_or_else(|| Self::odd(section, header)));
         }
         // A server makes up an empty part after a stray delimiter, and where it finds none. There we may do better.
         let has_name = |child: &Self| {
@@ -56,6 +67,9 @@ impl Node {
 
     fn into_single(mut self, values: &[Value]) -> Option<Self> {
         let [kind, subtype, parameters, id, _description, encoding, size, rest @ ..] = values else { return None };
+        if kind.text().is_empty() || subtype.text().is_empty() {
+            return None;
+        }
         self.set_type(kind.text(), subtype.text(), Some(parameters));
         self.add_field("Content-ID", id.text());
         self.add_field("Content-Transfer-Encoding", encoding.text());
@@ -68,7 +82,7 @@ impl Node {
                 if self.media_type.starts_with("message/") && matches!(rest[0], Value::List(_)) =>
             {
                 if !is_encoded(b"base64") && !is_encoded(b"quoted-printable") {
-                    self.children.push(Self::of_message(message, &format!("{}.", self.section))?);
+                    self.children.extend(Self::of_message(message, &format!("{}.", self.section)));
                 }
                 4
             }
@@ -86,8 +100,13 @@ impl Node {
 
     /// The disposition, the languages and the location.
     fn add_extensions(&mut self, values: &[Value]) {
-        if let Some([kind, parameters @ ..]) = values.first().map(Value::list) {
-            self.add_field("Content-Disposition", &with_parameters(kind.text(), parameters.first()));
+        match values.first().map(|disposition| (disposition.list(), disposition.text())) {
+            Some(([kind, parameters @ ..], _)) => {
+                self.add_field("Content-Disposition", &with_parameters(kind.text(), parameters.first()))
+            }
+            // Exchange leaves out the list around it.
+            Some(([], kind)) => self.add_field("Content-Disposition", kind),
+            None => {}
         }
         self.add_field("Content-Location", values.get(2).map(Value::text).unwrap_or_default());
     }
