@@ -2,6 +2,7 @@
 //!
 //! It knows nothing of messages, and uses no other folder.
 
+pub(crate) mod calendar;
 pub(crate) mod codec;
 pub(crate) mod diag;
 pub(crate) mod file_type;

@@ -1,6 +1,7 @@
 //! Tests of the public API and of the real binary, in one executable so that it is linked once.
 
 mod batch;
+mod calendars;
 mod charsets;
 mod check;
 mod commands;

@@ -9,15 +9,15 @@ use crate::pst_builder::Pst;
 use crate::sources::{items, only_message};
 use crate::support::*;
 
-fn wide(text: &str) -> Vec<u8> {
+pub fn wide(text: &str) -> Vec<u8> {
     text.encode_utf16().flat_map(u16::to_le_bytes).collect()
 }
 
 /// Each a tag with its type, and a value.
-type Properties<'a> = &'a [(u32, &'a [u8])];
+pub type Properties<'a> = &'a [(u32, &'a [u8])];
 
 /// Each storage by its path, which is empty for the message itself.
-fn msg(storages: &[(&str, Properties<'_>)]) -> Vec<u8> {
+pub fn msg(storages: &[(&str, Properties<'_>)]) -> Vec<u8> {
     let mut file = cfb::CompoundFile::create(Cursor::new(Vec::new())).unwrap();
     for &(path, properties) in storages {
         file.create_storage_all(format!("/{path}")).unwrap();
@@ -39,6 +39,19 @@ fn msg(storages: &[(&str, Properties<'_>)]) -> Vec<u8> {
         file.create_stream(format!("/{path}/__properties_version1.0")).unwrap().write_all(&small).unwrap();
     }
     file.into_inner().into_inner()
+}
+
+/// Each of `named` has the number of a property of appointments in the place of a tag.
+pub fn appointment(named: Properties<'_>) -> Vec<u8> {
+    let class = wide("IPM.Appointment");
+    let entry = |(index, (tag, _)): (u8, &(u32, _))| [(tag >> 16).to_le_bytes(), [6, 0, index, 0]].concat();
+    let entries = Vec::from_iter((0..).zip(named).flat_map(entry));
+    let tagged = (0x8000..).zip(named).map(|(own, &(tag, value))| (own << 16 | tag & 0xffff, value));
+    let set = b"\x02\x20\x06\0\0\0\0\0\xc0\0\0\0\0\0\0\x46";
+    msg(&[
+        ("", &Vec::from_iter(tagged.chain([(0x001a_001f, &class[..])]))),
+        ("__nameid_version1.0", &[(0x0002_0102, set), (0x0003_0102, &entries)]),
+    ])
 }
 
 /// 2020-03-10T09:00:00Z.
