@@ -113,6 +113,8 @@ impl FileType {
             _ if has(0, b"II*\0") || has(0, b"MM\0*") => row!(Picture, "tif", ["image/tiff"], "a picture"),
             [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..] => row!(Picture, "bmp", ["image/bmp"], "a picture"),
             [0, 0, 1, 0, _, 0, ..] => row!(Picture, "ico", ["image/x-icon"], "a picture"),
+            [0xd7, 0xcd, 0xc6, 0x9a, ..] | [1 | 2, 0, 9, 0, 0, 1 | 3, ..] => row!(Picture, "wmf", ["image/x-wmf"], "a picture"),
+            [1, 0, 0, 0, ..] if has(40, b" EMF") => row!(Picture, "emf", ["image/x-emf"], "a picture"),
             _ if has(0, b"<svg xmlns") => row!(Picture, "svg", ["image/svg+xml"], "a picture"),
             _ if has(0, b"wOF2") => row!(Font, "woff2", ["font/woff2"], "a font"),
             _ if has(0, b"wOFF") => row!(Font, "woff", ["font/woff"], "a font"),

@@ -41,7 +41,7 @@ fn parts_to_read<'p>(page: &'p Page<'p>) -> PartSet {
 fn is_shown_by_its_content(part: Part<'_>) -> bool {
     let name = part.file_name().unwrap_or_default().to_ascii_lowercase();
     let media_type = part.detected_media_type();
-    ["tnef", "pkcs7-mime", "ms-outlook", "/calendar", "/ics", "/tiff", "message/partial"]
+    ["tnef", "pkcs7-mime", "ms-outlook", "/calendar", "/ics", "/tiff", "wmf", "message/partial"]
         .iter()
         .any(|end| media_type.ends_with(end))
         || [".msg", ".oft", "winmail.dat"].iter().any(|end| name.ends_with(end))

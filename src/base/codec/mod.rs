@@ -1,12 +1,14 @@
 //! Transfer encodings, RFC 2047 words, charsets and escapes: octets in, octets out.
 
 pub(crate) mod base64;
+pub(crate) mod bitmap;
 mod bytes;
 pub(crate) mod charset;
 mod charset_names;
 pub(crate) mod cms;
 pub(crate) mod escape;
 pub(crate) mod legacy;
+pub(crate) mod metafile;
 pub(crate) mod offsets;
 pub(crate) mod quoted_printable;
 #[cfg(feature = "warc")]

@@ -16,7 +16,7 @@ impl Message<'_> {
         let mut found = self.section(sections.next()?)?;
         for section in sections {
             found = Some(found)
-                .filter(|part| part.is_wrapping() || part.is_tiff())?
+                .filter(|part| part.is_wrapping() || part.needs_drawing())?
                 .open_message()
                 .ok()?
                 .section(section)?;

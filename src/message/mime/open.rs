@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::message::{Lineage, Refusal};
 use super::{Message, Part, PartKind, unwrap};
+use crate::base::codec::metafile;
 use crate::base::diag::{Error, Limit, Result};
 
 /// Stands in an id where a wrapping was opened. IMAP has no such mark, and URLs and file names take it as it is.
@@ -29,20 +30,27 @@ impl<'m> Part<'m> {
         outcome.as_deref().map_err(Refusal::to_error)
     }
 
-    /// The pages of a TIFF as pictures that any browser draws. They are made when they are first asked for.
-    pub(crate) fn tiff_pages(&self) -> impl Iterator<Item = Part<'m>> + use<'m> {
-        let opened = self.is_tiff().then(|| self.open_message().ok()).flatten();
+    /// The pages of a TIFF, or a metafile, as pictures that any browser draws. They are made when they are first asked for.
+    pub(crate) fn drawings(&self) -> impl Iterator<Item = Part<'m>> + use<'m> {
+        let opened = self.needs_drawing().then(|| self.open_message().ok()).flatten();
         opened.into_iter().flat_map(|message| message.top().children())
     }
 
     /// This picture, in a form that any browser draws if there is one.
     #[inline]
     pub(crate) fn for_browsers(self) -> Self {
-        if self.is_plain_picture() { self } else { self.tiff_pages().next().unwrap_or(self) }
+        if self.is_plain_picture() { self } else { self.drawings().next().unwrap_or(self) }
     }
 
-    pub(crate) fn is_tiff(&self) -> bool {
-        !self.is_plain_picture() && self.kind() == PartKind::Leaf && self.detected_media_type() == "image/tiff"
+    /// Whether it is a metafile of which we can make no picture.
+    pub(crate) fn is_undrawable(&self) -> bool {
+        self.needs_drawing() && metafile::is_metafile(&self.detected_media_type()) && self.drawings().next().is_none()
+    }
+
+    /// Whether it is a picture that browsers get only as a copy.
+    pub(crate) fn needs_drawing(&self) -> bool {
+        let is_foreign = |media_type: &str| media_type == "image/tiff" || metafile::is_metafile(media_type);
+        !self.is_plain_picture() && self.kind() == PartKind::Leaf && is_foreign(&self.detected_media_type())
     }
 
     fn parse_content(&self) -> Result<Message<'static>> {
@@ -56,7 +64,7 @@ impl<'m> Part<'m> {
         let is_declared = self.kind() == PartKind::Message || self.is_wrapping();
         let content = match self.wrapping() {
             Some(wrapping) => unwrap::content(*self, wrapping)?,
-            None if self.is_tiff() => unwrap::tiff_pages(*self, |bytes| outer.take_pixel_bytes(bytes, &limits))?,
+            None if self.needs_drawing() => unwrap::drawings(*self, |bytes| outer.take_pixel_bytes(bytes, &limits))?,
             None => self.body().into_owned(),
         };
         let parse = if is_declared { Message::parse_declared } else { Message::parse_owned };

@@ -159,9 +159,12 @@ impl<'p> Link<'p> {
         self.kind() == LinkKind::Reference && self.site().is_css()
     }
 
-    /// The part to load for the link, which for a picture may be a copy that browsers can draw.
+    /// The part to load for the link, which for a picture may be a copy that browsers can draw, or none at all.
     pub(crate) fn part_to_load(&self) -> Option<Part<'p>> {
-        self.target().map(|target| if self.kind() == LinkKind::Image { target.for_browsers() } else { target })
+        match self.target()? {
+            target if self.kind() != LinkKind::Image => Some(target),
+            target => (!target.is_undrawable()).then(|| target.for_browsers()),
+        }
     }
 
     /// The target, unless the link only points into its own document.

@@ -79,7 +79,7 @@ impl<'m> Page<'m> {
             kind => {
                 media::is_web_picture(&target.detected_media_type())
                     || self.document(target).is_some()
-                    || (kind == LinkKind::Image && target.is_tiff())
+                    || (kind == LinkKind::Image && target.needs_drawing())
             }
         }
     }

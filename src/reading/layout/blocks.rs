@@ -105,7 +105,7 @@ impl<'p> Layout<'p> {
                         blocks.push(Block::MessageStart { len: 0 });
                     }
                 }
-                Pending::Part(part) if part.is_tiff() => blocks.extend(part.tiff_pages().map(Block::Picture)),
+                Pending::Part(part) if part.needs_drawing() => blocks.extend(part.drawings().map(Block::Picture)),
                 Pending::Part(part) => blocks.push(Block::of_leaf(page, part)),
                 Pending::Attachments(parts) => blocks.push(Block::Attachments(parts)),
                 Pending::MessageEnd(start) => {

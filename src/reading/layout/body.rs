@@ -110,7 +110,7 @@ pub(super) fn unwrapped<'p>(page: &'p Page<'p>, part: Part<'_>) -> Option<Part<'
 }
 
 pub(super) fn is_picture(part: Part<'_>) -> bool {
-    media::is_web_picture(&part.detected_media_type()) || part.is_tiff()
+    media::is_web_picture(&part.detected_media_type()) || part.needs_drawing()
 }
 
 pub(super) fn holds_message(part: Part<'_>) -> bool {

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use super::attachment::Attachment;
 use super::body::{self, Body, holds_message, is_picture, unwrapped};
 use super::notice;
+use crate::base::codec::metafile;
 use crate::message::mime::{Message, Part, PartKind, PartSet, Wrapping, media};
 use crate::page::resolve::{Link, Page, ResolvedDocument, Route};
 use crate::page::scan::LinkKind;
@@ -125,7 +126,7 @@ impl<'p> Contents<'p> {
             .messages
             .values()
             .flat_map(|contents| &contents.body)
-            .filter(|part| is_picture(**part) && !part.is_tiff());
+            .filter(|part| is_picture(**part) && !part.needs_drawing());
         pictures.filter(|part| is_a_file(part) && self.owner(**part).heads_mail()).copied().collect()
     }
 
@@ -146,7 +147,7 @@ impl<'p> MessageContents<'p> {
         }
         if is_picture(part) {
             self.body.push(part);
-            self.attachments.extend(part.is_tiff().then_some(part));
+            self.attachments.extend(part.needs_drawing().then_some(part));
         } else {
             self.attachments.push(part);
         }
@@ -164,10 +165,7 @@ fn undrawn_parts<'p>(page: &'p Page<'p>, pages: impl Iterator<Item = Part<'p>>) 
         let media_type = target.detected_media_type();
         let is_wanted = match link.kind() {
             LinkKind::Frame | LinkKind::Object => page.document(*target).is_none(),
-            // Word has a picture for browsers beside each of its own.
-            LinkKind::Image => {
-                media_type.starts_with("image/") && !matches!(&*media_type, "image/x-wmz" | "image/x-emz")
-            }
+            LinkKind::Image => media_type.starts_with("image/"),
             _ => false,
         };
         is_wanted && !link.site().is_hidden && !media::is_web_picture(&media_type) && !target.raw_body().is_empty()
@@ -177,9 +175,12 @@ fn undrawn_parts<'p>(page: &'p Page<'p>, pages: impl Iterator<Item = Part<'p>>) 
         .collect()
 }
 
-/// Whether a part is offered as a file although the body shows it. What we show of a TIFF is only a copy.
+/// Whether a part is offered as a file although the body shows it. What we show of a TIFF or a metafile is only a copy; but
+/// Word has a picture for browsers beside each metafile of its own.
 fn is_also_a_file(part: Part<'_>) -> bool {
-    part.is_tiff() || (holds_message(part) && (part.kind() != PartKind::Message || part.has_attachment_disposition()))
+    let is_words_own = || metafile::is_metafile(&part.detected_media_type()) && part.file_name().is_none();
+    (part.needs_drawing() && !is_words_own())
+        || (holds_message(part) && (part.kind() != PartKind::Message || part.has_attachment_disposition()))
 }
 
 /// In a multipart/alternative, such a part says again what the shown version says.

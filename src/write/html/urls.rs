@@ -50,7 +50,9 @@ impl<'p> Urls<'p> {
         if link.site().is_hidden || link.site().is_lazy || link.rule() == Some(MatchRule::SameDocument) {
             return NewUrl::Unchanged;
         }
-        let Some(target) = link.part_to_load() else { return self.unmatched(out, link) };
+        let Some(target) = link.part_to_load() else {
+            return if link.target().is_some() { NewUrl::Text(NOTHING.into()) } else { self.unmatched(out, link) };
+        };
         let in_place = |address: &str| NewUrl::Text([address, link.fragment()].concat());
         let syntax = self.page.document(target).map(|resolved| resolved.document.syntax);
         match link.kind() {

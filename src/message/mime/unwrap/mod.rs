@@ -7,8 +7,8 @@ use std::io::Cursor;
 
 use super::wrapping::Wrapping;
 use super::write::{Disposition, Entity};
-use super::{Part, from_outlook};
-use crate::base::codec::tiff;
+use super::{Part, from_outlook, media};
+use crate::base::codec::{metafile, tiff};
 use crate::base::diag::{Error, Result, contain_panic};
 use crate::message::outlook::{Item, msg, tnef};
 
@@ -31,14 +31,21 @@ pub(crate) fn outlook_item(part: Part<'_>) -> Result<Item> {
     item.map_err(|_| Error::NotAMessage { seems: "a damaged .msg" })
 }
 
-pub(super) fn tiff_pages(part: Part<'_>, may_take: impl FnMut(usize) -> bool) -> Result<Vec<u8>> {
-    // The decoder is not ours, and no picture is worth a panic.
-    let pages = contain_panic(|| Ok(tiff::pages_as_png(&part.body(), may_take))).unwrap_or_default();
+pub(super) fn drawings(part: Part<'_>, may_take: impl FnMut(usize) -> bool) -> Result<Vec<u8>> {
+    let is_metafile = metafile::is_metafile(&part.detected_media_type());
+    let draw = || match is_metafile {
+        true => Vec::from_iter(metafile::as_svg(&part.body(), may_take)),
+        false => tiff::pages_as_png(&part.body(), may_take),
+    };
+    // The decoders are not ours, and no picture is worth a panic.
+    let pages = contain_panic(|| Ok(draw())).unwrap_or_default();
     if pages.is_empty() {
-        return Err(Error::NotAMessage { seems: "a TIFF that cannot be read" });
+        return Err(Error::NotAMessage { seems: "a picture that cannot be drawn" });
     }
-    let name = part.file_name().unwrap_or_default();
-    let name = name.rsplit_once('.').map(|(stem, _)| format!("{stem}.png")).unwrap_or_default();
-    let pages = pages.iter().map(|png| Entity::default().file(&name, None, Disposition::Inline, png));
+    let (name, media_type) =
+        (part.file_name().unwrap_or_default(), if is_metafile { "image/svg+xml" } else { "image/png" });
+    let extension = media::extension(media_type).unwrap_or_default();
+    let name = name.rsplit_once('.').map(|(stem, _)| format!("{stem}.{extension}")).unwrap_or_default();
+    let pages = pages.iter().map(|png| Entity::default().file(&name, Some(media_type), Disposition::Inline, png));
     Ok(Entity::default().mixed(pages.collect()).into_bytes())
 }
