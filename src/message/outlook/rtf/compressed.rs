@@ -30,6 +30,18 @@ pub(crate) fn is_cut_short(stored: &[u8], rtf: &[u8]) -> bool {
     stored.get(4..).and_then(|rest| Octets(rest).u32()).is_some_and(|claimed| claimed as usize > rtf.len() + 32)
 }
 
+/// Whether the checksum in the header of compressed text is not that of its data.
+pub(crate) fn is_damaged(stored: &[u8]) -> bool {
+    let mut rest = Octets(stored);
+    let (Some(len), _, Some(b"LZFu"), Some(stated @ 1..)) = (rest.u32(), rest.u32(), rest.take(4), rest.u32()) else {
+        return false;
+    };
+    // This CRC-32 is inverted neither before nor after.
+    let mut crc = crc32fast::Hasher::new_with_initial(!0);
+    crc.update(&rest.0[..rest.0.len().min((len as usize).saturating_sub(12))]);
+    !crc.finalize() != stated
+}
+
 /// One octet says which of the next eight are references into the window. Returns `None` at the end.
 fn expand_eight(rest: &mut Octets<'_>, text: &mut Vec<u8>) -> Option<()> {
     let flags = rest.u8()?;

@@ -2,11 +2,10 @@
 
 use std::rc::Rc;
 
-use crate::base::codec::base64;
 use crate::base::codec::escape::html;
 
 /// The element of each kind of emphasis, by its place in [`Style::emphasis`].
-const ELEMENTS: [&str; 6] = ["b", "i", "u", "s", "sup", "sub"];
+const ELEMENTS: [&str; 8] = ["b", "i", "u", "s", "del", "ins", "sup", "sub"];
 
 #[derive(Clone, Copy)]
 pub(super) enum Emphasis {
@@ -14,6 +13,8 @@ pub(super) enum Emphasis {
     Italic,
     Underlined,
     Struck,
+    Deleted,
+    Inserted,
     Raised,
     Lowered,
 }
@@ -23,6 +24,9 @@ pub(super) struct Style {
     pub(super) emphasis: [bool; ELEMENTS.len()],
     pub(super) link: Option<Rc<str>>,
     pub(super) is_in_table: bool,
+    /// Of the paragraph, and of its first line from there, in twentieths of a point. They show how a list is nested.
+    pub(super) indent: i32,
+    pub(super) first_indent: i32,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,12 +58,10 @@ impl HtmlWriter {
         self.html.push_str(&html(text));
     }
 
-    pub(super) fn picture(&mut self, media_type: &str, octets: &[u8], style: &Style) {
+    /// `url` needs no escapes.
+    pub(super) fn picture(&mut self, url: &str, style: &Style) {
         self.begin(style);
-        let mut encoded = Vec::new();
-        base64::encode(octets, &mut encoded);
-        let start = "<img style=\"max-width:100%\" src=\"data:";
-        self.html.extend([start, media_type, ";base64,", &String::from_utf8_lossy(&encoded), "\">"]);
+        self.html.extend(["<img style=\"max-width:100%\" src=\"", url, "\">"]);
     }
 
     pub(super) fn end_paragraph(&mut self, style: &Style) {
@@ -94,7 +96,10 @@ impl HtmlWriter {
         }
         if !self.close_style() {
             self.go_to(if style.is_in_table { Depth::Cell } else { Depth::Page });
-            self.html.push_str("<div dir=\"auto\">");
+            let indent = (style.indent / 20).clamp(0, 200);
+            let first = (style.first_indent / 20).clamp(-indent, 200);
+            let margins = format!(" style=\"margin-inline-start:{indent}pt;text-indent:{first}pt;tab-size:2\"");
+            self.html.extend(["<div dir=\"auto\"", if indent > 0 { &margins } else { "" }, ">"]);
         }
         if let Some(url) = &style.link {
             self.link_bytes_left = self.link_bytes_left.saturating_sub(url.len());

@@ -2,8 +2,10 @@
 
 mod compressed;
 mod html;
+mod picture;
 mod reader;
 mod tokens;
+mod words;
 
-pub(crate) use compressed::{decompress, is_cut_short};
-pub(crate) use reader::{Content, read};
+pub(crate) use compressed::{decompress, is_cut_short, is_damaged};
+pub(crate) use reader::{Content, Embedded, read, read_with};

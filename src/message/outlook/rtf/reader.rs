@@ -1,12 +1,17 @@
 //! Follows the groups and control words of RTF. What was HTML or text before is taken out again as
 //! [MS-OXRTFEX](https://learn.microsoft.com/en-us/openspecs/exchange_server_protocols/ms-oxrtfex) says.
 
+use std::collections::VecDeque;
+
 use encoding_rs::WINDOWS_1252;
 use foldhash::HashMap;
 
 use super::html::{Emphasis, HtmlWriter, Style};
+use super::picture::Picture;
 use super::tokens::{Token, tokens};
-use crate::base::codec::{Decoding, starts_with_ignore_case};
+use super::words::{Destination, SYMBOLS, character, code_page_of_font, destination, emphasis, is_aside};
+use crate::base::codec::{Decoding, metafile, starts_with_ignore_case};
+use crate::base::uri;
 
 const DEEPEST_GROUP: usize = 1000;
 /// Each run of text compares its hyperlink with that of the one before.
@@ -18,19 +23,6 @@ pub(crate) enum Content {
     WrappedText(String),
     /// True RTF, as HTML.
     Formatted(String),
-}
-
-/// Where the text of a group goes.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Destination {
-    #[default]
-    Body,
-    Nowhere,
-    FontTable,
-    /// A piece of the wrapped HTML's markup.
-    Markup,
-    FieldCode,
-    Picture,
 }
 
 /// What a group inherits.
@@ -45,6 +37,16 @@ struct Group {
     fallback_len: Option<i32>,
     /// A header, a footer or a note, whose words must not run into those around it.
     is_aside: bool,
+    is_comment: bool,
+}
+
+/// What stands in the text, but must be a part of its own.
+#[derive(Default)]
+pub(crate) struct Embedded {
+    /// For each attachment that the text has a place for, in order: the id under which it shows there, if it is a picture.
+    pub(crate) places: VecDeque<Option<String>>,
+    /// The metafiles that were found, each with a name that is its id too.
+    pub(crate) metafiles: Vec<(String, Vec<u8>)>,
 }
 
 #[derive(Default)]
@@ -66,22 +68,25 @@ struct Reader {
     /// `None` while HTML or text is taken out as it stands.
     formatted: Option<HtmlWriter>,
     wrapped: String,
-}
-
-#[derive(Default)]
-struct Picture {
-    media_type: Option<&'static str>,
-    octets: Vec<u8>,
-    first_digit: Option<u8>,
+    is_wrapped_html: bool,
+    embedded: Embedded,
+    /// The shape in hand has given its text or its picture, which it then has again for older readers.
+    has_shape_shown: bool,
 }
 
 pub(crate) fn read(rtf: &[u8]) -> Content {
+    read_with(rtf, &mut Embedded::default())
+}
+
+pub(crate) fn read_with(rtf: &[u8], embedded: &mut Embedded) -> Content {
     let has = |word: &[u8]| tokens(rtf).take(12).any(|token| matches!(token, Token::Control(name, _) if name == word));
     let (is_html, is_text) = (has(b"fromhtml"), has(b"fromtext"));
+    let formatted = (!is_html && !is_text).then(|| HtmlWriter::new(rtf.len()));
     let mut reader =
-        Reader { formatted: (!is_html && !is_text).then(|| HtmlWriter::new(rtf.len())), ..Reader::default() };
+        Reader { formatted, is_wrapped_html: is_html, embedded: std::mem::take(embedded), ..Reader::default() };
     tokens(rtf).for_each(|token| reader.take(token));
     reader.flush();
+    *embedded = reader.embedded;
     match reader.formatted {
         Some(writer) => Content::Formatted(writer.finish()),
         None if is_html => Content::WrappedHtml(reader.wrapped),
@@ -133,6 +138,9 @@ impl Reader {
             return;
         }
         let ended = std::mem::replace(&mut self.group, self.outer.pop().unwrap_or_default());
+        if ended.is_comment && !self.group.is_comment {
+            self.write("]");
+        }
         if ended.is_aside && !self.group.is_aside {
             self.write(" ");
         }
@@ -142,16 +150,29 @@ impl Reader {
             Destination::FieldCode => {
                 self.group.style.link = hyperlink(&std::mem::take(&mut self.field_code)).map(Into::into)
             }
-            Destination::Picture => {
-                let Picture { media_type, octets, .. } = std::mem::take(&mut self.picture);
-                match (&mut self.formatted, media_type) {
-                    (Some(writer), Some(media_type)) => writer.picture(media_type, &octets, &self.group.style),
-                    (Some(writer), None) => writer.text("[picture]", &self.group.style),
-                    (None, _) => {}
-                }
-            }
+            Destination::Picture => self.end_picture(),
             _ => {}
         }
+    }
+
+    fn end_picture(&mut self) {
+        let (file, Some(writer)) = (std::mem::take(&mut self.picture).into_file(), &mut self.formatted) else { return };
+        self.has_shape_shown = true;
+        match file {
+            Some((found, octets)) if metafile::is_metafile(found.media_types[0]) => {
+                let name = format!("picture-{}.{}", self.embedded.metafiles.len() + 1, found.extension);
+                writer.picture(&uri::cid_url(name.as_bytes()), &self.group.style);
+                self.embedded.metafiles.push((name, octets));
+            }
+            Some((found, octets)) => writer.picture(&uri::data_url(found.media_types[0], &octets), &self.group.style),
+            None => writer.text("[picture]", &self.group.style),
+        }
+    }
+
+    /// Whether a group only says again, for readers of RTF or older ones, what has been read.
+    fn is_repetition(&self, name: &[u8]) -> bool {
+        (name == b"shprslt" && self.has_shape_shown)
+            || (self.is_wrapped_html && matches!(name, b"pntext" | b"listtext"))
     }
 
     fn control(&mut self, name: &[u8], number: Option<i32>) {
@@ -159,11 +180,19 @@ impl Reader {
         if self.group.destination == Destination::Nowhere {
             return;
         }
-        if let Some(destination) = destination(name).or(is_optional.then_some(Destination::Nowhere)) {
-            self.group.destination = destination;
-        } else if is_aside(name) {
-            self.group.is_aside = true;
-            self.write(" ");
+        let destination = if self.is_repetition(name) { Some(Destination::Nowhere) } else { destination(name) };
+        if destination.is_some() || is_aside(name) || is_optional {
+            self.group.destination =
+                destination.unwrap_or(if is_optional { Destination::Nowhere } else { self.group.destination });
+            self.has_shape_shown = matches!(name, b"shptxt") || (self.has_shape_shown && name != b"shp");
+            if is_aside(name) {
+                (self.group.is_aside, self.group.is_comment) = (true, self.group.is_comment || name == b"annotation");
+                self.write(if name == b"annotation" { " [Comment: " } else { " " });
+            }
+        } else if name == b"objattph" {
+            if let (Some(Some(id)), Some(writer)) = (self.embedded.places.pop_front(), &mut self.formatted) {
+                writer.picture(&uri::cid_url(id.as_bytes()), &self.group.style);
+            }
         } else if let Some(text) = character(name) {
             self.write(text);
         } else if let Some(emphasis) = emphasis(name) {
@@ -178,7 +207,7 @@ impl Reader {
         let is_in_body = self.group.destination == Destination::Body;
         match (name, &mut self.formatted) {
             (b"par" | b"\r" | b"\n" | b"row", None) => self.write("\n"),
-            (b"par" | b"\r" | b"\n" | b"nestrow" | b"sect", Some(writer)) if is_in_body => {
+            (b"par" | b"\r" | b"\n" | b"nestrow" | b"sect" | b"page", Some(writer)) if is_in_body => {
                 writer.end_paragraph(&self.group.style)
             }
             (b"cell", Some(writer)) if is_in_body => writer.end_cell(),
@@ -201,9 +230,10 @@ impl Reader {
                 group.is_hidden &= self.formatted.is_none();
             }
             b"nosupersub" => group.style.emphasis[Emphasis::Raised as usize..].fill(false),
-            b"pard" | b"intbl" => group.style.is_in_table = name == b"intbl",
-            b"pngblip" => self.picture.media_type = Some("image/png"),
-            b"jpegblip" => self.picture.media_type = Some("image/jpeg"),
+            b"pard" => (group.style.is_in_table, group.style.indent, group.style.first_indent) = Default::default(),
+            b"intbl" => group.style.is_in_table = true,
+            b"li" => group.style.indent = number.unwrap_or(0),
+            b"fi" => group.style.first_indent = number.unwrap_or(0),
             _ => {}
         }
     }
@@ -233,89 +263,6 @@ impl Reader {
             _ => {}
         }
     }
-}
-
-impl Picture {
-    fn add_digit(&mut self, digit: u8) {
-        let Some(value) = char::from(digit).to_digit(16).map(|value| value as u8) else { return };
-        match self.first_digit.take() {
-            Some(first) => self.octets.push(first << 4 | value),
-            None => self.first_digit = Some(value),
-        }
-    }
-}
-
-fn destination(name: &[u8]) -> Option<Destination> {
-    Some(match name {
-        b"fonttbl" => Destination::FontTable,
-        b"htmltag" => Destination::Markup,
-        b"fldinst" => Destination::FieldCode,
-        b"pict" => Destination::Picture,
-        b"shppict" => Destination::Body,
-        b"colortbl" | b"stylesheet" | b"info" | b"nonshppict" | b"nonesttables" | b"objdata" => Destination::Nowhere,
-        _ => return None,
-    })
-}
-
-fn is_aside(name: &[u8]) -> bool {
-    let side = name.strip_prefix(b"header").or(name.strip_prefix(b"footer"));
-    name == b"footnote" || matches!(side, Some(b"" | b"l" | b"r" | b"f"))
-}
-
-fn character(name: &[u8]) -> Option<&'static str> {
-    Some(match name {
-        b"line" => "\n",
-        b"tab" | b"nestcell" => "\t",
-        b"~" => "\u{a0}",
-        b"_" => "\u{2011}",
-        b"emdash" => "—",
-        b"endash" => "–",
-        b"emspace" | b"enspace" => " ",
-        b"bullet" => "•",
-        b"lquote" => "‘",
-        b"rquote" => "’",
-        b"ldblquote" => "“",
-        b"rdblquote" => "”",
-        _ => return None,
-    })
-}
-
-fn emphasis(name: &[u8]) -> Option<Emphasis> {
-    Some(match name {
-        b"b" => Emphasis::Bold,
-        b"i" => Emphasis::Italic,
-        b"ul" | b"uld" | b"uldb" | b"ulw" | b"ulnone" => Emphasis::Underlined,
-        b"strike" | b"striked" => Emphasis::Struck,
-        b"super" => Emphasis::Raised,
-        b"sub" => Emphasis::Lowered,
-        _ => return None,
-    })
-}
-
-/// The code page of fonts that have signs in place of letters.
-const SYMBOLS: u16 = 42;
-
-fn code_page_of_font(charset: i32) -> Option<u16> {
-    Some(match charset {
-        0 => 1252,
-        2 => SYMBOLS,
-        77 => 10000,
-        128 => 932,
-        129 => 949,
-        134 => 936,
-        136 => 950,
-        161 => 1253,
-        162 => 1254,
-        163 => 1258,
-        177 => 1255,
-        178 => 1256,
-        186 => 1257,
-        204 => 1251,
-        222 => 874,
-        238 => 1250,
-        254 => 437,
-        _ => return None,
-    })
 }
 
 /// The address in a field such as `HYPERLINK "https://example.org/"`, if a reader may follow it.
