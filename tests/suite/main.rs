@@ -36,6 +36,7 @@ mod milter_client;
 mod never_lost;
 mod outline;
 mod outlook;
+mod outlook_details;
 mod pack;
 mod pack_mail;
 mod preserve;

@@ -10,8 +10,9 @@ fn counted(octets: &[u8]) -> Vec<u8> {
     [&(octets.len() as u32).to_le_bytes(), octets].concat()
 }
 
-fn attribute(id: u16, data: &[u8]) -> Vec<u8> {
-    [&[1], &id.to_le_bytes()[..], &[0, 0], &counted(data), &[0, 0]].concat()
+pub fn attribute(id: u16, data: &[u8]) -> Vec<u8> {
+    let sum = data.iter().fold(0_u16, |sum, &octet| sum.wrapping_add(octet.into()));
+    [&[1], &id.to_le_bytes()[..], &[0, 0], &counted(data), &sum.to_le_bytes()].concat()
 }
 
 /// Each property is a tag with its type, and a value of no fixed size.

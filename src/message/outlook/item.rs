@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::properties::Properties;
-use super::tag;
+use super::{tag, zone};
 use crate::base::codec::{Decoding, charset};
 
 /// How deep attached messages are followed.
@@ -16,13 +16,20 @@ pub(crate) struct Item {
     pub(crate) attachments: Vec<Attachment>,
     /// What could not be read, in words.
     pub(crate) losses: Vec<String>,
+    /// How its 8-bit strings were read, if anything told.
+    pub(crate) decoding: Option<Decoding>,
 }
+
+/// The class of an occurrence that differs from its series, which has it as an attachment.
+pub(crate) const OCCURRENCE: &str = "IPM.OLE.CLASS.{00061055-";
 
 #[derive(Default)]
 pub(crate) struct Attachment {
     pub(crate) properties: Properties,
     /// An attached message. A file is among the properties.
     pub(crate) item: Option<Item>,
+    /// It was an OLE object, which the text has a place for.
+    pub(crate) is_object: bool,
 }
 
 /// The code page that Windows has for a language, unless it is the Western one.
@@ -87,6 +94,16 @@ impl Item {
         let attachments = self.attachments.iter_mut().map(|attachment| &mut attachment.properties);
         for properties in attachments.chain(&mut self.recipients).chain([&mut self.properties]) {
             properties.decode_local_texts(decoding);
+        }
+        let is_western =
+            self.properties.number(tag::MESSAGE_LOCALE_ID).is_some() || matches!(internet, Some(1252 | 28591));
+        let stated =
+            code_page.or(is_western.then_some(1252)).and_then(|page| Decoding::of_code_page(page.try_into().ok()?));
+        self.decoding = if sample.is_empty() { stated } else { Some(usual) };
+        let attached = self.attachments.iter_mut().filter_map(|attachment| attachment.item.as_mut());
+        for occurrence in attached.filter(|item| item.is_a(OCCURRENCE)) {
+            occurrence.properties.complete_from(&self.properties, &zone::TAGS);
+            occurrence.properties.complete_from(&self.properties, &[tag::SUBJECT, tag::LOCATION, tag::IS_ALL_DAY]);
         }
         self
     }

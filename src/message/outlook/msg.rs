@@ -8,9 +8,9 @@ use cfb::CompoundFile;
 
 use super::item::{Attachment, DEEPEST, Item};
 use super::names::Names;
+use super::object::{self, Object};
 use super::octets::Octets;
-use super::properties::{LIST, Properties, TYPE_OBJECT, Value, fixed_size};
-use super::tag;
+use super::properties::{LIST, Properties, TYPE_OBJECT, fixed_size};
 
 const SMALL_VALUES: &str = "__properties_version1.0";
 const VALUE_PREFIX: &str = "__substg1.0_";
@@ -21,8 +21,7 @@ const IN_FILE: usize = 32;
 const IN_ATTACHED_MESSAGE: usize = 24;
 const IN_OTHERS: usize = 8;
 
-/// Word's and Excel's old files are such too.
-/// Whether some octets of a compound file have the name of a property in them.
+/// Whether some octets of a compound file have the name of a property in them, as Word's and Excel's old files do not.
 pub(crate) fn names_a_property(octets: &[u8]) -> bool {
     memchr::memmem::find(octets, b"_\0_\0s\0u\0b\0s\0t\0g\x001\0.\x000\0").is_some()
 }
@@ -50,16 +49,12 @@ pub(crate) fn read(file: impl Read + Seek, len: u64) -> io::Result<Item> {
 struct Reader<F> {
     file: CompoundFile<F>,
     names: Names,
-    /// Streams may share their sectors, and so be larger together than the file.
     bytes_left: u64,
 }
 
 impl<F: Read + Seek> Reader<F> {
     fn stream(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        let (mut stream, mut octets) = (self.file.open_stream(path)?, Vec::new());
-        self.bytes_left = self.bytes_left.checked_sub(stream.len()).ok_or(io::ErrorKind::InvalidData)?;
-        stream.read_to_end(&mut octets)?;
-        Ok(octets)
+        object::read_stream(&mut self.file, path, &mut self.bytes_left)
     }
 
     /// What is in `storage` under a name that begins with `prefix`, in order, each with the rest of its name.
@@ -83,24 +78,19 @@ impl<F: Read + Seek> Reader<F> {
         }
         for (_, path) in self.children(storage, "__attach_version1.0_#") {
             let mut attachment =
-                Attachment { properties: self.properties(&path, IN_OTHERS, &mut item.losses), item: None };
+                Attachment { properties: self.properties(&path, IN_OTHERS, &mut item.losses), ..Attachment::default() };
             let object = path.join(ATTACHED_OBJECT);
             if self.file.is_stream(object.join(SMALL_VALUES)) {
                 attachment.item = (depth < DEEPEST).then(|| self.item(&object, depth + 1));
-            } else if let Some(content) = self.content_of_object(&object) {
-                attachment.properties.set(tag::ATTACH_DATA, Value::Binary(content));
+            } else if self.file.is_storage(&object) {
+                let whole = |file: &mut CompoundFile<F>, left: &mut u64| object::copy_storage(file, &object, left);
+                Object::read(&mut self.file, &object, &mut self.bytes_left, whole)
+                    .into_iter()
+                    .for_each(|found| found.put_into(&mut attachment));
             }
             item.attachments.push(attachment);
         }
         item.finish()
-    }
-
-    /// An OLE object, such as a picture in RTF, is a storage whose largest stream is the picture or the document.
-    fn content_of_object(&mut self, object: &Path) -> Option<Vec<u8>> {
-        // Previews have names that begin so.
-        let is_content = |entry: &cfb::Entry| entry.is_stream() && !entry.name().starts_with('\x02');
-        let largest = self.file.read_storage(object).ok()?.filter(is_content).max_by_key(cfb::Entry::len)?;
-        self.stream(largest.path()).ok()
     }
 
     fn properties(&mut self, storage: &Path, header_len: usize, losses: &mut Vec<String>) -> Properties {

@@ -9,6 +9,19 @@ impl<'a> Octets<'a> {
         self.0.split_off(..len)
     }
 
+    /// `len` octets, after which as many follow as make a multiple of four.
+    pub(super) fn padded(&mut self, len: usize) -> Option<&'a [u8]> {
+        let value = self.take(len)?;
+        self.take(len.next_multiple_of(4) - len);
+        Some(value)
+    }
+
+    /// Up to a zero, which is passed.
+    pub(super) fn string(&mut self) -> Option<&'a [u8]> {
+        let text = self.take(memchr::memchr(0, self.0)? + 1)?;
+        Some(&text[..text.len() - 1])
+    }
+
     pub(super) fn array<const LEN: usize>(&mut self) -> Option<[u8; LEN]> {
         self.take(LEN)?.try_into().ok()
     }

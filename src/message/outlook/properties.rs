@@ -14,7 +14,8 @@ pub(super) const TYPE_BINARY: u16 = 0x0102;
 /// Added to a type, it makes a list of that.
 pub(super) const LIST: u16 = 0x1000;
 
-pub(super) enum Value {
+#[derive(Clone)]
+pub(crate) enum Value {
     Number(i64),
     /// Seconds since the start of 1970.
     Time(i64),
@@ -59,13 +60,25 @@ impl Value {
 pub(crate) struct Properties(BTreeMap<u16, Value>);
 
 impl Properties {
-    pub(super) fn set(&mut self, tag: u16, value: Value) {
+    pub(crate) fn set(&mut self, tag: u16, value: Value) {
         self.0.insert(tag, value);
     }
 
     /// For a source that another outranks.
     pub(super) fn set_if_missing(&mut self, tag: u16, value: Value) {
         self.0.entry(tag).or_insert(value);
+    }
+
+    /// Takes from `other` those of `tags` that it lacks.
+    pub(super) fn complete_from(&mut self, other: &Self, tags: &[u16]) {
+        for (tag, value) in tags.iter().filter_map(|tag| other.0.get_key_value(tag)) {
+            // A zone or a subject is short, and there may be thousands of copies.
+            if !matches!(value, Value::Binary(octets) if octets.len() > 4096)
+                && !matches!(value, Value::Text(text) if text.len() > 4096)
+            {
+                self.set_if_missing(*tag, value.clone());
+            }
+        }
     }
 
     /// `None` also if it is blank.
@@ -112,6 +125,10 @@ impl Properties {
             Value::Time(seconds) if (-2_208_988_800..32_503_680_000).contains(seconds) => Some(*seconds),
             _ => None,
         }
+    }
+
+    pub(super) fn has_local_text(&self, tag: u16) -> bool {
+        matches!(self.0.get(&tag), Some(Value::LocalText(octets)) if !octets.is_empty())
     }
 
     pub(super) fn local_texts(&self) -> impl Iterator<Item = &[u8]> {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use crate::message::mime::write::Entity;
-use crate::message::outlook::rtf::{self, Content};
+use crate::message::outlook::rtf::{self, Content, Embedded};
 use crate::message::outlook::{Item, tag};
 
 #[derive(Default)]
@@ -17,7 +17,7 @@ pub(super) struct Body {
 }
 
 impl Body {
-    pub(super) fn of(item: &Item, losses: &mut Vec<String>) -> Self {
+    pub(super) fn of(item: &Item, embedded: &mut Embedded, losses: &mut Vec<String>) -> Self {
         let text = item.properties.text(tag::BODY).map(String::from);
         let mut body =
             Self { text, html: item.html().map(|html| html.trim_end_matches('\0').into()), ..Self::default() };
@@ -30,8 +30,16 @@ impl Body {
             losses.push("the formatted text is damaged".into());
             return body;
         };
-        losses.extend(rtf::is_cut_short(stored, &rtf).then(|| "the end of the formatted text is missing".into()));
-        match rtf::read(&rtf) {
+        if rtf::is_cut_short(stored, &rtf) {
+            losses.push("the end of the formatted text is missing".into());
+        } else if rtf::is_damaged(stored) {
+            losses.push("the formatted text is damaged: its checksum is wrong".into());
+            // One wrong octet garbles all that refers back to it.
+            if body.text.is_some() {
+                return body;
+            }
+        }
+        match rtf::read_with(&rtf, embedded) {
             Content::WrappedHtml(html) => body.html = Some(html),
             Content::WrappedText(text) => body.text = body.text.or(Some(text)),
             Content::Formatted(html) => (body.html, body.rtf) = (Some(html), Some(rtf)),

@@ -36,7 +36,8 @@ pub(super) fn fields(item: &Item) -> Entity {
         ("To", people::recipients(item, Role::To)),
         ("Cc", people::recipients(item, Role::Cc)),
         ("Bcc", people::recipients(item, Role::Bcc)),
-        ("Reply-To", people::by_names(properties.text(tag::REPLY_RECIPIENT_NAMES))),
+        ("Sender", Vec::from_iter(people::delegate(item))),
+        ("Reply-To", people::reply_to(item)),
     ] {
         if lacks(name) && !mailboxes.is_empty() {
             entity = entity.mailboxes(name, &mailboxes);

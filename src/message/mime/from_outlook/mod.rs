@@ -1,5 +1,6 @@
 //! An Outlook item as a MIME message, the same on every run.
 
+mod appointment;
 mod attachments;
 mod body;
 mod header;
@@ -12,6 +13,7 @@ use body::Body;
 use crate::base::codec::cms;
 use crate::message::mime::header::{fields, header_len};
 use crate::message::mime::write::Entity;
+use crate::message::outlook::rtf::Embedded;
 use crate::message::outlook::{Item, tag};
 
 /// The field in which a converted message says what its source had and it lacks.
@@ -28,10 +30,12 @@ pub(crate) fn to_mime(item: &Item) -> Vec<u8> {
 }
 
 fn content(item: &Item, losses: &mut Vec<String>) -> Entity {
-    let body = Body::of(item, losses);
-    let (mut inline, mut files) = (Vec::new(), Vec::new());
-    for attachment in &item.attachments {
-        match attachments::entity(attachment, &body, to_mime) {
+    let mut embedded = Embedded { places: attachments::places(item), ..Embedded::default() };
+    let (body, mut files) = (Body::of(item, &mut embedded, losses), Vec::new());
+    let mut inline =
+        Vec::from_iter(embedded.metafiles.iter().map(|(name, octets)| attachments::metafile(name, octets)));
+    for (number, attachment) in item.attachments.iter().enumerate() {
+        match attachments::entity(attachment, number, &body, to_mime) {
             Content::Inline(entity) => inline.push(entity),
             Content::Attached(entity) => files.push(entity),
             Content::Lost(loss) => losses.push(loss),
@@ -49,7 +53,15 @@ fn content(item: &Item, losses: &mut Vec<String>) -> Entity {
 fn signed_or_encrypted(item: &Item) -> Option<Vec<u8>> {
     let [only] = &item.attachments[..] else { return None };
     let octets = only.properties.binary(tag::ATTACH_DATA)?;
-    if only.properties.text(tag::ATTACH_MIME_TAG).is_some_and(|found| found.eq_ignore_ascii_case("multipart/signed")) {
+    // A note with words of its own only carries another mail.
+    let has_words = || {
+        item.properties.text(tag::BODY).is_some()
+            || item.html().is_some()
+            || item.properties.binary(tag::RTF_COMPRESSED).is_some()
+    };
+    let is_signed_itself =
+        item.properties.text(tag::MESSAGE_CLASS).is_some_and(|class| class.to_ascii_uppercase().contains("SMIME"));
+    if attachments::is_signed_mail(only) && (is_signed_itself || !has_words()) {
         let (header, body) = octets.split_at(header_len(octets));
         let own = fields(header).filter(|field| crate::base::codec::starts_with_ignore_case(field.name, "Content-"));
         let own: Vec<u8> = own.flat_map(|field| &header[field.span]).copied().collect();

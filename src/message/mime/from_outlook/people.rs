@@ -3,7 +3,7 @@
 use crate::base::codec::starts_with_ignore_case;
 use crate::message::mime::write::Mailbox;
 use crate::message::outlook::tag::{self, Person};
-use crate::message::outlook::{Item, Properties};
+use crate::message::outlook::{Item, Properties, entry_id};
 
 #[derive(Clone, Copy)]
 pub(super) enum Role {
@@ -13,22 +13,58 @@ pub(super) enum Role {
 }
 
 pub(super) fn author(item: &Item) -> Option<Mailbox> {
+    [tag::AUTHOR, tag::SENDER]
+        .iter()
+        .find_map(|tags| person(&item.properties, tags))
+        .map(|found| with_address(item, found))
+}
+
+/// Whoever sent it on the author's behalf.
+pub(super) fn delegate(item: &Item) -> Option<Mailbox> {
+    let (author, sender) = (author(item)?, with_address(item, person(&item.properties, &tag::SENDER)?));
+    let is_same = match (&*author.address, &*sender.address) {
+        ("", _) | (_, "") => author.name == sender.name || author.name.is_none() || sender.name.is_none(),
+        (own, other) => own.eq_ignore_ascii_case(other),
+    };
+    (!is_same).then_some(sender)
+}
+
+pub(super) fn reply_to(item: &Item) -> Vec<Mailbox> {
+    const MOST: usize = 100;
+    let mut names = by_names(item.properties.text(tag::REPLY_RECIPIENT_NAMES)).into_iter();
+    let entries = entry_id::each_in(item.properties.binary(tag::REPLY_RECIPIENT_ENTRIES).unwrap_or_default());
+    let mut found = Vec::from_iter(entries.take(MOST).filter_map(|entry| {
+        let (named, whole) = (names.next(), entry_id::read(entry).filter(|(_, address)| is_address(address)));
+        whole
+            .and_then(|(name, address)| mailbox(Some(if name.is_empty() { &address } else { &name }), Some(&address)))
+            .or(named)
+    }));
+    found.extend(names.take(MOST));
+    found.into_iter().map(|one| with_address(item, one)).collect()
+}
+
+/// Exchange names its own people by their paths, but may have the address where the same person stands again.
+fn with_address(item: &Item, found: Mailbox) -> Mailbox {
     let as_each = [tag::AUTHOR, tag::SENDER, tag::CREATOR, tag::LAST_MODIFIER, tag::RECEIVER];
-    let mut found = as_each[..2].iter().find_map(|tags| person(&item.properties, tags))?;
-    // Exchange names its own people by their paths, but may have the address where the same person stands again.
     let others = as_each.iter().filter_map(|tags| person(&item.properties, tags));
     let mut others = others.chain(item.recipients.iter().filter_map(|recipient| person(recipient, &tag::RECIPIENT)));
-    if found.address.is_empty() {
-        found.address = others
-            .find(|other| other.name == found.name && !other.address.is_empty())
-            .map(|same| same.address)
-            .unwrap_or_default();
-    }
-    Some(found)
+    let same =
+        found.address.is_empty().then(|| others.find(|other| other.name == found.name && !other.address.is_empty()));
+    same.flatten().unwrap_or(found)
+}
+
+/// The recipients of a report of delivery are those whom it tells of.
+pub(super) fn are_recipients_reported(item: &Item) -> bool {
+    let class = item.properties.text(tag::MESSAGE_CLASS).unwrap_or_default().to_ascii_uppercase();
+    item.is_a("REPORT.") && [".NDR", ".DR", ".DELAYED"].iter().any(|end| class.ends_with(end))
 }
 
 pub(super) fn recipients(item: &Item, role: Role) -> Vec<Mailbox> {
-    if item.recipients.is_empty() {
+    let receiver = person(&item.properties, &tag::RECEIVER).filter(|_| are_recipients_reported(item));
+    if let Some(receiver) = receiver {
+        return Vec::from_iter(matches!(role, Role::To).then_some(receiver));
+    }
+    if item.recipients.is_empty() || are_recipients_reported(item) {
         let names = [tag::DISPLAY_TO, tag::DISPLAY_CC, tag::DISPLAY_BCC][role as usize - 1];
         return by_names(item.properties.text(names));
     }
@@ -40,11 +76,11 @@ pub(super) fn recipients(item: &Item, role: Role) -> Vec<Mailbox> {
 }
 
 /// The people in a list such as `Ada; bo@example.org`.
-pub(super) fn by_names(names: Option<&str>) -> Vec<Mailbox> {
+fn by_names(names: Option<&str>) -> Vec<Mailbox> {
     names.unwrap_or_default().split(';').filter_map(|name| mailbox(Some(name), None)).collect()
 }
 
-fn person(properties: &Properties, tags: &Person) -> Option<Mailbox> {
+pub(super) fn person(properties: &Properties, tags: &Person) -> Option<Mailbox> {
     let key = properties.binary(tags.search_key).filter(|key| starts_with_ignore_case(key, "SMTP:"));
     let in_key = key.map(|key| String::from_utf8_lossy(&key["SMTP:".len()..]).trim_end_matches('\0').to_lowercase());
     let candidates = [properties.text(tags.smtp_address), properties.text(tags.address), in_key.as_deref()];

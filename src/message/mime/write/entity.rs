@@ -29,6 +29,16 @@ impl Mailbox {
     }
 }
 
+impl std::fmt::Display for Mailbox {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match (&self.name, &*self.address) {
+            (Some(name), "") => formatter.write_str(name),
+            (Some(name), address) => write!(formatter, "{name} <{address}>"),
+            (None, address) => formatter.write_str(address),
+        }
+    }
+}
+
 /// A header and a body: a part, or a whole message.
 #[derive(Clone, Default)]
 #[must_use]

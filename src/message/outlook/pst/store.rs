@@ -7,11 +7,12 @@ use foldhash::HashMap;
 use super::file::{PAGE_LEN, StoreFile, damaged};
 use super::heap::Heap;
 use super::nodes::{Node, Walk, kind_of};
+use crate::base::codec::{Decoding, charset};
 use crate::message::outlook::item::{Attachment, DEEPEST, Item};
 use crate::message::outlook::names::Names;
 use crate::message::outlook::octets::Octets;
 use crate::message::outlook::properties::{Properties, Value};
-use crate::message::outlook::tag;
+use crate::message::outlook::{object, tag};
 
 const STORE_NODE: u32 = 0x21;
 const NAMES_NODE: u32 = 0x61;
@@ -22,7 +23,6 @@ const KIND_ATTACHMENT: u32 = 0x05;
 
 const TOP_FOLDER_ID: u16 = 0x35e0;
 const WASTEBASKET_ID: u16 = 0x35e3;
-const ATTACH_METHOD: u16 = 0x3705;
 const METHOD_MESSAGE: i64 = 5;
 const DEEPEST_FOLDER: usize = 64;
 
@@ -35,8 +35,17 @@ pub(crate) struct Stored {
 }
 
 struct Folder {
-    name: String,
+    /// In an ANSI store it stays undecoded until the first item in the folder tells the code page.
+    properties: Properties,
     parent: u32,
+}
+
+impl Folder {
+    fn name(&mut self, decoding: Option<Decoding>) -> String {
+        self.properties
+            .decode_local_texts(|_, octets| decoding.unwrap_or_else(|| charset::choose(octets, None).decoding));
+        self.properties.text(tag::DISPLAY_NAME).unwrap_or_default().chars().take(255).collect()
+    }
 }
 
 pub(crate) struct Store<F> {
@@ -50,6 +59,8 @@ pub(crate) struct Store<F> {
     top_folder: Option<u32>,
     wastebasket: Option<u32>,
     folders: HashMap<u32, Folder>,
+    /// That of the latest item that had one.
+    decoding: Option<Decoding>,
     /// The folders that could not be read, and have not been told of yet.
     damaged_folders: Vec<u32>,
 }
@@ -75,6 +86,7 @@ impl<F: Read + Seek> Store<F> {
             top_folder,
             wastebasket,
             folders: HashMap::default(),
+            decoding: None,
             damaged_folders: Vec::new(),
         })
     }
@@ -90,10 +102,9 @@ impl<F: Read + Seek> Store<F> {
             let read = || {
                 read_folder(&mut self.file, id).unwrap_or_else(|_| {
                     self.damaged_folders.push(id);
-                    Folder {
-                        name: format!("Folder {id}"),
-                        parent: self.file.top_node(id).map_or(0, |found| found.parent),
-                    }
+                    let mut properties = Properties::default();
+                    properties.set(tag::DISPLAY_NAME, Value::Text(format!("Folder {id}")));
+                    Folder { properties, parent: self.file.top_node(id).map_or(0, |found| found.parent) }
                 })
             };
             id = self.folders.entry(id).or_insert_with(read).parent;
@@ -123,15 +134,17 @@ impl<F: Read + Seek> Store<F> {
         let heap = Heap::read(&mut self.file, node)?;
         let mut properties = heap.properties(&mut self.file, &self.names, losses)?;
         let Some(object) = properties.number(tag::ATTACH_DATA).map(|id| id as u32) else {
-            return Ok(Attachment { properties, item: None });
+            return Ok(Attachment { properties, ..Attachment::default() });
         };
-        if properties.number(ATTACH_METHOD).is_some_and(|method| method != METHOD_MESSAGE) {
+        if properties.number(tag::ATTACH_METHOD).is_some_and(|method| method != METHOD_MESSAGE) {
             properties.set(tag::ATTACH_DATA, Value::Binary(heap.value(&mut self.file, object)?));
-            return Ok(Attachment { properties, item: None });
+            let mut attachment = Attachment { properties, ..Attachment::default() };
+            object::unpack(&mut attachment);
+            return Ok(attachment);
         }
         let node =
             heap.subnodes.get(&object).filter(|_| depth < DEEPEST).ok_or_else(|| damaged("an attached message"))?;
-        Ok(Attachment { properties, item: Some(self.item(*node, depth + 1)?) })
+        Ok(Attachment { properties, item: Some(self.item(*node, depth + 1)?), is_object: false })
     }
 }
 
@@ -143,9 +156,8 @@ fn plain_properties(file: &mut StoreFile<impl Read + Seek>, id: u32) -> io::Resu
 
 fn read_folder(file: &mut StoreFile<impl Read + Seek>, id: u32) -> io::Result<Folder> {
     let (properties, parent) = plain_properties(file, id)?;
-    let properties = Item { properties, ..Item::default() }.finish().properties;
-    let name = properties.text(tag::DISPLAY_NAME).map(|name| name.chars().take(255).collect());
-    Ok(Folder { name: name.ok_or_else(|| damaged("a folder's name"))?, parent })
+    let has_name = properties.text(tag::DISPLAY_NAME).is_some() || properties.has_local_text(tag::DISPLAY_NAME);
+    if has_name { Ok(Folder { properties, parent }) } else { Err(damaged("a folder's name")) }
 }
 
 impl<F: Read + Seek> Iterator for Store<F> {
@@ -175,7 +187,8 @@ impl<F: Read + Seek> Iterator for Store<F> {
         let path = self.folders_from(found.parent);
         let item = self.item(found.node, 0);
         self.bytes_left -= allowed - self.file.bytes_left;
-        let folder = path.iter().rev().filter_map(|id| Some(self.folders.get(id)?.name.clone())).collect();
+        self.decoding = item.as_ref().ok().and_then(|item| item.decoding).or(self.decoding);
+        let folder = path.iter().rev().filter_map(|id| Some(self.folders.get_mut(id)?.name(self.decoding))).collect();
         Some(Stored {
             id: Some(found.id),
             folder,
