@@ -137,13 +137,14 @@ impl Reader {
             self.groups_too_deep -= 1;
             return;
         }
-        let ended = std::mem::replace(&mut self.group, self.outer.pop().unwrap_or_default());
-        if ended.is_comment && !self.group.is_comment {
+        let outer = self.outer.pop().unwrap_or_default();
+        if self.group.is_comment && !outer.is_comment {
             self.write("]");
         }
-        if ended.is_aside && !self.group.is_aside {
+        if self.group.is_aside && !outer.is_aside {
             self.write(" ");
         }
+        let ended = std::mem::replace(&mut self.group, outer);
         match ended.destination {
             same if same == self.group.destination => {}
             // It holds for the rest of the field, which is the text that shows.
@@ -313,7 +314,8 @@ mod tests {
         assert_eq!(link("http://a/?b&c"), "<div><a href=\"http://a/?b&amp;c\">a</a>b</div>");
         assert_eq!(link(&format!("http://a/{}", "b".repeat(5000))), "<div>ab</div>");
         assert_eq!(link("javascript:x"), "<div>ab</div>");
-        let picture = formatted(r"{\rtf1{\*\shppict{\pict{\*\picprop 11}\pngblip 4341 54}}{\nonshppict{\pict 00}}}");
-        assert!(picture.ends_with("src=\"data:image/png;base64,Q0FU\"></div>"), "{picture}");
+        let picture =
+            formatted(r"{\rtf1{\*\shppict{\pict{\*\picprop 11}\pngblip 8950 4e470d0a1a0a}}{\nonshppict{\pict 00}}}");
+        assert!(picture.ends_with("src=\"data:image/png;base64,iVBORw0KGgo=\"></div>"), "{picture}");
     }
 }
