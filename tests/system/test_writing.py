@@ -88,7 +88,8 @@ def pixels(page, url):
 def assert_alike(page, url, path):
     served = pixels(page, url)
     assert len(served.getcolors(1 << 20)) > 1
-    assert ImageChops.difference(served, pixels(page, path.as_uri())).getbbox() is None
+    # Chromium dithers a gradient by where its layer begins, which moves a colour by one step in 255.
+    assert max(most for _, most in ImageChops.difference(served, pixels(page, path.as_uri())).getextrema()) <= 1
 
 
 def shown(page, path):
