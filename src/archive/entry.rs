@@ -62,6 +62,9 @@ pub struct Place {
     /// The names of its [`Flag`]s.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub flags: Vec<String>,
+    /// The names of its [`Mark`](crate::source::Mark)s.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub marks: Vec<String>,
     /// Of the message as MIME.
     pub sha256: Option<String>,
     /// The same without the fields in which mail programs keep its state, if it has any.

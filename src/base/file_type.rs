@@ -67,6 +67,9 @@ pub(crate) const ZIP: &FileType = row!(
     "a ZIP archive (as .docx and .maff files are)"
 );
 pub(crate) const JAR: &FileType = row!(Family::Program, "jar", ["application/java-archive"], "a Java archive");
+pub(crate) const OLM: &FileType =
+    row!(Family::Archive(ArchiveFormat::Zip), "olm", [], "an archive of Outlook for Mac (.olm)");
+pub(crate) const OFFICE: &FileType = row!(Family::Other, "ooxml", [], "an Office document");
 pub(crate) const HTML: &FileType = row!(Family::Text, "html", ["text/html"], "plain HTML");
 
 const WINDOWS_PROGRAM: [&str; 4] = [
@@ -178,11 +181,9 @@ impl FileType {
     /// What a ZIP archive is, by the paths of its files.
     pub(crate) fn of_zip<'p>(paths: impl Iterator<Item = &'p str>) -> &'static Self {
         let by_path = |path: &str| match path {
-            _ if path.contains("com.microsoft.__Messages/") => {
-                Some(row!(Family::UnreadStore, "olm", [], "an archive of Outlook for Mac (.olm)"))
-            }
+            _ if path.contains("com.microsoft.__Messages/") => Some(OLM),
             "META-INF/MANIFEST.MF" => Some(JAR),
-            "[Content_Types].xml" => Some(row!(Family::Other, "ooxml", [], "an Office document")),
+            "[Content_Types].xml" => Some(OFFICE),
             "mimetype" => Some(row!(Family::Other, "odf", [], "an OpenDocument or EPUB file")),
             _ => None,
         };

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::codec::nfc;
+
 /// The folders of a file at `path`. A mailbox is a folder itself.
 pub(crate) fn of_path<'p>(path: impl IntoIterator<Item = &'p str>, is_mailbox: bool) -> Vec<String> {
     let mut steps: Vec<&str> = path.into_iter().filter(|step| !matches!(*step, "" | "." | "..")).collect();
@@ -17,16 +19,55 @@ pub(crate) fn of_path<'p>(path: impl IntoIterator<Item = &'p str>, is_mailbox: b
     for (place, step) in steps.iter().enumerate() {
         match step.strip_prefix('.').filter(|_| is_in_maildir && place + 1 == steps.len()) {
             // Maildir++ has the whole path in one name.
-            Some(path) => folders.extend(path.split('.').map(String::from)),
-            None => folders.push(
-                [".sbd", ".mbox", ".imapmbox"].iter().find_map(|end| step.strip_suffix(end)).unwrap_or(step).into(),
-            ),
+            Some(path) => folders.extend(path.split('.').map(from_maildir_name)),
+            None => {
+                let name = [".sbd", ".mbox", ".imapmbox", ".fol"].iter().find_map(|end| step.strip_suffix(end));
+                folders.push(as_shown(name.unwrap_or(step)))
+            }
         }
     }
     if is_mailbox && !(file == "mbox" && last_box.is_some()) {
-        folders.push(stem(file).into());
+        folders.push(as_shown(name_of_mailbox(file)));
     }
     folders
+}
+
+/// Thunderbird's mailboxes have no extension, so in `Amazon.de` there is none.
+fn name_of_mailbox(mut name: &str) -> &str {
+    const EXTENSIONS: [&str; 21] = [
+        "gz", "xz", "bz2", "tar", "tgz", "tbz", "txz", "zip", "mbox", "mbx", "mbs", "mboxrd", "mail", "txt", "eml",
+        "pst", "ost", "olm", "warc", "wacz", "bak",
+    ];
+    let is_known = |&(stem, extension): &(&str, &str)| {
+        !stem.is_empty() && EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
+    };
+    while let Some((stem, _)) = name.rsplit_once('.').filter(is_known) {
+        name = stem;
+    }
+    name
+}
+
+/// Servers, and Thunderbird for theirs, keep a folder under its IMAP name, in modified UTF-7. A name such as `P&Lab-2` only
+/// looks so, and would give a rare letter. macOS stores accents apart from their letters.
+fn as_shown(name: &str) -> String {
+    let is_likely = |decoded: &String| {
+        let foreign = || decoded.chars().filter(|letter| !letter.is_ascii());
+        foreign().count() > 1 || foreign().any(|letter| letter < '\u{600}')
+    };
+    nfc(&encodify::utf7::IMAP.decode(name).ok().map(String::from).filter(is_likely).unwrap_or(name.into())).into()
+}
+
+/// In Maildir++ a dot parts the folders, so one within a name is written as a sign that looks the same. So is a slash.
+const LOOKALIKES: [(&str, &str); 2] = [(".", "\u{2024}"), ("/", "\u{2215}")];
+
+fn from_maildir_name(name: &str) -> String {
+    let decoded = encodify::utf7::IMAP.decode(name).map_or(name.into(), String::from);
+    nfc(&decoded).replace(LOOKALIKES[0].1, LOOKALIKES[0].0)
+}
+
+pub(crate) fn to_maildir_name(name: &str) -> String {
+    let name = LOOKALIKES.iter().fold(name.replace(char::is_control, " "), |name, (own, like)| name.replace(own, like));
+    encodify::utf7::IMAP.encode(&name).into()
 }
 
 pub(crate) const UNDELIVERED: &str = "mail that has not been delivered yet";
@@ -44,6 +85,14 @@ pub(crate) fn apple_messages_beside(path: &Path) -> Option<PathBuf> {
         }
         _ => None,
     }
+}
+
+/// Whether a path is part of a store of Apple Mail or Eudora, whose messages have their attachments in other files.
+pub(super) fn has_files_beside(path: &str) -> bool {
+    let lower = path.to_ascii_lowercase();
+    [".partial.emlx", ".emlxpart", ".mbx"].iter().any(|end| lower.ends_with(end))
+        || lower.split('/').any(|step| matches!(step, "attach" | "embedded"))
+        || apple_messages_beside(path.as_ref()).is_some()
 }
 
 /// A file's name without its extension, or without the flags that a Maildir adds.

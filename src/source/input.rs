@@ -16,8 +16,8 @@ use crate::base::diag::{Limits, Result, contain_panic};
 
 /// An input that has been recognized by its content. It iterates over its messages as MIME, and holds one at a time.
 ///
-/// It reads MIME, mbox, Outlook's .msg, .oft, .pst and TNEF, Apple Mail's .emlx and Safari's .webarchive, and ZIP and
-/// gzip of any of these. Anything else is one item, of which [`Message::parse`](crate::Message::parse) says what it seems
+/// It reads MIME, mbox, Outlook's .msg, .oft, .pst, .olm and TNEF, Apple Mail's .emlx, Safari's .webarchive, Eudora's mailboxes
+/// and our own WARC, and ZIP, tar and gzip of any of these. Anything else is one item, of which [`Message::parse`](crate::Message::parse) says what it seems
 /// to be. A message that cannot be read is an error, after which the others follow.
 pub struct Source {
     reading: Reading,
@@ -77,7 +77,7 @@ impl Source {
         self
     }
 
-    /// Sets the limits. That on output also bounds how far the whole input may expand.
+    /// Sets the limits. That on output also bounds how far the input may expand for one message.
     #[must_use]
     pub fn limits(self, limits: Limits) -> Self {
         self.reading.allowance.set_limits(limits);

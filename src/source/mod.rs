@@ -15,6 +15,10 @@ pub(crate) mod container;
 #[cfg(feature = "source")]
 mod emlx;
 #[cfg(feature = "source")]
+mod eudora;
+#[cfg(feature = "source")]
+mod flags;
+#[cfg(feature = "source")]
 pub(crate) mod folders;
 #[cfg(feature = "source")]
 pub(crate) mod foreign;
@@ -26,6 +30,8 @@ pub(crate) mod mbox;
 #[cfg(feature = "source")]
 pub(crate) mod naming;
 #[cfg(feature = "source")]
+mod olm;
+#[cfg(feature = "source")]
 mod opened;
 #[cfg(feature = "source")]
 mod plist;
@@ -36,6 +42,10 @@ mod reading;
 #[cfg(feature = "source")]
 mod recognize;
 #[cfg(feature = "source")]
+pub(crate) mod roles;
+#[cfg(feature = "source")]
+mod siblings;
+#[cfg(feature = "source")]
 mod spool;
 #[cfg(feature = "source")]
 mod state;
@@ -45,7 +55,13 @@ pub(crate) mod walk;
 pub(crate) mod warc;
 #[cfg(feature = "source")]
 mod webarchive;
+#[cfg(feature = "source")]
+mod word_chunk;
+#[cfg(feature = "source")]
+mod xml;
 
+#[cfg(feature = "source")]
+pub use flags::{Flag, Mark};
 #[cfg(feature = "source")]
 pub use input::Source;
 #[cfg(feature = "source")]
@@ -57,4 +73,4 @@ pub(crate) use raw_message::Mapper;
 #[cfg(feature = "source")]
 pub use raw_message::RawMessage;
 #[cfg(feature = "source")]
-pub use state::{Flag, State};
+pub use state::State;

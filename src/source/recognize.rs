@@ -7,9 +7,9 @@ use super::container::{Allowance, Archive, Decompressed, Entry};
 use super::emlx;
 use super::foreign;
 use super::opened::Opened;
-use super::webarchive;
+use super::{warc, webarchive, word_chunk};
 use crate::base::diag::{Error, contain_panic};
-use crate::base::file_type::{ArchiveFormat, Family, FileType, ZIP};
+use crate::base::file_type::{ArchiveFormat, Family, FileType, OFFICE, OLM, ZIP};
 use crate::message::mime::Message;
 use crate::source::mbox::{has_separator, is_mbox};
 
@@ -25,6 +25,10 @@ pub(super) enum Kind {
     Emlx,
     WebArchive,
     Pst,
+    Tar,
+    /// One that we have written.
+    Warc,
+    Olm(Arc<Archive>, Option<io::Error>),
     /// With what is wrong with it, if its files had to be found from its front.
     Zip(Arc<Archive>, Option<io::Error>),
     /// An input that holds mail, or may, and cannot be read.
@@ -46,7 +50,9 @@ impl Input {
             let content = Decompressed::new(compression, opened.into_stream());
             (opened, depth) = (Opened::stream(Box::new(allowance.spending(content)))?, depth + 1);
         }
-        let found = FileType::of(&opened.start);
+        // A tar archive begins with a name, which may look like anything.
+        let found = FileType::all_of(&opened.start).find(|found| found.family == Family::Archive(ArchiveFormat::Tar));
+        let found = found.or_else(|| FileType::of(&opened.start));
         let kind = match found.map(|found| found.family) {
             _ if depth > DEEPEST => Kind::Unreadable(io::Error::other("it is packed into too many archives")),
             _ if is_mbox(&opened.start) => Kind::Mbox,
@@ -55,6 +61,8 @@ impl Input {
             Some(Family::PropertyList) if webarchive::is_webarchive(&opened.start) => Kind::WebArchive,
             Some(Family::Pst) => Kind::Pst,
             Some(Family::Archive(ArchiveFormat::Zip)) => kind_of_zip(&mut opened, depth, allowance)?,
+            Some(Family::Archive(ArchiveFormat::Tar)) => Kind::Tar,
+            _ if warc::is_ours(&opened.start) => Kind::Warc,
             Some(Family::UnreadStore) => found.map_or(Kind::Plain, unreadable),
             _ if emlx::is_emlx(&opened.start) => Kind::Emlx,
             None if is_mbox_with_damaged_start(&opened.start) => Kind::Mbox,
@@ -65,7 +73,10 @@ impl Input {
 
     /// Whether it holds any number of messages.
     pub(super) fn is_mailbox(&self) -> bool {
-        matches!(self.kind, Kind::Mbox | Kind::Pst | Kind::Zip(..) | Kind::Unreadable(_))
+        matches!(
+            self.kind,
+            Kind::Mbox | Kind::Pst | Kind::Tar | Kind::Warc | Kind::Olm(..) | Kind::Zip(..) | Kind::Unreadable(_)
+        )
     }
 
     /// What the input seems to be, if it is neither a message nor a mailbox.
@@ -115,8 +126,12 @@ fn kind_of_zip(opened: &mut Opened, depth: usize, allowance: &Allowance) -> io::
         }
     };
     let found = FileType::of_zip(archive.files.keys().map(String::as_str));
-    if found.family == Family::UnreadStore {
-        return Ok(unreadable(found));
+    if found == OLM {
+        return Ok(Kind::Olm(archive.into(), damage));
+    }
+    if let Some(path) = (found == OFFICE).then(|| word_chunk::find(&archive, allowance)).flatten() {
+        *opened = Opened::stream(archive.read(&archive.files[&path], allowance)?)?;
+        return Ok(Kind::Plain);
     }
     let may_be_mail = |entry: &Entry| {
         let member = archive.read(entry, allowance).and_then(Opened::stream);

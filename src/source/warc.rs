@@ -1,6 +1,6 @@
 //! The records of a [WARC](https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/) file.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, Read, Write};
 
 use crate::message::mime::header::fields;
 
@@ -41,4 +41,23 @@ impl RecordHeader {
 
 fn damaged() -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, "a WARC record is damaged")
+}
+
+/// Whether a file begins as those do that we write. Others hold no mail.
+pub(super) fn is_ours(start: &[u8]) -> bool {
+    start.starts_with(b"WARC/1.")
+        && memchr::memmem::find(&start[..start.len().min(2048)], b"\r\n\r\nsoftware: mhtml/").is_some()
+}
+
+/// Copies the next original message to `out`. Returns whether there was one.
+pub(super) fn write_next(reader: &mut impl BufRead, out: &mut impl Write) -> io::Result<bool> {
+    while !reader.fill_buf()?.is_empty() {
+        let header = RecordHeader::read(reader)?;
+        // No sender can give a part such an address.
+        let is_message = header.field("WARC-Target-URI").ends_with(".mhtml.invalid/message.eml");
+        if header.with_block(reader, |block| if is_message { io::copy(block, out).map(|_| true) } else { Ok(false) })? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

@@ -16,7 +16,7 @@ pub fn only_message(input: Vec<u8>) -> Vec<u8> {
     item.as_ref().unwrap().bytes.to_vec()
 }
 
-fn gzip(content: impl AsRef<[u8]>) -> Vec<u8> {
+pub fn gzip(content: impl AsRef<[u8]>) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
     encoder.write_all(content.as_ref()).unwrap();
     encoder.finish().unwrap()
@@ -30,7 +30,7 @@ fn mbox(fields: &[&str]) -> String {
 }
 
 /// The fields `names` of each line of a file of JSON.
-fn lines(scratch: &Scratch, file: &str, names: &[&str]) -> Value {
+pub fn lines(scratch: &Scratch, file: &str, names: &[&str]) -> Value {
     let pick = |line: &str| {
         let line: Value = serde_json::from_str(line).unwrap();
         Value::from_iter(names.iter().map(|&name| line[name].clone()))
@@ -154,7 +154,7 @@ fn a_webarchive_has_its_pictures_and_frames() {
     assert_in_order(&convert(mime), &["content=\"http://example.org/\"", "да<iframe srcdoc=", "base64,PNG"]);
 }
 
-fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (path, content) in files {
         let method =

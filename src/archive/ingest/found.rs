@@ -53,6 +53,7 @@ impl Location {
             folder: state.folder.join("/"),
             labels: state.labels,
             flags: state.flags.iter().map(ToString::to_string).collect(),
+            marks: state.marks.iter().map(ToString::to_string).collect(),
             ..self.place
         };
         (Self { folders: state.folder, arrival: state.arrival_date, ..self }, bytes)

@@ -280,6 +280,8 @@ impl<'r> Recorder<'r> {
                 .filter(|folders| folders.join("/") != location.place.folder)
                 .unwrap_or(&location.folders),
             stem: &location.stem,
+            place: &location.place,
+            date: location.arrival.or_else(|| described.about.date.as_ref()?.parse().ok()),
             earlier: earlier.as_ref(),
             replaces_edited: self.batch.force || self.batch.aim == Aim::Repair,
             force: self.batch.force,

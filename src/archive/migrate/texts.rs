@@ -22,7 +22,7 @@ pub(super) fn of_output(root: &Path, main: &Piece, format: Format) -> Option<Str
     let text = contain_panic(|| match format {
         Format::Html | Format::Folder => text_of_markup(&String::from_utf8_lossy(&octets), Detail::Words).map(Some),
         Format::Text | Format::Markdown => Ok(Some(String::from_utf8_lossy(&octets).into())),
-        Format::Eml | Format::Mbox | Format::Mhtml => {
+        Format::Eml | Format::Mbox | Format::Maildir | Format::Mhtml => {
             let message = Message::parse(&octets)?;
             Ok(Some(
                 describe_body(

@@ -320,7 +320,7 @@ impl Search<'_> {
         let listed = Archive::zip(file.clone());
         let (is_listed, from_front) = (listed.is_ok(), Archive::zip_from_front(file));
         let readings = Vec::from_iter(listed.into_iter().chain([from_front]));
-        let paths = || readings.iter().flat_map(|archive| archive.files.keys().map(String::as_str));
+        let paths = || readings.iter().flat_map(Archive::all_paths);
         if is_proved || paths().next().is_some() {
             let (found, mut kinds) = (FileType::of_zip(paths()), FileKinds::default());
             kinds.add_type(found);
@@ -333,11 +333,14 @@ impl Search<'_> {
                 Place { is_in_document: place.is_in_document || found.family == Family::Other, ..place.clone() };
             let mut seen = HashSet::default();
             for archive in &readings {
-                for (path, entry) in archive.files.iter().filter(|(path, entry)| seen.insert((*path, entry.start))) {
+                for (path, entry) in
+                    archive.files.iter().filter(|(path, entry)| seen.insert((*path, &entry.other_path, entry.start)))
+                {
                     self.budget.spend_work(COST_OF_A_FILE)?;
+                    let names = [&**path, entry.other_path.as_deref().unwrap_or(path)];
                     match archive.open(entry) {
-                        Ok(mut content) => self.packed_file(&place.inner(path), &[path], Ok(&mut content)),
-                        Err(cause) => self.packed_file(&place.inner(path), &[path], Err(cause)),
+                        Ok(mut content) => self.packed_file(&place.inner(path), &names, Ok(&mut content)),
+                        Err(cause) => self.packed_file(&place.inner(path), &names, Err(cause)),
                     }
                 }
             }

@@ -82,6 +82,12 @@ impl<'m> Part<'m> {
         }
     }
 
+    /// `encoded` with this part's transfer encoding undone.
+    pub(crate) fn decoded(&self, encoded: &[u8]) -> Vec<u8> {
+        let part: Part<'_> = *self;
+        part.decode(encoded).octets.into_owned()
+    }
+
     /// The media type to serve the body under: the declared one, unless the octets or the file name show that it is
     /// wrong or generic.
     pub fn detected_media_type(&self) -> Cow<'m, str> {

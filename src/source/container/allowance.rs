@@ -1,9 +1,13 @@
-//! How much one input may expand, with all the archives inside it together.
+//! How much one input may expand, with all the archives inside it together: for each message as far as the limit on output,
+//! and in all by [`MOST_RATIO`].
 
 use std::io::{self, Read};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::base::diag::Limits;
+
+/// A mailbox of cron's reports packs some 250 to 1, and gzip cannot do better than 1,032 to 1.
+const MOST_RATIO: u64 = 4096;
 
 #[derive(Clone, Default)]
 pub(crate) struct Allowance(Arc<Mutex<Account>>);
@@ -13,7 +17,10 @@ struct Account {
     limits: Limits,
     /// Of a pipe, as much as has come so far.
     input_len: u64,
+    /// Since the last message.
     expanded: u64,
+    /// Up to that message.
+    expanded_before: u64,
 }
 
 impl Account {
@@ -47,12 +54,21 @@ impl Allowance {
     pub(crate) fn spend(&self, len: usize) -> io::Result<()> {
         let mut account = self.account();
         account.expanded += len as u64;
+        let in_all = account.most().max(account.input_len.saturating_mul(MOST_RATIO));
         match account.most() {
             most if account.expanded > most => {
                 Err(io::Error::other(format!("it expands past the limit of {most} bytes (max-output)")))
             }
+            _ if account.expanded + account.expanded_before > in_all => {
+                Err(io::Error::other(format!("it expands to over {MOST_RATIO} times its size (max-output)")))
+            }
             _ => Ok(()),
         }
+    }
+
+    pub(crate) fn end_message(&self) {
+        let mut account = self.account();
+        account.expanded_before += std::mem::take(&mut account.expanded);
     }
 
     /// `reader`, with all that it gives counted as input.

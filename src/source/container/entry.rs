@@ -13,6 +13,8 @@ pub(crate) struct Entry {
     pub(super) packing: Packing,
     /// The CRC-32 of its content, if the format has one.
     pub(super) checksum: Option<u32>,
+    /// The path under which some programs unpack it, if it has two.
+    pub(crate) other_path: Option<String>,
 }
 
 #[derive(Clone, Copy)]

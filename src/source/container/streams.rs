@@ -1,4 +1,4 @@
-//! The containers that are read from front to back: gzip, xz, bzip2 and tar.
+//! The containers that are read from front to back: gzip, xz and bzip2.
 
 use std::io::{self, BufRead, BufReader, Read};
 
@@ -59,19 +59,4 @@ fn read_members<R: Read>(member: &mut Option<Box<GzDecoder<BufReader<R>>>>, buff
         *member = (!rest.fill_buf()?.is_empty()).then(|| GzDecoder::new(rest).into());
     }
     Ok(0)
-}
-
-/// Calls `visit` with the path and the content of all in a tar archive but its folders.
-pub(crate) fn each_file_in_tar(stream: impl Read, mut visit: impl FnMut(&str, &mut dyn Read)) -> io::Result<()> {
-    let mut archive = tar::Archive::new(stream);
-    // Archives can be joined end to end.
-    archive.set_ignore_zeros(true);
-    for entry in archive.entries()? {
-        let mut entry = entry?;
-        if !entry.header().entry_type().is_dir() {
-            let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-            visit(&path, &mut entry);
-        }
-    }
-    Ok(())
 }

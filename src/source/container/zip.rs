@@ -19,6 +19,7 @@ const IS_ENCRYPTED: u64 = 1;
 const HAS_DESCRIPTOR: u64 = 8;
 /// The extra field with the numbers that are too large for their own.
 const LARGE_NUMBERS: u64 = 1;
+const UNICODE_PATH: u64 = 0x7075;
 
 type Reader = BufReader<SharedFile>;
 
@@ -47,8 +48,20 @@ fn widened<const N: usize>(fields: [u64; N], extra: &[u8]) -> [u64; N] {
     fields.map(|field| if field == 0xffff_ffff { large.next().unwrap_or(0) } else { field })
 }
 
-fn path(name: Vec<u8>) -> String {
-    String::from_utf8(name).unwrap_or_else(|error| Legacy::Dos(437).decode(error.as_bytes())).replace('\\', "/")
+/// The path, and that of the header if another outranks it.
+fn paths(name: Vec<u8>, extra: &[u8]) -> (String, Option<String>) {
+    // The field is out of date if the name has changed since its checksum was made.
+    let in_unicode =
+        extra_field(extra, UNICODE_PATH).strip_prefix(&[&[1], &crc32fast::hash(&name).to_le_bytes()[..]].concat()[..]);
+    let in_unicode = in_unicode
+        .and_then(|path| str::from_utf8(path).ok())
+        .filter(|path| !path.is_empty() && !path.ends_with(['/', '\\']));
+    let own =
+        String::from_utf8(name).unwrap_or_else(|error| Legacy::Dos(437).decode(error.as_bytes())).replace('\\', "/");
+    match in_unicode {
+        Some(path) => (path.replace('\\', "/"), Some(own)),
+        None => (own, None),
+    }
 }
 
 fn packing(flags: u64, method: u64) -> Packing {
@@ -74,7 +87,8 @@ pub(super) fn directory(mut file: SharedFile) -> io::Result<Vec<(String, Entry)>
         // A file whose own header is not there fails when it is read, and the others do not.
         let start = start_of_data(&mut file, offset.saturating_add(prefix_len)).unwrap_or(file.len);
         let (packing, checksum) = (packing(field(8, 2), field(10, 2)), Some(field(16, 4) as u32));
-        entries.push((path(name), Entry { start, stored_len, packing, checksum }));
+        let (path, other_path) = paths(name, &extra);
+        entries.push((path, Entry { start, stored_len, packing, checksum, other_path }));
     }
     Ok(entries)
 }
@@ -106,7 +120,8 @@ fn next_local_entry(reader: &mut Reader) -> io::Result<(String, Entry)> {
         descriptor(reader, start).unwrap_or((rest, 0))
     };
     let packing = packing(field(6, 2), field(8, 2));
-    Ok((path(name), Entry { start, stored_len, packing, checksum: Some(checksum as u32) }))
+    let (path, other_path) = paths(name, &extra);
+    Ok((path, Entry { start, stored_len, packing, checksum: Some(checksum as u32), other_path }))
 }
 
 /// The length and the checksum of the data that begins at `start`. Its descriptor is the first that states its own distance.
