@@ -38,6 +38,7 @@ pub(super) fn close(mut store: Store) -> Result<()> {
     store.mark_as_archive()?;
     compact::if_due(&mut store)?;
     let (state, folder) = (store.take_final_state()?, &*store.folder);
+    destination::maildir::complete_folders(folder, &state)?;
     let finish =
         &mut |manifest: &dyn Fn() -> _| destination::of_containers(&folder.home).finish(folder, &state, manifest);
     views::write(folder, &state, store.thread_count, finish)?;

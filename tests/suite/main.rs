@@ -55,6 +55,7 @@ mod source_gaps;
 mod source_tree;
 mod sources;
 mod stored;
+mod stores;
 mod structure;
 mod support;
 mod tnef;

@@ -1,11 +1,11 @@
-"""examples/imap.rs against Dovecot on loopback: the view of a partly fetched mail is that of the whole."""
+"""Dovecot on loopback: examples/imap.rs shows a partly fetched mail as the whole, and our Maildir is read."""
 
 import imaplib
 import json
 import re
-import shutil
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -41,12 +41,18 @@ service imap-login {{
 
 @pytest.fixture(scope="module")
 def server():
+    with dovecot(Path.mkdir) as client:
+        yield client
+
+
+@contextmanager
+def dovecot(make_maildir):
     # The user nobody cannot get into pytest's folders.
     with tempfile.TemporaryDirectory() as name:
         folder, port = Path(name), free_port()
         folder.chmod(0o755)
-        (folder / "mail").mkdir()
-        shutil.chown(folder / "mail", "nobody", "nogroup")
+        make_maildir(folder / "mail")
+        subprocess.run(["chown", "-R", "nobody:nogroup", folder / "mail"], check=True)
         (folder / "conf").write_text(CONFIGURATION.format(folder=folder, port=port))
         with serving(["dovecot", "-F", "-c", folder / "conf"], port) as process:
             with imaplib.IMAP4("127.0.0.1", port) as client:
@@ -86,3 +92,17 @@ def test_the_view_is_that_of_the_whole_mail_and_no_attachment_is_fetched(server,
 def test_on_damaged_mail_the_ids_are_the_servers(server):
     html, fetched, _ = view_from(server, (FAULTS / "doubled-boundary.eml").read_bytes())
     assert fetched[-2:] == ["3", "4"] and re.findall(">(one|two|three)", html) == ["one", "two", "three"]
+
+
+def test_dovecot_reads_our_maildir_with_its_folders_and_marks(tmp_path):
+    mail = (SAMPLES / "newsletter.eml").read_bytes()
+    for name in ("cur/1:2,FS", ".Entw&APw-rfe.Alt/cur/2:2,RS"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_bytes(mail)
+    with dovecot(lambda out: mhtml("convert", tmp_path, "--to", "maildir", "-o", out)) as client:
+        assert {line.split()[-1].strip(b'"') for line in client.list()[1]} == {b"INBOX", b"Entw&APw-rfe", b"Entw&APw-rfe.Alt"}
+        for folder, flags in [("INBOX", {rb"\Flagged", rb"\Seen"}), ("Entw&APw-rfe.Alt", {rb"\Answered", rb"\Seen", rb"\Draft"})]:
+            assert client.select(folder)[1] == [b"1"]
+            facts, body = client.fetch("1", "(FLAGS BODY.PEEK[])")[1][0]
+            assert set(imaplib.ParseFlags(facts)) - {rb"\Recent"} == flags
+            assert body.splitlines() == mail.splitlines()

@@ -21,7 +21,7 @@ pub(super) struct Files {
 }
 
 /// What stands where a new file is to go.
-enum Occupant {
+pub(super) enum Occupant {
     Nothing,
     /// A file with the same content.
     Twin,
@@ -99,7 +99,7 @@ impl Destination for Files {
     }
 }
 
-fn occupant(store: &Store, wish: &Wish<'_>, new: &NewFile, piece: &Piece) -> Result<Occupant> {
+pub(super) fn occupant(store: &Store, wish: &Wish<'_>, new: &NewFile, piece: &Piece) -> Result<Occupant> {
     let target = store.home().root.join(&piece.path);
     let folder = staged::folder_of(&target);
     store.folder.refuse_links(folder)?;

@@ -1,8 +1,9 @@
-//! Where outputs go: each into a file or folder of its own, or one after the other into an mbox or a WARC file.
+//! Where outputs go: each into a file or folder of its own, into a Maildir, or one after the other into an mbox or a WARC file.
 
 mod cdxj;
 mod containers;
 mod files;
+pub(super) mod maildir;
 mod names;
 mod put;
 pub(super) mod wacz;
@@ -19,6 +20,8 @@ use crate::write::formats::{Format, name_ends_with};
 pub(super) fn of(store: &mut Store, format: Format, extension: Option<&'static str>) -> Result<Box<dyn Destination>> {
     Ok(if format == Format::Mbox || store.home().single.is_some() {
         of_containers(store.home())
+    } else if format == Format::Maildir {
+        Box::new(maildir::Maildir::new(&store.state))
     } else {
         Box::new(files::Files::new(store, extension)?)
     })

@@ -1,17 +1,21 @@
 //! What stands between a run and the places of its outputs.
 
-use crate::archive::entry::Output;
+use crate::archive::entry::{Output, Place};
 use crate::archive::log::State;
 use crate::archive::out_folder::OutFolder;
 use crate::archive::pieces::Product;
 use crate::archive::store::Store;
 use crate::base::diag::{Error, Result};
 use crate::base::files::guard::InputGuard;
+use crate::message::mime::Date;
 
 /// Where a message would like to go, and what may give way to it.
 pub(in crate::archive) struct Wish<'w> {
     pub(in crate::archive) folders: &'w [String],
     pub(in crate::archive) stem: &'w str,
+    pub(in crate::archive) place: &'w Place,
+    /// When it arrived, or else was sent.
+    pub(in crate::archive) date: Option<Date>,
     /// What an earlier run made of it, whose place it keeps.
     pub(in crate::archive) earlier: Option<&'w Output>,
     /// An earlier output that someone has edited is replaced.

@@ -11,7 +11,7 @@ use crate::{Converter, Embed, Paper, Printer};
 
 #[derive(Args)]
 pub(crate) struct Convert {
-    /// Files and folders of MIME, mbox, Maildir, .msg, .pst, TNEF, .emlx and .webarchive, also in ZIP or gzip
+    /// Files and folders of MIME, mbox, Maildir, .msg, .pst, .olm, TNEF, .emlx and .webarchive, also in ZIP, tar or gzip
     #[arg(required = true, value_name = "INPUT")]
     pub(crate) inputs: Vec<PathBuf>,
     #[command(flatten)]

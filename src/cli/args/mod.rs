@@ -40,7 +40,7 @@ pub(crate) struct Arguments {
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub(crate) enum Command {
-    /// Convert messages to HTML files, folders, MHTML, PDF, text, Markdown, WARC, WACZ, .eml, mbox or JSON lines
+    /// Convert messages to HTML files, folders, MHTML, PDF, text, Markdown, WARC, WACZ, .eml, mbox, Maildir or JSON lines
     #[command(after_help = "\
 Examples:
   mhtml convert page.mht -o page.html

@@ -23,7 +23,7 @@ const LARGE: usize = 4 << 20;
 
 pub(crate) fn run(args: &Convert) -> Status {
     let format = args.format()?;
-    if args.safe && matches!(format, Format::Warc | Format::Eml | Format::Mbox) {
+    if args.safe && (format == Format::Warc || format.copies()) {
         let name = format.name().to_uppercase();
         return Err(Failure::new(format!("--safe does not go with {name}, which keeps every part unchanged")));
     }
@@ -45,7 +45,7 @@ pub(crate) fn run(args: &Convert) -> Status {
     let needs_batch = selection != Selection::new()
         || args.selection.left_out.is_some()
         || args.keep_originals
-        || format == Format::JsonLines
+        || matches!(format, Format::JsonLines | Format::Maildir)
         || (format == Format::Warc && out.is_some_and(|out| name_ends_with(out, ".wacz")))
         || out.is_some_and(crate::archive::is_archive);
     let path = match &args.inputs[..] {

@@ -34,6 +34,8 @@ named_enum! {
         Eml = "eml",
         /// mboxrd: one file if the name ends in `.mbox`, and else one for each folder.
         Mbox = "mbox",
+        /// A Maildir with its folders, as Dovecot and other mail programs read it.
+        Maildir = "maildir",
         /// The header fields and the body as plain text.
         Text = "text",
         /// The same as Markdown with front matter.
@@ -105,7 +107,7 @@ impl Format {
 
     /// Whether an output is the message itself.
     pub(crate) fn copies(self) -> bool {
-        matches!(self, Self::Eml | Self::Mbox)
+        matches!(self, Self::Eml | Self::Mbox | Self::Maildir)
     }
 
     /// Whether an output is a page of ours, which a frame can show.
@@ -155,6 +157,7 @@ impl Settings {
             Format::Folder => Box::new(simple::Folder(converter)),
             Format::Mhtml => Box::new(simple::Mhtml(converter)),
             Format::Eml => Box::new(simple::Eml),
+            Format::Maildir => Box::new(simple::Delivered),
             Format::Mbox => Box::new(mbox::Mbox),
             Format::Text => Box::new(simple::Text(converter)),
             Format::Markdown => Box::new(simple::Markdown(converter)),

@@ -105,3 +105,23 @@ impl Writer for Eml {
         true
     }
 }
+
+/// The message as a server stores it, where a byte order mark or a `From ` line would stand in the header's way.
+pub(super) struct Delivered;
+
+impl Writer for Delivered {
+    fn extension(&self) -> Option<&'static str> {
+        Some("eml")
+    }
+
+    fn write(&self, content: &Content<'_>, _: Origin<'_>, target: Target<'_>) -> Result<Written> {
+        let (message, out) = (content.message, target.into_file()?);
+        out.write_all(&message.input()[message.top().span().start..])?;
+        out.flush()?;
+        Ok(Written::default())
+    }
+
+    fn copies(&self) -> bool {
+        true
+    }
+}
