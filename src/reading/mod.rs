@@ -11,3 +11,4 @@ pub(crate) mod outline;
 pub(crate) mod plain;
 pub(crate) mod quotes;
 pub(crate) mod style;
+pub(crate) mod trackers;

@@ -10,7 +10,6 @@ mod remote;
 mod remove;
 mod sanitize;
 mod step;
-mod trackers;
 mod unwrap_tnef;
 
 pub use remote::blocked_url;

@@ -4,9 +4,9 @@ use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use foldhash::{HashMap, HashSet};
 
+use super::charsets;
 use super::content::{attached_files, open_documents, settle_types};
 use super::hazards::{self, Danger};
-use super::{charsets, trackers};
 use crate::base::codec::find_ignore_case;
 use crate::base::diag::Result;
 use crate::base::uri::{self, Base};
@@ -18,6 +18,7 @@ use crate::message::mime::{Budget, COST_OF_PARSING, PartSet, media};
 use crate::page::resolve::{Link, LinkStatus, Page, ResolvedDocument};
 use crate::page::rewrite;
 use crate::page::scan::LinkKind;
+use crate::reading::trackers;
 use crate::write::markup::repeats::PLACEHOLDER;
 
 /// What follows a placeholder, before the URL that it stands for in base64url. No client asks for a fragment.

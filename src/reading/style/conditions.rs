@@ -17,7 +17,6 @@ pub(crate) struct Screen {
 impl Screen {
     pub(crate) const DESKTOP: Self = Self { width: 1280.0, height: 720.0, is_dark: false, is_touched: false };
     /// Where a reader may see what a desktop does not show at first.
-    #[cfg(feature = "filter")]
     pub(crate) const OTHERS: [Self; 3] = [
         Self { width: 375.0, height: 667.0, ..Self::DESKTOP },
         Self { is_dark: true, ..Self::DESKTOP },

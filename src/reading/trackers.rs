@@ -16,7 +16,7 @@ use crate::reading::style::{Cascade, Screen, Style, Styles};
 const TELLING_NAMES: [&str; 9] = ["open", "opens", "opened", "pixel", "beacon", "track", "tracker", "tracking", "trk"];
 
 /// The sites of the pixels, hidden pictures, icons and background sounds in a page.
-pub(super) fn find<'p>(
+pub(crate) fn find<'p>(
     page: &'p Page<'p>,
     resolved: &'p ResolvedDocument<'p>,
     budget: &Budget,
