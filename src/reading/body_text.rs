@@ -1,10 +1,14 @@
 //! The body of a message as plain text.
 
+use std::borrow::Cow;
+
 use foldhash::HashSet;
 
-use crate::page::resolve::Page;
+use crate::base::codec::find_ignore_case;
+use crate::page::resolve::{Page, ResolvedDocument};
 use crate::reading::layout::{self, Block, Layout, Panels};
 use crate::reading::outline::{Detail, text_of_pages};
+use crate::reading::quotes::Shortened;
 use crate::reading::{plain, quotes};
 
 /// In bytes. A longer plain version is the sender's own, whatever it says.
@@ -18,7 +22,12 @@ impl Page<'_> {
 
     /// [`text`](Self::text) without the earlier mail that it quotes. A forward with no word of its own is kept whole.
     pub fn new_text(&self) -> String {
-        BodyText::new(self).without_history(self)
+        BodyText::new(self).shortened(self).new
+    }
+
+    /// [`new_text`](Self::new_text) without signatures and PGP's armour, which is what a ticket shows.
+    pub fn own_text(&self) -> String {
+        BodyText::new(self).shortened(self).own
     }
 
     /// Up to 200 characters of [`new_text`](Self::new_text) on one line, for a list of messages.
@@ -50,15 +59,60 @@ impl BodyText {
         }
     }
 
-    /// HTML may mark history that its plain version does not.
-    pub(crate) fn without_history(&self, page: &Page<'_>) -> String {
+    /// HTML may mark history or a signature that its plain version does not.
+    pub(crate) fn shortened(&self, page: &Page<'_>) -> NewText {
         if !page.message().is_mail() && page.source_url().is_some() {
-            return self.text.clone();
+            return NewText { new: self.text.clone(), own: self.text.clone() };
         }
-        let in_html = || quotes::new_text_of_html(page, page.html_document(page.root()?)?);
-        let new = if self.is_from_html { in_html() } else { quotes::new_text(&self.text).or_else(in_html) };
-        new.unwrap_or_else(|| self.text.clone())
+        let plain = if self.is_from_html { Shortened::default() } else { quotes::shorten_text(&self.text) };
+        let may_add = |html: &&ResolvedDocument<'_>| {
+            plain.new.is_none()
+                || (plain.own.is_none() && find_ignore_case(html.document.text(), "signature").is_some())
+        };
+        let html = page.root().and_then(|root| page.html_document(root)).filter(may_add);
+        let html = html.and_then(|html| quotes::shorten_html(page, html)).unwrap_or_default();
+        let own = if plain.new.is_some() || html.new.is_none() { plain.own.or(html.own) } else { html.own };
+        let new = plain.new.or(html.new).unwrap_or_else(|| self.text.clone());
+        let own = match without_armour(&new) {
+            Cow::Owned(signed) => quotes::shorten_text(&signed).own.unwrap_or(signed),
+            Cow::Borrowed(new) => own.unwrap_or_else(|| new.into()),
+        };
+        NewText { own: own.trim_matches(plain::is_blank).into(), new }
     }
+}
+
+pub(crate) struct NewText {
+    pub(crate) new: String,
+    pub(crate) own: String,
+}
+
+/// The words of a text that is signed in the clear ([RFC 9580, 7](https://www.rfc-editor.org/rfc/rfc9580#section-7)).
+fn without_armour(text: &str) -> Cow<'_, str> {
+    const START: &str = "-----BEGIN PGP SIGNED MESSAGE-----";
+    if !text.contains(START) {
+        return text.into();
+    }
+    let (mut words, mut is_in_header, mut is_in_signature) = (String::new(), false, false);
+    for line in text.split_inclusive('\n') {
+        match line.trim_end() {
+            START => is_in_header = true,
+            "-----BEGIN PGP SIGNATURE-----" => is_in_signature = true,
+            "-----END PGP SIGNATURE-----" => is_in_signature = false,
+            field
+                if is_in_header
+                    && ["Hash: ", "Charset: ", "NotDashEscaped: "].iter().any(|name| field.starts_with(name)) => {}
+            _ if is_in_signature => {}
+            _ => {
+                is_in_header = false;
+                words.push_str(
+                    line.strip_prefix("- ")
+                        .filter(|rest| rest.starts_with('-') || rest.starts_with("From "))
+                        .unwrap_or(line),
+                );
+            }
+        }
+    }
+    words.into()
 }
 
 /// Whether a short plain version only points to the HTML, whose text is `shown`.
@@ -98,7 +152,14 @@ pub(crate) fn preview(text: &str) -> String {
         word == "|" || (word.chars().count() > 2 && word.chars().all(|sign| "-_=*~#+.·—–─═<>/\\|:".contains(sign)))
     };
     let is_invisible = |letter: char| matches!(letter, '\u{ad}' | '\u{200c}' | '\u{200d}' | '\u{2060}' | '\u{2800}');
-    let words = text.lines().flat_map(|line| plain::unquote(line).1.split(plain::is_blank));
+    let text = without_armour(text);
+    let lines = text.lines().map(|line| plain::unquote(line).1);
+    let has_words = |line: &str| {
+        let is_word = |word: &str| word.contains(char::is_alphanumeric) && !word.contains("://");
+        !(line.trim().starts_with("[image:") && line.trim().ends_with(']')) && line.split(plain::is_blank).any(is_word)
+    };
+    let first = lines.clone().position(has_words).unwrap_or(0);
+    let words = lines.skip(first).flat_map(|line| line.split(plain::is_blank));
     let words = words.filter(|word| {
         !word.starts_with("<http") && !word.starts_with("[cid:") && !is_rule(word) && !word.chars().all(is_invisible)
     });

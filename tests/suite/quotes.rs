@@ -69,3 +69,26 @@ fn an_indented_answer_below_a_quotation_is_new() {
     let body = "Ann wrote:<blockquote type=cite>Old</blockquote><blockquote style='border:none'>Answer</blockquote>";
     assert_eq!(view("text/html", body).preview, "Answer");
 }
+
+#[test]
+fn own_text_is_what_a_ticket_shows() {
+    let signed = "-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\nYes.\n- -- \nAnn\n-----BEGIN PGP SIGNATURE-----\n\nAA\n-----END PGP SIGNATURE-----";
+    let marked = "<div>Yes.</div><div class=gmail_signature>Ann</div><blockquote type=cite>Old</blockquote>";
+    let windows =
+        "<div>Yes.</div><div>Von: Bo<br>Gesendet: \u{200e}5. Januar 10\u{200e}:\u{200e}00<br>An: Ann</div>Old";
+    let both = multipart("alternative", &[part("text/plain", "", "Yes.\nAnn\n> Old"), html(marked)]);
+    for input in [part("text/plain", "", signed), html(marked), html(windows), both] {
+        let input = format!("From: a@x\r\n{input}");
+        let message = mhtml::Message::parse(input.as_bytes()).unwrap();
+        let page = message.resolve().unwrap();
+        assert_eq!((&*page.own_text(), &page.preview()[..4]), ("Yes.", "Yes."), "{input}");
+    }
+    let after = format!("From: a@x\r\n{}", html("<div>Yes.</div><div id=Signature>Ann</div><div>P.S. Soon</div>"));
+    assert_has(&mhtml::Message::parse(after.as_bytes()).unwrap().resolve().unwrap().own_text(), &["P.S. Soon"]);
+}
+
+#[test]
+fn a_preview_begins_with_words() {
+    let message = mhtml::Message::parse(b"From: a@x\n\n[image: Logo]\nhttps://example.org/\n* *\nHello").unwrap();
+    assert_eq!(message.resolve().unwrap().preview(), "Hello");
+}

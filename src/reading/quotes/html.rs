@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::lines::{Line, Mark, classify};
-use super::plain::between;
+use super::lines::{Line, Mark, Runs, Signature, classify};
+use super::shortened::Shortened;
 use crate::base::diag::Result;
 use crate::message::mime::Budget;
 use crate::page::resolve::{Page, ResolvedDocument};
@@ -29,13 +29,9 @@ const STARTS: [&str; 5] = [
     "mail-editor-reference-message-container",
     "_mailoriginal",
 ];
-
-/// In the document's text.
-struct History {
-    quoted: Vec<Range<usize>>,
-    /// The history that a reader can do without.
-    foldable: Option<Range<usize>>,
-}
+/// Of elements that hold a signature. Apple's has the whole text in it, and so is not here.
+const SIGNATURES: [&str; 5] =
+    ["gmail_signature", "moz-signature", "ms-outlook-mobile-signature", "protonmail_signature_block", "signature"];
 
 /// A place in a document.
 pub(crate) struct Cut {
@@ -57,25 +53,24 @@ impl Cut {
     }
 }
 
-/// The page's text without its history, if it has any.
-pub(crate) fn new_text_of_html<'p>(page: &'p Page<'p>, resolved: &'p ResolvedDocument<'p>) -> Option<String> {
-    with_history(page, resolved, |history, styles, budget| {
-        let kept = Vec::from_iter(between(&history.quoted, resolved.document.text().len()));
-        (!history.quoted.is_empty()).then(|| text_of_ranges(page, resolved, styles, &kept, budget)).transpose()
+pub(crate) fn shorten_html<'p>(page: &'p Page<'p>, resolved: &'p ResolvedDocument<'p>) -> Option<Shortened> {
+    with_history(page, resolved, |runs, starts, styles, budget| {
+        Shortened::new(&runs, starts, |kept| text_of_ranges(page, resolved, styles, kept, budget)).map(Some)
     })
 }
 
 /// Where the history that a reader can do without starts and ends.
 pub(crate) fn foldable_in_html<'p>(page: &'p Page<'p>, resolved: &'p ResolvedDocument<'p>) -> Option<[Cut; 2]> {
-    with_history(page, resolved, |history, styles, _| {
-        Ok(history.foldable.map(|range| [range.start, range.end].map(|offset| Cut::new(styles.tree().body(), offset))))
+    with_history(page, resolved, |runs, starts, styles, _| {
+        Ok(runs.foldable.map(|run| [run.start, run.end].map(|line| Cut::new(styles.tree().body(), starts[line]))))
     })
 }
 
+/// `take` is also given where each line starts in the document's text.
 fn with_history<'p, T>(
     page: &'p Page<'p>,
     resolved: &'p ResolvedDocument<'p>,
-    take: impl Fn(History, &Styles<'_>, &Budget) -> Result<Option<T>>,
+    take: impl Fn(Runs, &[usize], &Styles<'_>, &Budget) -> Result<Option<T>>,
 ) -> Option<T> {
     let document = &resolved.document;
     with_fallback(page, |cascade, budget| {
@@ -86,16 +81,7 @@ fn with_history<'p, T>(
         reader.children(&styles, tree.body(), &style, Mark::None)?;
         reader.end_line(true);
         reader.starts.push(document.text().len());
-        let runs = classify(&reader.lines);
-        let in_text = |run: &Range<usize>| reader.starts[run.start]..reader.starts[run.end];
-        take(
-            History {
-                quoted: runs.quoted.iter().map(in_text).collect(),
-                foldable: runs.foldable.as_ref().map(in_text),
-            },
-            &styles,
-            budget,
-        )
+        take(classify(&mut reader.lines), &reader.starts, &styles, budget)
     })
 }
 
@@ -112,6 +98,7 @@ struct Reader<'t> {
     /// The start of a rule, or of the outermost open element, that has come since the last text.
     next_start: Option<usize>,
     is_history_next: bool,
+    is_in_signature: bool,
 }
 
 impl Reader<'_> {
@@ -145,10 +132,12 @@ impl Reader<'_> {
         } else {
             mark_of_blockquote(node, &names)
         };
-        let is_line = !(style.is_inline() || style.display == Display::Cell) || mark != Mark::None;
+        let is_signature = !self.is_in_signature && names.split(' ').any(|name| SIGNATURES.contains(&name));
+        let is_line = !(style.is_inline() || style.display == Display::Cell) || mark != Mark::None || is_signature;
         if is_line {
             self.end_line(false);
         }
+        self.is_in_signature |= is_signature;
         self.is_history_next |= STARTS.iter().any(|name| names.contains(name));
         let (start, is_first) = (node.span().start, self.next_start.is_none() && node.children().next().is_some());
         if is_first {
@@ -160,6 +149,7 @@ impl Reader<'_> {
         if is_line {
             self.end_line(false);
         }
+        self.is_in_signature &= !is_signature;
         Ok(())
     }
 
@@ -203,7 +193,9 @@ impl Reader<'_> {
             } else {
                 mark
             };
-            self.lines.push(Line::new(&std::mem::take(&mut self.text), mark, std::mem::take(&mut self.is_set_apart)));
+            let mut line = Line::new(&std::mem::take(&mut self.text), mark, std::mem::take(&mut self.is_set_apart));
+            line.signature = if self.is_in_signature { Signature::Within } else { Signature::No };
+            self.lines.push(line);
         }
         self.is_set_apart |= sets_apart;
     }

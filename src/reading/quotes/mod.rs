@@ -4,6 +4,8 @@ mod html;
 mod lines;
 mod phrases;
 mod plain;
+mod shortened;
 
-pub(crate) use html::{Cut, foldable_in_html, new_text_of_html};
-pub(crate) use plain::{foldable_in_text, new_text};
+pub(crate) use html::{Cut, foldable_in_html, shorten_html};
+pub(crate) use plain::{foldable_in_text, shorten_text};
+pub(crate) use shortened::Shortened;

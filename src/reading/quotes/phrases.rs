@@ -4,12 +4,17 @@ const FROM: &str = "from|von|de|da|van|från|fra|frá|od|от|от кого|ві
     差出人|送信者|送信元|发件人|寄件者|寄件人|보낸 사람|보낸사람|מאת|من|จาก";
 const SUBJECT: &str = "subject|betreff|objet|asunto|assunto|oggetto|onderwerp|ämne|emne|efni|temat|předmět|predmet|тема|aihe|tárgy|\
     konu|θέμα|subiect|subjek|chủ đề|sujet|件名|題名|主题|主旨|主題|제목|נושא|الموضوع|เรื่อง";
-const DATE: &str = "sent|date|gesendet|datum|envoyé|envoyé le|enviado|enviado el|enviada em|enviada|enviadas|enviado em|fecha|data|\
-    inviato|verzonden|skickat|sendt|dato|wysłano|odesláno|отправлено|дата|надіслано|lähetetty|päivämäärä|elküldve|dátum|\
-    gönderildi|tarih|στάλθηκε|ημερομηνία|trimis|送信日時|日時|日付|发送时间|时间|日期|寄件日期|傳送時間|보낸 날짜|보낸날짜|날짜|נשלח|תאריך|\
-    تم الإرسال|التاريخ|ส่ง|วันที่";
+const DATE: &str =
+    "date|datum|fecha|data|dato|дата|päivämäärä|dátum|tarih|ημερομηνία|日時|日付|时间|日期|날짜|תאריך|التاريخ|วันที่";
+const SENT: &str = "sent|gesendet|envoyé|envoyé le|enviado|enviado el|enviada em|enviada|enviadas|enviado em|inviato|verzonden|\
+    skickat|sendt|wysłano|odesláno|отправлено|надіслано|lähetetty|elküldve|gönderildi|στάλθηκε|trimis|送信日時|发送时间|寄件日期|\
+    傳送時間|보낸 날짜|보낸날짜|נשלח|تم الإرسال|ส่ง";
 const OTHER: &str = "to|cc|bcc|reply-to|importance|an|kopie|antwort an|à|pour|copie à|para|a|aan|till|kopia|til|kopi|do|dw|komu|кому|\
     копия|vastaanottaja|címzett|kime|προς|către|宛先|收件人|抄送|收件者|副本|받는 사람|받는사람|참조|אל|עותק|إلى|ถึง";
+
+/// How the fields begin that are in a mail's source, and that no program shows above a quotation.
+const OF_TRANSPORT: &str =
+    "received:|return-path:|delivered-to:|message-id:|mime-version:|content-type:|dkim-signature:|x-";
 
 const SEPARATORS: &str = "original message|original appointment|original mail|original|reply message|forwarded message|forwarded by|\
     begin forwarded message|ursprüngliche nachricht|original-nachricht|originalnachricht|weitergeleitete nachricht|\
@@ -36,6 +41,8 @@ pub(super) enum Field {
     From,
     Subject,
     Date,
+    /// A date with a time, under a name that only mail programs give it.
+    Sent,
     Other,
 }
 
@@ -43,8 +50,16 @@ pub(super) enum Field {
 pub(super) fn field(line: &str) -> Option<Field> {
     let (label, _) = line[..line.floor_char_boundary(40)].split_once([':', '：'])?;
     let label = label.trim_matches(|edge: char| edge.is_whitespace() || edge == '*');
-    let kinds = [(FROM, Field::From), (SUBJECT, Field::Subject), (DATE, Field::Date), (OTHER, Field::Other)];
+    let sent = if has_time(line) { Field::Sent } else { Field::Date };
+    let kinds =
+        [(FROM, Field::From), (SUBJECT, Field::Subject), (DATE, Field::Date), (SENT, sent), (OTHER, Field::Other)];
     kinds.into_iter().find(|(labels, _)| labels.split('|').any(|known| known == label)).map(|(_, field)| field)
+}
+
+/// Whether a line is of a header as it travels, and not as a program shows it.
+pub(super) fn is_of_source(line: &str) -> bool {
+    (line.starts_with("date:") && has_zone(line))
+        || (line.contains(": ") && OF_TRANSPORT.split('|').any(|start| line.starts_with(start)))
 }
 
 /// Such as `-----Original Message-----`.
@@ -69,10 +84,9 @@ pub(super) fn is_rule(line: &str) -> bool {
 
 /// Whether a line can be the end of one such as `On 5 May, Ann wrote:`.
 pub(super) fn ends_attribution(line: &str) -> bool {
-    let line = line
-        .trim_end_matches(|last: char| last == '-' || last.is_whitespace() || matches!(last, '\u{200f}' | '\u{202c}'));
+    let line = line.trim_end_matches(|last: char| last == '-' || last.is_whitespace());
     // "As you wrote:" is the author's own sentence.
-    let is_ones_own = || line.split(' ').any(|word| matches!(word, "i" | "you" | "we")) && !has_digits(line);
+    let is_ones_own = || has_first_or_second_person(line) && !has_digits(line);
     let has_verb = || WROTE.split('|').any(|verb| line.contains(verb)) && !is_ones_own();
     if line.ends_with([':', '：']) {
         has_verb()
@@ -87,13 +101,31 @@ pub(super) fn ends_attribution(line: &str) -> bool {
 }
 
 pub(super) fn begins_attribution(line: &str) -> bool {
-    let has_time = || {
-        line.as_bytes().windows(4).any(|four| four[0].is_ascii_digit() && four[1] == b':' && four[2].is_ascii_digit())
-    };
     has_digits(line)
         && (OPENINGS.split('|').any(|opening| line.trim_start_matches(['-', ' ']).starts_with(opening))
-            || (line.starts_with(|first: char| first.is_ascii_digit()) && (has_time() || line.contains('@')))
-            || (has_time() && line.contains('<')))
+            || (line.starts_with(|first: char| first.is_ascii_digit()) && (has_time(line) || line.contains('@')))
+            || (has_time(line) && line.contains('<')))
+}
+
+/// Whether a line says who wrote or when as only a program does, whatever its other words are.
+pub(super) fn names_origin(line: &str) -> bool {
+    let has_address =
+        line.split('<').skip(1).any(|rest| rest.split_once('>').is_some_and(|(inside, _)| inside.contains('@')));
+    (has_address || (has_time(line) && has_zone(line))) && !has_first_or_second_person(line)
+}
+
+fn has_first_or_second_person(line: &str) -> bool {
+    line.split(' ').any(|word| matches!(word, "i" | "you" | "we"))
+}
+
+fn has_time(line: &str) -> bool {
+    line.as_bytes().windows(4).any(|four| four[0].is_ascii_digit() && four[1] == b':' && four[2].is_ascii_digit())
+}
+
+/// Such as `-0700`.
+fn has_zone(line: &str) -> bool {
+    let numbers = line.split([' ', ',']).filter_map(|word| word.strip_prefix(['+', '-']));
+    numbers.into_iter().any(|number| number.len() == 4 && number.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 fn has_digits(line: &str) -> bool {

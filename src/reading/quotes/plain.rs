@@ -1,8 +1,10 @@
 //! History in plain text.
 
+use std::convert::Infallible;
 use std::ops::Range;
 
-use super::lines::{Line, Mark, Runs, classify};
+use super::lines::{Line, Mark, Runs, Signature, classify};
+use super::shortened::Shortened;
 
 /// The runs of history, and where each line starts. One more start is the text's end.
 fn read(text: &str) -> (Runs, Vec<usize>) {
@@ -13,32 +15,29 @@ fn read(text: &str) -> (Runs, Vec<usize>) {
             // An mbox may have left its mark before the word From.
             let is_quoted =
                 line.trim_start_matches(' ').starts_with('>') && !line.starts_with(">From ") && line.trim() != ">:";
-            lines.push(Line::new(line, if is_quoted { Mark::Quoted } else { Mark::None }, is_set_apart));
+            let mut read = Line::new(line, if is_quoted { Mark::Quoted } else { Mark::None }, is_set_apart);
+            read.signature =
+                if line.trim_end_matches(['\r', '\n']) == "-- " { Signature::Begins } else { Signature::No };
+            lines.push(read);
             starts.push(start);
         }
         (start, is_set_apart) = (start + line.len(), is_empty);
     }
     starts.push(text.len());
-    (classify(&lines), starts)
+    (classify(&mut lines), starts)
 }
 
-/// `text` without its history, if it has any.
-pub(crate) fn new_text(text: &str) -> Option<String> {
+pub(crate) fn shorten_text(text: &str) -> Shortened {
     let (runs, starts) = read(text);
-    let quoted: Vec<Range<usize>> = runs.quoted.iter().map(|run| starts[run.start]..starts[run.end]).collect();
-    (!quoted.is_empty()).then(|| join(between(&quoted, text.len()).map(|range| &text[range])))
+    let text_of = |kept: &[Range<usize>]| Ok::<_, Infallible>(join(kept.iter().map(|range| &text[range.clone()])));
+    let Ok(shortened) = Shortened::new(&runs, &starts, text_of);
+    shortened
 }
 
 /// The history that a reader can do without.
 pub(crate) fn foldable_in_text(text: &str) -> Option<Range<usize>> {
     let (runs, starts) = read(text);
     runs.foldable.map(|run| starts[run.start]..starts[run.end])
-}
-
-/// What `ranges` leave of `0..len`.
-pub(super) fn between(ranges: &[Range<usize>], len: usize) -> impl Iterator<Item = Range<usize>> {
-    let starts = [0].into_iter().chain(ranges.iter().map(|range| range.end));
-    starts.zip(ranges.iter().map(|range| range.start).chain([len])).map(|(start, end)| start..end)
 }
 
 fn join(pieces: impl Iterator<Item = impl AsRef<str>>) -> String {
@@ -49,6 +48,43 @@ fn join(pieces: impl Iterator<Item = impl AsRef<str>>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn new_text(text: &str) -> Option<String> {
+        shorten_text(text).new
+    }
+
+    #[test]
+    fn an_answer_is_new_whatever_marks_the_quotation() {
+        for quotation in ["| One?\n|\n| Two?", ": One?\n: Two?", "AB> One?", "\tOne?\n\tTwo?", "# One?", "» One?"] {
+            let text = format!("Hi\n\nOn 5 Jan 2026, Ann <a@x> wrote:\n\n{quotation}\n\nYes.");
+            assert_eq!(new_text(&text).unwrap(), "Hi\n\nYes.", "{quotation}");
+        }
+        assert_eq!(new_text("Ann wrote:\n| One?\nYes.\n| Two?\nNo:\n| a | b |").unwrap(), "Yes.\n\nNo:\n| a | b |");
+        assert_eq!(new_text("Hi\nOn 5 Jan 2026, a@x wrote:\n[snip]\n> One?\nYes.").unwrap(), "Hi\n\n[snip]\n\nYes.");
+        assert_eq!(new_text("On 5 Jan 2026 at 10:00,\nAnn <a@x> mumbled:\n> One?\nYes.").unwrap(), "Yes.");
+        assert_eq!(new_text("I asked Ann <a@x> this:\n> One?").unwrap(), "I asked Ann <a@x> this:");
+    }
+
+    #[test]
+    fn a_pasted_header_is_no_history() {
+        for pasted in [
+            "It has these lines:\n\nFrom: a@x\nTo: b@x\nSubject: One",
+            "It bounced.\n\nTo: b@x\nFrom: a@x\nDate: 5 Jan 2026 10:00:00 +0100\nSubject: One",
+            "It bounced.\n\nReceived: from y\nFrom: a@x\nTo: b@x\nSubject: One",
+        ] {
+            assert_eq!(new_text(&format!("{pasted}\n\nWhy?")), None, "{pasted}");
+        }
+    }
+
+    #[test]
+    fn own_text_lacks_signatures_and_nothing_else() {
+        let own = |text: &str| shorten_text(text).own;
+        assert_eq!(own("Yes.\n-- \nAnn\n\nBo wrote:\n> One?\nAnd more.").unwrap(), "Yes.\n\nAnd more.");
+        assert_eq!(own("Yes.\n\nSent from my phone\n\n> One?").unwrap(), "Yes.");
+        assert_eq!(own(&format!("Yes.\n{}\nTides mailing list", "_".repeat(40))).unwrap(), "Yes.");
+        assert_eq!(own(&format!("The log\n--\n{}", "line\n".repeat(20))), None);
+        assert_eq!(own("-- \nAnn"), None);
+    }
 
     #[test]
     fn history_goes_with_what_introduces_it() {

@@ -47,6 +47,8 @@ pub struct View {
     pub text: String,
     /// That text without the earlier mail that it quotes. Not escaped.
     pub new_text: String,
+    /// That without signatures: what a ticket shows.
+    pub own_text: String,
     /// Up to 200 characters of the new text on one line. Not escaped.
     pub preview: String,
     /// The header fields.
@@ -80,11 +82,21 @@ impl Renderer<'_> {
         let Noted { blocked, deceptive_links } = self.write_layout(page, &layout, &mut out)?;
         out.flush()?;
         let body = body_text::BodyText::new(page);
-        let (new_text, text) = (body.without_history(page), body.text);
+        let (body_text::NewText { new: new_text, own: own_text }, text) = (body.shortened(page), body.text);
         let (headers, attachments) =
             (page.message().headers(), layout.files().into_iter().map(Attachment::new).collect());
         let preview = body_text::preview(&new_text);
-        Ok(View { html: String::new(), text, new_text, preview, headers, attachments, blocked, deceptive_links })
+        Ok(View {
+            html: String::new(),
+            text,
+            new_text,
+            own_text,
+            preview,
+            headers,
+            attachments,
+            blocked,
+            deceptive_links,
+        })
     }
 
     /// The view without what can be had from the page alone: it has no text, header fields or attachments.
@@ -92,8 +104,18 @@ impl Renderer<'_> {
     pub(crate) fn render_bare(&self, page: &Page<'_>) -> Result<View> {
         let mut html = Vec::new();
         let Noted { blocked, deceptive_links } = self.write_layout(page, &self.layout(page), &mut html)?;
-        let (text, new_text, preview, headers, attachments) = Default::default();
-        Ok(View { html: into_text(html), text, new_text, preview, headers, attachments, blocked, deceptive_links })
+        let (text, new_text, own_text, preview, headers, attachments) = Default::default();
+        Ok(View {
+            html: into_text(html),
+            text,
+            new_text,
+            own_text,
+            preview,
+            headers,
+            attachments,
+            blocked,
+            deceptive_links,
+        })
     }
 
     /// Streams the HTML alone.
