@@ -102,3 +102,77 @@ fn the_commands_take_text_or_html_and_say_what_is_wrong() {
     let failed = scratch.run("forward in.eml --from me@x --to nobody");
     assert!(failed.status == 2 && failed.bytes.is_empty() && failed.stderr.contains("invalid To"));
 }
+
+fn forwarded(original: impl AsRef<[u8]>, change: impl Fn(Composer) -> Composer) -> Vec<u8> {
+    let (composer, mut out) = (change(Composer::new("me@x").to("you@x")), Vec::new());
+    composer.forward(&Message::parse(original.as_ref()).unwrap().resolve().unwrap(), &mut out).unwrap();
+    assert!(out.split(|&octet| octet == b'\n').all(|line| line.len() <= 999));
+    out
+}
+
+#[test]
+fn a_help_desk_sets_its_own_fields_and_need_not_quote() {
+    let reply = answer("From: a@x\nSubject: One\nMessage-ID: <1@x>\n\nOld", |composer, page, out| {
+        let composer = composer.subject("[#7] Ö").bcc("log@x").header("Message-ID", "<7@x>").quote(false);
+        composer.header("Auto-Submitted", "auto-replied").reply(page, out).unwrap();
+    });
+    let names = "Subject Bcc Message-ID In-Reply-To Auto-Submitted";
+    assert_eq!(fields(&reply, names), "[#7] Ö | log@x | <7@x> | <1@x> | auto-replied");
+    assert_lacks(&String::from_utf8_lossy(reply.input()), &["Old", "wrote", "@x>\r\nMessage-ID: <7"]);
+    let forward = forwarded("From: a@x\nBcc: secret@x\n\nOld", |composer| composer.quote(false));
+    assert_eq!(&*Message::parse(&forward).unwrap().part("2").unwrap().body(), b"From: a@x\r\n\r\nOld");
+}
+
+#[test]
+fn a_number_after_a_mark_is_a_count_only_as_programs_write_it() {
+    for (old, new) in [("VS 2022: a", "Re: VS 2022: a"), ("R2: a", "Re: R2: a"), ("Re[2]: AW^3: Re2: a", "Re: a")] {
+        let reply = answer(&format!("From: a@x\nSubject: {old}\n\n"), |own, page, out| drop(own.reply(page, out)));
+        assert_eq!(fields(&reply, "Subject"), new);
+    }
+}
+
+#[test]
+fn the_author_is_known_under_either_spelling_of_a_domain() {
+    let reply = run(
+        "reply - --all --from bo@xn--bcher-kva.example --body samples/policy.toml",
+        "From: a@bücher.example\nTo: bo@bücher.example\n\n",
+    );
+    assert_eq!(fields(&Message::parse(&reply.bytes).unwrap(), "To Cc"), "<a@xn--bcher-kva.example> | ");
+}
+
+#[test]
+fn a_forward_has_remote_pictures_without_trackers_and_pasted_ones_as_parts() {
+    let original = html("<img src=http://a/hero.png width=600><img src=http://a/p.gif width=1 height=1>");
+    let pasted = "<img src='data:image/gif;base64,R0lGODlhAQABAAAAACwAAAAAAQABAAACAkQBADs='>".repeat(2);
+    let links = |keeps: bool| {
+        let forward = forwarded(&original, |composer| composer.html(&pasted).keep_remote(keeps));
+        let message = Message::parse(&forward).unwrap();
+        let page = message.resolve_at(MatchLevel::Strict).unwrap();
+        Vec::from_iter(page.links().map(|link| link.target().map_or(link.url().into(), |part| part.id().to_string())))
+    };
+    assert_eq!(links(false), ["2.2", "2.2", "http://a/hero.png"]);
+    assert_eq!(links(true)[3], "http://a/p.gif");
+}
+
+#[test]
+fn an_attached_message_that_mail_cannot_carry_is_encoded() {
+    let long = "word ".repeat(400);
+    let carried = |inner: &str| {
+        let original = multipart("mixed", &[part("text/plain", "", "Hi"), in_base64(inner)]);
+        let forward = forwarded(original, |composer| composer);
+        let message = Message::parse(&forward).unwrap();
+        let last = message.parts().last().unwrap();
+        (last.media_type().into_owned(), String::from_utf8_lossy(&last.body()).into_owned())
+    };
+    assert_eq!(carried(&format!("Subject: a\n\n{long}")), ("text/plain".into(), long.clone()));
+    let with_long_field = format!("Subject: {long}\n\na");
+    assert_eq!(carried(&with_long_field), ("application/octet-stream".into(), with_long_field));
+}
+
+#[test]
+fn attached_text_names_its_charset() {
+    for (content, charset) in [("Grüße".as_bytes(), "utf-8"), (b"Gr\xfc\xdfe aus M\xfcnchen", "windows-1252")] {
+        let forward = forwarded("From: a@x\n\n", |composer| composer.attach("a.txt", content));
+        assert_eq!(Message::parse(&forward).unwrap().part("2").unwrap().parameter("charset").unwrap(), charset);
+    }
+}

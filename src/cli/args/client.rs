@@ -79,10 +79,22 @@ pub(crate) struct Answer {
     /// Someone who gets a copy; may be given several times
     #[arg(long, value_name = "ADDRESS")]
     pub(crate) cc: Vec<String>,
+    /// Someone who gets a blind copy; may be given several times
+    #[arg(long, value_name = "ADDRESS")]
+    pub(crate) bcc: Vec<String>,
+    /// The whole subject [default: the original's, after Re: or Fwd:]
+    #[arg(long, value_name = "TEXT")]
+    pub(crate) subject: Option<String>,
+    /// A further field, as 'Auto-Submitted: auto-replied'; may be given several times
+    #[arg(long, value_name = "FIELD", value_parser = super::common::field)]
+    pub(crate) header: Vec<(String, String)>,
+    /// Do not quote the original; a forward then has it attached
+    #[arg(long)]
+    pub(crate) no_quote: bool,
     /// A file to attach; may be given several times
     #[arg(long, value_name = "FILE")]
     pub(crate) attach: Vec<PathBuf>,
-    /// Keep the original's remote pictures, trackers included
+    /// Keep all remote pictures [default: none in a reply, all but trackers in a forward]
     #[arg(long)]
     pub(crate) keep_remote: bool,
     /// The date; with it the output is reproducible [default: now]

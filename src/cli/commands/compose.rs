@@ -36,6 +36,8 @@ fn write(
     args.destination.spare(args.attach.iter().chain([&args.file]).map(|path| &**path).chain(body))?;
     let mut composer = to.iter().fold(Composer::new(&args.from).keep_remote(args.keep_remote), Composer::to);
     composer = set(args.cc.iter().fold(composer, Composer::cc), args.date, Composer::date);
+    composer = set(args.bcc.iter().fold(composer, Composer::bcc), args.subject.as_ref(), Composer::subject);
+    composer = args.header.iter().fold(composer.quote(!args.no_quote), |all, (name, value)| all.header(name, value));
     if let Some(path) = body {
         let words = input::read_text(path)?;
         composer = if is_html(path, &words) { composer.html(words) } else { composer.text(words) };

@@ -2,19 +2,25 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use foldhash::HashSet;
 use indexmap::IndexSet;
 
+use super::copy::copy;
 use super::header::Kind;
 use super::options::{Body, Composer};
 use crate::base::codec::escape::html;
-use crate::base::codec::{find_ignore_case, with_crlf};
-use crate::base::diag::{Error, PartId, Result};
+use crate::base::codec::find_ignore_case;
+use crate::base::diag::{Error, Limits, PartId, Result};
 use crate::base::uri;
-use crate::message::mime::write::{Disposition, Entity, field};
-use crate::message::mime::{Address, ContentField, Part, PartKind, media};
-use crate::page::resolve::Page;
-use crate::reading::layout::{Attachment, Layout};
+use crate::message::mime::write::given::picture_in_data_url;
+use crate::message::mime::write::{Disposition, Entity};
+use crate::message::mime::{Address, ContentField};
+use crate::page::resolve::{Link, LinkStatus, Page};
+use crate::page::rewrite::url_splices;
+use crate::page::scan::{Document, LinkKind, Syntax};
+use crate::reading::layout::Layout;
 use crate::reading::outline::{Detail, text_of_markup};
+use crate::reading::trackers;
 use crate::write::safe_view::Renderer;
 
 const QUOTATION: &str =
@@ -28,34 +34,54 @@ pub(super) fn write<'p>(
     layout: &Layout<'p>,
     unique: &str,
 ) -> Result<Entity> {
-    let introduction = introduction(kind, page);
-    let (quoted, pictures) = quoted_html(composer, page, layout, unique)?;
-    let (own_text, own_html) = both_versions(&composer.body)?;
+    let (mut text, mut markup) = both_versions(&composer.body)?;
+    let mut pictures = Vec::new();
+    if composer.quotes {
+        let (introduction, quoted);
+        (introduction, (quoted, pictures)) =
+            (self::introduction(kind, page), quoted_html(composer, kind, page, layout, unique)?);
+        text = format!("{}\n\n{introduction}\n{}", text.trim_end(), quoted_text(kind, page));
+        let (start, end) = if kind == Kind::Forward { ("<br>", "") } else { (QUOTATION, "</blockquote>") };
+        let history = format!("<br><div>{}</div>{start}{quoted}{end}", html(&introduction).replace('\n', "<br>"));
+        markup.insert_str(find_ignore_case(&markup, "</body").unwrap_or(markup.len()), &history);
+    }
+    let markup = with_pictures_as_parts(&markup, unique, &mut pictures)?;
+    let mut page = Entity::default().utf8("text/html", &markup);
+    if !pictures.is_empty() {
+        let parts = [page].into_iter().chain(pictures).collect();
+        page = Entity::default().multipart("related", unique, &[("type", "text/html")], parts);
+    }
+    Ok(Entity::default().multipart("alternative", unique, &[], vec![Entity::default().utf8("text/plain", &text), page]))
+}
 
+/// Many mail programs show no picture that is in a `data:` URL.
+fn with_pictures_as_parts(markup: &str, unique: &str, parts: &mut Vec<Entity>) -> Result<String> {
+    let (label, nesting) = (Some(b"utf-8".into()), Limits::default().document_nesting());
+    let document = Document::read(markup.as_bytes().into(), Syntax::Html, label, None, nesting);
+    let document = document.ok_or_else(|| Error::invalid("html", "its frames are nested too deeply"))?;
+    let mut names = HashSet::default();
+    let splices = url_splices(&document, |site| {
+        let url = Some(document.link_text(site)).filter(|_| document.sites[site].kind == LinkKind::Image)?;
+        let (name, octets) = picture_in_data_url(url)?;
+        let id = format!("{name}.{unique}@mhtml.invalid");
+        if names.insert(name.clone()) {
+            let part = Entity::default().file(&name, None, Disposition::Inline, &octets);
+            parts.push(part.field(ContentField::Id.name(), &format!("<{id}>")));
+        }
+        Some(uri::cid_url(id.as_bytes()))
+    });
+    Ok(String::from_utf8_lossy(&splices.apply(document.source())).into())
+}
+
+fn quoted_text(kind: Kind, page: &Page<'_>) -> String {
     let original = page.text();
     let mark = |line: &str| match line.chars().next() {
         _ if kind == Kind::Forward => "",
         None | Some('>') => ">",
         Some(_) => "> ",
     };
-    let lines: String = original.trim_end().lines().flat_map(|line| [mark(line), line, "\n"]).collect();
     let gap = if kind == Kind::Forward { "\n" } else { "" };
-    let text =
-        Entity::default().utf8("text/plain", &format!("{}\n\n{introduction}\n{gap}{lines}", own_text.trim_end()));
-
-    let (start, end) = if kind == Kind::Forward { ("<br>", "") } else { (QUOTATION, "</blockquote>") };
-    let history = format!("<br><div>{}</div>{start}{quoted}{end}", html(&introduction).replace('\n', "<br>"));
-    let (before, after) = own_html.split_at(find_ignore_case(&own_html, "</body").unwrap_or(own_html.len()));
-    let mut page = Entity::default().utf8("text/html", &[before, &history, after].concat());
-    if !pictures.is_empty() {
-        page = Entity::default().multipart(
-            "related",
-            unique,
-            &[("type", "text/html")],
-            [page].into_iter().chain(pictures).collect(),
-        );
-    }
-    Ok(Entity::default().multipart("alternative", unique, &[], vec![text, page]))
+    [gap].into_iter().chain(original.trim_end().lines().flat_map(|line| [mark(line), line, "\n"])).collect()
 }
 
 fn introduction(kind: Kind, page: &Page<'_>) -> String {
@@ -87,11 +113,14 @@ fn both_versions(body: &Body) -> Result<(String, String)> {
 /// The safe view of the original's body, and the parts that it links to.
 fn quoted_html<'p>(
     composer: &Composer,
+    kind: Kind,
     page: &'p Page<'p>,
     layout: &Layout<'p>,
     unique: &str,
 ) -> Result<(String, Vec<Entity>)> {
     let content_id = |place: usize| format!("quoted{}.{unique}@mhtml.invalid", place + 1);
+    let unseen = (kind == Kind::Forward && !composer.keeps_remote).then(|| tracker_urls(page)).transpose()?;
+    let is_kept = |url: &str| composer.keeps_remote || unseen.as_ref().is_some_and(|unseen| !unseen.contains(url));
     let linked: Mutex<IndexSet<PartId>> = Mutex::default();
     let renderer = Renderer::new()
         .fragment(format!("q{}", &unique[..6]))
@@ -99,30 +128,24 @@ fn quoted_html<'p>(
             let (place, _) = linked.lock().unwrap_or_else(PoisonError::into_inner).insert_full(part.id());
             uri::cid_url(content_id(place).as_bytes())
         })
-        .remote_url(|url| composer.keeps_remote.then(|| url.into()));
+        .remote_url(|url| is_kept(url).then(|| url.into()));
     let markup = renderer.quotation(page, layout)?;
     let linked = linked.into_inner().unwrap_or_else(PoisonError::into_inner);
     let parts = linked.iter().enumerate().filter_map(|(place, id)| Some((place, page.message().part(id)?)));
     let parts = parts.map(|(place, part)| {
-        Ok(copy(part, Disposition::Inline)?.field(ContentField::Id.name(), &format!("<{}>", content_id(place))))
+        Ok(copy(composer, part, Disposition::Inline)?
+            .field(ContentField::Id.name(), &format!("<{}>", content_id(place))))
     });
     Ok((markup, parts.collect::<Result<_>>()?))
 }
 
-/// A part of the original as a part of the new mail.
-pub(super) fn copy(part: Part<'_>, disposition: Disposition) -> Result<Entity> {
-    if let Some(absent) = part.subtree().map(|index| part.message().part_at(index)).find(Part::is_absent) {
-        return Err(Error::invalid("message", format!("part {} is needed, and has not been fetched", absent.id())));
+fn tracker_urls<'p>(page: &'p Page<'p>) -> Result<HashSet<String>> {
+    let (budget, mut urls) = (page.budget(), HashSet::default());
+    let is_remote = |link: &Link<'_>| link.status() == LinkStatus::Remote;
+    for resolved in page.documents().iter().filter(|resolved| resolved.links().any(|link| is_remote(&link))) {
+        let sites = trackers::find(page, resolved, &budget)?;
+        let found = resolved.links().filter(|link| is_remote(link) && sites.contains(&link.site_index()));
+        urls.extend(found.filter_map(|link| link.absolute_url()).map(String::from));
     }
-    let (media_type, body) = (part.detected_media_type(), part.body());
-    let entity = Entity::default()
-        .field(ContentField::Disposition.name(), &field::disposition(disposition, &Attachment::name_of(part)));
-    if part.kind() == PartKind::Message || media_type == "message/rfc822" {
-        let encoding = if body.is_ascii() { "7bit" } else { "8bit" };
-        return Ok(entity.field(ContentField::TransferEncoding.name(), encoding).message(with_crlf(&body).to_vec()));
-    }
-    let kept = ["charset", "method"].map(|name| Some((name, part.parameter(name)?.replace(char::is_control, ""))));
-    let parameters: Vec<(&str, &str)> = kept.iter().flatten().map(|(name, value)| (*name, &**value)).collect();
-    let media_type = if media::is_for_a_file(&media_type) { &media_type } else { "application/octet-stream" };
-    Ok(entity.content_type(media_type, &parameters).binary(&body))
+    Ok(urls)
 }

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::options::Composer;
 use crate::base::diag::{Error, Result};
 use crate::message::conversation::{FORWARD_MARKS, REPLY_MARKS, after_mark};
-use crate::message::mime::write::given::{is_usable, mailboxes, some_mailboxes};
+use crate::message::mime::write::given::{is_usable, mailboxes, one_line, some_mailboxes};
 use crate::message::mime::write::{Entity, Mailbox};
 use crate::message::mime::{Address, Date, Headers, Message};
 
@@ -35,7 +35,8 @@ pub(super) fn write(
     if to.is_empty() {
         to = std::mem::take(&mut cc);
     }
-    if to.is_empty() {
+    let bcc = list.add(Vec::new(), mailboxes("Bcc", &composer.bcc)?);
+    if to.is_empty() && bcc.is_empty() {
         let reason = if kind == Kind::Forward {
             "a forward needs a recipient"
         } else {
@@ -45,20 +46,38 @@ pub(super) fn write(
     }
     let domain = from[0].address.rsplit('@').next().unwrap_or_default();
     let mut top = Entity::default().mailboxes("From", &from).mailboxes("To", &to).mailboxes("Cc", &cc);
-    top = top.text_field("Subject", &subject(kind, headers.subject.as_deref().unwrap_or_default()));
-    top = top.field("Date", &date.to_rfc5322()).field("Message-ID", &format!("<{unique}@{domain}>"));
-    if let Some(id) = headers.message_id.as_deref().and_then(bracketed).filter(|_| kind != Kind::Forward) {
-        top = top.field("In-Reply-To", &id);
+    top = with_blind_copies(top, &bcc);
+    let usual = subject(kind, headers.subject.as_deref().unwrap_or_default());
+    top = top.text_field("Subject", composer.subject.as_deref().map_or(Ok(&*usual), |own| one_line("Subject", own))?);
+    top = top.field("Date", &date.to_rfc5322());
+    let answered = headers.message_id.as_deref().and_then(bracketed).filter(|_| kind != Kind::Forward);
+    let ids = [
+        ("Message-ID", format!("<{unique}@{domain}>")),
+        ("In-Reply-To", answered.unwrap_or_default()),
+        ("References", references(&headers).join(" ")),
+    ];
+    for (name, value) in ids.iter().filter(|(name, value)| !value.is_empty() && !composer.fields.has(name)) {
+        top = top.field(name, value);
     }
-    if let references @ [_, ..] = &references(&headers)[..] {
-        top = top.field("References", &references.join(" "));
+    Ok((composer.fields.add_to(top)?.field("MIME-Version", "1.0"), list.unreachable))
+}
+
+/// Bare addresses stay bare, since it is a script or a sendmail that reads this field.
+fn with_blind_copies(top: Entity, list: &[Mailbox]) -> Entity {
+    let is_bare = |one: &Mailbox| one.name.is_none() && !one.address.contains(['(', ')', ':', '"', '\\', '[']);
+    match list {
+        [_, ..] if list.iter().all(is_bare) => {
+            top.field("Bcc", &Vec::from_iter(list.iter().map(|one| &*one.address)).join(", "))
+        }
+        _ => top.mailboxes("Bcc", list),
     }
-    Ok((top.field("MIME-Version", "1.0"), list.unreachable))
 }
 
 /// For To and for Cc. A blind copy stays blind.
 fn recipients(kind: Kind, original: &Message<'_>, headers: &Headers, own: &str) -> (Vec<Address>, Vec<Address>) {
-    let is_own = |one: &Address| one.address.as_deref().is_some_and(|address| address.eq_ignore_ascii_case(own));
+    let is_own = |one: &Address| {
+        one.address.as_deref().is_some_and(|address| Mailbox::new(None, address).address.eq_ignore_ascii_case(own))
+    };
     let others = |lists: &[&[Address]]| lists.concat().into_iter().filter(|one| !is_own(one)).collect::<Vec<_>>();
     let followers = original.fields().filter(|field| field.name().eq_ignore_ascii_case("Mail-Followup-To"));
     let followers: Vec<Address> = others(&[&followers.flat_map(|field| field.addresses()).collect::<Vec<_>>()]);

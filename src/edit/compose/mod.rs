@@ -1,6 +1,7 @@
 //! Replies and forwards, made in memory.
 
 mod body;
+mod copy;
 mod header;
 mod options;
 
@@ -48,11 +49,17 @@ impl Composer {
             header::write(self, kind, page.message(), self.date.or(self.now).unwrap_or_else(Date::now), &unique)?;
         let layout = Layout::of_outermost(page);
         let body = body::write(self, kind, page, &layout, &unique)?;
-        let passed_on = layout.attachments.iter().filter(|_| kind == Kind::Forward);
-        let passed_on = passed_on.map(|&part| body::copy(part, Disposition::Attachment));
-        let attachments =
-            passed_on.chain(self.attachments.iter().map(File::to_attachment).map(Ok)).collect::<Result<_>>()?;
-        out.write_all(&top.with_content(body, attachments).into_bytes())?;
+        let mut attachments = match kind {
+            Kind::Forward if self.quotes => layout
+                .attachments
+                .iter()
+                .map(|&part| copy::copy(self, part, Disposition::Attachment))
+                .collect::<Result<_>>()?,
+            Kind::Forward => vec![copy::whole(self, page.message())?],
+            _ => Vec::new(),
+        };
+        attachments.extend(self.attachments.iter().map(File::to_attachment));
+        out.write_all(&top.with_content(body, attachments).with_eight_bits_declared().into_bytes())?;
         out.flush()?;
         Ok(unreachable)
     }

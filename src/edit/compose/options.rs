@@ -1,7 +1,7 @@
 //! What the caller gives for a reply or a forward.
 
 use crate::message::mime::Date;
-use crate::message::mime::write::given::File;
+use crate::message::mime::write::given::{File, OwnFields};
 
 /// Writes a reply to a message, or forwards it. The original is quoted as the safe view has it, with its pictures.
 ///
@@ -18,12 +18,18 @@ pub struct Composer {
     pub(super) from: String,
     pub(super) to: Vec<String>,
     pub(super) cc: Vec<String>,
+    pub(super) bcc: Vec<String>,
+    pub(super) subject: Option<String>,
+    pub(super) fields: OwnFields,
+    pub(super) quotes: bool,
     pub(super) body: Body,
     pub(super) attachments: Vec<File>,
     pub(super) date: Option<Date>,
     /// For where there is no clock.
     pub(crate) now: Option<Date>,
     pub(super) keeps_remote: bool,
+    /// The mail must be UTF-8 throughout, for a caller that takes it as a string.
+    pub(crate) is_text: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -35,16 +41,21 @@ pub(super) enum Body {
 impl Composer {
     /// `from` is the author, as `address` or `Name <address>`.
     pub fn new(from: impl Into<String>) -> Self {
-        let (to, cc, attachments, date) = Default::default();
+        let (to, cc, bcc, subject, fields, attachments, date) = Default::default();
         Self {
             from: from.into(),
             to,
             cc,
+            bcc,
+            subject,
+            fields,
+            quotes: true,
             body: Body::Text(String::new()),
             attachments,
             date,
             now: None,
             keeps_remote: false,
+            is_text: false,
         }
     }
 
@@ -60,12 +71,34 @@ impl Composer {
         self
     }
 
+    /// Adds one or more who get a blind copy. Whatever sends the mail takes the field out, as `sendmail -t` does.
+    pub fn bcc(mut self, addresses: impl Into<String>) -> Self {
+        self.bcc.push(addresses.into());
+        self
+    }
+
+    /// The whole subject. The default is the original's after `Re:` or `Fwd:`.
+    pub fn subject(self, subject: impl Into<String>) -> Self {
+        Self { subject: Some(subject.into()), ..self }
+    }
+
+    /// Adds a header field, such as `Auto-Submitted`. A Message-ID, In-Reply-To or References takes the place of ours.
+    pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.fields.add(name.into(), value.into());
+        self
+    }
+
+    /// Whether the original stands below the author's words, as by default. If not, a forward has it attached.
+    pub fn quote(self, quotes: bool) -> Self {
+        Self { quotes, ..self }
+    }
+
     /// What the author writes, as plain text.
     pub fn text(self, text: impl Into<String>) -> Self {
         Self { body: Body::Text(text.into()), ..self }
     }
 
-    /// Your words as HTML, which is trusted.
+    /// Your words as HTML, which is trusted. A picture in a `data:` URL becomes a part.
     pub fn html(self, html: impl Into<String>) -> Self {
         Self { body: Body::Html(html.into()), ..self }
     }
@@ -76,7 +109,7 @@ impl Composer {
         self
     }
 
-    /// Keeps the original's remote pictures, trackers included, which the recipients' programs may then load.
+    /// Keeps all of the original's remote pictures. By default a reply has none, and a forward lacks the trackers.
     pub fn keep_remote(self, keeps_remote: bool) -> Self {
         Self { keeps_remote, ..self }
     }

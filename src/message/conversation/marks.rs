@@ -21,10 +21,15 @@ pub(super) fn without_marks(mut subject: &str) -> (&str, bool) {
     }
 }
 
-/// A mark may have a count, as in `re[2]:`.
+/// A mark may have a count, as in `re[2]:` or `re2:`. In `VS 2022:` the number makes it a subject.
 pub(crate) fn after_mark<'s>(subject: &'s str, marks: &str) -> Option<&'s str> {
     let (before, _) = subject[..subject.floor_char_boundary(32)].split_once([':', '：'])?;
     let mark = before.trim_end_matches(|last: char| last.is_ascii_digit() || "[]()^ ".contains(last));
+    let count = before[mark.len()..].trim();
+    let digits = count.bytes().filter(u8::is_ascii_digit).count();
+    if digits > 2 || (digits > 0 && digits == count.len() && !mark.eq_ignore_ascii_case("re")) {
+        return None;
+    }
     let mark = mark.to_lowercase();
     marks.split(' ').any(|known| known == mark).then(|| subject[before.len()..].trim_start_matches([':', '：']))
 }

@@ -39,6 +39,12 @@ impl std::fmt::Display for Mailbox {
     }
 }
 
+pub(super) fn media_type_of_file<'t>(name: &str, declared: Option<&'t str>, octets: &[u8]) -> &'t str {
+    let is_usable = |found: &&str| media::is_for_a_file(found) && !media::is_generic(found);
+    let candidates = [declared, media::sniff(octets), media::from_file_name(name)];
+    candidates.into_iter().flatten().find(is_usable).unwrap_or("application/octet-stream")
+}
+
 /// A header and a body: a part, or a whole message.
 #[derive(Clone, Default)]
 #[must_use]
@@ -119,6 +125,11 @@ impl Entity {
         Self { body: mime, ..self }.content_type("message/rfc822", &[])
     }
 
+    /// Says so if the body of a message or a multipart is not ASCII.
+    pub(crate) fn with_eight_bits_declared(self) -> Self {
+        if self.body.is_ascii() { self } else { self.field(ContentField::TransferEncoding.name(), "8bit") }
+    }
+
     /// Sets the body, in base64.
     pub(crate) fn binary(self, octets: &[u8]) -> Self {
         let mut body = body::encode(octets, TransferEncoding::Base64, CRLF);
@@ -129,9 +140,7 @@ impl Entity {
 
     /// Makes this a file. Without a usable `media_type` it gets the one that its octets or its name show.
     pub(crate) fn file(self, name: &str, media_type: Option<&str>, disposition: Disposition, octets: &[u8]) -> Self {
-        let is_usable = |found: &&str| media::is_for_a_file(found) && !media::is_generic(found);
-        let candidates = [media_type, media::sniff(octets), media::from_file_name(name)];
-        self.content_type(candidates.into_iter().flatten().find(is_usable).unwrap_or("application/octet-stream"), &[])
+        self.content_type(media_type_of_file(name, media_type, octets), &[])
             .field(ContentField::Disposition.name(), &field::disposition(disposition, name))
             .binary(octets)
     }

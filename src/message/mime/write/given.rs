@@ -1,10 +1,11 @@
 //! What a caller gives for a new mail.
 
+use super::entity::media_type_of_file;
 use super::{Disposition, Entity, Mailbox, field};
-use crate::base::codec::{stable_hash, starts_with_ignore_case};
+use crate::base::codec::{Decoding, charset, stable_hash, starts_with_ignore_case};
 use crate::base::diag::{Error, Result};
 use crate::base::uri;
-use crate::message::mime::{Address, media};
+use crate::message::mime::{Address, ContentField, media};
 
 pub(crate) fn one_line<'v>(field: &'static str, value: &'v str) -> Result<&'v str> {
     if value.contains(|character: char| character.is_control() && character != '\t') {
@@ -94,6 +95,19 @@ pub(crate) fn picture_in_data_url(url: &str) -> Option<(String, Vec<u8>)> {
     Some((format!("picture-{:016x}.{}", stable_hash(&octets), media::extension(media_type)?), octets))
 }
 
+/// What a text must be labelled with, since without a label it is ASCII. Markup in an older charset names that itself.
+pub(crate) fn charset_of_file(media_type: &str, octets: &[u8]) -> Option<&'static str> {
+    match media_type.strip_prefix("text/")? {
+        _ if str::from_utf8(octets).is_ok() && !octets.contains(&0) => Some("utf-8"),
+        "html" | "xml" => None,
+        _ if octets.starts_with(b"\xff\xfe") || octets.starts_with(b"\xfe\xff") => Some("utf-16"),
+        _ => match charset::choose(octets, []).decoding {
+            Decoding::Web(found) => Some(found.name()),
+            Decoding::Legacy(_) => None,
+        },
+    }
+}
+
 /// A file in memory.
 #[derive(Clone)]
 pub(crate) struct File {
@@ -103,7 +117,12 @@ pub(crate) struct File {
 
 impl File {
     pub(crate) fn to_attachment(&self) -> Entity {
-        Entity::default().file(&self.name, None, Disposition::Attachment, &self.content)
+        let media_type = media_type_of_file(&self.name, None, &self.content);
+        let charset = charset_of_file(media_type, &self.content).map(|charset| ("charset", charset));
+        Entity::default()
+            .content_type(media_type, charset.as_slice())
+            .field(ContentField::Disposition.name(), &field::disposition(Disposition::Attachment, &self.name))
+            .binary(&self.content)
     }
 }
 
