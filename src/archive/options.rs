@@ -38,6 +38,7 @@ pub struct Batch<'a> {
     pub(super) document_reader: DocumentReader,
     pub(super) mapper: Option<Mapper>,
     pub(super) share: Option<Share>,
+    pub(super) lacking_in: Option<PathBuf>,
     pub(super) should_stop: Box<dyn Fn() -> bool + Send + Sync + 'a>,
     pub(super) progress: Box<dyn Fn(Progress<'_>) + Send + Sync + 'a>,
 }
@@ -116,6 +117,7 @@ impl<'a> Batch<'a> {
             document_reader: DocumentReader::default(),
             mapper: None,
             share: None,
+            lacking_in: None,
             should_stop: Box::new(|| false),
             progress: Box::new(|_| {}),
         }
@@ -247,10 +249,16 @@ impl<'a> Batch<'a> {
         Self { mapper: Some(mapper), ..self }
     }
 
-    /// Converts only share `number`, from 0, of `count` shares of the input files, so that several machines can each make an
-    /// archive of their own for [`merge`](Self::merge). A mailbox that is one file is in one share.
+    /// Converts only share `number`, from 0, of `count` shares of the input, so that several machines can each make an
+    /// archive of their own for [`merge`](Self::merge). Each share reads a large mailbox, and converts its part of it.
     pub fn share(self, number: usize, count: NonZeroUsize) -> Self {
         Self { share: Some(Share { number, count }), ..self }
+    }
+
+    /// Passes over the messages that the archive in `folder` has or has removed, and counts them as unchanged. It is for a
+    /// [`share`](Self::share) that will be merged into that archive.
+    pub fn lacking_in(self, folder: impl Into<PathBuf>) -> Self {
+        Self { lacking_in: Some(folder.into()), ..self }
     }
 
     /// Asks `should_stop` before each message. If it says so, the run ends with an [`Error::Io`](crate::Error::Io) of the

@@ -37,6 +37,7 @@ pub(crate) fn write_line(mut out: impl Write, value: &impl Serialize) -> io::Res
     out.write_all(b"\n")
 }
 
+/// Damage that was read past.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct DefectRecord {
     pub(crate) code: String,

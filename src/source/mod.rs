@@ -16,6 +16,8 @@ pub(crate) mod container;
 mod emlx;
 #[cfg(feature = "source")]
 mod eudora;
+#[cfg(feature = "embed")]
+pub(crate) mod every_message;
 #[cfg(feature = "source")]
 mod flags;
 #[cfg(feature = "source")]

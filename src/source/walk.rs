@@ -101,31 +101,6 @@ pub(crate) fn mail_files(inputs: &[PathBuf]) -> Result<impl Iterator<Item = Path
     Ok(files.filter(move |file| file.is_named || !is_other(&file.path)).map(|file| file.path))
 }
 
-/// The messages in a file, or in all under a folder, each with its folder as a batch would give it.
-#[cfg(feature = "embed")]
-pub fn messages_under(
-    input: PathBuf,
-    limits: crate::base::diag::Limits,
-) -> Result<impl Iterator<Item = Result<super::Item>> + Send> {
-    let messages_in = move |file: SourceFile| {
-        let (source, error) = match super::Source::open(&file.path) {
-            Ok(source) => (Some(source).filter(|source| file.is_named || source.other_content().is_none()), None),
-            Err(error) => (None, Some(Err(error))),
-        };
-        let folders = file.mail_folders(source.as_ref().is_some_and(super::Source::is_mailbox));
-        let put_under = move |mut item: super::Item| {
-            item.state.put_under(&folders);
-            item
-        };
-        source
-            .into_iter()
-            .flat_map(move |source| source.limits(limits))
-            .map(move |item| item.map(&put_under))
-            .chain(error)
-    };
-    Ok(list(&[input], Path::new(""), &[])?.files.into_iter().flat_map(messages_in))
-}
-
 fn walk(top: PathBuf, folders: PathBuf, seen: &mut HashSet<PathBuf>, listing: &mut Listing) {
     let (mut pending, input) = (vec![(top.clone(), folders)], listing.tops.len() - 1);
     while let Some((folder, folders)) = pending.pop() {

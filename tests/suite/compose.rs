@@ -118,7 +118,8 @@ fn a_help_desk_sets_its_own_fields_and_need_not_quote() {
     });
     let names = "Subject Bcc Message-ID In-Reply-To Auto-Submitted";
     assert_eq!(fields(&reply, names), "[#7] Ö | log@x | <7@x> | <1@x> | auto-replied");
-    assert_lacks(&String::from_utf8_lossy(reply.input()), &["Old", "wrote", "@x>\r\nMessage-ID: <7"]);
+    assert_eq!(reply.resolve().unwrap().text().trim(), "New <b>");
+    assert_eq!(reply.fields().filter(|field| field.name() == "Message-ID").count(), 1);
     let forward = forwarded("From: a@x\nBcc: secret@x\n\nOld", |composer| composer.quote(false));
     assert_eq!(&*Message::parse(&forward).unwrap().part("2").unwrap().body(), b"From: a@x\r\n\r\nOld");
 }

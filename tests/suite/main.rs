@@ -39,6 +39,7 @@ mod outlook;
 mod outlook_details;
 mod pack;
 mod pack_mail;
+mod packages;
 mod preserve;
 mod properties;
 mod pst_builder;

@@ -63,3 +63,26 @@ fn a_run_that_is_stopped_goes_on_in_the_next() {
     assert!(matches!(error, mhtml::Error::Io(cause) if cause.kind() == std::io::ErrorKind::Interrupted));
     assert_eq!(batch().run([scratch.path("in")]).unwrap().unchanged, 3);
 }
+
+#[test]
+fn a_large_mailbox_is_dealt_out_and_a_later_share_takes_only_what_is_new() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mbox, out) = (folder.path().join("all.mbox"), folder.path().join("out"));
+    let round = |count: usize| {
+        let mail = |number: usize| {
+            format!("From a Mon Jan  5 10:00:00 2026\nSubject: {}\n\n{}\n", number / 2, "text\n".repeat(4000))
+        };
+        std::fs::write(&mbox, (0..count).map(mail).collect::<String>()).unwrap();
+        let shares = [0, 1].map(|number| {
+            let share = folder.path().join(number.to_string());
+            let batch = mhtml::batch::Batch::new(&share).share(number, 2.try_into().unwrap()).lacking_in(&out);
+            (batch.run([&mbox]).unwrap().converted, share)
+        });
+        mhtml::batch::Batch::new(&out).merge(shares.iter().map(|(_, share)| share)).unwrap();
+        let archive = mhtml::batch::Archive::open(&out).unwrap();
+        assert_eq!((archive.output_count(), archive.verify([&mbox]).unwrap()), (count, vec![]));
+        shares.map(|(converted, _)| converted)
+    };
+    assert!(round(20).iter().all(|&converted| converted > 0));
+    assert_eq!(round(22).iter().sum::<usize>(), 2);
+}

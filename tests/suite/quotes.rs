@@ -78,12 +78,12 @@ fn own_text_is_what_a_ticket_shows() {
         "<div>Yes.</div><div>Von: Bo<br>Gesendet: \u{200e}5. Januar 10\u{200e}:\u{200e}00<br>An: Ann</div>Old";
     let both = multipart("alternative", &[part("text/plain", "", "Yes.\nAnn\n> Old"), html(marked)]);
     for input in [part("text/plain", "", signed), html(marked), html(windows), both] {
-        let input = format!("From: a@x\r\n{input}");
+        let input = format!("{MAIL}{input}");
         let message = mhtml::Message::parse(input.as_bytes()).unwrap();
         let page = message.resolve().unwrap();
         assert_eq!((&*page.own_text(), &page.preview()[..4]), ("Yes.", "Yes."), "{input}");
     }
-    let after = format!("From: a@x\r\n{}", html("<div>Yes.</div><div id=Signature>Ann</div><div>P.S. Soon</div>"));
+    let after = format!("{MAIL}{}", html("<div>Yes.</div><div id=Signature>Ann</div><div>P.S. Soon</div>"));
     assert_has(&mhtml::Message::parse(after.as_bytes()).unwrap().resolve().unwrap().own_text(), &["P.S. Soon"]);
 }
 

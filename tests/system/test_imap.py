@@ -100,8 +100,15 @@ def test_dovecot_reads_our_maildir_with_its_folders_and_marks(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True)
         (tmp_path / name).write_bytes(mail)
     with dovecot(lambda out: mhtml("convert", tmp_path, "--to", "maildir", "-o", out)) as client:
-        assert {line.split()[-1].strip(b'"') for line in client.list()[1]} == {b"INBOX", b"Entw&APw-rfe", b"Entw&APw-rfe.Alt"}
-        for folder, flags in [("INBOX", {rb"\Flagged", rb"\Seen"}), ("Entw&APw-rfe.Alt", {rb"\Answered", rb"\Seen", rb"\Draft"})]:
+        assert {line.split()[-1].strip(b'"') for line in client.list()[1]} == {
+            b"INBOX",
+            b"Entw&APw-rfe",
+            b"Entw&APw-rfe.Alt",
+        }
+        for folder, flags in [
+            ("INBOX", {rb"\Flagged", rb"\Seen"}),
+            ("Entw&APw-rfe.Alt", {rb"\Answered", rb"\Seen", rb"\Draft"}),
+        ]:
             assert client.select(folder)[1] == [b"1"]
             facts, body = client.fetch("1", "(FLAGS BODY.PEEK[])")[1][0]
             assert set(imaplib.ParseFlags(facts)) - {rb"\Recent"} == flags

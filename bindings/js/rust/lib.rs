@@ -1,8 +1,9 @@
-//! The WebAssembly module that src/engine.ts drives. It holds one message at a time, so nothing has to be freed by hand.
+//! The WebAssembly module that src/engine.ts drives. It holds messages by the numbers that the engine gives them.
 
 #![cfg(target_family = "wasm")]
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use mhtml::embed::{self, OwnedMessage};
@@ -39,8 +40,8 @@ const HYPERLINK: u32 = 4;
 
 thread_local! {
     static ARGUMENTS: RefCell<Vec<Vec<u8>>> = RefCell::default();
-    /// A hook may turn to another message while this one is being rendered.
-    static MESSAGE: RefCell<Option<Rc<OwnedMessage>>> = RefCell::default();
+    /// A hook may cause a message to be closed while it is being rendered.
+    static MESSAGES: RefCell<BTreeMap<u32, Rc<OwnedMessage>>> = RefCell::default();
 }
 
 /// Adds an argument for the next call, and returns where its bytes are to be written.
@@ -73,8 +74,8 @@ fn tell(bytes: &[u8], succeeded: bool) -> bool {
     succeeded
 }
 
-fn message() -> Result<Rc<OwnedMessage>, Error> {
-    MESSAGE.with_borrow(Clone::clone).ok_or_else(|| std::io::Error::other("no message is open").into())
+fn message(id: u32) -> Result<Rc<OwnedMessage>, Error> {
+    MESSAGES.with_borrow(|all| all.get(&id).cloned()).ok_or_else(|| std::io::Error::other("it is not open").into())
 }
 
 /// Takes 16 random bytes.
@@ -86,14 +87,30 @@ pub extern "C" fn seed() -> bool {
 
 /// Takes a message and options.
 #[unsafe(no_mangle)]
-pub extern "C" fn open() -> bool {
+pub extern "C" fn open(id: u32) -> bool {
     let (options, bytes) = (pop_text().unwrap_or_default(), pop().unwrap_or_default());
-    MESSAGE.set(None);
-    if mhtml::is_mbox(&bytes) && Mbox::new(&bytes[..]).nth(1).is_some() {
+    if embed::is_mailbox(&bytes) {
         return tell(b"mailbox this is a mailbox of several messages; read it with readMailbox", false);
     }
-    let opened = OwnedMessage::with_options(bytes, &options).map(|message| MESSAGE.set(Some(message.into())));
-    finish(opened.map(|()| Vec::new()))
+    let keep = |message: OwnedMessage| MESSAGES.with_borrow_mut(|all| all.insert(id, message.into()));
+    finish(OwnedMessage::with_options(bytes, &options).map(keep).map(|_| Vec::new()))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn close(id: u32) {
+    MESSAGES.with_borrow_mut(|all| all.remove(&id));
+}
+
+/// Takes options.
+#[unsafe(no_mangle)]
+pub extern "C" fn pack() -> bool {
+    finish(embed::pack(&pop_text().unwrap_or_default()))
+}
+
+/// Takes what the headers of the messages say.
+#[unsafe(no_mangle)]
+pub extern "C" fn conversations() -> bool {
+    finish(embed::conversations(&pop_text().unwrap_or_default()))
 }
 
 /// Reads some messages of the mailbox in hand. The result has each after its length, and last how many bytes of the
@@ -117,16 +134,16 @@ pub extern "C" fn split() -> bool {
 
 /// Takes a question and its argument.
 #[unsafe(no_mangle)]
-pub extern "C" fn answer() -> bool {
+pub extern "C" fn answer(id: u32) -> bool {
     let (argument, question) = (pop_text().unwrap_or_default(), pop_text().unwrap_or_default());
-    finish(question.parse().and_then(|question| message()?.answer(question, &argument)))
+    finish(question.parse().and_then(|question| message(id)?.answer(question, &argument)))
 }
 
 /// Takes options. `hooks` is the sum of those that the caller has. The result is a line of JSON, and then the HTML.
 #[unsafe(no_mangle)]
-pub extern "C" fn view(hooks: u32) -> bool {
+pub extern "C" fn view(id: u32, hooks: u32) -> bool {
     let renderer = embed::renderer(&pop_text().unwrap_or_default());
-    let view = renderer.and_then(|renderer| message()?.view(&with_hooks(renderer, hooks)));
+    let view = renderer.and_then(|renderer| message(id)?.view(&with_hooks(renderer, hooks)));
     finish(view.map(|(html, notes)| [&notes, &b"\n"[..], html.as_bytes()].concat()))
 }
 

@@ -1,22 +1,38 @@
-// Drives the module; rust/lib.rs is the other side. The module holds only the message that was used last, and any other
-// is parsed again when its turn comes. So its memory cannot grow with their number, and it can be replaced at any time.
+// Drives the module; rust/lib.rs is the other side. The module keeps the messages that were used last, and any other is
+// parsed again when its turn comes. So its memory cannot grow with their number, and it can be replaced at any time.
 import { type ErrorCode, MhtmlError } from "./error.js";
+
+/** In bytes of the messages that stay open, each with an allowance for its parts and links. */
+const MOST_OPEN = 96 << 20;
+const ALLOWANCE = 16 << 10;
 
 interface Exports {
   memory: WebAssembly.Memory;
   push(length: number): number;
   seed(): number;
-  open(): number;
-  answer(): number;
+  open(id: number): number;
+  close(id: number): void;
+  answer(id: number): number;
+  view(id: number, hooks: number): number;
   split(): number;
-  view(hooks: number): number;
+  pack(): number;
+  conversations(): number;
 }
 
+let lastId = 0;
+const abandoned = new FinalizationRegistry<number>((id) => current?.close(id));
+
 /** All that it takes to parse a message. */
-export interface Input {
-  module: WebAssembly.Module;
-  bytes: Uint8Array;
-  options: string;
+export class Input {
+  readonly id = ++lastId;
+
+  constructor(
+    readonly module: WebAssembly.Module,
+    readonly bytes: Uint8Array,
+    readonly options: string,
+  ) {
+    abandoned.register(this, this.id);
+  }
 }
 
 export type Hook = (url: string, text: string, isDeceptive: boolean) => string | null | undefined;
@@ -29,7 +45,9 @@ export const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 class Engine {
   readonly #exports: Exports;
-  #open: Input | undefined;
+  /** The weight of each open message by its id, the one that was used last at the end. */
+  readonly #open = new Map<number, number>();
+  #weight = 0;
   #delivered = new Uint8Array();
   /** What the module has not read of a mailbox. */
   #unread: Uint8Array = new Uint8Array();
@@ -52,17 +70,37 @@ class Engine {
     this.#call([crypto.getRandomValues(new Uint8Array(16))], (exports) => exports.seed());
   }
 
-  open(input: Input): this {
-    if (this.#open !== input) {
-      this.#open = undefined;
-      this.#call([input.bytes, input.options], (exports) => exports.open());
-      this.#open = input;
+  /** Whether other messages take up memory that this one might have needed. */
+  isSharedWith({ id }: Input): boolean {
+    return this.#open.size > Number(this.#open.has(id));
+  }
+
+  open({ id, bytes, options }: Input): this {
+    const weight = bytes.length + ALLOWANCE;
+    if (!this.#open.delete(id)) {
+      for (const oldest of this.#open.keys()) {
+        if (this.#weight + weight <= MOST_OPEN) break;
+        this.close(oldest);
+      }
+      this.#call([bytes, options], (exports) => exports.open(id));
+      this.#weight += weight;
     }
+    this.#open.set(id, weight);
     return this;
   }
 
-  answer(question: string, argument: string): Uint8Array<ArrayBuffer> {
-    return this.#call([question, argument], (exports) => exports.answer());
+  close(id: number): void {
+    this.#weight -= this.#open.get(id) ?? 0;
+    if (this.#open.delete(id)) this.#exports.close(id);
+  }
+
+  answer({ id }: Input, question: string, argument: string): Uint8Array<ArrayBuffer> {
+    return this.#call([question, argument], (exports) => exports.answer(id));
+  }
+
+  /** What needs no open message. */
+  run(job: "pack" | "conversations", argument: string): Uint8Array {
+    return this.#call([argument], (exports) => exports[job]());
   }
 
   /** The first messages of an mbox, and the rest of it. */
@@ -78,12 +116,12 @@ class Engine {
     return [messages, mailbox.subarray(numbers.getUint32(at, true) || mailbox.length)];
   }
 
-  view(options: string, hooks: Hooks): Uint8Array {
+  view({ id }: Input, options: string, hooks: Hooks): Uint8Array {
     const outer = this.#hooks;
     this.#hooks = hooks;
     try {
       const sum = hooks.reduce((sum, hook, place) => sum + (hook ? 1 << place : 0), 0);
-      return this.#call([options], (exports) => exports.view(sum));
+      return this.#call([options], (exports) => exports.view(id, sum));
     } finally {
       this.#hooks = outer;
     }
@@ -152,7 +190,13 @@ export function engineOf(module: WebAssembly.Module): Engine {
   return current;
 }
 
-/** The engine, with `input` open in it. */
-export function engineFor(input: Input): Engine {
-  return engineOf(input.module).open(input);
+/** Does `work` with `input` open. If the module fails beside other messages, it is tried once more in a new one. */
+export function withOpen<T>(input: Input, work: (engine: Engine) => T): T {
+  const engine = engineOf(input.module);
+  try {
+    return work(engine.open(input));
+  } catch (error) {
+    if (current === engine || !engine.isSharedWith(input)) throw error;
+    return work(engineOf(input.module).open(input));
+  }
 }

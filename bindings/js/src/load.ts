@@ -1,23 +1,19 @@
-// Finds and compiles the WebAssembly module.
+// Compiles the WebAssembly module. It travels inside a script, since that is all that every bundler carries along.
+import packed from "./module.js";
 
-/** The module, its bytes, or where to fetch it. */
-export type ModuleSource = WebAssembly.Module | BufferSource | Response | URL | string;
-
-interface NodeProcess {
-  getBuiltinModule?(name: "node:fs"): { readFileSync(url: URL): BufferSource };
-}
+/** A `WebAssembly.Module`, its bytes, a `Response` that has them, or the URL to fetch them from. */
+export type ModuleSource = object | string;
 
 let loading: Promise<WebAssembly.Module> | undefined;
 
-/**
- * Says where `mhtml.wasm` is, if not beside this file. Call it before the first `parse`, or not at all.
- */
+/** Gives the module, where a script may not compile its own. Call it before the first `parse`, or not at all. */
 export async function load(source: ModuleSource): Promise<void> {
   await remember(compile(source));
 }
 
+/** @internal */
 export function loaded(): Promise<WebAssembly.Module> {
-  return loading ?? remember(compile(new URL("mhtml.wasm", import.meta.url)));
+  return loading ?? remember(compileOwn());
 }
 
 /** After a failure, as of the network, the next call tries again. */
@@ -29,11 +25,15 @@ function remember(compiling: Promise<WebAssembly.Module>): Promise<WebAssembly.M
   return loading;
 }
 
+async function compileOwn(): Promise<WebAssembly.Module> {
+  const text = atob(await packed);
+  const bytes = new Uint8Array(text.length);
+  for (let place = 0; place < text.length; place++) bytes[place] = text.charCodeAt(place);
+  return compile(new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))));
+}
+
 async function compile(source: ModuleSource): Promise<WebAssembly.Module> {
   if (source instanceof ArrayBuffer || ArrayBuffer.isView(source)) return WebAssembly.compile(source as BufferSource);
-  // An import of node:fs would trouble every bundler.
-  const files = (globalThis as { process?: NodeProcess }).process?.getBuiltinModule?.("node:fs");
-  if (source instanceof URL && source.protocol === "file:" && files) return compile(files.readFileSync(source));
   if (source instanceof URL || typeof source === "string") return compile(await fetch(source));
   if (!(source instanceof Response)) return source;
   if (!source.ok) throw new Error(`cannot load ${source.url}: ${String(source.status)} ${source.statusText}`);

@@ -1,35 +1,52 @@
-import { decoder, engineFor, type Hook, type Input } from "./engine.js";
-import { fromJson, toBase64, toJson } from "./json.js";
+import { decoder, type Hook, Input, withOpen } from "./engine.js";
+import { forWriting, fromJson, toJson } from "./json.js";
 import type * as types from "./types.js";
 
-interface Summary {
-  title: string | null;
-  sourceUrl: string | null;
-  isMail: boolean;
-  attachments: types.Attachment[];
-}
+type PartName = Pick<types.Part, "id"> | types.Attachment | string;
 
 /** A saved page or a mail, from `parse`. */
-export class Message {
+export class Message implements types.MessageData {
+  declare readonly headers: types.Headers;
+  /** The subject of a mail, or the title of a saved page. */
+  declare readonly title: string | null;
+  /** The address that a page was saved from. */
+  declare readonly sourceUrl: string | null;
+  declare readonly isMail: boolean;
+  declare readonly attachments: types.Attachment[];
+  /** Containers stand before their contents. */
+  declare readonly parts: types.Part[];
+  /** Every link, with the part that it reaches. */
+  declare readonly links: types.Link[];
+  declare readonly defects: types.Defect[];
+
   readonly #input: Input;
-  #headers: types.Headers | undefined;
-  #parts: types.Part[] | undefined;
-  #defects: types.Defect[] | undefined;
-  #summary: Summary | undefined;
-  #links: types.Link[] | undefined;
+  readonly #answers: Partial<Record<string, unknown>> = {};
+
+  /** Each is read when it is first used. Only an object's own properties are copied by `postMessage`. */
+  static readonly #data: Record<keyof types.MessageData, PropertyDescriptor> = {
+    headers: this.#lazy("headers"),
+    title: this.#lazy("summary", "title"),
+    sourceUrl: this.#lazy("summary", "sourceUrl"),
+    isMail: this.#lazy("summary", "isMail"),
+    attachments: this.#lazy("summary", "attachments"),
+    parts: this.#lazy("parts"),
+    links: this.#lazy("links"),
+    defects: this.#lazy("defects"),
+  };
+
+  static #lazy(question: string, field?: keyof types.Overview): PropertyDescriptor {
+    function get(this: Message): unknown {
+      const answer = (this.#answers[question] ??= withDate(fromJson(this.#ask(question))));
+      return field ? (answer as types.Overview)[field] : answer;
+    }
+    return { get, enumerable: true };
+  }
 
   /** @internal */
   constructor(input: Input) {
-    engineFor(input);
+    withOpen(input, () => undefined);
     this.#input = input;
-  }
-
-  get headers(): types.Headers {
-    if (!this.#headers) {
-      const headers = fromJson(this.#ask("headers")) as Omit<types.Headers, "date"> & { date: string | null };
-      this.#headers = { ...headers, date: headers.date === null ? null : new Date(headers.date) };
-    }
-    return this.#headers;
+    Object.defineProperties(this, Message.#data);
   }
 
   /** The first field of that name, in any case. */
@@ -37,41 +54,14 @@ export class Message {
     return this.headers.fields.find((field) => field.name.toLowerCase() === name.toLowerCase())?.value;
   }
 
-  /** Containers stand before their contents. */
-  get parts(): types.Part[] {
-    return (this.#parts ??= fromJson(this.#ask("parts")) as types.Part[]);
-  }
-
-  get defects(): types.Defect[] {
-    return (this.#defects ??= fromJson(this.#ask("defects")) as types.Defect[]);
-  }
-
-  /** The subject of a mail, or the title of a saved page. */
-  get title(): string | null {
-    return this.#readSummary().title;
-  }
-
-  /** The address that a page was saved from. */
-  get sourceUrl(): string | null {
-    return this.#readSummary().sourceUrl;
-  }
-
-  get isMail(): boolean {
-    return this.#readSummary().isMail;
-  }
-
-  get attachments(): types.Attachment[] {
-    return this.#readSummary().attachments;
-  }
-
-  /** Every link, with the part that it reaches. */
-  get links(): types.Link[] {
-    return (this.#links ??= fromJson(this.#ask("links")) as types.Link[]);
-  }
-
   /** The decoded content of a part or an attachment, or of the part with an id, a label or a `cid:` URL. */
-  body(part: Pick<types.Part, "id"> | types.Attachment | string): Uint8Array<ArrayBuffer> {
+  body(part: PartName): Uint8Array<ArrayBuffer> {
     return this.#ask("body", typeof part === "string" ? part : "id" in part ? part.id : part.part);
+  }
+
+  /** An attached message, which may be a .msg. */
+  open(part: PartName): Message {
+    return new Message(new Input(this.#input.module, this.body(part), this.#input.options));
   }
 
   /** The view for a mail client. */
@@ -79,7 +69,8 @@ export class Message {
     const forPart: Hook | undefined = partUrl && ((id, mediaType) => partUrl({ id, mediaType }));
     const forRemote: Hook | undefined = remoteUrl && ((url) => remoteUrl(url));
     const forLink: Hook | undefined = hyperlink && ((url, text, isDeceptive) => hyperlink({ url, text, isDeceptive }));
-    const result = engineFor(this.#input).view(toJson(options), [forPart, forRemote, forLink]);
+    const input = this.#input;
+    const result = withOpen(input, (engine) => engine.view(input, toJson(options), [forPart, forRemote, forLink]));
     const lineEnd = result.indexOf(0x0a);
     const notes = fromJson(result.subarray(0, lineEnd)) as Omit<types.View, "html">;
     return { html: decoder.decode(result.subarray(lineEnd + 1)), ...notes };
@@ -94,36 +85,32 @@ export class Message {
     return decoder.decode(this.#ask("text", toJson({ form })));
   }
 
-  /** What is wrong; with `notes`, also what is usual and harmless. */
-  check(options: { notes?: boolean } = {}): types.Finding[] {
+  /** What is wrong. */
+  check(options: types.CheckOptions = {}): types.Finding[] {
     return fromJson(this.#ask("check", toJson(options))) as types.Finding[];
   }
 
   /** A reply that quotes this message, to its sender or to `all`. */
   reply(options: types.ComposeOptions & { all?: boolean }): types.Reply {
-    return fromJson(this.#ask("reply", forComposing(options))) as types.Reply;
+    return this.#compose("reply", options);
   }
 
   /** A message that forwards this one with its attachments. */
-  forward(options: types.ComposeOptions & { to: string | string[] }): Uint8Array<ArrayBuffer> {
-    return this.#ask("forward", forComposing(options));
+  forward(options: types.ComposeOptions & { to: string | string[] }): types.Reply {
+    return this.#compose("forward-as-text", options);
+  }
+
+  #compose(question: string, options: types.ComposeOptions): types.Reply {
+    // The module has no clock.
+    return fromJson(this.#ask(question, forWriting(options, { now: Math.floor(Date.now() / 1000) }))) as types.Reply;
   }
 
   #ask(question: string, argument = ""): Uint8Array<ArrayBuffer> {
-    return engineFor(this.#input).answer(question, argument);
-  }
-
-  #readSummary(): Summary {
-    return (this.#summary ??= fromJson(this.#ask("summary")) as Summary);
+    return withOpen(this.#input, (engine) => engine.answer(this.#input, question, argument));
   }
 }
 
-function forComposing({ to = [], cc = [], attachments = [], date, ...options }: types.ComposeOptions): string {
-  const files = attachments.map(({ name, content }) => ({
-    name,
-    base64: toBase64(typeof content === "string" ? new TextEncoder().encode(content) : content),
-  }));
-  // The module has no clock.
-  const times = { date: date?.toISOString(), now: Math.floor(Date.now() / 1000) };
-  return toJson({ ...options, ...times, to: [to].flat(), cc: [cc].flat(), attachments: files });
+function withDate(answer: unknown): unknown {
+  const { date } = answer as { date?: unknown };
+  return typeof date === "string" ? { ...(answer as object), date: new Date(date) } : answer;
 }

@@ -6,11 +6,12 @@ import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { Worker } from "node:worker_threads";
 
-import { load, MhtmlError, parse, readMailbox } from "mhtml";
+import { conversations, load, MhtmlError, pack, parse, readMailbox } from "mhtml";
 
 const SAMPLES = process.env.SAMPLES ?? fileURLToPath(new URL("../../../samples", import.meta.url));
 const ENTRY = import.meta.resolve("mhtml");
-const MODULE = readFileSync(new URL(import.meta.resolve("mhtml/mhtml.wasm")));
+execFileSync("npx", ["--no", "mhtml-wasm", "own.wasm"]);
+const MODULE = readFileSync("own.wasm");
 const sample = (name) => readFileSync(`${SAMPLES}/${name}`);
 const html = (body) => `From: a@example.org\nContent-Type: text/html\n\n${body}`;
 
@@ -77,8 +78,48 @@ test("replies and forwards", async () => {
   assert.deepEqual([reply.text("new"), reply.headers.cc[0].address], ["Grüße", "reader@example.org"]);
   assert.deepEqual(reply.body(reply.attachments[0]), content);
   assert.ok(Math.abs(reply.headers.date - Date.now()) < 3_600_000);
-  const forward = await parse(message.forward({ ...options, to: "c@example.org", date: new Date(86_400_000) }));
+  const forward = await parse(message.forward({ ...options, to: "c@x.org", date: new Date(86_400_000) }).message);
   assert.deepEqual([forward.attachments.length, Number(forward.headers.date)], [2, 86_400_000]);
+});
+
+test("a help desk sets its own fields, and a forwarded message opens unchanged", async () => {
+  const message = await parse(Buffer.from("From: a@x\nContent-Type: text/plain; charset=latin1\n\nGrüße", "latin1"));
+  const options = { from: "b@x", to: "c@x", bcc: "d@x", subject: "[#7]", headers: { "X-myId": "7" }, quote: false };
+  const forward = await parse(message.forward(options).message);
+  assert.deepEqual([forward.title, forward.header("x-myid"), forward.headers.bcc[0].address], ["[#7]", "7", "d@x"]);
+  assert.equal(forward.open(forward.attachments[0]).text("own"), "Grüße");
+});
+
+test("a message's data survives JSON and postMessage, and makes conversations", async () => {
+  const first = await parse(sample("newsletter.eml"));
+  assert.deepEqual(structuredClone(first).headers, first.headers);
+  const data = JSON.parse(JSON.stringify(first));
+  assert.deepEqual([data.attachments, data.parts[5].detectedMediaType], [first.attachments, "image/png"]);
+  const reply = await parse(first.reply({ from: "b@example.org", subject: "Changed" }).message);
+  const other = await parse("Subject: Other\nDate: 1 Jan 2020 00:00 +0000\n\n");
+  const titles = (await conversations([reply, data, other])).map((group) => group.map((one) => one.title));
+  assert.deepEqual(titles, [["Other"], [first.title, "Changed"]]);
+});
+
+test("a new mail is packed", async () => {
+  const parts = { "myLogo.png": (await parse(sample("newsletter.eml"))).body("1.2.2"), "a.css": "p { color: red }" };
+  const options = { html: "<link rel=stylesheet href=a.css><p>Hi<img src=myLogo.png>", from: "a@x", to: "b@x" };
+  const mail = await parse((await pack({ ...options, parts, limits: { maxParts: 9 } })).message);
+  assert.deepEqual([mail.links.map((link) => link.status), mail.text().trim()], [["matched"], "Hi"]);
+  await assert.rejects(pack(options), /a\.css|myLogo/u);
+});
+
+test("messages that are used in turns are parsed once each", async (context) => {
+  const { Instance } = WebAssembly;
+  let opened = 0;
+  context.mock.method(WebAssembly, "Instance", function (...given) {
+    const { exports } = new Instance(...given);
+    return { exports: { ...exports, open: (id) => (opened++, exports.open(id)) } };
+  });
+  await load(MODULE);
+  const messages = await Promise.all(["a", "b", "c"].map((text) => parse(html(text))));
+  for (const form of ["body", "new"]) assert.match(messages.map((one) => one.text(form)).join(""), /a\s*b\s*c/u);
+  assert.equal(opened, 3);
 });
 
 test("chance comes from the platform's generator", async (context) => {
@@ -131,9 +172,10 @@ test("it works in a worker", async () => {
   assert.equal(await new Promise((resolve, reject) => worker.on("message", resolve).on("error", reject)), "Hi");
 });
 
-test("the README's sample runs", () => {
-  const [, code] = /```js\n(.*?)```/su.exec(readFileSync(new URL("../README.md", ENTRY), "utf8"));
-  assert.match(inNewProcess(code), /cid:harbour@example.org matched 1.2.2.*timetable.csv 43/su);
+test("the README's samples run", () => {
+  const samples = [...readFileSync(new URL("../README.md", ENTRY), "utf8").matchAll(/```js\n(.*?)```/gsu)];
+  const printed = samples.map(([, code]) => inNewProcess(code)).join("");
+  assert.match(printed, /cid:harbour@example.org matched 1.2.2.*timetable.csv 43.*Subject: Welcome/su);
 });
 
 test("an mbox is refused as one message, and read as a sequence", async () => {

@@ -1,5 +1,5 @@
 // build.js puts this, the package and its module into viewer.html.
-import { type Finding, load, type Message, MhtmlError, readMailbox } from "../src/index.js";
+import { type Finding, type Message, MhtmlError, readMailbox } from "../src/index.js";
 
 function find<T extends HTMLElement>(selector: string, kind: new () => T): T {
   const element = document.querySelector(selector);
@@ -16,9 +16,6 @@ const main = find("main", HTMLElement);
 const list = find("nav ol", HTMLElement);
 const paper = find("#paper", HTMLElement).attachShadow({ mode: "open" });
 
-const packed = Uint8Array.from(atob(find("#module", HTMLElement).textContent), (letter) => letter.charCodeAt(0));
-const loading = load(new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))));
-
 let chosen: File | undefined;
 let shown: Message | undefined;
 
@@ -27,7 +24,6 @@ async function open(file: File | undefined): Promise<void> {
   chosen = file;
   list.replaceChildren();
   try {
-    await loading;
     for await (const message of readMailbox(file)) {
       if (chosen !== file) return;
       const item = itemFor(message, file.name);

@@ -1,26 +1,28 @@
-//! `convert` and `merge`.
+//! `convert`, `merge` and `verify`.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use mhtml::batch::{Batch, List, Selection};
+use mhtml::Converter;
+use mhtml::batch::{Archive, Batch, List, Selection};
 use pyo3::prelude::*;
 
 use crate::arguments::{self, LimitsByName, Several, all, set};
 use crate::errors::detached;
-use crate::message::{converter, printer};
-use crate::records::Summary;
+use crate::message::printer;
+use crate::records;
 use crate::watcher::Watcher;
 
 /// Converts files, mailboxes and folders into the archive `out`, as `mhtml convert` does. A second run does only what is new.
-/// `progress` is called from any thread. `share=(number, count)` takes one share of the files, for `merge`.
+/// `progress` is called from any thread. `share=(number, count)` takes one share of the input, for `merge`,
+/// and with `lacking_in` only what that archive lacks.
 /// `only`, `except_` and `left_out` are the paths of lists.
 #[pyfunction]
 #[pyo3(signature = (
     inputs, out, *, to = None, progress = None, jobs = None, force = false, share = None, safe = false, allow_scripts = false,
     allow_network = false, header_block = None, paper = None, browser = None, embed = None, since = None, until = None, person = None,
     folder = None, skip_duplicates = false, skip_deleted = false, r#match = "compatible", limits = None, add = false,
-    keep_originals = false, main_content = false, query = None, only = None, except_ = None, left_out = None
+    keep_originals = false, main_content = false, query = None, only = None, except_ = None, left_out = None, lacking_in = None
 ))]
 pub fn convert(
     py: Python<'_>,
@@ -53,7 +55,8 @@ pub fn convert(
     only: Option<PathBuf>,
     except_: Option<PathBuf>,
     left_out: Option<PathBuf>,
-) -> PyResult<Summary> {
+    lacking_in: Option<PathBuf>,
+) -> PyResult<Py<PyAny>> {
     let watcher = Watcher::new(progress);
     let reader = crate::search::document_reader(py)?;
     let summary = detached(py, None, || {
@@ -67,22 +70,33 @@ pub fn convert(
         selection = set(selection, except_.map(List::from_file).transpose()?, Selection::except);
         let mut batch =
             Batch::new(out).select(selection).force(force).level(r#match.parse()?).limits(arguments::limits(limits)?);
-        batch = batch
+        let converter = Converter::new().safe(safe).allow_scripts(allow_scripts).allow_network(allow_network);
+        batch = set(batch, lacking_in, Batch::lacking_in)
             .add(add)
             .keep_originals(keep_originals)
-            .converter(converter(safe, allow_scripts, allow_network, header_block).main_content(main_content))
+            .converter(set(converter, header_block, Converter::header_block).main_content(main_content))
             .printer(printer(paper, browser, embed)?);
         batch = set(set(batch, jobs, Batch::jobs), to.map(str::parse).transpose()?, Batch::format);
         batch = set(batch.document_reader(reader), left_out, Batch::list_left_out);
         batch = set(batch, share, |batch, (number, count)| batch.share(number, count));
         batch.on_progress(|progress| watcher.tell(progress)).stop_if(|| watcher.should_stop()).run(all(Some(inputs)))
     });
-    watcher.conclude(summary).map(Summary::from)
+    records::summary(py, watcher.conclude(summary)?)
 }
 
 /// Moves all that is in `archives` into the archive `out`, with one manifest, inventory and index.
 #[pyfunction]
 #[pyo3(signature = (archives, out, *, force = false))]
-pub fn merge(py: Python<'_>, archives: Vec<PathBuf>, out: PathBuf, force: bool) -> PyResult<Summary> {
-    detached(py, None, || Batch::new(out).force(force).merge(archives)).map(Summary::from)
+pub fn merge(py: Python<'_>, archives: Vec<PathBuf>, out: PathBuf, force: bool) -> PyResult<Py<PyAny>> {
+    records::summary(py, detached(py, None, || Batch::new(out).force(force).merge(archives))?)
+}
+
+/// What keeps an archive from being whole, each as a sentence: outputs that are changed or gone, and mail of `inputs` that it
+/// lacks. It is `mhtml verify`.
+#[pyfunction]
+#[pyo3(signature = (archive, inputs = None))]
+pub fn verify(py: Python<'_>, archive: PathBuf, inputs: Option<Several<PathBuf>>) -> PyResult<Vec<String>> {
+    let reader = crate::search::document_reader(py)?;
+    let problems = detached(py, None, || Archive::open(archive)?.document_reader(reader).verify(all(inputs)))?;
+    Ok(problems.iter().map(ToString::to_string).collect())
 }

@@ -9,6 +9,7 @@ use pyo3::{PyErr, PyResult, Python, create_exception};
 
 create_exception!(mhtml, Error, PyValueError, "The message cannot be used.");
 create_exception!(mhtml, NotAMessageError, Error, "The input has no message header.");
+create_exception!(mhtml, MailboxError, Error, "The input has several messages, and is for `read`.");
 create_exception!(mhtml, LimitError, Error, "The input is past a limit.");
 
 /// `name` is that of the file that the message came from.
@@ -21,6 +22,9 @@ pub fn raise(error: mhtml::Error, name: Option<&str>) -> PyErr {
         }
         mhtml::Error::File { path, cause, .. } | mhtml::Error::Write { path, cause, .. } => os_error(&cause, &path),
         mhtml::Error::Read { name, cause, .. } if cause.raw_os_error().is_some() => os_error(&cause, name.as_ref()),
+        mhtml::Error::Read { cause, .. } if cause.kind() == io::ErrorKind::Unsupported => {
+            NotAMessageError::new_err(text)
+        }
         mhtml::Error::Read { .. } => Error::new_err(text),
         mhtml::Error::Io(cause) => cause.into(),
         _ => match kind {

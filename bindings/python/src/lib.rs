@@ -8,7 +8,6 @@ mod batch;
 mod errors;
 mod mbox;
 mod message;
-mod pack;
 mod policy;
 mod records;
 mod search;
@@ -18,26 +17,19 @@ mod watcher;
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use super::batch::{convert, merge};
+    use super::batch::{convert, merge, verify};
     #[pymodule_export]
-    use super::errors::{Error, LimitError, NotAMessageError};
+    use super::errors::{Error, LimitError, MailboxError, NotAMessageError};
     #[pymodule_export]
     use super::mbox::read_mbox;
     #[pymodule_export]
-    use super::message::{Message, parse};
-    #[pymodule_export]
-    use super::pack::pack;
+    use super::message::{Opened, conversations, needed_sections, pack};
     #[pymodule_export]
     use super::policy::Policy;
     #[pymodule_export]
-    use super::records::{
-        Address, Attachment, Change, Defect, Field, Finding, Headers, Hyperlink, Item, Link, MailingList, Omission,
-        Outcome, Packed, Part, Progress, Repaired, Reply, Summary, View,
-    };
-    #[pymodule_export]
     use super::search::{_read_document, search};
     #[pymodule_export]
-    use super::sources::read;
+    use super::sources::Items;
 
     #[pymodule_export]
     #[allow(non_upper_case_globals)]

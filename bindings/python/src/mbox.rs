@@ -1,16 +1,18 @@
 //! `read_mbox`.
 
 use std::fs::File;
+use std::io::Read;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
 
 use crate::errors::os_error;
+use crate::sources::{FileObject, Input};
 
 #[pyclass(module = "mhtml")]
 pub struct MboxIterator {
     path: PathBuf,
-    entries: mhtml::Mbox<File>,
+    entries: mhtml::Mbox<Box<dyn Read + Send + Sync>>,
 }
 
 #[pymethods]
@@ -27,7 +29,10 @@ impl MboxIterator {
 
 /// Yields each message of an mbox as its offset and its bytes, holding one at a time.
 #[pyfunction]
-pub fn read_mbox(path: PathBuf) -> PyResult<MboxIterator> {
-    let file = File::open(&path).map_err(|cause| os_error(&cause, &path))?;
+pub fn read_mbox(path: Input) -> PyResult<MboxIterator> {
+    let (file, path): (Box<dyn Read + Send + Sync>, _) = match path {
+        Input::Path(path) => (Box::new(File::open(&path).map_err(|cause| os_error(&cause, &path))?), path),
+        Input::File(file) => (Box::new(FileObject(file)), "the input".into()),
+    };
     Ok(MboxIterator { path, entries: mhtml::Mbox::new(file) })
 }

@@ -6,18 +6,27 @@ use pyo3::pybacked::PyBackedBytes;
 
 use crate::arguments::{Several, all, set};
 use crate::errors::{detached, raise};
-use crate::records::Outcome;
+use crate::records;
 
 /// What to do with mail, in the TOML of `mhtml filter`. The default only reports.
 #[pyclass(frozen, module = "mhtml")]
-pub struct Policy(mhtml::filter::Policy);
+pub struct Policy {
+    policy: mhtml::filter::Policy,
+    toml: String,
+}
 
 #[pymethods]
 impl Policy {
     #[new]
     #[pyo3(signature = (toml = ""))]
     fn new(toml: &str) -> PyResult<Self> {
-        mhtml::filter::Policy::from_toml(toml).map(Self).map_err(|error| raise(error, None))
+        mhtml::filter::Policy::from_toml(toml)
+            .map(|policy| Self { policy, toml: toml.into() })
+            .map_err(|error| raise(error, None))
+    }
+
+    fn __getnewargs__(&self) -> (&str,) {
+        (&self.toml,)
     }
 
     /// Judges a message with that envelope. What cannot be handled stays unchanged, with the cause in `error`.
@@ -29,11 +38,12 @@ impl Policy {
         sender: Option<&str>,
         recipients: Option<Several<String>>,
         direction: &str,
-    ) -> PyResult<Outcome> {
-        detached(py, None, || {
+    ) -> PyResult<Py<PyAny>> {
+        let outcome = detached(py, None, || {
             let envelope = set(Envelope::new().direction(direction.parse()?), sender, Envelope::sender);
             let envelope = set(envelope, all(recipients).iter().map(String::as_str), Envelope::recipient);
-            Ok(self.0.for_envelope(envelope).apply(&message).into())
-        })
+            Ok(self.policy.for_envelope(envelope).apply(&message))
+        });
+        records::outcome(py, outcome?)
     }
 }

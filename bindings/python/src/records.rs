@@ -1,291 +1,163 @@
-//! Frozen copies of the library's results.
+//! The results that only this package has. tests/suite/packages.rs makes their classes, with those of the library's records.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
+use mhtml::embed::{FilePath, Timestamp};
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use serde::Serialize;
 
-macro_rules! records {
-    ($($(#[$meta:meta])* $name:ident { $($field:ident: $kind:ty),+ })+) => {$(
-        $(#[$meta])*
-        #[pyclass(frozen, get_all, eq, module = "mhtml")]
-        #[derive(Clone, PartialEq)]
-        pub struct $name {
-            $($field: $kind),+
-        }
+/// Stands for bytes, which go beside the JSON.
+#[derive(Serialize)]
+struct Octets;
 
-        #[pymethods]
-        impl $name {
-            fn __repr__(this: &Bound<'_, Self>) -> PyResult<String> {
-                let fields = [$(format!("{}={}", stringify!($field), this.getattr(stringify!($field))?.repr()?)),+];
-                Ok(format!("{}({})", stringify!($name), fields.join(", ")))
-            }
-        }
-    )+};
+/// The result of the class `name`, from its JSON and its bytes, if it has any.
+pub fn from_json(py: Python<'_>, name: &str, json: &[u8], octets: &[u8]) -> PyResult<Py<PyAny>> {
+    let class = py.import("mhtml._records")?.getattr(name)?;
+    let (json, octets) = (PyBytes::new(py, json), PyBytes::new(py, octets));
+    Ok(py.import("mhtml._record")?.call_method1("load", (class, json, octets))?.unbind())
 }
 
-records! {
-    /// The fields that a reader is shown, decoded. The date is in RFC 3339.
-    Headers { from_: Vec<String>, to: Vec<String>, cc: Vec<String>, subject: Option<String>, date: Option<String>, message_id: Option<String>,
-        bcc: Vec<String>, reply_to: Vec<String>, sender: Option<String>, in_reply_to: Vec<String>, references: Vec<String>,
-        mailing_list: Option<MailingList>
-    }
-    /// The List-* fields. All but `id` and `name` are URLs.
-    MailingList {
-        id: Option<String>, name: Option<String>, post: Vec<String>, unsubscribe: Vec<String>,
-        has_one_click_unsubscribe: bool, subscribe: Vec<String>, help: Vec<String>, owner: Vec<String>, archive: Vec<String>
-    }
-
-    /// One header field, decoded and as it is written.
-    Field { name: String, value: String, raw: Vec<u8> }
-
-    /// One of a list of addresses.
-    Address { name: Option<String>, address: Option<String>, group: Option<String> }
-
-    /// A link that leads out of a message. It is deceptive if its text shows another host.
-    Hyperlink { url: String, text: String, is_deceptive: bool }
-
-    /// A reply, and the recipients who are left out for lack of a usable address.
-    Reply { data: Vec<u8>, left_out: Vec<Address> }
-
-    /// A link in `file` whose target was not packed.
-    Omission { file: PathBuf, link: String, reason: &'static str }
-
-    /// A new message.
-    Packed { data: Vec<u8>, omissions: Vec<Omission> }
-
-    /// One message of a file or folder, as MIME, with what its mailbox knows of it.
-    Item {
-        name: String, data: Vec<u8>, folder: Vec<String>, labels: Vec<String>, flags: Vec<&'static str>,
-        arrival_date: Option<String>
-    }
-
-    /// What a policy made of a message. `report` is the value of X-MHTML-Report.
-    Outcome {
-        data: Vec<u8>, verdict: &'static str, reason: String, rule: Option<String>, done: Vec<&'static str>,
-        broken: Vec<&'static str>, is_withheld: bool, error: Option<String>, report: String
-    }
-
-    /// How many bytes of the inputs have been taken in hand, and why a message has just failed, if one has.
-    Progress { done: u64, total: u64, failure: Option<String> }
-
-    /// What became of the messages in one run. Those that are incomplete have links that find no part.
-    Summary {
-        converted: usize, unchanged: usize, failed: usize, incomplete: usize, skipped: Vec<PathBuf>,
-        left_out: BTreeMap<&'static str, usize>, not_found: Vec<String>
-    }
-
-    /// One part of a message. A container has no size.
-    Part { id: String, media_type: String, size: Option<usize>, location: Option<String>, content_id: Option<String>, file_name: Option<String> }
-    /// A URL in the part `source`, and the part `target` that it reaches.
-    Link { source: String, text: String, url: String, target: Option<String>, rule: Option<&'static str>, kind: &'static str, status: &'static str }
-    /// Damage that was read past.
-    Defect { code: &'static str, part: String, offset: usize }
-    /// Something that is wrong. The offset is in the message or, if there is a line, in the part's body.
-    Finding {
-        code: &'static str, severity: &'static str, part: String, offset: usize, line: Option<usize>,
-        column: Option<usize>, problem: String, suggestion: Option<String>, advice: &'static str
-    }
-    /// A file that the body does not show. Its name is untrusted text.
-    Attachment { part: String, name: String, media_type: String, size: usize }
-    /// A message made safe to show. Only `html` is escaped.
-    View { html: String, text: String, preview: String, headers: Headers, attachments: Vec<Attachment>, blocked: Vec<String>,
-        new_text: String, deceptive_links: Vec<Hyperlink>
-    }
-    /// One thing that a repair did.
-    Change { kind: &'static str, part: String, description: String }
-    /// A repaired message. If a signature kept it from being changed, `is_withheld` is true.
-    Repaired { data: Vec<u8>, changes: Vec<Change>, is_withheld: bool, tolerant_link_count: usize }
+fn made(py: Python<'_>, name: &str, record: &impl Serialize, octets: &[u8]) -> PyResult<Py<PyAny>> {
+    from_json(py, name, &serde_json::to_vec(record).map_err(std::io::Error::from)?, octets)
 }
 
-impl From<mhtml::Headers> for Headers {
-    fn from(headers: mhtml::Headers) -> Self {
-        let [from_, to, cc, bcc, reply_to] = [headers.from, headers.to, headers.cc, headers.bcc, headers.reply_to]
-            .map(|list| list.iter().map(ToString::to_string).collect());
-        Self {
-            from_,
-            to,
-            cc,
-            subject: headers.subject,
-            date: headers.date.map(|date| date.to_string()),
-            message_id: headers.message_id,
-            bcc,
-            reply_to,
-            sender: headers.sender.map(|sender| sender.to_string()),
-            in_reply_to: headers.in_reply_to,
-            references: headers.references,
-            mailing_list: headers.list.map(Into::into),
-        }
-    }
+fn names(values: &[impl ToString]) -> Vec<String> {
+    values.iter().map(ToString::to_string).collect()
 }
 
-impl From<mhtml::Part<'_>> for Part {
-    fn from(part: mhtml::Part<'_>) -> Self {
-        Self {
-            id: part.id().to_string(),
-            media_type: part.media_type().into_owned(),
-            size: (!part.is_container()).then(|| part.size()),
-            location: part.content_location(),
-            content_id: part.content_id(),
-            file_name: part.file_name(),
-        }
-    }
+/// One header field, decoded and as it is written.
+#[derive(Serialize)]
+struct FieldRecord<'f> {
+    name: &'f str,
+    value: String,
+    raw: Octets,
 }
 
-impl From<mhtml::Link<'_>> for Link {
-    fn from(link: mhtml::Link<'_>) -> Self {
-        Self {
-            source: link.source().id().to_string(),
-            text: link.text().into(),
-            url: link.url().into_owned(),
-            target: link.target().map(|part| part.id().to_string()),
-            rule: link.rule().map(mhtml::MatchRule::name),
-            kind: link.kind().name(),
-            status: link.status().name(),
-        }
-    }
+pub fn field(py: Python<'_>, field: mhtml::HeaderField<'_>) -> PyResult<Py<PyAny>> {
+    made(py, "Field", &FieldRecord { name: field.name(), value: field.text(), raw: Octets }, field.raw())
 }
 
-impl From<mhtml::Defect> for Defect {
-    fn from(defect: mhtml::Defect) -> Self {
-        Self { code: defect.code.name(), part: defect.part.to_string(), offset: defect.offset }
-    }
+/// One message of a file or folder, as MIME, with what its mailbox knows of it.
+#[derive(Serialize)]
+struct ItemRecord {
+    name: String,
+    data: Octets,
+    folder: Vec<String>,
+    labels: Vec<String>,
+    /// Of "deleted", "junk" and "draft".
+    flags: Vec<String>,
+    /// Of "seen", "replied", "forwarded" and "flagged".
+    marks: Vec<String>,
+    arrival_date: Option<Timestamp>,
 }
 
-impl From<mhtml::Finding> for Finding {
-    fn from(finding: mhtml::Finding) -> Self {
-        Self {
-            code: finding.code.name(),
-            severity: finding.severity.name(),
-            part: finding.part.to_string(),
-            offset: finding.position.offset,
-            line: finding.position.line_and_column.map(|place| place.0),
-            column: finding.position.line_and_column.map(|place| place.1),
-            problem: finding.problem,
-            suggestion: finding.suggestion.map(|part| part.to_string()),
-            advice: finding.code.advice(),
-        }
-    }
+pub fn item(
+    py: Python<'_>,
+    mhtml::source::Item { name, bytes, state, .. }: mhtml::source::Item,
+) -> PyResult<Py<PyAny>> {
+    let record = ItemRecord {
+        name,
+        data: Octets,
+        flags: state.flags.iter().map(ToString::to_string).collect(),
+        marks: state.marks.iter().map(ToString::to_string).collect(),
+        arrival_date: state.arrival_date.map(|date| date.to_string()),
+        folder: state.folder,
+        labels: state.labels,
+    };
+    made(py, "Item", &record, &bytes)
 }
 
-impl From<mhtml::Attachment> for Attachment {
-    fn from(mhtml::Attachment { part, name, media_type, size, .. }: mhtml::Attachment) -> Self {
-        Self { part: part.to_string(), name, media_type, size }
-    }
+/// What a policy made of a message.
+#[derive(Serialize)]
+struct OutcomeRecord {
+    data: Octets,
+    verdict: &'static str,
+    reason: String,
+    rule: Option<String>,
+    done: Vec<String>,
+    broken: Vec<String>,
+    is_withheld: bool,
+    error: Option<String>,
+    /// The value of X-MHTML-Report.
+    report: String,
 }
 
-impl From<mhtml::View> for View {
-    fn from(view: mhtml::View) -> Self {
-        let mhtml::View { html, text, new_text, preview, headers, attachments, blocked, deceptive_links, .. } = view;
-        let (attachments, deceptive_links) = (each(attachments), each(deceptive_links));
-        Self { html, text, new_text, preview, headers: headers.into(), attachments, blocked, deceptive_links }
-    }
+pub fn outcome(
+    py: Python<'_>,
+    mhtml::filter::Outcome { report, bytes, .. }: mhtml::filter::Outcome,
+) -> PyResult<Py<PyAny>> {
+    let record = OutcomeRecord {
+        data: Octets,
+        report: report.to_string(),
+        verdict: report.verdict.name(),
+        reason: report.reason,
+        rule: report.rule,
+        done: names(&report.done),
+        broken: names(&report.broken),
+        is_withheld: report.is_withheld,
+        error: report.error,
+    };
+    made(py, "Outcome", &record, &bytes)
 }
 
-impl From<mhtml::Repaired> for Repaired {
-    fn from(mhtml::Repaired { bytes, changes, is_withheld, tolerant_link_count, .. }: mhtml::Repaired) -> Self {
-        let change = |mhtml::Change { kind, part, description, .. }| Change {
-            kind: kind.name(),
-            part: part.to_string(),
-            description,
-        };
-        Self { data: bytes, changes: changes.into_iter().map(change).collect(), is_withheld, tolerant_link_count }
-    }
+/// How many bytes of the inputs have been taken in hand, and why a message has just failed, if one has.
+#[derive(Serialize)]
+struct ProgressRecord {
+    done: u64,
+    total: u64,
+    failure: Option<String>,
 }
 
-fn each<T, R: From<T>>(items: Vec<T>) -> Vec<R> {
-    items.into_iter().map(R::from).collect()
+pub fn progress(py: Python<'_>, done: u64, total: u64, failure: Option<String>) -> PyResult<Py<PyAny>> {
+    made(py, "Progress", &ProgressRecord { done, total, failure }, &[])
 }
 
-impl From<mhtml::MailingList> for MailingList {
-    fn from(list: mhtml::MailingList) -> Self {
-        let mhtml::MailingList {
-            id,
-            name,
-            post,
-            unsubscribe,
-            has_one_click_unsubscribe,
-            subscribe,
-            help,
-            owner,
-            archive,
-            ..
-        } = list;
-        Self { id, name, post, unsubscribe, has_one_click_unsubscribe, subscribe, help, owner, archive }
-    }
+/// What became of the messages in one run.
+#[derive(Serialize)]
+struct SummaryRecord {
+    converted: usize,
+    unchanged: usize,
+    failed: usize,
+    /// These have links that find no part.
+    incomplete: usize,
+    skipped: Vec<FilePath>,
+    left_out: BTreeMap<&'static str, usize>,
+    not_found: Vec<String>,
 }
 
-impl From<mhtml::HeaderField<'_>> for Field {
-    fn from(field: mhtml::HeaderField<'_>) -> Self {
-        Self { name: field.name().into(), value: field.text(), raw: field.raw().into() }
-    }
+pub fn summary(py: Python<'_>, summary: mhtml::batch::Summary) -> PyResult<Py<PyAny>> {
+    let mhtml::batch::Summary { converted, unchanged, failed, incomplete, skipped, left_out, not_found, .. } = summary;
+    let skipped = skipped.iter().map(|path| path.display().to_string()).collect();
+    let left_out = left_out.into_iter().map(|(reason, count)| (reason.name(), count)).collect();
+    made(py, "Summary", &SummaryRecord { converted, unchanged, failed, incomplete, skipped, left_out, not_found }, &[])
 }
 
-impl From<mhtml::Address> for Address {
-    fn from(mhtml::Address { name, address, group, .. }: mhtml::Address) -> Self {
-        Self { name, address, group }
-    }
+/// One thing that a repair did.
+#[derive(Serialize)]
+struct ChangeRecord {
+    kind: &'static str,
+    part: String,
+    description: String,
 }
 
-impl From<mhtml::Hyperlink> for Hyperlink {
-    fn from(mhtml::Hyperlink { url, text, is_deceptive, .. }: mhtml::Hyperlink) -> Self {
-        Self { url, text, is_deceptive }
-    }
+/// A repaired message.
+#[derive(Serialize)]
+struct RepairedRecord {
+    data: Octets,
+    changes: Vec<ChangeRecord>,
+    /// A signature kept it from being changed.
+    is_withheld: bool,
+    tolerant_link_count: usize,
 }
 
-impl Reply {
-    pub fn new(data: Vec<u8>, left_out: Vec<mhtml::Address>) -> Self {
-        Self { data, left_out: each(left_out) }
-    }
-}
-
-impl From<mhtml::Omission> for Omission {
-    fn from(mhtml::Omission { file, link, reason, .. }: mhtml::Omission) -> Self {
-        Self { file, link, reason: reason.name() }
-    }
-}
-
-impl Packed {
-    pub fn new(data: Vec<u8>, omissions: Vec<mhtml::Omission>) -> Self {
-        Self { data, omissions: each(omissions) }
-    }
-}
-
-impl From<mhtml::source::Item> for Item {
-    fn from(mhtml::source::Item { name, bytes, state, .. }: mhtml::source::Item) -> Self {
-        let (flags, arrival_date) =
-            (state.flags.iter().map(|flag| flag.name()).collect(), state.arrival_date.map(|date| date.to_string()));
-        Self { name, data: bytes.to_vec(), folder: state.folder, labels: state.labels, flags, arrival_date }
-    }
-}
-
-impl From<mhtml::filter::Outcome> for Outcome {
-    fn from(mhtml::filter::Outcome { report, bytes, .. }: mhtml::filter::Outcome) -> Self {
-        Self {
-            report: report.to_string(),
-            data: bytes,
-            verdict: report.verdict.name(),
-            reason: report.reason,
-            rule: report.rule,
-            done: report.done.iter().map(|action| action.name()).collect(),
-            broken: report.broken.iter().map(|kind| kind.name()).collect(),
-            is_withheld: report.is_withheld,
-            error: report.error,
-        }
-    }
-}
-
-impl Progress {
-    pub fn new(done: u64, total: u64, failure: Option<String>) -> Self {
-        Self { done, total, failure }
-    }
-}
-
-impl From<mhtml::batch::Summary> for Summary {
-    fn from(summary: mhtml::batch::Summary) -> Self {
-        let mhtml::batch::Summary { converted, unchanged, failed, incomplete, skipped, left_out, not_found, .. } =
-            summary;
-        let left_out = left_out.into_iter().map(|(reason, count)| (reason.name(), count)).collect();
-        Self { converted, unchanged, failed, incomplete, skipped, left_out, not_found }
-    }
+pub fn repaired(py: Python<'_>, repaired: mhtml::Repaired) -> PyResult<Py<PyAny>> {
+    let mhtml::Repaired { bytes, changes, is_withheld, tolerant_link_count, .. } = repaired;
+    let change = |mhtml::Change { kind, part, description, .. }| ChangeRecord {
+        kind: kind.name(),
+        part: part.to_string(),
+        description,
+    };
+    let changes = changes.into_iter().map(change).collect();
+    made(py, "Repaired", &RepairedRecord { data: Octets, changes, is_withheld, tolerant_link_count }, &bytes)
 }

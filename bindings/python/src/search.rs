@@ -54,5 +54,5 @@ pub fn search<'py>(
     for reason in watcher.conclude(searched)?.unreadable {
         PyErr::warn(py, &py.get_type::<PyUserWarning>(), &CString::new(reason.replace('\0', " "))?, 1)?;
     }
-    py.import("json")?.call_method1("loads", (format!("[{}]", lines.join(",")),))
+    py.import("mhtml._record")?.call_method1("hits", (lines,))
 }

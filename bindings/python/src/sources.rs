@@ -1,44 +1,74 @@
-//! `read`.
+//! The loop behind `read`.
 
-use std::io::Cursor;
+use std::io::{self, Read};
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use mhtml::embed::messages_under;
-use mhtml::source::Source;
+use mhtml::embed::{messages_in, messages_under};
+use mhtml::source::{Item, Source};
+use mhtml::{Limits, Message};
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 
-use crate::arguments::{self, Input, LimitsByName};
-use crate::errors::detached;
-use crate::records::Item;
+use crate::arguments::{self, LimitsByName};
+use crate::errors::{detached, raise};
+use crate::records;
 
-type Items = Box<dyn Iterator<Item = mhtml::Result<mhtml::source::Item>> + Send>;
+#[derive(FromPyObject)]
+pub enum Input {
+    Path(PathBuf),
+    File(Py<PyAny>),
+}
 
-#[pyclass(frozen, module = "mhtml")]
-pub struct ItemIterator(Mutex<Items>);
+pub struct FileObject(pub Py<PyAny>);
+
+impl Read for FileObject {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let piece = Python::attach(|py| -> PyResult<PyBackedBytes> {
+            Ok(self.0.call_method1(py, "read", (buffer.len(),))?.extract(py)?)
+        })?;
+        let place =
+            buffer.get_mut(..piece.len()).ok_or_else(|| io::Error::other("the file gave more than was asked for"))?;
+        place.copy_from_slice(&piece);
+        Ok(piece.len())
+    }
+}
+
+#[pyclass(frozen, module = "mhtml._native")]
+pub struct Items {
+    items: Mutex<Box<dyn Iterator<Item = mhtml::Result<Item>> + Send>>,
+    limits: Limits,
+}
 
 #[pymethods]
-impl ItemIterator {
+impl Items {
+    #[new]
+    fn new(py: Python<'_>, source: Input, name: String, limits: Option<LimitsByName>) -> PyResult<Self> {
+        detached(py, None, || {
+            let limits = arguments::limits(limits)?;
+            let items: Box<dyn Iterator<Item = _> + Send> = match source {
+                Input::File(file) => Box::new(messages_in(Source::from_reader(name, FileObject(file))?, limits)),
+                Input::Path(path) => Box::new(messages_under(path, limits)?),
+            };
+            Ok(Self { items: items.into(), limits })
+        })
+    }
+
     fn __iter__(this: PyRef<'_, Self>) -> PyRef<'_, Self> {
         this
     }
 
-    fn __next__(&self, py: Python<'_>) -> PyResult<Option<Item>> {
-        let next = || self.0.lock().unwrap_or_else(PoisonError::into_inner).next().transpose();
-        detached(py, None, || Ok(next()?.map(Item::from)))
+    /// An item that `parse` will take, or else the exception that says why there is none.
+    fn __next__(&self, py: Python<'_>) -> PyResult<Option<Py<PyAny>>> {
+        let checked = |item: Item| match Message::parse_with(&item.bytes, self.limits).map(drop) {
+            Ok(()) => Ok(item),
+            Err(error) => Err(raise(error, Some(&item.name))),
+        };
+        let next = || self.items.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let found =
+            detached(py, None, || Ok(next().map(|found| found.map_err(|error| raise(error, None)).and_then(checked))))?;
+        found
+            .map(|found| found.map_or_else(|error| Ok(error.into_value(py).into_any()), |item| records::item(py, item)))
+            .transpose()
     }
-}
-
-/// Yields each message of a file in any format, or of all under a folder, as MIME and one at a time. A message that
-/// cannot be read raises, and the iterator can go on after it.
-#[pyfunction]
-#[pyo3(signature = (source, *, limits = None))]
-pub fn read(py: Python<'_>, source: Input, limits: Option<LimitsByName>) -> PyResult<ItemIterator> {
-    let items = detached(py, None, || -> mhtml::Result<Items> {
-        let limits = arguments::limits(limits)?;
-        Ok(match source {
-            Input::Bytes(bytes) => Box::new(Source::from_reader("the input", Cursor::new(bytes))?.limits(limits)),
-            Input::Path(path) => Box::new(messages_under(path, limits)?),
-        })
-    });
-    Ok(ItemIterator(items?.into()))
 }

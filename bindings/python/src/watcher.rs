@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use mhtml::batch;
 use pyo3::prelude::*;
 
-use crate::records::Progress;
+use crate::records;
 
 /// Tells the caller's function of a run, and stops the run at the first exception, Ctrl-C included.
 #[derive(Default)]
@@ -33,7 +33,7 @@ impl Watcher {
         if let Some(callback) = self.callback.as_ref().filter(|_| self.raised.get().is_none()) {
             self.run(|py| {
                 callback
-                    .call1(py, (Progress::new(self.done.load(Relaxed), self.total.load(Relaxed), failure),))
+                    .call1(py, (records::progress(py, self.done.load(Relaxed), self.total.load(Relaxed), failure)?,))
                     .map(drop)
             });
         }

@@ -1,5 +1,6 @@
 import io
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -54,10 +55,29 @@ def test_dask_makes_the_archive_that_one_process_does(tmp_path):
     command = [sys.executable, PACKAGE / "examples/dask_archive.py", SAMPLES, "-o", tmp_path / "dask"]
     with LocalCluster(n_workers=2, host="127.0.0.1", dashboard_address=None) as cluster:
         assert b"8 converted" in subprocess.check_output([*command, "--scheduler", cluster.scheduler_address])
-        assert all(cluster.get_client().run(lambda dask_worker: dask_worker.state.executed_count).values())
     mhtml.convert(SAMPLES.resolve(), tmp_path / "whole")
     assert files_in(tmp_path / "dask") == files_in(tmp_path / "whole")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["dask", "whole"]
+
+
+def test_dask_splits_one_mailbox_and_then_does_only_what_is_new(tmp_path):
+    def run(count):
+        mails = (f"From a Mon Jan  5 10:00:00 2026\nSubject: {one}\n\n{'text ' * 2000}\n\n" for one in range(count))
+        (tmp_path / "in/all.mbox").write_text("".join(mails))
+        command = [sys.executable, PACKAGE / "examples/dask_archive.py", tmp_path / "in", "-o", tmp_path / "out"]
+        done = subprocess.run([*command, "--scheduler", cluster.scheduler_address], capture_output=True, text=True)
+        return done.returncode, [int(new) for new in re.findall(r"(\d+) messages", done.stdout)], done.stderr
+
+    (tmp_path / "in").mkdir()
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        status, shares, _ = run(40)
+        assert (status, sum(shares)) == (0, 40) and max(shares) < 30
+        assert all(cluster.get_client().run(lambda dask_worker: dask_worker.state.executed_count).values())
+        assert mhtml.verify(tmp_path / "out", tmp_path / "in") == []
+        (tmp_path / "in/damaged.dat").write_bytes(b"\x78\x9f\x3e\x22")
+        status, shares, errors = run(43)
+        assert (status, sum(shares)) == (1, 3) and "damaged.dat" in errors
+    assert ["damaged.dat" in problem for problem in mhtml.verify(tmp_path / "out", tmp_path / "in")] == [True]
 
 
 def test_search_reads_documents_and_a_query_or_a_list_selects(tmp_path):

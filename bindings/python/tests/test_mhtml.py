@@ -1,11 +1,13 @@
 import ast
 import gzip
+import io
 import pickle
 import plistlib
 import re
 import shutil
 import sys
 import threading
+from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -20,8 +22,9 @@ NEWSLETTER = SAMPLES / "newsletter.eml"
 
 def test_bytes_and_paths_give_the_same_message():
     sources = [NEWSLETTER, str(NEWSLETTER), NEWSLETTER.read_bytes(), bytearray(NEWSLETTER.read_bytes())]
+    sources.append(io.BytesIO(NEWSLETTER.read_bytes()))
     for message in map(mhtml.parse, sources):
-        assert message.headers.from_ == ["Hafenbüro <news@example.org>"]
+        assert [str(one) for one in message.headers.from_] == ["Hafenbüro <news@example.org>"]
         assert [part.id for part in message.parts()] == ["TEXT", "1", "1.1", "1.2", "1.2.1", "1.2.2", "2"]
         assert message.body("1.2.2") == message.body("cid:harbour@example.org")
         assert message.body("1.2.2").startswith(b"\x89PNG")
@@ -45,7 +48,12 @@ def test_check_then_repair():
     repaired = message.repair(fix=["cid"])
     assert repaired.changes[0].kind == "content-id"
     assert mhtml.parse(repaired.data).check() == []
-    assert repr(mhtml.parse(b"To: a\n\nx").defects()) == "[Defect(code='lf-line-ends', part='1', offset=5)]"
+    assert mhtml.parse(b"To: a\n\nx").defects()[0].to_dict() == {
+        "code": "lf-line-ends",
+        "part": "1",
+        "offset": 5,
+        "severity": "note",
+    }
 
 
 def test_html_and_safe_view():
@@ -69,6 +77,10 @@ def test_exceptions():
         mhtml.parse(NEWSLETTER, match="lax")
     with pytest.raises(TypeError):
         mhtml.parse(1)
+    with pytest.raises(TypeError, match="binary mode"):
+        mhtml.parse(io.StringIO("To: a\n\n"))
+    with pytest.raises(mhtml.MailboxError, match="mailbox.mbox.*mhtml.read"):
+        mhtml.parse(SAMPLES / "mailbox.mbox")
     with pytest.raises(KeyError):
         mhtml.parse(NEWSLETTER).body("9")
     with pytest.raises(ZeroDivisionError):
@@ -95,19 +107,74 @@ def test_the_stubs_name_what_the_module_has():
     stubs = ast.parse((Path(mhtml.__file__).parent / "_native.pyi").read_text())
     classes = [node for node in stubs.body if isinstance(node, ast.ClassDef)]
     functions = [node.name for node in stubs.body if isinstance(node, ast.FunctionDef)]
-    assert {node.name for node in classes} | {*functions, "__version__"} == set(mhtml.__all__)
+    assert {node.name for node in classes} | set(functions) == public(mhtml._native)
     for node in classes:
-        members = {
-            getattr(item, "name", None) or item.target.id for item in node.body if not isinstance(item, ast.Expr)
-        } - {"__new__"}
-        assert members == {name for name in vars(getattr(mhtml, node.name)) if not name.startswith("_")}
+        members = {item.name for item in node.body if isinstance(item, ast.FunctionDef) and item.name[0] != "_"}
+        assert members == public(getattr(mhtml._native, node.name))
 
 
-def test_the_readme_sample(monkeypatch, capsys, tmp_path):
+def public(holder):
+    return {name for name in vars(holder) if not name.startswith("_")}
+
+
+def test_the_readme_samples(monkeypatch, capsys, tmp_path):
     shutil.copytree(SAMPLES, tmp_path / "samples")
     monkeypatch.chdir(tmp_path)
-    exec(re.search(r"```python\n(.*?)```", (PACKAGE / "README.md").read_text(), re.S)[1])
-    assert "cid:harbour@example.org matched 1.2.2" in capsys.readouterr().out
+    for sample in re.findall(r"```python\n(.*?)```", (PACKAGE / "README.md").read_text(), re.S):
+        exec(sample, {})
+    assert re.search("cid:harbour@example.org matched 1.2.2.*subject", capsys.readouterr().out, re.S)
+
+
+def test_everything_crosses_between_processes():
+    message, policy = mhtml.parse(NEWSLETTER, match="strict"), mhtml.Policy("actions.block-remote = true")
+    item = next(mhtml.read(SAMPLES / "mailbox.mbox"))
+    results = [message.safe_view(), message.parts(), message.links(), message.fields(), message.repair(), item]
+    assert pickle.loads(pickle.dumps(results)) == results
+    with ProcessPoolExecutor(2) as pool:
+        assert pool.submit(mhtml.parse, item).result().headers == mhtml.parse(item).headers
+        assert pool.submit(message.to_dict).result() == message.to_dict()
+        assert pool.submit(policy.apply, NEWSLETTER.read_bytes()).result().done == ["block-remote"]
+
+
+def test_attachments_have_safe_names_and_messages_open():
+    files = [("../../a.txt", b"1"), ("../../a.txt", b"2"), ("CON", b"3")]
+    forward = mhtml.parse(mhtml.parse(NEWSLETTER).forward("a@x.org", "b@x.org", attachments=files, quote=False))
+    names = [file.safe_name for file in forward.attachments()]
+    assert len(set(names)) == 5 and not any("/" in name or name.startswith(".") or name == "CON" for name in names)
+    assert forward.open(forward.attachments()[0]).headers.subject == "Harbour news for January"
+
+
+def test_conversations():
+    first, other = mhtml.parse(NEWSLETTER), mhtml.parse(b"Subject: Other\nDate: 1 Jan 2020 00:00 +0000\n\n")
+    reply = mhtml.parse(first.reply("b@example.org", subject="Changed", bcc="log@example.org").data)
+    assert mhtml.conversations([reply, first, other]) == [[other], [first, reply]]
+
+
+def test_imap_fetches_only_what_is_needed():
+    class Connection:
+        def uid(self, command, uid, item):
+            return "OK", {
+                "(BODYSTRUCTURE)": [
+                    (
+                        b'1 (UID 7 BODYSTRUCTURE (("text" "plain" NIL NIL NIL "7bit" 2 1)("video" "mp4" ("name" {5}',
+                        b"a.mp4",
+                    ),
+                    b') NIL NIL "base64" 4000) "mixed" ("boundary" "b")))',
+                ],
+                "(BODY.PEEK[HEADER])": [(b"1 (BODY[HEADER] {9}", b"To: a\r\n\r\n"), b")"],
+                "(BODY.PEEK[1])": [b'1 (BODY[1] "Hi")'],
+                "(BODY.PEEK[2])": [(b"1 (BODY[2] {4}", b"Q0FU"), b")"],
+            }[item]
+
+    mail = mhtml.ImapMessage.fetch(Connection(), 7)
+    message = pickle.loads(pickle.dumps(mail.message()))
+    assert (message.text().strip(), message.attachments()[0].name, message.parts()[-1].is_absent) == (
+        "Hi",
+        "a.mp4",
+        True,
+    )
+    mail.fetch_part(Connection(), 7, "2")
+    assert mail.message().body("2") == b"CAT"
 
 
 def test_every_header_field():
@@ -134,10 +201,16 @@ def test_reading_a_folder_goes_on_after_a_failure(tmp_path):
     for name, data in [("a.dat", b"\x78\x9f\x3e\x22"), ("b.txt", b"no mail"), ("Trash/cur/1:2,S", b"To: a\n\nx")]:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(data)
-    items = mhtml.read(tmp_path)
-    with pytest.raises(mhtml.Error, match="a.dat"):
-        next(items)
-    assert [(item.folder, item.flags) for item in items] == [(["Trash"], ["deleted"])]
+    with pytest.warns(mhtml.UnreadWarning) as told:
+        assert [(item.folder, item.flags, item.marks) for item in mhtml.read(tmp_path)] == [
+            (["Trash"], ["deleted"], ["seen"])
+        ]
+    assert [re.search(r"\w\.(dat|txt)", str(one.message))[0] for one in told] == ["a.dat", "b.txt"]
+    errors = []
+    assert len(list(mhtml.rows(tmp_path, on_error=errors.append))) == 1
+    assert [type(error) for error in errors] == [mhtml.Error, mhtml.NotAMessageError]
+    with (SAMPLES / "mailbox.mbox").open("rb") as file:
+        assert [row["date"].tzinfo for row in mhtml.rows(file)] == [UTC] * 3
     assert len(list(mhtml.read(gzip.compress((SAMPLES / "mailbox.mbox").read_bytes())))) == 3
     with pytest.raises(FileNotFoundError):
         mhtml.read(tmp_path / "absent")
@@ -148,8 +221,8 @@ def test_writing_mail():
     reply = mhtml.parse(
         message.reply("b@example.org", "Thanks!", all=True, attachments=[("a.txt", b"a")], date=date).data
     )
-    assert (reply.text(quotes=False), reply.headers.cc) == ("Thanks!", ["reader@example.org"])
-    assert (reply.headers.date[:19], reply.attachments()[0].name) == ("2026-01-06T01:02:03", "a.txt")
+    assert (reply.text(quotes=False), reply.headers.cc[0].address) == ("Thanks!", "reader@example.org")
+    assert (reply.headers.date, reply.attachments()[0].name) == (date.replace(microsecond=0), "a.txt")
     assert mhtml.parse(message.forward("b@example.org", ["c@example.org"])).attachments()[0].name == "timetable.csv"
     packed = mhtml.pack(html="<img src=a.png><img src=b.png>", parts={"a.png": message.body("1.2.2")})
     assert [link.status for link in mhtml.parse(packed.data).links()][0] == "matched"

@@ -1,15 +1,19 @@
 //! What can be asked of a message through an interface that carries only bytes.
 
 use serde::Serialize;
-use serde_json::json;
 
-use super::options::{self, Checking, Composing, Converting, Reading, TextForm};
+use super::as_json;
+use super::options::{self, CheckOptions, TextForm, TextOptions};
 use super::owned::OwnedMessage;
+use super::writing::ComposeOptions;
+use crate::api::json::headers::{AddressRecord, HeadersRecord};
 use crate::api::json::records::{FindingRecord, LinkRecord, PartRecord, defects};
-use crate::api::json::view;
+use crate::api::json::view::{self, AttachmentRecord, HyperlinkRecord};
 use crate::base::diag::names::named_enum;
 use crate::base::diag::{Error, Result, Severity};
+use crate::message::mime::Part;
 use crate::page::resolve::Page;
+use crate::reading::layout::Hyperlink;
 use crate::write::html::Converter;
 use crate::write::safe_view::Renderer;
 
@@ -18,6 +22,8 @@ named_enum! {
     pub enum Question as "question" {
         /// JSON, as in `mhtml view --json`.
         Headers = "headers",
+        /// A JSON list of those in the fields that the text names.
+        Addresses = "addresses",
         /// A JSON list.
         Parts = "parts",
         /// A JSON list.
@@ -38,11 +44,9 @@ named_enum! {
         Reply = "reply",
         /// A message.
         Forward = "forward",
+        /// JSON as for a reply, for which an attached message that is not in UTF-8 is encoded.
+        ForwardAsText = "forward-as-text",
     }
-}
-
-fn as_json(value: &impl Serialize) -> Result<Vec<u8>> {
-    Ok(serde_json::to_vec(value).map_err(std::io::Error::from)?)
 }
 
 fn written(write: impl FnOnce(&mut Vec<u8>) -> Result<()>) -> Result<Vec<u8>> {
@@ -55,7 +59,11 @@ impl OwnedMessage {
     pub fn answer(&self, question: Question, argument: &str) -> Result<Vec<u8>> {
         let message = self.message();
         match question {
-            Question::Headers => as_json(&view::headers(message)),
+            Question::Headers => as_json(&HeadersRecord::from(message)),
+            Question::Addresses => {
+                let fields = message.fields().filter(|field| field.name().eq_ignore_ascii_case(argument));
+                as_json(&Vec::from_iter(fields.flat_map(|field| field.addresses()).map(AddressRecord::from)))
+            }
             Question::Parts => as_json(&Vec::from_iter(message.parts().map(PartRecord::from))),
             Question::Defects => as_json(&defects(message)),
             Question::Summary => summary(self.page()?),
@@ -66,53 +74,74 @@ impl OwnedMessage {
                     self.find(argument)?.ok_or_else(|| Error::invalid("part", format!("no part is {argument:?}")))?;
                 Ok(part.body().into())
             }
-            Question::Html => {
-                written(|out| options::read::<Converting>(argument)?.converter().write_html(self.page()?, out))
-            }
+            Question::Html => written(|out| options::converter(argument)?.write_html(self.page()?, out)),
             Question::Text => text(self.page()?, options::read(argument)?),
-            Question::Reply => reply(self.page()?, options::read(argument)?),
+            Question::Reply => as_json(&options::read::<ComposeOptions>(argument)?.reply(self.page()?)?),
+            Question::ForwardAsText => {
+                as_json(&options::read::<ComposeOptions>(argument)?.forward_as_text(self.page()?)?)
+            }
             Question::Forward => {
-                written(|out| options::read::<Composing>(argument)?.composer()?.forward(self.page()?, out))
+                written(|out| options::read::<ComposeOptions>(argument)?.composer()?.forward(self.page()?, out))
             }
         }
     }
 
     /// The safe view's HTML, and JSON with `blocked` and `deceptive_links`.
     pub fn view(&self, renderer: &Renderer<'_>) -> Result<(String, Vec<u8>)> {
+        #[derive(Serialize)]
+        struct Notes<'v> {
+            blocked: &'v [String],
+            deceptive_links: Vec<HyperlinkRecord<'v>>,
+        }
         let view = renderer.render_bare(self.page()?)?;
-        let notes = as_json(&json!({"blocked": view.blocked, "deceptive_links": view::deceptive_links(&view)}))?;
+        let deceptive_links = view.deceptive_links.iter().map(Into::into).collect();
+        let notes = as_json(&Notes { blocked: &view.blocked, deceptive_links })?;
         Ok((view.html, notes))
     }
 }
 
-fn summary(page: &Page<'_>) -> Result<Vec<u8>> {
-    as_json(&json!({
-        "title": page.title(),
-        "source_url": page.source_url(),
-        "is_mail": page.message().is_mail(),
-        "attachments": view::attachments(&page.attachments()),
-    }))
+/// The record of a part as JSON, for a caller's function.
+pub fn part_record(part: Part<'_>) -> Result<Vec<u8>> {
+    as_json(&PartRecord::from(part))
 }
 
-fn findings(page: &Page<'_>, Checking { notes }: Checking) -> Result<Vec<u8>> {
+/// The same for a hyperlink.
+pub fn hyperlink_record(link: &Hyperlink) -> Result<Vec<u8>> {
+    as_json(&HyperlinkRecord::from(link))
+}
+
+/// What a message is.
+#[derive(Serialize)]
+struct OverviewRecord {
+    /// The subject of a mail, or the title of a saved page.
+    title: Option<String>,
+    /// The address that a page was saved from.
+    source_url: Option<String>,
+    is_mail: bool,
+    attachments: Vec<AttachmentRecord>,
+}
+
+fn summary(page: &Page<'_>) -> Result<Vec<u8>> {
+    as_json(&OverviewRecord {
+        title: page.title(),
+        source_url: page.source_url(),
+        is_mail: page.message().is_mail(),
+        attachments: view::attachments(&page.attachments()),
+    })
+}
+
+fn findings(page: &Page<'_>, CheckOptions { notes }: CheckOptions) -> Result<Vec<u8>> {
     let wanted = page.check()?.into_iter().filter(|finding| notes || finding.severity > Severity::Note);
     as_json(&Vec::from_iter(wanted.map(|finding| FindingRecord::new(None, None, finding))))
 }
 
-fn text(page: &Page<'_>, Reading { form }: Reading) -> Result<Vec<u8>> {
+fn text(page: &Page<'_>, TextOptions { form }: TextOptions) -> Result<Vec<u8>> {
     match form {
         TextForm::Body => Ok(page.text().into()),
         TextForm::New => Ok(page.new_text().into()),
+        TextForm::Own => Ok(page.own_text().into()),
         TextForm::Preview => Ok(page.preview().into()),
         TextForm::Document => written(|out| Converter::new().write_text(page, out)),
         TextForm::Markdown => written(|out| Converter::new().write_markdown(page, out)),
     }
-}
-
-fn reply(page: &Page<'_>, options: Composing) -> Result<Vec<u8>> {
-    let (is_to_all, composer, mut mail) = (options.all, options.composer()?, Vec::new());
-    let left_out = if is_to_all { composer.reply_all(page, &mut mail) } else { composer.reply(page, &mut mail) }?;
-    // A reply encodes every body, so it is ASCII.
-    let (mail, left_out) = (String::from_utf8_lossy(&mail), Vec::from_iter(left_out.iter().map(ToString::to_string)));
-    as_json(&json!({"message": mail, "left_out": left_out}))
 }

@@ -1,16 +1,21 @@
 //! What the packages for other languages share. It is no part of the API, and may change in any release.
 
 mod answers;
+mod conversations;
 mod options;
 mod owned;
+mod writing;
 
-pub use answers::Question;
-pub use options::renderer;
-pub use owned::OwnedMessage;
+pub use answers::{Question, hyperlink_record, part_record};
+pub use conversations::conversations;
+pub use options::{LimitsByName, converter, limits, renderer};
+pub use owned::{OwnedMessage, is_mailbox};
+pub use writing::{FilePath, pack, pack_files};
 
+pub use crate::api::json::headers::Timestamp;
 use crate::base::diag::names::named_enum;
-use crate::base::diag::{Error, Limit};
-pub use crate::source::walk::messages_under;
+use crate::base::diag::{Error, Limit, Result};
+pub use crate::source::every_message::{messages_in, messages_under};
 
 named_enum! {
     /// The kinds of error that a caller tells apart.
@@ -44,4 +49,8 @@ pub fn explain(error: &Error) -> (ErrorKind, String) {
         text.replace(&format!("({limit})"), &format!("(raise it with \"{limit}\" in limits)"))
     };
     (kind, Limit::ALL.iter().fold(error.to_string(), with_advice))
+}
+
+fn as_json(value: &impl serde::Serialize) -> Result<Vec<u8>> {
+    Ok(serde_json::to_vec(value).map_err(std::io::Error::from)?)
 }

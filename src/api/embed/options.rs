@@ -1,16 +1,13 @@
-//! Options as JSON. bindings/c/README.md lists them.
+//! Options as JSON.
+//!
+//! Each struct with a comment is also a type of the JavaScript and Python packages, which tests/suite/packages.rs writes.
 
 use std::collections::BTreeMap;
 
-use base64::Engine;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::owned::OwnedMessage;
 use crate::base::diag::{Error, Limits, Result};
-use crate::edit::compose::Composer;
-use crate::message::mime::Date;
-use crate::page::resolve::MatchLevel;
 use crate::write::html::Converter;
 use crate::write::safe_view::Renderer;
 
@@ -22,32 +19,35 @@ pub(super) fn read<T: DeserializeOwned + Default>(json: &str) -> Result<T> {
     serde_json::from_str(json).map_err(|cause| Error::invalid("options", cause.to_string()))
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Parsing {
-    r#match: Option<String>,
-    limits: BTreeMap<String, usize>,
-}
+/// Each is named like the command's flag, as `max-parts`.
+pub type LimitsByName = BTreeMap<String, usize>;
 
-impl OwnedMessage {
-    /// Like [`new`](Self::new), with the level and the limits in `options`.
-    pub fn with_options(bytes: Vec<u8>, options: &str) -> Result<Self> {
-        let options: Parsing = read(options)?;
-        let level = options.r#match.map_or(Ok(MatchLevel::default()), |name| name.parse())?;
-        let mut limits = Limits::default();
-        for (name, value) in options.limits {
-            limits = limits.with(name.parse()?, value);
-        }
-        if limits.time.is_some() && cfg!(all(target_family = "wasm", target_os = "unknown")) {
-            return Err(Error::invalid("limit", "there is no clock for max-time"));
-        }
-        Self::new("the message", bytes, level, limits)
+/// The default limits, with those changed that are named.
+pub fn limits(named: LimitsByName) -> Result<Limits> {
+    let mut limits = Limits::default();
+    for (name, value) in named {
+        limits = limits.with(name.parse()?, value);
     }
+    if limits.time.is_some() && cfg!(all(target_family = "wasm", target_os = "unknown")) {
+        return Err(Error::invalid("limit", "there is no clock for max-time"));
+    }
+    Ok(limits)
 }
 
+/// How a message is read.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Viewing {
+pub(super) struct ParseOptions {
+    /// How tolerant matching is. The default is "compatible".
+    pub(super) r#match: Option<String>,
+    pub(super) limits: LimitsByName,
+}
+
+/// How the safe view is made.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ViewOptions {
+    /// Makes a `<div>` for your own page, with this prefix on its ids and classes, instead of a document.
     fragment: Option<String>,
     color_scheme: Option<String>,
     fold_quotes: bool,
@@ -58,7 +58,7 @@ struct Viewing {
 
 /// A renderer that lacks only the caller's functions.
 pub fn renderer(options: &str) -> Result<Renderer<'static>> {
-    let options: Viewing = read(options)?;
+    let options: ViewOptions = read(options)?;
     let mut renderer = Renderer::new().fold_quotes(options.fold_quotes).prefer_text(options.prefer_text);
     if let Some(prefix) = options.fragment {
         renderer = renderer.fragment(prefix);
@@ -69,88 +69,47 @@ pub fn renderer(options: &str) -> Result<Renderer<'static>> {
     Ok(renderer.header_block(options.header_block).attachment_list(options.attachment_list))
 }
 
+/// How a page is written. By default it runs no script and loads nothing.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Converting {
+struct HtmlOptions {
+    /// Makes the safe view instead of keeping the sender's markup. Use it for strangers' mail.
     safe: bool,
     allow_scripts: bool,
     allow_network: bool,
     header_block: Option<bool>,
 }
 
-impl Converting {
-    pub(super) fn converter(self) -> Converter {
-        let converter =
-            Converter::new().safe(self.safe).allow_scripts(self.allow_scripts).allow_network(self.allow_network);
-        self.header_block.into_iter().fold(converter, Converter::header_block)
-    }
+/// The converter that `options` describe.
+pub fn converter(options: &str) -> Result<Converter> {
+    let HtmlOptions { safe, allow_scripts, allow_network, header_block } = read(options)?;
+    let converter = Converter::new().safe(safe).allow_scripts(allow_scripts).allow_network(allow_network);
+    Ok(header_block.into_iter().fold(converter, Converter::header_block))
 }
 
+/// What is reported.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Checking {
+pub(super) struct CheckOptions {
+    /// Also what is usual and harmless.
     pub(super) notes: bool,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Reading {
+pub(super) struct TextOptions {
     pub(super) form: TextForm,
 }
 
+/// The body; that without quotations; that without signatures; 200 characters; or the whole with its header fields.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum TextForm {
     #[default]
     Body,
     New,
+    Own,
     Preview,
     Document,
     Markdown,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(super) struct Composing {
-    from: String,
-    to: Vec<String>,
-    cc: Vec<String>,
-    text: Option<String>,
-    html: Option<String>,
-    attachments: Vec<File>,
-    keep_remote: bool,
-    date: Option<String>,
-    /// In seconds since 1970.
-    now: Option<i64>,
-    pub(super) all: bool,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct File {
-    name: String,
-    base64: String,
-}
-
-impl Composing {
-    pub(super) fn composer(self) -> Result<Composer> {
-        let mut composer = Composer::new(self.from).keep_remote(self.keep_remote);
-        composer = self.to.into_iter().fold(composer, Composer::to);
-        composer = self.cc.into_iter().fold(composer, Composer::cc);
-        composer = match (self.text, self.html) {
-            (Some(_), Some(_)) => return Err(Error::invalid("options", "give text or html, not both")),
-            (None, Some(html)) => composer.html(html),
-            (text, None) => composer.text(text.unwrap_or_default()),
-        };
-        for File { name, base64 } in self.attachments {
-            let content = base64::prelude::BASE64_STANDARD.decode(base64);
-            let content = content.map_err(|cause| Error::invalid("attachment", format!("{name:?}: {cause}")))?;
-            composer = composer.attach(name, content);
-        }
-        if let Some(date) = self.date {
-            composer = composer.date(date.parse()?);
-        }
-        composer.now = self.now.map(Date::from_timestamp);
-        Ok(composer)
-    }
 }

@@ -1,5 +1,6 @@
 //! The JSON that the command prints. Each function writes one line; `docs/commands.md` describes the fields.
 
+pub(crate) mod headers;
 pub(crate) mod records;
 pub(crate) mod view;
 

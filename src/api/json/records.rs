@@ -1,4 +1,6 @@
 //! The fields of each record. They are promised, so they only grow.
+//!
+//! Each struct with a comment is also a type of the JavaScript and Python packages, which tests/suite/packages.rs writes.
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -27,12 +29,17 @@ pub(crate) fn defects(message: &Message<'_>) -> Vec<DefectRecord> {
     message.defects().into_iter().map(DefectRecord::from).collect()
 }
 
+/// A URL in a message.
 #[derive(Serialize)]
 pub(crate) struct LinkRecord<'p> {
-    from: String,
+    /// The id of the part that it stands in.
+    #[serde(rename = "from")]
+    source: String,
     text: &'p str,
     url: Cow<'p, str>,
-    to: Option<String>,
+    /// The id of the part that it reaches.
+    #[serde(rename = "to")]
+    target: Option<String>,
     rule: Option<&'static str>,
     kind: &'static str,
     status: &'static str,
@@ -42,10 +49,10 @@ pub(crate) struct LinkRecord<'p> {
 impl<'p> From<Link<'p>> for LinkRecord<'p> {
     fn from(link: Link<'p>) -> Self {
         Self {
-            from: link.source().id().to_string(),
+            source: link.source().id().to_string(),
             text: link.text(),
             url: link.url(),
-            to: link.target().map(|part| part.id().to_string()),
+            target: link.target().map(|part| part.id().to_string()),
             rule: link.rule().map(|rule| rule.name()),
             kind: link.kind().name(),
             status: link.status().name(),
@@ -54,17 +61,25 @@ impl<'p> From<Link<'p>> for LinkRecord<'p> {
     }
 }
 
+/// One part of a message.
 #[derive(Serialize)]
 pub(crate) struct PartRecord {
+    /// As IMAP numbers it.
     id: String,
+    /// As the sender declares it.
     media_type: String,
+    /// As its content shows it.
+    detected_media_type: String,
     charset: Option<String>,
-    /// Absent for a container.
+    /// A container has none.
     size: Option<usize>,
     location: Option<String>,
     content_id: Option<String>,
     file_name: Option<String>,
     offset: usize,
+    /// It has not been fetched from its IMAP server.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_absent: bool,
 }
 
 impl From<Part<'_>> for PartRecord {
@@ -72,20 +87,25 @@ impl From<Part<'_>> for PartRecord {
         Self {
             id: part.id().to_string(),
             media_type: part.media_type().into_owned(),
+            detected_media_type: part.detected_media_type().into_owned(),
             charset: part.parameter("charset"),
             size: (!part.is_container()).then(|| part.size()),
             location: part.content_location(),
             content_id: part.content_id(),
             file_name: part.file_name(),
             offset: part.span().start,
+            is_absent: part.is_absent(),
         }
     }
 }
 
+/// Something that is wrong.
 #[derive(Debug, Serialize)]
 pub(crate) struct FindingRecord {
+    #[doc(hidden)]
     #[serde(skip_serializing_if = "Option::is_none")]
     file: Option<String>,
+    #[doc(hidden)]
     #[serde(flatten)]
     position: Option<PositionRecord>,
     code: &'static str,
@@ -96,6 +116,7 @@ pub(crate) struct FindingRecord {
     line: Option<usize>,
     column: Option<usize>,
     problem: String,
+    /// The part that a link may have meant.
     suggestion: Option<String>,
     advice: &'static str,
 }

@@ -3,27 +3,32 @@
 use std::io::Write;
 
 use serde::Serialize;
-use serde_json::{Value, json};
 
+use super::headers::HeadersRecord;
 use super::records::defects;
 use crate::base::diag::Result;
+use crate::base::files::FileNames;
 use crate::base::json_lines::{DefectRecord, write_line};
-use crate::message::mime::{Address, MailingList, Message};
-use crate::reading::layout::Attachment;
+use crate::message::mime::Message;
+use crate::reading::layout::{Attachment, Hyperlink};
 use crate::write::safe_view::View;
 
-/// The record borrows the texts, which may be large.
+/// A message made safe to show. Only `html` is escaped.
 #[derive(Serialize)]
 struct ViewRecord<'v> {
+    /// It has no script, plug-in, frame or form, and no remote content but what was allowed.
     html: &'v str,
     text: &'v str,
+    /// The text without the earlier mail that it quotes.
     new_text: &'v str,
+    /// That without signatures.
     own_text: &'v str,
     preview: &'v str,
-    headers: Value,
-    attachments: Value,
+    headers: HeadersRecord,
+    attachments: Vec<AttachmentRecord>,
+    /// The remote URLs that it does not load.
     blocked: &'v [String],
-    deceptive_links: Value,
+    deceptive_links: Vec<HyperlinkRecord<'v>>,
     defects: Vec<DefectRecord>,
 }
 
@@ -35,58 +40,51 @@ pub fn write_view(view: &View, message: &Message<'_>, out: impl Write) -> Result
         new_text: &view.new_text,
         own_text: &view.own_text,
         preview: &view.preview,
-        headers: headers(message),
+        headers: message.into(),
         attachments: attachments(&view.attachments),
         blocked: &view.blocked,
-        deceptive_links: deceptive_links(view),
+        deceptive_links: view.deceptive_links.iter().map(Into::into).collect(),
         defects: defects(message),
     };
     Ok(write_line(out, &record)?)
 }
 
-pub(crate) fn attachments(files: &[Attachment]) -> Value {
-    let record = |file: &Attachment| json!({"part": file.part.as_str(), "name": file.name, "media_type": file.media_type, "size": file.size});
+/// A file that the body does not show.
+#[derive(Serialize)]
+pub(crate) struct AttachmentRecord {
+    /// The id of its part.
+    part: String,
+    /// As the sender has it, which may be a path.
+    name: String,
+    /// A name that is safe to save it under on any system, and that no other attachment of the message has.
+    safe_name: String,
+    media_type: String,
+    size: usize,
+}
+
+pub(crate) fn attachments(files: &[Attachment]) -> Vec<AttachmentRecord> {
+    let mut names = FileNames::new();
+    let record = |file: &Attachment| AttachmentRecord {
+        part: file.part.to_string(),
+        name: file.name.clone(),
+        safe_name: names.claim_whole(&file.name),
+        media_type: file.media_type.clone(),
+        size: file.size,
+    };
     files.iter().map(record).collect()
 }
 
-pub(crate) fn deceptive_links(view: &View) -> Value {
-    view.deceptive_links.iter().map(|link| json!({"url": link.url, "text": link.text})).collect()
+/// A link that leads out of a message.
+#[derive(Serialize)]
+pub(crate) struct HyperlinkRecord<'v> {
+    url: &'v str,
+    text: &'v str,
+    /// Its text shows another host than it leads to.
+    is_deceptive: bool,
 }
 
-pub(crate) fn headers(message: &Message<'_>) -> Value {
-    let headers = message.headers();
-    let addresses = |list: &[Address]| list.iter().map(address).collect::<Value>();
-    json!({
-        "from": addresses(&headers.from),
-        "to": addresses(&headers.to),
-        "cc": addresses(&headers.cc),
-        "bcc": addresses(&headers.bcc),
-        "reply_to": addresses(&headers.reply_to),
-        "sender": headers.sender.as_ref().map(address),
-        "subject": headers.subject,
-        "date": headers.date.map(|date| date.to_string()),
-        "message_id": headers.message_id,
-        "in_reply_to": headers.in_reply_to,
-        "references": headers.references,
-        "list": headers.list.as_ref().map(list),
-        "fields": message.fields().map(|field| json!({"name": field.name(), "value": field.text()})).collect::<Value>(),
-    })
-}
-
-fn address(address: &Address) -> Value {
-    json!({"name": address.name, "address": address.address, "group": address.group})
-}
-
-fn list(list: &MailingList) -> Value {
-    json!({
-        "id": list.id,
-        "name": list.name,
-        "post": list.post,
-        "unsubscribe": list.unsubscribe,
-        "has_one_click_unsubscribe": list.has_one_click_unsubscribe,
-        "subscribe": list.subscribe,
-        "help": list.help,
-        "owner": list.owner,
-        "archive": list.archive,
-    })
+impl<'v> From<&'v Hyperlink> for HyperlinkRecord<'v> {
+    fn from(link: &'v Hyperlink) -> Self {
+        Self { url: &link.url, text: &link.text, is_deceptive: link.is_deceptive }
+    }
 }

@@ -7,6 +7,7 @@ use super::found::{Content, Found, Location};
 use crate::archive::entry::{Place, source_name};
 use crate::archive::fingerprint::Fingerprint;
 use crate::archive::options::{Batch, Progress};
+use crate::archive::share::Share;
 use crate::archive::views::skipped::Skipped;
 use crate::base::diag::Result;
 use crate::source::naming::is_standard;
@@ -25,6 +26,8 @@ struct OpenMailbox {
     source: Source,
     /// The bytes of the file that have not been counted as progress.
     bytes_left: u64,
+    /// Whose messages are taken, if several shares read this mailbox.
+    share: Option<Share>,
 }
 
 pub(super) struct Reader<'b> {
@@ -55,7 +58,7 @@ impl<'b> Reader<'b> {
     }
 
     fn next_in_mailbox(&mut self) -> Option<Found> {
-        let OpenMailbox { file, source, bytes_left } = self.mailbox.as_mut()?;
+        let OpenMailbox { file, source, bytes_left, share } = self.mailbox.as_mut()?;
         while let Some(found) = source.next_found() {
             match found {
                 item::Found::Message(item) => {
@@ -63,8 +66,11 @@ impl<'b> Reader<'b> {
                     let counted = (*bytes_left).min(bytes.len() as u64);
                     *bytes_left -= counted;
                     (self.batch.progress)(Progress::Advanced { bytes: counted });
-                    return Some(Found { location, len: bytes.len(), content: Content::Read(bytes) });
+                    if share.is_none_or(|share| share.has_message(&bytes)) {
+                        return Some(Found { location, len: bytes.len(), content: Content::Read(bytes) });
+                    }
                 }
+                _ if share.is_some_and(|share| !share.has_file(&file.path)) => {}
                 item::Found::Failure(item::Failure { position, member, id, folder, error }) => {
                     let (number, offset) =
                         (position.map(|position| position.number), position.map_or(0, |position| position.offset));
@@ -122,13 +128,17 @@ impl<'b> Reader<'b> {
             folders,
             ..Location::default()
         };
+        let is_dealt_out =
+            other_content.is_none() && source.as_ref().is_ok_and(Source::is_mailbox) && Share::deals_out(file.len);
+        let share = self.batch.share.filter(|_| is_dealt_out);
         let content = match (source, other_content) {
+            _ if !is_dealt_out && self.batch.share.is_some_and(|share| !share.has_file(&location.path)) => None,
             (_, Some(seems)) => {
                 self.skipped.push(Skipped::new(&location.path, None, seems));
                 None
             }
             (Ok(source), None) if source.is_mailbox() => {
-                self.mailbox = Some(OpenMailbox { file: location, source, bytes_left: file.len });
+                self.mailbox = Some(OpenMailbox { file: location, source, bytes_left: file.len, share });
                 return None;
             }
             (Ok(source), None) => Some(Content::Unread(Box::new(source))),

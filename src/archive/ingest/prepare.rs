@@ -30,6 +30,8 @@ pub(super) struct Preparer<'p> {
     pub(super) staging: &'p Path,
     /// The digests of the messages that will most likely need no converting.
     pub(super) settled: HashSet<Fingerprint>,
+    /// Those of the messages that another archive has, into which this one will be merged.
+    pub(super) elsewhere: HashSet<Fingerprint>,
     pub(super) copies: Mutex<Copies>,
 }
 
@@ -42,6 +44,7 @@ pub(super) struct Arrival {
 pub(super) enum Fate {
     LeftOut(LeftOut),
     Failed(Error),
+    Elsewhere,
     Taken(Fingerprint, Work),
 }
 
@@ -81,6 +84,9 @@ impl Preparer<'_> {
             return Ok(Fate::LeftOut(reason));
         }
         let digest = self.examiner.digest(location, &bytes);
+        if self.elsewhere.contains(&digest) {
+            return Ok(Fate::Elsewhere);
+        }
         let work = match self.settled.contains(&digest) {
             true => Work::Left(bytes, None),
             false => {

@@ -89,6 +89,10 @@ impl<'r> Recorder<'r> {
         let (digest, work) = match fate {
             Fate::LeftOut(reason) => return self.leave_out(location, reason),
             Fate::Failed(error) => return self.fail(location.place, &error),
+            Fate::Elsewhere => {
+                self.summary.unchanged += 1;
+                return Ok(());
+            }
             Fate::Taken(digest, _) if self.store.state.removed.contains(&digest) => {
                 return self.leave_out(location, LeftOut::Removed);
             }

@@ -99,12 +99,20 @@ fn convert(
 ) -> Result<(Summary, foldhash::HashSet<u64>)> {
     let (state, folder) = (&recorder.store.state, recorder.store.folder.clone());
     let copies = if batch.selection.skips_duplicates { Copies::new(state, batch.format) } else { Copies::default() };
+    let other = batch
+        .lacking_in
+        .as_deref()
+        .map(Home::at)
+        .filter(Home::has_log)
+        .map(|home| Snapshot::open(&home))
+        .transpose()?;
     let preparer = Preparer {
         examiner: Examiner { batch, migrated: migrated(state) },
         judge: Judge::new(&batch.selection),
         writer,
         staging: &folder.staging,
         settled: settled(batch, state),
+        elsewhere: other.map(|other| settled(batch, &other.state)).unwrap_or_default(),
         copies: copies.into(),
     };
     let mut opened_at: Option<Instant> = None;

@@ -175,7 +175,6 @@ impl<'a> Message<'a> {
         }
     }
 
-    #[cfg(feature = "filter")]
     pub(crate) fn is_transcribed(&self) -> bool {
         self.transcript.is_some()
     }
