@@ -1,5 +1,5 @@
-// Compiles the WebAssembly module. It travels inside a script, since that is all that every bundler carries along.
-import packed from "./module.js";
+// Compiles the WebAssembly module.
+import { ownModule } from "./unpack.js";
 
 /** A `WebAssembly.Module`, its bytes, a `Response` that has them, or the URL to fetch them from. */
 export type ModuleSource = object | string;
@@ -13,7 +13,7 @@ export async function load(source: ModuleSource): Promise<void> {
 
 /** @internal */
 export function loaded(): Promise<WebAssembly.Module> {
-  return loading ?? remember(compileOwn());
+  return loading ?? remember(ownModule().then(compile));
 }
 
 /** After a failure, as of the network, the next call tries again. */
@@ -23,13 +23,6 @@ function remember(compiling: Promise<WebAssembly.Module>): Promise<WebAssembly.M
     throw error;
   });
   return loading;
-}
-
-async function compileOwn(): Promise<WebAssembly.Module> {
-  const text = atob(await packed);
-  const bytes = new Uint8Array(text.length);
-  for (let place = 0; place < text.length; place++) bytes[place] = text.charCodeAt(place);
-  return compile(new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))));
 }
 
 async function compile(source: ModuleSource): Promise<WebAssembly.Module> {

@@ -1,15 +1,17 @@
 //! The open message behind Python's `Message`. Options come as JSON.
 
+use std::io::Cursor;
 use std::path::PathBuf;
 
 use mhtml::embed::{self, OwnedMessage};
+use mhtml::source::Source;
 use mhtml::{ImapMessage, Page, Printer, Repairer, WarcWriter};
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
 use crate::arguments::set;
-use crate::errors::{MailboxError, detached, raise};
+use crate::errors::{MailboxError, NotAMessageError, detached, raise};
 use crate::records;
 
 #[pyclass(frozen, module = "mhtml._native")]
@@ -71,15 +73,19 @@ impl Opened {
     #[new]
     fn new(py: Python<'_>, bytes: PyBackedBytes, name: Option<String>, options: &str) -> PyResult<Self> {
         let called = name.as_deref().unwrap_or("the message");
-        if py.detach(|| embed::is_mailbox(&bytes)) {
-            return Err(MailboxError::new_err(format!(
-                "{called} is a mailbox of several messages; read it with mhtml.read"
-            )));
+        let opened = detached(py, name.as_deref(), || OwnedMessage::named(called, bytes.to_vec(), options));
+        let is_mailbox =
+            || Source::from_reader(called, Cursor::new(bytes.to_vec())).is_ok_and(|source| source.is_mailbox());
+        match opened {
+            Err(error)
+                if embed::is_mailbox(&bytes) || (error.is_instance_of::<NotAMessageError>(py) && is_mailbox()) =>
+            {
+                Err(MailboxError::new_err(format!(
+                    "{called} is a mailbox of several messages; read it with mhtml.read"
+                )))
+            }
+            opened => Ok(Self { owned: opened?, name }),
         }
-        Ok(Self {
-            owned: detached(py, name.as_deref(), || OwnedMessage::named(called, bytes.to_vec(), options))?,
-            name,
-        })
     }
 
     #[staticmethod]

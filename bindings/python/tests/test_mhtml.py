@@ -81,6 +81,8 @@ def test_exceptions():
         mhtml.parse(io.StringIO("To: a\n\n"))
     with pytest.raises(mhtml.MailboxError, match="mailbox.mbox.*mhtml.read"):
         mhtml.parse(SAMPLES / "mailbox.mbox")
+    with pytest.raises(mhtml.MailboxError):
+        mhtml.parse(gzip.compress((SAMPLES / "mailbox.mbox").read_bytes()))
     with pytest.raises(KeyError):
         mhtml.parse(NEWSLETTER).body("9")
     with pytest.raises(ZeroDivisionError):
