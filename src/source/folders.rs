@@ -54,7 +54,7 @@ fn as_shown(name: &str) -> String {
         let foreign = || decoded.chars().filter(|letter| !letter.is_ascii());
         foreign().count() > 1 || foreign().any(|letter| letter < '\u{600}')
     };
-    nfc(&encodify::utf7::IMAP.decode(name).ok().map(String::from).filter(is_likely).unwrap_or(name.into())).into()
+    nfc(&encodify::utf7::IMAP.decode(name).ok().filter(is_likely).unwrap_or(name.into())).into()
 }
 
 /// In Maildir++ a dot parts the folders, so one within a name is written as a sign that looks the same. So is a slash.
@@ -67,7 +67,7 @@ fn from_maildir_name(name: &str) -> String {
 
 pub(crate) fn to_maildir_name(name: &str) -> String {
     let name = LOOKALIKES.iter().fold(name.replace(char::is_control, " "), |name, (own, like)| name.replace(own, like));
-    encodify::utf7::IMAP.encode(&name).into()
+    encodify::utf7::IMAP.encode(&name)
 }
 
 pub(crate) const UNDELIVERED: &str = "mail that has not been delivered yet";

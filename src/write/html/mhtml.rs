@@ -108,7 +108,9 @@ fn write_safe(options: &Converter, page: &Page<'_>, own: &str, labels: Labels, f
     renderer.write(page, &mut text)?;
     drop(renderer);
     let attachments = options.layout(page).attachments;
-    text.extend((!attachments.is_empty()).then(|| panels::attachment_names(&attachments)).unwrap_or_default().bytes());
+    if !attachments.is_empty() {
+        text.extend(panels::attachment_names(&attachments).bytes());
+    }
     text.extend(style::WITHOUT_TABS.bytes());
     file.add(labelled(document("text/html", &text), own))?;
     let (_, parts) = state.into_inner().unwrap_or_else(PoisonError::into_inner);
