@@ -63,7 +63,7 @@ pub(super) fn describe_body(
     let has_more_than_files = pictures > layout.files().into_iter().filter(is_large_picture).count();
     description.body_is_pictures = has_more_than_files && is_mainly_pictures(&text, 1);
     let front = &text[..text.floor_char_boundary(2000)];
-    let preview = body_text::preview(quotes::shorten_text(front).new.as_deref().unwrap_or(front));
+    let preview = body_text::preview(quotes::shorten_text(front, true).new.as_deref().unwrap_or(front));
     description.preview = preview.chars().take(PREVIEW_CHARACTERS).collect();
     let content = [identity::without_layout(&text, true), identity::shape_of_tables(page)].concat();
     let likeness = identity::across_containers(page, headers, &layout.attachments, &content);

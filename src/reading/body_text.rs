@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 
 use crate::base::codec::find_ignore_case;
+use crate::message::conversation::is_reply;
 use crate::page::resolve::{Page, ResolvedDocument};
 use crate::reading::layout::{self, Block, Layout, Panels};
 use crate::reading::outline::{Detail, text_of_pages};
@@ -64,7 +65,11 @@ impl BodyText {
         if !page.message().is_mail() && page.source_url().is_some() {
             return NewText { new: self.text.clone(), own: self.text.clone() };
         }
-        let plain = if self.is_from_html { Shortened::default() } else { quotes::shorten_text(&self.text) };
+        let plain = if self.is_from_html {
+            Shortened::default()
+        } else {
+            quotes::shorten_text(&self.text, is_reply(page.message()))
+        };
         let may_add = |html: &&ResolvedDocument<'_>| {
             plain.new.is_none()
                 || (plain.own.is_none() && find_ignore_case(html.document.text(), "signature").is_some())
@@ -74,7 +79,7 @@ impl BodyText {
         let own = if plain.new.is_some() || html.new.is_none() { plain.own.or(html.own) } else { html.own };
         let new = plain.new.or(html.new).unwrap_or_else(|| self.text.clone());
         let own = match without_armour(&new) {
-            Cow::Owned(signed) => quotes::shorten_text(&signed).own.unwrap_or(signed),
+            Cow::Owned(signed) => quotes::shorten_text(&signed, true).own.unwrap_or(signed),
             Cow::Borrowed(new) => own.unwrap_or_else(|| new.into()),
         };
         NewText { own: own.trim_matches(plain::is_blank).into(), new }

@@ -126,7 +126,7 @@ fn a_help_desk_sets_its_own_fields_and_need_not_quote() {
 
 #[test]
 fn a_number_after_a_mark_is_a_count_only_as_programs_write_it() {
-    for (old, new) in [("VS 2022: a", "Re: VS 2022: a"), ("R2: a", "Re: R2: a"), ("Re[2]: AW^3: Re2: a", "Re: a")] {
+    for (old, new) in [("VS 2022: a", "Re: VS 2022: a"), ("R: a", "Re: R: a"), ("Re[2]: AW^3: Re2: a", "Re: a")] {
         let reply = answer(&format!("From: a@x\nSubject: {old}\n\n"), |own, page, out| drop(own.reply(page, out)));
         assert_eq!(fields(&reply, "Subject"), new);
     }

@@ -47,7 +47,7 @@ pub(super) fn write(
     let domain = from[0].address.rsplit('@').next().unwrap_or_default();
     let mut top = Entity::default().mailboxes("From", &from).mailboxes("To", &to).mailboxes("Cc", &cc);
     top = with_blind_copies(top, &bcc);
-    let usual = subject(kind, headers.subject.as_deref().unwrap_or_default());
+    let usual = subject(kind, &headers);
     top = top.text_field("Subject", composer.subject.as_deref().map_or(Ok(&*usual), |own| one_line("Subject", own))?);
     top = top.field("Date", &date.to_rfc5322());
     let answered = headers.message_id.as_deref().and_then(bracketed).filter(|_| kind != Kind::Forward);
@@ -117,9 +117,13 @@ impl Recipients {
 }
 
 /// One mark of its kind, whatever the language and the number of those that it had.
-fn subject(kind: Kind, mut original: &str) -> String {
+fn subject(kind: Kind, headers: &Headers) -> String {
+    let mut original = headers.subject.as_deref().unwrap_or_default();
+    // These marks are also words and names, which they are taken for in a mail that refers to no other.
+    let is_first_mail = headers.in_reply_to.is_empty() && headers.references.is_empty();
+    let is_word = |subject: &str| is_first_mail && after_mark(subject.trim_start(), "r vs i").is_some();
     let (mark, marks) = if kind == Kind::Forward { ("Fwd:", FORWARD_MARKS) } else { ("Re:", REPLY_MARKS) };
-    while let Some(rest) = after_mark(original.trim_start(), marks) {
+    while let Some(rest) = after_mark(original.trim_start(), marks).filter(|_| !is_word(original)) {
         original = rest;
     }
     format!("{mark} {}", original.trim()).trim_end().into()

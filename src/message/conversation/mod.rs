@@ -9,7 +9,7 @@ pub(crate) use clues::{Clues, Fields};
 use foldhash::{HashMap, HashSet};
 pub(crate) use marks::{FORWARD_MARKS, REPLY_MARKS, after_mark};
 
-use crate::message::mime::Headers;
+use crate::message::mime::{Headers, Message};
 
 /// How long after a message a reply without references is still taken to be to it, in seconds.
 const LONGEST_SILENCE: i64 = 180 * 24 * 60 * 60;
@@ -38,6 +38,12 @@ pub fn conversations<'h>(messages: impl IntoIterator<Item = &'h Headers>) -> Vec
     by_date.sort_by_key(|&place| clues[place].timestamp);
     let found = Conversations::new(&Vec::from_iter(by_date.iter().map(|&place| &clues[place])));
     found.iter().map(|members| members.iter().map(|&member| by_date[member as usize]).collect()).collect()
+}
+
+/// Whether the header says that a message answers or forwards another.
+pub(crate) fn is_reply(message: &Message<'_>) -> bool {
+    ["In-Reply-To", "References"].iter().any(|name| message.header(name).is_some())
+        || message.header("Subject").is_some_and(|subject| marks::without_marks(&subject).1)
 }
 
 fn clues_of(headers: &Headers) -> Clues {

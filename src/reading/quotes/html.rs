@@ -13,15 +13,8 @@ use crate::reading::plain::is_blank;
 use crate::reading::style::{Display, Style, Styles, WhiteSpace, with_fallback};
 
 /// Ids and classes of elements that hold history, and of those that stand before it. They are in lower case.
-const HOLDERS: [&str; 7] = [
-    "yahoo_quoted",
-    "protonmail_quote",
-    "zmail_extra",
-    "olk_src_body_section",
-    "isreplycontent",
-    "quoted-content",
-    "tutanota_quote",
-];
+const HOLDERS: [&str; 6] =
+    ["yahoo_quoted", "zmail_extra", "olk_src_body_section", "isreplycontent", "quoted-content", "tutanota_quote"];
 const STARTS: [&str; 5] = [
     "divrplyfwdmsg",
     "outlookmessageheader",
@@ -81,7 +74,7 @@ fn with_history<'p, T>(
         reader.children(&styles, tree.body(), &style, Mark::None)?;
         reader.end_line(true);
         reader.starts.push(document.text().len());
-        take(classify(&mut reader.lines), &reader.starts, &styles, budget)
+        take(classify(&mut reader.lines, true), &reader.starts, &styles, budget)
     })
 }
 
@@ -205,7 +198,7 @@ impl Reader<'_> {
 fn mark_of_blockquote(node: Node<'_>, names: &str) -> Mark {
     let is_cited = || {
         node.attribute("type").eq_ignore_ascii_case("cite")
-            || ["gmail_quote", "replbq", "iosymail"].iter().any(|name| names.contains(name))
+            || ["gmail_quote", "protonmail_quote", "replbq", "iosymail"].iter().any(|name| names.contains(name))
     };
     match node.name() {
         "blockquote" if is_cited() => Mark::Quoted,

@@ -92,17 +92,25 @@ pub(super) struct Runs {
     pub(super) quoted: Vec<Range<usize>>,
     /// The one among them that a reader can do without. Those that are answered one by one are needed.
     pub(super) foldable: Option<Range<usize>>,
-    /// The signatures in what is new. Empty if nothing else is new.
+    /// The signatures in what is new. Empty if nothing but a greeting would be left.
     pub(super) signatures: Vec<Range<usize>>,
 }
 
-pub(super) fn classify(lines: &mut [Line]) -> Runs {
+/// `is_reply` is what the mail's header says.
+pub(super) fn classify(lines: &mut [Line], is_reply: bool) -> Runs {
     learn_marks(lines);
-    let runs = history(lines);
-    let signatures = between(&runs.quoted, lines.len())
-        .filter_map(|new| Some(new.start + start_of_signature(&lines[new.clone()])?..new.end));
-    let signatures = Vec::from_iter(signatures);
-    let has_words = runs.quoted.iter().chain(&signatures).map(Range::len).sum::<usize>() < lines.len();
+    let runs = history(lines, is_reply);
+    let signatures = between(&runs.quoted, lines.len()).filter_map(|new| {
+        let start = new.start + start_of_signature(&lines[new.clone()])?;
+        Some(start..(start..new.end).find(|&place| phrases::begins_postscript(&lines[place].words)).unwrap_or(new.end))
+    });
+    let signatures = Vec::from_iter(signatures.filter(|run| !run.is_empty()));
+    let has_words = match lines.len() - runs.quoted.iter().chain(&signatures).map(Range::len).sum::<usize>() {
+        0 => false,
+        // People greet, and then type into their signature.
+        1 => !phrases::is_greeting(&lines[0].words),
+        _ => true,
+    };
     if has_words { Runs { signatures, ..runs } } else { runs }
 }
 
@@ -126,7 +134,8 @@ fn learn_marks(lines: &mut [Line]) {
                 matches!(lead, Lead::Bar | Lead::Initials)
                     || (above.lead != Some(lead) && lines[start..place].iter().any(|line| line.words.contains('@')))
             });
-        if is_quoted {
+        let is_after_gap = || (place.saturating_sub(3)..place).any(|end| attribution_before(lines, end, 0).is_some());
+        if is_quoted || (matches!(lead, Lead::Bar | Lead::Initials) && is_after_gap()) {
             lines[place].mark = Mark::Quoted;
             learned = Some(lead).filter(|lead| matches!(lead, Lead::Bar | Lead::Initials)).or(learned);
         }
@@ -135,19 +144,24 @@ fn learn_marks(lines: &mut [Line]) {
 
 fn start_of_signature(new: &[Line]) -> Option<usize> {
     let is_footer = |rest: &[Line]| rest.iter().any(|line| line.words.contains("mailing list"));
+    // Without its space the line may also be in a table, or only part two thoughts.
+    let is_about_sender = |rest: &[Line]| {
+        rest.iter().all(|line| !line.words.ends_with('?'))
+            && rest.first().is_none_or(|line| phrases::may_be_name(&line.words))
+    };
     let start_of_marked = new.iter().rposition(|line| line.signature != Signature::Within).map_or(0, |last| last + 1);
     (0..new.len()).find(|&place| {
         let (line, rest) = (&new[place], &new[place + 1..]);
         line.signature == Signature::Begins
             || place >= start_of_marked
-            || (rest.is_empty() && phrases::names_device(&line.words) && place > 0)
+            || (rest.is_empty() && phrases::names_known_device(&line.words) && place > 0)
             || (rest.len() <= LONGEST_SIGNATURE
                 && phrases::begins_signature(&line.words)
-                && (line.words == "--" || is_footer(rest)))
+                && ((line.words == "--" && is_about_sender(rest)) || is_footer(rest)))
     })
 }
 
-fn history(lines: &[Line]) -> Runs {
+fn history(lines: &[Line], is_reply: bool) -> Runs {
     let (mut quoted, mut is_attributed, mut place): (Vec<Range<usize>>, _, _) = (Vec::new(), false, 0);
     while place < lines.len() {
         let floor = quoted.last().map_or(0, |run| run.end);
@@ -156,6 +170,10 @@ fn history(lines: &[Line]) -> Runs {
             continue;
         };
         place = run.end;
+        // In a first mail, what the writer introduces with a colon is a command or the like.
+        if !is_reply && !has_attribution && run.start > 0 && lines[run.start - 1].words.ends_with(':') {
+            continue;
+        }
         is_attributed |= has_attribution;
         match quoted.last_mut().filter(|last| last.end == run.start) {
             Some(last) => last.end = run.end,

@@ -36,6 +36,12 @@ const OPENINGS: &str = "on |am |le |el |il |em |op |den |på |w dniu |dne |在|p
 const SIGNATURES: &str = "sent from|sent with|sent via|get outlook|von meinem|gesendet von|envoyé de|enviado desde|enviado do|\
     inviato da|verstuurd vanaf|verzonden vanaf|skickat från|sendt fra|отправлено с|iphoneから|发自我的";
 
+const DEVICES: &str = "phone|ipad|android|ios|mobil|móvil|celular|handy|telef|télép|galaxy|samsung|huawei|xperia|blackberry|\
+    tablet|device|outlook|mail";
+
+const GREETINGS: &str =
+    "hi|hello|hey|dear|good|hallo|guten|liebe|lieber|sehr|bonjour|salut|hola|ciao|olá|hej|beste|привет";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Field {
     From,
@@ -139,4 +145,23 @@ pub(super) fn begins_signature(line: &str) -> bool {
 /// Such as `Sent from my phone`.
 pub(super) fn names_device(line: &str) -> bool {
     line.split(' ').count() <= 8 && !line.contains(": ") && SIGNATURES.split('|').any(|start| line.starts_with(start))
+}
+
+/// The same, where a mistake would lose a sentence such as `Sent from our warehouse today`.
+pub(super) fn names_known_device(line: &str) -> bool {
+    names_device(line) && DEVICES.split('|').any(|device| line.contains(device))
+}
+
+/// Whether a line is short, has letters, and is no sentence.
+pub(super) fn may_be_name(line: &str) -> bool {
+    line.contains(char::is_alphabetic) && (line.split(' ').count() <= 4 || !line.ends_with(['.', '!']))
+}
+
+pub(super) fn is_greeting(line: &str) -> bool {
+    let first = line.split([' ', ',', '!']).next().unwrap_or_default();
+    line.split(' ').count() <= 4 && GREETINGS.split('|').any(|known| known == first)
+}
+
+pub(super) fn begins_postscript(line: &str) -> bool {
+    ["ps:", "ps ", "ps.", "p.s", "pps", "p. s."].iter().any(|start| line.starts_with(start))
 }

@@ -7,7 +7,7 @@ use super::lines::{Line, Mark, Runs, Signature, classify};
 use super::shortened::Shortened;
 
 /// The runs of history, and where each line starts. One more start is the text's end.
-fn read(text: &str) -> (Runs, Vec<usize>) {
+fn read(text: &str, is_reply: bool) -> (Runs, Vec<usize>) {
     let (mut lines, mut starts, mut start, mut is_set_apart) = (Vec::new(), Vec::new(), 0, true);
     for line in text.split_inclusive('\n') {
         let is_empty = line.trim_matches(crate::reading::plain::is_blank).is_empty();
@@ -15,7 +15,10 @@ fn read(text: &str) -> (Runs, Vec<usize>) {
             // An mbox may have left its mark before the word From.
             let is_quoted =
                 line.trim_start_matches(' ').starts_with('>') && !line.starts_with(">From ") && line.trim() != ">:";
-            let mut read = Line::new(line, if is_quoted { Mark::Quoted } else { Mark::None }, is_set_apart);
+            let is_comparison = !is_reply
+                && line.trim_start_matches('>').starts_with(|first: char| first.is_ascii_digit() || first == '=');
+            let mut read =
+                Line::new(line, if is_quoted && !is_comparison { Mark::Quoted } else { Mark::None }, is_set_apart);
             read.signature =
                 if line.trim_end_matches(['\r', '\n']) == "-- " { Signature::Begins } else { Signature::No };
             lines.push(read);
@@ -24,11 +27,12 @@ fn read(text: &str) -> (Runs, Vec<usize>) {
         (start, is_set_apart) = (start + line.len(), is_empty);
     }
     starts.push(text.len());
-    (classify(&mut lines), starts)
+    (classify(&mut lines, is_reply), starts)
 }
 
-pub(crate) fn shorten_text(text: &str) -> Shortened {
-    let (runs, starts) = read(text);
+/// `is_reply` is what the mail's header says.
+pub(crate) fn shorten_text(text: &str, is_reply: bool) -> Shortened {
+    let (runs, starts) = read(text, is_reply);
     let text_of = |kept: &[Range<usize>]| Ok::<_, Infallible>(join(kept.iter().map(|range| &text[range.clone()])));
     let Ok(shortened) = Shortened::new(&runs, &starts, text_of);
     shortened
@@ -36,7 +40,7 @@ pub(crate) fn shorten_text(text: &str) -> Shortened {
 
 /// The history that a reader can do without.
 pub(crate) fn foldable_in_text(text: &str) -> Option<Range<usize>> {
-    let (runs, starts) = read(text);
+    let (runs, starts) = read(text, true);
     runs.foldable.map(|run| starts[run.start]..starts[run.end])
 }
 
@@ -50,7 +54,7 @@ mod tests {
     use super::*;
 
     fn new_text(text: &str) -> Option<String> {
-        shorten_text(text).new
+        shorten_text(text, true).new
     }
 
     #[test]
@@ -61,8 +65,16 @@ mod tests {
         }
         assert_eq!(new_text("Ann wrote:\n| One?\nYes.\n| Two?\nNo:\n| a | b |").unwrap(), "Yes.\n\nNo:\n| a | b |");
         assert_eq!(new_text("Hi\nOn 5 Jan 2026, a@x wrote:\n[snip]\n> One?\nYes.").unwrap(), "Hi\n\n[snip]\n\nYes.");
+        assert_eq!(new_text("Hi\nOn 5 Jan 2026, a@x wrote:\n...\nAB> One?\nYes.").unwrap(), "Hi\n\n...\n\nYes.");
         assert_eq!(new_text("On 5 Jan 2026 at 10:00,\nAnn <a@x> mumbled:\n> One?\nYes.").unwrap(), "Yes.");
         assert_eq!(new_text("I asked Ann <a@x> this:\n> One?").unwrap(), "I asked Ann <a@x> this:");
+    }
+
+    #[test]
+    fn a_prompt_or_a_comparison_in_a_first_mail_is_no_quotation() {
+        for text in ["I ran:\n\n>>> import a\n>>> a.b()", "I ran:\n> npm install\nIt failed.", "We have\n>100 users"] {
+            assert_eq!(shorten_text(text, false).new, None, "{text}");
+        }
     }
 
     #[test]
@@ -78,12 +90,15 @@ mod tests {
 
     #[test]
     fn own_text_lacks_signatures_and_nothing_else() {
-        let own = |text: &str| shorten_text(text).own;
+        let own = |text: &str| shorten_text(text, true).own;
         assert_eq!(own("Yes.\n-- \nAnn\n\nBo wrote:\n> One?\nAnd more.").unwrap(), "Yes.\n\nAnd more.");
         assert_eq!(own("Yes.\n\nSent from my phone\n\n> One?").unwrap(), "Yes.");
         assert_eq!(own(&format!("Yes.\n{}\nTides mailing list", "_".repeat(40))).unwrap(), "Yes.");
         assert_eq!(own(&format!("The log\n--\n{}", "line\n".repeat(20))), None);
-        assert_eq!(own("-- \nAnn"), None);
+        assert_eq!(own("Thanks\n-- \nAnn\n\nPS: Cancel it.").unwrap(), "Thanks\n\nPS: Cancel it.");
+        for text in ["-- \nAnn", "id\n--\n1\n2", "Hi\n--\nIt is down", "Where?\nSent from our warehouse today"] {
+            assert_eq!(own(text), None, "{text}");
+        }
     }
 
     #[test]
