@@ -143,10 +143,28 @@ impl Drop for OutFolder {
         if !self.has_pending_files.load(Relaxed) || !has_log {
             let _ = fs::remove_dir_all(&self.staging);
         }
-        // Windows removes no file that is open.
-        drop(self.lock.take());
+        // Windows removes no file that is open. To close it is not enough to unlock it, while a process that another
+        // thread is starting has a copy.
+        let _ = self.lock.take().map(|lock| lock.unlock());
         if !has_log {
             let _ = fs::remove_file(self.home.store.join("lock")).and_then(|()| fs::remove_dir(&self.home.store));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_lock_ends_with_the_run_although_a_copy_of_its_file_is_open() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::new(folder.path(), false);
+        let first = OutFolder::open(&home, Readers::Anyone).unwrap();
+        fs::write(home.store.join(LOG), "a record").unwrap();
+        let _inherited = first.lock.as_ref().unwrap().try_clone().unwrap();
+        assert!(OutFolder::open(&home, Readers::Anyone).is_err());
+        drop(first);
+        assert!(OutFolder::open(&home, Readers::Anyone).is_ok());
     }
 }
