@@ -31,7 +31,12 @@ pub fn show(field: &[u8], body: &[u8]) {
 pub fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (path, content) in files {
-        writer.start_file(*path, zip::write::SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Stored)).unwrap();
+        writer
+            .start_file(
+                *path,
+                zip::write::SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Stored),
+            )
+            .unwrap();
         writer.write_all(content).unwrap();
     }
     writer.finish().unwrap().into_inner()

@@ -4,4 +4,7 @@
 #[path = "../sources.rs"]
 mod sources;
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| sources::read(b"", &sources::zip(&[("Local/com.microsoft.__Messages/a.xml", input)])));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| sources::read(
+    b"",
+    &sources::zip(&[("Local/com.microsoft.__Messages/a.xml", input)])
+));

@@ -7,7 +7,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let limits = Limits::default().with(Limit::Output, 8 << 20).with(Limit::Work, 16 << 20);
     let page = Packer::new().limits(limits).part("s.css", text).part("s.svg", text);
     for packer in [page.clone().from("a@example.org").to("b@example.org").allow_missing(true), page] {
-        let (html, mut packed) = (format!("<link rel=stylesheet href=s.css><p class=a>{text}<svg><use href=s.svg#a>"), Vec::new());
+        let (html, mut packed) =
+            (format!("<link rel=stylesheet href=s.css><p class=a>{text}<svg><use href=s.svg#a>"), Vec::new());
         if packer.pack_html(&html, &mut packed).is_ok() {
             assert!(packed.is_ascii() && Message::parse(&packed).is_ok_and(|message| message.parts().len() > 1));
         }
