@@ -1,6 +1,7 @@
 """Mail through a Postfix of our own on loopback, with the main.cf lines of the manual. It needs root."""
 
 import base64
+import json
 import smtplib
 import socket
 import subprocess
@@ -38,7 +39,8 @@ def test_mail_is_repaired(postfix, size):
     with postfix.milter(POLICY):
         delivered = postfix.deliver(message)
     assert "done=repair" in report(delivered) and len(delivered) > size
-    assert mhtml("check", "-", input=delivered) == b""
+    found = subprocess.run([MHTML, "check", "--json", "-"], input=delivered, capture_output=True).stdout
+    assert [one["code"] for one in json.loads(found)["findings"]] == ["oversized-mail"] * (size > 0)
 
 
 def test_a_header_with_an_odd_field_name_stays_whole(postfix):
