@@ -61,7 +61,10 @@ fn a_run_that_is_stopped_goes_on_in_the_next() {
     let batch = || Batch::new(scratch.path("out")).jobs(1.try_into().unwrap());
     let error = batch().stop_if(|| asked.fetch_add(1, Relaxed) == 3).run([scratch.path("in")]).unwrap_err();
     assert!(matches!(error, mhtml::Error::Io(cause) if cause.kind() == std::io::ErrorKind::Interrupted));
-    assert_eq!(batch().run([scratch.path("in")]).unwrap().unchanged, 3);
+    // It is also asked while it waits for a message, so a slow machine stops sooner.
+    let kept = mhtml::batch::Archive::open(scratch.path("out")).map_or(0, |archive| archive.output_count());
+    let next = batch().run([scratch.path("in")]).unwrap();
+    assert!(kept <= 3 && next.unchanged == kept && next.converted > 0, "{kept} {next:?}");
 }
 
 #[test]

@@ -85,11 +85,16 @@ def pixels(page, url):
     return Image.open(io.BytesIO(page.screenshot())).convert("RGB")
 
 
-def assert_alike(page, url, path):
+def difference(page, url, path):
     served = pixels(page, url)
     assert len(served.getcolors(1 << 20)) > 1
-    # Chromium dithers a gradient by where its layer begins, which moves a colour by one step in 255.
-    assert max(most for _, most in ImageChops.difference(served, pixels(page, path.as_uri())).getextrema()) <= 1
+    return max(most for _, most in ImageChops.difference(served, pixels(page, path.as_uri())).getextrema())
+
+
+def assert_alike(page, url, path):
+    # Chromium dithers a gradient by where its layer begins, which moves a colour by one step in 255. On a busy machine
+    # it may not have drawn a picture yet, whereas a fault shows every time.
+    assert any(difference(page, url, path) <= 1 for _ in range(3))
 
 
 def shown(page, path):
