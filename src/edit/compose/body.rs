@@ -37,9 +37,9 @@ pub(super) fn write<'p>(
     let (mut text, mut markup) = both_versions(&composer.body)?;
     let mut pictures = Vec::new();
     if composer.quotes {
-        let (introduction, quoted);
-        (introduction, (quoted, pictures)) =
-            (self::introduction(kind, page), quoted_html(composer, kind, page, layout, unique)?);
+        let introduction = introduction(kind, page);
+        let (quoted, linked) = quoted_html(composer, kind, page, layout, unique)?;
+        pictures.extend(linked);
         text = format!("{}\n\n{introduction}\n{}", text.trim_end(), quoted_text(kind, page));
         let (start, end) = if kind == Kind::Forward { ("<br>", "") } else { (QUOTATION, "</blockquote>") };
         let history = format!("<br><div>{}</div>{start}{quoted}{end}", html(&introduction).replace('\n', "<br>"));

@@ -4,8 +4,8 @@ use super::options::Composer;
 use crate::base::codec::with_crlf;
 use crate::base::diag::{Error, Result};
 use crate::message::mime::write::given::charset_of_file;
-use crate::message::mime::write::{Disposition, Edits, Entity, Signatures, field};
-use crate::message::mime::{ContentField, Message, Part, PartKind, media};
+use crate::message::mime::write::{Disposition, Edits, Entity, Signatures};
+use crate::message::mime::{Message, Part, PartKind, media};
 use crate::reading::layout::Attachment;
 
 /// In octets, without the line end ([RFC 5322, 2.1.1](https://www.rfc-editor.org/rfc/rfc5322#section-2.1.1)).
@@ -26,7 +26,7 @@ pub(super) fn copy(composer: &Composer, part: Part<'_>, disposition: Disposition
     let parameters =
         [("charset", charset.as_deref().or_else(|| charset_of_file(media_type, &body))), ("method", method.as_deref())];
     let parameters = Vec::from_iter(parameters.into_iter().filter_map(|(name, value)| Some((name, value?))));
-    Ok(named(disposition, &name).content_type(media_type, &parameters).binary(&body))
+    Ok(Entity::default().disposition(disposition, &name).content_type(media_type, &parameters).binary(&body))
 }
 
 /// The whole original as an attachment. A blind copy stays blind.
@@ -46,10 +46,6 @@ fn refuse_absent(part: Part<'_>) -> Result<()> {
     }
 }
 
-fn named(disposition: Disposition, name: &str) -> Entity {
-    Entity::default().field(ContentField::Disposition.name(), &field::disposition(disposition, name))
-}
-
 /// A message/rfc822 may not be encoded, so one that mail cannot carry has its own parts encoded, or else goes as a file.
 fn attached_message(composer: &Composer, name: &str, octets: &[u8]) -> Entity {
     let can_travel = |octets: &[u8]| {
@@ -66,7 +62,7 @@ fn attached_message(composer: &Composer, name: &str, octets: &[u8]) -> Entity {
         let breaks_signature = edits.broken_signatures().has_any_of(Signatures::SMIME | Signatures::PGP);
         Some(edits.apply()).filter(|mended| !breaks_signature && can_travel(mended))
     };
-    let entity = named(Disposition::Attachment, name);
+    let entity = Entity::default().disposition(Disposition::Attachment, name);
     match if can_travel(octets) { Some(octets.to_vec()) } else { encoded() } {
         Some(mime) => entity.message(with_crlf(&mime)).with_eight_bits_declared(),
         None => entity.content_type("application/octet-stream", &[]).binary(octets),

@@ -109,6 +109,10 @@ impl Entity {
         self.with(ContentField::Type.name(), content_type)
     }
 
+    pub(crate) fn disposition(self, disposition: Disposition, name: &str) -> Self {
+        self.field(ContentField::Disposition.name(), &field::disposition(disposition, name))
+    }
+
     /// Sets the body, in quoted-printable.
     pub(crate) fn text(self, octets: &[u8]) -> Self {
         let body = body::encode(octets, TransferEncoding::QuotedPrintable, CRLF);
@@ -141,7 +145,7 @@ impl Entity {
     /// Makes this a file. Without a usable `media_type` it gets the one that its octets or its name show.
     pub(crate) fn file(self, name: &str, media_type: Option<&str>, disposition: Disposition, octets: &[u8]) -> Self {
         self.content_type(media_type_of_file(name, media_type, octets), &[])
-            .field(ContentField::Disposition.name(), &field::disposition(disposition, name))
+            .disposition(disposition, name)
             .binary(octets)
     }
 

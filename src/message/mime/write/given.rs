@@ -5,7 +5,7 @@ use super::{Disposition, Entity, Mailbox, field};
 use crate::base::codec::{Decoding, charset, stable_hash, starts_with_ignore_case};
 use crate::base::diag::{Error, Result};
 use crate::base::uri;
-use crate::message::mime::{Address, ContentField, media};
+use crate::message::mime::{Address, media};
 
 pub(crate) fn one_line<'v>(field: &'static str, value: &'v str) -> Result<&'v str> {
     if value.contains(|character: char| character.is_control() && character != '\t') {
@@ -121,7 +121,7 @@ impl File {
         let charset = charset_of_file(media_type, &self.content).map(|charset| ("charset", charset));
         Entity::default()
             .content_type(media_type, charset.as_slice())
-            .field(ContentField::Disposition.name(), &field::disposition(Disposition::Attachment, &self.name))
+            .disposition(Disposition::Attachment, &self.name)
             .binary(&self.content)
     }
 }
