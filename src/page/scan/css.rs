@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use cssparser::{ParseError, Parser, Token};
 
+use super::css_rules::stretches;
 use super::{LinkKind, Site, UrlSyntax};
 use crate::base::codec::{byte_table, find_ignore_case};
 use crate::base::uri;
@@ -22,8 +23,15 @@ const DECLARATION: Context = Context { kind: Some(LinkKind::Image), syntax: UrlS
 
 /// Stops once `sites` has more than `most`.
 pub(super) fn scan(css: &str, sites: &mut Vec<Site>, most: usize) {
-    if may_have_links(css) {
-        scan_block(&mut Parser::new(css), css, DECLARATION, sites, most);
+    if !may_have_links(css) {
+        return;
+    }
+    for span in stretches(css).map(|stretch| stretch.span).filter(|span| may_have_links(&css[span.clone()])) {
+        let (first, rule) = (sites.len(), &css[span.clone()]);
+        scan_block(&mut Parser::new(rule), rule, DECLARATION, sites, most);
+        sites[first..]
+            .iter_mut()
+            .for_each(|site| site.range = span.start + site.range.start..span.start + site.range.end);
     }
 }
 

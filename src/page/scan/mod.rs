@@ -1,6 +1,7 @@
 //! Where links stand in HTML, SVG and CSS.
 
 mod css;
+pub(crate) mod css_rules;
 mod declared;
 mod document;
 pub(crate) mod elements;

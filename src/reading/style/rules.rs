@@ -15,7 +15,7 @@ pub(super) struct Key(u64);
 
 /// A Bloom filter of keys.
 #[derive(Clone, Copy, Default)]
-pub(super) struct KeyBits(u128);
+pub(super) struct KeyBits([u64; 8]);
 
 impl Key {
     fn new(mark: u8, name: &str) -> Self {
@@ -42,13 +42,41 @@ impl Key {
     }
 }
 
+/// Whether each selector of a list plainly names a class or an id that is not `present`. It reads no further than is simple.
+pub(super) fn names_only_absent(selectors: &str, present: &HashSet<Key>) -> bool {
+    let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | 0x80..);
+    let (bytes, mut at, mut depth, mut is_absent) = (selectors.as_bytes(), 0, 0_usize, false);
+    while let Some(&byte) = bytes.get(at) {
+        at += 1;
+        match byte {
+            b'.' | b'#' if depth == 0 && !is_absent => {
+                let start = at;
+                at += bytes[at..].iter().take_while(|byte| is_in_name(byte)).count();
+                let is_whole = !matches!(bytes.get(at), Some(b'\\' | 0));
+                is_absent = is_whole && !present.contains(&Key::new(byte, &selectors[start..at]));
+            }
+            b',' if depth == 0 && !std::mem::take(&mut is_absent) => return false,
+            b'(' | b'[' => depth += 1,
+            b')' | b']' => depth = depth.saturating_sub(1),
+            b'"' | b'\'' => match bytes[at..].iter().position(|&next| next == byte || next == b'\\') {
+                Some(len) if bytes[at + len] == byte => at += len + 1,
+                _ => return false,
+            },
+            b'\\' => at += 1,
+            b'/' | b'@' | b';' => return false,
+            _ => {}
+        }
+    }
+    is_absent
+}
+
 impl KeyBits {
     pub(super) fn add(&mut self, key: Key) {
-        self.0 |= 1 << ((key.0 >> 32) % 128);
+        self.0[(key.0 >> 40) as usize % 8] |= 1 << ((key.0 >> 32) % 64);
     }
 
     pub(super) fn may_have(self, others: Self) -> bool {
-        self.0 & others.0 == others.0
+        self.0.iter().zip(others.0).fold(0, |lacking, (own, other)| lacking | (other & !own)) == 0
     }
 }
 
@@ -102,5 +130,25 @@ impl<T: Clone> Rules<T> {
         };
         list.push(self.all.len());
         self.all.push(Rule { selector: selector.clone(), ancestors, declarations: declarations.clone(), layer });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rule_is_passed_over_only_if_none_of_its_selectors_can_match() {
+        let present = HashSet::from_iter([Key::new(b'.', "here"), Key::new(b'.', "md:wide")]);
+        for absent in
+            [".gone", "#here", ".here > p.gone, .gone:not(.here, a)", "[title=',']  .gone", r".md\:wide .gone"]
+        {
+            assert!(names_only_absent(absent, &present), "{absent}");
+        }
+        for may_match in
+            [".HERE", ".gone, p", "p, .gone", ":not(.gone)", "[href$='.gone']", r".md\:wide", "p /* .gone */", ""]
+        {
+            assert!(!names_only_absent(may_match, &present), "{may_match}");
+        }
     }
 }

@@ -10,12 +10,13 @@ use selectors::parser::ParseRelative;
 
 use super::conditions::{Screen, is_supported};
 use super::matching::Dialect;
-use super::rules::{Key, Rule, Rules};
+use super::rules::{Key, Rule, Rules, names_only_absent};
 use super::values::{Declaration, read_declaration};
 use crate::base::diag::Result;
 use crate::message::mime::{Budget, COST_OF_PARSING, Part};
 use crate::page::resolve::{Page, ResolvedDocument};
 use crate::page::scan::LinkKind;
+use crate::page::scan::css_rules::{Stretch, stretches};
 
 pub(super) const DEEPEST_IMPORT: usize = 8;
 const DEEPEST_LAYER: usize = 8;
@@ -59,10 +60,20 @@ pub(super) struct Statement<'i> {
 impl<'i> Statement<'i> {
     /// Of an at-rule: its name in lower case, and its prelude.
     pub(super) fn at_rule(&self) -> Option<(String, &'i str)> {
-        let text = self.text.strip_prefix('@')?;
-        let end = text.find(|letter: char| !letter.is_ascii_alphabetic() && letter != '-').unwrap_or(text.len());
-        Some((text[..end].to_ascii_lowercase(), &text[end..]))
+        at_rule(self.text)
     }
+}
+
+fn at_rule(text: &str) -> Option<(String, &str)> {
+    let text = text.strip_prefix('@')?;
+    let end = text.find(|letter: char| !letter.is_ascii_alphabetic() && letter != '-').unwrap_or(text.len());
+    Some((text[..end].to_ascii_lowercase(), &text[end..]))
+}
+
+fn without_front_comments(css: &str) -> &str {
+    let mut parser = Parser::new(css);
+    parser.skip_whitespace();
+    &css[parser.position().byte_index()..]
 }
 
 /// What follows the URL of an `@import`.
@@ -165,8 +176,25 @@ impl<'r, 'p> SheetReader<'r, 'p> {
 
     fn read_into(&mut self, sheet: &'p ResolvedDocument<'p>, range: Range<usize>, layer: usize) -> Result<()> {
         self.budget.spend_work(range.len().saturating_mul(COST_OF_PARSING / 4))?;
-        let scope = Scope { sheet, offset: range.start, layer, parent: None };
-        self.statements(&mut Parser::new(&sheet.document.text()[range]), scope)
+        self.list_of_rules(range.len(), Scope { sheet, offset: range.start, layer, parent: None })
+    }
+
+    /// Reads `len` bytes that are in no style rule. A rule that can match nothing is not even tokenized.
+    fn list_of_rules(&mut self, len: usize, scope: Scope<'_, 'p>) -> Result<()> {
+        let css = &scope.sheet.document.text()[scope.offset..][..len];
+        let from = |start: usize| Scope { offset: scope.offset + start, ..scope };
+        for Stretch { span, block, is_flat } in stretches(css) {
+            let prelude = block.as_ref().map_or("", |block| without_front_comments(&css[span.start..block.start - 1]));
+            if let Some((name, terms)) = at_rule(prelude).filter(|_| !prelude.contains(';'))
+                && let Some(block) = block
+            {
+                let inner = self.scope_inside(&name, terms, from(block.start))?;
+                inner.map_or(Ok(()), |inner| self.list_of_rules(block.len(), inner))?;
+            } else if !is_flat || !names_only_absent(prelude, self.present) {
+                self.statements(&mut Parser::new(&css[span.clone()]), from(span.start))?;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn finish(self) -> Rules {
@@ -233,20 +261,24 @@ impl<'r, 'p> SheetReader<'r, 'p> {
     fn at_rule(&mut self, statement: &Statement<'_>, parser: &mut Parser<'_>, scope: Scope<'_, 'p>) -> Result<()> {
         let Some((name, prelude)) = statement.at_rule() else { return Ok(()) };
         match (&*name, statement.has_block) {
-            ("media", true) if self.screen.matches(prelude) => self.block(parser, scope),
-            // No box is measured, so a container counts as wide as the screen.
-            ("container", true) if prelude.find('(').is_some_and(|start| self.screen.matches(&prelude[start..])) => {
-                self.block(parser, scope)
-            }
-            ("supports", true) if is_supported(prelude) => self.block(parser, scope),
-            ("layer", true) => {
-                let layer = self.layer(scope.layer, prelude)?;
-                self.block(parser, Scope { layer, ..scope })
-            }
+            (_, true) => self.scope_inside(&name, prelude, scope)?.map_or(Ok(()), |inner| self.block(parser, inner)),
             ("layer", false) => prelude.split(',').try_for_each(|name| self.layer(scope.layer, name).map(drop)),
             ("import", false) => self.import(statement, prelude, scope),
             _ => Ok(()),
         }
+    }
+
+    /// `None` if the block of this at-rule does not apply.
+    fn scope_inside<'s>(&mut self, name: &str, prelude: &str, scope: Scope<'s, 'p>) -> Result<Option<Scope<'s, 'p>>> {
+        let applies = match name {
+            "media" => self.screen.matches(prelude),
+            // No box is measured, so a container counts as wide as the screen.
+            "container" => prelude.find('(').is_some_and(|start| self.screen.matches(&prelude[start..])),
+            "supports" => is_supported(prelude),
+            "layer" => return Ok(Some(Scope { layer: self.layer(scope.layer, prelude)?, ..scope })),
+            _ => false,
+        };
+        Ok(applies.then_some(scope))
     }
 
     /// The number of the layer `name` within `outer`. An empty name makes a new one.
