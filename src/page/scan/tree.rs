@@ -10,6 +10,7 @@ use super::facts::belongs_in_head;
 use super::open_elements::Namespace;
 use super::tokens::{Attribute, Tag, Token};
 use super::{Document, Hints, OpenElements};
+use crate::base::codec::find_near;
 use crate::base::diag::Result;
 use crate::message::mime::Budget;
 
@@ -50,6 +51,12 @@ pub(crate) struct Entry {
 struct Kind {
     name: u32,
     attributes: Range<u32>,
+    /// The [`bit_of`] each of their names, since most that are asked for are not there.
+    bits: u32,
+}
+
+fn bit_of(name: &str) -> u32 {
+    1 << ((usize::from(name.as_bytes().first().unwrap_or(&0).to_ascii_lowercase()) + 3 * name.len()) % 32)
 }
 
 #[derive(Clone, Copy)]
@@ -149,7 +156,7 @@ impl<'t> Builder<'t> {
         let (name, is_new) = names.insert_full(name);
         if is_new {
             self.bare_kinds.push(kinds.len() as u32);
-            kinds.push(Kind { name: name as u32, attributes: 0..0 });
+            kinds.push(Kind { name: name as u32, attributes: 0..0, bits: 0 });
         }
         if attributes.is_empty() {
             return self.bare_kinds[name];
@@ -160,7 +167,8 @@ impl<'t> Builder<'t> {
                 .iter()
                 .map(|one| [narrow(one.span.start..one.span.start + one.name.len()), narrow(one.value.clone())]),
         );
-        kinds.push(Kind { name: name as u32, attributes: narrow(first..all.len()) });
+        let bits = attributes.iter().fold(0, |bits, one| bits | bit_of(&one.name));
+        kinds.push(Kind { name: name as u32, attributes: narrow(first..all.len()), bits });
         kinds.len() as u32 - 1
     }
 
@@ -341,18 +349,29 @@ impl<'t> Node<'t> {
     }
 
     /// Where the value stands of the first attribute of that name.
+    #[inline]
     pub(crate) fn attribute_span(self, name: &str) -> Option<Range<usize>> {
-        let is_it = |[own, _]: &&[Range<u32>; 2]| {
-            own.len() == name.len() && self.tree.text[wide(own)].eq_ignore_ascii_case(name)
-        };
+        if self.kind().bits & bit_of(name) == 0 {
+            return None;
+        }
+        let is_it =
+            |[own, _]: &&[Range<u32>; 2]| self.tree.text.as_bytes()[wide(own)].eq_ignore_ascii_case(name.as_bytes());
         self.attribute_spans().iter().find(is_it).map(|[_, value]| wide(value))
     }
 
     /// Empty if it has none of that name.
+    #[inline]
     pub(crate) fn attribute(self, name: &str) -> Cow<'t, str> {
-        self.attribute_span(name).map_or("".into(), |value| htmlize::unescape_attribute(&self.tree.text[value]))
+        self.attribute_span(name).map_or("".into(), |span| self.value_at(span))
     }
 
+    /// `span` is an [`attribute_span`](Self::attribute_span).
+    pub(crate) fn value_at(self, span: Range<usize>) -> Cow<'t, str> {
+        let value = &self.tree.text[span];
+        if find_near(b'&', value.as_bytes()).is_none() { value.into() } else { htmlize::unescape_attribute(value) }
+    }
+
+    #[inline]
     pub(crate) fn has_attribute(self, name: &str) -> bool {
         self.attribute_span(name).is_some()
     }

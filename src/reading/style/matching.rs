@@ -258,8 +258,7 @@ impl<'s> Subject<'s> {
     fn attribute_is(&self, name: &str, is_it: impl FnOnce(&str) -> bool) -> bool {
         let span = self.node.attribute_span(name);
         self.pay(1 + self.node.attribute_count() / 4 + span.as_ref().map_or(0, |span| span.len() / 8))
-            && span.is_some()
-            && is_it(&self.node.attribute(name))
+            && span.is_some_and(|span| is_it(&self.node.value_at(span)))
     }
 }
 
@@ -356,7 +355,7 @@ impl Element for Subject<'_> {
     fn apply_selector_flags(&self, _: ElementSelectorFlags) {}
 
     fn is_link(&self) -> bool {
-        self.node.name() == "a" && self.attribute_is("href", |_| true)
+        self.node.name() == "a" && self.pay(1 + self.node.attribute_count() / 4) && self.node.has_attribute("href")
     }
 
     fn is_html_slot_element(&self) -> bool {

@@ -108,6 +108,8 @@ pub(crate) struct Styles<'t> {
     is_quirky: bool,
     budget: &'t Budget,
     caches: RefCell<SelectorCaches>,
+    /// Those of the element in hand.
+    own_keys: RefCell<Vec<Key>>,
     attributes: RefCell<HashMap<Box<str>, Vec<Declaration>>>,
 }
 
@@ -124,8 +126,9 @@ impl<'t> Styles<'t> {
         budget: &'t Budget,
     ) -> Result<Self> {
         let around = Surroundings { tree, shadows: Shadows::new(tree), is_touched: false, steps: 0.into() };
-        let (scopes, caches, attributes) = Default::default();
-        let mut styles = Self { around, scopes, is_quirky: is_quirky(&resolved.document), budget, caches, attributes };
+        let (scopes, caches, own_keys, attributes) = Default::default();
+        let mut styles =
+            Self { around, scopes, is_quirky: is_quirky(&resolved.document), budget, caches, own_keys, attributes };
         let Cascade::Whole(screen) = cascade else { return Ok(styles) };
         styles.around.is_touched = screen.is_touched;
         let sheets = styles.sheets(page, resolved, screen);
@@ -204,22 +207,23 @@ impl<'t> Styles<'t> {
     pub(crate) fn of(&self, element: Node<'t>, parent: &Style) -> Result<Style> {
         let (mut leaders, mut keys) = (None, parent.keys);
         if !self.scopes.is_empty() {
-            self.offer_rules(element, parent, &mut leaders)?;
-            Key::each_of(element, |key| keys.add(key));
+            let mut own = self.own_keys.borrow_mut();
+            own.clear();
+            Key::each_of(element, |key| own.push(key));
+            own.iter().for_each(|&key| keys.add(key));
+            self.offer_rules(element, &own, parent, &mut leaders)?;
         }
         if element.has_attribute("style") {
             let (text, mut remembered) = (element.attribute("style"), self.attributes.borrow_mut());
-            if !remembered.contains_key(&*text) {
-                if remembered.len() >= MOST_REMEMBERED {
-                    remembered.clear();
-                }
-                remembered.insert((*text).into(), sheets::declarations_in(&text));
+            let rank = Rank { is_of_stronger_scope: true, is_in_attribute: true, ..Rank::default() };
+            if remembered.len() >= MOST_REMEMBERED {
+                remembered.clear();
             }
-            Leaders::offer(
-                &mut leaders,
-                &remembered[&*text],
-                Rank { is_of_stronger_scope: true, is_in_attribute: true, ..Rank::default() },
-            );
+            let declarations = match remembered.get(&*text) {
+                Some(known) => known,
+                None => remembered.entry((*text).into()).or_insert(sheets::declarations_in(&text)),
+            };
+            Leaders::offer(&mut leaders, declarations, rank);
         }
         self.budget.spend_work(element.span().len())?;
         let mut style = Style::new(element, parent, leaders.as_ref().map(|leaders| &leaders.values), self.is_quirky);
@@ -227,7 +231,13 @@ impl<'t> Styles<'t> {
         Ok(style)
     }
 
-    fn offer_rules(&self, element: Node<'t>, parent: &Style, leaders: &mut Option<Leaders>) -> Result<()> {
+    fn offer_rules(
+        &self,
+        element: Node<'t>,
+        keys: &[Key],
+        parent: &Style,
+        leaders: &mut Option<Leaders>,
+    ) -> Result<()> {
         let (Surroundings { tree, shadows, steps, .. }, mut caches) = (&self.around, self.caches.borrow_mut());
         let mut context = matching::context(&mut caches, self.is_quirky);
         let subject = Subject { node: element, around: &self.around };
@@ -255,9 +265,7 @@ impl<'t> Styles<'t> {
         let scope = |root: Option<Node<'t>>| self.scopes.get(&root.map(Node::place)).map(|rules| (root, &**rules));
         if let Some((root, rules)) = scope(shadows.root_around(element)) {
             offer(root, rules, &rules.for_any, true);
-            Key::each_of(element, |key| {
-                rules.by_key.get(&key).into_iter().for_each(|places| offer(root, rules, places, true))
-            });
+            keys.iter().filter_map(|key| rules.by_key.get(key)).for_each(|places| offer(root, rules, places, true));
         }
         if let Some((root, rules)) = shadows.roots.get(&element.place()).and_then(|&root| scope(Some(tree.node(root))))
         {
