@@ -47,8 +47,34 @@ pub(super) struct TableStart {
 /// Without what a terminal would act on.
 pub(super) fn printable(text: &str) -> String {
     let is_line_end = |letter: char| matches!(letter, '\r' | '\u{85}' | '\u{2028}' | '\u{2029}');
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
+        return text.into();
+    }
     let text = text.replace("\r\n", "\n").replace(is_line_end, "\n");
     text.replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), "")
+}
+
+/// Cuts at white space, but not at one space between ASCII words, which stays as it is.
+fn between_gaps(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let (text, mut end) = (rest?, 0);
+        loop {
+            let start = end;
+            end += text[start..].bytes().take_while(u8::is_ascii_graphic).count();
+            let mut letters = text[end..].chars();
+            match letters.next() {
+                Some(' ') if end > start && letters.as_str().starts_with(|next: char| next.is_ascii_graphic()) => {
+                    end += 1
+                }
+                Some(letter) if !plain::is_blank(letter) => end += letter.len_utf8(),
+                blank => {
+                    rest = blank.map(|_| letters.as_str().trim_start_matches(plain::is_blank));
+                    return Some(&text[..end]);
+                }
+            }
+        }
+    })
 }
 
 impl<'p> Builder<'p> {
@@ -87,7 +113,7 @@ impl<'p> Builder<'p> {
     }
 
     pub(super) fn flow(&mut self, text: &str) {
-        for (place, word) in text.split(plain::is_blank).enumerate() {
+        for (place, word) in between_gaps(text).enumerate() {
             self.gap(if place > 0 { Gap::Space } else { Gap::None });
             if word.is_ascii() {
                 self.add(word);
@@ -120,7 +146,8 @@ impl<'p> Builder<'p> {
 
     /// Adds text as it is, after whatever is owed.
     pub(super) fn add(&mut self, text: &str) {
-        let text = if text.contains(char::is_control) { &printable(text) } else { text };
+        let may_have_control = text.bytes().fold(false, |found, byte| found | matches!(byte, ..b' ' | 0x7f | 0xc2));
+        let text = if may_have_control && text.contains(char::is_control) { &printable(text) } else { text };
         if text.is_empty() {
             return;
         }
