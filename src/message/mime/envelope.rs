@@ -2,7 +2,7 @@
 
 use super::from_outlook::LOSS_FIELD;
 use super::message_ids::message_ids;
-use super::{Address, Date, MailingList, Message, Part, header};
+use super::{Address, Date, HeaderField, MailingList, Message, Part, header};
 use crate::base::codec::words;
 use crate::base::uri::{self, label};
 
@@ -36,6 +36,39 @@ pub struct Headers {
     pub list: Option<MailingList>,
 }
 
+impl Headers {
+    fn of<'m>(fields: impl Iterator<Item = HeaderField<'m>>) -> Self {
+        let (mut headers, mut subject, mut date) = (Self::default(), None, None);
+        for field in fields {
+            match &*field.name().to_ascii_lowercase() {
+                // Some writers give each recipient a field. Of the other fields the first counts.
+                "from" => headers.from.extend(field.addresses()),
+                "to" => headers.to.extend(field.addresses()),
+                "cc" => headers.cc.extend(field.addresses()),
+                "bcc" => headers.bcc.extend(field.addresses()),
+                "reply-to" => headers.reply_to.extend(field.addresses()),
+                "sender" if headers.sender.is_none() => headers.sender = field.addresses().into_iter().next(),
+                "subject" if subject.is_none() => subject = Some(field.text()),
+                "date" if date.is_none() => date = Some(field.text()),
+                "message-id" if headers.message_id.is_none() => {
+                    headers.message_id = Some(uri::from_octets(&label::bare_id(field.raw())).into_owned());
+                }
+                "in-reply-to" if headers.in_reply_to.is_empty() => headers.in_reply_to = message_ids(field.raw()),
+                "references" if headers.references.is_empty() => headers.references = message_ids(field.raw()),
+                name if let Some(kind) = name.strip_prefix("list-") => {
+                    headers.list.get_or_insert_default().note(kind, field)
+                }
+                _ => {}
+            }
+        }
+        Self {
+            subject: subject.filter(|subject| !subject.is_empty()),
+            date: date.and_then(|date| date.parse().ok()),
+            ..headers
+        }
+    }
+}
+
 impl Message<'_> {
     /// The fields that a reader is shown, decoded.
     pub fn headers(&self) -> Headers {
@@ -63,39 +96,14 @@ impl Message<'_> {
 impl Part<'_> {
     /// The fields of the message that this part heads.
     pub(crate) fn headers(&self) -> Headers {
-        let (mut headers, mut subject, mut date) = (Headers::default(), None, None);
-        for field in self.fields() {
-            match &*field.name().to_ascii_lowercase() {
-                // Some writers give each recipient a field. Of the other fields the first counts.
-                "from" => headers.from.extend(field.addresses()),
-                "to" => headers.to.extend(field.addresses()),
-                "cc" => headers.cc.extend(field.addresses()),
-                "bcc" => headers.bcc.extend(field.addresses()),
-                "reply-to" => headers.reply_to.extend(field.addresses()),
-                "sender" if headers.sender.is_none() => headers.sender = field.addresses().into_iter().next(),
-                "subject" if subject.is_none() => subject = Some(field.text()),
-                "date" if date.is_none() => date = Some(field.text()),
-                "message-id" if headers.message_id.is_none() => {
-                    headers.message_id = Some(uri::from_octets(&label::bare_id(field.raw())).into_owned());
-                }
-                "in-reply-to" if headers.in_reply_to.is_empty() => headers.in_reply_to = message_ids(field.raw()),
-                "references" if headers.references.is_empty() => headers.references = message_ids(field.raw()),
-                name if let Some(kind) = name.strip_prefix("list-") => {
-                    headers.list.get_or_insert_default().note(kind, field)
-                }
-                _ => {}
-            }
-        }
-        Headers {
-            subject: subject.filter(|subject| !subject.is_empty()),
-            date: date.and_then(|date| date.parse().ok()),
-            ..headers
-        }
+        Headers::of(self.fields())
     }
 
     /// The fields that are shown above a message, as far as it has them.
     pub(crate) fn shown_fields(&self) -> Vec<(&'static str, String)> {
-        let headers = self.headers();
+        let is_shown =
+            |name: &str| ["From", "To", "Cc", "Bcc", "Subject"].iter().any(|own| name.eq_ignore_ascii_case(own));
+        let headers = Headers::of(self.fields().filter(|field| is_shown(field.name())));
         let rows = [
             ("From", Address::join(&headers.from)),
             ("To", Address::join(&headers.to)),
@@ -109,13 +117,16 @@ impl Part<'_> {
 
     /// What the message that this part heads says it has lost when it was converted.
     pub(crate) fn losses(&self) -> Vec<String> {
-        let fields = header::fields(if self.is_message_top() { self.raw_header() } else { &[] });
-        fields.filter(|field| field.is(LOSS_FIELD)).map(|field| words::to_text(field.value, None)).collect()
+        let block = if self.is_message_top() { self.raw_header() } else { &[] };
+        header::values_of(block, LOSS_FIELD).map(|value| words::to_text(value, None)).collect()
     }
 
     /// Browsers write From, Subject and Date too, but no recipient; and they give the page its location.
     pub(crate) fn heads_mail(&self) -> bool {
         let has = |name: &str| self.raw_field(name).is_some_and(|value| !value.trim_ascii().is_empty());
+        if ["Received", "To", "Cc", "Bcc", "Newsgroups"].into_iter().any(has) {
+            return true;
+        }
         let has_author = self.raw_field("From").is_some_and(|from| from.contains(&b'@'));
         let root = self.root();
         let is_located = root.is_some_and(|root| root.location_octets().is_some());
@@ -125,9 +136,7 @@ impl Part<'_> {
         let is_saved = self.raw_field("From").is_some_and(|from| from.contains(&b'<'));
         let is_draft =
             || ["Subject", "Message-ID", "X-Unsent", "X-Mailer"].into_iter().any(has) && !is_saved && !is_packed();
-        ["To", "Cc", "Bcc", "Received", "Newsgroups"].into_iter().any(has)
-            || (has_author && has("Message-ID"))
-            || (!is_located && (has_author || !is_html || is_draft()))
+        (has_author && has("Message-ID")) || (!is_located && (has_author || !is_html || is_draft()))
     }
 }
 

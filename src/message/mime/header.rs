@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::base::codec::{byte_table, words};
+use crate::base::codec::{byte_table, starts_with_ignore_case, words};
 
 /// The offset after the line that `start` is in.
 pub(crate) fn line_end(input: &[u8], start: usize) -> usize {
@@ -15,7 +15,13 @@ pub(crate) fn is_blank_line(line: &[u8]) -> bool {
 
 /// The length of the lines before the first blank one.
 pub(crate) fn header_len(message: &[u8]) -> usize {
-    message.split_inclusive(|&byte| byte == b'\n').take_while(|line| !is_blank_line(line)).map(<[u8]>::len).sum()
+    let mut len = 0;
+    while let end = line_end(message, len)
+        && !is_blank_line(&message[len..end])
+    {
+        len = end;
+    }
+    len
 }
 
 /// The name of the field that `line` begins, and where its value starts.
@@ -52,7 +58,7 @@ fn continues(name: &[u8], field: &[u8], line: &[u8]) -> bool {
     match line {
         [] | [b'\r' | b'\n', ..] => false,
         [b' ' | b'\t', ..] => true,
-        _ => plainly_continues(field, line) || (field_name(line).is_none() && is_for_people()),
+        _ => plainly_continues(field, line) || (is_for_people() && field_name(line).is_none()),
     }
 }
 
@@ -67,7 +73,7 @@ pub(crate) struct Field<'a> {
 impl Field<'_> {
     /// Whether it goes with the body when that moves into another part.
     pub(crate) fn describes_content(&self) -> bool {
-        crate::base::codec::starts_with_ignore_case(self.name, "Content-") && !self.is("Content-Length")
+        starts_with_ignore_case(self.name, "Content-") && !self.is("Content-Length")
     }
 
     pub(crate) fn is(&self, name: &str) -> bool {
@@ -90,6 +96,18 @@ pub(crate) fn fields(block: &[u8]) -> impl Iterator<Item = Field<'_>> {
         }
         None
     })
+}
+
+/// The values of the fields called `name`. Only the lines that begin so are read.
+pub(crate) fn values_of<'b>(block: &'b [u8], name: &str) -> impl Iterator<Item = &'b [u8]> {
+    let starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', block).map(|end| end + 1));
+    let is_named = |line: &[u8]| {
+        starts_with_ignore_case(line, name) && field_name(line).is_some_and(|(own, _)| own.len() == name.len())
+    };
+    starts
+        .map(|start| &block[start..])
+        .filter(move |line| is_named(line))
+        .filter_map(|line| Some(fields(line).next()?.value))
 }
 
 pub(crate) fn has_stray_line(block: &[u8]) -> bool {

@@ -176,7 +176,7 @@ impl<'m> Part<'m> {
     }
 
     pub(crate) fn raw_field(&self, name: &str) -> Option<&'m [u8]> {
-        header::fields(self.raw_header()).find(|field| field.is(name)).map(|field| field.value)
+        header::values_of(self.raw_header(), name).next()
     }
 
     fn parameter_of(&self, field: ContentField, name: &str) -> Option<String> {
