@@ -218,7 +218,8 @@ fn run_at(lines: &[Line], place: usize, floor: usize) -> Option<(Range<usize>, b
         place - usize::from(place > floor && phrases::is_rule(&lines[place - 1].words))
     } else {
         // Some programs do not mark what they quote. A sentence can look like this too, so it takes an address and a date.
-        let start = attribution_before(lines, place + 1, floor).filter(|_| is_next_unmarked)?;
+        let may_have_address = || lines[place.saturating_sub(2)..=place].iter().any(|line| line.words.contains('@'));
+        let start = (is_next_unmarked && may_have_address()).then(|| attribution_before(lines, place + 1, floor))??;
         let has_address = lines[start..=place].iter().any(|line| line.words.contains('@'));
         let is_attribution =
             has_address && phrases::begins_attribution(&lines[start].words) && phrases::ends_attribution(&line.words);
