@@ -68,7 +68,7 @@ pub(in crate::archive) fn each_token(text: &str, mut visit: impl FnMut(Token<'_>
             visit(Token { term, position: position as u32, kind, holds: holds.start as u32..holds.end as u32 });
         };
         let (word, after) = (words.word(place), &text[words.spans[place].end..]);
-        if words.is_unspaced(place) {
+        if word.starts_with(is_unspaced) {
             // A line may be wrapped anywhere.
             match words.is_unspaced(place + 1) && matches!(words.gap_before(place + 1), "" | "\n" | "\r\n") {
                 true => add(&[word, words.word(place + 1)].concat(), place, Kind::Pair, place..place + 2),
@@ -77,6 +77,9 @@ pub(in crate::archive) fn each_token(text: &str, mut visit: impl FnMut(Token<'_>
             continue;
         }
         add(word, place, Kind::Word, 0..0);
+        if words.stands_alone(place) {
+            continue;
+        }
         if words.gap_before(place).ends_with('@') {
             words.addresses(place, &mut add);
         }
@@ -122,6 +125,12 @@ impl<'t> Words<'t> {
 
     fn is_unspaced(&self, place: usize) -> bool {
         self.word(place).starts_with(is_unspaced)
+    }
+
+    /// Whether the word is no part of a longer term, as most are.
+    fn stands_alone(&self, place: usize) -> bool {
+        let (bytes, Range { start, end }) = (self.text.as_bytes(), self.spans[place].clone());
+        bytes[..start].last() != Some(&b'@') && !matches!(bytes.get(end), Some(b'+' | b'#' | b'.' | b','))
     }
 
     /// Whether one of `signs` alone stands between the word at `place` and the one before.

@@ -5,7 +5,9 @@ use std::fmt::Write;
 
 /// For HTML text and for attribute values in either quote.
 pub(crate) fn html(text: &str) -> Cow<'_, str> {
-    htmlize::escape_all_quotes(text)
+    // Without a branch for each byte, the compiler looks at many at once.
+    let is_plain = !text.bytes().fold(false, |found, byte| found | matches!(byte, b'&' | b'<' | b'>' | b'"' | b'\''));
+    if is_plain { text.into() } else { htmlize::escape_all_quotes(text) }
 }
 
 /// For a URL in CSS, quoted or not, also inside a `<style>` element.

@@ -66,7 +66,9 @@ fn write_lines(text: &str, write_link: WriteLink<'_>, sink: &mut Sink<'_>) -> Re
         out.push_str(&QUOTE.repeat(depth.saturating_sub(open)));
         out.push_str(&"</blockquote>".repeat(open.saturating_sub(depth)));
         open = depth;
-        for (text, kind) in line.split_inclusive(ends_a_url).flat_map(|run| spans(&finder, run)) {
+        let may_have_links = memchr::memchr2(b':', b'@', line.as_bytes()).is_some();
+        let (linked, plain) = if may_have_links { (line, "") } else { ("", line) };
+        for (text, kind) in linked.split_inclusive(ends_a_url).flat_map(|run| spans(&finder, run)) {
             let scheme = match kind {
                 Some(LinkKind::Email) => Some("mailto:"),
                 Some(LinkKind::Url) if uri::has_scheme(text, &["http:", "https:", "ftp:"]) => Some(""),
@@ -83,7 +85,7 @@ fn write_lines(text: &str, write_link: WriteLink<'_>, sink: &mut Sink<'_>) -> Re
                 None => out.push_str(&html(text)),
             }
         }
-        out.push('\n');
+        out.extend([&html(plain), "\n"]);
         sink.write(&out)?;
         out.clear();
     }
