@@ -72,7 +72,11 @@ impl OutFolder {
 
     /// Gives a staged file its name. If it replaces one, it gets that one's permissions.
     pub(super) fn publish(&self, staged: &Path, target: &Path) -> Result<()> {
-        self.make_inside(staged::folder_of(target))?;
+        self.make_inside(staged::folder_of(target)).and_then(|()| self.rename(staged, target))
+    }
+
+    /// The same into a folder that has been [made](Self::make_inside).
+    pub(super) fn rename(&self, staged: &Path, target: &Path) -> Result<()> {
         match fs::symlink_metadata(target).ok().filter(fs::Metadata::is_file) {
             Some(old) => fs::set_permissions(staged, old.permissions()),
             None => self.permit(staged),

@@ -247,12 +247,16 @@ impl Store {
             .map_err(cannot_write(&folder.home.out))?;
         sync::names_in(&folder.staging);
         self.log.write_and_sync(folder)?;
-        let mut containers = Vec::new();
+        let (mut containers, mut ready) = (Vec::new(), None::<PathBuf>);
         for (staged, piece) in &pieces {
             let target = folder.home.root.join(&piece.path);
             step()?;
             let Some(start) = piece.start else {
-                folder.publish(staged, &target)?;
+                // The files of a batch mostly follow each other into one folder.
+                if ready.as_deref() != target.parent() {
+                    folder.make_inside(ready.insert(staged::folder_of(&target).into()))?;
+                }
+                folder.rename(staged, &target)?;
                 continue;
             };
             if containers.last() != Some(&target) {

@@ -48,11 +48,13 @@ pub(crate) struct Listing {
     pub(crate) tops: Vec<Option<PathBuf>>,
     /// Those who may read all that is in the folders.
     pub(crate) readers: Readers,
+    /// Inputs may overlap, and links may lead to one file twice.
+    pub(crate) may_repeat: bool,
 }
 
 /// Neither `out` nor what a batch keeps `beside` it is listed.
 pub(crate) fn list(inputs: &[PathBuf], out: &Path, beside: &[PathBuf]) -> Result<Listing> {
-    let mut listing = Listing::default();
+    let mut listing = Listing { may_repeat: inputs.len() > 1, ..Listing::default() };
     // Real paths, so that a loop of symbolic links ends and our own output is not read.
     let real_out = out.canonicalize().ok();
     let mut seen: HashSet<PathBuf> = real_out.iter().cloned().collect();
@@ -112,7 +114,11 @@ fn walk(top: PathBuf, folders: PathBuf, seen: &mut HashSet<PathBuf>, listing: &m
             continue;
         };
         listing.folders.push(real.clone());
-        let mut names: Vec<_> = entries.flatten().map(|entry| entry.file_name()).collect();
+        let mut names = Vec::new();
+        for entry in entries.flatten() {
+            listing.may_repeat |= !entry.file_type().is_ok_and(|kind| !kind.is_symlink());
+            names.push(entry.file_name());
+        }
         names.sort();
         let is_maildir = ["cur", "new"].iter().all(|name| folder.join(name).is_dir());
         let mut inner = Vec::new();

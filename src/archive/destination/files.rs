@@ -104,8 +104,8 @@ pub(super) fn occupant(store: &Store, wish: &Wish<'_>, new: &NewFile, piece: &Pi
     let folder = staged::folder_of(&target);
     store.folder.refuse_links(folder)?;
     let Ok(found) = fs::symlink_metadata(&target) else {
-        let nearest = folder.ancestors().find(|step| staged::exists(step)).filter(|step| !step.is_dir());
-        return nearest.map_or(Ok(Occupant::Nothing), |file| {
+        let nearest = (!folder.is_dir()).then(|| folder.ancestors().find(|step| staged::exists(step))).flatten();
+        return nearest.filter(|step| !step.is_dir()).map_or(Ok(Occupant::Nothing), |file| {
             Err(staged::in_the_way(format!("{} is in the way; move it", file.display())))
         });
     };

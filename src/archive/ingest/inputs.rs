@@ -35,8 +35,8 @@ pub(super) struct Reader<'b> {
     files: std::vec::IntoIter<SourceFile>,
     opened: Option<Source>,
     mailbox: Option<OpenMailbox>,
-    /// The real paths of the files so far.
-    seen: HashSet<Fingerprint>,
+    /// The real paths of the files so far, if one may come twice.
+    seen: Option<HashSet<Fingerprint>>,
     pub(super) skipped: Vec<Skipped>,
 }
 
@@ -54,7 +54,14 @@ pub(super) fn lasting_path(path: &str) -> String {
 impl<'b> Reader<'b> {
     pub(super) fn new(batch: &'b Batch<'b>, listing: Listing, opened: Option<Source>) -> Self {
         let skipped = listing.skipped.iter().map(|(path, seems)| Skipped::new(path, None, seems)).collect();
-        Self { batch, files: listing.files.into_iter(), opened, mailbox: None, seen: HashSet::new(), skipped }
+        Self {
+            batch,
+            files: listing.files.into_iter(),
+            opened,
+            mailbox: None,
+            seen: listing.may_repeat.then(HashSet::new),
+            skipped,
+        }
     }
 
     fn next_in_mailbox(&mut self) -> Option<Found> {
@@ -158,9 +165,8 @@ impl Iterator for Reader<'_> {
                 return Some(found);
             }
             let file = self.files.next()?;
-            // Inputs may overlap, and links may lead to one file twice.
-            let real_path = file.path.canonicalize().unwrap_or_else(|_| file.path.clone());
-            if self.seen.insert(Fingerprint::of([source_name(&real_path)]))
+            let real_path = || file.path.canonicalize().unwrap_or_else(|_| file.path.clone());
+            if self.seen.as_mut().is_none_or(|seen| seen.insert(Fingerprint::of([source_name(&real_path())])))
                 && let Some(found) = self.open(file)
             {
                 return Some(found);
