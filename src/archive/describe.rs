@@ -4,6 +4,7 @@ use super::documents::{SCAN, is_mainly_pictures};
 use super::entry::{AttachedFile, Description, MissingLink, Place};
 use super::fingerprint::Fingerprint;
 use super::identity;
+use crate::message::conversation::is_reply;
 use crate::message::mime::{Address, Date, Headers, Message, Part};
 use crate::page::resolve::Page;
 use crate::reading::layout::{Attachment, Block, Layout, Panels};
@@ -47,12 +48,13 @@ pub(super) fn describe_body(
     message: &Message<'_>,
     headers: &Headers,
     page: Option<&Page<'_>>,
+    words_of_html: Option<String>,
 ) -> (String, Fingerprint) {
     let defects = message.defects().into_iter().chain(page.into_iter().flat_map(Page::defects_of_markup));
     description.defects = defects.map(Into::into).collect();
     let Some(page) = page else { return (String::new(), identity::without_state_and_line_ends(message.top())) };
     let layout = Layout::new(page, Panels::default());
-    let text = whole_text(page, &layout);
+    let text = whole_text(page, &layout, words_of_html);
     description.subject = description.subject.take().or_else(|| page.title()).or_else(|| title_in_text(page));
     description.source_url = page.source_url();
     description.missing = page.lacking_links().into_iter().map(MissingLink::from).collect();
@@ -63,10 +65,12 @@ pub(super) fn describe_body(
     let has_more_than_files = pictures > layout.files().into_iter().filter(is_large_picture).count();
     description.body_is_pictures = has_more_than_files && is_mainly_pictures(&text, 1);
     let front = &text[..text.floor_char_boundary(2000)];
-    let preview = body_text::preview(quotes::shorten_text(front, true).new.as_deref().unwrap_or(front));
-    description.preview = preview.chars().take(PREVIEW_CHARACTERS).collect();
-    let content = [identity::without_layout(&text, true), identity::shape_of_tables(page)].concat();
-    let likeness = identity::across_containers(page, headers, &layout.attachments, &content);
+    let may_quote = description.source_url.is_none() || message.is_mail();
+    let new = may_quote.then(|| quotes::shorten_text(front, is_reply(message)).new).flatten();
+    description.preview =
+        body_text::preview(new.as_deref().unwrap_or(front)).chars().take(PREVIEW_CHARACTERS).collect();
+    let content = || [identity::without_layout(&text, true), identity::shape_of_tables(page)].concat();
+    let likeness = identity::across_containers(page, headers, &layout.attachments, content);
     (text, likeness)
 }
 
@@ -83,8 +87,8 @@ fn attachments(message: &Message<'_>, parts: &[Part<'_>]) -> Vec<AttachedFile> {
     parts.iter().map(record).collect()
 }
 
-/// All that a reader can read, attached messages included, without our own words.
-pub(super) fn whole_text<'p>(page: &'p Page<'p>, layout: &Layout<'p>) -> String {
+/// All that a reader can read, attached messages included, without our own words. `words_of_html` spares reading those again.
+pub(super) fn whole_text<'p>(page: &'p Page<'p>, layout: &Layout<'p>, mut words_of_html: Option<String>) -> String {
     let mut texts = Vec::new();
     let pages = Vec::from_iter(layout.blocks.iter().filter_map(Block::page));
     for block in &layout.blocks {
@@ -94,7 +98,9 @@ pub(super) fn whole_text<'p>(page: &'p Page<'p>, layout: &Layout<'p>) -> String 
             }
             Block::Invitation(rows) => texts.extend(rows.iter().map(|(_, text)| text.clone())),
             Block::Text(part) => texts.push(plain::read(*part)),
-            Block::Html(first) if first.part == pages[0].part => texts.push(text_of_pages(page, &pages, Detail::Words)),
+            Block::Html(first) if first.part == pages[0].part => {
+                texts.push(words_of_html.take().unwrap_or_else(|| text_of_pages(page, &pages, Detail::Words)))
+            }
             _ => {}
         }
     }

@@ -45,12 +45,12 @@ pub(super) fn content_sha256(message: &[u8]) -> Option<String> {
 }
 
 /// What is the same for one mail as a file, in an mbox and in an Outlook store, each of which changes its octets: who
-/// sent it when, and what it says and carries. `text` is all its text, without its layout.
+/// sent it when, and what it says and carries. `text` gives all its text, without its layout.
 pub(super) fn across_containers(
     page: &Page<'_>,
     headers: &Headers,
     attachments: &[Part<'_>],
-    text: &[u8],
+    text: impl FnOnce() -> Vec<u8>,
 ) -> Fingerprint {
     let id = headers.message_id.as_deref().unwrap_or_default();
     if id.is_empty() && (headers.date.is_none() || !page.message().is_mail()) {
@@ -73,9 +73,9 @@ pub(super) fn across_containers(
         .map(|link| link.text())
         .filter(|url| uri::is_remote(url) || uri::has_scheme(url, &["data:", "mailto:", "tel:"]))
         .collect();
-    let files = files(page, attachments);
+    let (files, text) = (files(page, attachments), text());
     let from = addresses(&headers.from);
-    let fields = [id.as_bytes(), from.as_bytes(), recipients.as_bytes(), date.as_bytes(), &subject, text];
+    let fields = [id.as_bytes(), from.as_bytes(), recipients.as_bytes(), date.as_bytes(), &subject, &text];
     Fingerprint::of(
         fields.into_iter().chain(urls.iter().map(|url| url.as_bytes())).chain(files.iter().map(AsRef::as_ref)),
     )
@@ -88,16 +88,23 @@ pub(super) fn without_layout(text: &str, parts_numbers: bool) -> Vec<u8> {
     } else {
         text.replace('\u{a0}', if parts_numbers { " " } else { "" }).into()
     };
-    let (mut kept, mut is_in_margin, mut is_after_gap) = (Vec::<u8>::with_capacity(text.len()), true, false);
-    for byte in text.bytes() {
-        is_in_margin = byte == b'\n' || (is_in_margin && b"> ".contains(&byte));
-        let is_gap = is_in_margin || byte.is_ascii_whitespace();
-        if is_after_gap && parts_numbers && byte.is_ascii_digit() && kept.last().is_some_and(u8::is_ascii_digit) {
-            kept.push(b' ');
+    let (mut kept, mut len, mut is_after_gap) = (vec![0_u8; text.len()], 0, false);
+    for (number, line) in text.split('\n').enumerate() {
+        is_after_gap |= number > 0;
+        for byte in line.trim_start_matches(['>', ' ']).bytes() {
+            if byte.is_ascii_digit()
+                && is_after_gap
+                && parts_numbers
+                && kept[..len].last().is_some_and(u8::is_ascii_digit)
+            {
+                (kept[len], len) = (b' ', len + 1);
+            }
+            // Each byte is written and then kept or not, since a branch at every space is slow.
+            (kept[len], is_after_gap) = (byte, byte.is_ascii_whitespace());
+            len += usize::from(!is_after_gap);
         }
-        kept.extend((!is_gap).then_some(byte));
-        is_after_gap = is_gap;
     }
+    kept.truncate(len);
     kept
 }
 

@@ -233,7 +233,7 @@ impl<'u> Unpacker<'u> {
         let message = Message::parse_with(octets, self.limits).map_err(|_| Unread::Damaged)?;
         let page = message.resolve().map_err(|_| Unread::Damaged)?;
         let layout = Layout::new(&page, Panels { header: true, ..Panels::default() });
-        let mut outcome = self.add(&whole_text(&page, &layout));
+        let mut outcome = self.add(&whole_text(&page, &layout, None));
         for part in layout.files().into_iter().filter(|part| !part.is_signature()) {
             self.name_member(&Attachment::name_of(part));
             outcome = outcome.and(self.part(&page, part, depth + 1));

@@ -64,7 +64,7 @@ impl Examiner<'_> {
             return Ok(Verdict { left_out, described: None });
         };
         self.with_page(bytes, |page| {
-            let mut described = self.describe(location, page.message(), Some(page));
+            let mut described = self.describe(location, page.message(), Some(page), None);
             if depth == Depth::Files {
                 self.add_files(&mut described, Some(page));
             }
@@ -100,10 +100,16 @@ impl Examiner<'_> {
     }
 
     /// Without the text of its attachments. `page` is `None` if its links could not be matched.
-    pub(super) fn describe(&self, location: &Location, message: &Message<'_>, page: Option<&Page<'_>>) -> Described {
+    pub(super) fn describe(
+        &self,
+        location: &Location,
+        message: &Message<'_>,
+        page: Option<&Page<'_>>,
+        words_of_html: Option<String>,
+    ) -> Described {
         let headers = message.headers();
         let mut about = describe_header(message, &headers, &location.place, location.arrival);
-        let (text, likeness) = describe_body(&mut about, message, &headers, page);
+        let (text, likeness) = describe_body(&mut about, message, &headers, page, words_of_html);
         about.fingerprint = page
             .filter(|_| !self.migrated.is_empty())
             .and_then(|page| migrate::earlier_fingerprint(page, &headers))

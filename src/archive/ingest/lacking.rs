@@ -78,7 +78,7 @@ fn look_for(
         contain_panic(|| {
             let message = Message::parse_with(&bytes, examiner.batch.limits)?;
             let described =
-                examiner.describe(&location, &message, message.resolve_at(examiner.batch.level).ok().as_ref());
+                examiner.describe(&location, &message, message.resolve_at(examiner.batch.level).ok().as_ref(), None);
             let mut copy = described.as_copy(digest, &location);
             copy.fingerprint = state.fingerprints.get(&copy.fingerprint).copied().unwrap_or(copy.fingerprint);
             Ok(state.removed.contains(&copy.fingerprint) || copies.iter().any(|copies| copies.has_as_good_as(copy)))

@@ -20,6 +20,7 @@ use crate::base::diag::{Error, Result, contain_panic};
 use crate::base::files::staged::{Staged, cannot_write};
 use crate::message::mime::Message;
 use crate::source::RawMessage;
+use crate::write::formats::companions::Companion;
 use crate::write::formats::writer::{Content, Origin, Target, Writer};
 
 pub(super) struct Preparer<'p> {
@@ -108,18 +109,19 @@ impl Preparer<'_> {
         let (described, product) = contain_panic(|| {
             let message = Message::parse_with(&bytes, batch.limits)?;
             let content = Content::new(&message, batch.level, self.writer.is_some_and(Writer::copies))?;
-            let describe = || examiner.describe(location, &message, content.page.as_ref());
+            let describe = |words| examiner.describe(location, &message, content.page.as_ref(), words);
             let is_duplicate = |early: &Described| {
                 let copies = self.copies.lock().unwrap_or_else(PoisonError::into_inner);
                 may_skip && copies.has_as_good_as(early.as_copy(Fingerprint::default(), location))
             };
             // Writing finds most bodies clean on its way, which describing then need not.
-            let early = match known.or_else(|| may_skip.then(describe)) {
+            let early = match known.or_else(|| may_skip.then(|| describe(None))) {
                 Some(early) if is_duplicate(&early) => return Ok((early, None)),
                 early => early,
             };
-            let written = self.writer.map(|writer| self.write(writer, location, &content)).transpose()?;
-            let mut described = early.unwrap_or_else(describe);
+            let (written, words) =
+                self.writer.map(|writer| self.write(writer, location, &content)).transpose()?.unzip();
+            let mut described = early.unwrap_or_else(|| describe(words.flatten()));
             examiner.add_files(&mut described, content.page.as_ref());
             let mut product = written.map_or_else(|| self.write_json(location, &described), Ok)?;
             product.original =
@@ -138,10 +140,21 @@ impl Preparer<'_> {
         Ok(Product { main: NewFile::copy_of(&line[..], self.staging)?, files: Vec::new(), original: None, url: None })
     }
 
-    fn write(&self, writer: &dyn Writer, location: &Location, content: &Content<'_>) -> Result<Product> {
+    /// Also returns the words of its HTML, if the writer has read them.
+    fn write(
+        &self,
+        writer: &dyn Writer,
+        location: &Location,
+        content: &Content<'_>,
+    ) -> Result<(Product, Option<String>)> {
         let (name, staging) = (location.place.name(), self.staging);
-        let origin =
-            Origin { path: &location.path, name: &name, arrival_date: location.arrival, staging: Some(staging) };
+        let origin = Origin {
+            path: &location.path,
+            name: &name,
+            arrival_date: location.arrival,
+            staging: Some(staging),
+            is_archived: true,
+        };
         let (main, mut files, written) = if writer.extension().is_some() {
             let (main, written) = NewFile::write(staging, |out| writer.write(content, origin, Target::File(out)))?;
             (main, Vec::new(), written)
@@ -163,9 +176,9 @@ impl Preparer<'_> {
                 written,
             )
         };
-        for companion in written.companions {
-            files.push(NewFile::of(companion.staged, companion.name)?);
+        for Companion { name, staged, size, sha256 } in written.companions {
+            files.push(NewFile { name, size, sha256, staged });
         }
-        Ok(Product { main, files, original: None, url: written.url })
+        Ok((Product { main, files, original: None, url: written.url }, written.words_of_html))
     }
 }

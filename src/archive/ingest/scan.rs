@@ -47,7 +47,7 @@ pub(in crate::archive) fn scan<T: Send>(
             }
             let described = examiner.with_page(&bytes, |page| {
                 let mut described =
-                    described.unwrap_or_else(|| examiner.describe(&location, page.message(), Some(page)));
+                    described.unwrap_or_else(|| examiner.describe(&location, page.message(), Some(page), None));
                 examiner.add_files(&mut described, Some(page).filter(|_| needs_files));
                 described
             })?;

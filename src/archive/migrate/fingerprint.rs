@@ -36,7 +36,8 @@ pub(in crate::archive) fn earlier_fingerprint(page: &Page<'_>, headers: &Headers
         }
     }
     let is_telling = headers.message_id.is_some() || headers.date.is_none() || shape_of_tables(page).is_empty();
-    is_telling.then(|| across_containers(page, headers, &layout.attachments, &without_layout(&texts.join("\n"), false)))
+    is_telling
+        .then(|| across_containers(page, headers, &layout.attachments, || without_layout(&texts.join("\n"), false)))
 }
 
 /// All text between the tags, with a dash for each item and a line end wherever one could begin a quotation.

@@ -30,6 +30,7 @@ pub(super) fn of_output(root: &Path, main: &Piece, format: Format) -> Option<Str
                     &message,
                     &message.headers(),
                     message.resolve().ok().as_ref(),
+                    None,
                 )
                 .0,
             ))

@@ -81,7 +81,7 @@ fn convert_one(args: &Convert, path: &Path, Item { name, bytes, state, .. }: &It
     let content = Content::new(&message, args.matching.level, writer.copies()).map_err(failed)?;
     let folder = destination.file().map(staged::folder_of);
     let readers = Readers::of_input(path, destination.path().unwrap_or(Path::new(".")));
-    let origin = Origin { path, name: "", arrival_date: state.arrival_date, staging: folder };
+    let origin = Origin { path, name: "", arrival_date: state.arrival_date, staging: folder, is_archived: false };
     let write = |target: Target<'_>| writer.write(&content, origin, target);
     let confirm = |written: crate::Result<Written>| {
         let mut written = bytes.confirm_unchanged().and(written).map_err(failed)?;

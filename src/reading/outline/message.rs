@@ -30,13 +30,20 @@ pub(crate) fn outline<'p>(
         seen: PartSet::default(),
         budget,
     };
+    let html_count = layout.blocks.iter().filter_map(Block::page).count();
     for (place, block) in layout.blocks.iter().enumerate() {
         match block {
             Block::Header(top) if place == 0 => fields = top.shown_fields(),
             Block::Header(top) => add_rows(&top.shown_fields(), &mut out),
             Block::Invitation(rows) => add_rows(rows, &mut out),
             Block::Notice(notice) => out.flow(&format!("[{notice}]")),
-            Block::Html(first) => pages.add(first, &mut out)?,
+            Block::Html(first) => {
+                let start = out.outline.blocks.len();
+                pages.add(first, &mut out)?;
+                out.end_block();
+                let is_all = html_count == 1 && outer_nests.is_empty() && !pages.wants_article;
+                out.outline.of_html = is_all.then_some(start..out.outline.blocks.len());
+            }
             Block::Text(part) if out.outline.text.len() + part.raw_body().len() > u32::MAX as usize / 4 => {
                 return Err(budget.too_much_work());
             }

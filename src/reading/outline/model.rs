@@ -21,6 +21,8 @@ pub(crate) struct Outline<'p> {
     /// For each place that a link in its page names, the block that it is in or before, once that is known.
     pub(crate) anchors: Vec<Option<usize>>,
     pub(super) languages: Vec<String>,
+    /// The blocks that come from a message's HTML, if that is one block of its own body and was read whole.
+    pub(super) of_html: Option<Range<usize>>,
 }
 
 pub(crate) struct Block {

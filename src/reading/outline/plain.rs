@@ -35,6 +35,12 @@ impl<'p> Outline<'p> {
         text
     }
 
+    /// The words of the message's HTML, as [`text_of_pages`](super::text_of_pages) gives them, if this has them apart.
+    pub(crate) fn into_words_of_html(mut self) -> Option<String> {
+        self.blocks = self.blocks.drain(self.of_html.take()?).collect();
+        Some(self.to_text(Detail::Words))
+    }
+
     fn render(&self, block: &Block, detail: Detail) -> String {
         match block.kind {
             Kind::Heading(level) if detail == Detail::Full => {

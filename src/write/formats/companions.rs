@@ -21,6 +21,8 @@ pub(crate) struct Companion {
     /// Relative to the note's folder.
     pub(crate) name: String,
     pub(crate) staged: Staged,
+    pub(crate) size: u64,
+    pub(crate) sha256: String,
 }
 
 /// Those of one note.
@@ -51,8 +53,9 @@ impl<'c> Companions<'c> {
         let url = format!("{FOLDER}/{}", Vec::from_iter(steps.iter().map(|step| url_of(step))).join("/"));
         let (staged, mut out) = Staged::file(self.staging)?;
         out.write_all(&file.octets)?;
-        self.urls.insert(sha256, url.clone());
-        self.files.push(Companion { name: format!("{FOLDER}/{}", steps.join("/")), staged });
+        self.urls.insert(sha256.clone(), url.clone());
+        let (name, size) = (format!("{FOLDER}/{}", steps.join("/")), file.octets.len() as u64);
+        self.files.push(Companion { name, staged, size, sha256 });
         Ok(url)
     }
 }

@@ -28,8 +28,13 @@ mod tests {
         }
         let writer = Settings { converter: converter.clone(), ..Settings::default() }.writer_for(format)?;
         let content = Content::new(&message, MatchLevel::default(), writer.copies())?;
-        let origin =
-            Origin { path: Path::new(""), name: "", arrival_date: Some(Date::from_timestamp(0)), staging: None };
+        let origin = Origin {
+            path: Path::new(""),
+            name: "",
+            arrival_date: Some(Date::from_timestamp(0)),
+            staging: None,
+            is_archived: false,
+        };
         let (mut out, folder) = (Vec::new(), tempfile::tempdir()?);
         let target = if writer.extension().is_some() { Target::File(&mut out) } else { Target::Folder(folder.path()) };
         writer.write(&content, origin, target)?;

@@ -5,6 +5,7 @@ use std::io::BufWriter;
 use super::companions::Companions;
 use super::writer::{Content, Origin, Target, Writer, Written};
 use crate::base::diag::Result;
+use crate::reading::outline::Outline;
 use crate::write::html::Converter;
 
 pub(super) struct Html(pub(super) Converter);
@@ -50,8 +51,8 @@ impl Writer for Text {
         Some("txt")
     }
 
-    fn write(&self, content: &Content<'_>, _: Origin<'_>, target: Target<'_>) -> Result<Written> {
-        self.0.write_text(content.page()?, target.into_file()?).map(|()| Written::default())
+    fn write(&self, content: &Content<'_>, origin: Origin<'_>, target: Target<'_>) -> Result<Written> {
+        self.0.write_text_to(content.page()?, target.into_file()?).map(|outline| with_words(outline, origin))
     }
 }
 
@@ -65,11 +66,15 @@ impl Writer for Markdown {
     fn write(&self, content: &Content<'_>, origin: Origin<'_>, target: Target<'_>) -> Result<Written> {
         let (page, out) = (content.page()?, target.into_file()?);
         let Some(mut companions) = origin.staging.map(Companions::new) else {
-            return self.0.write_markdown(page, out).map(|()| Written::default());
+            return self.0.write_markdown_to(page, out, None).map(|outline| with_words(outline, origin));
         };
-        self.0.write_note(page, out, |file| companions.store(&file))?;
-        Ok(Written { companions: companions.files, ..Written::default() })
+        let outline = self.0.write_markdown_to(page, out, Some(&mut |file| companions.store(&file)))?;
+        Ok(Written { companions: companions.files, ..with_words(outline, origin) })
     }
+}
+
+fn with_words(outline: Outline<'_>, origin: Origin<'_>) -> Written {
+    Written { words_of_html: origin.is_archived.then(|| outline.into_words_of_html()).flatten(), ..Written::default() }
 }
 
 #[cfg(feature = "pdf")]

@@ -54,6 +54,8 @@ pub(crate) struct Origin<'a> {
     pub(crate) arrival_date: Option<Date>,
     /// Where files that go beside the output can be staged. `None` if the output is a stream.
     pub(crate) staging: Option<&'a Path>,
+    /// It goes into an archive, which needs its words.
+    pub(crate) is_archived: bool,
 }
 
 /// Where a [`Writer`] writes.
@@ -72,6 +74,8 @@ pub(crate) struct Written {
     pub(crate) companions: Vec<Companion>,
     /// What the output tells its reader about how it was made.
     pub(crate) notice: Option<&'static str>,
+    /// If the writer has read them anyway, and they are needed.
+    pub(crate) words_of_html: Option<String>,
 }
 
 impl<'a> Target<'a> {
