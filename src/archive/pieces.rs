@@ -9,6 +9,7 @@ use super::entry::Piece;
 use crate::base::codec::sha256::{self, Digesting};
 use crate::base::diag::Result;
 use crate::base::files::staged::{Staged, cannot_write};
+use crate::write::formats::companions::Companion;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Condition {
@@ -91,6 +92,8 @@ impl NewFile {
 pub(super) struct Product {
     pub(super) main: NewFile,
     pub(super) files: Vec<NewFile>,
+    /// The files that it may share with other notes.
+    pub(super) companions: Vec<Companion>,
     pub(super) original: Option<NewFile>,
     pub(super) url: Option<String>,
 }

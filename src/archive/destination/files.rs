@@ -6,6 +6,7 @@ use std::path::Path;
 use super::names::Names;
 use super::put::{Destination, Put, Wish};
 use crate::archive::entry::{Output, Piece};
+use crate::archive::fingerprint::Fingerprint;
 use crate::archive::home::INDEX;
 use crate::archive::pieces::{Condition, NewFile, Product, is_cut_from};
 use crate::archive::store::Store;
@@ -18,6 +19,8 @@ pub(super) struct Files {
     names: Names,
     /// `None` for folders.
     extension: Option<&'static str>,
+    /// The paths of the files beside notes that this run has stored or found.
+    shared: foldhash::HashSet<Fingerprint>,
 }
 
 /// What stands where a new file is to go.
@@ -39,7 +42,11 @@ impl Files {
         let names = outputs
             .iter()
             .map(|output| output.format.map_or(&*output.path, |format| format.output_around(&output.path)));
-        Ok(Self { names: Names::new(names.chain(originals.iter().map(String::as_str))), extension })
+        Ok(Self {
+            names: Names::new(names.chain(originals.iter().map(String::as_str))),
+            extension,
+            shared: Default::default(),
+        })
     }
 
     /// The path of the main file.
@@ -55,7 +62,7 @@ impl Destination for Files {
         &mut self,
         store: &mut Store,
         wish: &Wish<'_>,
-        Product { main, files, original, url }: Product,
+        Product { main, files, companions, original, url }: Product,
     ) -> Result<Put> {
         let path = wish.earlier.map_or_else(|| self.claim(wish), |earlier| earlier.main.path.clone());
         let folder = &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
@@ -70,19 +77,33 @@ impl Destination for Files {
             original: original.as_ref().map(|file| file.at(name_original(), None)),
             url,
         };
-        let (mut due, mut replaces) = (Vec::new(), Vec::new());
+        let (mut new, mut shared) = (Vec::from_iter(files.into_iter().zip(output.files.clone())), Vec::new());
+        for companion in companions {
+            let (name, size, sha256) = (companion.name.clone(), companion.size, companion.sha256.clone());
+            let piece = Piece { path: format!("{folder}{name}"), start: None, size, sha256: sha256.clone() };
+            let path = Fingerprint::of([&piece.path]);
+            if !self.shared.contains(&path) {
+                let staged = companion.into_staged(&store.folder.staging)?;
+                new.push((NewFile { name, size, sha256, staged }, piece.clone()));
+                shared.push(path);
+            }
+            output.files.push(piece);
+        }
         // The page comes last, so that it never lacks its files.
-        for (file, piece) in files.into_iter().chain(original).chain([main]).zip(output.pieces()) {
-            match occupant(store, wish, &file, piece) {
+        new.extend(original.zip(output.original.clone()).into_iter().chain([(main, output.main.clone())]));
+        let (mut due, mut replaces) = (Vec::new(), Vec::new());
+        for (file, piece) in new {
+            match occupant(store, wish, &file, &piece) {
                 Ok(Occupant::Twin) => continue,
                 Ok(Occupant::Nothing) => {}
                 Ok(Occupant::Replaceable(digest)) => replaces.push(digest),
-                Ok(Occupant::Edited) => return Ok(Put::Edited(piece.path.clone())),
+                Ok(Occupant::Edited) => return Ok(Put::Edited(piece.path)),
                 Err(refusal) => return Ok(Put::Refused(refusal)),
             }
-            due.push((file, piece.clone()));
+            due.push((file, piece));
         }
         due.into_iter().for_each(|(file, piece)| store.put(file, piece));
+        self.shared.extend(shared);
         output.original = output.original.or_else(|| earlier_original.cloned());
         let needed = foldhash::HashSet::from_iter(output.files.iter().map(|piece| piece.path.clone()));
         for old in wish.earlier.iter().flat_map(|earlier| &earlier.files).filter(|old| !needed.contains(&old.path)) {

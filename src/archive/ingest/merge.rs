@@ -138,7 +138,7 @@ fn link(output: &Output, root: &Path, staging: &Path) -> Result<Product> {
     };
     let (files, original) =
         (output.files.iter().map(stage).collect::<Result<_>>()?, output.original.as_ref().map(stage).transpose()?);
-    Ok(Product { main: stage(&output.main)?, files, original, url: output.url.clone() })
+    Ok(Product { main: stage(&output.main)?, files, companions: Vec::new(), original, url: output.url.clone() })
 }
 
 /// Whatever is not ours stays, with the folders that it is in. The log goes first, so that what a cut leaves is no archive

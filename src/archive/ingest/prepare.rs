@@ -60,7 +60,9 @@ impl Arrival {
     pub(super) fn weight(&self) -> usize {
         match &self.fate {
             Fate::Taken(_, Work::Left(bytes, _)) => bytes.len(),
-            Fate::Taken(_, Work::Done(described, _)) => described.text.len(),
+            Fate::Taken(_, Work::Done(described, product)) => {
+                described.text.len() + product.companions.iter().map(Companion::len_in_memory).sum::<usize>()
+            }
             _ => 0,
         }
     }
@@ -137,7 +139,13 @@ impl Preparer<'_> {
     fn write_json(&self, location: &Location, described: &Described) -> Result<Product> {
         let (about, mut line) = (described.about_with_fingerprint(), Vec::new());
         json_line::write(&location.place, &about, &described.text, &mut line)?;
-        Ok(Product { main: NewFile::copy_of(&line[..], self.staging)?, files: Vec::new(), original: None, url: None })
+        Ok(Product {
+            main: NewFile::copy_of(&line[..], self.staging)?,
+            files: Vec::new(),
+            companions: Vec::new(),
+            original: None,
+            url: None,
+        })
     }
 
     /// Also returns the words of its HTML, if the writer has read them.
@@ -155,7 +163,7 @@ impl Preparer<'_> {
             staging: Some(staging),
             is_archived: true,
         };
-        let (main, mut files, written) = if writer.extension().is_some() {
+        let (main, files, written) = if writer.extension().is_some() {
             let (main, written) = NewFile::write(staging, |out| writer.write(content, origin, Target::File(out)))?;
             (main, Vec::new(), written)
         } else {
@@ -176,9 +184,9 @@ impl Preparer<'_> {
                 written,
             )
         };
-        for Companion { name, staged, size, sha256 } in written.companions {
-            files.push(NewFile { name, size, sha256, staged });
-        }
-        Ok((Product { main, files, original: None, url: written.url }, written.words_of_html))
+        Ok((
+            Product { main, files, companions: written.companions, original: None, url: written.url },
+            written.words_of_html,
+        ))
     }
 }

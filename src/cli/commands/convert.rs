@@ -86,8 +86,7 @@ fn convert_one(args: &Convert, path: &Path, Item { name, bytes, state, .. }: &It
     let confirm = |written: crate::Result<Written>| {
         let mut written = bytes.confirm_unchanged().and(written).map_err(failed)?;
         for companion in written.companions.drain(..) {
-            readers.confine(companion.staged.path())?;
-            companion.publish(folder.unwrap_or(Path::new("")))?;
+            companion.publish(folder.unwrap_or(Path::new("")), readers)?;
         }
         Ok(written)
     };
