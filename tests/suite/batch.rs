@@ -307,3 +307,17 @@ fn a_message_that_changes_in_its_place_in_an_mbox_is_converted_again() {
     }
     assert_eq!(manifest(&scratch, "out").len(), 5);
 }
+
+#[test]
+fn equal_messages_are_described_alike_whichever_is_read() {
+    let (scratch, page) = (Scratch::new(), html(&format!("<title>Tides</title>{}", "<p>Ebb and flood".repeat(2000))));
+    (0..12).for_each(|copy| scratch.write(format!("in/{copy:02}.mhtml"), &page));
+    for (format, out) in [("html", "a"), ("markdown", "b")] {
+        assert_eq!(scratch.run(&format!("convert in -j1 --to {format} -o {out}")).status, 0);
+        let lines = manifest(&scratch, out);
+        assert_eq!(lines.len(), 12);
+        assert!(lines.iter().all(|line| line["subject"] == "Tides" && line["fingerprint"] == lines[0]["fingerprint"]));
+        assert_eq!(scratch.run(&format!("search --count flood {out}")).stdout.trim(), "1");
+    }
+    assert_eq!(scratch.read("a/_archive/texts"), scratch.read("b/_archive/texts"));
+}

@@ -34,6 +34,8 @@ pub(super) struct Preparer<'p> {
     /// Those of the messages that another archive has, into which this one will be merged.
     pub(super) elsewhere: HashSet<Fingerprint>,
     pub(super) copies: Mutex<Copies>,
+    /// The digests of the large messages that this run has added. An equal one has nothing to add.
+    pub(super) recorded: Mutex<HashSet<Fingerprint>>,
 }
 
 pub(super) struct Arrival {
@@ -93,10 +95,19 @@ impl Preparer<'_> {
         let work = match self.settled.contains(&digest) {
             true => Work::Left(bytes, None),
             false => {
-                self.convert(location, bytes, verdict.described, self.examiner.batch.selection.skips_duplicates)?
+                let known = verdict.described.or_else(|| self.describe_copy(digest, location, &bytes));
+                self.convert(location, bytes, known, self.examiner.batch.selection.skips_duplicates)?
             }
         };
         Ok(Fate::Taken(digest, work))
+    }
+
+    /// The header is all that is needed of a message whose equal has been recorded.
+    fn describe_copy(&self, digest: Fingerprint, location: &Location, bytes: &[u8]) -> Option<Described> {
+        let is_copy =
+            self.writer.is_some() && self.recorded.lock().unwrap_or_else(PoisonError::into_inner).contains(&digest);
+        let about = is_copy.then(|| self.examiner.header(location, bytes).ok())??;
+        Some(Described { about, likeness: None, text: String::new(), has_files: true })
     }
 
     /// `known` is what has been read of it before. `may_skip` says that a duplicate need not be written.

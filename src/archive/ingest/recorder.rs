@@ -24,6 +24,9 @@ use crate::base::files::guard::InputGuard;
 use crate::base::json_lines::write_line;
 use crate::write::formats::writer::describe_failure;
 
+/// In bytes of output and text. A smaller message is read again sooner than its digest is worth keeping.
+const WORTH_REMEMBERING: usize = 16 << 10;
+
 pub(super) struct Recorder<'r> {
     pub(super) store: &'r mut Store,
     pub(super) destination: &'r mut dyn Destination,
@@ -161,7 +164,12 @@ impl<'r> Recorder<'r> {
         let copy = self
             .as_copy(converted.digest, Some(&converted.described), &converted.location)
             .filter(|_| self.batch.selection.skips_duplicates);
+        let (digest, is_new) = (converted.digest, self.store.state.message(converted.digest).is_none());
+        let is_large = converted.product.main.size as usize + converted.described.text.len() > WORTH_REMEMBERING;
         if self.record(converted)? {
+            if is_new && is_large && self.store.state.message(digest).is_some() {
+                preparer.recorded.lock().unwrap_or_else(PoisonError::into_inner).insert(digest);
+            }
             copy.into_iter().for_each(|copy| preparer.copies.lock().unwrap_or_else(PoisonError::into_inner).add(copy));
         }
         Ok(())

@@ -114,6 +114,7 @@ fn convert(
         settled: settled(batch, state),
         elsewhere: other.map(|other| settled(batch, &other.state)).unwrap_or_default(),
         copies: copies.into(),
+        recorded: Default::default(),
     };
     let mut opened_at: Option<Instant> = None;
     let outcome = pipeline::run(
