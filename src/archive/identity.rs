@@ -173,6 +173,18 @@ fn content(part: Part<'_>) -> Fingerprint {
 pub(super) fn without_state_and_line_ends(top: Part<'_>) -> Fingerprint {
     let header =
         fields(top.raw_header()).filter(|field| !is_bookkeeping(field)).flat_map(|field| [field.name, field.value]);
-    let pieces = header.chain([top.raw_body().trim_ascii_end()]);
-    Fingerprint::of(pieces.map(|piece| crate::base::codec::replace(piece, b"\r", b"")))
+    // As `Fingerprint::of` would take them, without a copy of the whole body.
+    let (mut digest, mut kept) = (blake3::Hasher::new(), Vec::new());
+    for piece in header.chain([top.raw_body().trim_ascii_end()]) {
+        digest.update(&((piece.len() - memchr::memchr_iter(b'\r', piece).count()) as u64).to_le_bytes());
+        for chunk in piece.chunks(128 << 10) {
+            let mut start = 0;
+            for end in memchr::memchr_iter(b'\r', chunk).chain([chunk.len()]) {
+                kept.extend_from_slice(&chunk[std::mem::replace(&mut start, end + 1)..end]);
+            }
+            digest.update(&kept);
+            kept.clear();
+        }
+    }
+    digest.into()
 }

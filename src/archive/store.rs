@@ -70,7 +70,9 @@ impl Appender {
             write_at(folder, &self.path, self.len, &self.pending[..])
                 .and_then(|file| file.sync_data())
                 .map_err(cannot_write(&self.path))?;
-            self.len += std::mem::take(&mut self.pending).len() as u64;
+            self.len += self.pending.len() as u64;
+            // Fresh memory for each batch would cost more than filling it.
+            self.pending.clear();
         }
         Ok(())
     }
@@ -325,6 +327,7 @@ impl Store {
     /// Commits, and gives up the state to those who only read it.
     pub(super) fn take_final_state(&mut self) -> Result<impl Deref<Target = State> + Sync + use<>> {
         self.commit()?;
+        (self.log.pending, self.texts.pending) = Default::default();
         let store = &self.folder.home.store;
         if checkpoint::is_due(self.covered, self.log.len) {
             self.folder

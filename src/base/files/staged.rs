@@ -4,11 +4,14 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 
 use crate::base::diag::{Error, Result};
 
 static UNFINISHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+/// Shared by those who are making a file that is not yet among the unfinished.
+static MAKING: RwLock<()> = RwLock::new(());
 
 fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
@@ -17,9 +20,9 @@ fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
 /// For a process that is about to end: removes all that is staged, and keeps every thread from staging more.
 #[cfg(all(feature = "cli", unix))]
 pub(crate) fn abandon_all() {
-    let unfinished = unfinished();
+    let (making, unfinished) = (MAKING.write(), unfinished());
     unfinished.iter().for_each(|path| remove(path));
-    std::mem::forget(unfinished);
+    std::mem::forget((making, unfinished));
 }
 
 pub(crate) fn remove(path: &Path) {
@@ -60,13 +63,13 @@ pub(crate) struct Staged(PathBuf);
 
 impl Staged {
     fn new<T>(folder: &Path, create: impl FnMut(&Path) -> io::Result<T>) -> io::Result<(Self, T)> {
-        let mut unfinished = unfinished();
+        let _making = MAKING.read();
         let made =
             tempfile::Builder::new().prefix(".mhtml-").suffix(".tmp").disable_cleanup(true).make_in(folder, create)?;
         let (created, path) = made.into_parts();
         // As the user named the folder, since an error may tell of it.
         let path = folder.join(path.file_name().unwrap_or_default());
-        unfinished.insert(path.clone());
+        unfinished().insert(path.clone());
         Ok((Self(path), created))
     }
 
