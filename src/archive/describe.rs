@@ -1,13 +1,13 @@
 //! What a message itself says, for the archive to keep.
 
 use super::documents::{SCAN, is_mainly_pictures};
-use super::entry::{AttachedFile, Description, MissingLink, Place};
+use super::entry::{AttachedFile, BEFORE_THE_PLAIN_VERSION, Description, MissingLink, Place};
 use super::fingerprint::Fingerprint;
 use super::identity;
 use crate::message::conversation::is_reply;
 use crate::message::mime::{Address, Date, Headers, Message, Part};
 use crate::page::resolve::Page;
-use crate::reading::layout::{Attachment, Block, Layout, Panels};
+use crate::reading::layout::{Attachment, Block, Layout, Panels, only_in_plain_versions};
 use crate::reading::outline::{Detail, text_of_pages, title_in_text};
 use crate::reading::{body_text, plain, quotes};
 
@@ -71,7 +71,16 @@ pub(super) fn describe_body(
         body_text::preview(new.as_deref().unwrap_or(front)).chars().take(PREVIEW_CHARACTERS).collect();
     let content = || [identity::without_layout(&text, true), identity::shape_of_tables(page)].concat();
     let likeness = identity::across_containers(page, headers, &layout.attachments, content);
-    (text, likeness)
+    (with_plain_versions(text, page, &layout), likeness)
+}
+
+fn with_plain_versions(mut text: String, page: &Page<'_>, layout: &Layout<'_>) -> String {
+    if text.contains(BEFORE_THE_PLAIN_VERSION) {
+        text = text.replace(BEFORE_THE_PLAIN_VERSION, " ");
+    }
+    let plain = only_in_plain_versions(page, layout, &text);
+    text.extend((!plain.is_empty()).then_some(BEFORE_THE_PLAIN_VERSION));
+    text + &plain
 }
 
 fn attachments(message: &Message<'_>, parts: &[Part<'_>]) -> Vec<AttachedFile> {

@@ -206,6 +206,9 @@ pub(super) const UNKNOWN: u64 = 1 << 52;
 /// In a message's text, this stands before that of each attachment.
 pub(super) const BEFORE_A_FILE: char = '\u{1e}';
 
+/// And this before what only its plain version says.
+pub(super) const BEFORE_THE_PLAIN_VERSION: char = '\u{1f}';
+
 /// Where a message's text is in the archive's file of texts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct TextRef {
@@ -325,11 +328,12 @@ impl Description {
         self.attachments.iter().filter(|file| !file.is_signature)
     }
 
-    /// Cuts the message's `text` into that of its body, and that of each attachment.
-    pub(super) fn split<'t>(&self, text: &'t str) -> (&'t str, Vec<&'t str>) {
+    /// The text of the body, what only its plain version says, and the text of each attachment.
+    pub(super) fn split<'t>(&self, text: &'t str) -> (&'t str, &'t str, Vec<&'t str>) {
         let mut texts = Vec::from_iter(text.rsplitn(self.attachments.len() + 1, BEFORE_A_FILE));
-        let body = texts.pop().unwrap_or_default();
-        (body, texts.into_iter().rev().map(str::trim_start).collect())
+        let own = texts.pop().unwrap_or_default();
+        let (body, plain) = own.split_once(BEFORE_THE_PLAIN_VERSION).unwrap_or((own, ""));
+        (body, plain, texts.into_iter().rev().map(str::trim_start).collect())
     }
 
     pub(super) fn authors(&self) -> impl Iterator<Item = &String> {

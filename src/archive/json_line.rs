@@ -19,10 +19,12 @@ pub(super) fn write(place: &Place, about: &Description, text: &str, out: &mut dy
         about: Value,
         lacks: Vec<String>,
         text: &'l str,
+        #[serde(skip_serializing_if = "str::is_empty")]
+        only_in_plain_version: &'l str,
     }
-    let ((body, texts), mut fields) = (about.split(text), serde_json::to_value(about)?);
+    let ((body, plain, texts), mut fields) = (about.split(text), serde_json::to_value(about)?);
     let files = fields.get_mut("attachments").and_then(Value::as_array_mut).into_iter().flatten();
     files.zip(texts).for_each(|(file, text)| file["text"] = text.into());
     let lacks = notes::of_message(about).map(|note| note.text).collect();
-    write_line(out, &Line { place, about: fields, lacks, text: body })
+    write_line(out, &Line { place, about: fields, lacks, text: body, only_in_plain_version: plain })
 }

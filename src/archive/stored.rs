@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::documents::DocumentReader;
-use super::entry::{BEFORE_A_FILE, Entry};
+use super::entry::{BEFORE_A_FILE, BEFORE_THE_PLAIN_VERSION, Entry};
 use super::home::Home;
 use super::list::List;
 use super::log::{Record, RecordReader};
@@ -95,8 +95,9 @@ impl Archive {
     /// # Errors
     /// [`Error::Read`](crate::Error::Read) if they are damaged.
     pub fn text(&self, entry: &Entry) -> Result<String> {
-        let text =
-            RecordReader::new(&self.snapshot.home.store).text(entry.text).map(|text| text.replace(BEFORE_A_FILE, "\n"));
+        let text = RecordReader::new(&self.snapshot.home.store)
+            .text(entry.text)
+            .map(|text| text.replace([BEFORE_A_FILE, BEFORE_THE_PLAIN_VERSION], "\n"));
         text.ok_or_else(|| {
             cannot_read(&self.snapshot.home.out)(std::io::Error::other(format!(
                 "the text of {} is damaged",

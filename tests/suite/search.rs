@@ -327,3 +327,15 @@ fn a_hostile_attachment_costs_only_itself() {
         .map(|file| format!("{}: {}\n", file["name"], file["unsearched"]));
     insta::assert_snapshot!(reasons.collect::<String>());
 }
+
+#[test]
+fn what_only_the_plain_version_says_is_found_and_withholds_its_mail() {
+    let scratch = Scratch::new();
+    let versions = [part("text/plain", "", "The Ferry leaves.\r\nAsk the barrister."), html("<p>The ferry leaves.")];
+    scratch.write("in/a.eml", format!("To: a@example.org\r\nSubject: A\r\n{}", multipart("alternative", &versions)));
+    assert_eq!(scratch.run("convert in -o out").status, 0);
+    assert_eq!([found(&scratch, "barrister", "in"), found(&scratch, "barrister", "out")], ["A", "A"]);
+    assert_has(&scratch.run("convert in --query=-barrister --to eml -o request").stderr, &["1 left out"]);
+    let line: Value = serde_json::from_str(&scratch.run("convert in --to jsonl").stdout).unwrap();
+    assert_eq!([&line["text"], &line["only_in_plain_version"]], ["The ferry leaves.", "Ask the barrister.\n"]);
+}

@@ -47,6 +47,7 @@ class Mail:
         )
         texts = [
             first["text"],
+            first.get("only_in_plain_version", ""),
             *(text for file in files for text in [file["text"], file["name"], *file.get("members", [])]),
         ]
         self.texts = [self.subject, *map(words_of, texts)]

@@ -13,7 +13,7 @@ use crate::base::file_type::{ArchiveFormat, Family, FileType, HTML, TELLING_LEN}
 use crate::message::mime::{Message, Part, PartKind, media};
 use crate::message::outlook::rtf;
 use crate::page::resolve::Page;
-use crate::reading::layout::{Attachment, Layout, Panels};
+use crate::reading::layout::{Attachment, Layout, Panels, only_in_plain_versions};
 use crate::reading::outline::{Detail, text_of_markup};
 use crate::reading::plain::calendar;
 use crate::source::Source;
@@ -233,7 +233,8 @@ impl<'u> Unpacker<'u> {
         let message = Message::parse_with(octets, self.limits).map_err(|_| Unread::Damaged)?;
         let page = message.resolve().map_err(|_| Unread::Damaged)?;
         let layout = Layout::new(&page, Panels { header: true, ..Panels::default() });
-        let mut outcome = self.add(&whole_text(&page, &layout, None));
+        let text = whole_text(&page, &layout, None);
+        let mut outcome = self.add(&text).and_then(|()| self.add(&only_in_plain_versions(&page, &layout, &text)));
         for part in layout.files().into_iter().filter(|part| !part.is_signature()) {
             self.name_member(&Attachment::name_of(part));
             outcome = outcome.and(self.part(&page, part, depth + 1));

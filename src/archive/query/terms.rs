@@ -26,8 +26,8 @@ pub(in crate::archive) fn each_term(copies: &[Entry], text: &str, visit: Visit<'
         // The gap keeps a phrase within one text.
         *start = start.saturating_add(if field.is_of_people() { Field::PERSON_LEN } else { count + 1 });
     };
-    let (body, files) = copies[0].message.split(text);
-    [body].into_iter().chain(files).for_each(|text| add(Field::Text, text, visit));
+    let (body, plain, files) = copies[0].message.split(text);
+    [body, plain].into_iter().chain(files).for_each(|text| add(Field::Text, text, visit));
     for copy in copies {
         let about = &copy.message;
         let names = Vec::from_iter(about.files().flat_map(|file| [&file.name].into_iter().chain(&file.members)));

@@ -9,6 +9,8 @@ mod hyperlinks;
 pub(crate) mod lacks;
 mod notice;
 pub(crate) mod office;
+#[cfg(feature = "batch")]
+mod plain_version;
 mod substance;
 
 pub use attachment::Attachment;
@@ -17,5 +19,7 @@ pub(crate) use body::parts_of_version;
 pub use deception::Hyperlink;
 pub(crate) use deception::{host_of, shown_hosts};
 pub(crate) use hyperlinks::{Destination, FileCopies};
+#[cfg(feature = "batch")]
+pub(crate) use plain_version::only_in_plain_versions;
 #[cfg(feature = "filter")]
 pub(crate) use substance::Scales;

@@ -76,7 +76,7 @@ impl<'p> Scales<'p> {
 }
 
 /// Without the addresses that a plain-text version spells out.
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     let is_address = |run: &&str| ["://", "cid:", "mailto:", "<<"].iter().any(|mark| run.contains(mark));
     let runs = text.split_whitespace().filter(move |run| !is_address(run));
     runs.flat_map(|run| run.split(|character: char| !character.is_alphanumeric())).filter(|word| !word.is_empty())

@@ -136,8 +136,9 @@ impl Builder {
         }
 
         let (about, segment) = (&copies[0].message, &mut self.summary.segment);
-        let (body, of_files) = about.split(text);
-        let named = about.attachments.iter().map(|file| &*file.name).zip(of_files).filter(|(_, text)| !text.is_empty());
+        let (body, plain, of_files) = about.split(text);
+        let of_files = about.attachments.iter().map(|file| &*file.name).zip(of_files);
+        let named = [("Plain version", plain)].into_iter().chain(of_files).filter(|(_, text)| !text.is_empty());
         let raw = |value: serde_json::Result<_>| value.map_err(std::io::Error::from);
         segment.texts.extend(self.texts.is_empty().then_some(place));
         self.texts.push(raw(serde_json::value::to_raw_value(&Vec::from_iter([("", body)].into_iter().chain(named))))?);
