@@ -141,6 +141,7 @@ fn write_log(
         .cloned()
         .map(Record::Run)
         .chain(rewritten.into_iter().map(Record::Rewritten))
+        .chain(Record::all_withheld(state.withheld.iter().copied()))
         .try_for_each(&mut write)?;
     let mut removed = Vec::from_iter(state.removed.iter().copied());
     removed.sort_unstable();

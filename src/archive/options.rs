@@ -33,6 +33,8 @@ pub struct Batch<'a> {
     pub(super) keeps_originals: bool,
     pub(super) adds: bool,
     pub(super) aim: Aim,
+    /// For the repair of a run whose selection is not known in full.
+    pub(super) adds_no_message: bool,
     pub(super) selection: Selection,
     pub(super) left_out: Option<PathBuf>,
     pub(super) document_reader: DocumentReader,
@@ -112,6 +114,7 @@ impl<'a> Batch<'a> {
             keeps_originals: false,
             adds: false,
             aim: Aim::Convert,
+            adds_no_message: false,
             selection: Selection::new(),
             left_out: None,
             document_reader: DocumentReader::default(),

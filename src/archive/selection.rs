@@ -129,6 +129,15 @@ impl Selection {
         Self { except: Some(Listed { unfit_row, ..Listed::new(list) }), ..self }
     }
 
+    /// Whether it names people or words. An archive does not store those, since it is handed to others.
+    pub(super) fn is_private(&self) -> bool {
+        !self.people.is_empty() || !self.queries.is_empty()
+    }
+
+    pub(super) fn without_private(&self) -> Self {
+        Self { people: Vec::new(), queries: Vec::new(), ..self.clone() }
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         let unfit = self.only.iter().chain(&self.except).find_map(|list| list.unfit_row.as_ref());
         unfit.map_or(Ok(()), |row| {

@@ -131,6 +131,7 @@ pub(super) fn repair(archive: Snapshot, inputs: &[PathBuf], reader: &DocumentRea
             runs.push(Run {
                 recipe,
                 selection: Default::default(),
+                is_private: false,
                 keeps_originals: output.has_original,
                 inputs: Vec::new(),
             });
@@ -143,7 +144,8 @@ pub(super) fn repair(archive: Snapshot, inputs: &[PathBuf], reader: &DocumentRea
         return session::close(session::open(&home, Readers::Anyone, &batch())?);
     }
     for run in runs {
-        let batch = batch().following(&run.recipe)?.select(run.selection).keep_originals(run.keeps_originals);
+        let mut batch = batch().following(&run.recipe)?.select(run.selection).keep_originals(run.keeps_originals);
+        batch.adds_no_message = run.is_private;
         ingest::run(&batch, Inputs { paths: inputs.into(), opened: None })?;
     }
     Ok(())

@@ -163,3 +163,21 @@ fn a_checkpoint_counts_only_while_it_and_the_log_are_whole() {
     scratch.run("remove out list");
     assert_lacks(&String::from_utf8_lossy(&std::fs::read(scratch.path(&checkpoint)).unwrap()), &["000008.html"]);
 }
+
+#[test]
+fn an_archive_does_not_tell_whom_or_what_its_selection_named() {
+    let scratch = Scratch::new();
+    scratch.write("in/a.mbox", mbox_of_words(&["anemone", "barnacle"]));
+    assert_eq!(scratch.run("convert in -o out --query=-barnacle --person example.org --person limpet").status, 0);
+    for (path, content) in files_in(&scratch.path("out")) {
+        assert!(!["barnacle", "limpet"].iter().any(|word| String::from_utf8_lossy(&content).contains(word)), "{path}");
+    }
+    assert_eq!(scratch.run("verify out in").status, 0);
+
+    // New mail cannot be held to that selection, so a repair names it and does not release it.
+    scratch.write("in/b.mbox", mbox_of_words(&["barnacles"]));
+    std::fs::remove_file(scratch.path("out/a/000001.html")).unwrap();
+    let repaired = scratch.run("verify --repair out in");
+    assert_has(&repaired.stdout, &["b.mbox, message 1: not in the archive"]);
+    assert_eq!((repaired.status, scratch.names("out/a").len(), scratch.path("out/b").exists()), (1, 1, false));
+}

@@ -12,7 +12,7 @@ use super::pipeline;
 use super::run::{list, migrated};
 use crate::archive::fingerprint::Fingerprint;
 use crate::archive::judge::Judge;
-use crate::archive::log::State;
+use crate::archive::log::{Run, State};
 use crate::archive::options::Batch;
 use crate::archive::snapshot::Snapshot;
 use crate::base::diag::{Result, contain_panic};
@@ -69,10 +69,11 @@ fn look_for(
     let (mut location, bytes) = found.load();
     let is_there = bytes.and_then(|bytes| {
         let digest = examiner.digest(&mut location, &bytes);
-        let leaves_out = |judge: &Judge<'_>| {
-            examiner.judge(judge, &location, &bytes).is_ok_and(|verdict| verdict.left_out.is_some())
+        let leaves_out = |(judge, run): (&Judge<'_>, &Run)| {
+            (run.is_private && state.withheld.contains(&digest.first_half()))
+                || examiner.judge(judge, &location, &bytes).is_ok_and(|verdict| verdict.left_out.is_some())
         };
-        if known.contains(&digest) || (!judges.is_empty() && judges.iter().all(leaves_out)) {
+        if known.contains(&digest) || (!judges.is_empty() && judges.iter().zip(&state.runs).all(leaves_out)) {
             return Ok(true);
         }
         contain_panic(|| {

@@ -54,7 +54,9 @@ fn take(batch: &Batch<'_>, store: &mut Store, other: &mut Store, summary: &mut S
     removed.sort_unstable();
     let runs =
         Vec::from_iter(other.state.runs.iter().filter(|run| !store.state.runs.contains(run)).cloned().map(Record::Run));
+    let withheld = Record::all_withheld(other.state.withheld.difference(&store.state.withheld).copied());
     runs.into_iter()
+        .chain(withheld)
         .chain((!removed.is_empty()).then_some(Record::Removal(removed)))
         .try_for_each(|record| store.append(record))?;
     let (guard, mut is_whole, lines) = (InputGuard::default(), true, other.state.lines());

@@ -45,7 +45,8 @@ pub(super) struct Arrival {
 
 #[expect(clippy::large_enum_variant, reason = "nearly all are the large one")]
 pub(super) enum Fate {
-    LeftOut(LeftOut),
+    /// With its digest, if the archive will not be able to tell the reason again.
+    LeftOut(LeftOut, Option<Fingerprint>),
     Failed(Error),
     Elsewhere,
     Taken(Fingerprint, Work),
@@ -86,9 +87,13 @@ impl Preparer<'_> {
 
     fn fate_of(&self, location: &mut Location, bytes: RawMessage, verdict: Verdict) -> Result<Fate> {
         if let Some(reason) = verdict.left_out {
-            return Ok(Fate::LeftOut(reason));
+            let is_private = matches!(reason, LeftOut::Person | LeftOut::Query);
+            return Ok(Fate::LeftOut(reason, is_private.then(|| self.examiner.digest(location, &bytes))));
         }
         let digest = self.examiner.digest(location, &bytes);
+        if self.examiner.batch.adds_no_message && !self.settled.contains(&digest) {
+            return Ok(Fate::LeftOut(LeftOut::Query, None));
+        }
         if self.elsewhere.contains(&digest) {
             return Ok(Fate::Elsewhere);
         }

@@ -42,6 +42,7 @@ pub(super) struct Recorder<'r> {
     mailbox: (String, HashMap<Fingerprint, u32>),
     /// Copies in the trash wait for the end of the run, since a live one may follow.
     waiting: Vec<Waiting>,
+    withheld: Vec<u64>,
 }
 
 /// A message that is converted and not yet recorded.
@@ -66,7 +67,7 @@ impl<'r> Recorder<'r> {
         guard: &'r InputGuard,
         is_strict: bool,
     ) -> Self {
-        let (claims, (summary, failures, mailbox, waiting)) =
+        let (claims, (summary, failures, mailbox, waiting, withheld)) =
             (Claims::new(&store.state, is_strict), Default::default());
         Self {
             store,
@@ -80,6 +81,7 @@ impl<'r> Recorder<'r> {
             claims,
             mailbox,
             waiting,
+            withheld,
         }
     }
 
@@ -90,7 +92,11 @@ impl<'r> Recorder<'r> {
     /// Fails only if the archive cannot be written. A message that fails is recorded as such.
     pub(super) fn take(&mut self, Arrival { mut location, fate }: Arrival, preparer: &Preparer<'_>) -> Result<()> {
         let (digest, work) = match fate {
-            Fate::LeftOut(reason) => return self.leave_out(location, reason),
+            Fate::LeftOut(reason, digest) => {
+                let is_new = |digest: &u64| !self.store.state.withheld.contains(digest);
+                self.withheld.extend(digest.map(Fingerprint::first_half).filter(is_new));
+                return self.leave_out(location, reason);
+            }
             Fate::Failed(error) => return self.fail(location.place, &error),
             Fate::Elsewhere => {
                 self.summary.unchanged += 1;
@@ -141,7 +147,7 @@ impl<'r> Recorder<'r> {
         Ok(())
     }
 
-    /// Records the copies in the trash that no live one has come for.
+    /// Records the copies in the trash that no live one has come for, and what was withheld.
     pub(super) fn finish(&mut self, preparer: &Preparer<'_>) -> Result<()> {
         for Waiting(mut converted, text) in std::mem::take(&mut self.waiting) {
             if self
@@ -157,6 +163,7 @@ impl<'r> Recorder<'r> {
                 self.store.commit()?;
             }
         }
+        Record::all_withheld(self.withheld.drain(..)).into_iter().try_for_each(|record| self.store.append(record))?;
         self.store.commit()
     }
 

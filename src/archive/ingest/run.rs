@@ -208,7 +208,8 @@ fn note_inputs(batch: &Batch<'_>, state: &State, inputs: &[PathBuf], listing: &m
     let inputs = folders.into_iter().filter_map(|(input, folder)| Some((input, folder?))).collect();
     let run = Run {
         recipe: batch.recipe(),
-        selection: batch.selection.clone(),
+        selection: batch.selection.without_private(),
+        is_private: batch.selection.is_private(),
         keeps_originals: batch.keeps_originals,
         inputs,
     };

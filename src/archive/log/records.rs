@@ -24,8 +24,17 @@ pub(in crate::archive) enum Record {
     Cleared(u64),
     /// The digests and fingerprints of messages that are to be gone, and never to be taken in again.
     Removal(Vec<Fingerprint>),
+    /// The first halves of the digests of messages that a [private](Run::is_private) selection has left out.
+    Withheld(Vec<u64>),
     /// A file of many messages has been written anew, and has this content now.
     Rewritten(Piece),
+}
+
+impl Record {
+    pub(in crate::archive) fn all_withheld(digests: impl IntoIterator<Item = u64>) -> Vec<Self> {
+        let sorted = Vec::from_iter(std::collections::BTreeSet::from_iter(digests));
+        sorted.chunks(1000).map(|some| Self::Withheld(some.into())).collect()
+    }
 }
 
 /// How a run was asked to convert, so that a repair can do the same.
@@ -33,6 +42,9 @@ pub(in crate::archive) enum Record {
 pub(in crate::archive) struct Run {
     pub(in crate::archive) recipe: Recipe,
     pub(in crate::archive) selection: Selection,
+    /// It also selected by people or words, which `selection` lacks.
+    #[serde(default)]
+    pub(in crate::archive) is_private: bool,
     pub(in crate::archive) keeps_originals: bool,
     /// Each input as it was typed, with the folder that its mail went under.
     pub(in crate::archive) inputs: Vec<(String, String)>,

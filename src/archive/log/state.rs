@@ -32,6 +32,7 @@ pub(in crate::archive) struct State {
     /// Where a migrated message has another fingerprint than its likeness, the first for the second.
     pub(in crate::archive) fingerprints: HashMap<Fingerprint, Fingerprint>,
     pub(in crate::archive) removed: HashSet<Fingerprint>,
+    pub(in crate::archive) withheld: HashSet<u64>,
     pub(in crate::archive) runs: Vec<Run>,
     pub(in crate::archive) rewritten: Vec<Piece>,
     /// For each mbox or WARC file, the spans whose messages have been written again further on.
@@ -86,6 +87,7 @@ impl State {
                 }
                 Record::Cleared(key) => self.failures[*self.failures_by_key.get(&key)?].is_cleared = true,
                 Record::Removal(digests) => self.removed.extend(digests),
+                Record::Withheld(digests) => self.withheld.extend(digests),
                 Record::Rewritten(piece) => self.rewritten.push(piece),
                 _ => {}
             },
