@@ -7,6 +7,9 @@ use super::codec::{find_ignore_case, starts_with_ignore_case, without_leading_bl
 /// Enough of a file's start for every signature. That of a disc image stands 32 KiB in.
 pub(crate) const TELLING_LEN: usize = 33 << 10;
 
+pub(crate) const A_RAR_ARCHIVE: &str = "a RAR archive";
+pub(crate) const A_7_ZIP_ARCHIVE: &str = "a 7-Zip archive";
+
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct FileType {
     pub(crate) family: Family,
@@ -28,6 +31,8 @@ pub(crate) enum Family {
     Compressed(Compression),
     /// Files that `source::container` can list.
     Archive(ArchiveFormat),
+    /// An archive or a disc image that we cannot list.
+    Sealed,
     /// Microsoft's compound file, which an .msg and an old Office document both are.
     Ole,
     Tnef,
@@ -55,7 +60,7 @@ pub(crate) enum ArchiveFormat {
 }
 
 macro_rules! row {
-    ($family:expr, $extension:literal, $media_types:expr, $called:literal) => {
+    ($family:expr, $extension:literal, $media_types:expr, $called:expr) => {
         &const { FileType { family: $family, extension: $extension, media_types: &$media_types, called: $called } }
     };
 }
@@ -101,7 +106,7 @@ impl FileType {
     #[rustfmt::skip]
     fn by_front(start: &[u8]) -> Option<&'static Self> {
         use Compression::{Bzip2, Gzip, Xz};
-        use Family::{Compressed, Font, Ole, Other, Pdf, Picture, Program, PropertyList, Pst, Tnef, UnreadStore};
+        use Family::{Compressed, Font, Ole, Other, Pdf, Picture, Program, PropertyList, Pst, Sealed, Tnef, UnreadStore};
         let has = |offset: usize, mark: &[u8]| has(start, offset, mark);
         Some(match start {
             [b'M', b'Z', rest @ ..] if rest.iter().take(62).any(|&octet| octet == 0) => row!(Program, "exe", WINDOWS_PROGRAM, "a program"),
@@ -127,9 +132,9 @@ impl FileType {
             [0x1f, 0x8b, 0x08, ..] => row!(Compressed(Gzip), "gz", ["application/gzip"], "compressed with gzip"),
             _ if has(0, b"\xfd7zXZ\0") => row!(Compressed(Xz), "xz", ["application/x-xz"], "compressed with xz"),
             _ if has(0, b"BZh") && has(4, b"1AY&SY") => row!(Compressed(Bzip2), "bz2", ["application/x-bzip2"], "compressed with bzip2"),
-            _ if has(0, b"Rar!\x1a\x07") => row!(Other, "rar", ["application/vnd.rar", "application/x-rar-compressed"], "a RAR archive"),
-            _ if has(0, b"7z\xbc\xaf\x27\x1c") => row!(Other, "7z", ["application/x-7z-compressed"], "a 7-Zip archive"),
-            _ if has(0, b"MSCF\0") => row!(Other, "cab", ["application/vnd.ms-cab-compressed"], "a cabinet archive"),
+            _ if has(0, b"Rar!\x1a\x07") => row!(Sealed, "rar", ["application/vnd.rar", "application/x-rar-compressed"], A_RAR_ARCHIVE),
+            _ if has(0, b"7z\xbc\xaf\x27\x1c") => row!(Sealed, "7z", ["application/x-7z-compressed"], A_7_ZIP_ARCHIVE),
+            _ if has(0, b"MSCF\0") => row!(Sealed, "cab", ["application/vnd.ms-cab-compressed"], "a cabinet archive"),
 
             _ if has(0, b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1") => row!(Ole, "ole", [], "an Outlook .msg or another OLE file"),
             _ if has(0, b"\x78\x9f\x3e\x22") => row!(Tnef, "tnef", ["application/ms-tnef"], "Outlook's winmail.dat"),
@@ -154,7 +159,7 @@ impl FileType {
         if has(start, 257, b"ustar\0") || has(start, 257, b"ustar  \0") {
             Some(row!(Family::Archive(ArchiveFormat::Tar), "tar", ["application/x-tar"], "a tar archive"))
         } else {
-            let disc_image = row!(Family::Other, "iso", ["application/x-iso9660-image"], "a disc image");
+            let disc_image = row!(Family::Sealed, "iso", ["application/x-iso9660-image"], "a disc image");
             has(start, 0x8000, b"\x01CD001").then_some(disc_image)
         }
     }

@@ -78,6 +78,21 @@ fn an_archive_that_cannot_be_looked_through_is_held() {
 }
 
 #[test]
+fn an_archive_that_we_cannot_list_is_held_unless_a_rule_names_it() {
+    let disc_image = [&[0; 0x8000][..], b"\x01CD001"].concat();
+    for content in [&b"Rar!\x1a\x07\0"[..], b"7z\xbc\xaf\x27\x1c", b"MSCF\0\0\0\0", &disc_image] {
+        let mail = mail_with(&[file("a.zip", &zip("b.dat", content))]);
+        assert_eq!(apply(REJECT, &mail).report.verdict, Verdict::Quarantine);
+        for action in ["pass", "remove"] {
+            let policy =
+                format!("rule = [{{attachment-extensions = ['rar', '7z', 'cab', 'iso'], action = '{action}'}}]");
+            assert_eq!(apply(&policy, &mail).report.verdict, Verdict::Pass);
+        }
+        assert_eq!(apply("actions.sanitize = true", &mail).report.verdict, Verdict::Pass);
+    }
+}
+
+#[test]
 fn remove_delivers_the_rest_with_a_notice() {
     let in_winmail = tnef::tnef(&[], &[tnef::attachment(&[(0x3707_001e, b"setup.exe\0"), (0x3701_0102, PROGRAM)])]);
     for bad in [

@@ -61,11 +61,14 @@ impl<'r> Rules<'r> {
     ) {
         let mut files = std::mem::take(&mut evidence.files);
         let mut on_file = |path: &str, kinds: &FileKinds| {
+            let mut is_named = false;
             for (number, cause) in
                 self.numbered.iter().filter_map(|(number, rule)| Some((*number, rule.cause_in(kinds)?)))
             {
                 files.entry(number).or_insert_with(|| (cause, path.into()));
+                is_named = true;
             }
+            is_named
         };
         let mut on_page = |page: &Page<'_>, path: &str| {
             let culprit = |part: Part<'_>, link: Option<&str>| match (link, part.file_name()) {
@@ -114,6 +117,7 @@ impl<'r> Rules<'r> {
             {
                 removal = Some(Removal { file: path.into(), text: rule.text.as_ref().map(|text| &*text.0) });
             }
+            removal.is_some()
         };
         let mut search =
             Search { budget, on_file: Some(&mut on_file), on_page: None, takes_every_page: false, errors: Vec::new() };

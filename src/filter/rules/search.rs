@@ -21,8 +21,8 @@ const COST_OF_A_FILE: usize = 4 << 10;
 /// An entry of a ZIP archive as we list it, for each byte that it may take at least.
 const COPIES_OF_A_DIRECTORY: usize = 8;
 
-/// Is told the path of each file, through the archives around it, and what it is.
-pub(super) type OnFile<'s> = &'s mut dyn FnMut(&str, &FileKinds);
+/// Is told the path of each file, through the archives around it, and what it is. Says whether a rule names it.
+pub(super) type OnFile<'s> = &'s mut dyn FnMut(&str, &FileKinds) -> bool;
 /// Is told each page or message that only its name or its content shows to be one, with its path.
 pub(super) type OnPage<'s> = &'s mut dyn FnMut(&Page<'_>, &str) -> Result<()>;
 
@@ -186,15 +186,19 @@ impl Search<'_> {
         let is_body = part.is_some_and(is_body);
         let types = FileType::all_of(&front)
             .filter(|found| !is_body || !matches!(found.family, Family::Text | Family::Picture));
-        let mut openings = Vec::new();
+        let (mut openings, mut sealed) = (Vec::new(), None);
         for found in types {
             // What a ZIP archive is depends on what is in it.
             if found != ZIP {
                 kinds.add_type(found);
             }
             openings.extend(Opening::by_content(found));
+            sealed = sealed.or((found.family == Family::Sealed).then_some(found.called));
         }
-        self.tell(place, &kinds);
+        // A rule that names such an archive has decided on all that may be in it.
+        if let (false, Some(called)) = (self.tell(place, &kinds), sealed) {
+            self.note(Err(place.unreadable(format!("it is {called}"))));
+        }
         self.budget.spend_work(COST_OF_A_FILE + front.len())?;
         let is_proved = !openings.is_empty();
         openings.extend(Opening::by_name(place, &front).filter(|named| !openings.contains(named)));
@@ -235,10 +239,8 @@ impl Search<'_> {
         content.failure.map_or(outcome, Err)
     }
 
-    fn tell(&mut self, place: &Place<'_>, kinds: &FileKinds) {
-        if let Some(on_file) = &mut self.on_file {
-            on_file(&place.path, kinds);
-        }
+    fn tell(&mut self, place: &Place<'_>, kinds: &FileKinds) -> bool {
+        self.on_file.as_mut().is_some_and(|on_file| on_file(&place.path, kinds))
     }
 
     /// Unless its content has `proved` the format, a file that is not what its name says is only a file.
