@@ -59,6 +59,7 @@ pub(in crate::archive) fn lacking(
             Ok(())
         },
     )?;
+    lacking.extend(reader.skipped.iter().filter_map(|file| Some((file.name(), Some(file.unopened()?)))));
     Ok(lacking)
 }
 

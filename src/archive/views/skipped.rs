@@ -11,6 +11,7 @@ use crate::archive::entry::source_name;
 use crate::archive::home::SKIPPED;
 use crate::archive::out_folder::OutFolder;
 use crate::base::diag::Result;
+use crate::base::file_type::{A_7_ZIP_ARCHIVE, A_RAR_ARCHIVE};
 use crate::base::files::staged;
 use crate::base::json_lines::write_line;
 use crate::source::folders::{APPLE_ATTACHMENT, UNDELIVERED};
@@ -33,8 +34,14 @@ impl Skipped {
         Self { source: source_name(path), path: source_name(path), member, seems: seems.into(), shown_as }
     }
 
-    pub(super) fn name(&self) -> String {
+    pub(in crate::archive) fn name(&self) -> String {
         self.member.as_ref().map_or_else(|| self.source.clone(), |member| format!("{}/{member}", self.source))
+    }
+
+    /// Why the mail that may be in it is not in the archive.
+    pub(in crate::archive) fn unopened(&self) -> Option<String> {
+        let may_hold_mail = [A_RAR_ARCHIVE, A_7_ZIP_ARCHIVE].contains(&&*self.seems);
+        may_hold_mail.then(|| format!("{}: {} is not read, and may hold mail; unpack it", self.name(), self.seems))
     }
 
     /// Its name for the summary, unless it is one of a mail program's own working files.
