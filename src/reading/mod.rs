@@ -3,6 +3,7 @@
 //! It writes nothing. It uses `base`, `message` and `page`.
 
 pub(crate) mod body_text;
+pub(crate) mod controls;
 #[cfg(feature = "batch")]
 pub(crate) mod folding;
 mod imap_sections;

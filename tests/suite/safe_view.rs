@@ -153,3 +153,17 @@ fn a_hyperlink_to_a_picture_in_the_message_reaches_the_part_in_every_writer() {
     let view = Renderer::new().part_url(|part| format!("/parts/{}", part.id())).render(&message.resolve().unwrap());
     assert_has(&view.unwrap().html, &["href=\"/parts/2\""]);
 }
+
+#[test]
+fn a_form_shows_what_was_filled_in_and_has_no_control() {
+    let form = html(
+        "<style>input[type=radio]{display:none}</style><form><input value='Ann <b>'><input type=checkbox checked>\
+         <select><option>Monday<option selected>Tuesday</select><input type=password value=secret>\
+         <select><option>Never closed<p>Signed",
+    );
+    let message = mhtml::Message::parse(form.as_bytes()).unwrap();
+    let view = mhtml::Renderer::new().render(&message.resolve().unwrap()).unwrap().html;
+    assert_has(&view, &[">[Ann &lt;b&gt;]</span>", ">[x]<", ">[Tuesday]<", ">[Never closed]</span><p>Signed"]);
+    assert_has(&view, &[r#"span:where([data-mhtml-tag="input"])[type"#]);
+    assert!(!["<input", "<select", "Monday", "secret"].iter().any(|gone| view.contains(gone)), "{view}");
+}

@@ -42,7 +42,7 @@ pub(super) fn element(name: &str) -> Option<&'static str> {
 /// Whether a `<span>` stands for it, with the name in `data-mhtml-tag`.
 pub(super) fn is_custom(name: &str) -> bool {
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-    name == "slot" || (is_plain && name.contains('-'))
+    matches!(name, "slot" | "input" | "select") || (is_plain && name.contains('-'))
 }
 
 pub(super) fn attribute(name: &str) -> Option<&'static str> {

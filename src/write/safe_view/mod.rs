@@ -10,6 +10,7 @@ mod bounded;
 mod color;
 mod composed;
 mod confinement;
+mod controls;
 mod css;
 mod css_tokens;
 mod dark;

@@ -8,6 +8,7 @@ use super::allowed;
 use super::bounded::BoundedMarkup;
 use super::composed::{self, Setting, Step};
 use super::confinement::Scope;
+use super::controls::{self, Choice};
 use super::stylesheets::{Enclosure, Sheet, Stylesheets};
 use super::tickets::Tickets;
 use crate::base::codec::escape::html;
@@ -87,15 +88,31 @@ impl<'p> Preparer<'_, 'p> {
         let mut tokens = resolved.document.tokens_in(range);
         let mut vml = Vml::new(resolved);
         let (mut inert_templates, mut last_start, mut media) = (0_usize, "".into(), Vec::new());
-        let mut is_listing = false;
+        let (mut is_listing, mut choice) = (false, None);
         while let Some((token, span)) = tokens.next() {
+            if let Some(ended) = choice.take_if(|open: &mut Choice| !open.take(&token, &text[span.clone()], &tokens)) {
+                self.end_control(&ended.into_words())?;
+            }
             match token {
+                _ if choice.is_some() => {}
+                Token::End(name) if name == "select" || name == "input" => {}
                 Token::Start(tag) if tag.name == "template" => {
                     let is_shadow = tokens.attribute("shadowmode").or(tokens.attribute("shadowrootmode")).is_some();
                     inert_templates += usize::from(inert_templates > 0 || !is_shadow);
                 }
                 Token::End(name) if name == "template" => inert_templates = inert_templates.saturating_sub(1),
                 _ if inert_templates > 0 => {}
+                Token::Start(tag) if tag.name == "select" => {
+                    self.start_tag(resolved, &Tag { is_self_closed: false, ..tag }, &tokens, &span)?;
+                    choice = Some(Choice::new(&tokens));
+                }
+                Token::Start(tag) if tag.name == "input" => match controls::of_input(&tokens) {
+                    Some(words) => {
+                        self.start_tag(resolved, &Tag { is_self_closed: false, ..tag }, &tokens, &span)?;
+                        self.end_control(&words)?;
+                    }
+                    None => self.dropped_tag(resolved, &tokens, &span)?,
+                },
                 Token::Start(tag) => {
                     if tag.name == "style" {
                         media = media_of(&tokens);
@@ -133,7 +150,12 @@ impl<'p> Preparer<'_, 'p> {
                 Token::RawText | Token::Doctype | Token::Unfinished => {}
             }
         }
-        Ok(())
+        choice.map_or(Ok(()), |unclosed| self.end_control(&unclosed.into_words()))
+    }
+
+    fn end_control(&mut self, words: &str) -> Result<()> {
+        self.out.markup.html.push_str(&html(words));
+        self.out.markup.end_tag("span")
     }
 
     fn composed_markup(&mut self, resolved: &'p ResolvedDocument<'p>, steps: Vec<Step>) -> Result<()> {
@@ -407,7 +429,7 @@ fn media_of(tokens: &Tokenizer<'_>) -> Vec<Enclosure> {
 fn element_for(name: &str) -> Option<&'static str> {
     match name {
         "form" | "fieldset" | "marquee" | "dialog" => Some("div"),
-        "button" | "legend" => Some("span"),
+        "button" | "legend" | "input" | "select" => Some("span"),
         _ => allowed::element(name).or_else(|| (name.contains('-') || name == "slot").then_some("span")),
     }
 }
