@@ -1,6 +1,7 @@
 //! The body of a message as plain text.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 use foldhash::HashSet;
 
@@ -8,7 +9,7 @@ use crate::base::codec::find_ignore_case;
 use crate::message::conversation::is_reply;
 use crate::page::resolve::{Page, ResolvedDocument};
 use crate::reading::layout::{self, Block, Layout, Panels};
-use crate::reading::outline::{Detail, text_of_pages};
+use crate::reading::outline::{Borrower, Detail, of_pages};
 use crate::reading::quotes::Shortened;
 use crate::reading::{plain, quotes};
 
@@ -18,17 +19,17 @@ const LONGEST_STUB: usize = 600;
 impl Page<'_> {
     /// The sender's plain-text version of the body, or else the text of the HTML as a browser shows it. It is not escaped.
     pub fn text(&self) -> String {
-        BodyText::new(self).text
+        BodyText::new(self, None).text
     }
 
     /// [`text`](Self::text) without the earlier mail that it quotes. A forward with no word of its own is kept whole.
     pub fn new_text(&self) -> String {
-        BodyText::new(self).shortened(self).new
+        Texts::new(self).new
     }
 
     /// [`new_text`](Self::new_text) without signatures and PGP's armour, which is what a ticket shows.
     pub fn own_text(&self) -> String {
-        BodyText::new(self).shortened(self).own
+        Texts::new(self).own
     }
 
     /// Up to 200 characters of [`new_text`](Self::new_text) on one line, for a list of messages.
@@ -37,58 +38,68 @@ impl Page<'_> {
     }
 }
 
-pub(crate) struct BodyText {
-    pub(crate) text: String,
+struct BodyText {
+    text: String,
     is_from_html: bool,
 }
 
 impl BodyText {
-    pub(crate) fn new(page: &Page<'_>) -> Self {
+    fn new<'p>(page: &'p Page<'p>, borrower: Option<Borrower<'_, 'p>>) -> Self {
         let is_html = |blocks: &[Block<'_>]| blocks.iter().all(|block| block.page().is_some());
         let blocks = layout::text_version(page);
-        let own = Self { text: join(page, &blocks), is_from_html: is_html(&blocks) };
+        let own = Self { text: join(page, &blocks, borrower), is_from_html: is_html(&blocks) };
         let is_empty = own.text.trim().is_empty();
         if !is_empty && (own.is_from_html || own.text.len() > LONGEST_STUB || page.documents().is_empty()) {
             return own;
         }
         let shown = Layout::new(page, Panels::default()).blocks;
-        let text = join(page, &shown);
+        let text = join(page, &shown, borrower);
         if is_empty || is_stub(&own.text, &text) {
             Self { text, is_from_html: shown.iter().any(|block| block.page().is_some()) }
         } else {
             own
         }
     }
+}
 
+/// [`Page::text`], [`Page::new_text`] and [`Page::own_text`].
+pub(crate) struct Texts {
+    pub(crate) whole: String,
+    pub(crate) new: String,
+    pub(crate) own: String,
+}
+
+impl Texts {
     /// HTML may mark history or a signature that its plain version does not.
-    pub(crate) fn shortened(&self, page: &Page<'_>) -> NewText {
+    pub(crate) fn new<'p>(page: &'p Page<'p>) -> Self {
         if !page.message().is_mail() && page.source_url().is_some() {
-            return NewText { new: self.text.clone(), own: self.text.clone() };
+            let whole = page.text();
+            return Self { new: whole.clone(), own: whole.clone(), whole };
         }
-        let plain = if self.is_from_html {
-            Shortened::default()
-        } else {
-            quotes::shorten_text(&self.text, is_reply(page.message()))
+        let (root, of_root) = (page.root().and_then(|root| page.html_document(root)), Cell::new(None));
+        let shorten_root: Borrower<'_, 'p> = &|resolved, styles, budget| {
+            if root.is_some_and(|root| std::ptr::eq(root, resolved)) {
+                of_root.set(Some(quotes::shorten_styled(page, resolved, styles, budget)?));
+            }
+            Ok(())
         };
+        let BodyText { text: whole, is_from_html } = BodyText::new(page, Some(shorten_root));
+        let plain =
+            if is_from_html { Shortened::default() } else { quotes::shorten_text(&whole, is_reply(page.message())) };
         let may_add = |html: &&ResolvedDocument<'_>| {
             plain.new.is_none()
                 || (plain.own.is_none() && find_ignore_case(html.document.text(), "signature").is_some())
         };
-        let html = page.root().and_then(|root| page.html_document(root)).filter(may_add);
-        let html = html.and_then(|html| quotes::shorten_html(page, html)).unwrap_or_default();
+        let html = root.filter(may_add).map(|root| of_root.take().unwrap_or_else(|| quotes::shorten_html(page, root)));
+        let html = html.unwrap_or_default();
         let own = if plain.new.is_some() || html.new.is_none() { plain.own.or(html.own) } else { html.own };
-        let new = plain.new.or(html.new).unwrap_or_else(|| self.text.clone());
+        let new = plain.new.or(html.new).unwrap_or_else(|| whole.clone());
         let own = match without_armour(&new) {
             Cow::Owned(signed) => quotes::shorten_text(&signed, true).own.unwrap_or(signed),
             Cow::Borrowed(new) => own.unwrap_or_else(|| new.into()),
         };
-        NewText { own: own.trim_matches(plain::is_blank).into(), new }
+        Self { own: own.trim_matches(plain::is_blank).into(), new, whole }
     }
-}
-
-pub(crate) struct NewText {
-    pub(crate) new: String,
-    pub(crate) own: String,
 }
 
 /// The words of a text that is signed in the clear ([RFC 9580, 7](https://www.rfc-editor.org/rfc/rfc9580#section-7)).
@@ -136,12 +147,13 @@ fn is_stub(plain: &str, shown: &str) -> bool {
     missing * 2 > others.len() && (names_html || missing > 3 * own.len() + 20)
 }
 
-fn join<'p>(page: &'p Page<'p>, blocks: &[Block<'p>]) -> String {
+fn join<'p>(page: &'p Page<'p>, blocks: &[Block<'p>], borrower: Option<Borrower<'_, 'p>>) -> String {
     let blocks = Vec::from_iter(layout::own_blocks(blocks).map(|(_, block)| block));
     let texts = blocks.chunk_by(|one, other| one.page().is_some() && other.page().is_some()).filter_map(|alike| {
         match alike[0] {
             Block::Html(_) => {
-                Some(text_of_pages(page, &Vec::from_iter(alike.iter().filter_map(|block| block.page())), Detail::Body))
+                let firsts = Vec::from_iter(alike.iter().filter_map(|block| block.page()));
+                Some(of_pages(page, &firsts, borrower).to_text(Detail::Body))
             }
             Block::Notice(text) => Some(text.clone()),
             Block::Invitation(rows) => Some(rows.iter().map(|(label, text)| format!("{label}: {text}\n")).collect()),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::builder::{Builder, Gap, printable};
 use super::model::{Kind, Marker, Outline, Target};
-use super::pages::PageReader;
+use super::pages::{Borrower, PageReader};
 use super::plain::Detail;
 use super::{from_html, pictures};
 use crate::base::diag::Result;
@@ -28,6 +28,7 @@ pub(crate) fn outline<'p>(
         cascade: Cascade::default(),
         wants_article: wants_article && !is_mail,
         seen: PartSet::default(),
+        borrower: None,
         budget,
     };
     let html_count = layout.blocks.iter().filter_map(Block::page).count();
@@ -88,20 +89,26 @@ fn title_in(page: &Page<'_>, outline: &Outline<'_>) -> Option<String> {
 #[cfg(feature = "batch")]
 pub(crate) fn title_in_text(page: &Page<'_>) -> Option<String> {
     let root = page.html_document(page.root()?).filter(|root| office::is_from_onenote(root))?;
-    title_in(page, &of_pages(page, &[root]))
+    title_in(page, &of_pages(page, &[root], None))
 }
 
-fn of_pages<'p>(page: &'p Page<'p>, firsts: &[&'p ResolvedDocument<'p>]) -> Outline<'p> {
+pub(crate) fn of_pages<'p>(
+    page: &'p Page<'p>,
+    firsts: &[&'p ResolvedDocument<'p>],
+    borrower: Option<Borrower<'_, 'p>>,
+) -> Outline<'p> {
     with_fallback(page, |cascade, budget| {
-        let (mut out, mut pages) =
-            (Builder::default(), PageReader { page, cascade, wants_article: false, seen: PartSet::default(), budget });
+        let (mut out, mut pages) = (
+            Builder::default(),
+            PageReader { page, cascade, wants_article: false, seen: PartSet::default(), borrower, budget },
+        );
         firsts.iter().try_for_each(|first| pages.add(first, &mut out)).map(|()| out.finish())
     })
 }
 
 /// The text of blocks of HTML, with the pages that they frame or link to.
 pub(crate) fn text_of_pages<'p>(page: &'p Page<'p>, firsts: &[&'p ResolvedDocument<'p>], detail: Detail) -> String {
-    of_pages(page, firsts).to_text(detail)
+    of_pages(page, firsts, None).to_text(detail)
 }
 
 /// The text in the ranges `kept` of one page.

@@ -18,6 +18,7 @@ mod tables;
 
 #[cfg(feature = "batch")]
 pub(crate) use message::title_in_text;
-pub(crate) use message::{outline, text_of_markup, text_of_pages, text_of_ranges};
+pub(crate) use message::{of_pages, outline, text_of_markup, text_of_pages, text_of_ranges};
 pub(crate) use model::{Block, Kind, Outline, Picture, Role, Source, Span, Target, TargetId};
+pub(crate) use pages::Borrower;
 pub(crate) use plain::Detail;

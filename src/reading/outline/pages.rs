@@ -13,12 +13,16 @@ use crate::page::scan::tree::Tree;
 use crate::reading::layout::office;
 use crate::reading::style::{Cascade, Styles};
 
+/// Is lent the styles of each page that is read, so that it need not read the stylesheets again.
+pub(crate) type Borrower<'a, 'p> = &'a dyn Fn(&'p ResolvedDocument<'p>, &Styles<'_>, &Budget) -> Result<()>;
+
 pub(super) struct PageReader<'a, 'p> {
     pub(super) page: &'p Page<'p>,
     pub(super) cascade: Cascade,
     /// Only the article of a page, if it has one.
     pub(super) wants_article: bool,
     pub(super) seen: PartSet,
+    pub(super) borrower: Option<Borrower<'a, 'p>>,
     pub(super) budget: &'a Budget,
 }
 
@@ -61,6 +65,7 @@ impl<'p> PageReader<'_, 'p> {
             let _scope = budget.memory_scope();
             let tree = Tree::new(document, document.whole(), budget)?;
             let styles = Styles::new(self.page, resolved, &tree, self.cascade, budget)?;
+            self.borrower.map_or(Ok(()), |borrower| borrower(resolved, &styles, budget))?;
             let article = if self.wants_article && ranges.is_none() { article_in(&styles, budget)? } else { None };
             let whole = [document.whole()];
             let further = from_html::add(

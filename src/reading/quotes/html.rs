@@ -46,36 +46,49 @@ impl Cut {
     }
 }
 
-pub(crate) fn shorten_html<'p>(page: &'p Page<'p>, resolved: &'p ResolvedDocument<'p>) -> Option<Shortened> {
-    with_history(page, resolved, |runs, starts, styles, budget| {
-        Shortened::new(&runs, starts, |kept| text_of_ranges(page, resolved, styles, kept, budget)).map(Some)
-    })
+pub(crate) fn shorten_html<'p>(page: &'p Page<'p>, resolved: &'p ResolvedDocument<'p>) -> Shortened {
+    with_styles(page, resolved, |styles, budget| shorten_styled(page, resolved, styles, budget))
+}
+
+/// The same for a caller that has the page's styles.
+pub(crate) fn shorten_styled<'p>(
+    page: &'p Page<'p>,
+    resolved: &'p ResolvedDocument<'p>,
+    styles: &Styles<'_>,
+    budget: &Budget,
+) -> Result<Shortened> {
+    let (runs, starts) = history(resolved, styles)?;
+    Shortened::new(&runs, &starts, |kept| text_of_ranges(page, resolved, styles, kept, budget))
 }
 
 /// Where the history that a reader can do without starts and ends.
 pub(crate) fn foldable_in_html<'p>(page: &'p Page<'p>, resolved: &'p ResolvedDocument<'p>) -> Option<[Cut; 2]> {
-    with_history(page, resolved, |runs, starts, styles, _| {
+    with_styles(page, resolved, |styles, _| {
+        let (runs, starts) = history(resolved, styles)?;
         Ok(runs.foldable.map(|run| [run.start, run.end].map(|line| Cut::new(styles.tree().body(), starts[line]))))
     })
 }
 
-/// `take` is also given where each line starts in the document's text.
-fn with_history<'p, T>(
+fn with_styles<'p, T: Default>(
     page: &'p Page<'p>,
     resolved: &'p ResolvedDocument<'p>,
-    take: impl Fn(Runs, &[usize], &Styles<'_>, &Budget) -> Result<Option<T>>,
-) -> Option<T> {
-    let document = &resolved.document;
+    take: impl Fn(&Styles<'_>, &Budget) -> Result<T>,
+) -> T {
     with_fallback(page, |cascade, budget| {
-        let tree = Tree::new(document, document.whole(), budget)?;
-        let styles = Styles::new(page, resolved, &tree, cascade, budget)?;
-        let mut reader = Reader { source: document.text(), ..Reader::default() };
-        let style = styles.of(tree.body(), &styles.of(tree.root(), &Style::initial())?)?;
-        reader.children(&styles, tree.body(), &style, Mark::None)?;
-        reader.end_line(true);
-        reader.starts.push(document.text().len());
-        take(classify(&mut reader.lines, true), &reader.starts, &styles, budget)
+        let tree = Tree::new(&resolved.document, resolved.document.whole(), budget)?;
+        take(&Styles::new(page, resolved, &tree, cascade, budget)?, budget)
     })
+}
+
+/// Also where each line starts in the document's text.
+fn history(resolved: &ResolvedDocument<'_>, styles: &Styles<'_>) -> Result<(Runs, Vec<usize>)> {
+    let (source, tree) = (resolved.document.text(), styles.tree());
+    let mut reader = Reader { source, ..Reader::default() };
+    let style = styles.of(tree.body(), &styles.of(tree.root(), &Style::initial())?)?;
+    reader.children(styles, tree.body(), &style, Mark::None)?;
+    reader.end_line(true);
+    reader.starts.push(source.len());
+    Ok((classify(&mut reader.lines, true), reader.starts))
 }
 
 #[derive(Default)]
@@ -118,8 +131,8 @@ impl Reader<'_> {
         if style.hides_all() {
             return Ok(());
         }
-        let names =
-            [node.attribute("id"), node.attribute("class"), node.attribute("name")].join(" ").to_ascii_lowercase();
+        let own = ["id", "class", "name"].into_iter().filter(|name| node.has_attribute(name));
+        let names = Vec::from_iter(own.map(|name| node.attribute(name).to_ascii_lowercase())).join(" ");
         let mark = if HOLDERS.iter().any(|name| names.contains(name)) {
             Mark::Quoted
         } else {

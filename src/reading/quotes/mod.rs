@@ -6,6 +6,6 @@ mod phrases;
 mod plain;
 mod shortened;
 
-pub(crate) use html::{Cut, foldable_in_html, shorten_html};
+pub(crate) use html::{Cut, foldable_in_html, shorten_html, shorten_styled};
 pub(crate) use plain::{foldable_in_text, shorten_text};
 pub(crate) use shortened::Shortened;

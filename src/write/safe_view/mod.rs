@@ -82,8 +82,7 @@ impl Renderer<'_> {
         let layout = self.layout(page);
         let Noted { blocked, deceptive_links } = self.write_layout(page, &layout, &mut out)?;
         out.flush()?;
-        let body = body_text::BodyText::new(page);
-        let (body_text::NewText { new: new_text, own: own_text }, text) = (body.shortened(page), body.text);
+        let body_text::Texts { whole: text, new: new_text, own: own_text } = body_text::Texts::new(page);
         let (headers, attachments) =
             (page.message().headers(), layout.files().into_iter().map(Attachment::new).collect());
         let preview = body_text::preview(&new_text);
