@@ -204,8 +204,10 @@ fn the_inventory_has_a_row_for_each_message() {
     insta::assert_snapshot!(scratch.read("out/inventory.csv").replace(&digest, "DIGEST OF THE OUTPUT"));
     assert_eq!(manifest(&scratch, "out")[0]["output_sha256"], digest);
 
-    scratch.write("out/inventory.csv", "\u{feff}source,my notes");
-    assert_has(&scratch.run("convert in -o out").stderr, &["inventory.csv is not as we wrote it"]);
+    for saved in ["\u{feff}source,message,my notes", "\u{feff}\"source\",\"message\",\"my notes\""] {
+        scratch.write("out/inventory.csv", saved);
+        assert_has(&scratch.run("convert in -o out").stderr, &["inventory.csv is not as we wrote it"]);
+    }
 }
 
 #[test]

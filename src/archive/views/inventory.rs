@@ -18,10 +18,10 @@ conversation,attachments,attachment_sizes,output,output_sha256,duplicate_of,lack
 /// In bytes. Excel takes 32,767 characters.
 const LONGEST_CELL: usize = 32_000;
 
-/// A spreadsheet saves the first cell without its quotes, so a copy that someone has worked in is not ours either. What
-/// a power failure has left of one is.
+/// A spreadsheet saves the first two cells both with quotes or both without, so a copy that someone has worked in is not
+/// ours either. What a power failure has left of one is.
 pub(in crate::archive) fn refuse_if_not_ours(path: &Path) -> Result<()> {
-    let start = HEADER.split_inclusive(',').next().unwrap_or_default();
+    let start: String = HEADER.split_inclusive(',').take(2).collect();
     let mut found = Vec::new();
     let read = File::open(path).and_then(|file| file.take(start.len() as u64).read_to_end(&mut found));
     if staged::exists(path)
