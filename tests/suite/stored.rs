@@ -6,10 +6,10 @@ fn stored(name: &str) -> Vec<u8> {
     std::fs::read(project("tests/fixtures/release-0.1").join(name)).unwrap()
 }
 
-/// A copy of what release 0.2 stored, without its inputs, and a new mail in `in`.
-fn second_release() -> Scratch {
+/// A copy of what a release stored, and a new mail in `in`.
+fn release(version: &str) -> Scratch {
     let scratch = Scratch::new();
-    for (name, content) in files_in(&project("tests/fixtures/release-0.2")) {
+    for (name, content) in files_in(&project(&format!("tests/fixtures/release-{version}"))) {
         scratch.write(name, content);
     }
     scratch.write("in/new.eml", "From: a@example.org\r\nSubject: New\r\n\r\nOne more.\r\n");
@@ -65,7 +65,7 @@ fn a_stored_archive_is_converted_again_in_place_and_keeps_its_fields() {
 
 #[test]
 fn a_stored_archive_grows_and_keeps_its_pages_inventory_and_search() {
-    let scratch = second_release();
+    let scratch = release("0.2");
     let pages = scratch.files("archive/mailbox");
     let (manifest, inventory) = (scratch.read("archive/manifest.jsonl"), scratch.read("archive/inventory.csv"));
     assert_has(&scratch.run("convert in -o archive").stderr, &["1 message converted"]);
@@ -80,7 +80,7 @@ fn a_stored_archive_grows_and_keeps_its_pages_inventory_and_search() {
 
 #[test]
 fn a_stored_mbox_grows_at_its_end() {
-    let scratch = second_release();
+    let scratch = release("0.2");
     let (mbox, manifest) = (scratch.read("all.mbox"), scratch.read("all.mbox.manifest.jsonl"));
     assert_has(&scratch.run("convert in --to mbox -o all.mbox").stderr, &["1 message converted"]);
     assert!(scratch.read("all.mbox").strip_prefix(&mbox).unwrap().starts_with("From "));
@@ -89,7 +89,7 @@ fn a_stored_mbox_grows_at_its_end() {
 
 #[test]
 fn a_stored_warc_file_grows_and_keeps_its_records() {
-    let scratch = second_release();
+    let scratch = release("0.2");
     let records = || crate::warc::records(&std::fs::read(scratch.path("all.warc")).unwrap());
     let mut old = records();
     assert_has(&scratch.run("convert in --to warc -o all.warc").stderr, &["1 message converted"]);
@@ -102,7 +102,7 @@ fn a_stored_warc_file_grows_and_keeps_its_records() {
 
 #[test]
 fn a_stored_policy_with_a_proxy_overrides_and_named_rules_still_works() {
-    let scratch = second_release();
+    let scratch = release("0.2");
     let filter = |envelope: &str| {
         let mut command = binary();
         command.arg("filter").arg("--config").arg(scratch.path("policy.toml")).args(envelope.split(' '));
@@ -115,5 +115,65 @@ fn a_stored_policy_with_a_proxy_overrides_and_named_rules_still_works() {
 
 #[test]
 fn the_blocked_urls_of_a_stored_mail_can_be_read_back() {
-    assert_eq!(second_release().run("links --blocked filtered.eml").stdout, "https://tracker.example.com/open.gif\n");
+    assert_eq!(release("0.2").run("links --blocked filtered.eml").stdout, "https://tracker.example.com/open.gif\n");
+}
+
+/// Of its three mails a query left the third out, and the second was removed.
+#[test]
+fn an_archive_with_a_log_is_whole_searchable_and_its_own_source() {
+    let scratch = release("0.3");
+    assert_has(&scratch.run("verify archive mailbox.mbox").stderr, &["is whole, and lacks nothing"]);
+    for query in ["ferry", "departs", "from:news@example.org"] {
+        assert_has(&scratch.run(&format!("search {query} archive")).stdout, &["000001.html"]);
+    }
+    assert_has(&scratch.run("convert archive --to text -o again").stderr, &["1 message converted"]);
+}
+
+#[test]
+fn an_archive_with_a_log_grows_and_keeps_removed_mail_out() {
+    let scratch = release("0.3");
+    assert_eq!(scratch.run("convert mailbox.mbox in -o archive").status, 0);
+    let subjects = entries(&scratch.read("archive/manifest.jsonl")).into_iter().map(|entry| entry["subject"].clone());
+    let mut subjects = Vec::from_iter(subjects.map(|subject| subject.as_str().unwrap().to_owned()));
+    subjects.sort();
+    assert_eq!(subjects, ["Harbour news for January", "New", "Re: Harbour news for January"]);
+    assert_has(&scratch.read("archive/mailbox/000001.html"), &["The ferry runs"]);
+    assert_eq!(scratch.run("verify archive").status, 0);
+}
+
+#[test]
+fn single_files_with_a_log_are_whole_and_grow() {
+    let scratch = release("0.3");
+    for name in ["all.mbox", "all.wacz", "all.jsonl"] {
+        assert_eq!(scratch.run(&format!("verify {name} mailbox.mbox")).status, 0, "{name}");
+        assert_has(&scratch.run(&format!("convert in -o {name}")).stderr, &["1 message converted"]);
+        assert_eq!(scratch.run(&format!("verify {name} mailbox.mbox in")).status, 0, "{name}");
+        assert_eq!(scratch.read(&format!("{name}.inventory.csv")).lines().count(), 5, "{name}");
+    }
+}
+
+#[test]
+fn a_stored_list_still_names_its_mail() {
+    let listed = release("0.3").run("convert mailbox.mbox --only removed.csv --to text -o out");
+    assert_has(&listed.stderr, &["1 message converted", "2 left out"]);
+}
+
+#[test]
+fn a_packed_page_and_a_packed_mail_still_open_whole() {
+    for (name, count) in [("packed.mhtml", 3), ("packed.eml", 2)] {
+        let packed = std::fs::read(release("0.3").path(name)).unwrap();
+        assert_eq!(reached_bodies(&packed, mhtml::MatchLevel::Strict).len(), count, "{name}");
+    }
+}
+
+#[test]
+fn a_stored_policy_with_a_banner_and_a_removal_still_works() {
+    use mhtml::filter::{Envelope, Policy};
+    let policy = Policy::from_file(release("0.3").path("policy.toml")).unwrap();
+    let page_for = |recipient: &str| {
+        let envelope = Envelope::new().sender("a@example.com").recipient(recipient);
+        convert(&policy.for_envelope(envelope).apply(&sample("newsletter.eml")).bytes)
+    };
+    assert_has(&page_for("ada@example.org"), &["This mail is from outside", "Ask for the table."]);
+    assert_lacks(&page_for("accounts@example.org"), &["Ask for the table."]);
 }
