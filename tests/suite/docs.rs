@@ -41,6 +41,46 @@ fn every_console_sample_prints_what_it_shows() {
     }
 }
 
+/// PowerShell expands no `*` and has no `<`. Its older releases recode a pipe, and drop quotation marks in an argument.
+#[test]
+fn the_samples_of_the_readme_mean_the_same_in_powershell() {
+    let readme = page("README.md");
+    let typed = blocks(&readme, "console").flat_map(str::lines).filter_map(|line| line.strip_prefix("$ "));
+    let commands = Vec::from_iter(typed.chain(blocks(&readme, "sh").flat_map(str::lines)));
+    assert!(commands.len() > 5);
+    for command in commands {
+        assert_lacks(command, &["*", "<", ">", "|", "\"", "$", "`", "&&", " @"]);
+    }
+}
+
+#[test]
+fn every_link_within_the_manual_leads_to_a_file_and_a_heading() {
+    let in_docs = pages().into_iter().filter(|page| page.0 != "README.md").map(|page| format!("docs/{}", page.0));
+    let others = ["README", "CHANGELOG", "bindings/c/README", "bindings/js/README", "bindings/python/README"];
+    let mut count = 0;
+    for path in in_docs.chain(others.map(|name| format!("{name}.md"))).map(|name| project(&name)) {
+        let text = std::fs::read_to_string(&path).unwrap();
+        for link in text.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(|url| !url.contains(':'))
+        {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            assert!(target.exists(), "{}: {link}", path.display());
+            let is_named = |heading: &str| {
+                let kept =
+                    heading.to_lowercase().replace(|sign: char| !sign.is_alphanumeric() && !" -".contains(sign), "");
+                heading.starts_with('#') && kept.trim().replace(' ', "-") == anchor
+            };
+            assert!(
+                anchor.is_empty() || std::fs::read_to_string(target).unwrap().lines().any(is_named),
+                "{}: {link}",
+                path.display()
+            );
+            count += 1;
+        }
+    }
+    assert!(count > 50);
+}
+
 #[test]
 fn every_policy_sample_is_valid() {
     let text = page("filter.md") + &page("policy.md");
