@@ -190,3 +190,19 @@ fn a_source_with_an_archive_that_is_not_read_may_not_be_deleted() {
     assert_eq!(verified.status, 1);
     assert_has(&verified.stdout, &["old.7z: a 7-Zip archive is not read"]);
 }
+
+#[test]
+fn a_repair_doubles_no_mail_that_both_the_archive_and_the_inputs_have() {
+    for flags in
+        ["-o out.mbox", "-o out --to mbox", "-o out --to eml", "-o out --to maildir", "-o out --keep-originals"]
+    {
+        let (scratch, out) = (converted(flags), flags.split(' ').nth(1).unwrap());
+        assert_has(&scratch.run(&format!("verify {out} in --repair")).stderr, &["is whole"]);
+        assert_has(&scratch.run(&format!("verify {out}")).stderr, &["is whole: 3 outputs"]);
+    }
+    let scratch = converted("-o out --to eml");
+    scratch.write("out/in/000002.eml", "Edited");
+    assert_eq!(scratch.run("verify out in --repair").status, 0);
+    assert_eq!(scratch.read("out/manifest.jsonl").lines().count(), 3);
+    assert_has(&scratch.run("convert out in -o out --to text").stderr, &["3 messages converted, 0 unchanged"]);
+}

@@ -15,6 +15,8 @@ pub(super) struct Location {
     pub(super) within: String,
     /// The file is an input by itself.
     pub(super) is_input: bool,
+    /// It is an original that the archive in hand keeps, and so is never new to it.
+    pub(super) is_own_original: bool,
     pub(super) path: PathBuf,
     /// Those that its output goes under, as a mail program would show them.
     pub(super) folders: Vec<String>,

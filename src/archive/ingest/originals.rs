@@ -20,7 +20,8 @@ pub(super) struct Originals {
     /// For each sighting that has one: the records of its message, of itself and of the output.
     kept: std::vec::IntoIter<[RecordRef; 3]>,
     /// How many have none.
-    pub(super) lacking: usize,
+    lacking: usize,
+    are_own: bool,
 }
 
 impl Originals {
@@ -35,7 +36,18 @@ impl Originals {
             kept.extend(found.map(|line| line.records()));
             lacking += usize::from(found.is_none());
         }
-        Self { root: home.root.clone(), records: RecordReader::new(&home.store), kept: kept.into_iter(), lacking }
+        Self {
+            root: home.root.clone(),
+            records: RecordReader::new(&home.store),
+            kept: kept.into_iter(),
+            lacking,
+            are_own: false,
+        }
+    }
+
+    /// Those of the archive that the run writes to.
+    pub(super) fn own(home: &Home, state: &State) -> Self {
+        Self { are_own: true, ..Self::new(home, state) }
     }
 
     fn read(&mut self, [message, sighting, output]: [RecordRef; 3]) -> Result<Found> {
@@ -51,6 +63,7 @@ impl Originals {
         let location = Location {
             within: sighting.within,
             is_input: sighting.is_input,
+            is_own_original: self.are_own,
             path: self.root.join(&piece.path),
             folders: sighting.place.folder.split_terminator('/').map(String::from).collect(),
             stem: own_name.map_or_else(

@@ -109,6 +109,10 @@ impl<'r> Recorder<'r> {
         };
         location.place.copy = self.count_copy(digest, &location.place);
         let sighting = self.claim(digest, &location);
+        // An input has stood for it already.
+        if sighting.is_none() && location.is_own_original {
+            return Ok(());
+        }
         sighting.into_iter().try_for_each(|sighting| self.note_move(sighting, &location))?;
         let is_new = sighting.is_none_or(|sighting| self.store.state.output_of(sighting, self.batch.format).is_none());
         if let Some(sighting) = sighting

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::copies::Copies;
 use super::examine::Examiner;
-use super::found::Found;
+use super::found::{Content, Found};
 use super::inputs::{Inputs, Reader};
 use super::left_out::LeftOutList;
 use super::originals::Originals;
@@ -64,11 +64,11 @@ pub(in crate::archive) fn run(batch: &Batch<'_>, inputs: Inputs) -> Result<Summa
     let run = note_inputs(batch, &store.state, &paths, &mut listing);
     (batch.progress)(Progress::Started { bytes: listing.files.iter().map(|file| file.len).sum() });
     let mut originals = Vec::from_iter(archives.iter().map(|archive| Originals::new(&archive.home, &archive.state)));
+    originals.extend((!own.is_empty() || batch.aim == Aim::Repair).then(|| Originals::own(&home, &store.state)));
     // A repair takes what originals there are, and is told of the rest by what stays damaged.
-    originals.extend((!own.is_empty() || batch.aim == Aim::Repair).then(|| Originals::new(&home, &store.state)));
-    originals.iter_mut().filter(|_| batch.aim == Aim::Repair).for_each(|originals| originals.lacking = 0);
+    let is_of_use = |found: &Found| batch.aim == Aim::Convert || !matches!(found.content, Content::Unreadable(_));
     let mut reader = Reader::new(batch, listing, inputs.opened);
-    let mut found = reader.by_ref().chain(originals.into_iter().flatten());
+    let mut found = reader.by_ref().chain(originals.into_iter().flatten().filter(is_of_use));
     let mut recorder = Recorder::new(batch, &mut store, &mut *destination, &guard, false);
     recorder.left_out = left_out;
     let (mut summary, failures) = convert(batch, writer.as_deref(), &mut found, recorder, run)?;
