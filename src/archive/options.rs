@@ -9,6 +9,7 @@ use super::destination::warc_reader;
 use super::documents::DocumentReader;
 use super::entry::Recipe;
 use super::home::Home;
+use super::log::Reach;
 use super::selection::{LeftOut, Selection};
 use super::share::Share;
 use crate::base::diag::{Error, Limits, Result};
@@ -33,8 +34,8 @@ pub struct Batch<'a> {
     pub(super) keeps_originals: bool,
     pub(super) adds: bool,
     pub(super) aim: Aim,
-    /// For the repair of a run whose selection is not known in full.
-    pub(super) adds_no_message: bool,
+    /// A repair adds only the new mail of these inputs, since the selection may not be that of others.
+    pub(super) adds_only_from: Option<Reach>,
     pub(super) selection: Selection,
     pub(super) left_out: Option<PathBuf>,
     pub(super) document_reader: DocumentReader,
@@ -114,7 +115,7 @@ impl<'a> Batch<'a> {
             keeps_originals: false,
             adds: false,
             aim: Aim::Convert,
-            adds_no_message: false,
+            adds_only_from: None,
             selection: Selection::new(),
             left_out: None,
             document_reader: DocumentReader::default(),

@@ -7,7 +7,7 @@ use super::destination::{self, wacz, warc_reader};
 use super::documents::DocumentReader;
 use super::home::{Home, INDEX, INDEX_FILES, LOG, TEXTS};
 use super::ingest::{self, Inputs};
-use super::log::{Line, RecordReader, Run};
+use super::log::{Line, Reach, RecordReader, Run};
 use super::options::Batch;
 use super::pieces::Condition;
 use super::snapshot::Snapshot;
@@ -116,13 +116,16 @@ fn containers(home: &Home, lines: &[Line<'_>]) -> impl Iterator<Item = Problem> 
 pub(super) fn repair(archive: Snapshot, inputs: &[PathBuf], reader: &DocumentReader) -> Result<()> {
     let (home, mut records, mut runs) =
         (Home::at(&archive.home.out), RecordReader::new(&archive.home.store), Vec::<Run>::new());
-    for run in archive.state.runs.iter().rev() {
+    let all = &archive.state.runs;
+    let have_one_selection = all.iter().all(|run| !run.is_private && run.selection == all[0].selection);
+    for run in all.iter().rev() {
         let latest = runs
             .iter()
             .find(|later| later.recipe.to == run.recipe.to)
             .map_or(&run.recipe, |later| &later.recipe)
             .clone();
-        let run = Run { recipe: latest, inputs: Vec::new(), ..run.clone() };
+        let reach = if have_one_selection || run.is_private { Reach::default() } else { run.reach.clone() };
+        let run = Run { recipe: latest, inputs: Vec::new(), reach, ..run.clone() };
         runs.extend((!runs.contains(&run)).then_some(run));
     }
     for output in archive.state.outputs.iter().rev() {
@@ -134,6 +137,7 @@ pub(super) fn repair(archive: Snapshot, inputs: &[PathBuf], reader: &DocumentRea
                 is_private: false,
                 keeps_originals: output.has_original,
                 inputs: Vec::new(),
+                reach: Reach::default(),
             });
         }
     }
@@ -145,7 +149,7 @@ pub(super) fn repair(archive: Snapshot, inputs: &[PathBuf], reader: &DocumentRea
     }
     for run in runs {
         let mut batch = batch().following(&run.recipe)?.select(run.selection).keep_originals(run.keeps_originals);
-        batch.adds_no_message = run.is_private;
+        batch.adds_only_from = (!have_one_selection).then_some(run.reach);
         ingest::run(&batch, Inputs { paths: inputs.into(), opened: None })?;
     }
     Ok(())

@@ -206,3 +206,22 @@ fn a_repair_doubles_no_mail_that_both_the_archive_and_the_inputs_have() {
     assert_eq!(scratch.read("out/manifest.jsonl").lines().count(), 3);
     assert_has(&scratch.run("convert out in -o out --to text").stderr, &["3 messages converted, 0 unchanged"]);
 }
+
+#[test]
+fn a_later_run_on_another_input_releases_nothing_that_a_selection_withheld() {
+    for selection in ["--query anemone", "--person anemone@example.org", "--only list"] {
+        let scratch = Scratch::new();
+        scratch.write("in/a.mbox", mbox_of_words(&["anemone", "barnacle"]));
+        scratch.write("list", "anemone@example.org");
+        scratch.write("other.mbox", mbox_of_words(&["cuttlefish"]));
+        scratch.run(&format!("convert ./in/ -o out {selection}"));
+        scratch.run("convert other.mbox -o out");
+        scratch.write("other.mbox", mbox_of_words(&["cuttlefish", "dogfish"]));
+        assert_eq!(scratch.run("verify out in other.mbox").stdout, "other.mbox, message 2: not in the archive\n");
+        assert_has(&scratch.run("verify out in other.mbox --repair").stderr, &["lacks nothing"]);
+
+        fs::rename(scratch.path("in"), scratch.path("moved")).unwrap();
+        assert_has(&scratch.run("verify out moved --repair").stderr, &["run your convert command again"]);
+        assert_lacks(&scratch.read("out/manifest.jsonl"), &["barnacle"]);
+    }
+}

@@ -31,7 +31,7 @@ struct Holdings<'h> {
     judges: Vec<Judge<'h>>,
 }
 
-/// Each message by its name, with the cause if it cannot be read. What every run's selection left out is not lacking, and
+/// Each message by its name, with the cause if it cannot be read. What every run on its input left out is not lacking, and
 /// neither is what has been removed, nor a duplicate.
 pub(in crate::archive) fn lacking(
     batch: &Batch<'_>,
@@ -74,7 +74,14 @@ fn look_for(
             (run.is_private && state.withheld.contains(&digest.first_half()))
                 || examiner.judge(judge, &location, &bytes).is_ok_and(|verdict| verdict.left_out.is_some())
         };
-        if known.contains(&digest) || (!judges.is_empty() && judges.iter().zip(&state.runs).all(leaves_out)) {
+        // An input that has been moved or renamed may be that of any run.
+        let has_read = |run: &Run| run.reach.has(&location.place.source);
+        let is_unwanted = || {
+            let is_known = state.runs.iter().any(has_read);
+            let runs = judges.iter().zip(&state.runs);
+            !judges.is_empty() && runs.filter(|(_, run)| !is_known || has_read(run)).all(leaves_out)
+        };
+        if known.contains(&digest) || is_unwanted() {
             return Ok(true);
         }
         contain_panic(|| {

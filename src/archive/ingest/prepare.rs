@@ -91,7 +91,8 @@ impl Preparer<'_> {
             return Ok(Fate::LeftOut(reason, is_private.then(|| self.examiner.digest(location, &bytes))));
         }
         let digest = self.examiner.digest(location, &bytes);
-        if self.examiner.batch.adds_no_message && !self.settled.contains(&digest) {
+        let may_add = self.examiner.batch.adds_only_from.as_ref().is_none_or(|reach| reach.has(&location.place.source));
+        if !may_add && !self.settled.contains(&digest) {
             return Ok(Fate::LeftOut(LeftOut::Query, None));
         }
         if self.elsewhere.contains(&digest) {

@@ -18,7 +18,7 @@ use crate::archive::entry::source_name;
 use crate::archive::fingerprint::{Fingerprint, lasting_hash};
 use crate::archive::home::{Home, INDEX, INDEX_FILES, INVENTORY, MANIFEST, SKIPPED};
 use crate::archive::judge::Judge;
-use crate::archive::log::{Record, RecordReader, Run, State};
+use crate::archive::log::{Reach, Record, RecordReader, Run, State};
 use crate::archive::options::{Aim, Batch, Progress, Summary};
 use crate::archive::snapshot::Snapshot;
 use crate::archive::store::Store;
@@ -205,6 +205,7 @@ fn note_inputs(batch: &Batch<'_>, state: &State, inputs: &[PathBuf], listing: &m
     for file in &mut listing.files {
         folders[file.input].1.iter().for_each(|folder| file.folders = Path::new(folder).join(&file.within));
     }
+    let reach = Reach::of(inputs);
     let inputs = folders.into_iter().filter_map(|(input, folder)| Some((input, folder?))).collect();
     let run = Run {
         recipe: batch.recipe(),
@@ -212,6 +213,7 @@ fn note_inputs(batch: &Batch<'_>, state: &State, inputs: &[PathBuf], listing: &m
         is_private: batch.selection.is_private(),
         keeps_originals: batch.keeps_originals,
         inputs,
+        reach,
     };
     (batch.aim == Aim::Convert && state.runs.last() != Some(&run)).then_some(run)
 }

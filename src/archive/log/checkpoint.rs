@@ -17,7 +17,7 @@ use crate::archive::home::{CHECKPOINT, LOG};
 use crate::base::threads;
 
 /// Raised whenever what is kept of a record changes.
-const LAYOUT: u32 = 1;
+const LAYOUT: u32 = 2;
 const ITEMS_IN_BLOCK: usize = 4096;
 
 #[derive(Serialize, Deserialize)]

@@ -12,6 +12,8 @@ mod state;
 pub(super) use kept::Change;
 pub(super) use line::Line;
 pub(super) use reader::RecordReader;
-pub(super) use records::{FORMAT, FailureRecord, MessageRecord, OutputRecord, Record, RecordRef, Run, SightingRecord};
+pub(super) use records::{
+    FORMAT, FailureRecord, MessageRecord, OutputRecord, Reach, Record, RecordRef, Run, SightingRecord,
+};
 pub(super) use replay::replay;
 pub(super) use state::State;

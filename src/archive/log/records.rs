@@ -1,11 +1,13 @@
 //! The lines of the log. A later record about the same thing takes the place of an earlier one.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
+use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::archive::entry::{Description, Output, Piece, Place, Recipe, TextRef};
-use crate::archive::fingerprint::Fingerprint;
+use crate::archive::entry::{Description, Output, Piece, Place, Recipe, TextRef, source_name};
+use crate::archive::fingerprint::{Fingerprint, lasting_hash};
 use crate::archive::selection::Selection;
 
 pub(in crate::archive) const FORMAT: u32 = 2;
@@ -48,6 +50,27 @@ pub(in crate::archive) struct Run {
     pub(in crate::archive) keeps_originals: bool,
     /// Each input as it was typed, with the folder that its mail went under.
     pub(in crate::archive) inputs: Vec<(String, String)>,
+    #[serde(default)]
+    pub(in crate::archive) reach: Reach,
+}
+
+/// The inputs of a run, for which alone its selection holds. They are hashes, since a name may tell what was withheld.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(in crate::archive) struct Reach(BTreeSet<u64>);
+
+impl Reach {
+    pub(in crate::archive) fn of(inputs: &[PathBuf]) -> Self {
+        Self(inputs.iter().map(|input| Self::hash(input)).collect())
+    }
+
+    /// Whether the file at `source` is one of them, or in one.
+    pub(in crate::archive) fn has(&self, source: &str) -> bool {
+        Path::new(source).ancestors().any(|step| self.0.contains(&Self::hash(step)))
+    }
+
+    fn hash(path: &Path) -> u64 {
+        lasting_hash(source_name(&PathBuf::from_iter(path.components().filter(|step| *step != Component::CurDir))))
+    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crate::base::diag::wording::{counted, visible};
-use crate::batch::{Archive, List};
+use crate::batch::{Archive, List, Problem};
 use crate::cli::args::{Remove, Verify};
 use crate::cli::status::{DONE, FOUND};
 use crate::cli::terminal::{self, Status};
@@ -16,10 +16,10 @@ pub(crate) fn verify(args: &Verify) -> Status {
     if args.repair {
         signals::watch();
         let found = std::mem::replace(&mut problems, archive.repair(&args.inputs)?);
-        let remaining = std::collections::BTreeSet::from_iter(&problems);
+        let remaining = std::collections::BTreeSet::from_iter(problems.iter().map(subject));
         found
             .iter()
-            .filter(|problem| !remaining.contains(problem))
+            .filter(|problem| !remaining.contains(&subject(problem)))
             .try_for_each(|problem| writeln!(out, "{}; mended", visible(&problem.to_string())))?;
     }
     problems.iter().try_for_each(|problem| writeln!(out, "{}", visible(&problem.to_string())))?;
@@ -30,12 +30,27 @@ pub(crate) fn verify(args: &Verify) -> Status {
             "{name} is whole, and lacks nothing that was selected from the inputs: {} checked",
             counted(count, "output")
         ),
-        count if args.repair => {
-            format!("{name} still has {}; name the inputs that its mail came from", counted(count, "problem"))
-        }
-        count => format!("{name} has {}; --repair mends what it can", counted(count, "problem")),
+        count => format!("{name} has {}; {}", counted(count, "problem"), advice(&problems, args.repair)),
     });
     Ok(if problems.is_empty() { DONE } else { FOUND })
+}
+
+fn advice(problems: &[Problem], has_repaired: bool) -> &'static str {
+    let is_damage = |problem: &Problem| matches!(problem, Problem::Changed(..) | Problem::Gone(..));
+    match (problems.iter().any(is_damage), has_repaired) {
+        (true, false) => "--repair mends what it can",
+        (true, true) => "to mend the rest, name the inputs that its mail came from",
+        _ if problems.iter().any(|problem| matches!(problem, Problem::Lacking(_))) => "run your convert command again",
+        _ => "keep the inputs that are named",
+    }
+}
+
+/// What a problem is about, whether it is changed or gone.
+fn subject(problem: &Problem) -> Problem {
+    match problem.clone() {
+        Problem::Changed(path, message) => Problem::Gone(path, message),
+        other => other,
+    }
 }
 
 pub(crate) fn remove(args: &Remove) -> Status {
