@@ -40,16 +40,23 @@ impl Cuts {
         }
     }
 
-    fn copy(&self, mut file: &File, out: &mut dyn Write) -> io::Result<()> {
+    fn copy(&self, file: &File, out: &mut dyn Write) -> io::Result<()> {
         let starts = [0].into_iter().chain(self.0.iter().map(|(span, _)| span.end));
-        for (start, end) in
-            starts.zip(self.0.iter().map(|(span, _)| span.start).chain([UNKNOWN])).filter(|(start, end)| start < end)
-        {
-            file.seek(SeekFrom::Start(start))?;
-            io::copy(&mut io::BufReader::with_capacity(64 << 10, file.take(end - start)), out)?;
-        }
-        Ok(())
+        let ends = self.0.iter().map(|(span, _)| span.start).chain([UNKNOWN]);
+        copy_spans(file, starts.zip(ends).map(|(start, end)| start..end), out)
     }
+}
+
+pub(super) fn copy_spans(
+    mut file: &File,
+    spans: impl Iterator<Item = Range<u64>>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    for span in spans.filter(|span| !span.is_empty()) {
+        file.seek(SeekFrom::Start(span.start))?;
+        io::copy(&mut io::BufReader::with_capacity(64 << 10, file.take(span.end - span.start)), out)?;
+    }
+    Ok(())
 }
 
 fn has_removed_messages(state: &State) -> bool {
@@ -93,7 +100,8 @@ fn delete_removed_outputs(store: &mut Store, dead: &mut BTreeMap<String, Vec<Ran
         move |_| has_any
     }) {
         let is_removed = state.is_removed(state.message_of(state.sighting_of(output)));
-        match (is_removed, output.span()) {
+        let shifted = state.shifted.get(&output.record.start).map(|&start| start..UNKNOWN.min(start + output.size));
+        match (is_removed, shifted.or(output.span())) {
             (true, Some(span)) => dead.entry(output.path.to_string()).or_default().push(span),
             (true, None) if output.start.is_none() => {
                 doomed.extend(store.records.output(output.record)?.output.pieces().map(|piece| piece.path.clone()))
@@ -159,7 +167,8 @@ fn write_log(
         }
         let mut record = OutputRecord { replaces: Vec::new(), ..records.output(output.record)? };
         let main = &mut record.output.main;
-        main.start = main.start.map(|start| cuts.get(&main.path).map_or(start, |cuts| cuts.moved(start)));
+        let start = state.shifted.get(&output.record.start).copied().or(main.start);
+        main.start = start.map(|start| cuts.get(&main.path).map_or(start, |cuts| cuts.moved(start)));
         write(Record::Output(record))?;
     }
     for failure in state.failures.iter().filter(|failure| !failure.is_cleared) {

@@ -225,3 +225,36 @@ fn a_later_run_on_another_input_releases_nothing_that_a_selection_withheld() {
         assert_lacks(&scratch.read("out/manifest.jsonl"), &["barnacle"]);
     }
 }
+
+#[test]
+fn an_edit_of_one_message_in_a_file_costs_no_other() {
+    for out in ["all.mbox", "all.jsonl"] {
+        for edited in ["About a", "About an anemone of some length"] {
+            let scratch = converted(&format!("-o {out}"));
+            let whole = scratch.read(out);
+            scratch.write(out, whole.replace("About anemone", edited));
+            scratch.write("in", mbox_of_words(&["anemone"]));
+            assert_has(&scratch.run(&format!("verify {out} in --repair")).stderr, &["lacks nothing", "3 outputs"]);
+            assert_eq!(scratch.read(out).len(), whole.len());
+            let aside = scratch.read(&format!("{out}.changed"));
+            assert!(aside.contains(edited) && !aside.contains("barnacle"), "{aside}");
+        }
+    }
+}
+
+#[test]
+fn a_mail_that_a_mail_program_has_deleted_from_an_mbox_costs_no_other() {
+    for deleted in 0..2 {
+        let scratch = Scratch::new();
+        scratch.write("in", mbox_of_words(&["anemone", "barnacle", "cod"]));
+        scratch.run("convert in -o all.mbox");
+        let mut mails =
+            Vec::from_iter(scratch.read("all.mbox").split("From ").skip(1).map(|mail| format!("From {mail}")));
+        mails.remove(deleted);
+        scratch.write("all.mbox", mails.concat());
+        scratch.write("other", mbox_of_words(&["dogfish"]));
+        assert_eq!(scratch.run("convert other -o all.mbox --force").status, 0);
+        assert!(scratch.read("all.mbox").starts_with(&mails.concat()));
+        assert_eq!(scratch.run("verify all.mbox").stdout.lines().count(), 1);
+    }
+}

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::Path;
 
 use super::names::Names;
 use super::put::{Destination, Put, Wish};
-use super::{wacz, warc_reader};
+use super::{shifted, wacz, warc_reader};
 use crate::archive::compact;
 use crate::archive::entry::{Output, UNKNOWN};
 use crate::archive::log::{RecordRef, State};
@@ -19,7 +20,6 @@ use crate::base::files::guard::InputGuard;
 use crate::base::files::staged::{self, cannot_write, in_the_way};
 use crate::base::files::sync;
 use crate::message::mime::Date;
-use crate::write::formats::name_ends_with;
 use crate::write::warc::WarcWriter;
 
 pub(super) struct Containers {
@@ -87,55 +87,82 @@ impl Containers {
                 (store.records.output(*record)?.output.main.condition(&root) == Condition::Whole).then_some(*span),
             );
         }
+        let opening = shifted::opening(&path).filter(|_| len > 0);
+        let found = opening.map(|opening| find_again(store, &path, opening, own)).transpose()?;
         // A power failure takes only the end.
         let is_cut = len < end
+            && found.as_ref().is_none_or(|found| found.len() <= whole.len())
             && own.iter().filter(|([_, end], _)| *end <= len).count() == whole.len()
             && is_front_of_a_message(&path, whole.last());
-        let mut dead = Vec::new();
         if is_cut {
-            dead.push(own.get(whole.len()).map_or(len, |([start, _], _)| len.min(*start))..UNKNOWN);
-        } else if force {
-            set_aside(store, &path)?;
-            let starts = [warc_reader::start_of_records(&path)].into_iter().chain(whole.iter().map(|[_, end]| *end));
-            dead.extend(
-                starts
-                    .zip(whole.iter().map(|[start, _]| *start).chain([UNKNOWN]))
-                    .map(|(start, end)| start..end)
-                    .filter(|span| !span.is_empty()),
-            );
-        } else {
+            let rest = own.get(whole.len()).map_or(len, |([start, _], _)| len.min(*start))..UNKNOWN;
+            store.state.dead_spans.entry(name.into()).or_default().push(rest);
+            return Ok(());
+        }
+        if !force {
             return Err(in_the_way(format!(
                 "{} has been changed since we wrote it; move it, or use force",
                 path.display()
             )));
         }
-        store.state.dead_spans.entry(name.into()).or_default().extend(dead);
+        let kept = match found {
+            Some(found) => {
+                store.state.shifted.extend(own.iter().map(|(_, record)| (record.start, UNKNOWN)));
+                store.state.shifted.extend(found.iter().map(|(record, span)| (*record, span.start)));
+                Vec::from_iter(found.into_iter().map(|(_, span)| span))
+            }
+            None => Vec::from_iter(whole.iter().map(|&[start, end]| start..end)),
+        };
+        let starts = [warc_reader::start_of_records(&path)].into_iter().chain(kept.iter().map(|span| span.end));
+        let gaps = starts.zip(kept.iter().map(|span| span.start).chain([UNKNOWN])).map(|(start, end)| start..end);
+        let dead = Vec::from_iter(gaps.filter(|span| !span.is_empty()));
+        // Pieces of a WARC file would be no WARC file.
+        set_aside(store, &path, if opening.is_some() { &dead } else { ALL })?;
+        let earlier = store.state.dead_spans.entry(name.into()).or_default();
+        earlier.retain(|_| opening.is_none());
+        earlier.extend(dead);
         Ok(())
     }
+}
+
+/// Those of `own` that are whole, by the start of their records, with where they are now.
+fn find_again(
+    store: &mut Store,
+    path: &Path,
+    opening: &[u8],
+    own: &[([u64; 2], RecordRef)],
+) -> Result<Vec<(u64, Range<u64>)>> {
+    let digest = |(_, record): &(_, RecordRef)| Ok((store.records.output(*record)?.output.main.sha256, record.start));
+    shifted::find(path, opening, own.iter().map(digest).collect::<Result<_>>()?).map_err(cannot_write(path))
 }
 
 /// Whether what follows the last `whole` message is less than a message. A mail program that deletes one leaves whole ones.
 fn is_front_of_a_message(path: &Path, whole: Option<&[u64; 2]>) -> bool {
     let Ok(mut file) = File::open(path) else { return true };
     file.seek(SeekFrom::Start(whole.map_or(0, |[_, end]| *end))).is_ok()
-        && match path {
-            _ if name_ends_with(path, ".mbox") => crate::source::mbox::Mbox::new(file).nth(1).is_none(),
-            _ if name_ends_with(path, "json") || name_ends_with(path, ".jsonl") => {
-                !std::io::BufReader::new(file).bytes().any(|octet| matches!(octet, Ok(b'\n')))
-            }
-            _ => true,
+        && match shifted::opening(path) {
+            Some([]) => !std::io::BufReader::new(file).bytes().any(|octet| matches!(octet, Ok(b'\n'))),
+            Some(_) => crate::source::mbox::Mbox::new(file).nth(1).is_none(),
+            None => true,
         }
 }
 
-/// Keeps a copy of a file that may hold mail which is not ours.
-fn set_aside(store: &Store, path: &Path) -> Result<()> {
+const ALL: &[Range<u64>] = std::slice::from_ref(&(0..UNKNOWN));
+
+/// Keeps a copy of the `spans` of a file, which may hold mail that is not ours.
+fn set_aside(store: &Store, path: &Path, spans: &[Range<u64>]) -> Result<()> {
     let names = (1..).map(|number| {
         path.with_added_extension(if number == 1 { "changed".into() } else { format!("changed-{number}") })
     });
     let Some(aside) = names.take(10_000).find(|name| !staged::exists(name)) else {
         return Err(staged::refuse_existing(path));
     };
-    let copy = NewFile::copy_of(File::open(path).map_err(cannot_write(path))?, &store.folder.staging)?;
+    let file = File::open(path).map_err(cannot_write(path))?;
+    let (copy, ()) =
+        NewFile::write(&store.folder.staging, |out| Ok(compact::copy_spans(&file, spans.iter().cloned(), out)?))?;
+    if copy.size == 0 {
+        return Ok(());
+    }
     sync::files(&[copy.staged.path()]).map_err(cannot_write(&aside))?;
     store.folder.publish(&copy.staged.keep(), &aside)
 }
@@ -182,7 +209,7 @@ impl Destination for Containers {
             if !wish.force {
                 return Err(staged::refuse_existing(&path));
             }
-            set_aside(store, &path)?;
+            set_aside(store, &path, ALL)?;
             store.folder.remove(&path)?;
         }
         let end = self.ends.entry(name.clone()).or_insert(warc_reader::start_of_records(&path));

@@ -6,6 +6,7 @@ mod files;
 pub(super) mod maildir;
 mod names;
 mod put;
+mod shifted;
 pub(super) mod wacz;
 pub(super) mod warc_reader;
 
