@@ -71,14 +71,15 @@ pub(super) fn describe_body(
         body_text::preview(new.as_deref().unwrap_or(front)).chars().take(PREVIEW_CHARACTERS).collect();
     let content = || [identity::without_layout(&text, true), identity::shape_of_tables(page)].concat();
     let likeness = identity::across_containers(page, headers, &layout.attachments, content);
-    (with_plain_versions(text, page, &layout), likeness)
+    (with_plain_versions(text, page, &layout, description), likeness)
 }
 
-fn with_plain_versions(mut text: String, page: &Page<'_>, layout: &Layout<'_>) -> String {
+fn with_plain_versions(mut text: String, page: &Page<'_>, layout: &Layout<'_>, about: &mut Description) -> String {
     if text.contains(BEFORE_THE_PLAIN_VERSION) {
         text = text.replace(BEFORE_THE_PLAIN_VERSION, " ");
     }
     let plain = only_in_plain_versions(page, layout, &text);
+    about.plain_version = (!plain.is_empty()).then(|| Fingerprint::of([identity::without_layout(&plain, true)]));
     text.extend((!plain.is_empty()).then_some(BEFORE_THE_PLAIN_VERSION));
     text + &plain
 }

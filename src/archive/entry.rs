@@ -126,6 +126,9 @@ pub struct Description {
     /// Equal for all copies of this mail, in any container. It is the mail's address in the index, and so never changes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) fingerprint: Option<Fingerprint>,
+    /// Of what only its plain version says. Outlook drops that, so copies may differ in it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) plain_version: Option<Fingerprint>,
     pub(super) missing: Vec<MissingLink>,
     pub(super) unused: Vec<String>,
     pub(super) defects: Vec<DefectRecord>,

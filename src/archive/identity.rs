@@ -129,9 +129,10 @@ pub(super) fn shape_of_tables(page: &Page<'_>) -> Vec<u8> {
     shape
 }
 
-/// What copies of one mail may differ in, as short hashes: To with Cc, Bcc, and Reply-To. 0 stands for no address.
+/// What copies of one mail may differ in, as short hashes: To with Cc, Bcc, Reply-To, and what only the plain version says.
+/// 0 stands for none.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Addressing([u32; 3]);
+pub(super) struct Addressing([u32; 4]);
 
 impl Addressing {
     pub(super) fn of(message: &Description) -> Self {
@@ -140,10 +141,11 @@ impl Addressing {
             let addresses = BTreeSet::from_iter(bare.filter(|address| address.contains('@')).map(str::to_lowercase));
             if addresses.is_empty() { 0 } else { lasting_hash(addresses) as u32 | 1 }
         };
-        Self([hash(&[&message.recipients, &message.cc]), hash(&[&message.bcc]), hash(&[&message.reply_to])])
+        let plain = message.plain_version.map_or(0, |digest| digest.first_half() as u32 | 1);
+        Self([hash(&[&message.recipients, &message.cc]), hash(&[&message.bcc]), hash(&[&message.reply_to]), plain])
     }
 
-    /// Whether a copy with these addresses tells nothing that one with `other` does not.
+    /// Whether a copy with these tells nothing that one with `other` does not.
     pub(super) fn is_within(self, other: Self) -> bool {
         self.0.iter().zip(other.0).all(|(&own, other)| own == 0 || own == other)
     }

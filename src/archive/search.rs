@@ -164,11 +164,11 @@ impl<'a> Search<'a> {
                 let (mut records, mut fitting) = (RecordReader::new(store), Vec::new());
                 for &number in numbers {
                     let copies = relations.entries(number, &mut records)?;
-                    let text = records.text(copies[0].text).ok_or_else(|| {
+                    let text = records.text_of_mail(&copies).ok_or_else(|| {
                         let cause = format!("the text of {} is damaged; repair the archive", copies[0].place.name());
                         cannot_read(&home.out)(std::io::Error::other(cause))
                     })?;
-                    fitting.extend(self.matcher.fits(&copies, text).then_some(number));
+                    fitting.extend(self.matcher.fits(&copies, &text).then_some(number));
                 }
                 Ok(fitting)
             })?;

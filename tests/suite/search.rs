@@ -331,11 +331,32 @@ fn a_hostile_attachment_costs_only_itself() {
 #[test]
 fn what_only_the_plain_version_says_is_found_and_withholds_its_mail() {
     let scratch = Scratch::new();
-    let versions = [part("text/plain", "", "The Ferry leaves.\r\nAsk the barrister."), html("<p>The ferry leaves.")];
+    let versions =
+        [part("text/plain", "", "The Ferry leaves.\r\n\r\nAsk the barrister."), html("<p>The ferry leaves.")];
     scratch.write("in/a.eml", format!("To: a@example.org\r\nSubject: A\r\n{}", multipart("alternative", &versions)));
     assert_eq!(scratch.run("convert in -o out").status, 0);
     assert_eq!([found(&scratch, "barrister", "in"), found(&scratch, "barrister", "out")], ["A", "A"]);
     assert_has(&scratch.run("convert in --query=-barrister --to eml -o request").stderr, &["1 left out"]);
     let line: Value = serde_json::from_str(&scratch.run("convert in --to jsonl").stdout).unwrap();
     assert_eq!([&line["text"], &line["only_in_plain_version"]], ["The ferry leaves.", "Ask the barrister.\n"]);
+}
+
+#[test]
+fn a_plain_version_is_found_by_its_phrases_and_in_any_copy() {
+    let scratch = Scratch::new();
+    let page = html("<p>We accept 19.95 and do not ask.");
+    for (name, plain) in [("a", "We accept 19.95"), ("b", "We do not\r\naccept"), ("c", "95.19"), ("d", "do not ask")] {
+        let body = multipart("alternative", &[part("text/plain", "", plain), page.clone()]);
+        scratch.write(
+            format!("in/{name}.eml"),
+            format!("From: a@example.org\r\nMessage-ID: <a@x>\r\nSubject: A\r\n{body}"),
+        );
+    }
+    for out in ["out", "all.mbox"] {
+        let converted = scratch.run(&format!("convert in --skip-duplicates -o {out}"));
+        assert_has(&converted.stderr, &["3 messages converted"]);
+        for query in ["95.19", "\"we do not accept\"", "19.95"] {
+            assert_eq!(found(&scratch, query, out), "A", "{query}");
+        }
+    }
 }

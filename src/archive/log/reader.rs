@@ -1,12 +1,14 @@
 //! Reads records and texts again. Each thread has its own reader.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use super::line::Line;
 use super::records::{MessageRecord, OutputRecord, Record, RecordRef, SightingRecord};
 use super::span_reader::SpanReader;
-use crate::archive::entry::{Entry, TextRef};
+use crate::archive::entry::{BEFORE_THE_PLAIN_VERSION, Entry, TextRef};
 use crate::archive::home::{LOG, TEXTS};
 use crate::base::diag::{Error, Result};
 use crate::source::naming::cannot_read;
@@ -95,5 +97,21 @@ impl RecordReader {
             .read(&(at.start..at.start.checked_add(at.len.into())?))
             .ok()?;
         simdutf8::basic::from_utf8(octets).ok().filter(|_| crc32fast::hash(octets) == at.crc32)
+    }
+
+    /// The text of the first of a mail's `copies`, with the plain versions of them all.
+    pub(in crate::archive) fn text_of_mail(&mut self, copies: &[Entry]) -> Option<Cow<'_, str>> {
+        let (first, mut more) = (&copies[0], String::new());
+        let mut seen = BTreeSet::from([None, first.message.plain_version]);
+        for copy in copies.iter().filter(|copy| seen.insert(copy.message.plain_version)) {
+            more += copy.message.split(self.text(copy.text)?).1;
+        }
+        let text = self.text(first.text)?;
+        if more.is_empty() {
+            return Some(text.into());
+        }
+        let (body, rest) = text.split_at(first.message.split(text).0.len());
+        let rest = rest.strip_prefix(BEFORE_THE_PLAIN_VERSION).unwrap_or(rest);
+        Some(format!("{body}{BEFORE_THE_PLAIN_VERSION}{more}{rest}").into())
     }
 }

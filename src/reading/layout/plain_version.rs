@@ -8,7 +8,10 @@ use crate::message::mime::{Part, PartKind, PartSet};
 use crate::page::resolve::Page;
 use crate::reading::plain;
 
-/// The lines of the plain versions that `layout` passes over, as far as they have a word that `shown` lacks.
+/// Runs of this many words are compared, since the same words in another order say something else.
+const LONGEST_RUN: usize = 3;
+
+/// The paragraphs of the plain versions that `layout` passes over, as far as they say something that `shown` does not.
 pub(crate) fn only_in_plain_versions(page: &Page<'_>, layout: &Layout<'_>, shown: &str) -> String {
     let is_version = |part: &Part<'_>| {
         part.parent().is_some_and(|outer| outer.kind() == PartKind::Alternative) && part.media_type() == "text/plain"
@@ -21,14 +24,18 @@ pub(crate) fn only_in_plain_versions(page: &Page<'_>, layout: &Layout<'_>, shown
     let texts = layout.blocks.iter().filter_map(|block| if let Block::Text(part) = block { Some(*part) } else { None });
     let read: PartSet = texts.chain(layout.attachments.iter().copied()).collect();
     versions.retain(|part| !read.contains(*part));
-    let (shown, mut lines) = (shown.to_lowercase(), String::new());
-    let said: HashSet<&str> = words(&shown).collect();
+    let (shown, mut kept) = (shown.to_lowercase(), String::new());
+    let shown = Vec::from_iter(words(&shown));
+    let said: HashSet<&[&str]> = (1..=LONGEST_RUN).flat_map(|len| shown.windows(len)).collect();
     for text in versions.into_iter().map(plain::read) {
-        let lowered = text.to_lowercase();
-        let pairs = text.lines().zip(lowered.lines());
-        lines.extend(
-            pairs.filter(|(_, line)| words(line).any(|word| !said.contains(word))).flat_map(|(line, _)| [line, "\n"]),
-        );
+        let lines = Vec::from_iter(text.lines());
+        for paragraph in lines.split(|line| line.trim().is_empty()).map(|lines| lines.join("\n")) {
+            let lowered = paragraph.to_lowercase();
+            let own = Vec::from_iter(words(&lowered));
+            if own.windows(own.len().clamp(1, LONGEST_RUN)).any(|run| !said.contains(run)) {
+                kept.extend([&paragraph, "\n"]);
+            }
+        }
     }
-    lines
+    kept
 }

@@ -84,13 +84,13 @@ pub(super) fn write(source: &Source<'_>, numbers: Range<usize>, files: &Files<'_
     let (mut records, mut has_all_texts) = (RecordReader::new(source.store), true);
     for (place, number) in numbers.enumerate() {
         let copies = source.relations.entries(number, &mut records)?;
-        let text = records.text(copies[0].text);
+        let text = records.text_of_mail(&copies);
         has_all_texts &= text.is_some();
         builder.add(
             place,
             &Row::new(source.relations.original(number), &copies),
             &copies,
-            text.unwrap_or_default(),
+            &text.unwrap_or_default(),
             files,
         )?;
     }
