@@ -7,9 +7,6 @@ use super::codec::{find_ignore_case, starts_with_ignore_case, without_leading_bl
 /// Enough of a file's start for every signature. That of a disc image stands 32 KiB in.
 pub(crate) const TELLING_LEN: usize = 33 << 10;
 
-pub(crate) const A_RAR_ARCHIVE: &str = "a RAR archive";
-pub(crate) const A_7_ZIP_ARCHIVE: &str = "a 7-Zip archive";
-
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct FileType {
     pub(crate) family: Family,
@@ -60,7 +57,7 @@ pub(crate) enum ArchiveFormat {
 }
 
 macro_rules! row {
-    ($family:expr, $extension:literal, $media_types:expr, $called:expr) => {
+    ($family:expr, $extension:literal, $media_types:expr, $called:literal) => {
         &const { FileType { family: $family, extension: $extension, media_types: &$media_types, called: $called } }
     };
 }
@@ -71,6 +68,25 @@ pub(crate) const ZIP: &FileType = row!(
     ["application/zip"],
     "a ZIP archive (as .docx and .maff files are)"
 );
+/// Each with where its mark stands. One file may have several of these, and another type's as well.
+#[rustfmt::skip]
+const CONTAINERS: [(usize, &[u8], &FileType); 13] = [
+    (0, b"Rar!\x1a\x07", row!(Family::Sealed, "rar", ["application/vnd.rar", "application/x-rar-compressed"], "a RAR archive")),
+    (0, b"7z\xbc\xaf\x27\x1c", row!(Family::Sealed, "7z", ["application/x-7z-compressed"], "a 7-Zip archive")),
+    (0, b"MSCF\0", row!(Family::Sealed, "cab", ["application/vnd.ms-cab-compressed"], "a cabinet archive")),
+    (0, b"\x28\xb5\x2f\xfd", row!(Family::Sealed, "zst", ["application/zstd"], "compressed with Zstandard")),
+    (0, b"MSWIM\0\0\0", row!(Family::Sealed, "wim", ["application/x-ms-wim"], "a Windows image")),
+    (0, b"conectix\0", row!(Family::Sealed, "vhd", ["application/x-vhd"], "a virtual disk")),
+    (0, b"vhdxfile", row!(Family::Sealed, "vhdx", ["application/x-vhdx"], "a virtual disk")),
+    (2, b"-lh5-", row!(Family::Sealed, "lzh", ["application/x-lzh-compressed"], "an LHA archive")),
+    (7, b"**ACE**", row!(Family::Sealed, "ace", ["application/x-ace-compressed"], "an ACE archive")),
+    (257, b"ustar\0", TAR),
+    (257, b"ustar  \0", TAR),
+    (0x8000, b"\x01CD001", DISC_IMAGE),
+    (0x8000, b"\0BEA01", DISC_IMAGE),
+];
+const TAR: &FileType = row!(Family::Archive(ArchiveFormat::Tar), "tar", ["application/x-tar"], "a tar archive");
+const DISC_IMAGE: &FileType = row!(Family::Sealed, "iso", ["application/x-iso9660-image"], "a disc image");
 pub(crate) const JAR: &FileType = row!(Family::Program, "jar", ["application/java-archive"], "a Java archive");
 pub(crate) const OLM: &FileType =
     row!(Family::Archive(ArchiveFormat::Zip), "olm", [], "an archive of Outlook for Mac (.olm)");
@@ -91,12 +107,15 @@ fn has(start: &[u8], offset: usize, mark: &[u8]) -> bool {
 impl FileType {
     /// The type that the first octets of a file prove.
     pub(crate) fn of(start: &[u8]) -> Option<&'static Self> {
-        Self::by_front(start).or_else(|| Self::by_inner_mark(start)).or_else(|| Self::of_text(start))
+        Self::by_front(start).or_else(|| Self::containers(start).next()).or_else(|| Self::of_text(start))
     }
 
     /// Every type that fits. A tar archive or a disc image may begin as any other file does.
     pub(crate) fn all_of(start: &[u8]) -> impl Iterator<Item = &'static Self> + use<> {
-        Self::by_front(start).or_else(|| Self::of_text(start)).into_iter().chain(Self::by_inner_mark(start))
+        Self::by_front(start)
+            .or_else(|| Self::of_text(start))
+            .into_iter()
+            .chain(Vec::from_iter(Self::containers(start)))
     }
 
     pub(crate) fn family_of(start: &[u8]) -> Option<Family> {
@@ -106,7 +125,7 @@ impl FileType {
     #[rustfmt::skip]
     fn by_front(start: &[u8]) -> Option<&'static Self> {
         use Compression::{Bzip2, Gzip, Xz};
-        use Family::{Compressed, Font, Ole, Other, Pdf, Picture, Program, PropertyList, Pst, Sealed, Tnef, UnreadStore};
+        use Family::{Compressed, Font, Ole, Other, Pdf, Picture, Program, PropertyList, Pst, Tnef, UnreadStore};
         let has = |offset: usize, mark: &[u8]| has(start, offset, mark);
         Some(match start {
             [b'M', b'Z', rest @ ..] if rest.iter().take(62).any(|&octet| octet == 0) => row!(Program, "exe", WINDOWS_PROGRAM, "a program"),
@@ -132,9 +151,6 @@ impl FileType {
             [0x1f, 0x8b, 0x08, ..] => row!(Compressed(Gzip), "gz", ["application/gzip"], "compressed with gzip"),
             _ if has(0, b"\xfd7zXZ\0") => row!(Compressed(Xz), "xz", ["application/x-xz"], "compressed with xz"),
             _ if has(0, b"BZh") && has(4, b"1AY&SY") => row!(Compressed(Bzip2), "bz2", ["application/x-bzip2"], "compressed with bzip2"),
-            _ if has(0, b"Rar!\x1a\x07") => row!(Sealed, "rar", ["application/vnd.rar", "application/x-rar-compressed"], A_RAR_ARCHIVE),
-            _ if has(0, b"7z\xbc\xaf\x27\x1c") => row!(Sealed, "7z", ["application/x-7z-compressed"], A_7_ZIP_ARCHIVE),
-            _ if has(0, b"MSCF\0") => row!(Sealed, "cab", ["application/vnd.ms-cab-compressed"], "a cabinet archive"),
 
             _ if has(0, b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1") => row!(Ole, "ole", [], "an Outlook .msg or another OLE file"),
             _ if has(0, b"\x78\x9f\x3e\x22") => row!(Tnef, "tnef", ["application/ms-tnef"], "Outlook's winmail.dat"),
@@ -155,13 +171,13 @@ impl FileType {
         })
     }
 
-    fn by_inner_mark(start: &[u8]) -> Option<&'static Self> {
-        if has(start, 257, b"ustar\0") || has(start, 257, b"ustar  \0") {
-            Some(row!(Family::Archive(ArchiveFormat::Tar), "tar", ["application/x-tar"], "a tar archive"))
-        } else {
-            let disc_image = row!(Family::Sealed, "iso", ["application/x-iso9660-image"], "a disc image");
-            has(start, 0x8000, b"\x01CD001").then_some(disc_image)
-        }
+    fn containers(start: &[u8]) -> impl Iterator<Item = &'static Self> {
+        CONTAINERS.iter().filter(|(offset, mark, _)| has(start, *offset, mark)).map(|(.., found)| *found)
+    }
+
+    /// Whether what is `called` so has files that we cannot list.
+    pub(crate) fn is_sealed(called: &str) -> bool {
+        CONTAINERS.iter().any(|(.., found)| found.family == Family::Sealed && found.called == called)
     }
 
     fn of_text(start: &[u8]) -> Option<&'static Self> {

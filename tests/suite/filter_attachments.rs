@@ -79,13 +79,18 @@ fn an_archive_that_cannot_be_looked_through_is_held() {
 
 #[test]
 fn an_archive_that_we_cannot_list_is_held_unless_a_rule_names_it() {
-    let disc_image = [&[0; 0x8000][..], b"\x01CD001"].concat();
-    for content in [&b"Rar!\x1a\x07\0"[..], b"7z\xbc\xaf\x27\x1c", b"MSCF\0\0\0\0", &disc_image] {
-        let mail = mail_with(&[file("a.zip", &zip("b.dat", content))]);
-        assert_eq!(apply(REJECT, &mail).report.verdict, Verdict::Quarantine);
+    let also_a_tar = tar("Rar!\x1a\x07", b"x");
+    let [iso, udf] = [b"\x01CD001", b"\0BEA01"].map(|mark| [&[0; 0x8000][..], mark].concat());
+    for content in
+        [&b"Rar!\x1a\x07\0"[..], b"7z\xbc\xaf\x27\x1c", b"MSCF\0\0\0\0", b"\x28\xb5\x2f\xfd", &iso, &udf, &also_a_tar]
+    {
+        let mail = mail_with(&[file("a.zip", &zip("b.pdf", content))]);
+        for policy in [REJECT, "rule = [{attachment-extensions = ['pdf'], action = 'mark'}]"] {
+            assert_eq!(apply(policy, &mail).report.verdict, Verdict::Quarantine);
+        }
         for action in ["pass", "remove"] {
             let policy =
-                format!("rule = [{{attachment-extensions = ['rar', '7z', 'cab', 'iso'], action = '{action}'}}]");
+                format!("rule = [{{attachment-extensions = ['rar', '7z', 'cab', 'zst', 'iso'], action = '{action}'}}]");
             assert_eq!(apply(&policy, &mail).report.verdict, Verdict::Pass);
         }
         assert_eq!(apply("actions.sanitize = true", &mail).report.verdict, Verdict::Pass);

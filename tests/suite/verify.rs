@@ -186,9 +186,10 @@ fn an_archive_does_not_tell_whom_or_what_its_selection_named() {
 fn a_source_with_an_archive_that_is_not_read_may_not_be_deleted() {
     let scratch = converted("-o out");
     scratch.write("more/old.7z", b"7z\xbc\xaf\x27\x1c\0\x04");
+    scratch.write("more/old.tar.zst", b"\x28\xb5\x2f\xfd\0\x04");
     let verified = scratch.run("verify out in more");
     assert_eq!(verified.status, 1);
-    assert_has(&verified.stdout, &["old.7z: a 7-Zip archive is not read"]);
+    assert_has(&verified.stdout, &["old.7z is a 7-Zip archive, which is not read", "old.tar.zst is compressed"]);
 }
 
 #[test]

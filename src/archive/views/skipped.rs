@@ -11,7 +11,7 @@ use crate::archive::entry::source_name;
 use crate::archive::home::SKIPPED;
 use crate::archive::out_folder::OutFolder;
 use crate::base::diag::Result;
-use crate::base::file_type::{A_7_ZIP_ARCHIVE, A_RAR_ARCHIVE};
+use crate::base::file_type::FileType;
 use crate::base::files::staged;
 use crate::base::json_lines::write_line;
 use crate::source::folders::{APPLE_ATTACHMENT, UNDELIVERED};
@@ -40,8 +40,11 @@ impl Skipped {
 
     /// Why the mail that may be in it is not in the archive.
     pub(in crate::archive) fn unopened(&self) -> Option<String> {
-        let may_hold_mail = [A_RAR_ARCHIVE, A_7_ZIP_ARCHIVE].contains(&&*self.seems);
-        may_hold_mail.then(|| format!("{}: {} is not read, and may hold mail; unpack it", self.name(), self.seems))
+        // Each page of a .maff has this beside it.
+        let is_of_maff = self.member.as_ref().is_some_and(|member| member.ends_with("/index.rdf"));
+        let seems = if is_of_maff { "part of a .maff" } else { &self.seems };
+        let may_hold_mail = is_of_maff || FileType::is_sealed(seems);
+        may_hold_mail.then(|| format!("{} is {seems}, which is not read and may hold mail or pages", self.name()))
     }
 
     /// Its name for the summary, unless it is one of a mail program's own working files.

@@ -186,18 +186,23 @@ impl Search<'_> {
         let is_body = part.is_some_and(is_body);
         let types = FileType::all_of(&front)
             .filter(|found| !is_body || !matches!(found.family, Family::Text | Family::Picture));
-        let (mut openings, mut sealed) = (Vec::new(), None);
+        let (mut openings, mut sealed) = (Vec::new(), Vec::new());
         for found in types {
             // What a ZIP archive is depends on what is in it.
             if found != ZIP {
                 kinds.add_type(found);
             }
             openings.extend(Opening::by_content(found));
-            sealed = sealed.or((found.family == Family::Sealed).then_some(found.called));
+            sealed.extend((found.family == Family::Sealed).then_some(found));
         }
-        // A rule that names such an archive has decided on all that may be in it.
-        if let (false, Some(called)) = (self.tell(place, &kinds), sealed) {
-            self.note(Err(place.unreadable(format!("it is {called}"))));
+        self.tell(place, &kinds);
+        // A rule that names this kind of archive has decided on all that may be in it. What it claims to be does not count.
+        for found in sealed {
+            let mut proved = FileKinds::default();
+            proved.add_type(found);
+            if !self.tell(place, &proved) {
+                self.note(Err(place.unreadable(format!("it is {}", found.called))));
+            }
         }
         self.budget.spend_work(COST_OF_A_FILE + front.len())?;
         let is_proved = !openings.is_empty();
