@@ -167,3 +167,21 @@ fn a_form_shows_what_was_filled_in_and_has_no_control() {
     assert_has(&view, &[r#"span:where([data-mhtml-tag="input"])[type"#]);
     assert!(!["<input", "<select", "Monday", "secret"].iter().any(|gone| view.contains(gone)), "{view}");
 }
+
+#[test]
+fn a_form_shows_no_more_and_no_less_than_in_a_browser() {
+    let form = html(
+        "<textarea>R&amp;D</textarea><textarea hidden>token</textarea><select size=3><option>unchosen</select>\
+         <select><option label=Short>longer</select><datalist><option>suggested</datalist><meter value=3 max=5>old</meter>.",
+    );
+    let message = mhtml::Message::parse(form.as_bytes()).unwrap();
+    let view = mhtml::Renderer::new().render(&message.resolve().unwrap()).unwrap();
+    assert_has(
+        &view.html,
+        &["<pre>R&amp;D</pre>", "hidden=\"\"><pre>token</pre></span>", ">[Short]<", ">[3 of 5]</span>."],
+    );
+    assert_has(&view.text, &["R&D", "[Short]", "[3 of 5]"]);
+    for shown in [&view.html, &view.text] {
+        assert_lacks(shown, &["unchosen", "longer", "suggested", "old<", "<textarea"]);
+    }
+}

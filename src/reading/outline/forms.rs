@@ -9,9 +9,7 @@ pub(super) fn add(control: Node<'_>, out: &mut Builder<'_>) {
     let kind = control.attribute("type");
     let value = match control.name() {
         "select" => chosen_options(control),
-        "progress" | "meter" if control.has_attribute("max") => {
-            format!("{} of {}", control.attribute("value"), control.attribute("max"))
-        }
+        "progress" | "meter" => controls::share(&attributes(control)),
         _ if let Some(tick) = controls::tick(&kind, control.has_attribute("checked")) => {
             return out.add_as(Role::Mark, tick);
         }
@@ -22,8 +20,15 @@ pub(super) fn add(control: Node<'_>, out: &mut Builder<'_>) {
     controls::in_brackets(&value).into_iter().for_each(|value| out.flow(&(value + " ")));
 }
 
+fn attributes(element: Node<'_>) -> impl Fn(&str) -> Option<String> {
+    move |name| element.has_attribute(name).then(|| element.attribute(name).into())
+}
+
 fn chosen_options(select: Node<'_>) -> String {
-    let options = select.descendants().filter(|node| node.name() == "option");
-    let options = options.map(|option| (option.has_attribute("selected"), option.children().map(Node::text).collect()));
-    controls::chosen(&Vec::from_iter(options), select.has_attribute("multiple"))
+    let mut choice = controls::Choice::new(&attributes(select));
+    for option in select.descendants().filter(|node| node.name() == "option") {
+        choice.begin_option(&attributes(option));
+        option.children().for_each(|text| choice.add_text(&text.text()));
+    }
+    choice.chosen()
 }

@@ -42,7 +42,12 @@ pub(super) fn element(name: &str) -> Option<&'static str> {
 /// Whether a `<span>` stands for it, with the name in `data-mhtml-tag`.
 pub(super) fn is_custom(name: &str) -> bool {
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-    matches!(name, "slot" | "input" | "select") || (is_plain && name.contains('-'))
+    name == "slot" || is_control(name) || (is_plain && name.contains('-'))
+}
+
+/// Whether it is a part of a form that shows a value.
+pub(super) fn is_control(name: &str) -> bool {
+    matches!(name, "input" | "select" | "datalist" | "textarea" | "progress" | "meter")
 }
 
 pub(super) fn attribute(name: &str) -> Option<&'static str> {

@@ -8,7 +8,7 @@ use super::allowed;
 use super::bounded::BoundedMarkup;
 use super::composed::{self, Setting, Step};
 use super::confinement::Scope;
-use super::controls::{self, Choice};
+use super::controls::{self, Open};
 use super::stylesheets::{Enclosure, Sheet, Stylesheets};
 use super::tickets::Tickets;
 use crate::base::codec::escape::html;
@@ -88,23 +88,23 @@ impl<'p> Preparer<'_, 'p> {
         let mut tokens = resolved.document.tokens_in(range);
         let mut vml = Vml::new(resolved);
         let (mut inert_templates, mut last_start, mut media) = (0_usize, "".into(), Vec::new());
-        let (mut is_listing, mut choice) = (false, None);
+        let (mut is_listing, mut control) = (false, None);
         while let Some((token, span)) = tokens.next() {
-            if let Some(ended) = choice.take_if(|open: &mut Choice| !open.take(&token, &text[span.clone()], &tokens)) {
+            if let Some(ended) = control.take_if(|open: &mut Open| !open.take(&token, &text[span.clone()], &tokens)) {
                 self.end_control(&ended.into_words())?;
             }
             match token {
-                _ if choice.is_some() => {}
-                Token::End(name) if name == "select" || name == "input" => {}
+                _ if control.is_some() => {}
+                Token::End(name) if name != "textarea" && allowed::is_control(&name) => {}
                 Token::Start(tag) if tag.name == "template" => {
                     let is_shadow = tokens.attribute("shadowmode").or(tokens.attribute("shadowrootmode")).is_some();
                     inert_templates += usize::from(inert_templates > 0 || !is_shadow);
                 }
                 Token::End(name) if name == "template" => inert_templates = inert_templates.saturating_sub(1),
                 _ if inert_templates > 0 => {}
-                Token::Start(tag) if tag.name == "select" => {
+                Token::Start(tag) if let Some(open) = Open::new(&tag.name, &tokens) => {
                     self.start_tag(resolved, &Tag { is_self_closed: false, ..tag }, &tokens, &span)?;
-                    choice = Some(Choice::new(&tokens));
+                    control = Some(open);
                 }
                 Token::Start(tag) if tag.name == "input" => match controls::of_input(&tokens) {
                     Some(words) => {
@@ -138,7 +138,10 @@ impl<'p> Preparer<'_, 'p> {
                 }
                 Token::Text | Token::RawText if last_start == "script" => {}
                 Token::Text => write_text(&text[span], &mut self.out.markup.html),
-                Token::RawText if matches!(&*last_start, "xmp" | "plaintext" | "textarea") => {
+                Token::RawText if last_start == "textarea" => {
+                    self.out.markup.html.extend(["<pre>", &html(&htmlize::unescape(&text[span])), "</pre>"]);
+                }
+                Token::RawText if matches!(&*last_start, "xmp" | "plaintext") => {
                     self.out.markup.html.extend(["<pre>", &html(&text[span]), "</pre>"]);
                 }
                 Token::RawText if tokens.open_raw_element().is_none() => {
@@ -150,7 +153,7 @@ impl<'p> Preparer<'_, 'p> {
                 Token::RawText | Token::Doctype | Token::Unfinished => {}
             }
         }
-        choice.map_or(Ok(()), |unclosed| self.end_control(&unclosed.into_words()))
+        control.map_or(Ok(()), |unclosed| self.end_control(&unclosed.into_words()))
     }
 
     fn end_control(&mut self, words: &str) -> Result<()> {
@@ -429,7 +432,7 @@ fn media_of(tokens: &Tokenizer<'_>) -> Vec<Enclosure> {
 fn element_for(name: &str) -> Option<&'static str> {
     match name {
         "form" | "fieldset" | "marquee" | "dialog" => Some("div"),
-        "button" | "legend" | "input" | "select" => Some("span"),
+        _ if matches!(name, "button" | "legend") || allowed::is_control(name) => Some("span"),
         _ => allowed::element(name).or_else(|| (name.contains('-') || name == "slot").then_some("span")),
     }
 }
