@@ -145,3 +145,11 @@ fn a_mail_takes_fields_and_a_text_of_its_own() {
         assert!(packer.clone().header(name, value).pack_html("<p>Hi", Vec::new()).is_err(), "{name}");
     }
 }
+
+#[test]
+fn the_fields_of_a_template_stay_and_are_no_fault() {
+    let packed = run("pack - --from a@example.org --to b@example.org", "<img src={{logo}}><a href={{leave}}>Leave</a>");
+    assert_eq!((packed.status, packed.stderr.as_str()), (0, ""));
+    let message = mhtml::Message::parse(packed.stdout.as_bytes()).unwrap();
+    assert_has(&message.resolve().unwrap().root().unwrap().text(), &["{{logo}}", "{{leave}}"]);
+}

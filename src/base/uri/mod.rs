@@ -71,6 +71,11 @@ pub(crate) fn is_inline(text: &str) -> bool {
     has_scheme(trim(text), &["data:", "about:", "javascript:"])
 }
 
+/// Whether it begins with the field of a template, which a mailing service fills in later.
+pub(crate) fn is_template_field(text: &str) -> bool {
+    ["{", "*|", "%%", "${", "[[", "<%", "%recipient"].iter().any(|opening| text.starts_with(opening))
+}
+
 pub(crate) fn is_script(text: &str) -> bool {
     has_scheme(&without_breaks(trim(text)), &["javascript:", "vbscript:"])
 }

@@ -236,6 +236,7 @@ impl Gatherer<'_> {
             let is_on_the_web = uri::is_remote(&text) && !wire.starts_with(NO_ADDRESS);
             let outcome = match found {
                 Err(OmissionReason::NotFound) if is_on_the_web && !follows_hyperlinks => Err(OmissionReason::Remote),
+                Err(_) if self.packer.is_for_webmail() && uri::is_template_field(&text) => Ok(None),
                 Ok((_, file)) if follows_hyperlinks => Ok(self.by_file.get(&file).copied()),
                 Err(_) if follows_hyperlinks => Ok(None),
                 Ok((steps, file)) => self.include(index, site, &wire, steps, file)?.map(Some),

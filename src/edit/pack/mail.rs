@@ -16,9 +16,6 @@ use crate::page::scan::tokens::{Token, Tokenizer};
 use crate::page::scan::{Document, LinkKind, Syntax};
 use crate::reading::style::inlining::inlined;
 
-/// How the fields of templates begin, which a mailing service fills in later.
-const PLACEHOLDERS: [&str; 7] = ["{", "*|", "%%", "${", "[[", "<%", "%recipient"];
-
 /// Takes out of `gaps` those that the mail no longer links to, such as the background of a rule that nothing matches.
 pub(super) fn parts(names: Names<'_>, gaps: &mut Vec<Gap>) -> Result<Vec<Entity>> {
     let mut pages = inlined_pages(names)?;
@@ -102,7 +99,6 @@ fn rewritten(names: Names<'_>, index: usize, document: &Document<'_>) -> String 
 fn new_link(names: Names<'_>, index: usize, document: &Document<'_>, site: usize) -> Option<String> {
     let (item, text) = (&names.items[index], uri::trim(document.link_text(site)));
     let has_address = !item.base.as_str().starts_with(NO_ADDRESS);
-    let is_placeholder = || PLACEHOLDERS.iter().any(|opening| text.starts_with(opening));
     match item.targets[site] {
         Some(target) if target == index && !names.fragment(target, document, site).is_empty() => {
             Some(names.fragment(target, document, site).into())
@@ -111,7 +107,7 @@ fn new_link(names: Names<'_>, index: usize, document: &Document<'_>, site: usize
         Some(target) if document.sites[site].kind.is_resource() || (!has_address && target != index) => {
             Some(names.url_of(target) + names.fragment(target, document, site))
         }
-        _ if uri::is_absolute(text.as_bytes()) || text.starts_with('#') || is_placeholder() => None,
+        _ if uri::is_absolute(text.as_bytes()) || text.starts_with('#') || uri::is_template_field(text) => None,
         _ if has_address => Some(item.base.resolve(text, document.query_charset(site)).into()),
         _ => text.starts_with("//").then(|| format!("https:{text}")),
     }

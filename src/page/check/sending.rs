@@ -90,6 +90,7 @@ fn judge(link: Link<'_>) -> Option<(FindingCode, &'static str)> {
     };
     Some(match link.kind() {
         LinkKind::Reference | LinkKind::Script | LinkKind::Icon => return None,
+        _ if uri::is_template_field(text) => return None,
         _ if target.is_none() && is_local(text) => {
             (FindingCode::LocalAddress, "is on the sender's own machine or network")
         }
