@@ -20,7 +20,14 @@ use terminal::{Failure, Status};
 
 /// Runs the command with the arguments of the process.
 pub fn main() -> ExitCode {
-    ExitCode::from(run(Arguments::parse()).unwrap_or_else(Failure::report))
+    let arguments = match Arguments::try_parse() {
+        Err(usage) if usage.use_stderr() && commands::filter::is_meant_to_deliver(std::env::args_os()) => {
+            let _ = usage.print();
+            return commands::filter::try_again_later("bad usage").into();
+        }
+        parsed => parsed.unwrap_or_else(|usage| usage.exit()),
+    };
+    ExitCode::from(run(arguments).unwrap_or_else(Failure::report))
 }
 
 fn run(Arguments { command }: Arguments) -> Status {

@@ -153,3 +153,12 @@ fn repair_leaves_a_message_that_no_client_would_show_better() {
     assert!(outcome(format!("DKIM-Signature: v=1\r\n{untyped}")).ends_with("done=none"));
     assert!(outcome(multipart("related; start=\"<r@x>\"", &[picture, page])).ends_with("done=repair"));
 }
+
+#[test]
+fn a_mistyped_flag_in_delivery_bounces_no_mail() {
+    for (flags, status) in [("--always-write --bogus", 75), ("--bogus -- sendmail", 75), ("--bogus", 2)] {
+        let filtered = run(&format!("filter {flags}"), "");
+        assert_eq!(filtered.status, status);
+        assert_has(&filtered.stderr, &["--bogus"]);
+    }
+}

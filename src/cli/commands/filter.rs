@@ -34,12 +34,18 @@ pub(crate) fn run(args: &args::Filter) -> Status {
     Ok(pass_through(&policy, args).unwrap_or_else(|cause| try_again_later(&cause.to_string())))
 }
 
+/// Whether a command line that cannot be parsed is that of a filter on whose usual status mail would bounce.
+pub(crate) fn is_meant_to_deliver(mut arguments: std::env::ArgsOs) -> bool {
+    arguments.nth(1).is_some_and(|command| command == "filter")
+        && arguments.any(|argument| argument == "--always-write" || argument == "--")
+}
+
 fn envelope(args: &args::Filter) -> Envelope {
     let envelope = set(Envelope::new().direction(args.direction), args.from.as_deref(), Envelope::sender);
     args.to.iter().map(String::as_str).fold(envelope, Envelope::recipient)
 }
 
-fn try_again_later(cause: &str) -> u8 {
+pub(crate) fn try_again_later(cause: &str) -> u8 {
     terminal::error(format!("the message was not passed on: {cause}"));
     EX_TEMPFAIL
 }
