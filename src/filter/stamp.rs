@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::report::{Report, SignatureKind, Verdict};
 use crate::base::codec::{Splices, starts_with_ignore_case};
 use crate::message::mime::header::{field_name, fields, header_len, is_blank_line};
-use crate::message::mime::opening::Opening;
+use crate::message::mime::opening::{Opening, has_cr_line_ends};
 use crate::message::mime::write::field;
 
 pub(crate) fn is_ours(name: &[u8]) -> bool {
@@ -75,16 +75,23 @@ pub(super) fn splices(message: &[u8], report: &Report) -> Splices {
     for (name, value) in our_fields(report, opening.line_end) {
         splices.insert(start, field::line(name, value, opening.line_end));
     }
-    let (mut at, mut is_forged) = (start, false);
-    for line in lines(&message[start..]).take_while(|line| !is_blank_line(line)) {
-        is_forged = if matches!(line, [b' ' | b'\t', ..]) {
-            is_forged
-        } else {
-            field_name(line).is_some_and(|(name, _)| is_ours(name))
+    let end = if has_cr_line_ends(message) { b'\r' } else { b'\n' };
+    let (mut at, mut is_forged, mut is_in_forged_line) = (start, false, false);
+    for line in lines(&message[start..]) {
+        let begins_line = at == start || message[at - 1] == end;
+        if begins_line && is_blank_line(line) && line.contains(&end) {
+            break;
+        }
+        // What follows a bare CR in a forged line goes with it, or it would become a field that no verifier has seen.
+        is_forged = match line {
+            _ if !begins_line && is_in_forged_line => true,
+            [b' ' | b'\t', ..] => is_forged,
+            _ => field_name(line).is_some_and(|(name, _)| is_ours(name)),
         };
+        is_in_forged_line = if begins_line { is_forged } else { is_in_forged_line };
         if is_forged {
             // After a bare CR, the LF is still needed to end the field before.
-            let keeps_line_feed = message[..at].ends_with(b"\r") && line.ends_with(b"\n");
+            let keeps_line_feed = !is_in_forged_line && line.ends_with(b"\n");
             splices.replace(at..at + line.len() - usize::from(keeps_line_feed), "");
         }
         at += line.len();

@@ -124,6 +124,8 @@ fn a_rewritten_body_cannot_gain_a_delimiter() {
 fn odd_headers_hide_no_forgery_and_lose_no_text() {
     let passed = |input: &str| String::from_utf8(unstamped(filtered("", input).as_bytes())).unwrap();
     assert_eq!(passed("Subject: a\rX-MHTML-Flag: forged\nTo: b\n\nx"), "Subject: a\r\nTo: b\n\nx");
+    assert_eq!(passed("X-MHTML-Flag: forged\rFrom: boss\nTo: b\n\nx"), "To: b\n\nx");
+    assert_eq!(passed("Subject: a\r\rb\nX-MHTML-Flag: forged\nTo: b\n\nx"), "Subject: a\r\rb\nTo: b\n\nx");
     assert_eq!(passed("X-MHTML-A: b\rTo: b\r\rbody\r"), "To: b\r\rbody\r");
     for unchanged in ["\nNote: body\nX-MHTML: text\n\nx", " From: a\n\nx"] {
         assert_eq!(passed(unchanged), unchanged);

@@ -26,7 +26,7 @@ pub(super) fn transcribe(input: &[u8]) -> Option<(Vec<u8>, FindingCode)> {
     }
 }
 
-fn has_cr_line_ends(input: &[u8]) -> bool {
+pub(crate) fn has_cr_line_ends(input: &[u8]) -> bool {
     let top = input[..input.len().min(64 << 10)].trim_ascii();
     memchr::memchr(b'\n', top).is_none() && memchr::memchr(b'\r', top).is_some()
 }
