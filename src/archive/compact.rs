@@ -100,8 +100,8 @@ fn delete_removed_outputs(store: &mut Store, dead: &mut BTreeMap<String, Vec<Ran
         move |_| has_any
     }) {
         let is_removed = state.is_removed(state.message_of(state.sighting_of(output)));
-        let shifted = state.shifted.get(&output.record.start).map(|&start| start..UNKNOWN.min(start + output.size));
-        match (is_removed, shifted.or(output.span())) {
+        let shifted = state.shifted.get(&output.record.start).map(|piece| piece.span().map(|[start, end]| start..end));
+        match (is_removed, shifted.unwrap_or(output.span())) {
             (true, Some(span)) => dead.entry(output.path.to_string()).or_default().push(span),
             (true, None) if output.start.is_none() => {
                 doomed.extend(store.records.output(output.record)?.output.pieces().map(|piece| piece.path.clone()))
@@ -167,8 +167,8 @@ fn write_log(
         }
         let mut record = OutputRecord { replaces: Vec::new(), ..records.output(output.record)? };
         let main = &mut record.output.main;
-        let start = state.shifted.get(&output.record.start).copied().or(main.start);
-        main.start = start.map(|start| cuts.get(&main.path).map_or(start, |cuts| cuts.moved(start)));
+        state.shifted.get(&output.record.start).into_iter().for_each(|piece| main.clone_from(piece));
+        main.start = main.start.map(|start| cuts.get(&main.path).map_or(start, |cuts| cuts.moved(start)));
         write(Record::Output(record))?;
     }
     for failure in state.failures.iter().filter(|failure| !failure.is_cleared) {

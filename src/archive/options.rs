@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use super::destination::warc_reader;
 use super::documents::DocumentReader;
 use super::entry::Recipe;
+use super::fingerprint::Fingerprint;
 use super::home::Home;
-use super::log::Reach;
 use super::selection::{LeftOut, Selection};
 use super::share::Share;
 use crate::base::diag::{Error, Limits, Result};
@@ -34,8 +34,8 @@ pub struct Batch<'a> {
     pub(super) keeps_originals: bool,
     pub(super) adds: bool,
     pub(super) aim: Aim,
-    /// A repair adds only the new mail of these inputs, since the selection may not be that of others.
-    pub(super) adds_only_from: Option<Reach>,
+    /// The digests of the only messages that a repair may add.
+    pub(super) lacking: foldhash::HashSet<Fingerprint>,
     pub(super) selection: Selection,
     pub(super) left_out: Option<PathBuf>,
     pub(super) document_reader: DocumentReader,
@@ -93,6 +93,8 @@ pub struct Summary {
     pub skipped: Vec<PathBuf>,
     /// The outputs that someone has edited, and that were left as they are. Their messages count as unchanged.
     pub edited: Vec<PathBuf>,
+    /// The new files that have what someone else had written into an mbox or another file of many messages.
+    pub set_aside: Vec<PathBuf>,
     /// How many the selection left out, by the first reason that held. They are not in the manifest.
     pub left_out: BTreeMap<LeftOut, usize>,
     /// The rows of the selection's lists that name no message of the inputs.
@@ -115,7 +117,7 @@ impl<'a> Batch<'a> {
             keeps_originals: false,
             adds: false,
             aim: Aim::Convert,
-            adds_only_from: None,
+            lacking: Default::default(),
             selection: Selection::new(),
             left_out: None,
             document_reader: DocumentReader::default(),

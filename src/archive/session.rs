@@ -27,6 +27,7 @@ pub(super) fn open(home: &Home, readers: Readers, batch: &Batch<'_>) -> Result<S
     if store.damaged_lines > 0 || store.has_torn_tail() || !views::is_manifest_ours(home) {
         migrate::take_in(&mut store, home, batch.force)?;
     }
+    destination::maildir::note_renamed(&mut store)?;
     if store.state.messages.iter().any(|message| store.state.is_removed(message)) {
         destination::of_containers(home).recover(&mut store, &Default::default(), batch.force)?;
     }

@@ -32,6 +32,8 @@ pub(super) struct Store {
     pub(super) thread_count: usize,
     /// When the archive was last written to. Nobody has edited a file that is no newer.
     pub(super) last_written: SystemTime,
+    /// The copies that this command has made of what is not ours.
+    pub(super) set_aside: Vec<PathBuf>,
     /// The lines of the log that could not be read.
     pub(super) damaged_lines: usize,
     /// How much of the log the checkpoint stands for.
@@ -109,6 +111,7 @@ impl Store {
             last_written: fs::metadata(home.store.join(LOG))
                 .and_then(|log| log.modified())
                 .unwrap_or(SystemTime::UNIX_EPOCH),
+            set_aside: Vec::new(),
             damaged_lines: 0,
             covered: 0,
             log: appender(LOG),

@@ -1,5 +1,6 @@
 //! An archive that exists: to read, to verify, and to take mail out of.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -44,6 +45,8 @@ pub struct Removal {
     pub removed: usize,
     /// The rows of the list that name no message of the archive.
     pub not_found: Vec<String>,
+    /// The `.changed` files beside its mailboxes. They are not ours, and may still have the mail.
+    pub set_aside: Vec<PathBuf>,
 }
 
 fn paths(inputs: impl IntoIterator<Item = impl Into<PathBuf>>) -> Vec<PathBuf> {
@@ -119,7 +122,7 @@ impl Archive {
     }
 
     /// Holds every output to its digest, and looks for the mail of `inputs`, which may be none. An archive with no problem
-    /// is whole. What the selections of its runs left out, and what has been removed, is not missed.
+    /// is whole. What the selections of its runs left out, and what has been removed, is no problem.
     ///
     /// # Errors
     /// [`Error::Read`](crate::Error::Read).
@@ -145,6 +148,8 @@ impl Archive {
         let home = Home::at(&self.snapshot.home.out);
         drop(self);
         let mut store = session::open(&home, Readers::Anyone, &Batch::for_repair(&home.out))?;
+        // Cutting by a span that no longer holds would take other mail, so no file's time is trusted.
+        store.last_written = std::time::UNIX_EPOCH;
         destination::of_containers(&home).recover(&mut store, &Default::default(), false)?;
         let (mut is_found, mut doomed, mut failures) =
             (vec![false; list.rows.len()], foldhash::HashSet::default(), Vec::new());
@@ -157,6 +162,9 @@ impl Archive {
             }
         }
         let (state, before) = (&store.state, lines.len());
+        let files = state.outputs.iter().filter(|output| output.start.is_some()).map(|output| &*output.path);
+        let beside = BTreeSet::from_iter(files).into_iter().map(|path| home.root.join(format!("{path}.changed")));
+        let set_aside = beside.filter(|path| path.exists()).collect();
         let digests =
             state.messages.iter().filter(|message| doomed.contains(&message.fingerprint)).map(|message| message.digest);
         let likenesses = state
@@ -171,7 +179,7 @@ impl Archive {
         let not_found =
             list.rows.iter().zip(is_found).filter(|(_, is_found)| !is_found).map(|(row, _)| row.clone()).collect();
         let removed = before - store.state.lines().len();
-        session::close(store).map(|()| Removal { removed, not_found })
+        session::close(store).map(|()| Removal { removed, not_found, set_aside })
     }
 }
 

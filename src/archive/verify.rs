@@ -3,13 +3,15 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use super::destination::{self, wacz, warc_reader};
+use super::destination::{self, maildir, wacz, warc_reader};
 use super::documents::DocumentReader;
+use super::entry::Piece;
 use super::home::{Home, INDEX, INDEX_FILES, LOG, TEXTS};
-use super::ingest::{self, Inputs};
-use super::log::{Line, Reach, RecordReader, Run};
+use super::ingest::{self, Inputs, Lack};
+use super::log::{Line, RecordReader};
 use super::options::Batch;
 use super::pieces::Condition;
+use super::selection::Selection;
 use super::snapshot::Snapshot;
 use super::views::relations::Relations;
 use super::{session, views};
@@ -46,7 +48,8 @@ impl fmt::Display for Problem {
 pub(super) fn verify(archive: &Snapshot, inputs: &[PathBuf], reader: &DocumentReader) -> Result<Vec<Problem>> {
     let (home, lines, batch) =
         (&archive.home, archive.state.lines(), Batch::new(&archive.home.out).document_reader(reader.clone()));
-    let mut problems = threads::in_order(batch.thread_count(), &lines, |lines| outputs(home, lines))?;
+    let renamed = maildir::renamed(&home.root, &archive.state, &mut RecordReader::new(&home.store))?;
+    let mut problems = threads::in_order(batch.thread_count(), &lines, |lines| outputs(home, lines, &renamed))?;
     problems.extend((archive.damaged_lines > 0).then(|| Problem::Changed(home.store.join(LOG), None)));
     problems.extend(containers(home, &lines));
     // An earlier release's listings are its record.
@@ -67,17 +70,20 @@ pub(super) fn verify(archive: &Snapshot, inputs: &[PathBuf], reader: &DocumentRe
     problems.dedup();
     if !inputs.is_empty() {
         let lacking = ingest::lacking(&batch, archive, inputs)?;
-        problems
-            .extend(lacking.into_iter().map(|(name, cause)| cause.map_or(Problem::Lacking(name), Problem::Unreadable)));
+        problems.extend(
+            lacking.into_iter().map(|lack| lack.cause.map_or(Problem::Lacking(lack.name), Problem::Unreadable)),
+        );
     }
     Ok(problems)
 }
 
-fn outputs(home: &Home, lines: &[Line<'_>]) -> Result<Vec<Problem>> {
+fn outputs(home: &Home, lines: &[Line<'_>], renamed: &maildir::Renamed) -> Result<Vec<Problem>> {
     let (mut records, mut problems) = (RecordReader::new(&home.store), Vec::new());
     for &line in lines {
         let entry = records.entry(line)?;
         for piece in entry.output.iter().flat_map(|output| output.pieces()) {
+            let present = renamed.get(&piece.path).map(|path| Piece { path: path.clone(), ..piece.clone() });
+            let piece = present.as_ref().unwrap_or(piece);
             let (path, message) = (home.root.join(&piece.path), piece.start.map(|_| entry.place.name()));
             match piece.condition(&home.root) {
                 Condition::Whole => {}
@@ -112,45 +118,41 @@ fn containers(home: &Home, lines: &[Line<'_>]) -> impl Iterator<Item = Problem> 
     .into_iter()
 }
 
-/// Converts again what is damaged, and what is lacking, as the archive's own runs would have.
+/// Converts again what is damaged. It adds what is lacking only where a run is certain to want it.
 pub(super) fn repair(archive: Snapshot, inputs: &[PathBuf], reader: &DocumentReader) -> Result<()> {
-    let (home, mut records, mut runs) =
-        (Home::at(&archive.home.out), RecordReader::new(&archive.home.store), Vec::<Run>::new());
-    let all = &archive.state.runs;
-    let have_one_selection = all.iter().all(|run| !run.is_private && run.selection == all[0].selection);
-    for run in all.iter().rev() {
-        let latest = runs
-            .iter()
-            .find(|later| later.recipe.to == run.recipe.to)
-            .map_or(&run.recipe, |later| &later.recipe)
-            .clone();
-        let reach = if have_one_selection || run.is_private { Reach::default() } else { run.reach.clone() };
-        let run = Run { recipe: latest, inputs: Vec::new(), reach, ..run.clone() };
-        runs.extend((!runs.contains(&run)).then_some(run));
-    }
-    for output in archive.state.outputs.iter().rev() {
-        if !runs.iter().any(|run| output.format.is_none_or(|format| run.recipe.to == format.name())) {
-            let recipe = records.output(output.record)?.recipe;
-            runs.push(Run {
-                recipe,
-                selection: Default::default(),
-                is_private: false,
-                keeps_originals: output.has_original,
-                inputs: Vec::new(),
-                reach: Reach::default(),
-            });
+    let (home, mut records, state) =
+        (Home::at(&archive.home.out), RecordReader::new(&archive.home.store), &archive.state);
+    let batch = || Batch::for_repair(&home.out).document_reader(reader.clone());
+    // For each format, as it was last made.
+    let mut batches = Vec::<Batch<'_>>::new();
+    for run in state.runs.iter().rev() {
+        if !batches.iter().any(|known| known.format.name() == run.recipe.to) {
+            let selection = Selection::new().skip_duplicates(run.selection.skips_duplicates);
+            batches.push(batch().following(&run.recipe)?.select(selection).keep_originals(run.keeps_originals));
         }
     }
-    let has_originals = archive.state.outputs.iter().any(|output| output.has_original);
+    for output in state.outputs.iter().rev() {
+        let known = batches.iter_mut().find(|known| output.format.is_none_or(|format| known.format == format));
+        match known {
+            Some(known) => known.keeps_originals |= output.has_original,
+            None => {
+                let recipe = records.output(output.record)?.recipe;
+                batches.push(batch().following(&recipe)?.keep_originals(output.has_original));
+            }
+        }
+    }
+    let lacking = if inputs.is_empty() { Vec::new() } else { ingest::lacking(&batch(), &archive, inputs)? };
+    for batch in &mut batches {
+        // An earlier release has noted no runs.
+        let is_wanted = |lack: &&Lack| state.runs.is_empty() || lack.formats.iter().any(|to| to == batch.format.name());
+        batch.lacking = lacking.iter().filter(is_wanted).filter_map(|lack| lack.digest).collect();
+    }
+    let has_originals = state.outputs.iter().any(|output| output.has_original);
     drop(archive);
-    let batch = || Batch::for_repair(&home.out).document_reader(reader.clone());
-    if runs.is_empty() || (inputs.is_empty() && !has_originals) {
-        return session::close(session::open(&home, Readers::Anyone, &batch())?);
+    if batches.is_empty() || (inputs.is_empty() && !has_originals) {
+        let mut store = session::open(&home, Readers::Anyone, &batch())?;
+        destination::of_containers(&home).recover(&mut store, &Default::default(), true)?;
+        return session::close(store);
     }
-    for run in runs {
-        let mut batch = batch().following(&run.recipe)?.select(run.selection).keep_originals(run.keeps_originals);
-        batch.adds_only_from = (!have_one_selection).then_some(run.reach);
-        ingest::run(&batch, Inputs { paths: inputs.into(), opened: None })?;
-    }
-    Ok(())
+    batches.iter().try_for_each(|batch| ingest::run(batch, Inputs { paths: inputs.into(), opened: None }).map(drop))
 }

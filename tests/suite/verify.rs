@@ -222,6 +222,8 @@ fn a_later_run_on_another_input_releases_nothing_that_a_selection_withheld() {
         assert_has(&scratch.run("verify out in other.mbox --repair").stderr, &["lacks nothing"]);
 
         fs::rename(scratch.path("in"), scratch.path("moved")).unwrap();
+        assert_eq!(scratch.run("verify out moved --repair").status, 0);
+        scratch.write("moved/b.mbox", mbox_of_words(&["barnacles"]));
         assert_has(&scratch.run("verify out moved --repair").stderr, &["run your convert command again"]);
         assert_lacks(&scratch.read("out/manifest.jsonl"), &["barnacle"]);
     }
@@ -258,4 +260,95 @@ fn a_mail_that_a_mail_program_has_deleted_from_an_mbox_costs_no_other() {
         assert!(scratch.read("all.mbox").starts_with(&mails.concat()));
         assert_eq!(scratch.run("verify all.mbox").stdout.lines().count(), 1);
     }
+}
+
+#[test]
+fn the_latest_selection_on_an_input_holds() {
+    for selection in ["--except list", "--query=-dogfish"] {
+        let scratch = converted("-o out");
+        scratch.write("in", mbox_of_words(&["anemone", "barnacle", "cuttlefish", "dogfish"]));
+        scratch.write("list", "dogfish@example.org");
+        assert_eq!(scratch.run(&format!("convert in -o out {selection}")).status, 0);
+        assert_has(&scratch.run("verify out in --repair").stderr, &["lacks nothing"]);
+        assert_eq!(scratch.names("out/in").len(), 3);
+    }
+}
+
+#[test]
+fn an_input_that_was_never_converted_may_not_be_deleted() {
+    let scratch = converted("-o out --folder in");
+    scratch.write("other", mbox_of_words(&["dogfish", "eel"]));
+    assert_eq!(scratch.run("verify out other").stdout.lines().count(), 2);
+    scratch.run("convert other -o older");
+    assert_has(&scratch.run("verify out older").stdout, &["keeps no original of 2"]);
+    scratch.run("convert other -o out");
+    assert_eq!(scratch.run("verify out older").status, 0);
+}
+
+#[test]
+fn a_repair_adds_no_copy_and_mends_from_any() {
+    let scratch = converted("-o out");
+    scratch.write("copy", scratch.read("in"));
+    fs::remove_file(scratch.path("out/in/000002.html")).unwrap();
+    for inputs in ["copy", "in copy"] {
+        assert_eq!(scratch.run(&format!("verify out {inputs} --repair")).status, 0);
+        assert_eq!(scratch.read("out/manifest.jsonl").lines().count(), 3);
+    }
+}
+
+#[test]
+fn a_reordered_file_is_not_cut_by_its_old_spans() {
+    let scratch = converted("-o all.jsonl");
+    let reversed = String::from_iter(scratch.read("all.jsonl").split_inclusive('\n').rev());
+    scratch.write("all.jsonl", &reversed);
+    scratch.write("list", "anemone@example.org");
+    assert_eq!((scratch.run("remove all.jsonl list").status, scratch.read("all.jsonl")), (2, reversed));
+    assert_eq!(scratch.run("verify all.jsonl --repair").status, 0);
+    assert_eq!(scratch.run("remove all.jsonl list").status, 0);
+    assert_in_order(&scratch.read("all.jsonl"), &["About cuttlefish", "About barnacle"]);
+    assert_lacks(&scratch.read("all.jsonl"), &["anemone"]);
+}
+
+#[test]
+fn mail_that_a_mail_program_has_marked_stays_in_its_mbox() {
+    let scratch = converted("-o out --to mbox");
+    let marked = scratch.read("out/in.mbox").replace("Subject:", "Status: RO\nSubject:");
+    scratch.write("out/in.mbox", marked.clone() + &mbox_of_words(&["dogfish"]));
+    assert_has(&scratch.run("convert out -o again.mbox").stderr, &["4 messages converted"]);
+    scratch.write("other", mbox_of_words(&["eel"]));
+    assert_has(&scratch.run("convert other -o out --to mbox --force").stderr, &["is now in out/in.mbox.changed"]);
+    assert_eq!((scratch.read("out/in.mbox"), scratch.run("verify out in").status), (marked, 0));
+}
+
+#[cfg(unix)]
+#[test]
+fn mail_that_a_mail_program_has_renamed_or_moved_is_still_ours() {
+    let scratch = converted("-o out --to maildir");
+    let moves = "mkdir -p out/.Trash/cur; mv $(grep -l barnacle out/.in/cur/*) out/.Trash/cur/1.host:2,S; \
+        for file in out/.in/cur/*; do mv $file ${file}S; done";
+    assert_eq!(scratch.shell(moves).status, 0);
+    assert_eq!(scratch.run("verify out in").status, 0);
+    assert_has(&scratch.run("convert out -o again.mbox").stderr, &["3 messages converted, 0 unchanged, 0 failed"]);
+    assert_has(&scratch.run("convert in -o out --to maildir").stderr, &["0 messages converted, 3 unchanged"]);
+    scratch.write("list", "anemone@example.org\nbarnacle@example.org");
+    assert_eq!(scratch.run("remove out list").status, 0);
+    assert_eq!(scratch.shell("grep -rl -e anemone -e barnacle out").stdout, "");
+}
+
+#[test]
+fn a_repair_without_inputs_keeps_what_is_left_of_a_cut_web_archive() {
+    let scratch = converted("-o all.warc");
+    let whole = fs::read(scratch.path("all.warc")).unwrap();
+    scratch.write("all.warc", &whole[..whole.len() / 2]);
+    assert_eq!(scratch.run("verify all.warc --repair").status, 1);
+    assert_eq!(scratch.run("verify all.warc in --repair").status, 0);
+}
+
+#[test]
+fn a_repair_never_adds_what_was_once_withheld() {
+    let scratch = converted("-o out");
+    scratch.write("in", mbox_of_words(&["dogfish", "eel"]));
+    assert_eq!(scratch.run("convert in -o out --query=-eel --add").status, 0);
+    assert_has(&scratch.run("verify out in --repair").stderr, &["run your convert command again"]);
+    assert_eq!(scratch.read("out/manifest.jsonl").lines().count(), 4);
 }

@@ -10,7 +10,8 @@ use super::names::Names;
 use super::put::{Destination, Put, Wish};
 use super::{shifted, wacz, warc_reader};
 use crate::archive::compact;
-use crate::archive::entry::{Output, UNKNOWN};
+use crate::archive::entry::{Output, Piece, UNKNOWN};
+use crate::archive::fingerprint::Fingerprint;
 use crate::archive::log::{RecordRef, State};
 use crate::archive::out_folder::OutFolder;
 use crate::archive::pieces::{Condition, NewFile, Product};
@@ -31,19 +32,25 @@ pub(super) struct Containers {
     names: Names,
 }
 
-/// For each file, the spans of its messages in order, with their records.
-fn spans(state: &State) -> BTreeMap<String, Vec<([u64; 2], RecordRef)>> {
+/// A message of a file, by the log.
+struct Held {
+    span: Range<u64>,
+    record: RecordRef,
+    digest: Fingerprint,
+}
+
+/// For each file, its messages in order.
+fn spans(state: &State) -> BTreeMap<String, Vec<Held>> {
     let mut spans: BTreeMap<String, Vec<_>> = BTreeMap::new();
     for output in state.outputs.iter().filter(|output| output.start.is_some()) {
         if !spans.contains_key(&*output.path) {
             spans.insert(output.path.to_string(), Vec::new());
         }
-        spans
-            .get_mut(&*output.path)
-            .into_iter()
-            .for_each(|own| own.extend(output.span().map(|span| ([span.start, span.end], output.record))));
+        let (record, digest) = (output.record, state.message_of(state.sighting_of(output)).digest);
+        let held = output.span().map(|span| Held { span, record, digest });
+        spans.get_mut(&*output.path).into_iter().zip(held).for_each(|(own, held)| own.push(held));
     }
-    spans.values_mut().for_each(|own| own.sort_by_key(|(span, _)| *span));
+    spans.values_mut().for_each(|own| own.sort_by_key(|held| held.span.start));
     spans
 }
 
@@ -53,9 +60,9 @@ impl Containers {
     }
 
     fn note_ends(&mut self, state: &State) {
-        let end = |path: &str, own: &[([u64; 2], RecordRef)]| {
+        let end = |path: &str, own: &[Held]| {
             let dead = state.dead_spans.get(path).into_iter().flatten().map(|span| span.end);
-            dead.chain(own.last().map(|([_, end], _)| *end))
+            dead.chain(own.last().map(|held| held.span.end))
                 .max()
                 .unwrap_or(warc_reader::start_of_records(Path::new(path)))
         };
@@ -77,25 +84,27 @@ impl Containers {
             && fs::metadata(path).is_ok_and(is_bare)
     }
 
-    /// Looks at a file that is not as long as it should be, and marks what it is to lose.
-    fn mend(&self, store: &mut Store, name: &str, own: &[([u64; 2], RecordRef)], force: bool) -> Result<()> {
+    /// Looks at a file that may have been changed, and marks what it is to lose.
+    fn mend(&self, store: &mut Store, name: &str, own: &[Held], force: bool) -> Result<()> {
         let (root, end) = (store.home().root.clone(), self.ends[name]);
         let (path, len) = (root.join(name), fs::metadata(root.join(name)).map_or(0, |found| found.len()));
-        let mut whole = Vec::new();
-        for (span, record) in own {
-            whole.extend(
-                (store.records.output(*record)?.output.main.condition(&root) == Condition::Whole).then_some(*span),
-            );
+        let piece = |held: &Held| Ok((store.records.output(held.record)?.output.main, held.digest));
+        let pieces = own.iter().map(piece).collect::<Result<Vec<_>>>()?;
+        let whole = own.iter().zip(&pieces).filter(|(_, (piece, _))| piece.condition(&root) == Condition::Whole);
+        let whole = Vec::from_iter(whole.map(|(held, _)| held.span.clone()));
+        if whole.len() == own.len() && self.is_our_end(&path, end, len) {
+            return Ok(());
         }
         let opening = shifted::opening(&path).filter(|_| len > 0);
-        let found = opening.map(|opening| find_again(store, &path, opening, own)).transpose()?;
+        let found =
+            opening.map(|opening| shifted::find(&path, opening, &pieces)).transpose().map_err(cannot_write(&path))?;
         // A power failure takes only the end.
         let is_cut = len < end
             && found.as_ref().is_none_or(|found| found.len() <= whole.len())
-            && own.iter().filter(|([_, end], _)| *end <= len).count() == whole.len()
+            && own.iter().filter(|held| held.span.end <= len).count() == whole.len()
             && is_front_of_a_message(&path, whole.last());
         if is_cut {
-            let rest = own.get(whole.len()).map_or(len, |([start, _], _)| len.min(*start))..UNKNOWN;
+            let rest = own.get(whole.len()).map_or(len, |held| len.min(held.span.start))..UNKNOWN;
             store.state.dead_spans.entry(name.into()).or_default().push(rest);
             return Ok(());
         }
@@ -107,39 +116,29 @@ impl Containers {
         }
         let kept = match found {
             Some(found) => {
-                store.state.shifted.extend(own.iter().map(|(_, record)| (record.start, UNKNOWN)));
-                store.state.shifted.extend(found.iter().map(|(record, span)| (*record, span.start)));
-                Vec::from_iter(found.into_iter().map(|(_, span)| span))
+                let lost = pieces.into_iter().map(|(piece, _)| Piece { start: Some(UNKNOWN), ..piece }).enumerate();
+                let spans =
+                    Vec::from_iter(found.iter().filter_map(|(_, piece)| piece.span()).map(|[start, end]| start..end));
+                store.state.shifted.extend(lost.chain(found).map(|(place, piece)| (own[place].record.start, piece)));
+                store.state.dead_spans.remove(name);
+                spans
             }
-            None => Vec::from_iter(whole.iter().map(|&[start, end]| start..end)),
+            None => whole,
         };
         let starts = [warc_reader::start_of_records(&path)].into_iter().chain(kept.iter().map(|span| span.end));
         let gaps = starts.zip(kept.iter().map(|span| span.start).chain([UNKNOWN])).map(|(start, end)| start..end);
         let dead = Vec::from_iter(gaps.filter(|span| !span.is_empty()));
         // Pieces of a WARC file would be no WARC file.
         set_aside(store, &path, if opening.is_some() { &dead } else { ALL })?;
-        let earlier = store.state.dead_spans.entry(name.into()).or_default();
-        earlier.retain(|_| opening.is_none());
-        earlier.extend(dead);
+        store.state.dead_spans.entry(name.into()).or_default().extend(dead);
         Ok(())
     }
 }
 
-/// Those of `own` that are whole, by the start of their records, with where they are now.
-fn find_again(
-    store: &mut Store,
-    path: &Path,
-    opening: &[u8],
-    own: &[([u64; 2], RecordRef)],
-) -> Result<Vec<(u64, Range<u64>)>> {
-    let digest = |(_, record): &(_, RecordRef)| Ok((store.records.output(*record)?.output.main.sha256, record.start));
-    shifted::find(path, opening, own.iter().map(digest).collect::<Result<_>>()?).map_err(cannot_write(path))
-}
-
 /// Whether what follows the last `whole` message is less than a message. A mail program that deletes one leaves whole ones.
-fn is_front_of_a_message(path: &Path, whole: Option<&[u64; 2]>) -> bool {
+fn is_front_of_a_message(path: &Path, whole: Option<&Range<u64>>) -> bool {
     let Ok(mut file) = File::open(path) else { return true };
-    file.seek(SeekFrom::Start(whole.map_or(0, |[_, end]| *end))).is_ok()
+    file.seek(SeekFrom::Start(whole.map_or(0, |span| span.end))).is_ok()
         && match shifted::opening(path) {
             Some([]) => !std::io::BufReader::new(file).bytes().any(|octet| matches!(octet, Ok(b'\n'))),
             Some(_) => crate::source::mbox::Mbox::new(file).nth(1).is_none(),
@@ -150,7 +149,7 @@ fn is_front_of_a_message(path: &Path, whole: Option<&[u64; 2]>) -> bool {
 const ALL: &[Range<u64>] = std::slice::from_ref(&(0..UNKNOWN));
 
 /// Keeps a copy of the `spans` of a file, which may hold mail that is not ours.
-fn set_aside(store: &Store, path: &Path, spans: &[Range<u64>]) -> Result<()> {
+fn set_aside(store: &mut Store, path: &Path, spans: &[Range<u64>]) -> Result<()> {
     let names = (1..).map(|number| {
         path.with_added_extension(if number == 1 { "changed".into() } else { format!("changed-{number}") })
     });
@@ -164,7 +163,7 @@ fn set_aside(store: &Store, path: &Path, spans: &[Range<u64>]) -> Result<()> {
         return Ok(());
     }
     sync::files(&[copy.staged.path()]).map_err(cannot_write(&aside))?;
-    store.folder.publish(&copy.staged.keep(), &aside)
+    store.folder.publish(&copy.staged.keep(), &aside).map(|()| store.set_aside.push(aside))
 }
 
 impl Destination for Containers {
@@ -173,7 +172,10 @@ impl Destination for Containers {
         for (name, own) in spans(&store.state) {
             let path = store.home().root.join(&name);
             store.folder.refuse_links(&path)?;
-            if !self.is_our_end(&path, self.ends[&name], fs::metadata(&path).map_or(0, |found| found.len())) {
+            let found = fs::metadata(&path).ok();
+            let has_other_end = !self.is_our_end(&path, self.ends[&name], found.as_ref().map_or(0, fs::Metadata::len));
+            let is_touched = found.and_then(|found| found.modified().ok()).is_none_or(|time| time > store.last_written);
+            if has_other_end || is_touched || force {
                 guard.allow(&path, true)?;
                 self.mend(store, &name, &own, force)?;
             }

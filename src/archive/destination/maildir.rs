@@ -1,7 +1,9 @@
 //! Each message as a file in a [Maildir++](https://doc.dovecot.org/main/core/config/mailbox_formats/maildir.html): the inbox is OUT
 //! itself, and each other folder is `.Name.Inner` in it.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
+use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use foldhash::{HashMap, HashSet};
@@ -9,11 +11,11 @@ use foldhash::{HashMap, HashSet};
 use super::files::{Occupant, occupant};
 use super::put::{Destination, Put, Wish};
 use crate::archive::entry::{Output, Piece};
-use crate::archive::log::State;
+use crate::archive::log::{OutputRecord, Record, RecordReader, State};
 use crate::archive::out_folder::OutFolder;
 use crate::archive::pieces::{NewFile, Product};
 use crate::archive::store::Store;
-use crate::base::codec::stable_hash;
+use crate::base::codec::{sha256, stable_hash};
 use crate::base::diag::Result;
 use crate::source::{Flag, Mark, folders, roles};
 use crate::write::formats::Format;
@@ -26,8 +28,6 @@ const LONGEST_FOLDER: usize = 230;
 pub(super) struct Maildir {
     /// The paths of all messages, without their flags.
     taken: HashSet<String>,
-    /// For each `cur` that has been looked into, the path of each message by that without its flags.
-    listings: HashMap<String, HashMap<String, String>>,
 }
 
 fn without_flags(path: &str) -> &str {
@@ -35,7 +35,7 @@ fn without_flags(path: &str) -> &str {
 }
 
 fn folder_of(path: &str) -> &str {
-    &path[..path.rfind("cur/").unwrap_or(0)]
+    &path[..path.rfind("cur/").max(path.rfind("new/")).unwrap_or(0)]
 }
 
 /// Empty, or ending in a slash.
@@ -73,7 +73,7 @@ fn flags(wish: &Wish<'_>) -> String {
 impl Maildir {
     pub(super) fn new(state: &State) -> Self {
         let taken = state.outputs.iter().map(|output| without_flags(&output.path).into()).collect();
-        Self { taken, listings: HashMap::default() }
+        Self { taken }
     }
 
     fn claim(&mut self, wish: &Wish<'_>, file: &NewFile) -> String {
@@ -83,29 +83,61 @@ impl Maildir {
         let mut free = names.filter(|name| self.taken.insert(name.clone()));
         format!("{}{BEFORE_FLAGS}{}", free.next().unwrap_or_default(), flags(wish))
     }
+}
 
-    /// A mail program renames a file when its flags change.
-    fn present_path(&mut self, store: &Store, earlier: &str) -> String {
-        let folder = format!("{}cur/", folder_of(earlier));
-        let listing = self.listings.entry(folder.clone()).or_insert_with(|| {
-            let names = fs::read_dir(store.home().root.join(&folder)).into_iter().flatten().flatten();
-            let paths = names.map(|entry| format!("{folder}{}", entry.file_name().to_string_lossy()));
-            paths.map(|path| (without_flags(&path).into(), path)).collect()
-        });
-        listing.get(without_flags(earlier)).map_or(earlier, String::as_str).into()
+/// The present path of a message, by the one that the log has.
+pub(in crate::archive) type Renamed = HashMap<String, String>;
+
+/// A mail program renames a file when its flags change, and gives it any name when it moves it to another folder.
+pub(in crate::archive) fn renamed(root: &Path, state: &State, records: &mut RecordReader) -> Result<Renamed> {
+    let own = Vec::from_iter(state.outputs.iter().filter(|output| output.format == Some(Format::Maildir)));
+    let mut files = HashSet::from_iter(if own.is_empty() { Vec::new() } else { message_files(root) });
+    let gone = Vec::from_iter(own.into_iter().filter(|output| !files.remove(&*output.path)));
+    let mut by_name = HashMap::from_iter(files.iter().map(|path| (without_flags(path), path)));
+    let (mut found, mut by_digest) = (Renamed::default(), HashMap::<String, Vec<String>>::default());
+    for output in gone {
+        match by_name.remove(without_flags(&output.path)) {
+            Some(path) => _ = found.insert(output.path.to_string(), path.clone()),
+            None => {
+                let Piece { path, sha256, .. } = records.output(output.record)?.output.main;
+                by_digest.entry(sha256).or_default().push(path);
+            }
+        }
     }
+    for path in BTreeSet::from_iter(by_name.into_values().take_while(|_| !by_digest.is_empty())) {
+        let earlier = sha256::of_file(&root.join(path)).ok().and_then(|(digest, _)| by_digest.get_mut(&digest)?.pop());
+        found.extend(earlier.map(|earlier| (earlier, path.clone())));
+    }
+    Ok(found)
+}
+
+fn message_files(root: &Path) -> Vec<String> {
+    let names = |folder: &str| {
+        let entries = fs::read_dir(root.join(folder)).into_iter().flatten().flatten();
+        Vec::from_iter(entries.filter_map(|entry| entry.file_name().into_string().ok()))
+    };
+    let folders = names("").into_iter().filter(|name| name.starts_with('.')).map(|name| name + "/");
+    let holders = folders.chain([String::new()]).flat_map(|folder| ["cur/", "new/"].map(|name| folder.clone() + name));
+    holders.flat_map(|holder| names(&holder).into_iter().map(move |name| holder.clone() + &name)).collect()
+}
+
+/// Brings the log up to date with what a mail program has done.
+pub(in crate::archive) fn note_renamed(store: &mut Store) -> Result<()> {
+    let renamed = renamed(&store.folder.home.root, &store.state, &mut store.records)?;
+    let moved = store.state.outputs.iter().filter_map(|output| Some((output.record, renamed.get(&*output.path)?)));
+    for (record, path) in Vec::from_iter(moved) {
+        let mut record = OutputRecord { replaces: Vec::new(), ..store.records.output(record)? };
+        record.output.main.path = path.clone();
+        store.append(Record::Output(record))?;
+    }
+    store.commit()
 }
 
 impl Destination for Maildir {
     fn put(&mut self, store: &mut Store, wish: &Wish<'_>, Product { main, .. }: Product) -> Result<Put> {
-        let earlier = wish.earlier.map(|earlier| {
-            let main = Piece { path: self.present_path(store, &earlier.main.path), ..earlier.main.clone() };
-            Output { main, ..Output::default() }
-        });
-        let piece =
-            main.at(earlier.as_ref().map_or_else(|| self.claim(wish, &main), |own| own.main.path.clone()), None);
+        let piece = main.at(wish.earlier.map_or_else(|| self.claim(wish, &main), |own| own.main.path.clone()), None);
         let output = Output { main: piece.clone(), ..Output::default() };
-        let replaces = match occupant(store, &Wish { earlier: earlier.as_ref(), ..*wish }, &main, &piece) {
+        let replaces = match occupant(store, wish, &main, &piece) {
             Ok(Occupant::Twin) => return Ok(Put::Stored(output, Vec::new())),
             Ok(Occupant::Nothing) => Vec::new(),
             Ok(Occupant::Replaceable(digest)) => vec![digest],

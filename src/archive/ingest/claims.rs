@@ -11,6 +11,7 @@ use super::inputs::lasting_path;
 use crate::archive::fingerprint::{Fingerprint, lasting_hash, quick_hash};
 use crate::archive::log::State;
 use crate::base::files::staged;
+use crate::write::formats::Format;
 
 /// How many copies of one content are looked at for one that has moved.
 const MOST_CANDIDATES: usize = 256;
@@ -61,10 +62,10 @@ impl Claims {
         Self { is_claimed: vec![false; state.sightings.len()], lookups: None, is_strict }
     }
 
-    pub(super) fn claim(&mut self, state: &State, digest: Fingerprint, location: &Location) -> Option<u32> {
+    /// With `is_claimed`.
+    fn lookups(&mut self, state: &State) -> (&mut [Lookup; 3], &[bool]) {
         let count = self.is_claimed.len();
-        state.message(digest).filter(|_| count > 0)?;
-        let [by_source, by_path, by_content] = self.lookups.get_or_insert_with(|| {
+        let lookups = self.lookups.get_or_insert_with(|| {
             let hashes: [fn(Fingerprint, &str, u64) -> u64; 3] = [
                 |digest, source, _| quick_hash((digest, source)),
                 |digest, _, within| quick_hash((digest, within)),
@@ -76,9 +77,28 @@ impl Claims {
                 lookup
             })
         });
-        let (is_claimed, within) = (&self.is_claimed, lasting_hash(&location.within));
+        (lookups, &self.is_claimed)
+    }
+
+    /// Any sighting of this content that has an output in `format`.
+    pub(super) fn claim_output(&mut self, state: &State, digest: Fingerprint, format: Format) -> Option<u32> {
+        loop {
+            let ([.., by_content], is_claimed) = self.lookups(state);
+            let found = by_content.free(quick_hash(digest), is_claimed).next()?;
+            self.is_claimed[found as usize] = true;
+            if state.output_of(found, format).is_some() {
+                return Some(found);
+            }
+        }
+    }
+
+    pub(super) fn claim(&mut self, state: &State, digest: Fingerprint, location: &Location) -> Option<u32> {
+        state.message(digest).filter(|_| !self.is_claimed.is_empty())?;
+        let is_strict = self.is_strict;
+        let ([by_source, by_path, by_content], is_claimed) = self.lookups(state);
+        let within = lasting_hash(&location.within);
         let mut found = by_source.free(quick_hash((digest, &*location.place.source)), is_claimed).next();
-        if !self.is_strict {
+        if !is_strict {
             found = found.or_else(|| by_path.free(quick_hash((digest, within)), is_claimed).next());
             found = found.or_else(|| {
                 let mut others = by_content.free(quick_hash(digest), is_claimed);

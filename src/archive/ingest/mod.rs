@@ -3,6 +3,7 @@
 mod claims;
 mod copies;
 mod examine;
+mod expectations;
 mod found;
 mod inputs;
 mod lacking;
@@ -16,7 +17,7 @@ mod run;
 mod scan;
 
 pub(super) use inputs::Inputs;
-pub(super) use lacking::lacking;
+pub(super) use lacking::{Lack, lacking};
 pub(super) use merge::merge;
 pub(super) use run::run;
 pub(super) use scan::{scan, write_json_lines};

@@ -3,15 +3,20 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use foldhash::{HashMap, HashSet};
+
 use super::found::{Content, Found, Location};
 use crate::archive::entry::{Entry, Piece, Place, source_name};
-use crate::archive::home::Home;
-use crate::archive::log::{RecordReader, RecordRef, State};
+use crate::archive::fingerprint::Fingerprint;
+use crate::archive::home::{Home, INDEX, INDEX_FILES, INVENTORY, MANIFEST, SKIPPED};
+use crate::archive::log::{Line, RecordReader, RecordRef, State};
+use crate::archive::snapshot::Snapshot;
 use crate::base::codec::sha256;
 use crate::base::diag::{Error, Result};
 use crate::source::RawMessage;
 use crate::source::mbox::Mbox;
 use crate::source::naming::cannot_read;
+use crate::source::walk::Listing;
 use crate::write::formats::Format;
 
 pub(super) struct Originals {
@@ -24,17 +29,56 @@ pub(super) struct Originals {
     are_own: bool,
 }
 
+/// The inputs that are archives themselves. Their own files are taken out of `listing`, but for an mbox that someone has changed.
+pub(super) fn open_archives(inputs: &[PathBuf], listing: &mut Listing) -> Result<Vec<Snapshot>> {
+    let homes =
+        inputs.iter().filter(|input| input.is_dir()).map(|input| Home::at(&input.components().collect::<PathBuf>()));
+    let archives = homes.filter(Home::has_log).map(|home| Snapshot::open(&home)).collect::<Result<Vec<_>>>()?;
+    for Snapshot { home, state, .. } in &archives {
+        let (mut records, mut own) = (
+            RecordReader::new(&home.store),
+            HashSet::from_iter([INDEX, INVENTORY, MANIFEST, SKIPPED].map(|name| home.path_of(name))),
+        );
+        let changed = changed_mailboxes(home, state);
+        for output in state.outputs.iter().filter(|output| !changed.contains(&*output.path)) {
+            own.extend(records.output(output.record)?.output.pieces().map(|piece| home.root.join(&piece.path)));
+        }
+        listing.files.retain(|file| {
+            !own.contains(&file.path)
+                && !file.path.starts_with(&home.store)
+                && !file.path.starts_with(home.path_of(INDEX_FILES))
+        });
+    }
+    Ok(archives)
+}
+
+/// The mbox files that are longer or shorter than we left them, and the files of a Maildir that have another name. They are read
+/// as any other input is.
+fn changed_mailboxes<'s>(home: &Home, state: &'s State) -> HashSet<&'s str> {
+    let mut lens = HashMap::<&str, u64>::default();
+    for output in state.outputs.iter().filter(|output| matches!(output.format, Some(Format::Mbox | Format::Maildir))) {
+        let len = lens.entry(&output.path).or_default();
+        *len = output.span().map_or(output.size, |span| span.end).max(*len);
+    }
+    let has_len = |path: &str, len: u64| home.root.join(path).metadata().is_ok_and(|found| found.len() == len);
+    lens.into_iter().filter(|(path, len)| !has_len(path, *len)).map(|(path, _)| path).collect()
+}
+
 impl Originals {
-    pub(super) fn new(home: &Home, state: &State) -> Self {
-        let lines = state.lines();
+    /// Without the messages whose digests are `needless`.
+    pub(super) fn new(home: &Home, state: &State, needless: &HashSet<Fingerprint>) -> Self {
+        let (changed, mut lines) = (changed_mailboxes(home, state), state.lines());
+        lines.retain(|line| line.message().is_some_and(|message| !needless.contains(&message.digest)));
         let (mut kept, mut lacking) = (Vec::new(), 0);
         for same in lines.chunk_by(|one, other| one.key() == other.key()).filter(|same| same[0].output().is_some()) {
+            let is_elsewhere = |line: &Line<'_>| line.output().is_some_and(|output| changed.contains(&*output.path));
             let is_copy = |format: Option<Format>| format.is_some_and(Format::copies);
             let found = same
                 .iter()
+                .filter(|line| !is_elsewhere(line))
                 .find(|line| line.output().is_some_and(|output| output.has_original || is_copy(output.format)));
             kept.extend(found.map(|line| line.records()));
-            lacking += usize::from(found.is_none());
+            lacking += usize::from(found.is_none() && !same.iter().any(is_elsewhere));
         }
         Self {
             root: home.root.clone(),
@@ -47,7 +91,7 @@ impl Originals {
 
     /// Those of the archive that the run writes to.
     pub(super) fn own(home: &Home, state: &State) -> Self {
-        Self { are_own: true, ..Self::new(home, state) }
+        Self { are_own: true, ..Self::new(home, state, &HashSet::default()) }
     }
 
     fn read(&mut self, [message, sighting, output]: [RecordRef; 3]) -> Result<Found> {

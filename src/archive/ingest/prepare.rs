@@ -14,6 +14,7 @@ use crate::archive::fingerprint::Fingerprint;
 use crate::archive::home::INDEX;
 use crate::archive::json_line;
 use crate::archive::judge::Judge;
+use crate::archive::options::Aim;
 use crate::archive::pieces::{NewFile, Product};
 use crate::archive::selection::LeftOut;
 use crate::base::diag::{Error, Result, contain_panic};
@@ -45,10 +46,10 @@ pub(super) struct Arrival {
 
 #[expect(clippy::large_enum_variant, reason = "nearly all are the large one")]
 pub(super) enum Fate {
-    /// With its digest, if the archive will not be able to tell the reason again.
-    LeftOut(LeftOut, Option<Fingerprint>),
+    LeftOut(LeftOut, Fingerprint),
     Failed(Error),
-    Elsewhere,
+    /// Another archive has it, or a repair has nothing to do with it.
+    Needless,
     Taken(Fingerprint, Work),
 }
 
@@ -86,17 +87,14 @@ impl Preparer<'_> {
     }
 
     fn fate_of(&self, location: &mut Location, bytes: RawMessage, verdict: Verdict) -> Result<Fate> {
+        let (batch, digest) = (self.examiner.batch, self.examiner.digest(location, &bytes));
         if let Some(reason) = verdict.left_out {
-            let is_private = matches!(reason, LeftOut::Person | LeftOut::Query);
-            return Ok(Fate::LeftOut(reason, is_private.then(|| self.examiner.digest(location, &bytes))));
+            return Ok(Fate::LeftOut(reason, digest));
         }
-        let digest = self.examiner.digest(location, &bytes);
-        let may_add = self.examiner.batch.adds_only_from.as_ref().is_none_or(|reach| reach.has(&location.place.source));
-        if !may_add && !self.settled.contains(&digest) {
-            return Ok(Fate::LeftOut(LeftOut::Query, None));
-        }
-        if self.elsewhere.contains(&digest) {
-            return Ok(Fate::Elsewhere);
+        let is_needless =
+            batch.aim == Aim::Repair && !self.settled.contains(&digest) && !batch.lacking.contains(&digest);
+        if is_needless || self.elsewhere.contains(&digest) {
+            return Ok(Fate::Needless);
         }
         let work = match self.settled.contains(&digest) {
             true => Work::Left(bytes, None),

@@ -94,11 +94,14 @@ impl<'r> Recorder<'r> {
         let (digest, work) = match fate {
             Fate::LeftOut(reason, digest) => {
                 let is_new = |digest: &u64| !self.store.state.withheld.contains(digest);
-                self.withheld.extend(digest.map(Fingerprint::first_half).filter(is_new));
+                self.withheld.extend(Some(digest.first_half()).filter(is_new));
                 return self.leave_out(location, reason);
             }
             Fate::Failed(error) => return self.fail(location.place, &error),
-            Fate::Elsewhere => {
+            Fate::Needless => {
+                // A failure that has not been tried again is not over.
+                let key = FailureRecord::key_of(&location.place, &self.recipe);
+                self.failures.extend(self.store.state.failure(key).map(|_| key));
                 self.summary.unchanged += 1;
                 return Ok(());
             }
@@ -108,12 +111,19 @@ impl<'r> Recorder<'r> {
             Fate::Taken(digest, work) => (digest, work),
         };
         location.place.copy = self.count_copy(digest, &location.place);
-        let sighting = self.claim(digest, &location);
-        // An input has stood for it already.
-        if sighting.is_none() && location.is_own_original {
+        let mut sighting = self.claim(digest, &location);
+        sighting.into_iter().try_for_each(|sighting| self.note_move(sighting, &location))?;
+        let (state, format) = (&self.store.state, self.batch.format);
+        let only_mends = self.batch.aim == Aim::Repair && !self.batch.lacking.contains(&digest);
+        if only_mends {
+            // Any copy will do for that.
+            let own = sighting.filter(|&sighting| state.output_of(sighting, format).is_some());
+            sighting = own.or_else(|| self.claims.claim_output(state, digest, format));
+        }
+        // An input has stood for the archive's own copy already.
+        if sighting.is_none() && (only_mends || location.is_own_original) {
             return Ok(());
         }
-        sighting.into_iter().try_for_each(|sighting| self.note_move(sighting, &location))?;
         let is_new = sighting.is_none_or(|sighting| self.store.state.output_of(sighting, self.batch.format).is_none());
         if let Some(sighting) = sighting
             && self.is_up_to_date(sighting)?

@@ -1,6 +1,5 @@
 //! Converts what is new in the inputs.
 
-use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -10,7 +9,7 @@ use super::examine::Examiner;
 use super::found::{Content, Found};
 use super::inputs::{Inputs, Reader};
 use super::left_out::LeftOutList;
-use super::originals::Originals;
+use super::originals::{self, Originals};
 use super::pipeline;
 use super::prepare::{Arrival, Preparer};
 use super::recorder::Recorder;
@@ -18,7 +17,7 @@ use crate::archive::entry::source_name;
 use crate::archive::fingerprint::{Fingerprint, lasting_hash};
 use crate::archive::home::{Home, INDEX, INDEX_FILES, INVENTORY, MANIFEST, SKIPPED};
 use crate::archive::judge::Judge;
-use crate::archive::log::{Reach, Record, RecordReader, Run, State};
+use crate::archive::log::{Reach, Record, Run, State};
 use crate::archive::options::{Aim, Batch, Progress, Summary};
 use crate::archive::snapshot::Snapshot;
 use crate::archive::store::Store;
@@ -48,7 +47,7 @@ pub(in crate::archive) fn run(batch: &Batch<'_>, inputs: Inputs) -> Result<Summa
     let mut listing = list(batch, &home, &paths)?;
     let guard = std::mem::take(&mut listing.guard);
     allow_listings(&home, &guard, &paths)?;
-    let archives = open_archives(&paths, &mut listing)?;
+    let archives = originals::open_archives(&paths, &mut listing)?;
     let writer = batch.writer()?;
     let readers = paths.iter().map(|input| Readers::of_input(input, &home.out)).fold(listing.readers, Readers::and);
     let left_out = batch.left_out.as_ref().map(|path| {
@@ -63,7 +62,9 @@ pub(in crate::archive) fn run(batch: &Batch<'_>, inputs: Inputs) -> Result<Summa
     refuse_another_selection(batch, &mut store)?;
     let run = note_inputs(batch, &store.state, &paths, &mut listing);
     (batch.progress)(Progress::Started { bytes: listing.files.iter().map(|file| file.len).sum() });
-    let mut originals = Vec::from_iter(archives.iter().map(|archive| Originals::new(&archive.home, &archive.state)));
+    let mut originals = Vec::from_iter(
+        archives.iter().map(|archive| Originals::new(&archive.home, &archive.state, &Default::default())),
+    );
     originals.extend((!own.is_empty() || batch.aim == Aim::Repair).then(|| Originals::own(&home, &store.state)));
     // A repair takes what originals there are, and is told of the rest by what stays damaged.
     let is_of_use = |found: &Found| batch.aim == Aim::Convert || !matches!(found.content, Content::Unreadable(_));
@@ -82,6 +83,7 @@ pub(in crate::archive) fn run(batch: &Batch<'_>, inputs: Inputs) -> Result<Summa
     for key in Vec::from_iter(over.filter(|old| old.format == Some(batch.format)).map(|old| old.key)) {
         store.append(Record::Cleared(key))?;
     }
+    summary.set_aside = std::mem::take(&mut store.set_aside);
     summary.skipped = reader.skipped.iter().filter_map(Skipped::worth_telling).collect();
     skipped::record(&store.folder, &reader.skipped, &is_visited, batch.force)?;
     drop((reader, destination));
@@ -168,28 +170,6 @@ pub(super) fn list(batch: &Batch<'_>, home: &Home, inputs: &[PathBuf]) -> Result
     Ok(listing)
 }
 
-/// The inputs that are archives themselves. Their own files are taken out of `listing`.
-fn open_archives(inputs: &[PathBuf], listing: &mut Listing) -> Result<Vec<Snapshot>> {
-    let homes =
-        inputs.iter().filter(|input| input.is_dir()).map(|input| Home::at(&input.components().collect::<PathBuf>()));
-    let archives = homes.filter(Home::has_log).map(|home| Snapshot::open(&home)).collect::<Result<Vec<_>>>()?;
-    for Snapshot { home, state, .. } in &archives {
-        let (mut records, mut own) = (
-            RecordReader::new(&home.store),
-            HashSet::from([INDEX, INVENTORY, MANIFEST, SKIPPED].map(|name| home.path_of(name))),
-        );
-        for output in &state.outputs {
-            own.extend(records.output(output.record)?.output.pieces().map(|piece| home.root.join(&piece.path)));
-        }
-        listing.files.retain(|file| {
-            !own.contains(&file.path)
-                && !file.path.starts_with(&home.store)
-                && !file.path.starts_with(home.path_of(INDEX_FILES))
-        });
-    }
-    Ok(archives)
-}
-
 /// Puts each input's mail under the folder that it went under before. Returns the record of this run, if it is a new one.
 fn note_inputs(batch: &Batch<'_>, state: &State, inputs: &[PathBuf], listing: &mut Listing) -> Option<Run> {
     let mut folders = Vec::new();
@@ -214,6 +194,7 @@ fn note_inputs(batch: &Batch<'_>, state: &State, inputs: &[PathBuf], listing: &m
         keeps_originals: batch.keeps_originals,
         inputs,
         reach,
+        adds: batch.adds,
     };
     (batch.aim == Aim::Convert && state.runs.last() != Some(&run)).then_some(run)
 }

@@ -26,7 +26,7 @@ pub(in crate::archive) enum Record {
     Cleared(u64),
     /// The digests and fingerprints of messages that are to be gone, and never to be taken in again.
     Removal(Vec<Fingerprint>),
-    /// The first halves of the digests of messages that a [private](Run::is_private) selection has left out.
+    /// The first halves of the digests of messages that a selection has left out.
     Withheld(Vec<u64>),
     /// A file of many messages has been written anew, and has this content now.
     Rewritten(Piece),
@@ -52,6 +52,21 @@ pub(in crate::archive) struct Run {
     pub(in crate::archive) inputs: Vec<(String, String)>,
     #[serde(default)]
     pub(in crate::archive) reach: Reach,
+    /// Its selection is beside those of earlier runs, and not in their place.
+    #[serde(default)]
+    pub(in crate::archive) adds: bool,
+}
+
+impl Run {
+    /// Whether it may have left out more than duplicates.
+    pub(in crate::archive) fn is_selective(&self) -> bool {
+        self.is_private || self.selection.clone().skip_duplicates(false) != Selection::default()
+    }
+
+    pub(in crate::archive) fn selects_like(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|run| run.selection.clone().skip_duplicates(false));
+        !self.is_private && !other.is_private && own == others
+    }
 }
 
 /// The inputs of a run, for which alone its selection holds. They are hashes, since a name may tell what was withheld.
@@ -61,6 +76,10 @@ pub(in crate::archive) struct Reach(BTreeSet<u64>);
 impl Reach {
     pub(in crate::archive) fn of(inputs: &[PathBuf]) -> Self {
         Self(inputs.iter().map(|input| Self::hash(input)).collect())
+    }
+
+    pub(in crate::archive) fn overlaps(&self, other: &Self) -> bool {
+        !self.0.is_disjoint(&other.0)
     }
 
     /// Whether the file at `source` is one of them, or in one.

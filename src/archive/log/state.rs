@@ -37,9 +37,9 @@ pub(in crate::archive) struct State {
     pub(in crate::archive) rewritten: Vec<Piece>,
     /// For each mbox or WARC file, the spans whose messages have been written again further on.
     pub(in crate::archive) dead_spans: HashMap<String, Vec<Range<u64>>>,
-    /// Where outputs start in a file that someone has changed, by the start of their records, until the log is written anew.
+    /// What has become of the outputs in a file that someone has changed, by the start of their records, until the log is written anew.
     #[serde(skip)]
-    pub(in crate::archive) shifted: HashMap<u64, u64>,
+    pub(in crate::archive) shifted: HashMap<u64, Piece>,
     /// Of the records that later ones have replaced.
     pub(in crate::archive) dead_bytes: u64,
     pub(in crate::archive) format: Option<u32>,

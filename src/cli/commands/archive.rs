@@ -61,9 +61,8 @@ pub(crate) fn remove(args: &Remove) -> Status {
         .not_found
         .iter()
         .for_each(|row| terminal::warn(format!("{}: {row} is not in the archive", args.list.display())));
-    let aside = args.archive.with_added_extension("changed");
-    if aside.exists() {
-        terminal::warn(format!("{} has what someone else wrote, and is left as it is", aside.display()));
+    for path in &removal.set_aside {
+        terminal::warn(format!("{} is not ours, and may still have that mail", path.display()));
     }
     terminal::tell(format!("{} removed", counted(removal.removed, "message")));
     Ok(if removal.not_found.is_empty() { DONE } else { FOUND })

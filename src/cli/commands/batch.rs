@@ -89,6 +89,9 @@ fn report(summary: &Summary, is_quiet: bool) -> u8 {
             path.display()
         ));
     }
+    for path in &summary.set_aside {
+        terminal::warn(format!("what was not as we wrote it is now in {}", path.display()));
+    }
     summary.not_found.iter().for_each(|row| terminal::warn(format!("{row} is on the list, but not in the inputs")));
     if !is_quiet || *failed > 0 {
         terminal::tell(format!(
