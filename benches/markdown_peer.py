@@ -5,7 +5,7 @@ import sys
 from multiprocessing import Pool
 from pathlib import Path
 
-import html_to_markdown
+import html_to_markdown  # type: ignore[import-not-found]  # Only the peer's own environment has it.
 
 
 def convert(path: Path) -> None:
