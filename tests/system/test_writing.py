@@ -43,8 +43,9 @@ SITES = {
     "sprites": """<svg style=color:green><use href=pictures/s.svg#bar /></svg>
         <svg><use xlink:href="pictures/s.svg#photo"></use></svg>""",
     "fonts and imports": """<style>@import "css/b.css" screen; p { font: 30px F }</style><p>Words""",
+    # Chromium takes a denser candidate if it has that at hand, so both are the same picture.
     "odd names": """<img src="my photo (1).png"><img src="é%25.png?size=2"><img src="pictures\\a.png">
-        <picture><source srcset="pictures/s.svg 1x, pictures/a.png 2x"><img src=pictures/a.png></picture>""",
+        <picture><source srcset="pictures/s.svg 1x, pictures/s.svg?2 2x"><img src=pictures/a.png width=40></picture>""",
     "windows-1251": '<meta charset=windows-1251><p>Привет <img src="фото.png"><svg><use href=pictures/s.svg#photo>',
     "frameset": "<frameset cols=50%,*><frame src=frame.html><frame src=frame.html#top></frameset>",
     "shadow roots": """<div><template shadowrootmode=open><link rel=stylesheet href=css/a.css><p>A</p>
