@@ -84,6 +84,8 @@ def assert_frame_is_readable(driver, is_dark):
 @pytest.fixture(scope="session")
 def browser():
     flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-background-networking"]
+    # Otherwise the edge of a shape depends on the order in which a page's pictures have arrived.
+    flags.append("--disable-partial-raster")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
 
