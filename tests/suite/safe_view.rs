@@ -185,3 +185,12 @@ fn a_form_shows_no_more_and_no_less_than_in_a_browser() {
         assert_lacks(shown, &["unchosen", "longer", "suggested", "old<", "<textarea"]);
     }
 }
+
+#[test]
+fn a_stylesheet_that_every_section_repeats_still_decides_the_words() {
+    let section =
+        "<style>p:not(.a) { display: none }</style><style>p { display: block }</style><p>hidden<p class=a>shown</p>";
+    let page = html(&section.repeat(5000));
+    let text = mhtml::Message::parse(page.as_bytes()).unwrap().resolve().unwrap().text();
+    assert_eq!((text.matches("shown").count(), text.contains("hidden")), (5000, false));
+}

@@ -12,6 +12,7 @@ mod values;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -151,7 +152,9 @@ impl<'t> Styles<'t> {
             let names = Vec::from_iter(sheets.iter().map(name));
             if !known.contains_key(&names) {
                 let mut reader = SheetReader::new(page, screen, &present, budget);
-                sheets.into_iter().try_for_each(|(sheet, range)| reader.read(sheet, range))?;
+                first_and_last_copies(&names)
+                    .into_iter()
+                    .try_for_each(|place| reader.read(sheets[place].0, sheets[place].1.clone()))?;
                 known.insert(names.clone(), Rc::new(reader.finish()));
             }
             styles.scopes.insert(scope, known[&names].clone());
@@ -281,6 +284,14 @@ impl<'t> Styles<'t> {
             steps => self.budget.spend_work(steps * COST_OF_A_STEP),
         }
     }
+}
+
+/// The places of the sheets that count, by their `names`. A long page may repeat one in each section, and then the first copy orders
+/// the layers, the last wins, and those between only cost time.
+fn first_and_last_copies(names: &[Cow<'_, str>]) -> BTreeSet<usize> {
+    let mut places = HashMap::<&str, [usize; 2]>::default();
+    names.iter().enumerate().for_each(|(place, name)| places.entry(name).or_insert([place; 2])[1] = place);
+    places.into_values().flatten().collect()
 }
 
 /// By the [doctype](https://html.spec.whatwg.org/multipage/parsing.html#the-initial-insertion-mode).
