@@ -41,10 +41,18 @@ impl Cuts {
     }
 
     fn copy(&self, file: &File, out: &mut dyn Write) -> io::Result<()> {
-        let starts = [0].into_iter().chain(self.0.iter().map(|(span, _)| span.end));
-        let ends = self.0.iter().map(|(span, _)| span.start).chain([UNKNOWN]);
-        copy_spans(file, starts.zip(ends).map(|(start, end)| start..end), out)
+        copy_spans(file, gaps(0, self.0.iter().map(|(span, _)| span)), out)
     }
+}
+
+/// What `spans`, which are in order, leave of a file from `start` on.
+pub(super) fn gaps<'s>(
+    start: u64,
+    spans: impl Iterator<Item = &'s Range<u64>> + Clone,
+) -> impl Iterator<Item = Range<u64>> {
+    let starts = [start].into_iter().chain(spans.clone().map(|span| span.end));
+    let ends = spans.map(|span| span.start).chain([UNKNOWN]);
+    starts.zip(ends).map(|(start, end)| start..end).filter(|gap| !gap.is_empty())
 }
 
 pub(super) fn copy_spans(
@@ -52,7 +60,7 @@ pub(super) fn copy_spans(
     spans: impl Iterator<Item = Range<u64>>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    for span in spans.filter(|span| !span.is_empty()) {
+    for span in spans {
         file.seek(SeekFrom::Start(span.start))?;
         io::copy(&mut io::BufReader::with_capacity(64 << 10, file.take(span.end - span.start)), out)?;
     }

@@ -125,9 +125,7 @@ impl Containers {
             }
             None => whole,
         };
-        let starts = [warc_reader::start_of_records(&path)].into_iter().chain(kept.iter().map(|span| span.end));
-        let gaps = starts.zip(kept.iter().map(|span| span.start).chain([UNKNOWN])).map(|(start, end)| start..end);
-        let dead = Vec::from_iter(gaps.filter(|span| !span.is_empty()));
+        let dead = Vec::from_iter(compact::gaps(warc_reader::start_of_records(&path), kept.iter()));
         // Pieces of a WARC file would be no WARC file.
         set_aside(store, &path, if opening.is_some() { &dead } else { ALL })?;
         store.state.dead_spans.entry(name.into()).or_default().extend(dead);
