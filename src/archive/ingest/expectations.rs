@@ -8,11 +8,20 @@ use crate::archive::log::{Run, State};
 
 pub(super) struct Expectations<'e> {
     state: &'e State,
-    /// The latest first, each with whether it is selective.
-    runs: Vec<(&'e Run, Judge<'e>, bool)>,
+    /// The latest first.
+    runs: Vec<Asked<'e>>,
     /// No run has asked for what another left out of the same input.
     is_withheld_for_good: bool,
     have_one_selection: bool,
+}
+
+/// A run, with what would cost a comparison of whole lists for each message.
+struct Asked<'e> {
+    run: &'e Run,
+    judge: Judge<'e>,
+    is_selective: bool,
+    /// The place of the first run that selects alike. A private one is like none.
+    kind: Option<usize>,
 }
 
 impl<'e> Expectations<'e> {
@@ -22,9 +31,15 @@ impl<'e> Expectations<'e> {
             let differs = |later: &Run| later.reach.overlaps(&run.reach) && !later.selects_like(run);
             run.is_selective() && all[place + 1..].iter().any(differs)
         };
+        let asked = |run: &'e Run| Asked {
+            run,
+            judge: Judge::new(&run.selection),
+            is_selective: run.is_selective(),
+            kind: all.iter().position(|first| first.selects_like(run)),
+        };
         Self {
             state,
-            runs: all.iter().rev().map(|run| (run, Judge::new(&run.selection), run.is_selective())).collect(),
+            runs: all.iter().rev().map(asked).collect(),
             is_withheld_for_good: !all.iter().enumerate().any(is_overruled),
             have_one_selection: all.iter().all(|run| run.selects_like(&all[0])),
         }
@@ -39,7 +54,7 @@ impl<'e> Expectations<'e> {
         digest: Fingerprint,
     ) -> Option<Vec<&'e Run>> {
         let was_withheld = self.state.withheld.contains(&digest.first_half());
-        let may_want = |(run, judge, _): &&(&Run, Judge<'_>, bool)| {
+        let may_want = |Asked { run, judge, .. }: &&Asked<'_>| {
             let is_left_out = || examiner.judge(judge, location, bytes).is_ok_and(|verdict| verdict.left_out.is_some());
             !((run.is_private && was_withheld) || is_left_out())
         };
@@ -50,19 +65,19 @@ impl<'e> Expectations<'e> {
             // The input has been moved, or has never been converted.
             let wanting = self.runs.iter().filter(|_| self.have_one_selection).filter(may_want);
             return (!was_withheld || !self.is_withheld_for_good)
-                .then(|| wanting.map(|(run, ..)| *run).filter(is_certain).collect());
+                .then(|| wanting.map(|asked| asked.run).filter(is_certain).collect());
         }
-        let wanting = Vec::from_iter(in_force.into_iter().filter(may_want).map(|(run, ..)| *run));
+        let wanting = Vec::from_iter(in_force.into_iter().filter(may_want).map(|asked| asked.run));
         (!wanting.is_empty()).then(|| wanting.into_iter().filter(is_certain).collect())
     }
 
     /// The runs on this file, but for those in whose place a later selection has come.
-    fn in_force_for(&self, source: &str) -> Vec<&(&'e Run, Judge<'e>, bool)> {
-        let mut replacing = None::<&Run>;
-        let own = self.runs.iter().filter(|(run, ..)| run.reach.has(source));
-        Vec::from_iter(own.filter(|(run, _, is_selective)| {
-            let is_in_force = replacing.is_none_or(|later| later.selects_like(run));
-            replacing = replacing.or((*is_selective && !run.adds).then_some(run));
+    fn in_force_for(&self, source: &str) -> Vec<&Asked<'e>> {
+        let mut replacing = None::<&Asked<'_>>;
+        let own = self.runs.iter().filter(|asked| asked.run.reach.has(source));
+        Vec::from_iter(own.filter(|&asked| {
+            let is_in_force = replacing.is_none_or(|later| later.kind.is_some() && later.kind == asked.kind);
+            replacing = replacing.or((asked.is_selective && !asked.run.adds).then_some(asked));
             is_in_force
         }))
     }

@@ -34,7 +34,7 @@ pub(in crate::archive) enum Record {
 
 impl Record {
     pub(in crate::archive) fn all_withheld(digests: impl IntoIterator<Item = u64>) -> Vec<Self> {
-        let sorted = Vec::from_iter(std::collections::BTreeSet::from_iter(digests));
+        let sorted = Vec::from_iter(BTreeSet::from_iter(digests));
         sorted.chunks(1000).map(|some| Self::Withheld(some.into())).collect()
     }
 }
