@@ -31,17 +31,56 @@ impl List<Pattern> {
     }
 }
 
+/// Patterns of addresses, which may be written as in a header or in a table of Postfix.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(from = "List<Pattern>")]
+pub(super) struct Addresses(pub(super) List<Pattern>);
+
+impl From<List<Pattern>> for Addresses {
+    fn from(written: List<Pattern>) -> Self {
+        let mut patterns = written.0.clone();
+        for text in written.0.iter().flat_map(|pattern| pattern.0.split([',', ';'])).map(str::trim) {
+            let in_brackets = text.split_once('<').and_then(|(_, rest)| rest.strip_suffix('>'));
+            if in_brackets == Some("") {
+                patterns.push(Pattern(String::new()));
+            }
+            patterns.extend(in_brackets.unwrap_or(text).split_whitespace().map(|one| {
+                Pattern(match one.split_once('@') {
+                    Some(("", _)) => format!("*{one}"),
+                    Some((_, "")) => format!("{one}*"),
+                    None if one.starts_with('.') => format!("*@*{one}"),
+                    None if one.contains('.') => format!("*@{one}"),
+                    _ => one.into(),
+                })
+            }));
+        }
+        Self(List(patterns))
+    }
+}
+
+/// Patterns of extensions or media types. One string may list several.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(from = "List<Pattern>")]
+pub(super) struct Kinds(pub(super) List<Pattern>);
+
+impl From<List<Pattern>> for Kinds {
+    fn from(written: List<Pattern>) -> Self {
+        let words = written.0.iter().flat_map(|pattern| pattern.0.split([',', ';', '|', ' ']));
+        Self(List(words.filter(|word| !word.is_empty()).map(|word| Pattern(word.into())).collect()))
+    }
+}
+
 /// The keys `from`, `to` and `direction` of a rule or an override. All that are given must fit.
 pub(super) struct Condition<'c> {
-    pub(super) from: Option<&'c List<Pattern>>,
-    pub(super) to: Option<&'c List<Pattern>>,
+    pub(super) from: Option<&'c Addresses>,
+    pub(super) to: Option<&'c Addresses>,
     pub(super) direction: Option<Named<Direction>>,
 }
 
 impl Condition<'_> {
     pub(super) fn fits(&self, envelope: &Envelope, recipient: Option<&str>) -> bool {
-        let fits = |patterns: Option<&List<Pattern>>, address: Option<&str>| {
-            patterns.is_none_or(|patterns| address.is_some_and(|address| patterns.matches(address)))
+        let fits = |patterns: Option<&Addresses>, address: Option<&str>| {
+            patterns.is_none_or(|patterns| address.is_some_and(|address| patterns.0.matches(address)))
         };
         fits(self.from, envelope.sender.as_deref())
             && fits(self.to, recipient)

@@ -6,12 +6,12 @@ use serde::Deserialize;
 
 use super::banner::{Banner, Banners, Edge};
 use super::envelope::{Direction, Envelope};
-use super::pattern::{Condition, Pattern};
+use super::pattern::{Addresses, Condition};
 use super::proxy::Proxy;
 use super::report::Action;
 use super::signatures::Breakable;
 use super::treatment::{Blocking, Hosts, Remote, Treatment, Wishes};
-use super::values::{List, Named};
+use super::values::Named;
 use crate::edit::repair::Fix;
 use crate::message::mime::write::Signatures;
 
@@ -32,8 +32,8 @@ pub(super) struct Actions {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Override {
-    from: Option<List<Pattern>>,
-    to: Option<List<Pattern>>,
+    from: Option<Addresses>,
+    to: Option<Addresses>,
     direction: Option<Named<Direction>>,
     pub(super) actions: Actions,
 }

@@ -150,3 +150,20 @@ fn a_dry_run_names_every_rule_and_what_set_it_off() {
         ],
     );
 }
+
+#[test]
+fn a_list_or_an_address_means_what_a_postmaster_would_take_it_for() {
+    let verdict = |keys: &str, sender: &str| {
+        let policy = Policy::from_toml(&format!("rule = [{{{keys}, action = 'reject'}}]")).unwrap();
+        policy.for_envelope(Envelope::new().sender(sender)).apply(file("a.vbs", b"x").as_bytes()).report.verdict
+    };
+    for kinds in ["extensions = 'exe,vbs'", "extensions = ['exe; *.vbs ']", "types = 'vbs'", "types = 'application'"] {
+        assert_eq!(verdict(&format!("attachment-{kinds}"), ""), Verdict::Reject, "{kinds}");
+    }
+    assert_eq!(verdict("attachment-types = ['image', 'exe', '*vb*']", ""), Verdict::Pass);
+    for from in ["@m.example.org", "m.example.org", ".example.org", "a@", "Ann <a@m.example.org>", "b@c, a@m.example.org,"] {
+        let keys = format!("attachment-extensions = 'vbs', from = '{from}'");
+        let verdicts = ["a@m.example.org", "b@m.example.org.test", ""].map(|sender| verdict(&keys, sender));
+        assert_eq!(verdicts, [Verdict::Reject, Verdict::Pass, Verdict::Pass], "{from}");
+    }
+}

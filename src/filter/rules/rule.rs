@@ -6,24 +6,24 @@ use super::files::FileKinds;
 use super::markup::Feature;
 use crate::base::diag::FindingCode;
 use crate::filter::envelope::{Direction, Envelope};
-use crate::filter::pattern::{Condition, Pattern};
+use crate::filter::pattern::{Addresses, Condition, Kinds};
 use crate::filter::report::Verdict;
-use crate::filter::values::{List, Named, ShortText, one_of};
+use crate::filter::values::{Named, ShortText, one_of};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(in crate::filter) struct Rule {
     pub(super) name: Option<ShortText>,
-    from: Option<List<Pattern>>,
-    to: Option<List<Pattern>>,
+    from: Option<Addresses>,
+    to: Option<Addresses>,
     direction: Option<Named<Direction>>,
     #[serde(default)]
     except: Exception,
     pub(super) on: Option<Vec<Trigger>>,
     #[serde(default)]
-    attachment_types: List<Pattern>,
+    attachment_types: Kinds,
     #[serde(default)]
-    attachment_extensions: List<Pattern>,
+    attachment_extensions: Kinds,
     pub(super) action: Consequence,
     pub(super) text: Option<ShortText>,
 }
@@ -32,8 +32,8 @@ pub(in crate::filter) struct Rule {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Exception {
-    from: List<Pattern>,
-    to: List<Pattern>,
+    from: Addresses,
+    to: Addresses,
 }
 
 /// A rule's `action`.
@@ -106,26 +106,32 @@ impl Rule {
     }
 
     pub(super) fn fits(&self, envelope: &Envelope, recipient: Option<&str>) -> bool {
-        let is_spared = envelope.sender.as_deref().is_some_and(|sender| self.except.from.matches(sender))
-            || recipient.is_some_and(|recipient| self.except.to.matches(recipient));
+        let is_spared = envelope.sender.as_deref().is_some_and(|sender| self.except.from.0.matches(sender))
+            || recipient.is_some_and(|recipient| self.except.to.0.matches(recipient));
         let condition = Condition { from: self.from.as_ref(), to: self.to.as_ref(), direction: self.direction };
         condition.fits(envelope, recipient) && !is_spared
     }
 
     pub(super) fn asks_for_files(&self) -> bool {
-        !self.attachment_types.0.is_empty() || !self.attachment_extensions.0.is_empty()
+        [&self.attachment_types, &self.attachment_extensions].iter().any(|Kinds(listed)| !listed.0.is_empty())
     }
 
     /// The name of the key by which a file sets the rule off.
-    pub(super) fn cause_in(&self, FileKinds { types, extensions }: &FileKinds) -> Option<&'static str> {
-        // People write an extension as exe, .exe and *.exe.
-        let is_listed = |found: &String| {
-            self.attachment_extensions.matches(found) || self.attachment_extensions.matches(&format!(".{found}"))
+    pub(super) fn cause_in(&self, FileKinds { types, extensions, .. }: &FileKinds) -> Option<&'static str> {
+        let (Kinds(listed_types), Kinds(listed_extensions)) = (&self.attachment_types, &self.attachment_extensions);
+        let has_type = |found: &String| {
+            listed_types.matches(found) || found.split_once('/').is_some_and(|(main, _)| listed_types.matches(main))
         };
-        if types.iter().any(|found| self.attachment_types.matches(found)) {
+        // People write an extension as exe, .exe and *.exe, and take it for a type.
+        let has_extension = |found: &String| {
+            let spellings = [found.clone(), format!(".{found}")];
+            let is_among_types = |one: &String| listed_types.0.iter().any(|listed| listed.0.trim_start_matches('*') == one);
+            spellings.iter().any(|one| listed_extensions.matches(one) || is_among_types(one))
+        };
+        if types.iter().any(has_type) {
             Some("attachment-type")
         } else {
-            extensions.iter().any(is_listed).then_some("attachment-extension")
+            extensions.iter().any(has_extension).then_some("attachment-extension")
         }
     }
 }
