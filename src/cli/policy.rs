@@ -18,7 +18,8 @@ pub(crate) fn load_policy(args: &args::PolicyFlags) -> Result<Policy, Failure> {
     Ok(args.limits.given().fold(policy, |policy, (limit, value)| policy.with_limit(limit, value)))
 }
 
-pub(crate) fn confirm_valid() -> Status {
-    terminal::tell("the policy is valid");
+pub(crate) fn confirm_valid(args: &args::PolicyFlags) -> Status {
+    let default = "no --config is given, and the default policy only reports";
+    terminal::tell(if args.config.is_some() { "the policy is valid" } else { default });
     Ok(DONE)
 }

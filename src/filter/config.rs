@@ -87,18 +87,28 @@ impl Config {
     }
 }
 
-/// Turns "unknown field `a`, expected one of `b`, `c`" into a question about the nearest name.
+/// Turns "unknown field `a`, expected one of `b`, `c`" into a question about the nearest name, if any is near.
 fn with_nearest_name(message: &str) -> String {
+    const NEAR: f64 = 0.8;
     let mut names = message.split('`').skip(1).step_by(2);
-    let unknown = names.next().filter(|_| message.starts_with("unknown ")).map(|name| name.trim_start_matches("max-"));
-    let nearest = unknown.and_then(|unknown| {
-        names.max_by(|a, b| strsim::jaro_winkler(unknown, a).total_cmp(&strsim::jaro_winkler(unknown, b)))
-    });
-    match (nearest, message.split_once(", expected")) {
-        (Some(nearest), Some((fault, _))) => {
-            format!("{}; did you mean `{nearest}`?", fault.replacen("field", "key", 1))
-        }
-        _ => message.replace("usize", "a whole number").replace("a sequence", "a list, as in [\"…\"]"),
+    let (Some(unknown), Some((fault, _))) =
+        (names.next().filter(|_| message.starts_with("unknown ")), message.split_once(", expected"))
+    else {
+        return message
+            .replace("usize", "a whole number")
+            .replace("map, expected a sequence", "one table, expected a list of them; write its name in [[double brackets]]")
+            .replace("a sequence", "a list, as in [\"…\"]");
+    };
+    let is_action = || {
+        let known = toml::from_str::<Actions>(&format!("{unknown:?} = false"));
+        message.starts_with("unknown field") && !known.is_err_and(|error| error.message().starts_with("unknown field"))
+    };
+    let likeness = |name: &str| strsim::jaro_winkler(unknown.to_lowercase().trim_start_matches("max-"), name);
+    let fault = fault.replacen("field", "key", 1);
+    match names.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|name| likeness(name) > NEAR) {
+        _ if is_action() => format!("{fault}; it belongs in `actions`"),
+        Some(nearest) => format!("{fault}; did you mean `{nearest}`?"),
+        None => message.replacen("field", "key", 1),
     }
 }
 
@@ -114,6 +124,16 @@ mod tests {
                 "line 1: `http://a` is no host name in ASCII, such as *.example.org",
             ),
             ("rule = [{action = 'mark'}]", "rule 1 needs `on`, `attachment-types` or `attachment-extensions`"),
+            ("rule = [{action = 'REJECT'}]", "line 1: unknown value `REJECT`; did you mean `reject`?"),
+            (
+                "rule = [{action = 'hold'}]",
+                "line 1: unknown value `hold`, expected one of `pass`, `mark`, `quarantine`, `tempfail`, `reject`, `remove`",
+            ),
+            ("sanitize = true", "line 1: unknown key `sanitize`; it belongs in `actions`"),
+            (
+                "[rule]\naction = 'mark'",
+                "line 1: invalid type: one table, expected a list of them; write its name in [[double brackets]]",
+            ),
             ("actions.proxy-remote = true", "proxy-remote needs a [proxy] with a url and a key"),
             ("proxy = {url = 'camo', key = 'k'}", "line 1: the proxy's url must be like https://camo.example.org/"),
             ("\n[actions]\nsanitise = true", "line 3: unknown key `sanitise`; did you mean `sanitize`?"),

@@ -24,7 +24,7 @@ pub(crate) struct PolicyFlags {
 #[derive(Args)]
 pub(crate) struct Filter {
     /// For --dry-run: messages, mailboxes and folders of them
-    #[arg(value_name = "FILE", requires = "dry_run", conflicts_with = "command")]
+    #[arg(value_name = "FILE", conflicts_with = "command")]
     pub(crate) files: Vec<PathBuf>,
     /// Give the message to this command, such as sendmail, instead of standard output
     #[arg(last = true)]

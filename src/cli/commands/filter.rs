@@ -8,7 +8,7 @@ use super::dry_run;
 use crate::cli::args::{self, set};
 use crate::cli::policy::{confirm_valid, load_policy};
 use crate::cli::status::DONE;
-use crate::cli::terminal::{self, Status};
+use crate::cli::terminal::{self, Failure, Status};
 use crate::cli::{input, output};
 use crate::filter::{Envelope, Policy, Report, Verdict};
 use crate::source::Source;
@@ -19,19 +19,25 @@ const EX_NOPERM: u8 = 77;
 
 pub(crate) fn run(args: &args::Filter) -> Status {
     let is_in_delivery = !args.policy.check_config && (args.always_write || !args.command.is_empty());
-    let policy = match load_policy(&args.policy) {
+    let policy = match refuse_stray_file(args).and_then(|()| load_policy(&args.policy)) {
         // The usual status would make the mail bounce.
         Err(failure) if is_in_delivery => return Ok(try_again_later(&failure.into_text())),
         policy => policy?.for_envelope(envelope(args)).always_write(args.always_write),
     };
     if args.policy.check_config {
-        return confirm_valid();
+        return confirm_valid(&args.policy);
     }
     if !args.files.is_empty() {
         return dry_run::run(&policy, &args.files);
     }
     // Even a closed pipe is a failure here: the mail has not been handed on.
     Ok(pass_through(&policy, args).unwrap_or_else(|cause| try_again_later(&cause.to_string())))
+}
+
+fn refuse_stray_file(args: &args::Filter) -> Result<(), Failure> {
+    let advice = "give a policy with --config and a message on standard input, or add --dry-run to try it on files";
+    let stray = args.files.first().filter(|_| !args.dry_run);
+    stray.map_or(Ok(()), |file| Err(Failure::new(format!("{}: {advice}", file.display()))))
 }
 
 /// Whether a command line that cannot be parsed is that of a filter on whose usual status mail would bounce.
