@@ -70,11 +70,16 @@ pub(crate) const ZIP: &FileType = row!(
 );
 /// Each with where its mark stands. One file may have several of these, and another type's as well.
 #[rustfmt::skip]
-const CONTAINERS: [(usize, &[u8], &FileType); 13] = [
+const CONTAINERS: [(usize, &[u8], &FileType); 18] = [
     (0, b"Rar!\x1a\x07", row!(Family::Sealed, "rar", ["application/vnd.rar", "application/x-rar-compressed"], "a RAR archive")),
     (0, b"7z\xbc\xaf\x27\x1c", row!(Family::Sealed, "7z", ["application/x-7z-compressed"], "a 7-Zip archive")),
     (0, b"MSCF\0", row!(Family::Sealed, "cab", ["application/vnd.ms-cab-compressed"], "a cabinet archive")),
     (0, b"\x28\xb5\x2f\xfd", row!(Family::Sealed, "zst", ["application/zstd"], "compressed with Zstandard")),
+    (0, b"\x5d\0\0", row!(Family::Sealed, "lzma", ["application/x-lzma"], "compressed with LZMA")),
+    (0, b"LZIP\x01", row!(Family::Sealed, "lz", ["application/x-lzip"], "compressed with lzip")),
+    (0, b"\x04\x22\x4d\x18", row!(Family::Sealed, "lz4", ["application/x-lz4"], "compressed with LZ4")),
+    (0, b"\x1f\x9d", row!(Family::Sealed, "z", ["application/x-compress"], "compressed with Unix compress")),
+    (0, b"\x60\xea", row!(Family::Sealed, "arj", ["application/x-arj"], "an ARJ archive")),
     (0, b"MSWIM\0\0\0", row!(Family::Sealed, "wim", ["application/x-ms-wim"], "a Windows image")),
     (0, b"conectix\0", row!(Family::Sealed, "vhd", ["application/x-vhd"], "a virtual disk")),
     (0, b"vhdxfile", row!(Family::Sealed, "vhdx", ["application/x-vhdx"], "a virtual disk")),
@@ -178,6 +183,12 @@ impl FileType {
     /// Whether what is `called` so has files that we cannot list.
     pub(crate) fn is_sealed(called: &str) -> bool {
         CONTAINERS.iter().any(|(.., found)| found.family == Family::Sealed && found.called == called)
+    }
+
+    #[cfg(feature = "filter")]
+    pub(crate) fn sealed_with_extension(extension: &str) -> Option<&'static Self> {
+        let mut all = CONTAINERS.iter().map(|(.., found)| *found);
+        all.find(|found| found.family == Family::Sealed && found.extension == extension)
     }
 
     fn of_text(start: &[u8]) -> Option<&'static Self> {

@@ -169,5 +169,5 @@ fn a_mistyped_flag_in_delivery_bounces_no_mail() {
 fn checking_no_policy_does_not_call_one_valid() {
     assert_has(&run("filter --check-config", "").stderr, &["no --config"]);
     let stray = run("filter --check-config policy.toml", "");
-    assert!(stray.stderr.contains("policy.toml: give a policy with --config") && stray.code == 2, "{}", stray.stderr);
+    assert!(stray.stderr.contains("policy.toml: give a policy with --config") && stray.status == 2, "{}", stray.stderr);
 }

@@ -167,3 +167,61 @@ fn a_list_or_an_address_means_what_a_postmaster_would_take_it_for() {
         assert_eq!(verdicts, [Verdict::Reject, Verdict::Pass, Verdict::Pass], "{from}");
     }
 }
+
+#[test]
+fn a_file_counts_under_each_name_that_a_client_may_give_it() {
+    let attached = |fields: &str, content: &[u8]| {
+        format!("{fields}\r\n{}", binary_part("", content).split_once("\r\n").unwrap().1)
+    };
+    for fields in [
+        "Content-Type: a/b; name=\"a.exe\"; name*=utf-8''a.txt",
+        "Content-Disposition: attachment; filename=\"=?utf-8?b?YS5leGU=?=\"; filename*=utf-8''a.txt",
+        "Content-Disposition: attachment; filename=\"a;b.exe\"; filename*=utf-8''a.txt",
+        "Content-Disposition: attachment; filename*=utf-8''a.txt; filename*=utf-8''a%2Eexe",
+        "Content-Disposition: attachment; filename=\"a.e\\xe\"",
+        "Content-Disposition: attachment; filename=a.txt\r\nContent-Disposition: attachment; filename=a.exe",
+    ] {
+        assert_eq!(apply(REJECT, mail_with(&[attached(fields, b"x")])).report.verdict, Verdict::Reject, "{fields}");
+    }
+    let fields = "Content-Type: a/b; name=a.eml\r\nContent-Disposition: attachment; filename=a.bin";
+    let disguised = attached(fields, file("b.exe", b"x").as_bytes());
+    assert_eq!(apply(REJECT, mail_with(&[disguised])).report.verdict, Verdict::Reject);
+}
+
+#[test]
+fn mailboxes_and_uuencoded_attachments_are_looked_into() {
+    let mail = format!("{MAIL}{}", file("b.exe", b"x"));
+    let from_line = "From a@example.org Thu Jan  1 00:00:00 2026\n";
+    for (name, content) in [
+        ("a.mbox", format!("{from_line}{MAIL}\r\nHello\n\n{from_line}{mail}")),
+        ("a.emlx", format!("{}\n{mail}", mail.len())),
+        ("a.uue", "begin 644 b.exe\n#0V%T\n`\nend\n".into()),
+    ] {
+        assert_eq!(apply(REJECT, mail_with(&[file(name, content.as_bytes())])).report.verdict, Verdict::Reject, "{name}");
+    }
+}
+
+#[test]
+fn what_only_other_programs_can_unpack_is_held() {
+    let mut in_lzma = zip("b.dat", PROGRAM);
+    let directory = in_lzma.windows(4).position(|mark| mark == b"PK\x01\x02").unwrap();
+    (in_lzma[8], in_lzma[directory + 10]) = (14, 14);
+    for (name, content) in [("a.zip", &in_lzma[..]), ("a.rar", b"GIF89a Rar!\x1a\x07\0"), ("a", b"\x5d\0\0\x80\0")] {
+        assert_eq!(apply(REJECT, mail_with(&[file(name, content)])).report.verdict, Verdict::Quarantine, "{name}");
+    }
+    assert_eq!(apply(REJECT, mail_with(&[file("a.rar", &zip("b.txt", b"x"))])).report.verdict, Verdict::Pass);
+}
+
+#[test]
+fn a_page_is_found_in_xml_in_svgz_and_in_an_archive_that_poses_as_a_book() {
+    let verdict = |name: &str, content: &[u8]| {
+        apply("rule = [{on = ['script'], action = 'reject'}]", mail_with(&[file(name, content)])).report.verdict
+    };
+    let mut book = zip::ZipWriter::new_append(std::io::Cursor::new(zip("a.html", b"<script>a</script>"))).unwrap();
+    book.start_file("mimetype", zip::write::SimpleFileOptions::default()).unwrap();
+    let book = book.finish().unwrap().into_inner();
+    assert_eq!([verdict("a.zip", &book), verdict("a.epub", &book)], [Verdict::Reject, Verdict::Pass]);
+    assert_eq!(verdict("a.svgz", &gzip(b"<svg><script>a</script></svg>")), Verdict::Reject);
+    assert_eq!(verdict("a.xml", b"<script xmlns='http://www.w3.org/1999/&#120;html'>a</script>"), Verdict::Reject);
+    assert_eq!(verdict("a.xml", b"<film><script>a</script></film>"), Verdict::Pass);
+}

@@ -159,3 +159,38 @@ fn what_was_read_before_a_limit_still_counts() {
         assert_eq!(apply(rules, past_a_limit(&first)).report.verdict, Verdict::Reject);
     }
 }
+
+#[test]
+fn a_part_that_clients_read_in_different_ways_is_held() {
+    const MARKUP: &str = "rule = [{on = ['password-field'], action = 'reject'}]";
+    const PAGE: &str = "<img src=//evil.example/><input type=password>";
+    let wide = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    let parts = format!("--c\r\n\r\nHello\r\n--c--\r\n--b\r\n{}\r\n--b--\r\n", html(PAGE));
+    let verdicts = |mail: &str| [MARKUP, BLOCK].map(|policy| apply(policy, mail).report.verdict);
+    for mail in [
+        part("multipart/mixed; boundary=b; boundary*=''c", "", &parts),
+        binary_part("multipart/mixed; boundary=b", parts.as_bytes()),
+        part("text/html; charset=utf-7; charset*=''utf-8", "", &PAGE.replace('<', "+ADw-")),
+        binary_part("text/html; charset=iso-8859-1", &[b"\xff\xfe", PAGE.as_bytes()].concat()),
+        binary_part("text/html; charset=utf-16le", &[&b"\xef\xbb\xbf "[..], &wide(PAGE)].concat()),
+        part("text/html", "Content-Transfer-Encoding: base64", PAGE),
+    ] {
+        assert_eq!(verdicts(&mail), [Verdict::Quarantine; 2], "{mail}");
+    }
+    // The actions settle these.
+    for mail in [
+        binary_part("text/html; charset=cp037", b"\x4c\x89\x95\x97\xa4\xa3"),
+        part("text/plain", "Content-Type: text/html", PAGE),
+        part("text/html", "Content-Transfer-Encoding: 7bit\r\nContent-Transfer-Encoding: base64", "PGlucHV0Pg=="),
+    ] {
+        assert_eq!(verdicts(&mail), [Verdict::Quarantine, Verdict::Pass], "{mail}");
+    }
+    // Mail that is only careless passes.
+    for mail in [
+        binary_part("text/html; charset=iso-8859-1", &wide("\u{feff}<a href=#a>a</a>")),
+        part("text/html; charset=iso-2022-jp", "", "<img alt=明日 src=a>"),
+        part("text/html; charset=us-ascii; charset=utf-8", "Content-Transfer-Encoding: 7bit\r\nContent-Transfer-Encoding: 8bit", "a"),
+    ] {
+        assert_eq!(verdicts(&mail), [Verdict::Pass; 2], "{mail}");
+    }
+}

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use crate::base::file_type::FileType;
-use crate::message::mime::{ContentField, Part, Wrapping, media};
+use crate::message::mime::{ContentField, Part, Wrapping, header, media, parameters};
 
 /// What compressors add to a name, each with what is left of it once the file is unpacked.
-const COMPRESSED: [(&str, &str); 10] = [
+const COMPRESSED: [(&str, &str); 11] = [
+    (".svgz", ".svg"),
     (".gz", ""),
     (".xz", ""),
     (".bz2", ""),
@@ -24,6 +25,8 @@ const COMPRESSED: [(&str, &str); 10] = [
 pub(in crate::filter) struct FileKinds {
     pub(super) types: BTreeSet<String>,
     pub(super) extensions: BTreeSet<String>,
+    /// The last extension of each name, by which a double click goes.
+    pub(super) endings: BTreeSet<String>,
 }
 
 impl FileKinds {
@@ -33,7 +36,9 @@ impl FileKinds {
         if is_body(part) {
             return kinds;
         }
-        for media_type in [part.media_type(), part.detected_media_type()] {
+        let later = every_value(part, ContentField::Type).skip(1);
+        let later = later.map(|value| String::from_utf8_lossy(parameters::main_value(value)).to_lowercase().into());
+        for media_type in [part.media_type(), part.detected_media_type()].into_iter().chain(later) {
             kinds.extensions.extend(media::extension(&media_type).map(String::from));
             kinds.types.insert(media_type.into());
         }
@@ -46,6 +51,7 @@ impl FileKinds {
 
     /// Adds what `name` says, also once the file is unpacked.
     pub(super) fn add_name(&mut self, name: &str) {
+        self.endings.extend(tidied(name).rsplit_once('.').map(|(_, ending)| ending.into()));
         for name in std::iter::successors(Some(tidied(name)), |name| unpacked_name(name)).take(8) {
             self.types.extend(media::from_file_name(&name).map(String::from));
             // Such as `gz` and `tar.gz`.
@@ -71,19 +77,22 @@ pub(super) fn unpacked_name(name: &str) -> Option<String> {
     COMPRESSED.iter().find_map(|(packed, unpacked)| Some(tidied(name.strip_suffix(packed)?) + unpacked))
 }
 
-/// Clients differ in which name they take.
+/// The values of all the part's fields of one name, of which clients take the first or the last.
+pub(super) fn every_value<'p>(part: Part<'p>, field: ContentField) -> impl Iterator<Item = &'p [u8]> {
+    header::values_of(part.raw_header(), field.name())
+}
+
+/// Ours first. Clients differ in which they take, and in whether a backslash only quotes the next letter.
 pub(super) fn names_of(part: Part<'_>) -> impl Iterator<Item = String> {
-    [part.file_name(), part.parameter("name"), plain_file_name(part)].into_iter().flatten()
+    let places = [(ContentField::Disposition, "filename"), (ContentField::Type, "name")];
+    let others = places
+        .into_iter()
+        .flat_map(move |(field, name)| every_value(part, field).flat_map(move |value| parameters::every_text(value, name)));
+    let names = part.file_name().into_iter().chain(others).filter(|name| !name.is_empty());
+    names.flat_map(|name| [Some(name.clone()), name.contains('\\').then(|| name.replace('\\', ""))]).flatten()
 }
 
 pub(super) fn is_body(part: Part<'_>) -> bool {
     part.is_text() && names_of(part).next().is_none() && !part.has_attachment_disposition()
 }
 
-/// What a client takes that does not know `filename*`.
-fn plain_file_name(part: Part<'_>) -> Option<String> {
-    let field = String::from_utf8_lossy(part.field(ContentField::Disposition)?);
-    let mut parameters = field.split(';').filter_map(|parameter| parameter.split_once('='));
-    let (_, value) = parameters.find(|(name, _)| name.trim().eq_ignore_ascii_case("filename"))?;
-    Some(value.trim().trim_matches('"').into())
-}

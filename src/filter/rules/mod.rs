@@ -1,8 +1,10 @@
 //! From what is in a message to its verdict.
 
+mod disputes;
 mod evidence;
 mod files;
 mod markup;
+mod opening;
 mod rule;
 mod search;
 

@@ -4,14 +4,18 @@ use std::io::{self, Cursor, Read};
 
 use foldhash::HashSet;
 
+use super::disputes;
 use super::files::{FileKinds, is_body, names_of, tidied, unpacked_name};
+use super::opening::{Opening, has_namespace_of_a_page};
 use crate::base::codec::cms;
 use crate::base::diag::{Error, Limit, Result};
-use crate::base::file_type::{ArchiveFormat, Compression, Family, FileType, HTML, JAR, TELLING_LEN, ZIP};
+use crate::base::file_type::{Compression, Family, FileType, HTML, JAR, TELLING_LEN, ZIP};
 use crate::filter::memory;
+use crate::message::mime::header::header_len;
 use crate::message::mime::{Budget, Message, Part, Wrapping};
 use crate::page::resolve::{MatchLevel, Page};
 use crate::page::scan::Syntax;
+use crate::source::mbox::Mbox;
 use crate::source::container::{Archive, Decompressed, MOST_MEMORY_FOR_XZ, SharedFile, each_file_in_tar};
 
 /// How many archives and disguised messages may stand around a file. One can be made to hold itself.
@@ -47,6 +51,8 @@ struct Place<'p> {
     depth: usize,
     /// It belongs to an office document or a book, whose markup no browser opens.
     is_in_document: bool,
+    /// A double click gives it to a program that unpacks, whatever it holds.
+    is_named_as_archive: bool,
 }
 
 impl Place<'_> {
@@ -55,51 +61,8 @@ impl Place<'_> {
         Self { path: format!("{}/{shown}", self.path), name: tidied(name), depth: self.depth + 1, ..*self }
     }
 
-    fn extension(&self) -> Option<&str> {
-        self.name.rsplit_once('.').map(|(_, extension)| extension)
-    }
-
     fn unreadable(&self, cause: impl std::fmt::Display) -> Error {
         Error::invalid("attachment", format!("part {} ({}) cannot be looked into: {cause}", self.part.id(), self.path))
-    }
-}
-
-/// How the content of a file is looked into.
-#[derive(Clone, Copy, PartialEq)]
-enum Opening {
-    Zip,
-    Tar,
-    Decompress(Compression),
-    Message,
-    /// With the media type under which it is a wrapping.
-    Outlook(&'static str),
-    /// With its media type.
-    Page(&'static str),
-}
-
-impl Opening {
-    fn by_content(found: &FileType) -> Option<Self> {
-        match found.family {
-            Family::Archive(ArchiveFormat::Zip) => Some(Self::Zip),
-            Family::Archive(ArchiveFormat::Tar) => Some(Self::Tar),
-            Family::Compressed(compression) => Some(Self::Decompress(compression)),
-            Family::Tnef => Some(Self::Outlook("application/ms-tnef")),
-            _ => None,
-        }
-    }
-
-    /// A double click goes by the name, and most programs then find their format behind whatever stands in front.
-    fn by_name(place: &Place<'_>, front: &[u8]) -> Option<Self> {
-        match place.extension() {
-            Some("zip" | "jar") => Some(Self::Zip),
-            Some("tar") => Some(Self::Tar),
-            Some("eml" | "mht" | "mhtml") => Some(Self::Message),
-            Some("msg" | "oft") => Some(Self::Outlook("application/vnd.ms-outlook")),
-            Some("svg") => Some(Self::Page("image/svg+xml")),
-            Some("html" | "htm" | "shtml" | "xhtml" | "xht" | "hta") => Some(Self::Page("text/html")),
-            None if FileType::of(front) == Some(HTML) && !is_body(place.part) => Some(Self::Page("text/html")),
-            _ => None,
-        }
     }
 }
 
@@ -115,11 +78,15 @@ impl Search<'_> {
     }
 
     fn message_at(&mut self, message: &Message<'_>, outer: Option<&Place<'_>>) {
-        for part in message.parts().filter(|part| !part.kind().is_multipart()) {
+        for part in message.parts() {
             if let Err(error) = self.budget.check_time() {
                 return self.note(Err(error));
             }
-            self.part(part, outer);
+            let asked = disputes::Asked { files: self.on_file.is_some(), markup: self.on_page.is_some() };
+            self.note(disputes::refuse(part, asked, self.budget));
+            if !part.kind().is_multipart() {
+                self.part(part, outer);
+            }
         }
     }
 
@@ -150,7 +117,7 @@ impl Search<'_> {
         let shown = if name.is_empty() { format!("part {}", part.id()) } else { name.clone() };
         let place = match outer {
             Some(outer) => Place { name: tidied(&name), depth: outer.depth, ..outer.inner(&shown) },
-            None => Place { part, path: shown, name: tidied(&name), depth: 0, is_in_document: false },
+            None => Place { part, path: shown, name: tidied(&name), depth: 0, is_in_document: false, is_named_as_archive: false },
         };
         if self.on_file.is_some() || self.on_page.is_some() {
             let outcome = self.file(
@@ -187,6 +154,11 @@ impl Search<'_> {
         let types = FileType::all_of(&front)
             .filter(|found| !is_body || !matches!(found.family, Family::Text | Family::Picture));
         let (mut openings, mut sealed) = (Vec::new(), Vec::new());
+        let endings = std::mem::take(&mut kinds.endings);
+        let named_sealed = Vec::from_iter(endings.iter().filter_map(|ending| FileType::sealed_with_extension(ending)));
+        let named = Vec::from_iter(endings.iter().filter_map(|ending| Opening::by_ending(ending)));
+        let is_named_as_archive = named.contains(&Opening::Zip) || !named_sealed.is_empty();
+        let place = &Place { is_named_as_archive, ..place.clone() };
         for found in types {
             // What a ZIP archive is depends on what is in it.
             if found != ZIP {
@@ -196,31 +168,36 @@ impl Search<'_> {
             sealed.extend((found.family == Family::Sealed).then_some(found));
         }
         self.tell(place, &kinds);
-        // A rule that names this kind of archive has decided on all that may be in it. What it claims to be does not count.
+        // Their programs find them behind whatever stands in front.
+        if openings.is_empty() && sealed.is_empty() && !front.is_empty() && !part.is_some_and(|part| part.is_container()) {
+            sealed = named_sealed;
+        }
         for found in sealed {
-            let mut proved = FileKinds::default();
-            proved.add_type(found);
-            if !self.tell(place, &proved) {
+            if !self.is_decided(place, found) {
                 self.note(Err(place.unreadable(format!("it is {}", found.called))));
             }
         }
         self.budget.spend_work(COST_OF_A_FILE + front.len())?;
-        let is_proved = !openings.is_empty();
-        openings.extend(Opening::by_name(place, &front).filter(|named| !openings.contains(named)));
+        let proved = openings.len();
+        let is_nameless_page = endings.is_empty() && !is_body && FileType::of(&front) == Some(HTML);
+        let is_xml = part.is_some_and(|part| matches!(&*part.media_type(), "text/xml" | "application/xml"));
+        let likely = [is_nameless_page.then_some(Opening::Page("text/html")), is_xml.then_some(Opening::Xml)];
+        for opening in named.into_iter().chain(likely.into_iter().flatten()) {
+            openings.extend(Some(opening).filter(|opening| !openings.contains(opening)));
+        }
+        let mut openings = Vec::from_iter(openings.into_iter().enumerate().map(|(place, one)| (one, place < proved)));
         if let Some(part) = part {
             let declared = Syntax::of(&part.media_type()).filter(|syntax| *syntax != Syntax::Css);
             let is_read_anyway = |opening: &Opening| match opening {
-                Opening::Message | Opening::Outlook(_) => part.is_container() || part.is_wrapping(),
-                Opening::Page(_) => declared.is_some(),
+                Opening::Message | Opening::Wrapping(_) => part.is_container() || part.is_wrapping(),
+                Opening::Page(_) | Opening::Xml => declared.is_some(),
                 _ => false,
             };
-            openings.retain(|opening| !is_read_anyway(opening));
+            openings.retain(|(opening, _)| !is_read_anyway(opening));
             let own_type = if declared == Some(Syntax::Svg) { "image/svg+xml" } else { "text/html" };
-            openings.extend((self.takes_every_page && declared.is_some()).then_some(Opening::Page(own_type)));
+            openings.extend((self.takes_every_page && declared.is_some()).then_some((Opening::Page(own_type), false)));
         }
-        openings.retain(|opening| {
-            !matches!(opening, Opening::Page(_)) || (self.on_page.is_some() && !place.is_in_document)
-        });
+        openings.retain(|(opening, _)| !opening.is_page() || (self.on_page.is_some() && !place.is_in_document));
         if !openings.is_empty() && place.depth >= DEEPEST {
             return Err(Error::limit(Limit::Nesting, DEEPEST, place.part.id()));
         }
@@ -228,16 +205,11 @@ impl Search<'_> {
         let mut content = Paid { content: Cursor::new(front).chain(content), budget: self.budget, failure: None };
         let outcome = match openings[..] {
             [] => Ok(()),
-            [only] => self.open(place, only, &mut content, is_proved),
+            [(only, is_proved)] => self.open(place, only, &mut content, is_proved),
             // It is two things at once, and can be read only once.
             _ => self.held(&mut content).and_then(|octets| {
-                let outcomes = Vec::from_iter(
-                    openings
-                        .iter()
-                        .zip([is_proved, false, false, false])
-                        .map(|(&opening, is_proved)| self.open(place, opening, &mut &octets[..], is_proved)),
-                );
-                outcomes.into_iter().collect()
+                let open = |&(opening, is_proved): &(Opening, bool)| self.open(place, opening, &mut &octets[..], is_proved);
+                Vec::from_iter(openings.iter().map(open)).into_iter().collect()
             }),
         };
         // A limit that was met on the way looks like damage to whatever was reading.
@@ -246,6 +218,13 @@ impl Search<'_> {
 
     fn tell(&mut self, place: &Place<'_>, kinds: &FileKinds) -> bool {
         self.on_file.as_mut().is_some_and(|on_file| on_file(&place.path, kinds))
+    }
+
+    /// A rule that names this kind of archive has decided on all that may be in it. What else it claims to be does not count.
+    fn is_decided(&mut self, place: &Place<'_>, sealed: &FileType) -> bool {
+        let mut kinds = FileKinds::default();
+        kinds.add_type(sealed);
+        self.tell(place, &kinds)
     }
 
     /// Unless its content has `proved` the format, a file that is not what its name says is only a file.
@@ -257,11 +236,17 @@ impl Search<'_> {
                     .map_err(Error::from)
             }
             Opening::Decompress(compression) => self.decompress(place, compression, content),
-            Opening::Message => self.held(content).and_then(|octets| self.disguised(place, octets)),
-            Opening::Outlook(media_type) | Opening::Page(media_type) => {
-                let header = format!("Content-Type: {media_type}\r\n\r\n");
-                self.held(&mut header.as_bytes().chain(content)).and_then(|octets| self.disguised(place, octets))
+            Opening::Message => self.held(content).and_then(|octets| self.disguised(place, opening, octets)),
+            Opening::Mailbox => self.mailbox(place, content),
+            Opening::Wrapping(media_type) | Opening::Page(media_type) => {
+                self.with_type(media_type, content).and_then(|octets| self.disguised(place, opening, octets))
             }
+            Opening::Xml => self.with_type("application/xhtml+xml", content).and_then(|octets| {
+                let _scope = self.budget.memory_scope();
+                self.budget.take_memory(2 * octets.len())?;
+                let is_page = has_namespace_of_a_page(&octets[header_len(&octets) + "\r\n".len()..]);
+                if is_page { self.disguised(place, opening, octets) } else { Ok(()) }
+            }),
         };
         match outcome {
             Err(Error::Io(cause)) if cause.kind() == io::ErrorKind::OutOfMemory => Err(cause.into()),
@@ -283,6 +268,23 @@ impl Search<'_> {
         }
     }
 
+    /// `content` as a message of one part.
+    fn with_type(&self, media_type: &str, content: &mut dyn Read) -> Result<Vec<u8>> {
+        self.held(&mut format!("Content-Type: {media_type}\r\n\r\n").as_bytes().chain(content))
+    }
+
+    fn mailbox(&mut self, place: &Place<'_>, content: &mut dyn Read) -> Result<()> {
+        let octets = self.held(content)?;
+        self.budget.take_memory(2 * octets.len())?;
+        for entry in Mbox::new(&octets[..]) {
+            self.budget.spend_work(COST_OF_A_FILE)?;
+            let _scope = self.budget.memory_scope();
+            let outcome = self.open(place, Opening::Message, &mut &entry?.bytes[..], false);
+            self.note(outcome);
+        }
+        Ok(())
+    }
+
     fn packed_file(&mut self, place: &Place<'_>, names: &[&str], content: io::Result<&mut dyn Read>) {
         let mut kinds = FileKinds::default();
         names.iter().for_each(|name| kinds.add_name(name));
@@ -291,8 +293,11 @@ impl Search<'_> {
             // A password hides no name. But it does hide the names in an archive inside.
             Err(cause) => {
                 self.tell(place, &kinds);
-                let hides_files = unpacked_name(&place.name).is_some()
-                    || Opening::by_name(place, &[]).is_some_and(|opening| !matches!(opening, Opening::Page(_)));
+                let is_container = |ending: &String| {
+                    Opening::by_ending(ending).is_some_and(|opening| !opening.is_page())
+                        || FileType::sealed_with_extension(ending).is_some_and(|sealed| !self.is_decided(place, sealed))
+                };
+                let hides_files = unpacked_name(&place.name).is_some() || kinds.endings.iter().any(is_container);
                 if hides_files { Err(place.unreadable(cause)) } else { Ok(()) }
             }
         };
@@ -310,10 +315,7 @@ impl Search<'_> {
         (&mut content).take(1).read_to_end(&mut first)?;
         let by_name = unpacked_name(&place.name).unwrap_or_default();
         let name = content.stored_name().unwrap_or_else(|| by_name.clone());
-        // The content is opened as either name asks.
         let inner = place.inner(&name);
-        let inner =
-            if Opening::by_name(&inner, &[]).is_some() { inner } else { Place { name: by_name.clone(), ..inner } };
         self.packed_file(&inner, &[&name, &by_name], Ok(&mut first.chain(content)));
         Ok(())
     }
@@ -336,8 +338,8 @@ impl Search<'_> {
                 kinds.add_type(ZIP);
             }
             self.tell(place, &kinds);
-            let place =
-                Place { is_in_document: place.is_in_document || found.family == Family::Other, ..place.clone() };
+            let is_document = found.family == Family::Other && !place.is_named_as_archive;
+            let place = Place { is_in_document: place.is_in_document || is_document, ..place.clone() };
             let mut seen = HashSet::default();
             for archive in &readings {
                 for (path, entry) in
@@ -347,7 +349,11 @@ impl Search<'_> {
                     let names = [&**path, entry.other_path.as_deref().unwrap_or(path)];
                     match archive.open(entry) {
                         Ok(mut content) => self.packed_file(&place.inner(path), &names, Ok(&mut content)),
-                        Err(cause) => self.packed_file(&place.inner(path), &names, Err(cause)),
+                        Err(cause) => {
+                            // Only a password keeps the content from the reader too.
+                            self.note(if entry.is_encrypted() { Ok(()) } else { Err(place.inner(path).unreadable(&cause)) });
+                            self.packed_file(&place.inner(path), &names, Err(cause))
+                        }
                     }
                 }
             }
@@ -356,12 +362,14 @@ impl Search<'_> {
     }
 
     /// `octets` are a message.
-    fn disguised(&mut self, place: &Place<'_>, octets: Vec<u8>) -> Result<()> {
+    fn disguised(&mut self, place: &Place<'_>, opening: Opening, octets: Vec<u8>) -> Result<()> {
         let message = place.part.message().parse_alike(octets)?;
         memory::open_all(&message, self.budget)?;
-        let is_page = message.parts().len() == 1 && Syntax::of(&message.top().media_type()).is_some();
         // A page alone has been told of as a file already.
-        if !is_page || matches!(place.extension(), Some("eml" | "mht" | "mhtml")) {
+        if opening.is_page() {
+            let asked = disputes::Asked { files: false, markup: true };
+            self.note(disputes::refuse(message.top(), asked, self.budget));
+        } else {
             self.message_at(&message, Some(&Place { depth: place.depth + 1, ..place.clone() }));
         }
         match &mut self.on_page {

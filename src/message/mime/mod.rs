@@ -45,4 +45,6 @@ pub(crate) use part::LEFT_OUT_FIELD;
 pub use part::Part;
 pub(crate) use part_set::PartSet;
 pub(crate) use split::front_within_limits;
+#[cfg(feature = "filter")]
+pub(crate) use split::transfer_encoding;
 pub(crate) use wrapping::Wrapping;

@@ -166,6 +166,17 @@ pub(crate) fn text(field: &[u8], name: &str, label: Option<&[u8]>) -> Option<Str
     })
 }
 
+/// Each value that some client takes a parameter to have, ours first. They differ on which counts if it stands twice.
+#[cfg(feature = "filter")]
+pub(crate) fn every_text(field: &[u8], name: &str) -> Vec<String> {
+    let is_extended = |own: &[u8]| own.strip_suffix(b"*").is_some_and(|own| own.eq_ignore_ascii_case(name.as_bytes()));
+    let each = all(field).filter_map(|parameter| match is_extended(parameter.name) {
+        true => text(&field[parameter.span], name, None),
+        false => parameter.name.eq_ignore_ascii_case(name.as_bytes()).then(|| words::to_text(&parameter.value, None)),
+    });
+    text(field, name, None).into_iter().chain(each).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -489,7 +489,7 @@ pub(super) fn kind_of(media_type: &[u8]) -> PartKind {
     }
 }
 
-pub(super) fn transfer_encoding(field: &[u8]) -> Option<TransferEncoding> {
+pub(crate) fn transfer_encoding(field: &[u8]) -> Option<TransferEncoding> {
     let name = parameters::main_value(field);
     let is_one_of = |names: &[&str]| names.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()));
     if name == b"base64" || is_one_of(&["base64"]) {
