@@ -100,6 +100,9 @@ fn block_remote_alone_leaves_nothing_that_loads() {
         "<!--[if mso]><v:fill src=//evil.example/ /><![endif]-->",
         r"<img src=\\evil.example\share\a.png>",
         "<style>@import '//evil.example/'; p { background: image-set('//evil.example/' 1x) }</style>",
+        "<style>@function --f() { result: '//evil.example/' } p { background: image-set(--f() 1x) }</style>",
+        "<svg><style>@imp<!-- -->ort '//evil.example/';</style></svg>",
+        "<svg><style>@imp<g></g>ort <![CDATA['//evil.example/']]>;</style></svg>",
         "<object><param name=movie value=//evil.example/></object>",
     ] {
         let outcome = apply(BLOCK, part("text/html", "", &format!("kept{markup}")));

@@ -9,7 +9,7 @@ use crate::base::diag::Result;
 use crate::base::uri;
 use crate::message::mime::Budget;
 use crate::page::resolve::ResolvedDocument;
-use crate::page::scan::LinkKind;
+use crate::page::scan::{LinkKind, Syntax};
 use crate::page::scan::tokens::{Attribute, Tag, Token, Tokenizer, is_conditional};
 
 /// A hazard with the splice that takes it out.
@@ -97,6 +97,29 @@ struct Finder<'f> {
     is_disputed: bool,
 }
 
+/// In SVG and XHTML a comment or an element may cut a stylesheet in the middle of a URL. The browser joins the pieces, and the
+/// scan of links does not.
+#[derive(Default)]
+struct SplitStyle {
+    /// Inside a `<style>`, whether it has had text.
+    has_text: Option<bool>,
+}
+
+impl SplitStyle {
+    fn is_later_piece(&mut self, token: &Token<'_>, text: &str, syntax: Syntax) -> bool {
+        match token {
+            Token::Start(tag) if local_name(&tag.name) == "style" && !tag.is_self_closed => _ = self.has_text.get_or_insert(false),
+            Token::Start(tag) if !tag.is_foreign && !syntax.is_xml() => self.has_text = None,
+            Token::End(name) if matches!(local_name(name), "style" | "svg") => self.has_text = None,
+            Token::Text | Token::RawText if self.has_text.is_some() && !text.trim_ascii().is_empty() => {
+                return self.has_text.replace(true) == Some(true);
+            }
+            _ => {}
+        }
+        false
+    }
+}
+
 impl Finder<'_> {
     fn add(&mut self, span: Range<usize>, danger: Danger) -> Result<()> {
         self.found.push(Hazard { span, danger });
@@ -105,9 +128,14 @@ impl Finder<'_> {
 
     fn tokens(&mut self, mut tokens: Tokenizer<'_>) -> Result<()> {
         let (document, mut open) = (&self.resolved.document, String::new());
+        let mut style = SplitStyle::default();
         while let Some((token, span)) = tokens.next() {
             self.budget.spend_work(span.len())?;
             let text = &document.text()[span.clone()];
+            if style.is_later_piece(&token, text, document.syntax) {
+                self.add(span, Danger::Loads)?;
+                continue;
+            }
             match token {
                 Token::Start(tag) => {
                     self.tag(&tag, &span, &tokens)?;

@@ -122,6 +122,7 @@ fn for_rule(name: &str) -> Context {
     match name.to_ascii_lowercase().as_str() {
         "import" => Context { kind: Some(LinkKind::Stylesheet), strings_are_urls: true, ..DECLARATION },
         "font-face" => Context { kind: Some(LinkKind::Font), ..DECLARATION },
+        "function" => Context { syntax: UrlSyntax::CssMask, ..DECLARATION },
         _ => Context { kind: None, ..DECLARATION },
     }
 }
@@ -130,7 +131,7 @@ fn for_property(name: &str, context: Context) -> Context {
     let starts_with = |prefix: &str| crate::base::codec::starts_with_ignore_case(name, prefix);
     if starts_with("mso-") || starts_with("behavior") {
         Context { kind: Some(LinkKind::Reference), ..context }
-    } else if ["--", "initial-value", "mask", "-webkit-mask", "filter", "clip-path", "fill", "stroke", "marker"]
+    } else if ["--", "initial-value", "result", "mask", "-webkit-mask", "filter", "clip-path", "fill", "stroke", "marker"]
         .into_iter()
         .any(starts_with)
     {
@@ -181,6 +182,7 @@ mod tests {
         };
         assert_eq!(found("--a:'http://a/'; --b:'words'; content:'http://n/'; --c:'//c/'"), ["http://a/", "//c/"]);
         assert_eq!(found("@property --a{initial-value:'https://a/'}"), ["https://a/"]);
+        assert_eq!(found("@function --f(--a:'//a/'){result:'//b/'}"), ["//a/", "//b/"]);
         assert_eq!(found("background:image-set(var(--none,'a') 1x)"), ["a"]);
     }
 }
