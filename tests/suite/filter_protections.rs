@@ -197,3 +197,18 @@ fn a_part_that_clients_read_in_different_ways_is_held() {
         assert_eq!(verdicts(&mail), [Verdict::Pass; 2], "{mail}");
     }
 }
+
+#[test]
+fn no_version_that_only_some_clients_show_stays_as_a_body() {
+    let picture = "<img src=//evil.example/>";
+    let rtf = r"{\rtf1{\field{\*\fldinst INCLUDEPICTURE //evil.example/}}}";
+    for (media_type, body) in [("text/x-amp-html", picture), ("text/watch-html", picture), ("text/rtf", rtf)] {
+        for policy in [BLOCK, SANITIZE] {
+            let filtered = |mail: String| String::from_utf8(apply(policy, mail).bytes).unwrap();
+            let beside = filtered(multipart("alternative", &[part(media_type, "", body), html("kept")]));
+            assert!(beside.contains("kept") && !beside.contains("evil"), "{beside}");
+            let alone = filtered(part(media_type, "", body));
+            assert!(alone.contains("unchecked.bin") && alone.contains(body) && !alone.contains(media_type), "{alone}");
+        }
+    }
+}

@@ -6,7 +6,7 @@ use encoding_rs::{ISO_2022_JP, UTF_8};
 use foldhash::HashSet;
 
 use crate::base::codec::may_hide_markup;
-use crate::message::mime::ContentField;
+use crate::message::mime::{ContentField, Part};
 use crate::message::mime::write::Edits;
 use crate::page::resolve::ResolvedDocument;
 use crate::page::scan::Document;
@@ -31,9 +31,9 @@ pub(super) fn is_unreadable(resolved: &ResolvedDocument<'_>) -> bool {
 }
 
 /// Makes such a document a file, with all its octets, that no client shows by itself.
-pub(super) fn set_aside(resolved: &ResolvedDocument<'_>, edits: &mut Edits<'_>) {
-    edits.set_content_type(resolved.part, Some("application/octet-stream"), &[]);
-    edits.set_field(resolved.part, ContentField::Disposition.name(), "attachment; filename=unchecked.bin");
+pub(super) fn set_aside(part: Part<'_>, edits: &mut Edits<'_>) {
+    edits.set_content_type(part, Some("application/octet-stream"), &[]);
+    edits.set_field(part, ContentField::Disposition.name(), "attachment; filename=unchecked.bin");
 }
 
 /// `html`, which was made from `document`, with the sender's characters in the sender's own octets. Any other character

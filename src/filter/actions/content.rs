@@ -1,6 +1,9 @@
 //! Which documents the actions change, and that every client finds the same ones.
 
+use foldhash::HashMap;
+
 use super::charsets;
+use crate::base::codec::find_ignore_case;
 use crate::message::mime::write::Edits;
 use crate::message::mime::{ContentField, Part, PartKind, PartSet};
 use crate::page::resolve::{Page, ResolvedDocument};
@@ -28,7 +31,7 @@ fn has_active_markup(html: &str) -> bool {
 /// Makes each header say what we took its part for, so that no client takes for a page what we did not.
 pub(super) fn settle_types(page: &Page<'_>, edits: &mut Edits<'_>) {
     for resolved in page.own_documents().iter().filter(|resolved| charsets::is_unreadable(resolved)) {
-        charsets::set_aside(resolved, edits);
+        charsets::set_aside(resolved.part, edits);
     }
     for part in page.message().parts() {
         for field in [ContentField::Type, ContentField::TransferEncoding] {
@@ -38,6 +41,31 @@ pub(super) fn settle_types(page: &Page<'_>, edits: &mut Edits<'_>) {
             edits.set_content_type(part, Some(&part.detected_media_type()), &[]);
         }
     }
+}
+
+/// Takes out the versions of the body that only some clients show, and that we cannot clean: AMP, Apple Watch's HTML, and RTF
+/// that loads. One that is not beside an ordinary version becomes a file.
+pub(super) fn take_out_other_versions(page: &Page<'_>, edits: &mut Edits<'_>) {
+    let is_other = |part: &Part<'_>| match &*part.media_type() {
+        "text/x-amp-html" | "text/watch-html" => true,
+        "text/rtf" => !part.has_attachment_disposition() && is_active_rtf(&part.body()),
+        _ => false,
+    };
+    let mut has_ordinary = HashMap::default();
+    for part in page.message().parts().filter(is_other) {
+        let is_ordinary = |version: Part<'_>| version.kind() == PartKind::Related || version.media_type() == "text/html";
+        let versions = part.parent().filter(|parent| parent.kind() == PartKind::Alternative);
+        if versions.is_some_and(|all| *has_ordinary.entry(all.index()).or_insert_with(|| all.children().any(is_ordinary))) {
+            edits.remove_part(part);
+        } else {
+            charsets::set_aside(part, edits);
+        }
+    }
+}
+
+/// Whether it has an object or a linked picture.
+pub(super) fn is_active_rtf(rtf: &[u8]) -> bool {
+    ["\\objdata", "INCLUDEPICTURE", "INCLUDETEXT", "DDEAUTO"].iter().any(|word| find_ignore_case(rtf, word).is_some())
 }
 
 /// The attachments that no client shows as the body. Such a file, as a form with ciphertext, would be ruined.

@@ -5,7 +5,7 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use foldhash::{HashMap, HashSet};
 
 use super::charsets;
-use super::content::{attached_files, open_documents, settle_types};
+use super::content::{attached_files, open_documents, settle_types, take_out_other_versions};
 use super::hazards::{self, Danger};
 use crate::base::codec::find_ignore_case;
 use crate::base::diag::Result;
@@ -38,6 +38,9 @@ pub(super) fn edits<'p>(page: &'p Page<'p>, plan: &Plan<'_>, wanted: Treatment, 
     let mut edits = Edits::new(page.message());
     settle_types(page, &mut edits);
     let blocks_all = wanted == Treatment::Block && plan.blocks(Blocking::All);
+    if blocks_all {
+        take_out_other_versions(page, &mut edits);
+    }
     let files = if blocks_all { attached_files(page) } else { PartSet::default() };
     let mut ids = ContentIds::new(page.message(), is_legal_id);
     let mut replacements = Vec::new();

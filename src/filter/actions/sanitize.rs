@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::content::{attached_files, open_documents, settle_types};
+use super::content::{attached_files, open_documents, settle_types, take_out_other_versions};
 use super::remote::{is_on_a_file_server, may_load_unseen};
 use super::{charsets, hazards};
 use crate::base::codec::replace;
@@ -26,6 +26,7 @@ pub(super) fn edits<'p>(
 ) -> Result<Edits<'p>> {
     let mut edits = Edits::new(page.message());
     settle_types(page, &mut edits);
+    take_out_other_versions(page, &mut edits);
     // A part's location or name is the sender's text, and as a URL it could lead anywhere.
     let ids = Mutex::new(ContentIds::new(page.message(), is_legal_id));
     let lock_ids = || ids.lock().unwrap_or_else(PoisonError::into_inner);

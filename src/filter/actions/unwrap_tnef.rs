@@ -5,7 +5,7 @@ use std::io::Write;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use crate::base::codec::find_ignore_case;
+use super::content::is_active_rtf;
 use crate::base::diag::Result;
 use crate::message::mime::from_outlook::LOSS_FIELD;
 use crate::message::mime::unwrap::outlook_item;
@@ -144,11 +144,6 @@ fn has_more_than_mime(tnef: Part<'_>, inner: &Message<'_>) -> bool {
 /// Whether Outlook may show something of a `winmail.dat` that we have not seen: what follows damage, or an object or a
 /// linked picture in its RTF.
 pub(super) fn may_hide_content(inner: &Message<'_>) -> bool {
-    let is_active = |rtf: &[u8]| {
-        ["\\objdata", "INCLUDEPICTURE", "INCLUDETEXT", "DDEAUTO"]
-            .iter()
-            .any(|word| find_ignore_case(rtf, word).is_some())
-    };
     inner.top().raw_field(LOSS_FIELD).is_some()
-        || inner.parts().any(|part| part.media_type() == "text/rtf" && is_active(&part.body()))
+        || inner.parts().any(|part| part.media_type() == "text/rtf" && is_active_rtf(&part.body()))
 }
