@@ -225,3 +225,17 @@ fn a_page_is_found_in_xml_in_svgz_and_in_an_archive_that_poses_as_a_book() {
     assert_eq!(verdict("a.xml", b"<script xmlns='http://www.w3.org/1999/&#120;html'>a</script>"), Verdict::Reject);
     assert_eq!(verdict("a.xml", b"<film><script>a</script></film>"), Verdict::Pass);
 }
+
+#[test]
+fn remove_holds_a_winmail_dat_that_would_lose_more_than_the_file() {
+    let program = tnef::attachment(&[(0x3707_001e, b"setup.exe\0"), (0x3701_0102, PROGRAM)]);
+    let letter = tnef::attachment(&[(0x3707_001e, b"letter.txt\0"), (0x3701_0102, &[b'a'; 500])]);
+    let whole = tnef::tnef(&[], &[program.clone(), letter]);
+    let invitation = tnef::tnef(&[(0x001a_001e, b"IPM.Schedule.Meeting.Request\0")], &[program]);
+    for winmail in [&whole[..whole.len() - 50], &invitation] {
+        let mail = mail_with(&[binary_part("application/ms-tnef", winmail)]);
+        let outcome = apply(REMOVE, &mail);
+        assert_eq!(outcome.report.verdict, Verdict::Quarantine);
+        assert!(outcome.bytes.ends_with(mail.as_bytes()));
+    }
+}

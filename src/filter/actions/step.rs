@@ -2,7 +2,7 @@
 
 use super::unwrap_tnef::Remainder;
 use super::{banner, remote, remove, sanitize, unwrap_tnef};
-use crate::base::diag::Result;
+use crate::base::diag::{Error, Result};
 use crate::edit::repair::Repairer;
 use crate::filter::memory;
 use crate::filter::plan::Plan;
@@ -163,6 +163,7 @@ impl Step<'_> {
             let hides_content =
                 cleans_pages && part.wrapping() == Some(Wrapping::Tnef) && unwrap_tnef::may_hide_content(content);
             if hides_content || self.needs_protection(content)? {
+                self.refuse_lossy_removal(part, content)?;
                 chosen.push((part, content));
             }
         }
@@ -170,9 +171,7 @@ impl Step<'_> {
             return Ok(None);
         }
         let page = message.resolve_within(MatchLevel::default(), self.orders.budget)?;
-        // If anything is to be removed, it may be in there.
-        let remainder = if self.orders.removing.is_some() { Remainder::Dropped } else { Remainder::Packed };
-        let choose = |tnef: Part<'_>| chosen.iter().any(|(part, _)| part.index() == tnef.index()).then_some(remainder);
+        let choose = |tnef: Part<'_>| chosen.iter().any(|(part, _)| part.index() == tnef.index()).then_some(Remainder::Packed);
         let mut edits = unwrap_tnef::edits(&page, choose, self.orders.budget)?;
         notes.has_unwrapped_tnef |= !edits.is_empty();
         for (part, content) in chosen.iter().filter(|(part, _)| part.wrapping() != Some(Wrapping::Tnef)) {
@@ -186,6 +185,20 @@ impl Step<'_> {
         // What has come out may be sealed in its turn.
         let changed = self.apply(&self.parse(message, &opened)?, notes)?;
         Ok(changed.or(Some(opened)))
+    }
+
+    /// A `winmail.dat` that has more than its parts would bring the file back if it stayed, and take the rest along if it went.
+    fn refuse_lossy_removal(&self, part: Part<'_>, content: &Message<'_>) -> Result<()> {
+        let removes = |task: Task| Self { task, ..*self }.would_change(content);
+        if self.orders.removing.is_some()
+            && part.wrapping() == Some(Wrapping::Tnef)
+            && unwrap_tnef::has_more_than_mime(part, content)
+            && (removes(Task::Do(Action::Remove))? || removes(Task::Unseal)?)
+        {
+            let cause = format!("part {} is a damaged winmail.dat or an invitation, from which no file can be removed", part.id());
+            return Err(Error::invalid("attachment", cause));
+        }
+        Ok(())
     }
 
     fn repair(&self, message: &Message<'_>, notes: &mut Notes) -> Result<Option<Vec<u8>>> {

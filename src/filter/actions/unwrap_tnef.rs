@@ -21,8 +21,6 @@ pub(super) enum Remainder {
     Kept,
     /// It stays compressed, so that no client shows what a protection takes out of its parts.
     Packed,
-    /// It goes, since it holds a file that must.
-    Dropped,
 }
 
 /// Unwraps each `winmail.dat` for which `choose` says what becomes of it.
@@ -39,8 +37,8 @@ pub(super) fn edits<'p>(
         // Its parts are copied, get their line ends, and are joined.
         budget.take_memory(inner.len().saturating_mul(3))?;
         let mut parts = parts_of(inner);
-        let remainder = if has_more_than_mime(tnef, inner) { remainder } else { Remainder::Dropped };
-        if remainder == Remainder::Kept && parts.last().is_none_or(|&last| is_unwrapped_already(last, tnef)) {
+        let remainder = has_more_than_mime(tnef, inner).then_some(remainder);
+        if remainder == Some(Remainder::Kept) && parts.last().is_none_or(|&last| is_unwrapped_already(last, tnef)) {
             continue;
         }
         let mut entities = Vec::new();
@@ -64,14 +62,14 @@ pub(super) fn edits<'p>(
             Entity::default().file(name, Some(media_type), Disposition::Attachment, octets)
         };
         match remainder {
-            Remainder::Kept if entities.is_empty() => continue,
-            Remainder::Kept => entities.push(file("winmail.dat", "application/ms-tnef", &tnef.body())),
-            Remainder::Packed => {
+            Some(Remainder::Kept) if entities.is_empty() => continue,
+            Some(Remainder::Kept) => entities.push(file("winmail.dat", "application/ms-tnef", &tnef.body())),
+            Some(Remainder::Packed) => {
                 let mut packed = GzEncoder::new(Vec::new(), Compression::best());
                 packed.write_all(&tnef.body())?;
                 entities.push(file("winmail.dat.gz", "application/gzip", &packed.finish()?));
             }
-            Remainder::Dropped => {}
+            None => {}
         }
         edits.replace_part(tnef, entities)?;
     }
@@ -134,7 +132,7 @@ fn with_text_version(body: Part<'_>, text: Part<'_>) -> Entity {
 }
 
 /// Whether it is damaged, or is an invitation, a task or the like, which only Outlook can act on.
-fn has_more_than_mime(tnef: Part<'_>, inner: &Message<'_>) -> bool {
+pub(super) fn has_more_than_mime(tnef: Part<'_>, inner: &Message<'_>) -> bool {
     let classes =
         ["IPM.Schedule", "IPM.Microsoft Schedule", "IPM.Appointment", "IPM.Task", "IPM.Contact", "IPM.Sharing"];
     inner.top().raw_field(LOSS_FIELD).is_some()
