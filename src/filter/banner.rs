@@ -17,6 +17,9 @@ use crate::reading::outline::{Detail, text_of_pages};
 /// Goes first in each `style` of a banner, since the sender's stylesheet could hide a warning otherwise.
 const KEEPS_VISIBLE: &str = "visibility:visible!important;opacity:1!important;";
 
+/// Marks of emphasis, lists and tables in plain text, and what has no width.
+const ADDED_SIGNS: &str = "*_/|-=+#~•·\u{ad}\u{200b}\u{200c}\u{200d}\u{fe0f}\u{feff}";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Edge {
     Top,
@@ -71,6 +74,8 @@ pub(super) struct Banner {
     pub(super) text: String,
     /// The text of `html` without white space, by which a quoted copy is known.
     pub(super) letters: String,
+    /// The signs that clients add to a quotation, but for those that it has itself.
+    added_signs: String,
     pub(super) pictures: Vec<Picture>,
 }
 
@@ -85,7 +90,7 @@ impl Banner {
     fn load(path: &Path) -> Result<Self> {
         let is_text = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("txt"));
         let banner = if is_text { Self::from_text(path) } else { Self::from_html(path) }?;
-        if banner.letters.is_empty() { Err(unusable(path, "it has no words")) } else { Ok(banner) }
+        if !banner.letters.contains(char::is_alphanumeric) { Err(unusable(path, "it has no words")) } else { Ok(banner) }
     }
 
     fn from_text(path: &Path) -> Result<Self> {
@@ -95,7 +100,7 @@ impl Banner {
         };
         let text = Vec::from_iter(text.trim().lines().map(str::trim_end)).join("\n");
         let html = in_box(&escape::html(&text).replace('\n', "<br>\n"));
-        Ok(Self { html, letters: letters(&text).collect(), text, pictures: Vec::new() })
+        Ok(Self::new(html, &text, text.clone(), Vec::new()))
     }
 
     /// Packing finds the pictures, and gives each an id that follows from the content.
@@ -117,19 +122,25 @@ impl Banner {
             pictures.push(Picture { id, name, octets: part.body().into() });
         }
         let document = &main.document;
-        let letters = letters(&document.unstyled_text(document.whole())).collect();
         let text = text_of_pages(&page, &[main], Detail::Body);
-        Ok(Self { html: in_box(&content_of_body(document)), text, letters, pictures })
+        Ok(Self::new(in_box(&content_of_body(document)), &document.unstyled_text(document.whole()), text, pictures))
+    }
+
+    /// `said` is the text between the tags of `html`.
+    fn new(html: String, said: &str, text: String, pictures: Vec<Picture>) -> Self {
+        let added_signs = ADDED_SIGNS.chars().filter(|&sign| !said.contains(sign)).chain(['>']).collect();
+        let banner = Self { html, text, letters: String::new(), added_signs, pictures };
+        Self { letters: banner.letters_in(said).collect(), ..banner }
+    }
+
+    /// What stays of a copy however it is wrapped, quoted or turned from HTML into plain text and back.
+    pub(super) fn letters_in(&self, text: &str) -> impl Iterator<Item = char> {
+        text.chars().filter(|&letter| !letter.is_whitespace() && !self.added_signs.contains(letter))
     }
 }
 
 fn unusable(path: &Path, cause: impl std::fmt::Display) -> Error {
     Error::invalid("banner", format!("{}: {cause}", path.display()))
-}
-
-/// What stays of a text however it is wrapped, quoted or turned from HTML into plain text and back.
-pub(super) fn letters(text: &str) -> impl Iterator<Item = char> {
-    text.chars().filter(|letter| letter.is_alphanumeric())
 }
 
 fn content_of_body(document: &Document<'_>) -> String {

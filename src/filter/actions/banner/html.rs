@@ -1,19 +1,22 @@
 //! A banner in a page.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::around::Around;
 use crate::filter::actions::charsets;
-use crate::filter::banner::{Banner, letters};
+use crate::filter::banner::Banner;
 use crate::message::mime::write::Edits;
-use crate::page::resolve::ResolvedDocument;
+use crate::page::resolve::{Page, ResolvedDocument};
 use crate::page::rewrite;
 use crate::page::scan::tokens::Token;
 use crate::page::scan::{Document, belongs_in_head};
+use crate::reading::quotes;
 
 /// Returns false, and changes nothing, if the page's octets cannot be edited safely.
-pub(super) fn add(
-    resolved: &ResolvedDocument<'_>,
+pub(super) fn add<'p>(
+    page: &'p Page<'p>,
+    resolved: &'p ResolvedDocument<'p>,
     around: &Around<'_>,
     all: &[&Banner],
     edits: &mut Edits<'_>,
@@ -28,7 +31,8 @@ pub(super) fn add(
         html.replace('\n', if document.text().contains("\r\n") { "\r\n" } else { "\n" })
     };
     let (above, below) = (joined(&around.above), joined(&around.below));
-    let copies = all.iter().flat_map(|banner| copies_of(banner, document)).map(|span| (span, ""));
+    let history = LazyCell::new(|| quotes::foldable_in_html(page, resolved).map_or(0..0, |[start, end]| start.offset..end.offset));
+    let copies = all.iter().flat_map(|banner| copies_of(banner, document, |offset| history.contains(&offset))).map(|span| (span, ""));
     let mut changes = Vec::from_iter(
         [(body.start..body.start, &*above)].into_iter().chain(copies).chain([(body.end..body.end, &*below)]),
     );
@@ -63,26 +67,32 @@ fn body_of(document: &Document<'_>) -> Range<usize> {
     start.unwrap_or(end).min(end)..end
 }
 
-/// The spans of the boxes, or else of the runs of text, that say just what `banner` says.
-fn copies_of(banner: &Banner, document: &Document<'_>) -> Vec<Range<usize>> {
+/// The spans of the boxes, or else of the runs of text, that say just what `banner` says. They must have our mark or be
+/// quoted, since anywhere else the words are the sender's own.
+fn copies_of(banner: &Banner, document: &Document<'_>, is_history: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
     // All letters of the page; and each text and each box, with the letters that it holds.
     let (mut said, mut texts, mut boxes, mut open) = (String::new(), Vec::new(), Vec::new(), Vec::new());
-    let mut line_starts = vec![0];
+    let (mut line_starts, mut pictures, mut quotations) = (vec![0], 0, 0_usize);
+    let own_pictures = banner.html.matches("<img").count();
     for (token, span) in document.tokens() {
         let start = said.len();
         match token {
             Token::Text => {
-                said.extend(letters(&htmlize::unescape(&document.text()[span.clone()])));
-                texts.push((start..said.len(), span));
+                said.extend(banner.letters_in(&htmlize::unescape(&document.text()[span.clone()])));
+                texts.push((start..said.len(), span, quotations > 0));
             }
+            Token::Start(tag) if tag.name == "img" => pictures += 1,
             Token::Start(tag) if breaks_line(&tag.name) => {
                 line_starts.push(start);
-                open.extend((tag.name == "div").then_some((start, span.start)));
+                quotations += usize::from(tag.name == "blockquote");
+                open.extend((tag.name == "div").then_some((start, span.start, pictures)));
             }
             Token::End(name) if breaks_line(&name) => {
                 line_starts.push(start);
-                if let Some((from, tag_start)) = open.pop_if(|_| name == "div")
+                quotations = quotations.saturating_sub(usize::from(name == "blockquote"));
+                if let Some((from, tag_start, pictures_before)) = open.pop_if(|_| name == "div")
                     && said[from..] == banner.letters
+                    && pictures - pictures_before <= own_pictures
                 {
                     boxes.push((from, tag_start..span.end));
                 }
@@ -104,13 +114,13 @@ fn copies_of(banner: &Banner, document: &Document<'_>) -> Vec<Range<usize>> {
         let is_ours = |(_, span): &&(usize, Range<usize>)| {
             document.text()[span.clone()].split('>').next().is_some_and(|tag| tag.contains("mhtml-banner"))
         };
-        match same.iter().find(is_ours).or(same.last()) {
-            Some((_, span)) => copies.push(span.clone()),
-            None => {
-                let run = &texts[texts.partition_point(|(held, _)| held.end <= start)
-                    ..texts.partition_point(|(held, _)| held.start < end)];
-                copies.extend(run.iter().map(|(_, span)| span.clone()));
-            }
+        let run = &texts[texts.partition_point(|(held, ..)| held.end <= start)
+            ..texts.partition_point(|(held, ..)| held.start < end)];
+        let is_quoted = || run.first().is_some_and(|(_, span, is_inside)| *is_inside || is_history(span.start));
+        match (same.iter().find(is_ours), same.last()) {
+            (None, _) if !is_quoted() => {}
+            (Some((_, span)), _) | (None, Some((_, span))) => copies.push(span.clone()),
+            (None, None) => copies.extend(run.iter().map(|(_, span, _)| span.clone())),
         }
     }
     copies

@@ -43,7 +43,7 @@ pub(super) fn words<'p>(page: &'p Page<'p>, banners: &[(Edge, &Banner)], budget:
         budget.spend_work(host.raw_body().len().saturating_mul(all.len()))?;
         budget.take_memory(host.raw_body().len().saturating_mul(3))?;
         let is_done = match page.html_document(host) {
-            Some(resolved) => html::add(resolved, &around, &all, &mut edits),
+            Some(resolved) => html::add(page, resolved, &around, &all, &mut edits),
             None => host.media_type() == "text/plain" && text::add(host, &around, &all, &mut edits),
         };
         if !is_done {

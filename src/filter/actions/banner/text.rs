@@ -4,9 +4,10 @@ use encoding_rs::{ISO_2022_JP, UTF_8};
 
 use super::around::Around;
 use crate::base::codec::{Decoding, charset};
-use crate::filter::banner::{Banner, letters};
+use crate::filter::banner::Banner;
 use crate::message::mime::Part;
 use crate::message::mime::write::Edits;
+use crate::reading::quotes;
 
 /// Returns false, and changes nothing, if the text's charset cannot have the banners and cannot be changed either.
 pub(super) fn add(part: Part<'_>, around: &Around<'_>, all: &[&Banner], edits: &mut Edits<'_>) -> bool {
@@ -37,11 +38,10 @@ pub(super) fn add(part: Part<'_>, around: &Around<'_>, all: &[&Banner], edits: &
         let stuffing = |line: &str| if is_flowed && line.starts_with([' ', '>']) { " " } else { "" };
         banner.text.lines().flat_map(|line| [stuffing(line), line.trim_end(), line_end]).collect()
     };
-    let mut lines =
-        Vec::from_iter(body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&body).split_inclusive(|&byte| byte == b'\n'));
-    all.iter().for_each(|banner| remove_copies(banner, decoding, &mut lines));
+    let mut lines = lines_of(body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&body), decoding);
+    all.iter().for_each(|banner| remove_copies(banner, around, decoding, &mut lines));
     let mut text: Vec<u8> = around.above.iter().flat_map(|banner| (written(banner) + line_end).into_bytes()).collect();
-    text.extend(lines.concat());
+    text.extend(lines.iter().flat_map(|line| line.octets));
     if !around.below.is_empty() && !text.ends_with(b"\n") {
         text.extend(line_end.bytes());
     }
@@ -50,13 +50,28 @@ pub(super) fn add(part: Part<'_>, around: &Around<'_>, all: &[&Banner], edits: &
     true
 }
 
-/// Takes out each run of whole lines that says just what `banner` says, with the blank line that set it off.
-fn remove_copies(banner: &Banner, decoding: Decoding, lines: &mut Vec<&[u8]>) {
-    let wanted = letters_of_text(&banner.text);
-    let said = |line: &[u8]| letters_of_text(&decoding.decode(line));
-    let is_blank = |line: &&[u8]| line.iter().all(|byte| byte.is_ascii_whitespace() || *byte == b'>');
+#[derive(Clone, Copy)]
+struct Line<'t> {
+    octets: &'t [u8],
+    is_quoted: bool,
+}
+
+fn lines_of(body: &[u8], decoding: Decoding) -> Vec<Line<'_>> {
+    let text = decoding.decode(body);
+    let line_at = |offset: usize| text[..offset].split_inclusive('\n').count();
+    let history = quotes::foldable_in_text(&text).map_or(0..0, |span| line_at(span.start)..line_at(span.end));
+    let lines = body.split_inclusive(|&byte| byte == b'\n').enumerate();
+    lines.map(|(number, octets)| Line { octets, is_quoted: octets.starts_with(b">") || history.contains(&number) }).collect()
+}
+
+/// Takes out each run of whole lines that says just what `banner` says, with the blank line that set it off. It must be
+/// quoted, or stand where the banner is about to. Anywhere else the words are the sender's own.
+fn remove_copies(banner: &Banner, around: &Around<'_>, decoding: Decoding, lines: &mut Vec<Line<'_>>) {
+    let wanted = letters_of_text(banner, &banner.text);
+    let said = |line: &Line<'_>| letters_of_text(banner, &decoding.decode(line.octets));
+    let is_blank = |line: &Line<'_>| line.octets.iter().all(|byte| byte.is_ascii_whitespace() || *byte == b'>');
     // How many lines from the first a copy takes.
-    let copy_len = |lines: &[&[u8]]| {
+    let copy_len = |lines: &[Line<'_>]| {
         let mut rest = &*wanted;
         for (count, line) in lines.iter().enumerate().take(2 * wanted.len()) {
             let own = said(line);
@@ -69,7 +84,12 @@ fn remove_copies(banner: &Banner, decoding: Decoding, lines: &mut Vec<&[u8]>) {
     };
     let (mut kept, mut rest) = (Vec::new(), &lines[..]);
     while let [line, others @ ..] = rest {
-        match copy_len(rest) {
+        let is_ours = |&len: &usize| {
+            line.is_quoted
+                || (kept.is_empty() && around.above.contains(&banner))
+                || (rest[len..].iter().all(is_blank) && around.below.contains(&banner))
+        };
+        match copy_len(rest).filter(is_ours) {
             Some(len) if rest.get(len).is_some_and(is_blank) => rest = &rest[len + 1..],
             Some(len) => {
                 kept.pop_if(|last| is_blank(last));
@@ -84,18 +104,20 @@ fn remove_copies(banner: &Banner, decoding: Decoding, lines: &mut Vec<&[u8]>) {
     *lines = kept;
 }
 
-/// Without what clients add when they make a plain version: the addresses of links, and the names of pictures.
-fn letters_of_text(text: &str) -> String {
-    let mut rest = text;
-    let mut said = String::new();
-    while let Some((start, end)) = [("<http", '>'), ("<mailto:", '>'), ("[cid:", ']'), ("[image:", ']')]
+/// Without what clients add when they make a plain version of `banner`: the addresses of its links, and the names of its pictures.
+fn letters_of_text(banner: &Banner, text: &str) -> String {
+    let (has_link, has_picture) = (banner.html.contains("href=") || banner.text.contains(['@', '/']), banner.html.contains("<img"));
+    let added = [("<http", '>', has_link), ("<mailto:", '>', has_link), ("[cid:", ']', has_picture), ("[image:", ']', has_picture)];
+    let (mut rest, mut said) = (text, String::new());
+    while let Some((start, end)) = added
         .iter()
-        .filter_map(|(opening, closing)| rest.find(opening).map(|start| (start, *closing)))
+        .filter(|(.., may_be_added)| *may_be_added)
+        .filter_map(|(opening, closing, _)| rest.find(opening).map(|start| (start, *closing)))
         .min()
         .filter(|_| rest.len() < 2000)
     {
-        said.extend(letters(&rest[..start]));
+        said.extend(banner.letters_in(&rest[..start]));
         rest = rest[start..].split_once(end).map_or("", |(_, after)| after);
     }
-    said.chars().chain(letters(rest)).collect()
+    said.chars().chain(banner.letters_in(rest)).collect()
 }
