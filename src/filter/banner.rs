@@ -90,7 +90,11 @@ impl Banner {
     fn load(path: &Path) -> Result<Self> {
         let is_text = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("txt"));
         let banner = if is_text { Self::from_text(path) } else { Self::from_html(path) }?;
-        if !banner.letters.contains(char::is_alphanumeric) { Err(unusable(path, "it has no words")) } else { Ok(banner) }
+        if !banner.letters.contains(char::is_alphanumeric) {
+            Err(unusable(path, "it has no words"))
+        } else {
+            Ok(banner)
+        }
     }
 
     fn from_text(path: &Path) -> Result<Self> {

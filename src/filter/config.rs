@@ -96,7 +96,10 @@ fn with_nearest_name(message: &str) -> String {
     else {
         return message
             .replace("usize", "a whole number")
-            .replace("map, expected a sequence", "one table, expected a list of them; write its name in [[double brackets]]")
+            .replace(
+                "map, expected a sequence",
+                "one table, expected a list of them; write its name in [[double brackets]]",
+            )
             .replace("a sequence", "a list, as in [\"…\"]");
     };
     let is_action = || {

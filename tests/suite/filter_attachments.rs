@@ -161,7 +161,9 @@ fn a_list_or_an_address_means_what_a_postmaster_would_take_it_for() {
         assert_eq!(verdict(&format!("attachment-{kinds}"), ""), Verdict::Reject, "{kinds}");
     }
     assert_eq!(verdict("attachment-types = ['image', 'exe', '*vb*']", ""), Verdict::Pass);
-    for from in ["@m.example.org", "m.example.org", ".example.org", "a@", "Ann <a@m.example.org>", "b@c, a@m.example.org,"] {
+    for from in
+        ["@m.example.org", "m.example.org", ".example.org", "a@", "Ann <a@m.example.org>", "b@c, a@m.example.org,"]
+    {
         let keys = format!("attachment-extensions = 'vbs', from = '{from}'");
         let verdicts = ["a@m.example.org", "b@m.example.org.test", ""].map(|sender| verdict(&keys, sender));
         assert_eq!(verdicts, [Verdict::Reject, Verdict::Pass, Verdict::Pass], "{from}");
@@ -197,7 +199,11 @@ fn mailboxes_and_uuencoded_attachments_are_looked_into() {
         ("a.emlx", format!("{}\n{mail}", mail.len())),
         ("a.uue", "begin 644 b.exe\n#0V%T\n`\nend\n".into()),
     ] {
-        assert_eq!(apply(REJECT, mail_with(&[file(name, content.as_bytes())])).report.verdict, Verdict::Reject, "{name}");
+        assert_eq!(
+            apply(REJECT, mail_with(&[file(name, content.as_bytes())])).report.verdict,
+            Verdict::Reject,
+            "{name}"
+        );
     }
 }
 

@@ -117,10 +117,15 @@ fn only_a_quoted_copy_goes_and_nothing_beside_it() {
     scratch.write("policy.toml", "actions.banner.top = 'top.txt'");
     scratch.write("top.txt", "[EXTERNAL]");
     let policy = Policy::from_file(scratch.path("policy.toml")).unwrap();
-    let filtered = |media_type: &str, body: &str| texts(&policy.apply(part(media_type, "", body).as_bytes()).bytes, media_type).concat();
+    let filtered = |media_type: &str, body: &str| {
+        texts(&policy.apply(part(media_type, "", body).as_bytes()).bytes, media_type).concat()
+    };
     let header = "From: Ann <a@example.org>\r\nSent: Monday, 5 January 2026 10:00\r\nTo: Bob\r\nSubject: Disks\r\n";
     for (media_type, own) in [
-        ("text/plain", "Which tag?\r\n[EXTERNAL]\r\n> Which disk?\r\n> EXTERNAL!\r\n> [EXTERNAL] <https://example.org/>"),
+        (
+            "text/plain",
+            "Which tag?\r\n[EXTERNAL]\r\n> Which disk?\r\n> EXTERNAL!\r\n> [EXTERNAL] <https://example.org/>",
+        ),
         ("text/html", "<table><tr><td>Tag<td>[EXTERNAL]</table><blockquote><p>EXTERNAL</blockquote>"),
     ] {
         assert_has(&filtered(media_type, own), &[own]);
@@ -128,7 +133,10 @@ fn only_a_quoted_copy_goes_and_nothing_beside_it() {
     for (media_type, reply) in [
         ("text/plain", "[EXTERNAL]\r\n\r\nOnce more".into()),
         ("text/plain", format!("Yes\r\n\r\n{header}\r\n*[EXTERNAL]*\r\n\r\nOnce more")),
-        ("text/html", format!("<p>Yes<p>{}<p>[EXTERNAL]<p>Once more", header.replace('<', "&lt;").replace("\r\n", "<br>"))),
+        (
+            "text/html",
+            format!("<p>Yes<p>{}<p>[EXTERNAL]<p>Once more", header.replace('<', "&lt;").replace("\r\n", "<br>")),
+        ),
         ("text/html", "Yes<blockquote><div>[EXTERNAL]<img alt='Once more'></div></blockquote>".into()),
     ] {
         let text = filtered(media_type, &reply);

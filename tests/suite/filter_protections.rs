@@ -192,7 +192,11 @@ fn a_part_that_clients_read_in_different_ways_is_held() {
     for mail in [
         binary_part("text/html; charset=iso-8859-1", &wide("\u{feff}<a href=#a>a</a>")),
         part("text/html; charset=iso-2022-jp", "", "<img alt=明日 src=a>"),
-        part("text/html; charset=us-ascii; charset=utf-8", "Content-Transfer-Encoding: 7bit\r\nContent-Transfer-Encoding: 8bit", "a"),
+        part(
+            "text/html; charset=us-ascii; charset=utf-8",
+            "Content-Transfer-Encoding: 7bit\r\nContent-Transfer-Encoding: 8bit",
+            "a",
+        ),
     ] {
         assert_eq!(verdicts(&mail), [Verdict::Pass; 2], "{mail}");
     }

@@ -10,7 +10,9 @@ use crate::milter::{Control, Milter};
 
 pub(crate) fn run(args: &args::Milter) -> Status {
     let mut milter = Milter::new(load_policy(&args.policy)?).log(|line| terminal::tell(line));
-    let Some(address) = args.listen.as_deref().filter(|_| !args.policy.check_config) else { return confirm_valid(&args.policy) };
+    let Some(address) = args.listen.as_deref().filter(|_| !args.policy.check_config) else {
+        return confirm_valid(&args.policy);
+    };
     milter = set(milter.dry_run(args.dry_run), args.metrics.clone(), Milter::metrics);
     milter = set(milter, args.socket_mode, Milter::socket_mode);
     milter = set(milter, args.max_message_size, Milter::max_message_size);

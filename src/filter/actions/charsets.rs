@@ -6,8 +6,8 @@ use encoding_rs::{ISO_2022_JP, UTF_8};
 use foldhash::HashSet;
 
 use crate::base::codec::may_hide_markup;
-use crate::message::mime::{ContentField, Part};
 use crate::message::mime::write::Edits;
+use crate::message::mime::{ContentField, Part};
 use crate::page::resolve::ResolvedDocument;
 use crate::page::scan::Document;
 

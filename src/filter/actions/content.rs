@@ -53,9 +53,12 @@ pub(super) fn take_out_other_versions(page: &Page<'_>, edits: &mut Edits<'_>) {
     };
     let mut has_ordinary = HashMap::default();
     for part in page.message().parts().filter(is_other) {
-        let is_ordinary = |version: Part<'_>| version.kind() == PartKind::Related || version.media_type() == "text/html";
+        let is_ordinary =
+            |version: Part<'_>| version.kind() == PartKind::Related || version.media_type() == "text/html";
         let versions = part.parent().filter(|parent| parent.kind() == PartKind::Alternative);
-        if versions.is_some_and(|all| *has_ordinary.entry(all.index()).or_insert_with(|| all.children().any(is_ordinary))) {
+        if versions
+            .is_some_and(|all| *has_ordinary.entry(all.index()).or_insert_with(|| all.children().any(is_ordinary)))
+        {
             edits.remove_part(part);
         } else {
             charsets::set_aside(part, edits);

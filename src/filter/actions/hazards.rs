@@ -9,8 +9,8 @@ use crate::base::diag::Result;
 use crate::base::uri;
 use crate::message::mime::Budget;
 use crate::page::resolve::ResolvedDocument;
-use crate::page::scan::{LinkKind, Syntax};
 use crate::page::scan::tokens::{Attribute, Tag, Token, Tokenizer, is_conditional};
+use crate::page::scan::{LinkKind, Syntax};
 
 /// A hazard with the splice that takes it out.
 const MEMORY_FOR_A_HAZARD: usize = 160;
@@ -108,7 +108,9 @@ struct SplitStyle {
 impl SplitStyle {
     fn is_later_piece(&mut self, token: &Token<'_>, text: &str, syntax: Syntax) -> bool {
         match token {
-            Token::Start(tag) if local_name(&tag.name) == "style" && !tag.is_self_closed => _ = self.has_text.get_or_insert(false),
+            Token::Start(tag) if local_name(&tag.name) == "style" && !tag.is_self_closed => {
+                _ = self.has_text.get_or_insert(false)
+            }
             Token::Start(tag) if !tag.is_foreign && !syntax.is_xml() => self.has_text = None,
             Token::End(name) if matches!(local_name(name), "style" | "svg") => self.has_text = None,
             Token::Text | Token::RawText if self.has_text.is_some() && !text.trim_ascii().is_empty() => {

@@ -171,7 +171,8 @@ impl Step<'_> {
             return Ok(None);
         }
         let page = message.resolve_within(MatchLevel::default(), self.orders.budget)?;
-        let choose = |tnef: Part<'_>| chosen.iter().any(|(part, _)| part.index() == tnef.index()).then_some(Remainder::Packed);
+        let choose =
+            |tnef: Part<'_>| chosen.iter().any(|(part, _)| part.index() == tnef.index()).then_some(Remainder::Packed);
         let mut edits = unwrap_tnef::edits(&page, choose, self.orders.budget)?;
         notes.has_unwrapped_tnef |= !edits.is_empty();
         for (part, content) in chosen.iter().filter(|(part, _)| part.wrapping() != Some(Wrapping::Tnef)) {
@@ -195,7 +196,10 @@ impl Step<'_> {
             && unwrap_tnef::has_more_than_mime(part, content)
             && (removes(Task::Do(Action::Remove))? || removes(Task::Unseal)?)
         {
-            let cause = format!("part {} is a damaged winmail.dat or an invitation, from which no file can be removed", part.id());
+            let cause = format!(
+                "part {} is a damaged winmail.dat or an invitation, from which no file can be removed",
+                part.id()
+            );
             return Err(Error::invalid("attachment", cause));
         }
         Ok(())

@@ -37,7 +37,10 @@ fn in_header(part: Part<'_>, is_page: bool, asked: Asked) -> Option<&'static str
         return Some("it has two boundaries");
     }
     let is_plain = |label: &String| !is_wide(label) && !may_hide_markup(label.as_bytes());
-    if is_page && are_several(values("charset").map(|label| label.to_lowercase())) && !values("charset").all(|label| is_plain(&label)) {
+    if is_page
+        && are_several(values("charset").map(|label| label.to_lowercase()))
+        && !values("charset").all(|label| is_plain(&label))
+    {
         return Some("it has two charsets");
     }
     let encodings = || every_value(part, ContentField::TransferEncoding).filter_map(transfer_encoding);
@@ -74,7 +77,8 @@ fn is_wide(label: &str) -> bool {
 /// Whether a client that believes the label, or gives up on the base64, finds markup that we do not.
 fn in_page(part: Part<'_>, asked: Asked, budget: &Budget) -> Result<Option<&'static str>> {
     let label = part.charset_label();
-    let (labelled, may_shift) = (label.as_deref().and_then(Decoding::named), label.as_deref().is_some_and(may_hide_markup));
+    let (labelled, may_shift) =
+        (label.as_deref().and_then(Decoding::named), label.as_deref().is_some_and(may_hide_markup));
     if asked.markup && may_shift && labelled.is_none() {
         return Ok(Some("we do not know its charset"));
     }
@@ -98,7 +102,8 @@ fn in_page(part: Part<'_>, asked: Asked, budget: &Budget) -> Result<Option<&'sta
     Ok(if has_more(&as_labelled) {
         Some("its charset is not what its label says")
     } else {
-        (may_be_raw && has_more(&String::from_utf8_lossy(part.raw_body()))).then_some("it is markup, but labelled as base64")
+        (may_be_raw && has_more(&String::from_utf8_lossy(part.raw_body())))
+            .then_some("it is markup, but labelled as base64")
     })
 }
 
@@ -112,7 +117,9 @@ fn active_tags(html: &str) -> BTreeSet<String> {
         let is_active = |name: &Cow<'_, str>| {
             name.is_ascii() && (name.starts_with("on") || ATTRIBUTES.iter().any(|known| name.contains(known)))
         };
-        if ELEMENTS.contains(&&*tag.name) || tokens.attributes().iter().any(|one| !one.value.is_empty() && is_active(&one.name)) {
+        if ELEMENTS.contains(&&*tag.name)
+            || tokens.attributes().iter().any(|one| !one.value.is_empty() && is_active(&one.name))
+        {
             tags.insert(html[span].chars().filter(char::is_ascii_graphic).collect());
         }
     }

@@ -85,9 +85,9 @@ pub(super) fn every_value<'p>(part: Part<'p>, field: ContentField) -> impl Itera
 /// Ours first. Clients differ in which they take, and in whether a backslash only quotes the next letter.
 pub(super) fn names_of(part: Part<'_>) -> impl Iterator<Item = String> {
     let places = [(ContentField::Disposition, "filename"), (ContentField::Type, "name")];
-    let others = places
-        .into_iter()
-        .flat_map(move |(field, name)| every_value(part, field).flat_map(move |value| parameters::every_text(value, name)));
+    let others = places.into_iter().flat_map(move |(field, name)| {
+        every_value(part, field).flat_map(move |value| parameters::every_text(value, name))
+    });
     let names = part.file_name().into_iter().chain(others).filter(|name| !name.is_empty());
     names.flat_map(|name| [Some(name.clone()), name.contains('\\').then(|| name.replace('\\', ""))]).flatten()
 }
@@ -95,4 +95,3 @@ pub(super) fn names_of(part: Part<'_>) -> impl Iterator<Item = String> {
 pub(super) fn is_body(part: Part<'_>) -> bool {
     part.is_text() && names_of(part).next().is_none() && !part.has_attachment_disposition()
 }
-

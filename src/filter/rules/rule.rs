@@ -125,7 +125,8 @@ impl Rule {
         // People write an extension as exe, .exe and *.exe, and take it for a type.
         let has_extension = |found: &String| {
             let spellings = [found.clone(), format!(".{found}")];
-            let is_among_types = |one: &String| listed_types.0.iter().any(|listed| listed.0.trim_start_matches('*') == one);
+            let is_among_types =
+                |one: &String| listed_types.0.iter().any(|listed| listed.0.trim_start_matches('*') == one);
             spellings.iter().any(|one| listed_extensions.matches(one) || is_among_types(one))
         };
         if types.iter().any(has_type) {

@@ -15,8 +15,8 @@ use crate::message::mime::header::header_len;
 use crate::message::mime::{Budget, Message, Part, Wrapping};
 use crate::page::resolve::{MatchLevel, Page};
 use crate::page::scan::Syntax;
-use crate::source::mbox::Mbox;
 use crate::source::container::{Archive, Decompressed, MOST_MEMORY_FOR_XZ, SharedFile, each_file_in_tar};
+use crate::source::mbox::Mbox;
 
 /// How many archives and disguised messages may stand around a file. One can be made to hold itself.
 const DEEPEST: usize = 8;
@@ -117,7 +117,14 @@ impl Search<'_> {
         let shown = if name.is_empty() { format!("part {}", part.id()) } else { name.clone() };
         let place = match outer {
             Some(outer) => Place { name: tidied(&name), depth: outer.depth, ..outer.inner(&shown) },
-            None => Place { part, path: shown, name: tidied(&name), depth: 0, is_in_document: false, is_named_as_archive: false },
+            None => Place {
+                part,
+                path: shown,
+                name: tidied(&name),
+                depth: 0,
+                is_in_document: false,
+                is_named_as_archive: false,
+            },
         };
         if self.on_file.is_some() || self.on_page.is_some() {
             let outcome = self.file(
@@ -169,7 +176,11 @@ impl Search<'_> {
         }
         self.tell(place, &kinds);
         // Their programs find them behind whatever stands in front.
-        if openings.is_empty() && sealed.is_empty() && !front.is_empty() && !part.is_some_and(|part| part.is_container()) {
+        if openings.is_empty()
+            && sealed.is_empty()
+            && !front.is_empty()
+            && !part.is_some_and(|part| part.is_container())
+        {
             sealed = named_sealed;
         }
         for found in sealed {
@@ -208,7 +219,8 @@ impl Search<'_> {
             [(only, is_proved)] => self.open(place, only, &mut content, is_proved),
             // It is two things at once, and can be read only once.
             _ => self.held(&mut content).and_then(|octets| {
-                let open = |&(opening, is_proved): &(Opening, bool)| self.open(place, opening, &mut &octets[..], is_proved);
+                let open =
+                    |&(opening, is_proved): &(Opening, bool)| self.open(place, opening, &mut &octets[..], is_proved);
                 Vec::from_iter(openings.iter().map(open)).into_iter().collect()
             }),
         };
@@ -351,7 +363,11 @@ impl Search<'_> {
                         Ok(mut content) => self.packed_file(&place.inner(path), &names, Ok(&mut content)),
                         Err(cause) => {
                             // Only a password keeps the content from the reader too.
-                            self.note(if entry.is_encrypted() { Ok(()) } else { Err(place.inner(path).unreadable(&cause)) });
+                            self.note(if entry.is_encrypted() {
+                                Ok(())
+                            } else {
+                                Err(place.inner(path).unreadable(&cause))
+                            });
                             self.packed_file(&place.inner(path), &names, Err(cause))
                         }
                     }

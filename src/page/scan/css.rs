@@ -131,9 +131,20 @@ fn for_property(name: &str, context: Context) -> Context {
     let starts_with = |prefix: &str| crate::base::codec::starts_with_ignore_case(name, prefix);
     if starts_with("mso-") || starts_with("behavior") {
         Context { kind: Some(LinkKind::Reference), ..context }
-    } else if ["--", "initial-value", "result", "mask", "-webkit-mask", "filter", "clip-path", "fill", "stroke", "marker"]
-        .into_iter()
-        .any(starts_with)
+    } else if [
+        "--",
+        "initial-value",
+        "result",
+        "mask",
+        "-webkit-mask",
+        "filter",
+        "clip-path",
+        "fill",
+        "stroke",
+        "marker",
+    ]
+    .into_iter()
+    .any(starts_with)
     {
         Context { syntax: UrlSyntax::CssMask, ..context }
     } else {

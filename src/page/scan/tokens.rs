@@ -124,7 +124,7 @@ fn read_name(text: &str, start: usize, stops: u8) -> (Cow<'_, str>, usize) {
 
 impl<'t> Tokenizer<'t> {
     /// Reads `range` of `text`. All spans are offsets in `text`.
-    pub(super) fn new(text: &'t str, range: Range<usize>, syntax: Syntax) -> Self {
+    pub(crate) fn new(text: &'t str, range: Range<usize>, syntax: Syntax) -> Self {
         let text = &text[..range.end];
         Self {
             text,

@@ -31,8 +31,13 @@ pub(super) fn add<'p>(
         html.replace('\n', if document.text().contains("\r\n") { "\r\n" } else { "\n" })
     };
     let (above, below) = (joined(&around.above), joined(&around.below));
-    let history = LazyCell::new(|| quotes::foldable_in_html(page, resolved).map_or(0..0, |[start, end]| start.offset..end.offset));
-    let copies = all.iter().flat_map(|banner| copies_of(banner, document, |offset| history.contains(&offset))).map(|span| (span, ""));
+    let history = LazyCell::new(|| {
+        quotes::foldable_in_html(page, resolved).map_or(0..0, |[start, end]| start.offset..end.offset)
+    });
+    let copies = all
+        .iter()
+        .flat_map(|banner| copies_of(banner, document, |offset| history.contains(&offset)))
+        .map(|span| (span, ""));
     let mut changes = Vec::from_iter(
         [(body.start..body.start, &*above)].into_iter().chain(copies).chain([(body.end..body.end, &*below)]),
     );

@@ -61,7 +61,9 @@ fn lines_of(body: &[u8], decoding: Decoding) -> Vec<Line<'_>> {
     let line_at = |offset: usize| text[..offset].split_inclusive('\n').count();
     let history = quotes::foldable_in_text(&text).map_or(0..0, |span| line_at(span.start)..line_at(span.end));
     let lines = body.split_inclusive(|&byte| byte == b'\n').enumerate();
-    lines.map(|(number, octets)| Line { octets, is_quoted: octets.starts_with(b">") || history.contains(&number) }).collect()
+    lines
+        .map(|(number, octets)| Line { octets, is_quoted: octets.starts_with(b">") || history.contains(&number) })
+        .collect()
 }
 
 /// Takes out each run of whole lines that says just what `banner` says, with the blank line that set it off. It must be
@@ -106,8 +108,14 @@ fn remove_copies(banner: &Banner, around: &Around<'_>, decoding: Decoding, lines
 
 /// Without what clients add when they make a plain version of `banner`: the addresses of its links, and the names of its pictures.
 fn letters_of_text(banner: &Banner, text: &str) -> String {
-    let (has_link, has_picture) = (banner.html.contains("href=") || banner.text.contains(['@', '/']), banner.html.contains("<img"));
-    let added = [("<http", '>', has_link), ("<mailto:", '>', has_link), ("[cid:", ']', has_picture), ("[image:", ']', has_picture)];
+    let (has_link, has_picture) =
+        (banner.html.contains("href=") || banner.text.contains(['@', '/']), banner.html.contains("<img"));
+    let added = [
+        ("<http", '>', has_link),
+        ("<mailto:", '>', has_link),
+        ("[cid:", ']', has_picture),
+        ("[image:", ']', has_picture),
+    ];
     let (mut rest, mut said) = (text, String::new());
     while let Some((start, end)) = added
         .iter()
