@@ -8,6 +8,7 @@ use std::time::SystemTime;
 use super::entry::Piece;
 use crate::base::codec::sha256::{self, Digesting};
 use crate::base::diag::Result;
+use crate::base::files::sync;
 use crate::base::files::staged::{Staged, cannot_write};
 use crate::write::formats::companions::Companion;
 
@@ -71,7 +72,9 @@ impl NewFile {
         let (staged, file) = Staged::file(staging).map_err(cannot_write(staging))?;
         let mut out = Digesting::new(&file);
         let value = write(&mut out)?;
-        Ok((Self { name: String::new(), sha256: out.finish(), size: file.metadata()?.len(), staged }, value))
+        let size = file.metadata()?.len();
+        sync::begin(&file, size);
+        Ok((Self { name: String::new(), sha256: out.finish(), size, staged }, value))
     }
 
     pub(super) fn copy_of(mut content: impl Read, staging: &Path) -> Result<Self> {

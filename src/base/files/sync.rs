@@ -8,6 +8,15 @@ use std::path::Path;
 #[cfg(target_os = "linux")]
 const FEW: usize = 16;
 
+/// Has the disk start on a large file now, while the next is made, so that [`files`] need not wait for all of them at once.
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+pub(crate) fn begin(file: &File, len: u64) {
+    #[cfg(target_os = "linux")]
+    if len >= 64 << 10 {
+        let _ = rustix::fs::fadvise(file, 0, None, rustix::fs::Advice::DontNeed);
+    }
+}
+
 /// `paths` are on one file system.
 pub(crate) fn files(paths: &[&Path]) -> io::Result<()> {
     #[cfg(target_os = "linux")]
