@@ -33,7 +33,7 @@ fn open_path(path: &Path, allowance: &Allowance) -> io::Result<Opened> {
     match file.metadata() {
         Ok(found) if found.is_file() => {
             allowance.add_input(found.len());
-            Opened::file(file)
+            Opened::file(file, found.len())
         }
         _ => Opened::stream(Box::new(allowance.earning(file))),
     }

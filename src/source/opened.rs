@@ -26,8 +26,9 @@ enum Rest {
 }
 
 impl Opened {
-    pub(super) fn file(file: File) -> io::Result<Self> {
-        let (mut start, len_at_first) = (Vec::with_capacity(START_LEN as usize), file.metadata()?.len());
+    pub(super) fn file(file: File, len_at_first: u64) -> io::Result<Self> {
+        // With room for one byte more, the end is seen without growing.
+        let mut start = Vec::with_capacity(len_at_first.saturating_add(1).min(START_LEN) as usize);
         (&file).take(START_LEN).read_to_end(&mut start)?;
         Ok(Self { start, rest: Rest::File(file), len_at_first })
     }
@@ -61,6 +62,9 @@ impl Opened {
             io::copy(&mut io::BufReader::with_capacity(256 << 10, self.into_stream()), &mut spool)?;
             return spool.finish(path);
         };
+        if (self.start.len() as u64) < START_LEN {
+            return Ok(RawMessage::read(self.start));
+        }
         if let Some(mapped) = mapper.and_then(|mapper| RawMessage::mapped(file, path, mapper)) {
             return Ok(mapped);
         }
