@@ -14,7 +14,7 @@ pub(in crate::archive) struct SpanReader {
 
 impl SpanReader {
     pub(in crate::archive) fn open(path: &Path) -> io::Result<Self> {
-        Ok(Self { file: BufReader::with_capacity(16 << 10, File::open(path)?), position: 0, piece: Vec::new() })
+        Ok(Self { file: BufReader::with_capacity(4 << 10, File::open(path)?), position: 0, piece: Vec::new() })
     }
 
     pub(in crate::archive) fn read(&mut self, span: &Range<u64>) -> io::Result<&[u8]> {
