@@ -162,7 +162,8 @@ impl Fit {
 
 /// `None` for a percentage and the like.
 fn pixels(value: &str) -> Option<u32> {
-    let value = value.trim().trim_end_matches("!important").trim_end();
+    let value = Some(value.trim()).filter(|value| !value.is_empty())?;
+    let value = value.strip_suffix("!important").map_or(value, str::trim_end);
     let (number, unit) =
         value.split_at(value.find(|sign: char| !sign.is_ascii_digit() && sign != '.').unwrap_or(value.len()));
     let units = [("", 1.0), ("px", 1.0), ("pt", 1.34), ("in", 96.0), ("cm", 37.8), ("em", 16.0)];
@@ -176,11 +177,15 @@ fn declarations(style: &str) -> impl Iterator<Item = (&str, &str)> {
 
 fn declared_width(element: Node<'_>) -> Option<u32> {
     let style = element.attribute("style");
-    let value = |wanted: &str| {
-        declarations(&style).filter(|(name, _)| name.eq_ignore_ascii_case(wanted)).last().map(|(_, value)| value)
-    };
-    let width = value("width").map_or_else(|| pixels(&element.attribute("width")), pixels);
-    width.max(value("min-width").and_then(pixels))
+    let (mut width, mut least) = (None, None);
+    for (name, value) in declarations(&style) {
+        if name.eq_ignore_ascii_case("width") {
+            width = Some(value);
+        } else if name.eq_ignore_ascii_case("min-width") {
+            least = Some(value);
+        }
+    }
+    width.map_or_else(|| pixels(&element.attribute("width")), pixels).max(least.and_then(pixels))
 }
 
 /// The margins, borders and paddings at its left and its right together.

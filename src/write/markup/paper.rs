@@ -3,6 +3,7 @@
 //! Our PDF needs none of them, since it can measure.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use super::css_texts;
 use crate::page::resolve::{Page, ResolvedDocument};
@@ -18,7 +19,7 @@ const GROWS: &str = "overflow:visible!important;height:auto!important;max-height
 const IN_FLOW: &str = "position:relative!important;inset:auto!important";
 
 /// For every page: the roots, our boxes, and what a `style` attribute holds back.
-pub(super) fn general_rules() -> String {
+pub(super) static GENERAL_RULES: LazyLock<String> = LazyLock::new(|| {
     let styled = |declarations: &[&str]| {
         let tests = declarations
             .iter()
@@ -34,7 +35,7 @@ pub(super) fn general_rules() -> String {
         released(&scrolls),
         styled(&["position:fixed"]),
     )
-}
+});
 
 fn released(selectors: &str) -> String {
     format!(":is({selectors}),:has(:is({selectors})){{{GROWS};{IN_FLOW}}}")

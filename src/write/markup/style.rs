@@ -76,7 +76,7 @@ pub(crate) fn head(page: &Page<'_>, blocks: &[Block<'_>], has_body: bool) -> Str
     let is_for_phones =
         !is_mail && blocks.iter().filter_map(Block::page).any(|resolved| resolved.document.facts.has_viewport);
     let media = if is_for_phones { "print" } else { "print,(max-width:800px)" };
-    let (pictures, paper) = (wide_picture_rules(blocks), paper::general_rules());
+    let (pictures, paper) = (wide_picture_rules(blocks), &*paper::GENERAL_RULES);
     format!(
         "{VIEWPORT}<style>@layer{{{rules}@media {media}{{{NARROW}{pictures}}}@media print{{{paper}{BOX_ON_PAPER}}}}}</style>"
     )
