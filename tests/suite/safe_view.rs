@@ -169,6 +169,15 @@ fn a_form_shows_what_was_filled_in_and_has_no_control() {
 }
 
 #[test]
+fn a_field_that_a_stylesheet_hides_by_its_name_stays_hidden() {
+    let form = html("<style>[name=trap]{display:none}</style><input name=trap value=a><img name=cookie>");
+    let message = mhtml::Message::parse(form.as_bytes()).unwrap();
+    let view = mhtml::Renderer::new().render(&message.resolve().unwrap()).unwrap().html;
+    assert_has(&view, &[r#"[name="trap"]{display:none;}"#, r#"data-mhtml-tag="input" name="trap""#]);
+    assert_lacks(&view, &["cookie"]);
+}
+
+#[test]
 fn a_form_shows_no_more_and_no_less_than_in_a_browser() {
     let form = html(
         "<textarea>R&amp;D</textarea><textarea hidden>token</textarea><select size=3><option>unchosen</select>\

@@ -38,6 +38,8 @@ impl Confinement {
             ("media", _) => Some(self.with_scheme(value)),
             ("class", _) => Some(self.names(value)),
             ("id", _) | ("name", "a" | "map") => Some(self.name(value)),
+            // It stands for a field of a form, which a stylesheet may hide by its name. No script finds a span by that.
+            ("name", "span") => Some(value.into()),
             ("name", _) => None,
             ("target", _) => keep_if(value == "_blank"),
             _ => Some(value.into()),
