@@ -8,8 +8,8 @@ use std::time::SystemTime;
 use super::entry::Piece;
 use crate::base::codec::sha256::{self, Digesting};
 use crate::base::diag::Result;
-use crate::base::files::sync;
 use crate::base::files::staged::{Staged, cannot_write};
+use crate::base::files::sync;
 use crate::write::formats::companions::Companion;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

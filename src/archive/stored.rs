@@ -5,6 +5,7 @@ use std::fmt;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::destination::containers::names_aside;
 use super::documents::DocumentReader;
 use super::entry::{BEFORE_A_FILE, BEFORE_THE_PLAIN_VERSION, Entry};
 use super::home::Home;
@@ -163,7 +164,8 @@ impl Archive {
         }
         let (state, before) = (&store.state, lines.len());
         let files = state.outputs.iter().filter(|output| output.start.is_some()).map(|output| &*output.path);
-        let beside = BTreeSet::from_iter(files).into_iter().map(|path| home.root.join(format!("{path}.changed")));
+        let beside =
+            BTreeSet::from_iter(files).into_iter().flat_map(|path| Vec::from_iter(names_aside(&home.root.join(path))));
         let set_aside = beside.filter(|path| path.exists()).collect();
         let digests =
             state.messages.iter().filter(|message| doomed.contains(&message.fingerprint)).map(|message| message.digest);

@@ -352,3 +352,17 @@ fn a_repair_never_adds_what_was_once_withheld() {
     assert_has(&scratch.run("verify out in --repair").stderr, &["run your convert command again"]);
     assert_eq!(scratch.read("out/manifest.jsonl").lines().count(), 4);
 }
+
+#[test]
+fn remove_names_each_file_that_was_set_aside() {
+    let scratch = converted("-o all.mbox");
+    for _ in 0..2 {
+        scratch.write("all.mbox", scratch.read("all.mbox") + &mbox_of_words(&["dogfish"]));
+        assert_eq!(scratch.run("verify all.mbox --repair").status, 0);
+    }
+    scratch.write("list", "anemone@example.org");
+    assert_has(
+        &scratch.run("remove all.mbox list").stderr,
+        &["all.mbox.changed is not ours", "all.mbox.changed-2 is not ours"],
+    );
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::names::Names;
 use super::put::{Destination, Put, Wish};
@@ -146,12 +146,15 @@ fn is_front_of_a_message(path: &Path, whole: Option<&Range<u64>>) -> bool {
 
 const ALL: &[Range<u64>] = std::slice::from_ref(&(0..UNKNOWN));
 
+/// The names for what is set aside from a file, in the order in which they are given.
+pub(in crate::archive) fn names_aside(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let ending = |number: usize| if number == 1 { "changed".into() } else { format!("changed-{number}") };
+    (1..=100).map(move |number| path.with_added_extension(ending(number)))
+}
+
 /// Keeps a copy of the `spans` of a file, which may hold mail that is not ours.
 fn set_aside(store: &mut Store, path: &Path, spans: &[Range<u64>]) -> Result<()> {
-    let names = (1..).map(|number| {
-        path.with_added_extension(if number == 1 { "changed".into() } else { format!("changed-{number}") })
-    });
-    let Some(aside) = names.take(10_000).find(|name| !staged::exists(name)) else {
+    let Some(aside) = names_aside(path).find(|name| !staged::exists(name)) else {
         return Err(staged::refuse_existing(path));
     };
     let file = File::open(path).map_err(cannot_write(path))?;

@@ -1,7 +1,7 @@
 //! Where outputs go: each into a file or folder of its own, into a Maildir, or one after the other into an mbox or a WARC file.
 
 mod cdxj;
-mod containers;
+pub(super) mod containers;
 mod files;
 pub(super) mod maildir;
 mod names;

@@ -78,7 +78,8 @@ impl<'p> Scales<'p> {
 /// Without the addresses that a plain-text version spells out.
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     let is_address = |run: &&str| {
-        run.bytes().any(|byte| matches!(byte, b':' | b'<')) && ["://", "cid:", "mailto:", "<<"].iter().any(|mark| run.contains(mark))
+        run.bytes().any(|byte| matches!(byte, b':' | b'<'))
+            && ["://", "cid:", "mailto:", "<<"].iter().any(|mark| run.contains(mark))
     };
     let runs = text.split_whitespace().filter(move |run| !is_address(run));
     runs.flat_map(|run| run.split(|character: char| !character.is_alphanumeric())).filter(|word| !word.is_empty())
