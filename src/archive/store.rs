@@ -236,8 +236,9 @@ impl Store {
         !self.log.pending.is_empty() || !self.texts.pending.is_empty() || !self.batch.pieces.is_empty()
     }
 
+    /// Work goes on while a batch is synced, but for the last one, which is therefore kept small.
     pub(super) fn is_batch_full(&self) -> bool {
-        self.batch.bytes > 256 << 20 || self.log.pending.len() + self.texts.pending.len() > 12 << 20
+        self.batch.bytes > 20 << 20 || self.log.pending.len() + self.texts.pending.len() > 12 << 20
     }
 
     pub(super) fn commit(&mut self) -> Result<()> {
