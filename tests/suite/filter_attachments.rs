@@ -185,6 +185,8 @@ fn a_file_counts_under_each_name_that_a_client_may_give_it() {
     ] {
         assert_eq!(apply(REJECT, mail_with(&[attached(fields, b"x")])).report.verdict, Verdict::Reject, "{fields}");
     }
+    let buried = format!("Content-Type: a/b{}; name=a.exe", "; name=a.txt".repeat(70));
+    assert_eq!(apply(REJECT, mail_with(&[attached(&buried, b"x")])).report.verdict, Verdict::Quarantine);
     let fields = "Content-Type: a/b; name=a.eml\r\nContent-Disposition: attachment; filename=a.bin";
     let disguised = attached(fields, file("b.exe", b"x").as_bytes());
     assert_eq!(apply(REJECT, mail_with(&[disguised])).report.verdict, Verdict::Reject);

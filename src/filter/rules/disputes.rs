@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use super::files::{every_value, is_body};
+use super::files::{MOST_CLAIMS, every_value, is_body, names_of};
 use crate::base::codec::{Decoding, charset, find_ignore_case, may_hide_markup, quoted_printable};
 use crate::base::diag::{Error, Result};
 use crate::message::mime::{Budget, ContentField, Part, PartKind, TransferEncoding, parameters, transfer_encoding};
@@ -33,6 +33,9 @@ fn in_header(part: Part<'_>, is_page: bool, asked: Asked) -> Option<&'static str
     // A later field counts only if nothing takes it out.
     let types = || every_value(part, ContentField::Type).take(if is_asked { usize::MAX } else { 1 });
     let values = |name: &'static str| types().flat_map(move |field| parameters::every_text(field, name));
+    if is_asked && (names_of(part).nth(MOST_CLAIMS).is_some() || types().nth(MOST_CLAIMS).is_some()) {
+        return Some("it has dozens of names or types");
+    }
     if is_multipart && are_several(values("boundary")) {
         return Some("it has two boundaries");
     }

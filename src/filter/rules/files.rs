@@ -20,6 +20,9 @@ const COMPRESSED: [(&str, &str); 11] = [
     (".tbz2", ".tar"),
 ];
 
+/// How many names and types of one part are gone through. One with more counts as not examined.
+pub(super) const MOST_CLAIMS: usize = 64;
+
 /// In lower case.
 #[derive(Default)]
 pub(in crate::filter) struct FileKinds {
@@ -36,7 +39,7 @@ impl FileKinds {
         if is_body(part) {
             return kinds;
         }
-        let later = every_value(part, ContentField::Type).skip(1);
+        let later = every_value(part, ContentField::Type).take(MOST_CLAIMS).skip(1);
         let later = later.map(|value| String::from_utf8_lossy(parameters::main_value(value)).to_lowercase().into());
         for media_type in [part.media_type(), part.detected_media_type()].into_iter().chain(later) {
             kinds.extensions.extend(media::extension(&media_type).map(String::from));
@@ -45,7 +48,7 @@ impl FileKinds {
         // A message is named after its subject, which may end in a domain. No .com program is also a message.
         let is_message = part.is_container() || part.wrapping() == Some(Wrapping::Message);
         let is_domain = |name: &String| is_message && name.to_ascii_lowercase().ends_with(".com");
-        names_of(part).filter(|name| !is_domain(name)).for_each(|name| kinds.add_name(&name));
+        names_of(part).take(MOST_CLAIMS).filter(|name| !is_domain(name)).for_each(|name| kinds.add_name(&name));
         kinds
     }
 
