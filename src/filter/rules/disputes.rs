@@ -90,7 +90,7 @@ fn in_page(part: Part<'_>, asked: Asked, budget: &Budget) -> Result<Option<&'sta
     let body = part.body();
     let may_be_raw = part.transfer_encoding() == TransferEncoding::Base64 && part.raw_body().contains(&b'<');
     let may_be_wide = body.contains(&0) || body.starts_with(b"\xff\xfe") || body.starts_with(b"\xfe\xff");
-    if !may_be_raw && !may_be_wide && !(asked.markup && may_shift) {
+    if !(may_be_raw || may_be_wide || (asked.markup && may_shift)) {
         return Ok(None);
     }
     budget.take_memory(part.raw_body().len().saturating_mul(8))?;
