@@ -366,3 +366,17 @@ fn remove_names_each_file_that_was_set_aside() {
         &["all.mbox.changed is not ours", "all.mbox.changed-2 is not ours"],
     );
 }
+
+#[test]
+fn verify_names_a_file_that_may_hold_mail_and_is_not_read() {
+    let maff = crate::sources::zip(&[("1/index.rdf", b"<?xml version='1.0'?>"), ("1/mail.eml", MAIL.as_bytes())]);
+    for (name, content) in [("old.maff", &maff[..]), ("old.rar", b"Rar!\x1a\x07\0\0")] {
+        let scratch = Scratch::new();
+        scratch.write("in/box", mbox_of_words(&["anemone"]));
+        scratch.write(&format!("in/{name}"), content);
+        scratch.run("convert in -o out");
+        let verified = scratch.run("verify out in");
+        assert_eq!(verified.status, 1);
+        assert_has(&verified.stdout, &[name, "may hold mail"]);
+    }
+}
