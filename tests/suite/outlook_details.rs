@@ -102,6 +102,9 @@ fn a_metafile_is_drawn_or_else_offered_as_a_file() {
         assert_has(&empty, &["download=\"a.wmf\""]);
         assert_lacks(&empty, &["src=\"data:image/"]);
     }
+    let widest = [0xcdd7, 0x9ac6, 0, 0x8000, 0x8000, 0x7fff, 0x7fff, 96, 0, 0, 0x5771_u16].map(u16::to_le_bytes);
+    let overflowing = run("convert -", mail(&[widest.as_flattened(), &metafile(&[])].concat()));
+    assert!(overflowing.status == 0 && overflowing.stdout.contains("download=\"a.wmf\""));
     let svg = run("cat - 2~1", mail(&drawn)).stdout;
     assert_has(&svg, &["<rect", "&lt;script"]);
     let digits: String = drawn.iter().map(|octet| format!("{octet:02x}")).collect();
