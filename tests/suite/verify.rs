@@ -373,7 +373,7 @@ fn verify_names_a_file_that_may_hold_mail_and_is_not_read() {
     for (name, content) in [("old.maff", &maff[..]), ("old.rar", b"Rar!\x1a\x07\0\0")] {
         let scratch = Scratch::new();
         scratch.write("in/box", mbox_of_words(&["anemone"]));
-        scratch.write(&format!("in/{name}"), content);
+        scratch.write(format!("in/{name}"), content);
         scratch.run("convert in -o out");
         let verified = scratch.run("verify out in");
         assert_eq!(verified.status, 1);
